@@ -1,0 +1,44 @@
+#include "dispatch.hpp"
+
+#include <stdexcept>
+#include <string>
+
+#include "kernels/lanes/prelude.hpp"
+
+namespace puntobanco::kernels {
+
+std::span<const Engine* const> engines() {
+  static const Engine* found[4];
+  static const std::size_t count = [] {
+    std::size_t n = 0;
+#if defined(PUNTOBANCO_X86)
+    // Unlike bare CPUID, these also check that the operating system saves the wide registers.
+    __builtin_cpu_init();
+    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw")) found[n++] = &kAvx512;
+    if (__builtin_cpu_supports("avx2")) found[n++] = &kAvx2;
+    if (__builtin_cpu_supports("sse4.1")) found[n++] = &kSse4;
+#elif defined(PUNTOBANCO_NEON)
+    found[n++] = &kNeon;
+#endif
+    found[n++] = &kScalar;
+    return n;
+  }();
+  return {found, count};
+}
+
+const Engine& find_engine(std::string_view name) {
+  for (const Engine* engine : engines())
+    if (engine->name == name) return *engine;
+  throw std::invalid_argument("no engine of that name runs here");
+}
+
+Plan make_plan(const Rules& rules, u64 seed) {
+  if (const char* fault = fault_in(rules)) throw std::invalid_argument(fault);
+  return {rules, seed};
+}
+
+Range::Range(u64 first, u64 count) : first(first), count(count) {
+  if (count > 0 && count - 1 > ~first) throw std::invalid_argument("shoe numbers must be below 2**64");
+}
+
+}  // namespace puntobanco::kernels

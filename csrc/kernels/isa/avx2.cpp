@@ -1,0 +1,25 @@
+// The lane kernel at 256 bits. Compiled with -mavx2.
+#include <immintrin.h>
+
+#include "kernels/lanes/prelude.hpp"
+
+namespace puntobanco::kernels {
+namespace {
+
+constexpr int kBytes = 32;
+using Raw = __m256i;
+#define PB_X86(name) _mm256_##name
+#include "kernels/lanes/vectors.inl"
+#include "x86.inl"
+
+PB_INLINE bool any_at_most(U16 a, U16 b) { return _mm256_movemask_epi8(Raw(lesser(a, b) == a)) != 0; }
+PB_INLINE U16 alternate(U16 even, U16 odd) { return U16(_mm256_blend_epi16(Raw(even), Raw(odd), 0xAA)); }
+
+#include "kernels/lanes/unmasked.inl"
+#include "kernels/lanes/kernel.inl"
+
+}  // namespace
+
+constinit const Engine kAvx2 = engine_named("avx2");
+
+}  // namespace puntobanco::kernels

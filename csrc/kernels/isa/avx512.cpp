@@ -1,0 +1,48 @@
+// The lane kernel at 512 bits. Compiled with -mavx512f -mavx512bw.
+#pragma GCC diagnostic push
+#if !defined(__clang__)  // GCC 12 warns about its own _mm512_undefined_epi32
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+#include <immintrin.h>
+#pragma GCC diagnostic pop
+
+#include "kernels/lanes/prelude.hpp"
+
+namespace puntobanco::kernels {
+namespace {
+
+constexpr int kBytes = 64;
+using Raw = __m512i;
+#define PB_X86(name) _mm512_##name
+#include "kernels/lanes/vectors.inl"
+#include "x86.inl"
+
+PB_INLINE bool any_at_most(U16 a, U16 b) { return _mm512_cmple_epu16_mask(Raw(a), Raw(b)) != 0; }
+
+PB_INLINE void decrement_both_if_above(I8& total, I8 pick, I8& count) {
+  const auto above = _mm512_cmpgt_epi8_mask(Raw(total), Raw(pick));
+  total = I8(_mm512_mask_add_epi8(Raw(total), above, Raw(total), Raw(I8{} - 1)));
+  count = I8(_mm512_mask_add_epi8(Raw(count), above, Raw(count), Raw(I8{} - 1)));
+}
+
+PB_INLINE void decrement_both_if_above(I16& total, I16 pick, I16& count) {
+  const auto above = _mm512_cmpgt_epi16_mask(Raw(total), Raw(pick));
+  total = I16(_mm512_mask_add_epi16(Raw(total), above, Raw(total), Raw(I16{} - 1)));
+  count = I16(_mm512_mask_add_epi16(Raw(count), above, Raw(count), Raw(I16{} - 1)));
+}
+
+PB_INLINE U16 decrement_unless_below(U16 x, U16 a, U16 b) {
+  return U16(_mm512_mask_add_epi16(Raw(x), _mm512_cmpge_epu16_mask(Raw(a), Raw(b)), Raw(x), Raw(I16{} - 1)));
+}
+
+PB_INLINE U16 low_halves(U32 a, U32 b) { return U16((a & 0xFFFF) | b << 16); }
+PB_INLINE U16 high_halves(U32 a, U32 b) { return U16(a >> 16 | (b & 0xFFFF0000)); }
+
+#include "kernels/lanes/kernel.inl"
+
+}  // namespace
+
+constinit const Engine kAvx512 = engine_named("avx512");
+
+}  // namespace puntobanco::kernels

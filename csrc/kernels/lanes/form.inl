@@ -1,0 +1,69 @@
+// Evaluates a Form, with a row of counts in each lane of `Real`: a vector of doubles, or a plain double.
+//
+// Every engine does the same operations in the same order, none of them fused, so all get the same bits.
+
+// Two vectors of rows at a time, so that each coefficient loaded serves twice.
+template <class Real>
+struct Rows {
+  Real first, second;
+};
+
+template <class Real>
+void monomials(const Form::Half& half, const Rows<Real> (*factors)[6], Rows<Real>* values) {
+  values[0] = {Real{} + 1, Real{} + 1};
+  for (int i = 1; i < half.first_of_degree[7]; ++i) {
+    const Form::Step step = half.steps[i];
+    const Rows<Real>&earlier = values[step.earlier], &factor = factors[step.variable][step.already];
+    values[i] = {earlier.first * factor.first, earlier.second * factor.second};
+  }
+}
+
+// Adds the terms of `kAtOnce` left monomials, whose sums are independent and so hide each other's latency.
+template <int kAtOnce, class Real>
+inline void add_terms(const Rows<Real>* left, const Rows<Real>* right, int rights, const double* coefficients,
+                      Rows<Real>& total) {
+  Rows<Real> sums[kAtOnce] = {};
+  for (int j = 0; j < rights; ++j)
+    for (int i = 0; i < kAtOnce; ++i) {
+      sums[i].first += coefficients[i * rights + j] * right[j].first;
+      sums[i].second += coefficients[i * rights + j] * right[j].second;
+    }
+  for (int i = 0; i < kAtOnce; ++i)
+    total.first += sums[i].first * left[i].first, total.second += sums[i].second * left[i].second;
+}
+
+template <class Real>
+void evaluate(const Form& form, const u16* counts, int rows, FormScratch& scratch, double* values) {
+  constexpr int kRows = sizeof(Rows<Real>) / sizeof(double);
+  static_assert(kRows <= kFormRows);
+  Rows<Real>* const left = reinterpret_cast<Rows<Real>*>(scratch.values);
+  Rows<Real>* const right = left + form.left.first_of_degree[7];
+
+  for (int done = 0; done < rows; done += kRows) {
+    const int live = rows - done < kRows ? rows - done : kRows;
+    Rows<Real> factors[kRanks][6];
+    double lanes[kRows] = {};
+    for (int variable = 0; variable < form.variables; ++variable) {
+      for (int row = 0; row < live; ++row) lanes[row] = counts[(done + row) * form.variables + variable];
+      Rows<Real> count;
+      std::memcpy(&count, lanes, sizeof count);
+      for (int already = 0; already < 6; ++already)
+        factors[variable][already] = {count.first - double(already), count.second - double(already)};
+    }
+    monomials(form.left, factors, left);
+    monomials(form.right, factors, right);
+
+    Rows<Real> total = {};
+    const double* coefficients = form.coefficients;
+    for (int degree = 0; degree <= 6; ++degree) {
+      const int from = form.right.first_of_degree[6 - degree], rights = form.right.first_of_degree[7 - degree] - from;
+      int i = form.left.first_of_degree[degree];
+      const int end = form.left.first_of_degree[degree + 1];
+      for (; i + 5 <= end; i += 5, coefficients += 5 * rights)
+        add_terms<5>(left + i, right + from, rights, coefficients, total);
+      for (; i < end; ++i, coefficients += rights) add_terms<1>(left + i, right + from, rights, coefficients, total);
+    }
+    std::memcpy(lanes, &total, sizeof total);
+    for (int row = 0; row < live; ++row) values[done + row] = lanes[row];
+  }
+}

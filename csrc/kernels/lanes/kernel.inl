@@ -1,0 +1,13 @@
+// The lane kernel: one shoe to each byte of a vector. Each file under isa/ includes it once, in an unnamed
+// namespace, after the vector types and that instruction set's few intrinsics.
+
+// clang-format off
+#include "picks.inl"
+#include "pack.inl"
+#include "coups.inl"
+#include "tally.inl"
+#include "batches.inl"
+#include "form.inl"
+// clang-format on
+
+consteval Engine engine_named(const char* name) { return {name, tally, shuffle, deal, evaluate<F64>}; }

@@ -1,0 +1,92 @@
+// Phase 2: from picks to ranks or cards. No card is ever moved.
+//
+// A sorted pack is described by the boundaries between its kinds (13 ranks, or 52 cards). The kind picked is
+// the number of boundaries at or below the pick, and the boundaries above it move down by one.
+// Low boundaries are counted from the bottom of the pack and high ones from the top, so that both fit a byte.
+// Only those left in the middle of a large pack need 16 bits.
+
+constexpr int kChunk = 32;  // positions at a time, so that the picks stay in the first cache
+
+// Moves down the boundaries above each position's pick, and reports minus their number.
+template <int kCount, class V, class Pick, class Report>
+PB_INLINE void sweep(V* boundaries, int positions, Pick&& pick_at, Report&& report) {
+  V held[kCount];  // in registers, as far as they go
+#pragma GCC unroll 32
+  for (int k = 0; k < kCount; ++k) held[k] = boundaries[k];
+#pragma GCC unroll 2
+  for (int p = 0; p < positions; ++p) {
+    const V pick = pick_at(p);
+    V change = {};
+#pragma GCC unroll 32
+    for (V& boundary : held) decrement_both_if_above(boundary, pick, change);
+    report(p, change);
+  }
+#pragma GCC unroll 32
+  for (int k = 0; k < kCount; ++k) boundaries[k] = held[k];
+}
+
+template <int kKinds, int kMostDecks>
+class Pack {
+  static constexpr int kFit = 255 / (kDeck / kKinds * kMostDecks);
+  static constexpr int kEnd = kFit < (kKinds - 1) / 2 ? kFit : (kKinds - 1) / 2;
+  static constexpr int kMiddle = kKinds - 1 - 2 * kEnd;
+
+ public:
+  explicit Pack(int decks) {
+    const int copies = kDeck / kKinds * decks;
+    for (int k = 0; k < kEnd; ++k) bottom_[k] = top_[k] = I8{} + static_cast<signed char>((k + 1) * copies - 128);
+    for (int k = 0; k < kMiddle; ++k) middle_[0][k] = middle_[1][k] = I16{} + short((kEnd + k + 1) * copies - 1);
+  }
+
+  // Draws `count` positions, from when `left` cards remain. Picks come less one.
+  template <class Chore>
+  PB_INLINE void draw(const I16 (&picks)[2][kChunk], int left, int count, U8* kinds, Chore& chore) {
+    // Bytes are stored less 128, for signed compares. A pick too far from an end saturates, and passes them all.
+    sweep<kEnd>(
+        bottom_, count, [&](int p) { return narrow(picks[0][p] - 127, picks[1][p] - 127); },
+        [&](int p, I8 change) { kinds[p] = U8(change) + u8(kEnd + kMiddle), chore.template advance<kLanes / 16>(); });
+    I16 last = I16{} + short(left - 1 - 128);
+    sweep<kEnd>(
+        top_, count, [&](int p) { return last -= 1, narrow(last - picks[0][p], last - picks[1][p]); },
+        [&](int p, I8 change) { kinds[p] -= U8(change), chore.template advance<kLanes / 16>(); });
+    if constexpr (kMiddle > 0) {
+      I16 first[kChunk];
+      sweep<kMiddle>(
+          middle_[0], count, [&](int p) { return picks[0][p]; }, [&](int p, I16 change) { first[p] = change; });
+      sweep<kMiddle>(
+          middle_[1], count, [&](int p) { return picks[1][p]; },
+          [&](int p, I16 change) { kinds[p] += U8(narrow(first[p], change)); });
+    }
+  }
+
+ private:
+  I8 bottom_[kEnd], top_[kEnd];
+  I16 middle_[2][kMiddle > 0 ? kMiddle : 1] = {};
+};
+
+// The shuffle keeps the vector units full and leaves the scalar ones idle, so a caller can hand it a scalar
+// chore to do on the side. It advances the chore by kLanes steps for every four positions.
+struct NoChore {
+  template <int kSteps>
+  PB_INLINE void advance() {}
+};
+
+template <int kKinds, int kMostDecks, class Chore>
+[[gnu::noinline]] void shuffle_pack(const Plan& plan, const Counters& counters, int depth, U8* kinds, Chore chore) {
+  Generators generators[4];
+  counters.seed(plan.seed, detail::kForCards, generators);
+  Pack<kKinds, kMostDecks> pack(plan.rules.decks);
+  for (int position = 0; position < depth; position += kChunk) {
+    const int left = plan.rules.decks * kDeck - position, count = lesser(kChunk, (depth - position + 1) & ~1);
+    I16 picks[2][kChunk];
+    for (int half = 0; half < 2; ++half) pick(generators + 2 * half, left, count, picks[half], chore);
+    pack.draw(picks, left, count, kinds + position, chore);
+  }
+}
+
+// The kind at each of the first `depth` positions, rounded up to even, in every lane.
+template <int kKinds, class Chore>
+void shuffle_lanes(const Plan& plan, const Counters& counters, int depth, U8* kinds, Chore chore) {
+  if (plan.rules.decks <= 10) return shuffle_pack<kKinds, 10>(plan, counters, depth, kinds, chore);
+  shuffle_pack<kKinds, kMaxDecks>(plan, counters, depth, kinds, chore);
+}
