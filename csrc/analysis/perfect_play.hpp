@@ -1,0 +1,17 @@
+// Perfect play: bet whenever the exact expectation on the unseen cards is positive.
+#pragma once
+
+#include "expectation.hpp"
+
+namespace puntobanco::analysis {
+
+struct PerfectCell {
+  u64 coups = 0, bets = 0;
+  u64 won = 0;  // expected wins, each rounded to a whole number of parts so that sums do not depend on their order
+};
+
+// A cell for each group and slot (see batches.hpp). One unit of the polynomial is `parts` parts.
+std::vector<PerfectCell> perfect_play(const Plan& plan, Range shoes, const Polynomial& polynomial, double parts,
+                                      Team& team);
+
+}  // namespace puntobanco::analysis

@@ -1,0 +1,11 @@
+#include "common.hpp"
+
+PYBIND11_MODULE(_core, module) {
+  using namespace puntobanco::bindings;
+  module.doc() = "The native core of puntobanco. Private: it changes without notice.";
+  register_shoes(module);
+  register_odds(module);
+  register_studies(module);
+  register_backtest(module);
+  register_capsule(module);
+}

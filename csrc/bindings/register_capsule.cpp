@@ -1,0 +1,77 @@
+// The functions behind `cimport puntobanco`. Their other half is python/puntobanco/__init__.pxd.
+//
+// Compiled programs rely on these layouts. A later version may only append to `Api`, and raises its number.
+#include "analysis/batches.hpp"
+#include "analysis/replay.hpp"
+#include "common.hpp"
+
+namespace puntobanco::bindings {
+namespace {
+
+struct CRules {
+  int decks, cut_low, cut_high, last_coup, burn, deal, max_coups;
+};
+
+struct CCoup {
+  u8 player_cards[3], banker_cards[3];
+  u8 player_total, banker_total, player_drew, banker_drew, player_pair, banker_pair, natural, winner;
+  u16 position;
+};
+static_assert(sizeof(CCoup) == 16);
+
+std::optional<Plan> plan_for(const CRules& c, u64 seed) noexcept {
+  const Rules rules{c.decks, c.cut_low, c.cut_high, LastCoup(c.last_coup), c.burn, Deal(c.deal), c.max_coups};
+  return fault_in(rules) ? std::nullopt : std::optional(Plan{rules, seed});
+}
+
+// Returns 0, or -1 for unsound rules or shoes past 2^64.
+int shuffle(const CRules* rules, u64 seed, u64 first, std::size_t shoes, Card* cards) noexcept {
+  const auto plan = plan_for(*rules, seed);
+  if (!plan || (shoes > 0 && shoes - 1 > ~first)) return -1;
+  const int row = plan->rules.cards();
+  analysis::in_batches({first, shoes}, 1, [&](const ShoeId* ids, int count) {
+    kernels::engines().front()->shuffle(*plan, ids, count, row, cards);
+    cards += count * row;
+  });
+  return 0;
+}
+
+// Fills in up to kMaxCoups coups and returns their number; or -1 for unsound rules or a byte that is no card.
+int play(const CRules* rules, u64 seed, u64 number, const Card* cards, CCoup* coups) noexcept {
+  const auto plan = plan_for(*rules, seed);
+  if (!plan) return -1;
+  Card highest = 0;
+  for (int i = 0; i < plan->rules.cards(); ++i) highest = std::max(highest, cards[i]);
+  if (highest >= kDeck) return -1;
+  int count = 0;
+  analysis::replay(*plan, {number}, cards, [&](const Coup& c, int start) {
+    const bool natural = (c.cards() == 4) & is_natural(std::max(c.player_total, c.banker_total));
+    coups[count++] = {{c.player[0], c.player[1], c.player[2]},
+                      {c.banker[0], c.banker[1], c.banker[2]},
+                      u8(c.player_total),
+                      u8(c.banker_total),
+                      c.player_drew,
+                      c.banker_drew,
+                      c.player_pair,
+                      c.banker_pair,
+                      natural,
+                      u8(c.winner()),
+                      u16(start)};
+  });
+  return count;
+}
+
+struct Api {
+  int version = 1;
+  decltype(bindings::shuffle)* shuffle = bindings::shuffle;
+  decltype(bindings::play)* play = bindings::play;
+};
+
+}  // namespace
+
+void register_capsule(py::module_& module) {
+  static Api api;
+  module.attr("API") = py::capsule(&api, "puntobanco._core.API");
+}
+
+}  // namespace puntobanco::bindings
