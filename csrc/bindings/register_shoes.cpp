@@ -69,9 +69,11 @@ py::tuple one_coup(const std::array<Card, 6>& cards, bool alternate) {
   return py::make_tuple(std::to_array(coup.player), std::to_array(coup.banker), coup.cell());
 }
 
-int behind(const Deals& deals, u64 shoe) {
+// The cards behind the cut card, and the cards burnt, in a shoe that opens with `first`.
+std::pair<int, int> layout(const Deals& deals, u64 shoe, Card first) {
   const Plan plan = to_plan(deals);
-  return cards_behind(plan.rules, plan.seed, {shoe});
+  const Rules& rules = plan.rules;
+  return {cards_behind(rules, plan.seed, {shoe}), rules.burn == kBurnByFirstCard ? burnt_by_first_card(rank_of(first)) : rules.burn};
 }
 
 }  // namespace
@@ -86,7 +88,7 @@ void register_shoes(py::module_& module) {
   module.def("play", play, "deals"_a, "first"_a, "cards"_a, "setting"_a);
   module.def("first_false_shoe", first_false_shoe, "decks"_a, "cards"_a);
   module.def("one_coup", one_coup, "cards"_a, "alternate"_a);
-  module.def("cards_behind", behind, "deals"_a, "shoe"_a);
+  module.def("layout", layout, "deals"_a, "shoe"_a, "first"_a);
 }
 
 }  // namespace puntobanco::bindings

@@ -1,0 +1,1 @@
+"""Betting systems and streaks."""

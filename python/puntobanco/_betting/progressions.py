@@ -1,0 +1,163 @@
+"""The systems that run natively."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from .._odds.bet import Bet
+from .._odds.catalogue import BetLike
+from .._support.arguments import Number, items, one_of, shown, whole_number
+from ..reference._trials import Money, Step
+from .system import Design, NativeSystem
+from .terms import as_on, money
+
+_MOST_STATES = 10_000
+
+
+def _native_on(on: object) -> Bet | str:
+    bet = as_on(on)
+    if isinstance(bet, Bet) and bet.sees != "outcome":
+        raise ValueError(
+            f'bet {bet.name!r} has sees="{bet.sees}", and native systems keep only each coup\'s outcome. '
+            "Write the system as a subclass of System, which can make any bet."
+        )
+    return bet
+
+
+@dataclass(frozen=True)
+class _Progression(NativeSystem):
+    on: BetLike = "player"
+    unit: Number = 1
+
+    def __post_init__(self) -> None:
+        self._design()
+
+    def _first(self) -> Step:
+        return Step(_native_on(self.on), money("unit", self.unit), 0, 0)
+
+    def _ladder(self, units: Sequence[int]) -> Design:
+        """Up a rung after a win. Back to the bottom after a loss, or from the top."""
+        on, unit, *_ = self._first()
+        return Design("machine", tuple(Step(on, rung * unit, (i + 1) % len(units), 0) for i, rung in enumerate(units)))
+
+
+class Flat(_Progression):
+    """One unit every time."""
+
+    def _design(self) -> Design:
+        return self._ladder([1])
+
+
+class Martingale(_Progression):
+    """Doubles after a loss, and goes back to one unit after a win."""
+
+    def _design(self) -> Design:
+        return Design("martingale", (self._first(),))
+
+
+@dataclass(frozen=True)
+class Paroli(_Progression):
+    """Doubles after a win. Goes back to one unit after a loss, or after `wins` wins in a row."""
+
+    wins: int = 3
+
+    def _design(self) -> Design:
+        return self._ladder([2**rung for rung in range(whole_number("wins", self.wins, 1, 30))])
+
+
+class OneThreeTwoSix(_Progression):
+    """Stakes 1, 3, 2 and 6 units on successive wins. Starts again after a loss or the fourth win."""
+
+    def _design(self) -> Design:
+        return self._ladder([1, 3, 2, 6])
+
+
+class DAlembert(_Progression):
+    """One unit more after a loss and one less after a win, but never less than one."""
+
+    def _design(self) -> Design:
+        return Design("dalembert", (self._first(),))
+
+
+class Fibonacci(_Progression):
+    """Along 1, 1, 2, 3, 5, 8 …: one step on after a loss, and two back after a win."""
+
+    def _design(self) -> Design:
+        return Design("fibonacci", (self._first(),))
+
+
+@dataclass(frozen=True)
+class Labouchere(_Progression):
+    """Stakes the two ends of a line of units. A win crosses them off and a loss appends the stake.
+
+    When the line is used up it starts again.
+    """
+
+    line: Sequence[int] = (1, 2, 3, 4)
+
+    def __post_init__(self) -> None:
+        given = items("line", self.line, "a list of whole numbers of units", 1000)
+        if not given:
+            raise ValueError("line must have at least one number, as (1, 2, 3, 4) has")
+        vars(self)["line"] = tuple(whole_number("each of line", units, 1, 10**9) for units in given)
+        super().__post_init__()
+
+    def _design(self) -> Design:
+        first = self._first()
+        return Design("labouchere", (first,), tuple(units * first.stake for units in self.line))
+
+
+class OscarsGrind(_Progression):
+    """Plays series for one unit of profit. One unit more after a win, but no more than would end the series at evens."""
+
+    def _design(self) -> Design:
+        return Design("oscars_grind", (self._first(),))
+
+
+@dataclass(frozen=True)
+class State:
+    """A state of a `Machine`: its bet and stake, and the states that follow a win and a loss.
+
+    A stake of 0 bets nothing, and moves on as the bet would have gone.
+    """
+
+    on: BetLike
+    stake: Number
+    win: str
+    lose: str
+
+    def __post_init__(self) -> None:
+        self._wager()
+
+    def _wager(self) -> tuple[Bet | str, Money]:
+        return _native_on(self.on), money("stake", self.stake, allow_zero=True)
+
+
+@dataclass(frozen=True)
+class Machine(NativeSystem):
+    """A system as a table of named states, which runs natively. It starts in the first."""
+
+    states: Mapping[str, State]
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.states, Mapping) or not all(
+            isinstance(name, str) and isinstance(state, State) for name, state in self.states.items()
+        ):
+            raise TypeError(f"states must be a dict from names to State, not {shown(self.states)}")
+        if not 1 <= len(self.states) <= _MOST_STATES:
+            raise ValueError(f"states must have from 1 to {_MOST_STATES} entries, not {len(self.states)}")
+        vars(self)["states"] = dict(self.states)
+        self._design()
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self.states.items()))
+
+    def _design(self) -> Design:
+        numbers = {name: number for number, name in enumerate(self.states)}
+
+        def number(name: str, move: str) -> int:
+            following = getattr(self.states[name], move)
+            known = isinstance(following, str) and following in numbers
+            return numbers[following if known else one_of(f"{move} of state {name!r}", following, numbers)]
+
+        steps = (Step(*state._wager(), number(name, "win"), number(name, "lose")) for name, state in self.states.items())
+        return Design("machine", tuple(steps))

@@ -1,0 +1,1 @@
+"""Card counting, perfect play, and the report that sets them side by side."""

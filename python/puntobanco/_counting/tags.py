@@ -1,0 +1,73 @@
+"""The best tags for counting a bet."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._game.rules import RulesLike
+from .._odds.catalogue import BetLike, as_bet
+from .._odds.exact import exact
+from .._support.arguments import whole_number
+from .._support.public import public
+
+MOST_LEVEL = 12
+
+
+@public
+@dataclass(frozen=True)
+class Tags:
+    """A balanced count, and how well it follows a bet's effects of removal.
+
+    There are 10 tags, ace to ten, unless the bet tells tens from faces: then there are 13.
+    """
+
+    tags: tuple[int, ...]
+    correlation: float
+
+
+def best_tags(bet: BetLike, level: int = 2, rules: RulesLike = None) -> Tags:
+    """The balanced whole tags from -level to level that correlate best with the bet's effects of removal."""
+    bet, level = as_bet(bet), whole_number("level", level, 1, MOST_LEVEL)
+    found = tags_for(exact(rules).effects_of_removal(bet), level)
+    if found is None:
+        raise ValueError(
+            f"every rank has the same effect of removal on bet {bet.name!r}, so no tags can follow it. "
+            "perfect_play shows what tracking the cards could win."
+        )
+    return found
+
+
+def tags_for(effects: Sequence[float], level: int) -> Tags | None:
+    """None if the effects are all the same.
+
+    The correlation is dot / sqrt(squares), so it is enough to know the largest dot product for each sum of tags
+    and sum of squares. That is built up one tag at a time, which finds the true best.
+    """
+    if len(set(effects)) == 1:
+        return None
+    centred = np.array(effects) - np.mean(effects)
+    centred /= np.linalg.norm(centred)
+    ranks = [1] * 9 + [4] if len(set(effects[9:])) == 1 else [1] * 13  # that share each tag
+    zero, most_squares = 13 * level, 13 * level**2
+
+    dots = np.full((2 * zero + 1, most_squares + 1), -np.inf)
+    dots[zero, 0] = 0
+    choices = []
+    for effect, weight in zip(centred, ranks, strict=False):
+        better, choice = np.full_like(dots, -np.inf), np.zeros(dots.shape, np.int8)
+        for tag in range(-level, level + 1):
+            # No sum reaches the edge before the last tag, so nothing finite rolls round.
+            moved = np.roll(dots, (weight * tag, weight * tag**2), axis=(0, 1)) + weight * tag * effect
+            np.copyto(choice, tag, where=moved > better)
+            np.maximum(better, moved, out=better)
+        dots = better
+        choices.append(choice)
+
+    correlations = dots[zero, 1:] / np.sqrt(np.arange(1, most_squares + 1))
+    squares = 1 + int(np.argmax(correlations >= correlations.max() - 1e-12))  # the smallest of equals
+    correlation, total, tags = float(correlations[squares - 1]), zero, []
+    for choice, weight in zip(reversed(choices), reversed(ranks), strict=True):
+        tags.append(tag := int(choice[total, squares]))
+        total, squares = total - weight * tag, squares - weight * tag**2
+    return Tags(tuple(reversed(tags)), min(correlation, 1.0))

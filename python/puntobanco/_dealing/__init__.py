@@ -1,0 +1,1 @@
+"""Shoes and coups as data: arrays, streams and files."""

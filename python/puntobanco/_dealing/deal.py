@@ -1,0 +1,125 @@
+"""Shuffled shoes, and every coup in them."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from .. import _core
+from .._game.cards import NO_CARD, RANK_OF, SUITLESS, CardsLike, card_name, parse_cards
+from .._game.coups import Coup, Coups, Shoes
+from .._game.outcomes import SHAPE
+from .._game.rules import Rules, RulesLike, as_rules, most_coups
+from .._running.run import SeedLike, Setting, Source, local_setting, plan_run
+from .._support.arguments import shown
+from .._support.arrays import Bytes, whole_numbers
+from .._support.machine import check_fits
+
+_BYTES_A_COUP = 8
+
+
+def shuffle(
+    shoes: int, rules: RulesLike = None, *, seed: SeedLike = None, first_shoe: int = 0, engine: str = "auto"
+) -> Bytes:
+    """Shuffled shoes in dealing order, as uint8 of shape (shoes, 52 * decks). A card is 4 * rank + suit."""
+    run = plan_run(shoes, rules, seed, first_shoe, engine=engine, least=0)
+    decks = run.source.rules.decks
+    check_fits(run.size * 52 * decks, f"shoes={run.size}", "Shuffle fewer at a time, moving first_shoe on.")
+    if run.engine != "reference":
+        return _core.shuffle(run.source.deals, run.first, run.size, local_setting(run.engine))
+    from .. import reference
+
+    cards = np.empty((run.size, 52 * decks), np.uint8)
+    for row in range(run.size):
+        cards[row] = reference.shuffled(decks, run.source.seed, run.first + row)
+    return cards
+
+
+def deal(
+    shoes: int, rules: RulesLike = None, *, seed: SeedLike = None, first_shoe: int = 0, engine: str = "auto"
+) -> Coups:
+    """Every coup of some shoes, in order: the same coups that `simulate` counts for that seed."""
+    run = plan_run(shoes, rules, seed, first_shoe, engine=engine, least=0)
+    size = run.size * most_coups(run.source.rules) * _BYTES_A_COUP
+    check_fits(size, f"shoes={run.size}", "Use puntobanco.stream, which deals in bounded memory.")
+    return deal_range(run.source, range(run.first, run.first + run.size), local_setting(run.engine, 1))
+
+
+def deal_range(source: Source, shoes: range, setting: Setting, turn: int = 0) -> Coups:
+    if setting.engine == "reference":
+        return _deal_by_reference(source, shoes, turn)
+    player, banker, cells, lengths = _core.deal(source.deals, shoes.start, len(shoes), turn, (setting.engine, 1, None))
+    return Coups(source.rules, player, banker, cells, Shoes(shoes.start, lengths), source.seed)
+
+
+def _deal_by_reference(source: Source, shoes: range, turn: int) -> Coups:
+    from .. import reference
+
+    dealt = [list(reference.deal(source.rules, source.seed, shoe, turn)) for shoe in shoes]
+    coups = [coup for shoe in dealt for coup in shoe]
+    outcomes = np.array([coup.outcome for coup in coups], np.intp).reshape(-1, len(SHAPE))
+    return Coups(
+        source.rules,
+        padded(coup.player for coup in coups),
+        padded(coup.banker for coup in coups),
+        np.ravel_multi_index(tuple(outcomes.T), SHAPE).astype(np.uint16),
+        Shoes(shoes.start, np.array([len(shoe) for shoe in dealt], np.uint8)),
+        source.seed,
+    )
+
+
+def padded(hands: Iterable[tuple[int, ...]]) -> Bytes:
+    return np.array([(*hand, NO_CARD)[:3] for hand in hands], np.uint8).reshape(-1, 3)
+
+
+def play(cards: object, rules: RulesLike = None, *, seed: SeedLike = None, first_shoe: int = 0) -> Coups:
+    """Every coup of the given shoes, shaped as `shuffle` returns them.
+
+    The shoes are numbered from `first_shoe`. A `seed` is needed only to place a random cut card.
+    """
+    rules = as_rules(rules)
+    shoes = as_shoes(cards, rules)
+    if seed is None and isinstance(rules.cut_card, tuple):
+        raise ValueError(
+            f"cut_card={rules.cut_card} is random, and cards alone do not say where it lies. "
+            "Give a seed to place it, or rules with a fixed cut_card."
+        )
+    run = plan_run(len(shoes), rules, seed, first_shoe, least=0)
+    player, banker, cells, lengths = _core.play(run.source.deals, run.first, shoes, local_setting(threads=1))
+    return Coups(rules, player, banker, cells, Shoes(run.first, lengths))
+
+
+def as_shoes(cards: object, rules: Rules) -> Bytes:
+    """Checks that each row holds every card as often as there are decks. One shoe may be a flat list, or text."""
+    if isinstance(cards, str):
+        cards = parse_cards("cards", cards)
+        if max(cards, default=0) >= SUITLESS:
+            raise ValueError("cards must give each card's suit, or they cannot be checked as a shoe")
+    given = whole_numbers("cards", cards, 0, 51)
+    if given.ndim not in (1, 2) or given.shape[-1] != 52 * rules.decks:
+        raise ValueError(
+            f"cards must have the shape (shoes, {52 * rules.decks}) for decks={rules.decks}, not {given.shape}"
+        )
+    shoes = np.ascontiguousarray(np.atleast_2d(given), np.uint8)
+    if (row := _core.first_false_shoe(rules.decks, shoes)) < len(shoes):
+        copies = np.bincount(shoes[row], minlength=52)
+        raise ValueError(
+            f"cards[{row}] is not a shoe of {rules.decks} decks: it has {copies.max()} copies of "
+            f"{card_name(int(copies.argmax()))} and {copies.min()} of {card_name(int(copies.argmin()))}"
+        )
+    return shoes
+
+
+def coup(cards: CardsLike, rules: RulesLike = None) -> Coup:
+    """One coup from the first of the given cards, with no burn. Cards that it does not need are left alone."""
+    rules = as_rules(rules)
+    codes = parse_cards("cards", cards)
+    # The core wants six whole cards. Suits play no part in a coup, so it is dealt by rank and the cards put back.
+    six = [4 * int(RANK_OF[code]) for code in codes[:6]] + [0] * (6 - len(codes))
+    player, banker, cell = _core.one_coup(six, rules.deal == "alternate")
+    player_drew, banker_drew = player[2] != NO_CARD, banker[2] != NO_CARD
+    if len(codes) < 4 + player_drew + banker_drew:
+        raise ValueError(f"cards={shown(cards)} runs out before the coup ends: it needs more than {len(codes)} cards")
+    second, third = (2, 1) if rules.deal == "alternate" else (1, 2)
+    player_codes = (codes[0], codes[second], *codes[4 : 4 + player_drew])
+    banker_codes = (codes[third], codes[3], *codes[4 + player_drew : 4 + player_drew + banker_drew])
+    return Coup(Coups(rules, padded([player_codes]), padded([banker_codes]), np.array([cell], np.uint16)))

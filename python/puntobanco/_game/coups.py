@@ -1,0 +1,226 @@
+"""Coups as columns, and one coup as scalars."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, Generic, NamedTuple, TypeVar, overload
+
+import numpy as np
+
+from .._support.arguments import shown
+from .._support.arrays import Array, Bytes, frozen
+from .._support.public import public
+from .cards import NO_CARD, RANK_OF, SOME_TEN, SUIT_OF, SUITLESS, VALUE_OF, Rank, Suit, card_name
+from .outcomes import BY_CELL, WINNER_LETTERS, WINNER_NAMES, Winner
+from .rules import Rules, describe
+
+_T = TypeVar("_T")
+HANDS = ("player", "banker")
+CARD_COLUMNS = {
+    kind: tuple(f"{hand}_{kind}" for hand in HANDS) for kind in ("cards", "values", "ranks", "suits")
+}
+COLUMNS = ("shoe", "coup", *BY_CELL, *(name for names in CARD_COLUMNS.values() for name in names))
+
+
+class UnknownError(ValueError):
+    """A column depends on a suit or a rank that was not given."""
+
+
+class Shoes(NamedTuple):
+    """Whole shoes, numbered on from `first`, with the coups in each."""
+
+    first: int
+    lengths: Array
+
+
+class _Column:
+    """A column that is worked out when first read, and kept."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, coups: "Coups", owner: type | None = None) -> Array:
+        if coups is None:
+            return self
+        column = vars(coups)[self._name] = frozen(coups._work_out(self._name))
+        return column
+
+
+@public
+class Coups:
+    """Coups in order, as read-only NumPy columns. `deal`, `play`, `stream` and `read` make them.
+
+    `shoe` is the shoe's number and `coup` counts from 0 within it. The card columns have the shape (n, 3):
+    where a hand has no third card, `_cards` has 255 and `_values`, `_ranks` and `_suits` have -1.
+    An integer index gives a `Coup`; a slice, a mask or an array of indices gives `Coups`.
+    """
+
+    shoe, coup = _Column(), _Column()
+    player_total, banker_total = _Column(), _Column()
+    player_drew, banker_drew = _Column(), _Column()
+    player_pair, banker_pair = _Column(), _Column()
+    natural, winner = _Column(), _Column()
+    player_cards, banker_cards = _Column(), _Column()
+    player_values, banker_values = _Column(), _Column()
+    player_ranks, banker_ranks = _Column(), _Column()
+    player_suits, banker_suits = _Column(), _Column()
+
+    def __init__(
+        self,
+        rules: Rules,
+        _player: Bytes,
+        _banker: Bytes,
+        _cells: Array,
+        _numbers: Shoes | tuple[Array, Array] | None = None,
+        _seed: int | None = None,
+    ) -> None:
+        self.rules = rules
+        self.seed = _seed
+        self._hands = {"player": _player, "banker": _banker}
+        self._cells = _cells
+        self._numbers = _numbers
+
+    def __len__(self) -> int:
+        return len(self._cells)
+
+    @overload
+    def __getitem__(self, rows: int) -> "Coup": ...
+    @overload
+    def __getitem__(self, rows: slice | Array) -> "Coups": ...
+    def __getitem__(self, rows: int | slice | Array) -> "Coup | Coups":
+        if isinstance(rows, int | np.integer):
+            return Coup(self[np.array([rows])])
+        if not isinstance(rows, slice) and (np.ndim(rows) != 1 or isinstance(rows, tuple)):
+            raise TypeError(f"coups are indexed by a number, a slice or a mask, not {shown(rows)}")
+        player, banker = (hand[rows] for hand in self._hands.values())
+        return Coups(self.rules, player, banker, self._cells[rows], (self.shoe[rows], self.coup[rows]), self.seed)
+
+    def __repr__(self) -> str:
+        return f"<Coups: {len(self):,} under the rules {describe(self.rules)}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Coups, (self.rules, *self._hands.values(), self._cells, (self.shoe, self.coup), self.seed)
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        from .arrow import to_batch
+
+        return to_batch(self).__arrow_c_stream__(requested_schema)
+
+    def __arrow_c_array__(self, requested_schema: object = None) -> object:
+        from .arrow import to_batch
+
+        return to_batch(self).__arrow_c_array__(requested_schema)
+
+    def __arrow_c_schema__(self) -> object:
+        from .arrow import to_batch
+
+        return to_batch(self).schema.__arrow_c_schema__()
+
+    def to_pandas(self) -> Any:
+        """The Arrow columns as a pandas DataFrame."""
+        from .._support.extras import require
+        from .arrow import to_batch
+
+        require("pandas", "pandas", "to_pandas")
+        return to_batch(self).to_pandas()
+
+    def _under(self, rules: Rules) -> "Coups":
+        """The same coups, to be paid by other rules."""
+        return Coups(rules, self._hands["player"], self._hands["banker"], self._cells, self._numbers, self.seed)
+
+    def _results(self) -> str:
+        """The winners as letters."""
+        return np.frombuffer(WINNER_LETTERS.encode(), np.uint8)[self.winner].tobytes().decode()
+
+    @cached_property
+    def _vaguest(self) -> dict[str, int]:
+        """The highest code in each hand: SUITLESS or more if a suit is unknown, SOME_TEN if a rank is."""
+        return {hand: int((codes + np.uint8(1)).max(initial=1)) - 1 for hand, codes in self._hands.items()}
+
+    def _work_out(self, name: str) -> Array:
+        if name in ("shoe", "coup"):
+            return self._number(name)
+        hand, _, kind = name.partition("_")
+        if kind == "pair" and self._vaguest[hand] == SOME_TEN and self._two_vague_tens(hand):
+            raise UnknownError(f"{name} depends on ranks that are unknown: tens and faces were given only as 0")
+        if name in BY_CELL:
+            return BY_CELL[name].take(self._cells)
+        if kind == "ranks" and self._vaguest[hand] == SOME_TEN:
+            raise UnknownError(f"{name} depends on ranks that are unknown: tens and faces were given only as 0")
+        if kind in ("cards", "suits") and self._vaguest[hand] >= SUITLESS:
+            raise UnknownError(f"{name} depends on suits that are unknown: some cards were given without one")
+        codes = self._hands[hand]
+        return codes if kind == "cards" else {"values": VALUE_OF, "ranks": RANK_OF, "suits": SUIT_OF}[kind].take(codes)
+
+    def _two_vague_tens(self, hand: str) -> bool:
+        opening = self._hands[hand][:, :2]
+        return bool(((opening == SOME_TEN).any(axis=1) & (VALUE_OF[opening] == 0).all(axis=1)).any())
+
+    def _number(self, name: str) -> Array:
+        if self._numbers is None:
+            return np.zeros(len(self), np.int64)
+        if not isinstance(self._numbers, Shoes):
+            return self._numbers[name == "coup"]
+        first, lengths = self._numbers.first, self._numbers.lengths.astype(np.int64)
+        if name == "coup":
+            return np.arange(len(self)) - np.repeat(np.cumsum(lengths) - lengths, lengths)
+        dtype = np.int64 if first + max(len(lengths), 1) <= 2**63 else np.uint64
+        return np.repeat(np.arange(len(lengths), dtype=dtype) + dtype(first), lengths)
+
+
+class _Field(Generic[_T]):
+    """A coup's own entry in a column."""
+
+    def __init__(self, convert: Callable[[Any], _T]) -> None:
+        self._convert = convert
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, coup: "Coup", owner: type | None = None) -> _T:
+        return self if coup is None else self._convert(getattr(coup._row, self._name)[0].tolist())
+
+    def __set__(self, coup: "Coup", value: object) -> None:
+        raise AttributeError(f"{self._name} of a coup cannot be changed")
+
+
+def _three(kind: Callable[[int], int]) -> _Field[tuple[int, ...]]:
+    return _Field(lambda entries: tuple(entry if entry == -1 else kind(entry) for entry in entries))
+
+
+@public
+class Coup:
+    """One coup. Its fields are the columns of `Coups`, as numbers, flags and tuples of three."""
+
+    shoe, coup = _Field(int), _Field(int)
+    player_total, banker_total = _Field(int), _Field(int)
+    player_drew, banker_drew = _Field(bool), _Field(bool)
+    player_pair, banker_pair = _Field(bool), _Field(bool)
+    natural, winner = _Field(bool), _Field(Winner)
+    player_cards, banker_cards = _three(int), _three(int)
+    player_values, banker_values = _three(int), _three(int)
+    player_ranks, banker_ranks = _three(Rank), _three(Rank)
+    player_suits, banker_suits = _three(Suit), _three(Suit)
+
+    def __init__(self, _row: Coups) -> None:
+        self._row = _row
+
+    @property
+    def rules(self) -> Rules:
+        return self._row.rules
+
+    def _codes(self, hand: str) -> tuple[int, ...]:
+        return tuple(code for code in self._row._hands[hand][0].tolist() if code != NO_CARD)
+
+    def __eq__(self, other: object) -> bool:
+        """Whether the hands hold the same cards."""
+        if not isinstance(other, Coup):
+            return NotImplemented
+        return all(self._codes(hand) == other._codes(hand) for hand in HANDS)
+
+    def __hash__(self) -> int:
+        return hash(tuple(map(self._codes, HANDS)))
+
+    def __repr__(self) -> str:
+        player, banker = (" ".join(map(card_name, self._codes(hand))) for hand in HANDS)
+        verdict = "tie" if self.winner == Winner.TIE else f"{WINNER_NAMES[self.winner]} wins"
+        return f"<Coup: player {player} = {self.player_total}, banker {banker} = {self.banker_total}, {verdict}>"

@@ -1,0 +1,168 @@
+"""How a shoe is dealt, and what the three main bets pay."""
+
+import dataclasses
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from .._support.arguments import exact_number, is_number, one_of, pair, shown, whole_number
+from .._support.public import public
+
+# The fewest cards that each ending needs behind the cut card, in the order of the core's LastCoup.
+LEAST_CUT_CARD = {"finish": 6, "stop": 6, "one_more": 11, "always_one_more": 12}
+DEALS = ("pairs", "alternate")
+VARIANTS = ("standard", "ez", "half_on_six")
+MOST_COUPS = 156  # twelve decks, four cards a coup
+MOST_PAYOUT = 10**12
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "spain": {},
+    "las_vegas": {"cut_card": 14, "last_coup": "one_more", "deal": "alternate"},
+    "macau": {"cut_card": 12, "deal": "alternate"},
+    "online": {"cut_card": 52, "deal": "alternate"},
+}
+
+
+@public
+@dataclass(frozen=True, kw_only=True)
+class Rules:
+    """The rules of a game. The defaults are those of Spanish casinos.
+
+    Attributes:
+        decks: 1 to 12.
+        cut_card: The cards behind the cut card. A pair (low, high) places it anew in each shoe.
+        last_coup: What follows the cut card: "finish", "stop", "one_more" or "always_one_more".
+        burn: "first_card" turns one up and discards as many more as its index. A number burns that many unseen.
+        deal: "pairs" gives the player two cards and then the banker two; "alternate" gives one each in turn.
+        max_coups: Reshuffle after this many coups at most. 1 is a continuous shuffler.
+        variant: "standard", or one with no commission: "ez" or "half_on_six".
+        commission: The share of the banker's winnings that the house keeps, in the standard variant.
+        tie_pays: The odds to 1 on the tie bet.
+    """
+
+    decks: int = 8
+    cut_card: int | tuple[int, int] = 7
+    last_coup: str = "finish"
+    burn: int | str = "first_card"
+    deal: str = "pairs"
+    max_coups: int | None = None
+    variant: str = "standard"
+    commission: float = 0.05
+    tie_pays: float = 8
+
+    def __post_init__(self) -> None:
+        checked = {
+            "decks": whole_number("decks", self.decks, 1, 12),
+            "cut_card": _cut_card(self.cut_card),
+            "last_coup": one_of("last_coup", self.last_coup, LEAST_CUT_CARD),
+            "burn": _burn(self.burn),
+            "deal": one_of("deal", self.deal, DEALS),
+            "max_coups": None if self.max_coups is None else whole_number("max_coups", self.max_coups, 1, 2**63 - 1),
+            "variant": one_of("variant", self.variant, VARIANTS),
+            "commission": _commission(self.commission),
+            "tie_pays": _tie_pays(self.tie_pays),
+        }
+        vars(self).update(checked)
+        _check_room(self)
+
+    @classmethod
+    def preset(cls, name: str, **changes: Any) -> "Rules":
+        """The rules "spain", "las_vegas", "macau" or "online", with any fields changed."""
+        return cls(**PRESETS[one_of("preset", name, PRESETS)] | changes)
+
+
+RulesLike: TypeAlias = Rules | str | None
+
+
+def _cut_card(value: object) -> int | tuple[int, int]:
+    if is_number(value):
+        return whole_number("cut_card", value, 0, 624)
+    ends = pair("cut_card", value, "a number of cards or a pair (low, high)")
+    low, high = (whole_number("cut_card", end, 0, 624) for end in ends)
+    if low > high:
+        raise ValueError(f"cut_card={value!r} must be (low, high): did you mean ({high}, {low})?")
+    return low if low == high else (low, high)
+
+
+def _burn(value: object) -> int | str:
+    if not isinstance(value, str):
+        return whole_number("burn", value, 0, 624)
+    if value != "first_card":
+        raise ValueError(f"burn must be 'first_card' or a number of cards, not {shown(value)}")
+    return "first_card"
+
+
+def _commission(value: object) -> float:
+    share = exact_number("commission", value)
+    if not 0 <= share < 1:
+        raise ValueError(f"commission must be at least 0 and below 1 (0.05 is 5%), not {shown(value)}")
+    return float(share)
+
+
+def _tie_pays(value: object) -> float:
+    odds = exact_number("tie_pays", value)
+    if not 0 < odds <= MOST_PAYOUT:
+        raise ValueError(f"tie_pays must be odds above 0 and at most 10**12, such as 8, not {shown(value)}")
+    return int(odds) if odds.denominator == 1 else float(odds)
+
+
+def _check_room(rules: Rules) -> None:
+    low, high = cut_range(rules)
+    least = LEAST_CUT_CARD[rules.last_coup]
+    if low < least:
+        raise ValueError(
+            f'cut_card={rules.cut_card} leaves too few cards for last_coup="{rules.last_coup}": the last coup may '
+            f"need {least}. Raise cut_card" + (' or use "finish".' if low >= 6 else ".")
+        )
+    longest_burn = rules.burn if isinstance(rules.burn, int) else 11
+    if longest_burn + high + (rules.last_coup == "stop") > 52 * rules.decks:
+        raise ValueError(
+            f"cut_card={rules.cut_card} and burn={rules.burn!r} can leave no coup in a shoe of {52 * rules.decks} "
+            f"cards, since the burn may take {longest_burn}. Lower cut_card or burn, or raise decks."
+        )
+
+
+def cut_range(rules: Rules) -> tuple[int, int]:
+    return rules.cut_card if isinstance(rules.cut_card, tuple) else (rules.cut_card, rules.cut_card)
+
+
+def most_coups(rules: Rules) -> int:
+    """No shoe has more coups than this."""
+    return min(rules.max_coups or MOST_COUPS, (52 * rules.decks - cut_range(rules)[0]) // 4 + 2)
+
+
+def core_fields(rules: Rules) -> tuple[int, ...]:
+    """The fields of the core's `Rules`, in order."""
+    return (
+        rules.decks,
+        *cut_range(rules),
+        list(LEAST_CUT_CARD).index(rules.last_coup),
+        rules.burn if isinstance(rules.burn, int) else -1,
+        DEALS.index(rules.deal),
+        min(rules.max_coups or MOST_COUPS, MOST_COUPS),
+    )
+
+
+def as_fields(rules: Rules) -> dict[str, Any]:
+    return {field.name: getattr(rules, field.name) for field in dataclasses.fields(rules)}
+
+
+def describe(rules: Rules) -> str:
+    """The rules in a few words: the nearest preset, and how these differ from it."""
+
+    def differences(name: str) -> list[str]:
+        usual = as_fields(_BY_NAME[name])
+        return [f"{field}={value!r}" for field, value in as_fields(rules).items() if value != usual[field]]
+
+    nearest = min(PRESETS, key=lambda name: len(differences(name)))
+    return " with ".join(filter(None, [nearest, ", ".join(differences(nearest))]))
+
+
+_BY_NAME = {name: Rules.preset(name) for name in PRESETS}
+
+
+def as_rules(rules: object) -> Rules:
+    if isinstance(rules, Rules):
+        return rules
+    if rules is not None and not isinstance(rules, str):
+        raise TypeError(f"rules must be a Rules, a preset's name or None, not {shown(rules)}")
+    return _BY_NAME["spain" if rules is None else one_of("rules", rules, PRESETS)]

@@ -1,0 +1,1 @@
+"""Bets, and their exact odds."""

@@ -1,0 +1,1 @@
+"""Histories of real shoes: reading them, and auditing them."""

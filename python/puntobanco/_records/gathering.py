@@ -1,0 +1,97 @@
+"""Putting coups that were read row by row into their shoes."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from .._game.outcomes import WINNER_LETTERS
+from .._game.rules import Rules
+from .._support.arrays import Array
+from .records import Label, Records, as_dealt, split
+from .sheets import RecordError
+
+
+class Gathered(NamedTuple):
+    # By role, and "line". "shoe" is a place in `shoes`. A blank shoe, coup or total is -1.
+    columns: dict[str, Array]
+    shoes: Sequence[Label]
+    long_hands: Mapping[tuple[int, str], Sequence[int]]
+
+
+def gather(gathered: Gathered, rules: Rules, notes: list[str]) -> Records:
+    columns, names, long_hands = gathered
+    lines = columns["line"]
+    if "coup" in columns and columns["coup"].min() < 0:
+        raise RecordError(int(lines[columns["coup"].argmin()]), 'the coup has no number. Fill it in, or use columns={"coup": None}')
+    shoe = _filled_down(columns.pop("shoe"), lines) if "shoe" in columns else _by_restarts(columns)
+
+    order = _order(shoe, columns.get("coup"), lines, names)
+    if order is not None:
+        notes.append("the rows were out of order, and are read in the order of their shoe and coup numbers")
+        shoe, columns = shoe[order], {role: column[order] for role, column in columns.items()}
+        moved_to = np.argsort(order)
+        long_hands = {(int(moved_to[row]), side): cards for (row, side), cards in long_hands.items()}
+    bounds = np.append(np.flatnonzero(np.diff(shoe, prepend=-1)), len(shoe))
+    labels = [names[place] if names else place + 1 for place in shoe[bounds[:-1]].tolist()]
+    if "coup" in columns and len(gaps := np.flatnonzero((np.diff(columns["coup"]) > 1) & (np.diff(shoe) == 0))):
+        notes.append(f"coup numbers are missing in {len(gaps)} place(s), first before line {columns['line'][gaps[0] + 1]}")
+
+    coups = None
+    if "player_cards" in columns:
+        coups = as_dealt(columns.pop("player_cards"), columns.pop("banker_cards"), labels, np.diff(bounds), rules)
+    if "winner" in columns:
+        results = np.frombuffer(WINNER_LETTERS.encode(), np.uint8)[columns.pop("winner")].tobytes().decode()
+    elif coups is not None:
+        results = coups._results()
+        notes.append("there is no winner column, so the winners are those of the cards")
+    else:
+        raise RecordError(None, "it has neither winners nor cards")
+    return Records(split(results, bounds.tolist()), labels, coups, None, notes, columns, long_hands)
+
+
+def _filled_down(shoe: Array, lines: Array) -> Array:
+    """A spreadsheet often names a shoe only on its first row."""
+    if shoe[0] < 0:
+        raise RecordError(int(lines[0]), 'the first coup has no shoe. Fill it in, or use columns={"shoe": None}')
+    return shoe if shoe.min() >= 0 else shoe[np.maximum.accumulate(np.where(shoe < 0, 0, np.arange(len(shoe))))]
+
+
+def _by_restarts(columns: Mapping[str, Array]) -> Array:
+    """With no shoe column, a shoe starts wherever the coups' numbers do."""
+    if "coup" not in columns:
+        return np.zeros(len(columns["line"]), np.int64)
+    coup = columns["coup"]
+    restarts = np.append(False, coup[1:] <= coup[:-1])
+    if (unclear := restarts & ((coup > 1) | np.append(False, coup[1:] == coup[:-1]))).any():
+        raise RecordError(
+            int(columns["line"][unclear.argmax()]),
+            f"the coups' numbers go back to {coup[unclear.argmax()]}, and no column is known as the shoe. "
+            'Name it, as in columns={"shoe": "…"}, or sort the rows',
+        )
+    return np.cumsum(restarts)
+
+
+def _order(shoe: Array, coup: Array | None, lines: Array, names: Sequence[Label]) -> Array | None:
+    """How to sort the rows, or None if they are in order. Shoes stay in the order in which they first appear."""
+    steps = np.diff(shoe)
+    if coup is None:
+        if (steps < 0).any():
+            row = int((steps < 0).argmax()) + 1
+            raise RecordError(
+                int(lines[row]),
+                f"shoe {names[shoe[row]]!r} appears again after another. Give each shoe its own number, "
+                'or name the coups\' numbers, as in columns={"coup": "…"}',
+            )
+        return None
+    if ((steps > 0) | ((steps == 0) & (np.diff(coup) > 0))).all():
+        return None
+    order = np.lexsort((coup, shoe))
+    if (twice := (np.diff(shoe[order]) == 0) & (np.diff(coup[order]) == 0)).any():
+        first, second = order[twice.argmax()], order[twice.argmax() + 1]
+        raise RecordError(
+            int(lines[second]),
+            f"coup {coup[second]} of shoe {names[shoe[second]]!r} is already on line {lines[first]}. "
+            'Remove or renumber one, or keep both with columns={"coup": None}',
+        )
+    return order

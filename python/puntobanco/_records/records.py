@@ -1,0 +1,104 @@
+"""Recorded shoes."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+from typing import TypeAlias
+
+import numpy as np
+
+from .._game.cards import NO_CARD, RANK_OF, VALUE_OF
+from .._game.coups import Coups
+from .._game.outcomes import SHAPE, WINNER_LETTERS
+from .._game.results import as_results
+from .._game.rules import Rules
+from .._support.arguments import items, shown
+from .._support.arrays import Array, Bytes, Ints
+from .._support.display import counted
+from .._support.public import public
+
+Label: TypeAlias = int | str
+
+
+@public
+@dataclass(frozen=True, eq=False, repr=False)
+class Records:
+    """Shoes as someone wrote them down, misdeals included. `read` makes them.
+
+    Attributes:
+        results: One string of B, P and T for each shoe, as recorded.
+        shoes: Each shoe's number or name in the file. If the file gives none, they count from 1.
+        coups: The coups, if the file has their cards. Totals and winners here are those of the cards.
+        rules: The rules, if the file states them.
+        notes: Everything in the file that was not read as a coup, and anything else that is worth knowing.
+    """
+
+    results: list[str]
+    shoes: list[Label]
+    coups: Coups | None = None
+    rules: Rules | None = None
+    notes: list[str] = field(default_factory=list)
+    # By coup, where the file has them: "line", "coup", "player_total" and "banker_total" (-1 if blank).
+    _as_written: Mapping[str, Array] = field(default_factory=dict)
+    # Hands of more than three cards, by (row, hand). `coups` has only their first three.
+    _long_hands: Mapping[tuple[int, str], Sequence[int]] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.results)
+
+    def __repr__(self) -> str:
+        cards = "without" if self.coups is None else "with"
+        notes = f"; see its {counted(len(self.notes), 'note')}" if self.notes else ""
+        return f"<Records: {counted(len(self), 'shoe')}, {counted(int(self._bounds[-1]), 'coup')}, {cards} cards{notes}>"
+
+    @cached_property
+    def _bounds(self) -> Ints:
+        """The row at which each shoe starts, and then the number of rows."""
+        return np.cumsum([0, *map(len, self.results)])
+
+    @property
+    def _winners(self) -> Bytes:
+        """As recorded, by coup."""
+        codes = bytes.maketrans(WINNER_LETTERS.encode(), bytes(range(3)))
+        return np.frombuffer("".join(self.results).encode().translate(codes), np.uint8)
+
+    def _place(self, row: int) -> tuple[Label, int, int | None]:
+        """A coup's shoe, number and line, as the file has them."""
+        shoe = int(self._bounds.searchsorted(row, "right")) - 1
+        coup = self._as_written["coup"][row] if "coup" in self._as_written else row - self._bounds[shoe] + 1
+        return self.shoes[shoe], int(coup), int(self._as_written["line"][row]) if "line" in self._as_written else None
+
+
+def as_records(records: object) -> Records:
+    """Records as they are; dealt coups; or results, a string a shoe."""
+    if isinstance(records, Coups):
+        starts = np.flatnonzero(np.diff(records.shoe, prepend=records.shoe[:1] ^ 1))
+        results = split(records._results(), [*starts.tolist(), len(records)])
+        records = Records(results, records.shoe[starts].tolist(), records, records.rules, [], {"coup": records.coup})
+    elif not isinstance(records, Records):
+        wanted = 'what read returns, Coups, or a list of results such as ["BPPT", "PBB"]'
+        results = [as_results("records", shoe) for shoe in items("records", records, wanted, 10**7)]
+        records = Records(results, list(range(1, len(results) + 1)))
+    if not any(records.results):
+        raise ValueError(f"records must hold at least one coup, and {shown(records)} has none")
+    return records
+
+
+def split(results: str, bounds: Sequence[int]) -> list[str]:
+    return [results[start:end] for start, end in pairwise(bounds)]
+
+
+def as_dealt(player: Bytes, banker: Bytes, shoes: Sequence[Label], lengths: Array, rules: Rules) -> Coups:
+    """Coups from hands as they lay, whether or not the tableau was followed."""
+    hands = player, banker
+    totals = (np.maximum(VALUE_OF.astype(np.int8), 0)[hand].sum(axis=1, dtype=np.int8) % 10 for hand in hands)
+    drew = (hand[:, 2] != NO_CARD for hand in hands)
+    pairs = ((RANK_OF[hand[:, 0]] == RANK_OF[hand[:, 1]]) & (RANK_OF[hand[:, 0]] >= 0) for hand in hands)
+    cells = np.asarray(np.ravel_multi_index((*totals, *drew, *pairs), SHAPE), np.uint16)
+
+    numbered = all(isinstance(shoe, int) and shoe < 2**64 for shoe in shoes) and len(set(shoes)) == len(shoes)
+    numbers = np.array(shoes if numbered else range(len(shoes)), np.uint64)
+    numbers = numbers.astype(np.int64) if numbers.max() < 2**63 else numbers
+    coup = np.arange(len(cells)) - np.repeat(np.cumsum(lengths) - lengths, lengths)
+    return Coups(rules, player, banker, cells, (np.repeat(numbers, lengths), coup))

@@ -1,0 +1,108 @@
+"""A file as numbered rows of cells, whether it is text or a workbook."""
+
+import csv
+import io
+import re
+import zipfile
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+from typing import Protocol, TypeAlias
+
+from .._support.arguments import shown
+from .._support.extras import require
+
+MOST_BYTES = 10**9
+Row: TypeAlias = tuple[int, list[str]]  # a line's number from 1, and its cells
+
+# Those in which English, Spanish and Chinese get saved.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "gb18030", "big5"]
+_SEPARATORS = ",;\t|，；"
+
+
+class RecordError(ValueError):
+    """Why a file cannot be read. `read` adds its name."""
+
+    def __init__(self, line: int | None, cause: str) -> None:
+        super().__init__(f", line {line}: {cause}" if line else f": {cause}")
+
+
+class Sheet(Protocol):
+    def lines(self) -> Iterator[Row]:
+        """Every line, cut at anything that could separate cells."""
+
+    def table(self, header: int) -> Iterator[Row]:
+        """The header on that line and all that follows, cut exactly."""
+
+
+class Text:
+    def __init__(self, data: bytes, encoding: str | None) -> None:
+        if encoding is None:
+            # A page of B and P looks like noise to the library, so it is told not to give up on that account.
+            library = require("charset_normalizer", "records", "Reading a text file")
+            if (match := library.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()) is None:
+                raise RecordError(None, "it does not look like text. If it is, name its encoding, as in encoding='cp1252'")
+            encoding = match.encoding
+        self._data, self._encoding = data, encoding
+
+    def _raw(self) -> Iterator[str]:
+        lines = io.TextIOWrapper(io.BytesIO(self._data), self._encoding)
+        return chain([lines.readline().removeprefix("\ufeff")], lines)
+
+    def lines(self) -> Iterator[Row]:
+        return enumerate(map(re.compile(f"[{_SEPARATORS}]").split, map(str.rstrip, self._raw())), start=1)
+
+    def table(self, header: int) -> Iterator[Row]:
+        lines = islice(self._raw(), header - 1, None)
+        names = next(lines)
+        several = any(separator in names for separator in _SEPARATORS)
+        try:
+            delimiter = csv.Sniffer().sniff(names, _SEPARATORS).delimiter if several else ","
+        except csv.Error as error:
+            raise RecordError(header, f"what separates its columns is unclear ({error})") from None
+        reader = csv.reader(chain([names], lines), delimiter=delimiter, skipinitialspace=True)
+        try:
+            line = header
+            for cells in reader:
+                if reader.line_num + header - 1 > line and any(cell.count(delimiter) >= len(cells) for cell in cells):
+                    raise RecordError(line, "a quotation mark is not closed, and swallows the lines below it")
+                yield line, cells
+                line = reader.line_num + header
+        except csv.Error as error:
+            raise RecordError(line, f"{error}. Is a quotation mark not closed?") from None
+
+
+class Cells:
+    """Rows that are already cut."""
+
+    def __init__(self, rows: Sequence[Sequence[object]]) -> None:
+        self._rows = rows
+
+    def lines(self) -> Iterator[Row]:
+        return enumerate((list(map(_as_text, row)) for row in self._rows), start=1)
+
+    def table(self, header: int) -> Iterator[Row]:
+        return islice(self.lines(), header - 1, None)
+
+
+def _as_text(value: object) -> str:
+    return "" if value is None else str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def workbook(data: bytes, sheet: str | int | None) -> Cells:
+    library = require("python_calamine", "records", "Reading a workbook")
+    try:
+        if data.startswith(b"PK") and sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MOST_BYTES:
+            raise RecordError(None, "it unpacks to more than the limit of 1 GB. Split it into several files")
+        book = library.CalamineWorkbook.from_filelike(io.BytesIO(data))
+        names: list[str] = book.sheet_names
+        if sheet is None:
+            filled = [name for name in names if book.get_sheet_by_name(name).height] if len(names) > 1 else names
+            if len(filled) > 1:
+                raise RecordError(None, f"it has the sheets {shown(filled)}. Choose one, as in sheet={filled[0]!r}")
+            sheet = (filled or names)[0]
+        if sheet not in (*names, *range(len(names))):
+            raise RecordError(None, f"it has no sheet={sheet!r}. It has {shown(names)}")
+        chosen = book.get_sheet_by_name(sheet if isinstance(sheet, str) else names[sheet])
+        return Cells(chosen.to_python(skip_empty_area=False))
+    except (library.CalamineError, zipfile.BadZipFile) as error:
+        raise RecordError(None, f"it is not a workbook that can be opened ({error})") from None

@@ -1,0 +1,114 @@
+"""Misdeals: what recorded cards show to be against the rules."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from .._game.cards import NO_CARD, RANK_NAMES, RANK_OF, SOME_TEN, SUITLESS, VALUE_OF, card_name
+from .._game.coups import HANDS, Coups
+from .._game.outcomes import WINNER_NAMES
+from .._support.arrays import Array, Flags
+from .._support.public import public
+from ..reference import banker_draws, player_draws
+from .records import Label, Records
+
+_STOOD = 10
+
+
+@public
+class Violation(NamedTuple):
+    """A misdeal. `shoe`, `coup` and `line` are as the file numbers them; if it does not, they count from 1.
+
+    `kind` is "third_card", "hand_size", "total", "winner" or "copies".
+    """
+
+    shoe: Label
+    coup: int
+    line: int | None
+    kind: str
+    message: str
+
+    def __str__(self) -> str:
+        return f"shoe {self.shoe}, coup {self.coup}{f' (line {self.line})' if self.line else ''}: {self.message}"
+
+
+_Found = Iterator[tuple[int, str, str]]  # a row, a kind and a message
+
+
+def find_violations(records: Records, decks: int) -> list[Violation]:
+    if (coups := records.coups) is None:
+        return []
+    sizes = list(_hand_sizes(records, coups))
+    odd = {row for row, _, _ in sizes}  # their totals and draws mean nothing
+    others = (found for found in (*_third_cards(coups), *_arithmetic(records, coups)) if found[0] not in odd)
+    found = sorted([*sizes, *others, *_copies(records, coups, decks)], key=lambda found: found[0])
+    return [Violation(*records._place(row), kind, message) for row, kind, message in found]
+
+
+def _rows(where: Flags) -> list[int]:
+    rows: list[int] = np.flatnonzero(where).tolist()
+    return rows
+
+
+def _hand_sizes(records: Records, coups: Coups) -> _Found:
+    for (row, hand), cards in records._long_hands.items():
+        yield row, "hand_size", f"the {hand} has {len(cards)} cards ({' '.join(map(card_name, cards))}), and three is the most"
+    for hand in HANDS:
+        for row in _rows(coups._hands[hand][:, 1] == NO_CARD):
+            yield row, "hand_size", f"the {hand} has one card, and each hand gets two"
+
+
+def _third_cards(coups: Coups) -> _Found:
+    """The banker is judged by what the player did, so that one slip is one finding."""
+    values = {hand: VALUE_OF.astype(np.int8)[coups._hands[hand]] for hand in HANDS}
+    opening = {hand: (values[hand][:, 0] + values[hand][:, 1]) % 10 for hand in HANDS}
+    natural = np.maximum(opening["player"], opening["banker"]) >= 8
+    third = np.where(coups.player_drew, values["player"][:, 2], _STOOD)
+    by_banker = np.array([[banker_draws(total, card) for card in (*range(10), None)] for total in range(10)])
+    due = {
+        "player": np.array([player_draws(total) for total in range(10)])[opening["player"]] & ~natural,
+        "banker": by_banker[opening["banker"], third] & ~natural,
+    }
+    for hand in HANDS:
+        for row in _rows(getattr(coups, f"{hand}_drew") != due[hand]):
+            if natural[row]:
+                context = " after a natural"
+            elif hand == "banker":
+                context = " after the player stood" if third[row] == _STOOD else f" against a third card worth {third[row]}"
+            else:
+                context = ""
+            did, should = ("stood", "draws") if due[hand][row] else ("drew a third card", "stands")
+            yield row, "third_card", f"the {hand} {did} on {opening[hand][row]}{context}, where the tableau {should}"
+
+
+def _arithmetic(records: Records, coups: Coups) -> _Found:
+    for hand in HANDS:
+        if (written := records._as_written.get(f"{hand}_total")) is not None:
+            true = getattr(coups, f"{hand}_total")
+            for row in _rows((written >= 0) & (written != true)):
+                yield row, "total", f"the {hand}'s total is recorded as {written[row]}, but the cards make {true[row]}"
+    winners = records._winners
+    for row in _rows(winners != coups.winner):
+        totals = f"player {coups.player_total[row]}, banker {coups.banker_total[row]}"
+        yield row, "winner", f"the winner is recorded as {WINNER_NAMES[winners[row]]}, but the cards make {totals}"
+
+
+def _copies(records: Records, coups: Coups, decks: int) -> _Found:
+    """By card; by rank where a suit is unknown; and for tens and faces together where a rank is."""
+    codes, every = np.hstack([coups._hands[hand] for hand in HANDS]), np.arange(256)
+    vaguest = max(coups._vaguest.values())
+    checks = [(np.where(every < SUITLESS, every, -1), decks, [f"copies of {card_name(card)}" for card in range(52)])]
+    if vaguest >= SUITLESS:
+        checks.append((RANK_OF, 4 * decks, [f"cards of rank {name}" for name in RANK_NAMES]))
+    if vaguest == SOME_TEN:
+        checks.append((np.where(VALUE_OF == 0, 0, -1), 16 * decks, ["tens and faces"]))
+    bounds = records._bounds.tolist()
+    for kind_of, most, names in checks:
+        for start, end in pairwise(bounds):
+            kinds: Array = kind_of[codes[start:end]].ravel()
+            counts = np.bincount(kinds[kinds >= 0])
+            for kind in _rows(counts > most):
+                row = start + int(np.flatnonzero(kinds == kind)[most]) // 6
+                yield row, "copies", f"the shoe has {counts[kind]} {names[kind]}, and with decks={decks} there are only {most}"

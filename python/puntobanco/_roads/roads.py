@@ -1,0 +1,122 @@
+"""The bead plate, the big road and the three derived roads."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from .._game.coups import Coups
+from .._game.results import as_results
+from .._support.arguments import one_of, whole_number
+from .._support.public import public
+
+ROWS = 6
+TITLES = {
+    "bead_plate": "Bead plate",
+    "big_road": "Big road",
+    "big_eye": "Big eye boy",
+    "small": "Small road",
+    "cockroach": "Cockroach pig",
+}
+_MOST_RESULTS = 100_000
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+@public
+class Cell(NamedTuple):
+    """A place on a road, counted from 0. The mark is "B", "P" or "T"; or "red" or "blue" on a derived road."""
+
+    column: int
+    row: int
+    mark: str
+    ties: int = 0
+
+
+@public
+@dataclass(frozen=True, repr=False)
+class Roads:
+    """A shoe's five scoreboards, each a list of cells in the order they were marked. `roads` makes them."""
+
+    results: str
+    bead_plate: list[Cell]
+    big_road: list[Cell]
+    big_eye: list[Cell]
+    small: list[Cell]
+    cockroach: list[Cell]
+
+    def text(self, road: str = "big_road", columns: int | None = None) -> str:
+        """One road as six lines, or only its last `columns` columns. Raised digits count ties; r and b are colours."""
+        cells: list[Cell] = getattr(self, one_of("road", road, TITLES))
+        end = max((cell.column for cell in cells), default=0) + 1
+        start = 0 if columns is None else max(end - whole_number("columns", columns, 1, _MOST_RESULTS), 0)
+        marks = {
+            (cell.column, cell.row): cell.mark[0] + str(cell.ties or "").translate(_SUPERSCRIPTS) for cell in cells
+        }
+        width = max([2, *map(len, marks.values())])
+        return "\n".join(
+            "".join(marks.get((column, row), "·").ljust(width) for column in range(start, end)).rstrip()
+            for row in range(ROWS)
+        )
+
+    def __str__(self) -> str:
+        return "\n\n".join(f"{title}\n{self.text(road)}" for road, title in TITLES.items())
+
+    def __repr__(self) -> str:
+        return f"<Roads of {len(self.results):,} coups>"
+
+    def plot(self) -> Any:
+        """The board, as a matplotlib Figure. It needs the `plot` extra."""
+        from .board import board
+
+        return board(self)
+
+
+def roads(results: str | Coups | Iterable[str]) -> Roads:
+    """The scoreboards of one shoe, from results such as "TBBPTPP" or from dealt coups."""
+    if isinstance(results, Coups) and len(results) and (results.shoe != results.shoe[0]).any():
+        raise ValueError("results has coups of several shoes, and a board shows one. Choose it: coups[coups.shoe == n].")
+    letters = as_results("results", results)
+    if len(letters) > _MOST_RESULTS:
+        raise ValueError(f"results has {len(letters):,} coups, and a board shows at most {_MOST_RESULTS:,}")
+    bead_plate = [Cell(*divmod(coup, ROWS), result) for coup, result in enumerate(letters)]
+    decided = letters.replace("T", "")
+    runs = [len(list(run)) for _, run in groupby(decided)]
+    derived = (list(_lay_out(_derived_marks(runs, back))) for back in (1, 2, 3))
+    return Roads(letters, bead_plate, _big_road(letters, decided), *derived)
+
+
+def _big_road(results: str, decided: str) -> list[Cell]:
+    ties, marked = [0] * max(len(decided), 1), 0
+    for result in results:
+        if result == "T":
+            ties[max(marked - 1, 0)] += 1
+        else:
+            marked += 1
+    cells = _lay_out(decided or results[:1])
+    return [cell._replace(ties=count) for cell, count in zip(cells, ties, strict=False)]
+
+
+def _derived_marks(runs: Sequence[int], back: int) -> Iterator[str]:
+    """Red where the shoe does what it did `back` runs ago. It goes by the runs' true lengths, not the bent picture."""
+    for run, length in enumerate(runs):
+        if run > back:
+            yield "red" if runs[run - 1] == runs[run - 1 - back] else "blue"
+        if run >= back:
+            yield from ("blue" if runs[run - back] == result else "red" for result in range(1, length))
+
+
+def _lay_out(marks: Iterable[str]) -> Iterator[Cell]:
+    """A column for each run. At the bottom or at a taken cell, it turns right and keeps going right."""
+    taken: set[tuple[int, int]] = set()
+    top = 0
+    for mark, run in groupby(marks):
+        while (top, 0) in taken:
+            top += 1
+        column, row = top, 0
+        for _ in run:
+            taken.add((column, row))
+            yield Cell(column, row, mark)
+            if column == top and row + 1 < ROWS and (column, row + 1) not in taken:
+                row += 1
+            else:
+                column += 1

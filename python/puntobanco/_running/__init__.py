@@ -1,0 +1,1 @@
+"""Carrying out a long job: engines, threads, progress and executors."""

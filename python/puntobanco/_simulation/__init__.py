@@ -1,0 +1,1 @@
+"""`simulate`, its result and its checkpoints."""

@@ -1,0 +1,39 @@
+"""NumPy types and helpers."""
+
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .arguments import shown
+
+Array: TypeAlias = NDArray[Any]
+Bytes: TypeAlias = NDArray[np.uint8]
+Flags: TypeAlias = NDArray[np.bool_]
+Floats: TypeAlias = NDArray[np.float64]
+Ints: TypeAlias = NDArray[np.int64]
+
+_Array = TypeVar("_Array", bound=Array)
+
+
+def frozen(array: _Array) -> _Array:
+    array.flags.writeable = False
+    return array
+
+
+def whole_numbers(name: str, value: object, least: int, most: int) -> Array:
+    """An array of whole numbers in a range, in whatever dtype they came."""
+    allowed = f"{name} must be whole numbers from {least} to {most}"
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        raise ValueError(f"{allowed} in rows of one length, not {shown(value)}") from None
+    if array.dtype.kind not in "iuf":
+        raise TypeError(f"{allowed}, not {shown(value)}")
+    if array.size and not (
+        least <= array.min() and array.max() <= most and (array.dtype.kind != "f" or (array % 1 == 0).all())
+    ):
+        wrong = ~((array >= least) & (array <= most) & (np.floor(array) == array))
+        place = [int(index) for index in np.argwhere(wrong)[0]]
+        raise ValueError(f"{allowed}, but {name}{place or ''} is {array[tuple(place)]}")
+    return array

@@ -1,0 +1,1 @@
+"""The Spanish table: people, chips and a croupier."""

@@ -1,0 +1,269 @@
+"""A table of Punto y Banca, as a Spanish casino runs it."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from decimal import Decimal
+from fractions import Fraction
+
+from .._dealing.deal import as_shoes
+from .._game.coups import Coup
+from .._game.outcomes import WINNER_NAMES, Winner
+from .._game.rules import Rules, RulesLike, as_rules
+from .._odds.bet import Bet
+from .._odds.catalogue import CATALOGUE, BetLike
+from .._odds.payouts import as_fraction
+from .._running.run import SeedLike, Source, as_seed
+from .._support.arguments import flag, one_of, shown, text, whole_number
+from .._support.public import public
+from .calls import LANGUAGES, Croupier, Settled
+from .layout import Layout
+from .money import Amount, amount, as_decimal, payable
+from .seating import Seating
+from .shoes import DealtShoe, dealt_shoe
+
+
+@public
+@dataclass(frozen=True)
+class Round:
+    """One coup at the table.
+
+    Attributes:
+        calls: What the croupier said, a line each.
+        payouts: The net win of each person who had a bet.
+        dealer: The seat that had the shoe and held the banker's cards; None is the croupier.
+        punto_holder: The seat that held the player's cards; None is the croupier.
+        ends_shoe: Whether this was the shoe's last coup.
+    """
+
+    coup: Coup
+    calls: list[str]
+    payouts: dict[str, Decimal]
+    dealer: int | None
+    punto_holder: int | None
+    ends_shoe: bool
+
+
+@dataclass
+class _Purse:
+    chips: Fraction
+    stakes: dict[Bet, Fraction] = field(default_factory=dict)
+
+
+@public
+class Table:
+    """Seats, chips and a croupier. An illegal move raises ValueError or TypeError, and changes nothing.
+
+    Args:
+        seats: How many, up to 12.
+        standing: Whether people may bet standing.
+        bets: The bets on offer.
+        limits: The (least, most) for each stake.
+        commission_step: Rounds the banker's commission up to a multiple of this, such as 0.25.
+        seed: The table deals shoes 0, 1, 2 … of this seed: those that `simulate` counts.
+        language: Of the calls: "es" or "en".
+        cards: Shoes to deal instead, as for `play`.
+    """
+
+    def __init__(
+        self,
+        rules: RulesLike = None,
+        *,
+        seats: int = 12,
+        standing: bool = True,
+        bets: Iterable[BetLike] = WINNER_NAMES,
+        limits: tuple[Amount, Amount] | None = None,
+        commission_step: Amount | None = None,
+        seed: SeedLike = None,
+        language: str = "es",
+        cards: object = None,
+    ) -> None:
+        self._source = Source(as_rules(rules), as_seed(seed))
+        self._seating = Seating(whole_number("seats", seats, 1, 12))
+        self._standing = flag("standing", standing)
+        self._layout = Layout(bets, limits, self.rules)
+        self._step = None if commission_step is None else amount("commission_step", commission_step)
+        self._croupier = Croupier(one_of("language", language, LANGUAGES))
+        self._given = None if cards is None else as_shoes(cards, self.rules).copy()
+        self._purses: dict[str, _Purse] = {}
+        self._house = Fraction()
+        self._closed = False
+        self._shoe: DealtShoe | None = None
+        self._shoe_number = self._coup_number = 0
+        self._results = ""
+
+    @property
+    def rules(self) -> Rules:
+        return self._source.rules
+
+    @property
+    def seed(self) -> int:
+        return self._source.seed
+
+    @property
+    def dealer(self) -> int | None:
+        """The seat that has the shoe for the coming coup; None is the croupier."""
+        return self._seating.dealer
+
+    @property
+    def seated(self) -> dict[int, str]:
+        """Names by seat."""
+        return dict(sorted(self._seating.names.items()))
+
+    @property
+    def house(self) -> Decimal:
+        """What the house has won so far."""
+        return as_decimal(self._house)
+
+    @property
+    def results(self) -> str:
+        """The latest shoe's results, for `roads`."""
+        return self._results
+
+    def chips(self, name: str) -> Decimal:
+        """A person's chips, without what they have staked."""
+        return as_decimal(self._purse(name).chips)
+
+    def stakes(self, name: str) -> dict[str, Decimal]:
+        """What a person has on the table, by bet."""
+        return {bet.name: as_decimal(stake) for bet, stake in self._purse(name).stakes.items()}
+
+    def sit(self, name: str, seat: int | None = None, chips: Amount = 0) -> int:
+        """Seats a newcomer, in the lowest free seat if none is named. Returns the seat."""
+        purse, names = self._newcomer(name, chips), self._seating.names
+        if seat is None:
+            seat = next((free for free in range(1, self._seating.seats + 1) if free not in names), None)
+            if seat is None:
+                raise ValueError(f"all {self._seating.seats} seats are taken")
+        seat = whole_number("seat", seat, 1, self._seating.seats)
+        if seat in names:
+            raise ValueError(f"seat {seat} is taken by {names[seat]!r}")
+        self._purses[name], names[seat] = purse, name
+        return seat
+
+    def stand(self, name: str, chips: Amount = 0) -> None:
+        """Admits a newcomer who bets standing, and so never deals or holds cards."""
+        purse = self._newcomer(name, chips)
+        if not self._standing:
+            raise ValueError(f"{name!r} cannot bet standing: this table has standing=False")
+        self._purses[name] = purse
+
+    def leave(self, name: str) -> Decimal:
+        """Returns the chips that the person takes away, stakes included. A dealer's shoe passes on."""
+        self._purse(name)
+        self._check_open("no one leaves")
+        self.withdraw(name)
+        if (seat := self._seating.seat_of(name)) is not None:
+            self._seating.vacate(seat)
+        return as_decimal(self._purses.pop(name).chips)
+
+    def bet(self, name: str, bet: BetLike, stake: Amount) -> None:
+        """Puts a stake on a bet, in place of any that the person already has on it."""
+        purse, offered, staked = self._purse(name), self._layout.find(bet), amount("stake", stake)
+        self._check_open("no bet is taken or changed")
+        self._layout.check_limits(staked)
+        available = purse.chips + purse.stakes.get(offered, 0)
+        if staked > available:
+            raise ValueError(f"a stake of {as_decimal(staked):f} is more than the {as_decimal(available):f} chips that {name!r} has")
+        purse.chips, purse.stakes[offered] = available - staked, staked
+
+    def withdraw(self, name: str, bet: BetLike | None = None) -> None:
+        """Takes back a person's stake on one bet, or on all."""
+        purse = self._purse(name)
+        bets = list(purse.stakes) if bet is None else [self._layout.find(bet)]
+        self._check_open("no bet is withdrawn")
+        purse.chips += sum(purse.stakes.pop(staked_on, Fraction()) for staked_on in bets)
+
+    def decline(self) -> None:
+        """The dealer passes the shoe on. Once everyone seated has, the croupier deals the coming coup."""
+        self._check_open("the shoe does not move")
+        if (dealer := self.dealer) is None:
+            raise ValueError("no one is left to decline the shoe: the croupier has it")
+        self._seating.decline(dealer)
+
+    def close_bets(self) -> None:
+        """Calls "No va más". Nothing changes from now until the coup is settled."""
+        self._current_shoe()  # if there is no coup to play, the stakes must stay free
+        self._closed = True
+
+    def play(self) -> Round:
+        """Closes the betting if need be, deals one coup and settles it."""
+        shoe, number = self._current_shoe(), self._coup_number
+        coup, dealer, names, croupier = shoe.coups[number], self.dealer, self._seating.names, self._croupier
+        holder = self._punto_holder(dealer)
+        settled = self._settle(coup)
+
+        holders = croupier.holder(holder, names), croupier.holder(dealer, names)
+        calls = [
+            *(croupier.opening(shoe) if number == 0 else ()),
+            *croupier.coup(coup, holders, shoe.in_front - shoe.starts[number]),
+            *croupier.payments(settled),
+            *croupier.closing(shoe, number, self.rules),
+        ]
+        ends_shoe = number + 1 == len(shoe.coups)
+        self._results, self._closed = shoe.coups._results()[: number + 1], False
+        if ends_shoe:
+            self._shoe, self._shoe_number, self._coup_number = None, self._shoe_number + 1, 0
+            self._seating.fresh_shoe()
+        else:
+            self._coup_number += 1
+            self._seating.after_coup(dealer, coup.winner == Winner.PLAYER)
+        if self.dealer != dealer:
+            calls.append(croupier.say("passes", holder=croupier.holder(self.dealer, names)))
+
+        nets = dict.fromkeys((stake.name for stake in settled), Fraction())
+        for stake in settled:
+            nets[stake.name] += stake.net
+        return Round(coup, calls, {name: as_decimal(net) for name, net in nets.items()}, dealer, holder, ends_shoe)
+
+    def _current_shoe(self) -> DealtShoe:
+        if self._shoe is None:
+            self._shoe = dealt_shoe(self._source, self._given, self._shoe_number)
+        return self._shoe
+
+    def _punto_holder(self, dealer: int | None) -> int | None:
+        """The largest seated punto bettor other than the dealer; the lowest seat among equals."""
+        on_punto = {
+            seat: sum(stake for bet, stake in self._purses[name].stakes.items() if Layout.hand_of(bet) == "player")
+            for seat, name in sorted(self._seating.names.items())
+            if seat != dealer
+        }
+        return max((seat for seat in on_punto if on_punto[seat]), key=on_punto.__getitem__, default=None)
+
+    def _settle(self, coup: Coup) -> list[Settled]:
+        """Every payoff is asked first, so that one which fails leaves the money untouched."""
+        try:
+            odds = {bet: as_fraction(bet.pays(coup)) for purse in self._purses.values() for bet in purse.stakes}
+        except Exception:
+            self._closed = False  # or the stake on the faulty bet could never be withdrawn
+            raise
+        settled = []
+        for name, purse in self._purses.items():
+            for bet, stake in list(purse.stakes.items()):
+                net, commission = payable(stake * odds[bet]), Fraction()
+                if bet is CATALOGUE["banker"] and self.rules.variant == "standard" and net > 0:
+                    commission = stake - net
+                    if self._step:
+                        commission = min(math.ceil(commission / self._step) * self._step, stake)
+                    net = stake - commission
+                stays = coup.winner == Winner.TIE and net == 0 and Layout.hand_of(bet) is not None
+                if not stays:
+                    purse.chips += purse.stakes.pop(bet) + net
+                    self._house -= net
+                settled.append(Settled(name, bet.name, stake, net, commission, stays))
+        return settled
+
+    def _newcomer(self, name: str, chips: Amount) -> _Purse:
+        if text("name", name) in self._purses:
+            raise ValueError(f"{name!r} is already at the table")
+        self._check_open("no one joins")
+        return _Purse(amount("chips", chips, allow_zero=True))
+
+    def _purse(self, name: str) -> _Purse:
+        if text("name", name) not in self._purses:
+            raise ValueError(f"no one called {shown(name)} is at the table")
+        return self._purses[name]
+
+    def _check_open(self, what: str) -> None:
+        if self._closed:
+            raise ValueError(f'"No va más": betting is closed, and {what} until the coup is settled')

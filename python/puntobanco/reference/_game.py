@@ -1,0 +1,130 @@
+"""The coup and the shoe, as a croupier deals them. A card is 4 * rank + suit, and rank 0 is the ace."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import count
+from typing import NamedTuple
+
+from .._game.rules import Rules
+from ._stream import cards_behind, cards_of
+
+# The player's total, the banker's, whether each drew, and whether each has a pair: an index into a tally.
+Outcome = tuple[int, int, bool, bool, bool, bool]
+
+
+def index_of(card: int) -> int:
+    """Ace to nine are 1 to 9; tens and faces are 10."""
+    return min(card // 4 + 1, 10)
+
+
+def value_of(card: int) -> int:
+    return index_of(card) % 10
+
+
+def total_of(hand: Iterable[int]) -> int:
+    return sum(map(value_of, hand)) % 10
+
+
+def player_draws(total: int) -> bool:
+    """The tableau, when neither hand is a natural."""
+    return total <= 5
+
+
+def banker_draws(total: int, player_third: int | None) -> bool:
+    """The tableau, when neither hand is a natural. `player_third` is a value, or None if the player stood."""
+    if player_third is None:
+        return total <= 5
+    if total <= 2:
+        return True
+    if total == 3:
+        return player_third != 8
+    if total == 4:
+        return 2 <= player_third <= 7
+    if total == 5:
+        return 4 <= player_third <= 7
+    if total == 6:
+        return 6 <= player_third <= 7
+    return False
+
+
+class Coup(NamedTuple):
+    """Each hand's cards, and the position in the shoe of the first one dealt."""
+
+    player: tuple[int, ...]
+    banker: tuple[int, ...]
+    start: int = 0
+
+    @property
+    def outcome(self) -> Outcome:
+        player, banker, _ = self
+        pairs = player[0] // 4 == player[1] // 4, banker[0] // 4 == banker[1] // 4
+        return total_of(player), total_of(banker), len(player) == 3, len(banker) == 3, *pairs
+
+    @property
+    def result(self) -> str:
+        """The winner: "P", "B" or "T"."""
+        return result_of(self.outcome)
+
+
+def result_of(outcome: Outcome) -> str:
+    player, banker = outcome[:2]
+    return "P" if player > banker else "B" if banker > player else "T"
+
+
+def play_coup(cards: Iterable[int], deal: str = "pairs", start: int = 0) -> Coup:
+    """Plays one coup with as many of the cards as it needs."""
+    shoe = iter(cards)
+    first, second, third, fourth = next(shoe), next(shoe), next(shoe), next(shoe)
+    if deal == "pairs":
+        player, banker = [first, second], [third, fourth]
+    else:
+        player, banker = [first, third], [second, fourth]
+
+    player_total, banker_total = total_of(player), total_of(banker)
+    if player_total < 8 and banker_total < 8:
+        player_third = None
+        if player_draws(player_total):
+            player.append(next(shoe))
+            player_third = value_of(player[2])
+        if banker_draws(banker_total, player_third):
+            banker.append(next(shoe))
+    return Coup(tuple(player), tuple(banker), start)
+
+
+def play_shoe(rules: Rules, cards: Iterable[int], behind: int) -> Iterator[Coup]:
+    """Burns, then deals coups until the cut card, with `behind` cards behind it, ends the shoe."""
+    shoe = iter(cards)
+    if isinstance(rules.burn, int):
+        hidden = dealt = rules.burn
+    else:
+        hidden = index_of(next(shoe))
+        dealt = hidden + 1
+    for _ in range(hidden):
+        next(shoe)
+
+    in_front = 52 * rules.decks - behind
+    announced_last = False
+    for number in count(1):
+        cut_card_first = dealt == in_front
+        if cut_card_first and rules.last_coup == "stop":
+            return
+        coup = play_coup(shoe, rules.deal, dealt)
+        yield coup
+        dealt += len(coup.player) + len(coup.banker)
+
+        if announced_last or number == rules.max_coups:
+            return
+        if dealt > in_front:  # the cut card came out in this coup
+            if rules.last_coup in ("finish", "stop") or (rules.last_coup == "one_more" and cut_card_first):
+                return
+            announced_last = True
+
+
+def deal(rules: Rules, seed: int, shoe: int, turn: int = 0) -> Iterator[Coup]:
+    """The coups of one shoe of a seed."""
+    return play_shoe(rules, cards_of(rules.decks, seed, shoe, turn), cards_behind(rules, seed, shoe, turn))
+
+
+def tally(rules: Rules, seed: int, shoes: Iterable[int]) -> Counter[Outcome]:
+    """How often each outcome occurs in the shoes with these numbers."""
+    return Counter(coup.outcome for shoe in shoes for coup in deal(rules, seed, shoe))

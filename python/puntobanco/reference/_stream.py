@@ -1,0 +1,71 @@
+"""The cards that a seed stands for."""
+
+from collections.abc import Iterator
+
+from .._game.rules import Rules
+
+STREAM_VERSION = 1
+
+_WORD = 2**32
+_FOR_CARDS, _FOR_CUT_CARD = 0, 1
+
+Words = tuple[int, int, int, int]
+
+
+def philox(counter: Words, key: int) -> Words:
+    """Philox4x32-10, by Salmon, Moraes, Dror and Shaw."""
+    a, b, c, d = counter
+    key_high, key_low = divmod(key, _WORD)
+    for _ in range(10):
+        p_high, p_low = divmod(0xD2511F53 * a, _WORD)
+        q_high, q_low = divmod(0xCD9E8D57 * c, _WORD)
+        a, b, c, d = q_high ^ b ^ key_low, q_low, p_high ^ d ^ key_high, p_low
+        key_low, key_high = (key_low + 0x9E3779B9) % _WORD, (key_high + 0xBB67AE85) % _WORD
+    return a, b, c, d
+
+
+def xoshiro(state: Words) -> Iterator[int]:
+    """The words of xoshiro128++, by Blackman and Vigna."""
+    a, b, c, d = state
+    while True:
+        yield (_rotate((a + d) % _WORD, 7) + a) % _WORD
+        a, b, c, d = a ^ b ^ d, a ^ b ^ c, a ^ c ^ (b << 9) % _WORD, _rotate(b ^ d, 11)
+
+
+def _rotate(word: int, bits: int) -> int:
+    return (word << bits) % _WORD | word >> (32 - bits)
+
+
+def _words(seed: int, shoe: int, purpose: int, turn: int) -> Iterator[int]:
+    return xoshiro(philox((shoe % _WORD, shoe // _WORD, purpose, turn), seed))
+
+
+def uniform(words: Iterator[int], choices: int) -> int:
+    """A number below `choices`. Rejecting a few words leaves each number with equally many."""
+    while True:
+        choice, rest = divmod(next(words) * choices, _WORD)
+        if rest >= _WORD % choices:
+            return choice
+
+
+def cards_of(decks: int, seed: int, shoe: int, turn: int = 0) -> Iterator[int]:
+    """Takes cards out of a sorted pack, two for each word."""
+    words = _words(seed, shoe, _FOR_CARDS, turn)
+    pack = sorted(list(range(52)) * decks)
+    while pack:
+        left = len(pack)
+        for pick in divmod(uniform(words, left * (left - 1)), left - 1):
+            yield pack.pop(pick)
+
+
+def shuffled(decks: int, seed: int, shoe: int, turn: int = 0) -> list[int]:
+    """One shoe of a seed, in dealing order. `turn` counts the shoes within a backtest's trial."""
+    return list(cards_of(decks, seed, shoe, turn))
+
+
+def cards_behind(rules: Rules, seed: int, shoe: int, turn: int = 0) -> int:
+    """How many cards lie behind the cut card in one shoe of a seed."""
+    if isinstance(rules.cut_card, int):
+        return rules.cut_card
+    low, high = rules.cut_card
+    return low + uniform(_words(seed, shoe, _FOR_CUT_CARD, turn), high - low + 1)
