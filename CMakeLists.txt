@@ -76,6 +76,7 @@ if(SKBUILD)
     csrc/bindings/register_studies.cpp)
   target_link_libraries(_core PRIVATE puntobanco_analysis)
   install(TARGETS _core LIBRARY DESTINATION .)
+  install(FILES csrc/kernels/cuda/tally.cu DESTINATION lib/cuda)
 endif()
 
 if(PUNTOBANCO_TESTS)

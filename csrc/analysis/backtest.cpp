@@ -37,6 +37,16 @@ i64 checked_ceiling(const Backtest& test) {
   return ceiling;
 }
 
+constexpr i64 kNoWinner = i64(Winner::tie);
+
+// By the two totals, which is a cell without its four flags.
+constexpr auto kWinners = [] {
+  std::array<u8, kCells / 16> winners{};
+  for (std::size_t totals = 0; totals < winners.size(); ++totals)
+    winners[totals] = u8(Outcome::of_cell(int(totals) * 16).winner());
+  return winners;
+}();
+
 template <class Progress>
 class Trial {
  public:
@@ -51,33 +61,40 @@ class Trial {
   template <class CellAt>
   bool play(i64 coups, CellAt&& cell_at) {
     const Backtest& test = *test_;
-    Money money = money_;
+    const i64 parts = test.system.parts, most_stake = std::min(test.most_stake, most_chips_ + 1),
+              most_chips = most_chips_;
+    const i64 stop_at = std::min(test.target, ceiling_ + 1);
+    const auto* payouts = test.payouts.data();
+    Money money = money_;  // local copies can live in registers
+    Progress progress = std::move(progress_);
+
     coups = std::min(coups, test.coups - money.length);
-    bool ruined = false;
-    for (i64 i = 0; i < coups && money.bankroll < test.target; ++i, ++money.length) {
-      const int cell = cell_at(i);
-      const Wager wager = progress_.next();
-      const int on = wager.on >= 0 ? wager.on : money.last_winner ^ (wager.on == kOppose);
-      if (wager.on >= 0 || money.last_winner < 2) {
-        const i64 stake = std::min(wager.stake, test.most_stake);
-        if ((ruined = stake > most_chips_ || stake * test.system.parts > money.bankroll)) break;
-        const i64 payout = test.payouts[std::size_t(on)][std::size_t(cell)], net = stake * payout;
-        money.bankroll += net, money.staked += stake * test.system.parts;
+    bool covered = true;
+    i64 played = 0;
+    for (; played < coups && money.bankroll > 0 && money.bankroll < stop_at && money.staked <= kMostMoney; ++played) {
+      const int cell = cell_at(played);
+      const Wager wager = progress.next();
+      if (wager.on >= 0 || money.last_winner != kNoWinner) {
+        const i64 on = wager.on >= 0 ? wager.on : money.last_winner ^ (wager.on == kOppose);
+        const i64 stake = std::min(wager.stake, most_stake);
+        if (!(covered = stake <= most_chips && stake * parts <= money.bankroll)) break;
+        const i64 payout = payouts[on][std::size_t(cell)], net = stake * payout;
+        money.bankroll += net, money.staked += stake * parts;
         money.peak = std::max(money.peak, money.bankroll);
         money.drawdown = std::max(money.drawdown, money.peak - money.bankroll);
-        if (money.bankroll > ceiling_ || money.staked > kMostMoney)
-          throw std::overflow_error("a trial's money grew too large to count exactly");
-        if (payout != 0) progress_.settle(payout > 0, stake, net);
+        progress.settle({payout > 0, payout < 0, stake, net});
       }
-      const int player = cell / 160, banker = cell / 16 % 10;
-      money.last_winner = player == banker ? money.last_winner : banker > player;
-      if ((ruined = money.bankroll <= 0)) {
-        ++money.length;
-        break;
-      }
+      const i64 winner = kWinners[std::size_t(cell) / 16];
+      money.last_winner = choose(winner == kNoWinner, money.last_winner, winner);
     }
-    money_ = money;
-    ending_ = ruined ? Ending::ruin : money.bankroll >= test.target ? Ending::target : Ending::length;
+    money.length += played;
+    money_ = money, progress_ = std::move(progress);
+
+    if (money.bankroll > ceiling_ || money.staked > kMostMoney)
+      throw std::overflow_error("a trial's money grew too large to count exactly");
+    ending_ = !covered || money.bankroll <= 0 ? Ending::ruin
+              : money.bankroll >= test.target ? Ending::target
+                                              : Ending::length;
     return ending_ != Ending::length || money.length == test.coups;
   }
 
@@ -91,7 +108,7 @@ class Trial {
  private:
   struct Money {
     i64 bankroll, peak, drawdown = 0, staked = 0, length = 0;
-    int last_winner = 2;  // 0 player, 1 banker, 2 none yet
+    i64 last_winner = kNoWinner;
   };
   const Backtest* test_;
   Progress progress_;
@@ -104,8 +121,12 @@ class Trial {
 template <class Visit>
 void with_fresh_trial(const Backtest& test, Visit&& visit) {
   const i64 ceiling = checked_ceiling(test);
+  const std::vector<State>& states = test.system.states;
+  const bool one_bet =
+      std::all_of(states.begin(), states.end(), [&](State state) { return state.wager.on == states[0].wager.on; });
   switch (test.system.progression) {
-    case Progression::machine: return visit(Trial<Machine>(test, ceiling));
+    case Progression::machine:
+      return one_bet ? visit(Trial<Machine<true>>(test, ceiling)) : visit(Trial<Machine<false>>(test, ceiling));
     case Progression::martingale: return visit(Trial<Martingale>(test, ceiling));
     case Progression::dalembert: return visit(Trial<DAlembert>(test, ceiling));
     case Progression::fibonacci: return visit(Trial<Fibonacci>(test, ceiling));

@@ -1,9 +1,10 @@
-// Betting systems. Each says what it would bet next, and is then told how the bet went. None hears of a push.
+// Betting systems. Each says what it would bet next, and is then told how the bet went.
+//
+// No processor can predict a coup, so the systems choose by arithmetic rather than by branching.
 #pragma once
 
 #include <algorithm>
 #include <array>
-#include <deque>
 #include <vector>
 
 #include "puntobanco/cards.hpp"
@@ -36,47 +37,61 @@ struct System {
   i64 parts;              // in a chip
 };
 
+// How a bet went. After a push, neither `won` nor `lost` is set.
+struct Settled {
+  i64 won, lost;  // 0 or 1
+  i64 stake, net;
+};
+
+constexpr i64 choose(i64 flag, i64 if_set, i64 if_clear) { return if_clear ^ ((if_set ^ if_clear) & -flag); }
+
+// If every state has the same bet, the next payout need not wait for the next state.
+template <bool kOneBet>
 class Machine {
  public:
-  explicit Machine(const System& system) : states_(system.states.data()), state_(states_) {}
-  Wager next() const { return state_->wager; }
-  void settle(bool won, i64, i64) { state_ = states_ + (won ? state_->after_win : state_->after_loss); }
+  explicit Machine(const System& system) : states_(system.states.data()) {}
+  Wager next() const { return {states_[kOneBet ? 0 : state_].wager.on, states_[state_].wager.stake}; }
+  void settle(Settled bet) {
+    const State& state = states_[state_];
+    state_ = choose(bet.won, state.after_win, choose(bet.lost, state.after_loss, state_));
+  }
 
  private:
-  const State *states_, *state_;
+  const State* states_;
+  i64 state_ = 0;
 };
 
-class Martingale {
+// A system with one bet, which starts at one unit.
+class InUnits {
  public:
-  explicit Martingale(const System& system) : wager_(system.states[0].wager), unit_(wager_.stake) {}
+  explicit InUnits(const System& system) : wager_(system.states[0].wager), unit_(wager_.stake) {}
   Wager next() const { return wager_; }
-  void settle(bool won, i64, i64) { wager_.stake = won ? unit_ : std::min(2 * wager_.stake, kMostMoney); }
 
- private:
+ protected:
   Wager wager_;
   i64 unit_;
 };
 
-class DAlembert {
- public:
-  explicit DAlembert(const System& system) : wager_(system.states[0].wager), unit_(wager_.stake) {}
-  Wager next() const { return wager_; }
-  void settle(bool won, i64, i64) {
-    wager_.stake = std::clamp(wager_.stake + (won ? -unit_ : unit_), unit_, kMostMoney);
-  }
-
- private:
-  Wager wager_;
-  i64 unit_;
+struct Martingale : InUnits {
+  using InUnits::InUnits;
+  void settle(Settled bet) { wager_.stake = choose(bet.won, unit_, std::min(wager_.stake << bet.lost, kMostMoney)); }
 };
 
-class Fibonacci {
- public:
-  explicit Fibonacci(const System& system) : first_(system.states[0].wager), most_units_(kMostMoney / first_.stake) {}
-  Wager next() const {
-    return {first_.on, first_.stake * std::min(kNumbers[std::size_t(std::min<i64>(step_, 89))], most_units_)};
+struct DAlembert : InUnits {
+  using InUnits::InUnits;
+  void settle(Settled bet) {
+    wager_.stake = std::min(std::max(wager_.stake + (bet.lost - bet.won) * unit_, unit_), kMostMoney);
   }
-  void settle(bool won, i64, i64) { step_ = std::max<i64>(step_ + (won ? -2 : 1), 0); }
+};
+
+class Fibonacci : public InUnits {
+ public:
+  explicit Fibonacci(const System& system) : InUnits(system), most_units_(kMostMoney / unit_) {}
+  void settle(Settled bet) {
+    step_ += bet.lost - 2 * bet.won;
+    step_ = choose(step_ < 0, 0, step_);
+    wager_.stake = unit_ * std::min(kNumbers[std::size_t(std::min<i64>(step_, 89))], most_units_);
+  }
 
  private:
   static constexpr auto kNumbers = [] {  // the last is past kMostMoney
@@ -84,45 +99,54 @@ class Fibonacci {
     for (std::size_t i = 2; i < numbers.size(); ++i) numbers[i] = numbers[i - 1] + numbers[i - 2];
     return numbers;
   }();
-  Wager first_;
   i64 most_units_, step_ = 0;
+};
+
+class OscarsGrind : public InUnits {
+ public:
+  explicit OscarsGrind(const System& system)
+      : InUnits(system), parts_(system.parts), goal_(unit_ * parts_), needed_(goal_) {}
+  void settle(Settled bet) {
+    needed_ -= bet.net;
+    needed_ = choose(needed_ <= 0, goal_, needed_);
+    // After a win the stake rises, but not past what would end the series at evens.
+    // Dividing is slow, and is needed only once the stake is near that.
+    const i64 raised = wager_.stake + unit_;
+    const i64 enough = needed_ > wager_.stake * parts_ ? raised : (needed_ + goal_ - 1) / goal_ * unit_;
+    wager_.stake = choose(bet.won, enough, wager_.stake);
+  }
+
+ private:
+  i64 parts_, goal_, needed_;
 };
 
 class Labouchere {
  public:
-  explicit Labouchere(const System& system) : system_(&system) { start_again(); }
+  explicit Labouchere(const System& system) : system_(&system), room_(2 * system.line.size() + 16) { start_again(); }
   Wager next() const {
-    const i64 stake = line_.size() == 1 ? line_.front() : line_.front() + line_.back();
-    return {system_->states[0].wager.on, stake};
+    return {system_->states[0].wager.on, room_[first_] + choose(end_ - first_ > 1, room_[end_ - 1], 0)};
   }
-  void settle(bool won, i64 stake, i64) {
-    if (!won) return line_.push_back(stake);
-    if (line_.size() <= 2) return start_again();
-    line_.pop_front(), line_.pop_back();
+  void settle(Settled bet) {
+    room_[end_] = bet.stake;
+    first_ += std::size_t(bet.won), end_ += std::size_t(bet.lost - bet.won);
+    if (first_ >= end_) start_again();
+    if (end_ == room_.size()) make_room();
   }
 
  private:
-  void start_again() { line_.assign(system_->line.begin(), system_->line.end()); }
+  void start_again() {
+    first_ = 0, end_ = 0;
+    for (const i64 stake : system_->line) room_[end_++] = stake;
+  }
+  void make_room() {
+    room_.erase(room_.begin(), room_.begin() + std::ptrdiff_t(first_));
+    first_ = 0, end_ = room_.size();
+    room_.resize(2 * std::max(end_, system_->line.size()) + 16);
+  }
+
   const System* system_;
-  std::deque<i64> line_;
-};
-
-class OscarsGrind {
- public:
-  explicit OscarsGrind(const System& system)
-      : wager_(system.states[0].wager), unit_(wager_.stake), goal_(unit_ * system.parts), needed_(goal_) {}
-  Wager next() const { return wager_; }
-  void settle(bool won, i64, i64 net) {
-    needed_ -= net;
-    if (needed_ <= 0)
-      needed_ = goal_, wager_.stake = unit_;
-    else if (won)
-      wager_.stake = std::min(wager_.stake + unit_, (needed_ + goal_ - 1) / goal_ * unit_);
-  }
-
- private:
-  Wager wager_;
-  i64 unit_, goal_, needed_;
+  std::vector<i64> room_;  // the line is room_[first_] up to room_[end_]
+  std::size_t first_, end_;
 };
 
 }  // namespace puntobanco::analysis

@@ -73,7 +73,8 @@ py::tuple one_coup(const std::array<Card, 6>& cards, bool alternate) {
 std::pair<int, int> layout(const Deals& deals, u64 shoe, Card first) {
   const Plan plan = to_plan(deals);
   const Rules& rules = plan.rules;
-  return {cards_behind(rules, plan.seed, {shoe}), rules.burn == kBurnByFirstCard ? burnt_by_first_card(rank_of(first)) : rules.burn};
+  return {cards_behind(rules, plan.seed, {shoe}),
+          rules.burn == kBurnByFirstCard ? burnt_by_first_card(rank_of(first)) : rules.burn};
 }
 
 }  // namespace

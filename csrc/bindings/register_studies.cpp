@@ -7,26 +7,25 @@
 namespace puntobanco::bindings {
 namespace {
 
-// A dictionary from running count to a (rows, columns, 2) array, which takes each plane over without a copy.
-py::dict to_arrays(analysis::Planes& planes, py::ssize_t rows, py::ssize_t columns) {
-  py::dict arrays;
-  const auto [least, most] = planes.occurring();
-  for (int running = least; running <= most; ++running) {
-    auto plane = planes.take(running);
-    if (!plane) continue;
-    const py::capsule owner(plane.get(), [](void* cells) { delete[] static_cast<analysis::CountCell*>(cells); });
-    arrays[py::int_(running)] =
-        Array<i64>({rows, columns, py::ssize_t(2)}, reinterpret_cast<i64*>(plane.release()), owner);
-  }
-  return arrays;
+// An array of shape (rows, columns, 2) that takes the cells over without a copy.
+Array<i64> adopt(std::unique_ptr<analysis::CountCell[]> cells, py::ssize_t rows, py::ssize_t columns) {
+  const py::capsule owner(cells.get(), [](void* own) { delete[] static_cast<analysis::CountCell*>(own); });
+  return Array<i64>({rows, columns, py::ssize_t(2)}, reinterpret_cast<i64*>(cells.release()), owner);
 }
 
+// The planes by gap and by group, each as a dictionary from the running count.
 py::tuple count(const Deals& deals, u64 first, u64 shoes, const std::array<int, kRanks>& tags,
                 const std::array<i64, kCells>& payouts, const Setting& setting) {
   std::optional<analysis::CountTables> tables;
   run(setting, [&](Team& team) { tables = analysis::count(to_plan(deals), {first, shoes}, tags, payouts, team); });
-  return py::make_tuple(to_arrays(tables->by_gap, tables->slots, tables->gaps),
-                        to_arrays(tables->by_group, analysis::kGroups, tables->slots));
+  py::dict by_gap, by_group;
+  for (int running = tables->least_count; analysis::CountPlane& plane : tables->planes) {
+    const py::int_ key(running++);
+    if (!plane.by_gap) continue;
+    by_gap[key] = adopt(std::move(plane.by_gap), tables->slots, tables->gaps);
+    by_group[key] = adopt(std::move(plane.by_group), analysis::kGroups, tables->slots);
+  }
+  return py::make_tuple(by_gap, by_group);
 }
 
 Array<i64> perfect_play(const Deals& deals, u64 first, u64 shoes, const py::object& capsule, double parts,

@@ -58,13 +58,13 @@ if _TYPE_CHECKING:
     from ._betting.trials import Replay as Replay
     from ._betting.trials import Trials as Trials
     from ._counting.count import count as count
-    from ._counting.study import Columns as Columns
-    from ._counting.study import CountStudy as CountStudy
     from ._counting.perfect import PerfectPlay as PerfectPlay
     from ._counting.perfect import perfect_play as perfect_play
     from ._counting.play import Play as Play
     from ._counting.report import Report as Report
     from ._counting.report import report as report
+    from ._counting.study import Columns as Columns
+    from ._counting.study import CountStudy as CountStudy
     from ._counting.tags import Tags as Tags
     from ._counting.tags import best_tags as best_tags
     from ._dealing.deal import coup as coup

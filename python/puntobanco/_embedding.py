@@ -1,22 +1,36 @@
-"""Where compilers find the installed C++ headers and CMake package."""
+"""What other languages need: the C++ headers, the CMake package and the Cython API."""
 
 from importlib import resources
 from pathlib import Path
 
+from . import _core
+from ._game.rules import as_rules, core_fields
+
+_CYTHON_API_VERSION = 1
+
 
 def get_include() -> str:
     """The directory that holds `puntobanco/shoe.hpp` and the other headers."""
-    return str(_installed("include", "puntobanco", "shoe.hpp").parents[1])
+    return str(installed("include", "puntobanco", "shoe.hpp").parents[1])
 
 
 def get_cmake_dir() -> str:
     """The directory to give CMake as `puntobanco_DIR`, for `find_package(puntobanco)`."""
-    return str(_installed("lib", "cmake", "puntobanco", "puntobancoConfig.cmake").parent)
+    return str(installed("lib", "cmake", "puntobanco", "puntobancoConfig.cmake").parent)
 
 
-def _installed(*parts: str) -> Path:
+def installed(*parts: str) -> Path:
     """Not by `__file__`, since an editable install keeps what CMake installs elsewhere."""
     found = resources.files("puntobanco")
     for part in parts:
         found = found.joinpath(part)
     return Path(str(found))
+
+
+def for_cython(version: int, rules: object) -> tuple[object, tuple[int, ...]]:
+    """The capsule and the rules' fields. Compiled programs call this by name, so it must stay where it is."""
+    if version > _CYTHON_API_VERSION:
+        raise ImportError(
+            f"this module was compiled for version {version} of puntobanco's Cython API. Upgrade puntobanco."
+        )
+    return _core.API, core_fields(as_rules(rules))

@@ -62,7 +62,9 @@ def backtest(
     """
     if not isinstance(system, System):
         hint = f" Call it: {system.__name__}()." if isinstance(system, type) and issubclass(system, System) else ""
-        raise TypeError(f"system must be one of puntobanco.systems, or a System of your own, not {shown(system)}.{hint}")
+        raise TypeError(
+            f"system must be one of puntobanco.systems, or a System of your own, not {shown(system)}.{hint}"
+        )
     terms, least = checked_terms(bankroll, target, coups, limits)
     start(system, least)  # refuses stakes below the table's least
     if records is not None:
@@ -70,7 +72,9 @@ def backtest(
             raise ValueError("records give a trial a shoe, so leave out trials and first_shoe")
         records = as_records(records)
         trials, rules = len(records), records.rules if rules is None else rules
-    run = plan_run(10**5 if trials is None else trials, rules, seed, first_shoe, threads, engine, progress, executor, unit="trials")
+    run = plan_run(
+        10**5 if trials is None else trials, rules, seed, first_shoe, threads, engine, progress, executor, unit="trials"
+    )
     check_fits(run.size * _BYTES_A_TRIAL, f"trials={run.size}", "Run fewer at a time, moving first_shoe on.")
     rules, design = run.source.rules, design_of(system)
 
@@ -78,7 +82,11 @@ def backtest(
     native = None if run.engine == "reference" else design
     if records is None:
         check_it_ends(design, terms, rules)
-        job = Natively(run.source, core_test(native, terms, rules)) if native else InPython(run.source, system, terms, least)
+        job = (
+            Natively(run.source, core_test(native, terms, rules))
+            if native
+            else InPython(run.source, system, terms, least)
+        )
     elif native and (cells := _cells(records, native, rules)) is not None:
         job = NativelyOnRecords(cells, records._bounds, core_test(native, terms, rules))
     else:
@@ -89,14 +97,18 @@ def backtest(
         frozen(parts[0] if len(parts) == 1 else np.concatenate(parts)) for parts in zip(*finished.totals, strict=True)
     )
     seed = run.source.seed if records is None else None
-    return Trials(final, staked, drawdown, length, endings, float(terms.bankroll), rules, seed, engine_label(finished.engines))
+    return Trials(
+        final, staked, drawdown, length, endings, float(terms.bankroll), rules, seed, engine_label(finished.engines)
+    )
 
 
 def _shoes(records: Records, rules: Rules) -> list[Shoe]:
     if records.coups is None:
         return [Shoe(results, rules) for results in records.results]
     coups, bounds = records.coups._under(rules), pairwise(records._bounds.tolist())
-    return [Shoe(results, rules, coups[start:end]) for results, (start, end) in zip(records.results, bounds, strict=True)]
+    return [
+        Shoe(results, rules, coups[start:end]) for results, (start, end) in zip(records.results, bounds, strict=True)
+    ]
 
 
 def _cells(records: Records, design: Design, rules: Rules) -> Array | None:

@@ -107,7 +107,7 @@ class Labouchere(_Progression):
 
 
 class OscarsGrind(_Progression):
-    """Plays series for one unit of profit. One unit more after a win, but no more than would end the series at evens."""
+    """Plays series for a unit of profit. One unit more after a win, but no more than would end the series at evens."""
 
     def _design(self) -> Design:
         return Design("oscars_grind", (self._first(),))
@@ -159,5 +159,7 @@ class Machine(NativeSystem):
             known = isinstance(following, str) and following in numbers
             return numbers[following if known else one_of(f"{move} of state {name!r}", following, numbers)]
 
-        steps = (Step(*state._wager(), number(name, "win"), number(name, "lose")) for name, state in self.states.items())
+        steps = (
+            Step(*state._wager(), number(name, "win"), number(name, "lose")) for name, state in self.states.items()
+        )
         return Design("machine", tuple(steps))

@@ -40,10 +40,14 @@ class Backtesting(Job[Parts]):
 
 def core_test(design: Design, terms: Terms, rules: Rules) -> "_core._Test":
     """The backtest in whole numbers: stakes in chips, and money in parts of a chip."""
-    bets = dict.fromkeys([CATALOGUE["player"], CATALOGUE["banker"], *(state.on for state in design.states if isinstance(state.on, Bet))])
+    bets = dict.fromkeys(
+        [CATALOGUE["player"], CATALOGUE["banker"], *(state.on for state in design.states if isinstance(state.on, Bet))]
+    )
     numbers: dict[Bet | str, int] = {"follow": -1, "oppose": -2} | {bet: number for number, bet in enumerate(bets)}
     tables = [outcome_payouts(bet, rules) for bet in bets]
-    chips = math.lcm(*(amount.denominator for amount in (*design.stakes, design.states[0].stake, terms.most_stake or 1)))
+    chips = math.lcm(
+        *(amount.denominator for amount in (*design.stakes, design.states[0].stake, terms.most_stake or 1))
+    )
     parts = math.lcm(*(table.denominator for table in tables), (Fraction(terms.bankroll) * chips).denominator)
     largest = max(*design.stakes, terms.bankroll, 1) * max(table.largest + 2 for table in tables)
     if largest * chips * parts > _MOST:
@@ -62,7 +66,12 @@ def core_test(design: Design, terms: Terms, rules: Rules) -> "_core._Test":
         [by_cell(table.times(parts)).reshape(CELLS).tolist() for table in tables],
         parts,
         float(chips * parts),
-        [whole(terms.bankroll, chips * parts), whole(terms.target, chips * parts), whole(terms.most_stake, chips), whole(terms.coups, 1)],
+        [
+            whole(terms.bankroll, chips * parts),
+            whole(terms.target, chips * parts),
+            whole(terms.most_stake, chips),
+            whole(terms.coups, 1),
+        ],
     )
 
 
@@ -99,7 +108,9 @@ class InPython(Backtesting):
         for row, number in enumerate(one_by_one(first, size, setting)):
             trial = self._trial(self._shoes_for(number, setting))
             ending = RUIN if trial.ruined else TARGET if trial.reached_target else LENGTH
-            for column, value in zip(columns, (trial.bankroll, trial.staked, trial.drawdown, trial.length, ending), strict=True):
+            for column, value in zip(
+                columns, (trial.bankroll, trial.staked, trial.drawdown, trial.length, ending), strict=True
+            ):
                 column[row] = value
         return [columns]
 

@@ -42,7 +42,11 @@ class Shoe:
             return list(map(_exactly, bet.pays(self._coups).tolist()))
         if (pays := payouts_by_winner(bet, self._rules)) is None:
             variant = "" if self._rules.variant == "standard" else f' under variant="{self._rules.variant}"'
-            cause = "are unknown: only winners were given" if self._coups is None else "contradict a recorded winner: see audit"
+            cause = (
+                "are unknown: only winners were given"
+                if self._coups is None
+                else "contradict a recorded winner: see audit"
+            )
             raise ValueError(f"bet {bet.name!r}{variant} depends on the cards, which {cause}")
         by_letter = dict(zip(WINNER_LETTERS, map(plain, pays), strict=True))
         return [by_letter[result] for result in self.results]

@@ -47,7 +47,13 @@ class Streaks(Tabulated):
     def _grid(self) -> Grid:
         at_least = self.longest[::-1].cumsum()[::-1]
         rows = [
-            [str(n), f"{self.player[n]:,}", f"{self.banker[n]:,}", f"{self.longest[n]:,}", f"{at_least[n] / self.shoes:.4%}"]
+            [
+                str(n),
+                f"{self.player[n]:,}",
+                f"{self.banker[n]:,}",
+                f"{self.longest[n]:,}",
+                f"{at_least[n] / self.shoes:.4%}",
+            ]
             for n in range(1, np.count_nonzero(at_least))
         ]
         caption = f"{counted(self.shoes, 'shoe')}, seed {self.seed}. Rules: {describe(self.rules)}."

@@ -86,9 +86,9 @@ class NativeSystem(System):
         trial = Trial(self._design().start(), Terms(bankroll=10**400))
         for _ in trial.play(Shoe(results, as_rules(None))):
             pass
-        on, stake = trial.next_wager(results) or (None, 0)
-        if not stake:
+        if not (wager := trial.next_wager(results)) or not wager[1]:
             return None
+        on, stake = wager
         return next((name for name, bet in CATALOGUE.items() if bet is on), on), stake
 
 

@@ -17,7 +17,9 @@ def money(name: str, value: object, allow_zero: bool = False) -> Money:
         return value
     amount = exact_number(name, float(f"{value:.15g}") if isinstance(value, float) else value)
     if not (0 < amount <= MOST_MONEY or (allow_zero and amount == 0)):
-        raise ValueError(f"{name} must be {'at least' if allow_zero else 'above'} 0 and at most 10**15, not {shown(value)}")
+        raise ValueError(
+            f"{name} must be {'at least' if allow_zero else 'above'} 0 and at most 10**15, not {shown(value)}"
+        )
     return plain(amount)
 
 
@@ -38,7 +40,9 @@ def checked_terms(bankroll: object, target: object, coups: object, limits: objec
     start = money("bankroll", bankroll)
     goal = None if target is None else money("target", target)
     if goal is not None and goal <= start:
-        raise ValueError(f"target={target} must be above bankroll={bankroll}: it is the bankroll to reach, not the profit")
+        raise ValueError(
+            f"target={target} must be above bankroll={bankroll}: it is the bankroll to reach, not the profit"
+        )
     length = None if coups is None else whole_number("coups", coups, 1, 10**9)
     if limits is None:
         return Terms(start, goal, length), 0

@@ -111,19 +111,29 @@ class Trials(Tabulated):
     def _quantiles(self) -> dict[str, dict[str, float]]:
         points = {"min": 0, "5%": 0.05, "median": 0.5, "95%": 0.95, "max": 1}
         return {
-            name: dict(zip(points, np.quantile(getattr(self, name), list(points.values()), method="inverted_cdf").tolist(), strict=True))
+            name: dict(
+                zip(
+                    points,
+                    np.quantile(getattr(self, name), list(points.values()), method="inverted_cdf").tolist(),
+                    strict=True,
+                )
+            )
             for name in ("final", "drawdown", "staked", "length")
         }
 
     def _grid(self) -> Grid:
         source = "recorded shoes" if self.seed is None else f"seed {self.seed}"
         caption = [
-            f"{counted(len(self), 'trial')} from a bankroll of {self.bankroll:g}, {source}. Rules: {describe(self.rules)}.",
+            f"{counted(len(self), 'trial')} from a bankroll of {self.bankroll:.10g}, {source}. "
+            f"Rules: {describe(self.rules)}.",
             f"Ruin {percent(self.ruin)}. Reached the target {percent(self.reached_target)}.",
             f"Profit {self.profit} a trial. Loss per unit staked {percent(self.loss_per_unit_staked)}.",
         ]
         labels = {"final": "Final bankroll", "drawdown": "Drawdown", "staked": "Staked", "length": "Coups"}
-        rows = [[labels[name], *(f"{point:,.10g}" for point in points.values())] for name, points in self._quantiles().items()]
+        rows = [
+            [labels[name], *(f"{point:,.10g}" for point in points.values())]
+            for name, points in self._quantiles().items()
+        ]
         return Grid(caption, ["", "Least", "5%", "Median", "95%", "Most"], rows)
 
     def plot(self) -> Any:

@@ -54,7 +54,7 @@ def count(
     by_rank = _checked_tags(tags.tags if isinstance(tags, Tags) else tags, rules)
     payouts = outcome_payouts(bet, rules)
     scale = payouts.whole_scale(2**31)
-    if run.size > (most := int(2**63 / max(payouts.largest * scale * most_coups(rules), 1))):
+    if run.size > (most := int(2**63 / (payouts.largest * scale * most_coups(rules) or 1))):
         raise ValueError(f"shoes={run.size} is too many to add up the payouts of {bet.name!r}: the most is {most}")
 
     finished = carry_out(Counting(run.source, by_rank, tuple(by_cell(payouts.times(scale)).tolist())), run)
@@ -88,6 +88,7 @@ def _checked_tags(tags: object, rules: Rules) -> tuple[int, ...]:
     if (counts := round(abs(drift) + 12 * spread)) > _MOST_COUNTS:
         raise ValueError(
             f"tags={given} are too large for the tally: with decks={rules.decks} the running count would take about "
-            f"{counts} values, and the limit is {_MOST_COUNTS}. Divide the tags by {math.ceil(counts / _MOST_COUNTS)} and round them."
+            f"{counts} values, and the limit is {_MOST_COUNTS}. "
+            f"Divide the tags by {math.ceil(counts / _MOST_COUNTS)} and round them."
         )
     return by_rank

@@ -90,7 +90,9 @@ def _count(found: Findings) -> str:
         f"Their correlation with the effects of removal is {tags.correlation:.3f}. "
     )
     if study is None:
-        return words + "This bet reads the cards themselves, so the count was not simulated. Perfect play bounds it.</p>"
+        return (
+            words + "This bet reads the cards themselves, so the count was not simulated. Perfect play bounds it.</p>"
+        )
     if not plays[0].bets:
         return words + "No trigger won anything in this run.</p>" + _by_true_count_chart(study)
     words += (
@@ -98,12 +100,17 @@ def _count(found: Findings) -> str:
         f"{percent(plays[0].frequency)} of coups, with an advantage of {percent(plays[0].advantage)}."
     )
     if plays[0].win_per_shoe.value < 3 * plays[0].win_per_shoe.standard_error:
-        words += " That win is within three standard errors of nothing, and the trigger was picked from the same run, so it may be chance."
+        words += (
+            " That win is within three standard errors of nothing, and the trigger was picked from the same run, "
+            "so it may be chance."
+        )
     return words + "</p>" + _by_true_count_chart(study)
 
 
 def _by_cut(cuts: Sequence[int], plays: Sequence[Play]) -> Grid:
-    return Grid([], ["Cards behind", *HEADER], [[str(cut), *play._cells()] for cut, play in zip(cuts, plays, strict=True)])
+    return Grid(
+        [], ["Cards behind", *HEADER], [[str(cut), *play._cells()] for cut, play in zip(cuts, plays, strict=True)]
+    )
 
 
 def _by_cut_chart(cuts: Sequence[int], perfect: Sequence[Play], counted: Sequence[Play]) -> str:
@@ -137,7 +144,8 @@ def _bars(errors: Any) -> Any:
 
 
 def _embedded(figure: Any, description: str) -> str:
-    return f'<img alt="{description}" src="data:image/svg+xml;base64,{base64.b64encode(rendered(figure, "svg")).decode()}">'
+    picture = base64.b64encode(rendered(figure, "svg")).decode()
+    return f'<img alt="{description}" src="data:image/svg+xml;base64,{picture}">'
 
 
 def _method(found: Findings) -> str:

@@ -76,13 +76,17 @@ class PerfectPlay(Tabulated):
         if not isinstance(other, PerfectPlay):
             return NotImplemented
         fields = ("rules", "seed", "first_shoe", "shoes", "_part")
-        return all(getattr(self, name) == getattr(other, name) for name in fields) and np.array_equal(self._table, other._table)
+        return all(getattr(self, name) == getattr(other, name) for name in fields) and np.array_equal(
+            self._table, other._table
+        )
 
     def __repr__(self) -> str:
         return f"<PerfectPlay of {self.bet!r}: {counted(self.shoes, 'shoe')}, seed {self.seed}>"
 
     def _grid(self) -> Grid:
-        run = f"{counted(self.shoes, 'shoe')}, seed {self.seed}. Rules: {describe(self.rules)}. ± is one standard error."
+        run = (
+            f"{counted(self.shoes, 'shoe')}, seed {self.seed}. Rules: {describe(self.rules)}. ± is one standard error."
+        )
         return self.at()._grid()._replace(caption=[f"Perfect play of {self.bet}.", run])
 
 

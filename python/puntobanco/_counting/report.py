@@ -72,7 +72,14 @@ def report(
 
     deepest = replace(rules, cut_card=cut_range(rules)[0])
     cuts = _cuts(deepest, cut_range(rules)[1])
-    options: dict[str, Any] = {"seed": seed, "first_shoe": run.first, "threads": threads, "engine": engine, "progress": progress, "executor": executor}
+    options: dict[str, Any] = {
+        "seed": seed,
+        "first_shoe": run.first,
+        "threads": threads,
+        "engine": engine,
+        "progress": progress,
+        "executor": executor,
+    }
     odds = exact(rules)
     effects = odds.effects_of_removal(bet)
     counted = None

@@ -167,7 +167,10 @@ class CountStudy(Tabulated):
 
     def _grid(self) -> Grid:
         best = self.best_trigger
-        rows = [[f"{trigger:+}{' (best)' * (trigger == best)}", *self.at(trigger)._cells()] for trigger in range(best - 2, best + 3)]
+        rows = [
+            [f"{trigger:+}{' (best)' * (trigger == best)}", *self.at(trigger)._cells()]
+            for trigger in range(best - 2, best + 3)
+        ]
         return Grid(self._caption(), ["Trigger", *HEADER], rows)
 
 

@@ -28,7 +28,8 @@ def gaps_of(rules: Rules) -> range:
 
 def unseen_cards(rules: Rules) -> Ints:
     """By slot and gap."""
-    return 52 * rules.decks - (np.arange(slots_of(rules))[:, None] - LEAD - np.array(gaps_of(rules)))
+    seen: Ints = np.arange(slots_of(rules))[:, None] - LEAD - np.array(gaps_of(rules))
+    return 52 * rules.decks - seen
 
 
 @dataclass(frozen=True)

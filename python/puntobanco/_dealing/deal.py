@@ -18,7 +18,7 @@ _BYTES_A_COUP = 8
 
 
 def shuffle(
-    shoes: int, rules: RulesLike = None, *, seed: SeedLike = None, first_shoe: int = 0, engine: str = "auto"
+    shoes: int | float, rules: RulesLike = None, *, seed: SeedLike = None, first_shoe: int = 0, engine: str = "auto"
 ) -> Bytes:
     """Shuffled shoes in dealing order, as uint8 of shape (shoes, 52 * decks). A card is 4 * rank + suit."""
     run = plan_run(shoes, rules, seed, first_shoe, engine=engine, least=0)
@@ -35,7 +35,7 @@ def shuffle(
 
 
 def deal(
-    shoes: int, rules: RulesLike = None, *, seed: SeedLike = None, first_shoe: int = 0, engine: str = "auto"
+    shoes: int | float, rules: RulesLike = None, *, seed: SeedLike = None, first_shoe: int = 0, engine: str = "auto"
 ) -> Coups:
     """Every coup of some shoes, in order: the same coups that `simulate` counts for that seed."""
     run = plan_run(shoes, rules, seed, first_shoe, engine=engine, least=0)
@@ -61,7 +61,7 @@ def _deal_by_reference(source: Source, shoes: range, turn: int) -> Coups:
         source.rules,
         padded(coup.player for coup in coups),
         padded(coup.banker for coup in coups),
-        np.ravel_multi_index(tuple(outcomes.T), SHAPE).astype(np.uint16),
+        np.asarray(np.ravel_multi_index(tuple(outcomes.T), SHAPE), np.uint16),
         Shoes(shoes.start, np.array([len(shoe) for shoe in dealt], np.uint8)),
         source.seed,
     )

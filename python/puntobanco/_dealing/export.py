@@ -1,5 +1,6 @@
 """Streaming coups to a Parquet or CSV file."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ def export(shoes: Stream, path: Path, progress: ProgressLike) -> int:
     if kind not in (".parquet", ".csv"):
         raise ValueError(f"the file's name must end in .parquet or .csv, not {path.name!r}")
     schema, written = shoes._schema(), 0
+    batch_of: Callable[[Coups], Any]
     if kind == ".parquet":
         writer_for, batch_of = require("pyarrow.parquet", "arrow", "Writing Parquet").ParquetWriter, to_batch
     else:

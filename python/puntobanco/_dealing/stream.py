@@ -67,7 +67,7 @@ class Stream:
 
 
 def stream(
-    shoes: int,
+    shoes: int | float,
     rules: RulesLike = None,
     *,
     seed: SeedLike = None,

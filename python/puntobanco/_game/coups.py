@@ -15,9 +15,7 @@ from .rules import Rules, describe
 
 _T = TypeVar("_T")
 HANDS = ("player", "banker")
-CARD_COLUMNS = {
-    kind: tuple(f"{hand}_{kind}" for hand in HANDS) for kind in ("cards", "values", "ranks", "suits")
-}
+CARD_COLUMNS = {kind: tuple(f"{hand}_{kind}" for hand in HANDS) for kind in ("cards", "values", "ranks", "suits")}
 COLUMNS = ("shoe", "coup", *BY_CELL, *(name for names in CARD_COLUMNS.values() for name in names))
 
 

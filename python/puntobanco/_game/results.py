@@ -20,6 +20,7 @@ def as_results(name: str, results: object) -> str:
         results = "".join(WINNER_LETTERS[member] if isinstance(member, Winner) else str(member) for member in members)
     if stray := re.search(r"[^BPTbpt\s,]", results):
         raise ValueError(
-            f"{name} has {stray[0]!r} at position {stray.start() + 1}. Write B for banker, P for player and T for a tie."
+            f"{name} has {stray[0]!r} at position {stray.start() + 1}. "
+            "Write B for banker, P for player and T for a tie."
         )
     return re.sub(r"[\s,]", "", results).upper()

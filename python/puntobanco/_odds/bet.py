@@ -89,7 +89,9 @@ class Bet:
         payouts = _widened(payouts) if payouts.dtype in (np.float32, np.float16) else payouts.astype(np.float64)
         if coups and not (payouts.min() >= -MOST_PAYOUT and payouts.max() <= MOST_PAYOUT):
             wrong = payouts[~(np.abs(payouts) <= MOST_PAYOUT)][0]
-            raise ValueError(f"{wanted}, finite and within 10**12, but it returned {'NaN' if wrong != wrong else wrong}")
+            raise ValueError(
+                f"{wanted}, finite and within 10**12, but it returned {'NaN' if wrong != wrong else wrong}"
+            )
         return payouts
 
 

@@ -78,7 +78,9 @@ class Odds(Tabulated):
             if copies:
                 after = _mean(ways_for([count - (other == kind) for other, count in enumerate(counts)]))
                 effects[kind * 13 // len(counts)] += copies * (after - before)
-        return tuple(float(effect / left) if left else math.nan for effect, left in zip(effects, self.counts, strict=True))
+        return tuple(
+            float(effect / left) if left else math.nan for effect, left in zip(effects, self.counts, strict=True)
+        )
 
     def _ways(self, bet: BetLike) -> Ways:
         bet = as_bet(bet)
@@ -97,7 +99,12 @@ class Odds(Tabulated):
 
     def _grid(self, bets: Sequence[BetLike] = WINNER_NAMES) -> Grid:
         rows = [
-            [bet.name, f"{float(self.probability(bet)):.4%}", f"{float(self.house_edge(bet)):.4%}", f"{self.std(bet):.4f}"]
+            [
+                bet.name,
+                f"{float(self.probability(bet)):.4%}",
+                f"{float(self.house_edge(bet)):.4%}",
+                f"{self.std(bet):.4f}",
+            ]
             for bet in map(as_bet, bets)
         ]
         return Grid([self._caption()], ["Bet", "Wins", "House edge", "SD"], rows)
@@ -107,7 +114,11 @@ class Odds(Tabulated):
             [f"{float(row.payout):g}", f"{float(row.probability):.8f}", f"{float(row.expected_return):+.8f}"]
             for row in self.paytable(bet)
         ]
-        return Grid([], ["Pays", "Probability", "Return"], [*rows, ["Total", f"{1:.8f}", f"{float(-self.house_edge(bet)):+.8f}"]])
+        return Grid(
+            [],
+            ["Pays", "Probability", "Return"],
+            [*rows, ["Total", f"{1:.8f}", f"{float(-self.house_edge(bet)):+.8f}"]],
+        )
 
     def _caption(self) -> str:
         return f"Exact odds from {sum(self.counts)} cards. Rules: {describe(self.rules)}."

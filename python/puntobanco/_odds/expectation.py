@@ -26,7 +26,7 @@ def expectation(
             f"counts[{row}] has {given.max()} of one rank, but a shoe with decks={rules.decks} "
             f"holds only {4 * rules.decks}"
         )
-    rows = np.require(given, np.int64, "CA")
+    rows = np.require(given, np.int64, ["C", "A"])
     cards = rows @ np.ones(13, np.int64)
     if cards.min(initial=6) < 6:
         raise ValueError(f"counts[{cards.argmin()}] leaves {cards.min()} cards, and no coup starts with fewer than six")

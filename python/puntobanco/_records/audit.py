@@ -48,17 +48,30 @@ class Audit:
 
     def __repr__(self) -> str:
         verdict = "passed" if self.passed else "failed"
-        return f"<Audit {verdict}: {counted(self.coups, 'coup')}, {counted(len(self.violations), 'violation')}, p = {self.p_value:.2g}>"
+        findings = f"{counted(len(self.violations), 'violation')}, p = {self.p_value:.2g}"
+        return f"<Audit {verdict}: {counted(self.coups, 'coup')}, {findings}>"
 
     def __str__(self) -> str:
-        heading = f"Audit of {counted(self.shoes, 'shoe')}, {counted(self.coups, 'coup')}. Rules: {describe(self.rules)}."
-        violations = [f"Violations: {len(self.violations) or 'none'}." if self.has_cards else "Violations: not checked, since no cards are recorded."]
+        heading = (
+            f"Audit of {counted(self.shoes, 'shoe')}, {counted(self.coups, 'coup')}. Rules: {describe(self.rules)}."
+        )
+        violations = [
+            f"Violations: {len(self.violations) or 'none'}."
+            if self.has_cards
+            else "Violations: not checked, since no cards are recorded."
+        ]
         violations += [f"  {violation}" for violation in self.violations[:_MOST_SHOWN]]
         if len(self.violations) > _MOST_SHOWN:
             violations.append(f"  and {len(self.violations) - _MOST_SHOWN:,} more, which .violations and --json list")
         rows = [[test.name, test.description, f"{test.statistic:,.6g}", f"{test.p_value:.3g}"] for test in self.tests]
         caption = [heading, *(f"Note: {note}" for note in self.notes[:_MOST_SHOWN]), "", *violations]
-        return "\n".join([Grid(caption, ["Test", "Of", "Statistic", "p"], rows, labels=2).text(), "", *map(printable, self._verdict())])
+        return "\n".join(
+            [
+                Grid(caption, ["Test", "Of", "Statistic", "p"], rows, labels=2).text(),
+                "",
+                *map(printable, self._verdict()),
+            ]
+        )
 
     def _verdict(self) -> list[str]:
         fair = self.p_value >= self.significance
@@ -98,4 +111,6 @@ def audit(records: Records | Coups | Iterable[str], rules: RulesLike = None, *, 
     each = -math.expm1(math.log1p(-level) / len(tests))
     bias = detectable_bias(coups, chances_of(rules), each, _POWER)
     violations = find_violations(records, rules.decks)
-    return Audit(violations, tests, p_value, level, bias, len(records), coups, records.coups is not None, rules, records.notes)
+    return Audit(
+        violations, tests, p_value, level, bias, len(records), coups, records.coups is not None, rules, records.notes
+    )

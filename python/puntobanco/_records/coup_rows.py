@@ -22,7 +22,9 @@ from .words import Memo, Unreadable, Winners, hand, label, number, plain
 _CHUNK = 512  # rows; few enough to die young, which spares the garbage collector
 
 
-def read_coups(rows: Iterator[Row], header: Sequence[str], roles: dict[str, int], winners: Winners, notes: list[str]) -> Records:
+def read_coups(
+    rows: Iterator[Row], header: Sequence[str], roles: dict[str, int], winners: Winners, notes: list[str]
+) -> Records:
     reader = _Reader(header, roles, winners, notes)
     while chunk := list(islice(rows, _CHUNK)):
         reader.add(chunk)
@@ -73,11 +75,12 @@ class _Reader:
         self._store(chunk, [cells for _, cells in chunk])
 
     def _store(self, chunk: list[Row], cells: list[list[str]]) -> None:
-        columns = {
+        columns: dict[str, Array] = {
             role: np.fromiter(map(memo.__getitem__, map(cell_of, cells)), np.int64, len(cells))
             for role, (cell_of, memo) in self._columns.items()
         }
-        for role, column in {**columns, "line": np.fromiter(map(itemgetter(0), chunk), np.int32, len(cells))}.items():
+        columns["line"] = np.fromiter(map(itemgetter(0), chunk), np.int32, len(cells))
+        for role, column in columns.items():
             self._parts[role].append(column if role == "coup" else column.clip(max=2**31 - 1).astype(np.int32))
 
     def _sifted(self, row: Row) -> Row | None:
@@ -86,7 +89,11 @@ class _Reader:
         if is_blank(cells):
             return None
         if not is_blank(cells[width:]):
-            raise RecordError(line, f"it has {len(cells)} cells and the header has {width}. Put quotation marks round any cell that holds the separator")
+            raise RecordError(
+                line,
+                f"it has {len(cells)} cells and the header has {width}. "
+                "Put quotation marks round any cell that holds the separator",
+            )
         cells = (cells + [""] * width)[:width]
         for role, (cell_of, memo) in self._columns.items():
             try:
@@ -107,7 +114,8 @@ class _Reader:
         self._parts.clear()
         if not len(columns["line"]):
             raise RecordError(None, "it has no coups")
-        hands, long_hands = list(self._hands), {}
+        hands = list(self._hands)
+        long_hands: dict[tuple[int, str], Sequence[int]] = {}
         sizes: Ints = np.array([len(cards) for cards in hands], np.int64)
         table = np.array([(*cards, *[NO_CARD] * 3)[:3] for cards in hands], np.uint8)
         for side in HANDS:

@@ -96,13 +96,15 @@ def _streaks(winners: Array, shoe: Array, chances: Array) -> Iterator[AuditTest]
     length, chance = np.minimum(before, classes - 1), chances[winners[:-1][asked]]
     excess, variance = np.bincount(length, goes_on[asked] - chance), np.bincount(length, chance * (1 - chance))
     seen = variance > 0
-    yield _chi_square("streaks", (excess[seen] ** 2 / variance[seen]).sum(), int(seen.sum()), "how often runs of each length go on")
+    yield _chi_square(
+        "streaks", (excess[seen] ** 2 / variance[seen]).sum(), int(seen.sum()), "how often runs of each length go on"
+    )
 
 
 def _repeats(results: list[str], chances: Array) -> Iterator[AuditTest]:
     if len(results) < 2:
         return
-    shared = max(len(os.path.commonprefix(neighbours)) for neighbours in pairwise(sorted(results)))
+    shared = max(len(os.path.commonprefix(neighbours)) for neighbours in pairwise(sorted(results)))  # noqa: RUF071
     pairs = math.comb(sum(len(shoe) >= shared for shoe in results), 2)
     p_value = float(_stats().binom.sf(0, pairs, (chances**2).sum() ** shared))
     yield AuditTest("repeated shoes", float(shared), p_value, "the longest opening that two shoes share")
@@ -128,7 +130,9 @@ def _cards(coups: Coups, bounds: Array, rules: Rules) -> Iterator[AuditTest]:
     pack = 52 * rules.decks
     taken = np.minimum(np.diff(dealt), min(int(np.quantile(np.diff(dealt), 0.05)), pack - 12))
     cards = in_order[in_order != NO_CARD]
-    cards = np.concatenate([cards[start : start + count] for start, count in zip(dealt.tolist(), taken.tolist(), strict=False)])
+    cards = np.concatenate(
+        [cards[start : start + count] for start, count in zip(dealt.tolist(), taken.tolist(), strict=False)]
+    )
     shrinkage = (taken * (pack - taken)).sum() / (pack - 1) / max(taken.sum(), 1)
 
     vaguest = max(coups._vaguest.values())
@@ -145,5 +149,7 @@ def detectable_bias(coups: int, chances: Array, level: float, power: float) -> f
     """The share of coups that, moved from player to banker, the winners test would catch with that power."""
     stats = _stats()
     critical = stats.chi2.isf(level, 2)
-    needed = require("scipy.optimize", "records", "audit").brentq(lambda shift: stats.ncx2.sf(critical, 2, shift) - power, 1e-9, 1e4)
+    needed = require("scipy.optimize", "records", "audit").brentq(
+        lambda shift: stats.ncx2.sf(critical, 2, shift) - power, 1e-9, 1e4
+    )
     return math.sqrt(needed / (coups * (1 / chances[:2]).sum()))

@@ -13,7 +13,17 @@ from .survey import is_blank, is_comment, skipped
 from .words import Unreadable, Winners, heading, plain
 
 # A block's row is the player's three card values, the banker's, the two totals and the winner.
-_BLOCK = ("player_1", "player_2", "player_3", "banker_1", "banker_2", "banker_3", "player_total", "banker_total", "winner")
+_BLOCK = (
+    "player_1",
+    "player_2",
+    "player_3",
+    "banker_1",
+    "banker_2",
+    "banker_3",
+    "player_total",
+    "banker_total",
+    "winner",
+)
 _NUMBER_FIRST = re.compile(r"\s*[\"']?#?(\d{1,20})(?:\.0)?[\"']?(?:[\s.:)：、-]+|$|(?=[^\W\d]))")
 
 
@@ -23,7 +33,9 @@ def read_free_form(rows: Iterable[Row], winners: Winners, numbered: bool | None,
     if any(_is_block_row(cells, winners) for _, cells in head):
         roles = {role: index for index, role in enumerate(("shoe", *_BLOCK))}
         return read_coups(_block_rows(chain(head, lines)), ["shoe", *_BLOCK], roles, winners, notes)
-    return read_shoe_lines(chain(head, lines), winners, _are_numbered(head, winners) if numbered is None else numbered, notes)
+    return read_shoe_lines(
+        chain(head, lines), winners, _are_numbered(head, winners) if numbered is None else numbered, notes
+    )
 
 
 def _content(rows: Iterable[Row], notes: list[str]) -> Iterator[Row]:
@@ -95,8 +107,9 @@ def read_shoe_lines(lines: Iterable[Row], winners: Winners, numbered: bool, note
         if found := heading(" ".join(cells[:3])) and heading(" ".join(cells)):
             name, cells, under_heading = found[0], [found[1]], True
         elif numbered and not under_heading and (opening := _NUMBER_FIRST.match(cells[0])):
-            if (rest := cells[0][opening.end() :]) or not is_blank(cells[1:]):
-                name, cells = int(opening[1]), [rest, *cells[1:]]
+            rest = [cells[0][opening.end() :], *cells[1:]]
+            if not is_blank(rest):  # a number alone is a numeric winner, or a mistake
+                name, cells = int(opening[1]), rest
         try:
             results = "".join(map(winners.of.__getitem__, cells))
         except Unreadable as error:

@@ -23,7 +23,9 @@ def gather(gathered: Gathered, rules: Rules, notes: list[str]) -> Records:
     columns, names, long_hands = gathered
     lines = columns["line"]
     if "coup" in columns and columns["coup"].min() < 0:
-        raise RecordError(int(lines[columns["coup"].argmin()]), 'the coup has no number. Fill it in, or use columns={"coup": None}')
+        raise RecordError(
+            int(lines[columns["coup"].argmin()]), 'the coup has no number. Fill it in, or use columns={"coup": None}'
+        )
     shoe = _filled_down(columns.pop("shoe"), lines) if "shoe" in columns else _by_restarts(columns)
 
     order = _order(shoe, columns.get("coup"), lines, names)
@@ -35,7 +37,9 @@ def gather(gathered: Gathered, rules: Rules, notes: list[str]) -> Records:
     bounds = np.append(np.flatnonzero(np.diff(shoe, prepend=-1)), len(shoe))
     labels = [names[place] if names else place + 1 for place in shoe[bounds[:-1]].tolist()]
     if "coup" in columns and len(gaps := np.flatnonzero((np.diff(columns["coup"]) > 1) & (np.diff(shoe) == 0))):
-        notes.append(f"coup numbers are missing in {len(gaps)} place(s), first before line {columns['line'][gaps[0] + 1]}")
+        notes.append(
+            f"coup numbers are missing in {len(gaps)} place(s), first before line {columns['line'][gaps[0] + 1]}"
+        )
 
     coups = None
     if "player_cards" in columns:

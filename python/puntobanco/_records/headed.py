@@ -24,18 +24,29 @@ def read_headed(rows: Iterator[Row], names: Names, winners: Winners, notes: list
     has_cards = [any(role.startswith(hand) and not role.endswith("total") for role in roles) for hand in HANDS]
     if has_cards[0] != has_cards[1]:
         missing = f"{HANDS[has_cards[0]]}_cards"
-        raise RecordError(line, f'only one hand\'s cards have a known column. Name the other, as in columns={{"{missing}": "…"}}')
+        raise RecordError(
+            line, f'only one hand\'s cards have a known column. Name the other, as in columns={{"{missing}": "…"}}'
+        )
     if "winner" not in roles and not (has_cards[0] and ("winner" in names.given or not unknown)):
         example = header[(unknown or [-1])[-1]].strip()[:40]
-        raise RecordError(line, f'no column among {shown(header)} is known as the winner. Name it, as in columns={{"winner": "{example}"}}')
+        raise RecordError(
+            line,
+            f'no column among {shown(header)} is known as the winner. Name it, as in columns={{"winner": "{example}"}}',
+        )
     if unknown:
         notes.append(f"these columns are not read: {listed}")
 
     head = list(islice((row for row in rows if not is_blank(row[1])), 2000))
     if not head:
         raise RecordError(line, "there are no coups below the header")
-    if "winner" in roles and all(winners.count_in(_cell(row, roles["winner"])) != 1 for row in head[:3]) and winners.count_in(_cell(head[0], roles["winner"])):
-        return _a_shoe_a_row([row for row in chain(head, rows) if not is_blank(row[1])], len(header), roles, winners, notes)
+    if (
+        "winner" in roles
+        and all(winners.count_in(_cell(row, roles["winner"])) != 1 for row in head[:3])
+        and winners.count_in(_cell(head[0], roles["winner"]))
+    ):
+        return _a_shoe_a_row(
+            [row for row in chain(head, rows) if not is_blank(row[1])], len(header), roles, winners, notes
+        )
     if not {"shoe", "coup"} & roles.keys() and "shoe" not in names.given:
         _check_no_shoes_among(unknown, line, header, head)
     return read_coups(chain(head, rows), header, roles, winners, notes)
@@ -54,9 +65,11 @@ def _roles(line: int, header: list[str], names: Names) -> dict[str, int]:
                 f"both {shown(header[roles[role]])} and {shown(name)} could be the {role} column. "
                 f'Choose one, as in columns={{"{role}": "{name.strip()[:40]}"}}, or rename the other',
             )
-    for role, name in names.given.items():
-        if name is not None and role not in roles:
-            raise RecordError(line, f"columns names {shown(name)} as the {role} column, but the header is {shown(header)}")
+    for role, wanted in names.given.items():
+        if wanted is not None and role not in roles:
+            raise RecordError(
+                line, f"columns names {shown(wanted)} as the {role} column, but the header is {shown(header)}"
+            )
     return roles
 
 
@@ -69,7 +82,8 @@ def _check_no_shoes_among(unknown: list[int], line: int, header: list[str], head
             raise RecordError(
                 line,
                 f"no column is known as the shoe, but {shown(header[index])} could be. Say so with "
-                f'columns={{"shoe": "{header[index].strip()[:40]}"}}, or use columns={{"shoe": None}} if the file is one shoe',
+                f'columns={{"shoe": "{header[index].strip()[:40]}"}}, '
+                f'or use columns={{"shoe": None}} if the file is one shoe',
             )
 
 

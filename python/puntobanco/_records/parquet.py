@@ -25,8 +25,11 @@ def read_parquet(data: bytes) -> Records | Cells:
     try:
         file = parquet.ParquetFile(io.BytesIO(data))
         schema, rows = file.schema_arrow, file.metadata.num_rows
-        ours = all(name in schema.names and arrow.types.is_integer(schema.field(name).type) for name in _NUMBERS) and all(
-            name in schema.names and arrow.types.is_nested(schema.field(name).type) for name in ("player_cards", "banker_cards")
+        ours = all(
+            name in schema.names and arrow.types.is_integer(schema.field(name).type) for name in _NUMBERS
+        ) and all(
+            name in schema.names and arrow.types.is_nested(schema.field(name).type)
+            for name in ("player_cards", "banker_cards")
         )
         if rows > _MOST_ROWS or (not ours and rows * len(schema) > MOST_BYTES // 20):
             raise RecordError(None, f"its {rows:,} rows are past the limit of {_MOST_ROWS:,} coups or cells. Split it")

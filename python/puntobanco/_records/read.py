@@ -45,7 +45,9 @@ def read(
         try:
             "B".encode(text("encoding", encoding))
         except LookupError:
-            raise ValueError(f"encoding must be one that Python knows, such as 'utf-8', not {shown(encoding)}") from None
+            raise ValueError(
+                f"encoding must be one that Python knows, such as 'utf-8', not {shown(encoding)}"
+            ) from None
     try:
         with file.open("rb") as opened:
             size = os.fstat(opened.fileno()).st_size

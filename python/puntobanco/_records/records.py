@@ -50,7 +50,9 @@ class Records:
     def __repr__(self) -> str:
         cards = "without" if self.coups is None else "with"
         notes = f"; see its {counted(len(self.notes), 'note')}" if self.notes else ""
-        return f"<Records: {counted(len(self), 'shoe')}, {counted(int(self._bounds[-1]), 'coup')}, {cards} cards{notes}>"
+        return (
+            f"<Records: {counted(len(self), 'shoe')}, {counted(int(self._bounds[-1]), 'coup')}, {cards} cards{notes}>"
+        )
 
     @cached_property
     def _bounds(self) -> Ints:

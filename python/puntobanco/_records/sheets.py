@@ -40,7 +40,9 @@ class Text:
             # A page of B and P looks like noise to the library, so it is told not to give up on that account.
             library = require("charset_normalizer", "records", "Reading a text file")
             if (match := library.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()) is None:
-                raise RecordError(None, "it does not look like text. If it is, name its encoding, as in encoding='cp1252'")
+                raise RecordError(
+                    None, "it does not look like text. If it is, name its encoding, as in encoding='cp1252'"
+                )
             encoding = match.encoding
         self._data, self._encoding = data, encoding
 
@@ -91,7 +93,10 @@ def _as_text(value: object) -> str:
 def workbook(data: bytes, sheet: str | int | None) -> Cells:
     library = require("python_calamine", "records", "Reading a workbook")
     try:
-        if data.startswith(b"PK") and sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MOST_BYTES:
+        if (
+            data.startswith(b"PK")
+            and sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MOST_BYTES
+        ):
             raise RecordError(None, "it unpacks to more than the limit of 1 GB. Split it into several files")
         book = library.CalamineWorkbook.from_filelike(io.BytesIO(data))
         names: list[str] = book.sheet_names

@@ -58,7 +58,9 @@ def survey(sheet: Sheet, names: Names, winners: Winners) -> Survey:
     titles = head[: head.index(header)] if header else []
     for line, cells in titles:
         if _has_results(cells, winners) and not is_comment(cells):
-            raise RecordError(line, f"it looks like results, but stands above the header on line {header and header[0]}")
+            raise RecordError(
+                line, f"it looks like results, but stands above the header on line {header and header[0]}"
+            )
     if not header:
         while len(titles) < len(head) and _is_title(head[len(titles)][1], winners):
             titles.append(head[len(titles)])

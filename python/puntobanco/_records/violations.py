@@ -54,7 +54,11 @@ def _rows(where: Flags) -> list[int]:
 
 def _hand_sizes(records: Records, coups: Coups) -> _Found:
     for (row, hand), cards in records._long_hands.items():
-        yield row, "hand_size", f"the {hand} has {len(cards)} cards ({' '.join(map(card_name, cards))}), and three is the most"
+        yield (
+            row,
+            "hand_size",
+            f"the {hand} has {len(cards)} cards ({' '.join(map(card_name, cards))}), and three is the most",
+        )
     for hand in HANDS:
         for row in _rows(coups._hands[hand][:, 1] == NO_CARD):
             yield row, "hand_size", f"the {hand} has one card, and each hand gets two"
@@ -76,7 +80,9 @@ def _third_cards(coups: Coups) -> _Found:
             if natural[row]:
                 context = " after a natural"
             elif hand == "banker":
-                context = " after the player stood" if third[row] == _STOOD else f" against a third card worth {third[row]}"
+                context = (
+                    " after the player stood" if third[row] == _STOOD else f" against a third card worth {third[row]}"
+                )
             else:
                 context = ""
             did, should = ("stood", "draws") if due[hand][row] else ("drew a third card", "stands")
@@ -111,4 +117,8 @@ def _copies(records: Records, coups: Coups, decks: int) -> _Found:
             counts = np.bincount(kinds[kinds >= 0])
             for kind in _rows(counts > most):
                 row = start + int(np.flatnonzero(kinds == kind)[most]) // 6
-                yield row, "copies", f"the shoe has {counts[kind]} {names[kind]}, and with decks={decks} there are only {most}"
+                yield (
+                    row,
+                    "copies",
+                    f"the shoe has {counts[kind]} {names[kind]}, and with decks={decks} there are only {most}",
+                )

@@ -56,7 +56,9 @@ class Winners:
         self._words = dict(_WINNERS)
         for code, meaning in (given or {}).items():
             if not isinstance(meaning, str) or plain(meaning) not in _WINNERS or not plain(str(code)):
-                raise ValueError(f'winners must map each code to "B", "P" or "T", not {shown(code)} to {shown(meaning)}')
+                raise ValueError(
+                    f'winners must map each code to "B", "P" or "T", not {shown(code)} to {shown(meaning)}'
+                )
             self._words[plain(str(code))] = _WINNERS[plain(meaning)]
         self._initials = {ord(word): letter for word, letter in self._words.items() if len(word) == 1}
         self.of = Memo(self._read)
@@ -70,9 +72,9 @@ class Winners:
     def _word(self, word: str) -> str:
         if word in self._words:
             return self._words[word]
-        if (stray := next((c for c in dict.fromkeys(word) if ord(c) not in self._initials), None)) is None:
-            if not ("t" in word and "e" in word):  # a word such as "bet", since no one writes ties both ways
-                return word.translate(self._initials)
+        stray = next((c for c in dict.fromkeys(word) if ord(c) not in self._initials), None)
+        if stray is None and not ("t" in word and "e" in word):  # no one writes ties both ways: "bet" is a word
+            return word.translate(self._initials)
         if word.isdigit():
             raise Unreadable(
                 f"{shown(word)} is a numeric winner code, and tools disagree on those. Say what each means, "
@@ -138,7 +140,9 @@ ROLES = {
     "coup": f"{_COUP}|{_either_way(_COUP, _NUMBER)}",
     "winner": "winner|results?|outcome|ganador|gana|resultados?|[结結]果|[赢贏]家|[胜勝]方",
     **{f"{side}_cards": _either_way(words, "cards|hand|cartas|mano|牌") for side, words in _SIDES.items()},
-    **{f"{side}_total": _either_way(words, "total|score|points|puntos|[点點][数數]?") for side, words in _SIDES.items()},
+    **{
+        f"{side}_total": _either_way(words, "total|score|points|puntos|[点點][数數]?") for side, words in _SIDES.items()
+    },
     **{
         f"{side}_{card}": f"(?:{side[0]}|{words}|{_either_way(words, 'card|carta')}){card}"
         for side, words in _SIDES.items()

@@ -16,9 +16,15 @@ _GAP, _HEADING = 0.5, 0.9
 
 def board(roads: Roads) -> Any:
     if len(roads.results) > _MOST_COUPS:
-        raise ValueError(f"a picture shows at most {_MOST_COUPS} coups, not {len(roads.results):,}. Plot a shoe at a time.")
+        raise ValueError(
+            f"a picture shows at most {_MOST_COUPS} coups, not {len(roads.results):,}. Plot a shoe at a time."
+        )
     beads = max(_columns(roads.bead_plate), 14)
-    width = max(_columns(roads.big_road) + 1, beads + 24, *(beads + 2 + _columns(cells) // 2 for cells in (roads.big_eye, roads.small, roads.cockroach)))
+    width = max(
+        _columns(roads.big_road) + 1,
+        beads + 24,
+        *(beads + 2 + _columns(cells) // 2 for cells in (roads.big_eye, roads.small, roads.cockroach)),
+    )
     height = 1.6 + (ROWS + _HEADING) + 3 * (ROWS / 2 + _HEADING) + _GAP
     figure = new_figure("plot", (width + 2 * _GAP) * _POINTS / 72, height * _POINTS / 72, facecolor=_FRAME, dpi=130)
     axes = figure.add_axes((0, 0, 1, 1), xlim=(-_GAP, width + _GAP), ylim=(height, 0))
@@ -34,7 +40,9 @@ def board(roads: Roads) -> Any:
         middle = top + ROWS + 1.2 + 1.35 * line
         _Panel(axes, 0, middle - 0.55, 1.1, 1).draw("bead_plate", Cell(0, 0, mark))
         axes.text(1.6, middle, name, color="white", size=13, va="center")
-        axes.text(7, middle, str(roads.results.count(mark)), color=_GOLD, size=14, weight="bold", ha="right", va="center")
+        axes.text(
+            7, middle, str(roads.results.count(mark)), color=_GOLD, size=14, weight="bold", ha="right", va="center"
+        )
     for line, road in enumerate(("big_eye", "small", "cockroach")):
         panel = _Panel(axes, beads + 1, top + line * (ROWS / 2 + _HEADING), 0.5, 2 * (width - beads - 1))
         panel.show(road, getattr(roads, road))

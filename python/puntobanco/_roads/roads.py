@@ -45,16 +45,17 @@ class Roads:
     cockroach: list[Cell]
 
     def text(self, road: str = "big_road", columns: int | None = None) -> str:
-        """One road as six lines, or only its last `columns` columns. Raised digits count ties; r and b are colours."""
+        """One road as six lines, or just the latest `columns` columns. Raised digits count ties; r and b are colours."""
         cells: list[Cell] = getattr(self, one_of("road", road, TITLES))
         end = max((cell.column for cell in cells), default=0) + 1
-        start = 0 if columns is None else max(end - whole_number("columns", columns, 1, _MOST_RESULTS), 0)
+        shown = end if columns is None else whole_number("columns", columns, 1, _MOST_RESULTS)
+        start = max(end - shown, 0)
         marks = {
             (cell.column, cell.row): cell.mark[0] + str(cell.ties or "").translate(_SUPERSCRIPTS) for cell in cells
         }
         width = max([2, *map(len, marks.values())])
         return "\n".join(
-            "".join(marks.get((column, row), "·").ljust(width) for column in range(start, end)).rstrip()
+            "".join(marks.get((column, row), "·").ljust(width) for column in range(start, start + shown)).rstrip()
             for row in range(ROWS)
         )
 
@@ -74,7 +75,9 @@ class Roads:
 def roads(results: str | Coups | Iterable[str]) -> Roads:
     """The scoreboards of one shoe, from results such as "TBBPTPP" or from dealt coups."""
     if isinstance(results, Coups) and len(results) and (results.shoe != results.shoe[0]).any():
-        raise ValueError("results has coups of several shoes, and a board shows one. Choose it: coups[coups.shoe == n].")
+        raise ValueError(
+            "results has coups of several shoes, and a board shows one. Choose it: coups[coups.shoe == n]."
+        )
     letters = as_results("results", results)
     if len(letters) > _MOST_RESULTS:
         raise ValueError(f"results has {len(letters):,} coups, and a board shows at most {_MOST_RESULTS:,}")

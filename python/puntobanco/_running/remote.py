@@ -40,8 +40,8 @@ def elsewhere(
         while cutter.left or running:
             while cutter.left and len(running) < load.window and len(early) < 8 * load.window:
                 first, size = cutter.take(sharers=2 * load.window)
-                task = (stream_version, job, first, size, run.engine, run.threads or 1, token)
-                running[executor.submit(perform, *task)] = first
+                task = executor.submit(perform, stream_version, job, first, size, run.engine, run.threads or 1, token)
+                running[task] = first
             # The timeout lets Ctrl-C in on Windows, and keeps a bar alive.
             for future in wait(running, timeout=0.1, return_when=FIRST_COMPLETED).done:
                 stretch = future.result()

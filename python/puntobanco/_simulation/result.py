@@ -125,7 +125,9 @@ class Result(Tabulated):
             return NotImplemented
         if self._rules != other._rules:
             ours, theirs = as_fields(self._rules), as_fields(other._rules)
-            fields = ", ".join(f"{name} is {ours[name]!r} and {theirs[name]!r}" for name in ours if ours[name] != theirs[name])
+            fields = ", ".join(
+                f"{name} is {ours[name]!r} and {theirs[name]!r}" for name in ours if ours[name] != theirs[name]
+            )
             raise ValueError(f"cannot add results with different rules: {fields}")
         sums = other._by_payoff()
         if sums.keys() != self._by_payoff().keys():

@@ -79,7 +79,9 @@ def simulate(
 
     try:
         job = Tallying(run.source, on_cards)
-        return ledger.result(run, carry_out(job, run, resumed=resumed, enough=enough, stride=goal.stride if goal else 2**64))
+        return ledger.result(
+            run, carry_out(job, run, resumed=resumed, enough=enough, stride=goal.stride if goal else 2**64)
+        )
     finally:
         if file:
             file.flush()
@@ -113,7 +115,9 @@ class _Ledger:
             PricedBet(
                 bet.name,
                 payoff,
-                Sums.of(sums_by_payout(outcome_payouts(bet, rules), tally).items()) if bet.sees == "outcome" else next(on_cards),
+                Sums.of(sums_by_payout(outcome_payouts(bet, rules), tally).items())
+                if bet.sees == "outcome"
+                else next(on_cards),
             )
             for bet, payoff in self._bets
         ]

@@ -11,7 +11,9 @@ _REORDERING = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 def printable(text: str) -> str:
     """The text, with anything that a terminal would obey written as its escape."""
     return "".join(
-        repr(letter)[1:-1] if letter in _REORDERING or unicodedata.category(letter) in {"Cc", "Cs", "Zl", "Zp"} else letter
+        repr(letter)[1:-1]
+        if letter in _REORDERING or unicodedata.category(letter) in {"Cc", "Cs", "Zl", "Zp"}
+        else letter
         for letter in text
     )
 

@@ -28,3 +28,12 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     finally:
         if partial.exists():
             partial.unlink()
+
+
+def check_writable(path: Path) -> None:
+    """So that a long run does not end in an error that was there to be seen at its start."""
+    if path.is_dir():
+        raise OSError(errno.EISDIR, os.strerror(errno.EISDIR), str(path))
+    if not os.access(folder := path.resolve().parent, os.W_OK):
+        cause = errno.EACCES if folder.exists() else errno.ENOENT
+        raise OSError(cause, os.strerror(cause), str(path))

@@ -21,7 +21,10 @@ _PHRASES = {
     "burn": ("Se queman {cards} cartas.", "{cards} cards are burnt."),
     "closed": ("No va más", "No more bets"),
     "cards": ("Cartas", "Cards"),
-    "shows": ("{hand}: {cards}, {total}{natural}. Descubre {holder}.", "{hand}: {cards}, {total}{natural}. Turned by {holder}."),
+    "shows": (
+        "{hand}: {cards}, {total}{natural}. Descubre {holder}.",
+        "{hand}: {cards}, {total}{natural}. Turned by {holder}.",
+    ),
     "natural": (" natural", " natural"),
     "draws": ("{hand} pide carta: {card}. Tiene {total}.", "{hand} draws: {card}. That makes {total}."),
     "stands": ("{hand} se planta con {total}.", "{hand} stands on {total}."),
@@ -34,7 +37,10 @@ _PHRASES = {
     "stays": ("{name} mantiene {amount} en {bet}.", "{name} still has {amount} on {bet}."),
     "cut_card": ("Sale la carta de corte.", "The cut card is out."),
     "one_more": ("Queda una jugada.", "One coup remains."),
-    "ended": ("Fin del sabot. Se recogen las cartas para barajar.", "The shoe is over. The cards are gathered to be shuffled."),
+    "ended": (
+        "Fin del sabot. Se recogen las cartas para barajar.",
+        "The shoe is over. The cards are gathered to be shuffled.",
+    ),
     "passes": ("El sabot pasa a {holder}.", "The shoe passes to {holder}."),
     "holder": ("{name} (asiento {seat})", "{name} (seat {seat})"),
     "croupier": ("el crupier", "the croupier"),

@@ -37,14 +37,20 @@ class Layout:
         if isinstance(bet, str) and not found:
             found = [offered for offered in self._offered.values() if _family(offered) == SPANISH.get(name, name)]
         if len(found) != 1:
-            raise ValueError(f"bet {shown(name)} is not offered at this table, which has {', '.join(map(repr, self._offered))}")
+            raise ValueError(
+                f"bet {shown(name)} is not offered at this table, which has {', '.join(map(repr, self._offered))}"
+            )
         return found[0]
 
     def check_limits(self, stake: Fraction) -> None:
         if self._least and stake < self._least:
-            raise ValueError(f"a stake of {as_decimal(stake):f} is below the table's limit of {as_decimal(self._least):f}")
+            raise ValueError(
+                f"a stake of {as_decimal(stake):f} is below the table's limit of {as_decimal(self._least):f}"
+            )
         if self._most and stake > self._most:
-            raise ValueError(f"a stake of {as_decimal(stake):f} is above the table's limit of {as_decimal(self._most):f}")
+            raise ValueError(
+                f"a stake of {as_decimal(stake):f} is above the table's limit of {as_decimal(self._most):f}"
+            )
 
     @staticmethod
     def hand_of(bet: Bet) -> str | None:

@@ -19,7 +19,9 @@ def amount(name: str, value: object, allow_zero: bool = False) -> Fraction:
     except InvalidOperation:
         raise ValueError(f"{name} must be an amount such as 20 or 2.50, not {shown(value)}") from None
     if not (0 < number <= _MOST or (allow_zero and number == 0)):
-        raise ValueError(f"{name} must be {'at least' if allow_zero else 'above'} 0 and at most 10**15, not {shown(value)}")
+        raise ValueError(
+            f"{name} must be {'at least' if allow_zero else 'above'} 0 and at most 10**15, not {shown(value)}"
+        )
     if _places(number) is None:
         raise ValueError(f"{name} must be a decimal amount, which {shown(value)} is not")
     return number

@@ -164,7 +164,9 @@ class Table:
         self._layout.check_limits(staked)
         available = purse.chips + purse.stakes.get(offered, 0)
         if staked > available:
-            raise ValueError(f"a stake of {as_decimal(staked):f} is more than the {as_decimal(available):f} chips that {name!r} has")
+            raise ValueError(
+                f"a stake of {as_decimal(staked):f} is more than the {as_decimal(available):f} chips that {name!r} has"
+            )
         purse.chips, purse.stakes[offered] = available - staked, staked
 
     def withdraw(self, name: str, bet: BetLike | None = None) -> None:

@@ -1,0 +1,10 @@
+"""A run spread over a Dask cluster, with a checkpoint. Run it again and it resumes."""
+
+from distributed import Client, LocalCluster
+
+import puntobanco as pb
+
+if __name__ == "__main__":
+    with LocalCluster(n_workers=2, threads_per_worker=1, dashboard_address=None) as cluster, Client(cluster) as client:
+        result = pb.simulate(10**7, seed=1, executor=client.get_executor(), checkpoint="run.json")
+    print(result.wins)

@@ -1,0 +1,152 @@
+"""The commands that read or write files of shoes: `deal`, `audit` and `roads`."""
+
+import json
+import os
+import re
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+import puntobanco as pb
+
+from .._support.arguments import shown, whole_number
+from .._support.display import counted
+from .._support.figures import picture_kind, save_figure
+from .options import AsJson, Group, Progress, RuleOptions, Seed, SeedOptions, Shoes, number, numeric
+from .output import print_json
+
+
+def _mapping(text: str) -> dict[str, str | None]:
+    """1=B,2=P or JSON. An empty value is None."""
+    if text.lstrip().startswith("{"):
+        try:
+            return dict(json.loads(text))
+        except ValueError as error:
+            raise typer.BadParameter(f"{text!r} is damaged JSON ({error})") from None
+    pairs = [part.partition("=") for part in text.split(",")]
+    if not all(equals for _, equals, _ in pairs):
+        raise typer.BadParameter(f"{text!r} must be pairs such as 1=B,2=P,3=T")
+    return {key.strip(): value.strip() or None for key, _, value in pairs}
+
+
+@dataclass
+class ReadOptions(Group):
+    winners: Annotated[Any, Option(parser=_mapping, metavar="PAIRS", help="The file's codes, such as 1=B,2=P,3=T.")] = (
+        None
+    )
+    columns: Annotated[
+        Any, Option(parser=_mapping, metavar="PAIRS", help="The file's columns, such as winner=Res.")
+    ] = None
+    sheet: Annotated[str | None, Option(help="A workbook's sheet, by name.")] = None
+    encoding: Annotated[str | None, Option(help="A text file's encoding.")] = None
+    numbered: Annotated[
+        bool | None, Option("--numbered/--not-numbered", help="Whether each line starts with its shoe's number.")
+    ] = None
+
+    def read(self, path: Path, tell: bool = True) -> "pb.Records":
+        try:
+            records = pb.read(path, **vars(self))
+        except ValueError as error:
+            raise ValueError(_as_options(str(error))) from None
+        for note in records.notes[: 20 * tell]:
+            print(f"puntobanco: note: {note}", file=sys.stderr)
+        return records
+
+
+def _as_options(message: str) -> str:
+    """Turns the arguments that a message suggests into options: winners={"1": "B"} becomes --winners '1=B'."""
+
+    def pairs(found: re.Match[str]) -> str:
+        listed = re.findall(r'"([^"]*)": (?:"([^"]*)"|None)', found[2])
+        return f"--{found[1]} '{','.join(map('='.join, listed))}'"
+
+    return re.sub(r"\b(sheet|encoding)=(?=')", r"--\1 ", re.sub(r"\b(winners|columns)=\{(.*?)\}", pairs, message))
+
+
+def deal(
+    game: RuleOptions,
+    source: SeedOptions,
+    out: Annotated[Path, Option(help="The file to write: .parquet or .csv.")],
+    shoes: Shoes = 10**4,
+    progress: Progress = None,
+) -> None:
+    """Write every coup of some shoes to a file."""
+    from .._dealing.export import export
+
+    stream = pb.stream(shoes, game.rules(), **vars(source))
+    coups = export(stream, out, progress)
+    print(
+        f"Wrote {counted(coups, 'coup')} of {counted(stream.shoes, 'shoe')} to {str(out)!r}, with seed {stream.seed}."
+    )
+
+
+def audit(
+    game: RuleOptions,
+    reading: ReadOptions,
+    file: Annotated[Path, Argument(help="A history of shoes: text, CSV, a workbook or Parquet.")],
+    significance: Annotated[Any, numeric("The share of honest data sets that may fail.")] = 0.01,
+    as_json: AsJson = False,
+) -> int:
+    """Look for misdeals and bias in recorded shoes. Exits 0 for a pass, 1 for findings and 2 for a bad file."""
+    records = reading.read(file, tell=False)
+    found = pb.audit(records, game.rules(records.rules), significance=significance)
+    if as_json:
+        print_json("audit", {"passed": found.passed} | vars(found))
+    else:
+        print(found)
+    return 0 if found.passed else 1
+
+
+def roads(
+    game: RuleOptions,
+    reading: ReadOptions,
+    source: Annotated[
+        str | None,
+        Argument(
+            metavar="[RESULTS|FILE]", help="Results such as BBPTP, or a history of shoes. By default a shoe is dealt."
+        ),
+    ] = None,
+    shoe: Annotated[
+        str | None, Option(metavar="N", help="Which shoe, as the file numbers them; or of the seed, from 0.")
+    ] = None,
+    seed: Seed = None,
+    out: Annotated[Path | None, Option(help="Draw the board in this picture file, such as board.png.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show a shoe's scoreboards."""
+    if out:
+        picture_kind(out)
+    if source is None:
+        coups = pb.deal(1, game.rules(), seed=seed, first_shoe=whole_number("shoe", number(shoe or "0"), 0, 2**64 - 1))
+        print(f"Shoe {coups.shoe[0]} of seed {coups.seed}.", file=sys.stderr)
+        board = pb.roads(coups)
+    elif os.path.exists(source) or re.search(r"[./\\]", source) or shoe is not None:
+        board = pb.roads(_recorded_shoe(reading.read(Path(source)), shoe))
+    else:
+        board = pb.roads(source)
+    if out:
+        save_figure(board.plot(), out)
+    if as_json:
+        print_json("roads", vars(board))
+    else:
+        print(f"Wrote {str(out)!r}." if out else board)
+
+
+def _recorded_shoe(records: "pb.Records", wanted: str | None) -> str:
+    found = [
+        results for name, results in zip(records.shoes, records.results, strict=True) if wanted in (None, str(name))
+    ]
+    if len(found) == 1:
+        return found[0]
+    if found and wanted is not None:
+        raise ValueError(f"the file has {len(found)} shoes numbered {wanted}")
+    known = f"its {counted(len(records), 'shoe')} run from {shown(records.shoes[0])} to {shown(records.shoes[-1])}"
+    raise ValueError(
+        f"choose one of the file's shoes with --shoe: {known}"
+        if wanted is None
+        else f"the file has no shoe {wanted!r}: {known}"
+    )

@@ -1,0 +1,135 @@
+"""Options that several commands share. Each is declared once, in a group."""
+
+import dataclasses
+import functools
+import inspect
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from decimal import Decimal, InvalidOperation
+from typing import Annotated, Any
+
+import typer
+from typer import Option
+
+from .._game.rules import Rules, as_rules
+from .._support.extras import require
+
+
+def number(text: str) -> int | float:
+    """Such as 7, 0.05, 1e7 or 10_000. Whether it is in range is for the function that takes it to say."""
+    try:
+        value = Decimal(text)
+    except InvalidOperation:
+        raise typer.BadParameter(f"{text!r} is not a number. Write it as 1000000 or 1e6.") from None
+    if value.is_snan():
+        raise typer.BadParameter(f"{text!r} is not a number")
+    return int(value) if value.is_finite() and value.adjusted() < 100 and value == int(value) else float(value)
+
+
+def numbers(text: str) -> list[int | float]:
+    return [number(part) for part in re.findall(r"[^\s,\[\]]+", text.replace("−", "-"))]
+
+
+def _span(text: str) -> int | float | tuple[int | float, ...]:
+    """One number, or two written as 7-14, 7,14 or 7..14."""
+    ends = tuple(map(number, re.split(r"(?<=\d)\s*(?:-|,|:|\.\.|\s)\s*(?=\d)", text.strip("() "))))
+    return ends if len(ends) > 1 else ends[0]
+
+
+def numeric(help: str, *names: str) -> Any:
+    return Option(*names, parser=lambda value: number(str(value)), metavar="NUMBER", help=help)
+
+
+Shoes = Annotated[Any, numeric("How many shoes, such as 1e7.")]
+Seed = Annotated[Any, numeric("The seed that repeats a run. A fresh one by default.")]
+Limits = Annotated[Any, Option(parser=_span, metavar="LEAST-MOST", help="The table's limits, such as 1-500.")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON, for programs.")]
+Progress = Annotated[
+    bool | None, Option("--progress/--no-progress", help="By default a bar shows on long runs in a terminal.")
+]
+
+
+class Group:
+    """A dataclass whose fields are options."""
+
+
+@dataclass
+class RuleOptions(Group):
+    preset: Annotated[
+        str | None, Option("--rules", "--preset", help="spain (the default), las_vegas, macau or online.")
+    ] = None
+    decks: Annotated[Any, numeric("1 to 12.")] = None
+    cut_card: Annotated[
+        Any, Option(parser=_span, metavar="CARDS", help="Cards behind the cut card; 12-20 for a random cut.")
+    ] = None
+    last_coup: Annotated[str | None, Option(help="finish, stop, one_more or always_one_more.")] = None
+    burn: Annotated[
+        Any,
+        Option(
+            parser=lambda text: text if text[:1].isalpha() else number(text),
+            metavar="CARDS",
+            help="first_card, or a number.",
+        ),
+    ] = None
+    deal: Annotated[str | None, Option(help="pairs or alternate.")] = None
+    max_coups: Annotated[Any, numeric("Reshuffle after this many coups.")] = None
+    variant: Annotated[str | None, Option(help="standard, ez or half_on_six.")] = None
+    commission: Annotated[Any, numeric("On the banker's winnings, such as 0.05.")] = None
+    tie_pays: Annotated[Any, numeric("Odds to 1 on the tie.")] = None
+
+    def rules(self, otherwise: Rules | None = None) -> Rules:
+        changes = {name: value for name, value in vars(self).items() if value is not None}
+        return dataclasses.replace(as_rules(changes.pop("preset", otherwise)), **changes)
+
+
+@dataclass
+class SeedOptions(Group):
+    seed: Seed = None
+    first_shoe: Annotated[Any, numeric("The number of the first shoe.")] = 0
+
+
+@dataclass
+class RunOptions(SeedOptions):
+    threads: Annotated[Any, numeric("By default, every CPU that the process may use.")] = None
+    engine: Annotated[str, Option(help="auto, avx512, avx2, sse4, neon, scalar, reference or cuda.")] = "auto"
+    progress: Progress = None
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")] = (
+        None
+    )
+
+    @contextmanager
+    def arguments(self) -> Iterator[dict[str, Any]]:
+        """As the library's functions take them, with a connection to the cluster while the block lasts."""
+        arguments = {name: value for name, value in vars(self).items() if name != "scheduler"}
+        if self.scheduler is None:
+            yield arguments
+            return
+        with require("distributed", "dask", "--scheduler").Client(
+            self.scheduler, timeout=10, set_as_default=False
+        ) as client:
+            yield arguments | {"executor": client.get_executor()}
+
+
+def with_groups(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Shows Typer each group's fields in place of the group, and hands the command the group."""
+    parameters, groups = [], {}
+    for name, parameter in inspect.signature(command).parameters.items():
+        if isinstance(parameter.annotation, type) and issubclass(parameter.annotation, Group):
+            groups[name] = parameter.annotation
+        else:
+            parameters.append(parameter)
+    parameters += [field for group in groups.values() for field in inspect.signature(group).parameters.values()]
+
+    @functools.wraps(command)
+    def flattened(**given: Any) -> Any:
+        made = {
+            name: group(**{field: given.pop(field) for field in inspect.signature(group).parameters})
+            for name, group in groups.items()
+        }
+        return command(**given, **made)
+
+    vars(flattened)["__signature__"] = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in parameters])
+    flattened.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return flattened

@@ -1,0 +1,138 @@
+"""The command `table`: sit down and play, or watch others."""
+
+import io
+import random
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from decimal import Decimal
+from typing import Annotated, Any
+
+from typer import Option
+
+import puntobanco as pb
+
+from .._game.outcomes import WINNER_NAMES
+from .._odds.catalogue import SPANISH, as_bets
+from .._support.arguments import whole_number
+from .._support.display import printable
+from .options import Limits, RuleOptions, Seed, numeric
+from .screen import Screen
+
+_BETS = {"p": "player", "b": "banker", "t": "tie", "e": "tie"} | SPANISH
+_QUIT, _HELP = ("q", "quit", "exit", "salir"), ("?", "h", "help", "ayuda")
+_WITHDRAW, _DECLINE = ("withdraw", "retirar"), ("decline", "pass", "paso")
+
+
+def table(
+    game: RuleOptions,
+    name: Annotated[str | None, Option(help="Your name at the table.")] = None,
+    seat: Annotated[Any, numeric("Your seat, 1 to 12.")] = 1,
+    chips: Annotated[Any, numeric("The chips that each person brings.")] = 1000,
+    bet: Annotated[list[str] | None, Option(help="A side bet to offer. May be repeated.")] = None,
+    limits: Limits = None,
+    commission_step: Annotated[Any, numeric("Round the commission up to a multiple of this.")] = None,
+    language: Annotated[str, Option(help="es or en.")] = "es",
+    seed: Seed = None,
+    watch: Annotated[Any, numeric("Watch this many coups, played by automatic bettors.")] = None,
+) -> None:
+    """Sit down at a Spanish table and play."""
+    bets = as_bets([*WINNER_NAMES, *(bet or [])])
+    at = pb.Table(game.rules(), bets=bets, limits=limits, commission_step=commission_step, seed=seed, language=language)
+    screen = Screen(at, language)
+    if watch is not None:
+        _watch(at, screen, whole_number("watch", watch, 1, 10**9), chips, [offered.name for offered in bets], limits)
+        return
+    name = screen.say("you") if name is None else name
+    at.sit(name, seat, chips)
+    screen.welcome()
+    screen.show("help", bets=", ".join(dict.fromkeys(screen.bet_name(offered.name) for offered in bets)))
+    _sit(at, screen, name, [offered.name for offered in bets])
+    screen.show("leaves", name=printable(name), chips=f"{at.leave(name):f}")
+
+
+def _sit(at: "pb.Table", screen: Screen, name: str, bets: Sequence[str]) -> None:
+    screen.status()
+    for line in _lines():
+        order = line.strip().lower()
+        try:
+            if order in _QUIT:
+                return
+            if order in _HELP:
+                screen.show("help", bets=", ".join(dict.fromkeys(map(screen.bet_name, bets))))
+                continue
+            if order in _WITHDRAW:
+                at.withdraw(name)
+            elif order in _DECLINE:
+                at.decline()
+            else:
+                _stake(at, name, _stakes(order, screen))
+                screen.round(at.play())
+        except ValueError as error:
+            screen.show("refused", cause=printable(str(error)))
+            continue
+        screen.status()
+
+
+def _lines() -> Iterator[str]:
+    """What is typed or piped in, until it ends. Piped lines are shown, so that a transcript reads whole."""
+    if sys.stdin is None:
+        return
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")
+    with suppress(EOFError, KeyboardInterrupt):
+        while True:
+            line = input("> ").removeprefix("\ufeff")
+            if not sys.stdin.isatty():
+                print(printable(line.strip()))
+            yield line
+    print()
+
+
+def _stakes(order: str, screen: Screen) -> dict[str, str]:
+    """Such as "banca 20 empate 5". The amount may come first, and may have a decimal comma."""
+    words = re.findall(r"[^\s,]+(?:,\d{1,2}\b)?", order)
+    if len(words) % 2:
+        raise ValueError(screen.say("unclear", order=repr(order)))
+    pairs = [sorted(words[i : i + 2], key=lambda word: not word[0].isalpha()) for i in range(0, len(words), 2)]
+    stakes = {_BETS.get(bet, bet): amount.replace(",", ".") for bet, amount in pairs}
+    if len(stakes) < len(pairs):
+        raise ValueError(screen.say("unclear", order=repr(order)))
+    return stakes
+
+
+def _stake(at: "pb.Table", name: str, stakes: dict[str, str]) -> None:
+    """Puts these in place of any stakes left from a tie. If one is refused, none is placed."""
+    if not stakes:
+        return
+    before = at.stakes(name)
+    at.withdraw(name)
+    try:
+        for bet, amount in stakes.items():
+            at.bet(name, bet, amount)
+    except ValueError:
+        at.withdraw(name)
+        for bet, stake in before.items():
+            at.bet(name, bet, stake)
+        raise
+
+
+def _watch(at: "pb.Table", screen: Screen, coups: int, chips: Any, bets: Sequence[str], limits: Any) -> None:
+    names = screen.say("bettors").split()
+    for name, seat in zip(names, (2, 5, 8, 11), strict=True):
+        at.sit(name, seat, chips)
+    least, most = (Decimal(str(end)) for end in limits or (5, 500))
+    whims = random.Random(at.seed)  # only its random() is the same in every Python
+    screen.welcome()
+    screen.status()
+    for _ in range(coups):
+        for name in names:
+            choices = bets[2:] if whims.random() < 0.1 else bets[:2]
+            bet = choices[int(whims.random() * len(choices))]
+            stake = min((least or 1) * (1 + int(whims.random() * 6)), most)
+            if not at.stakes(name) and stake <= at.chips(name):
+                at.bet(name, bet, stake)
+                screen.show("bets", name=name, amount=f"{stake:f}", bet=screen.bet_name(bet))
+        screen.round(at.play())
+        screen.status()
