@@ -45,7 +45,7 @@ class Roads:
     cockroach: list[Cell]
 
     def text(self, road: str = "big_road", columns: int | None = None) -> str:
-        """One road as six lines, or just the latest `columns` columns. Raised digits count ties; r and b are colours."""
+        """One road as six lines, or its latest `columns` columns. Raised digits count ties; r and b are colours."""
         cells: list[Cell] = getattr(self, one_of("road", road, TITLES))
         end = max((cell.column for cell in cells), default=0) + 1
         shown = end if columns is None else whole_number("columns", columns, 1, _MOST_RESULTS)

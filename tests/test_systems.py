@@ -1,0 +1,234 @@
+"""Betting systems and streaks."""
+
+import itertools
+import math
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import puntobanco as pb
+from puntobanco.systems import (
+    DAlembert,
+    Fibonacci,
+    Flat,
+    Labouchere,
+    Machine,
+    Martingale,
+    OneThreeTwoSix,
+    OscarsGrind,
+    Paroli,
+    State,
+    System,
+)
+from support import ENGINES, any_rules, assert_near, first_shoes, seeds
+
+CLASSICS = [Flat, Martingale, Paroli, DAlembert, Fibonacci, Labouchere, OscarsGrind, OneThreeTwoSix]
+SHUFFLER = pb.Rules(max_coups=1)  # which makes coups independent, as the closed forms assume
+WIN = pb.exact().probability("player") / (1 - pb.exact().probability("tie"))
+
+
+@pytest.mark.parametrize(
+    "system, results, stakes, final",
+    [
+        (Flat(unit=5), "PBTB", [5, 5, 5, 5], 95),
+        (Martingale(), "BBTBPB", [1, 2, 4, 4, 8, 1], 100),
+        (Paroli(), "PPTPPBP", [1, 2, 4, 4, 1, 2, 1], 107),
+        (DAlembert(), "PBBTPPP", [1, 1, 2, 3, 3, 2, 1], 104),
+        (Fibonacci(), "BBBBBPTPPP", [1, 1, 2, 3, 5, 8, 3, 3, 1, 1], 101),
+        (Labouchere(), "BPTBPPP", [5, 6, 6, 6, 8, 7, 5], 115),
+        (Labouchere(line=[1, 2, 3]), "PBPP", [4, 2, 4, 4], 110),
+        (OscarsGrind(), "BBBPBTPPP", [1, 1, 1, 1, 2, 2, 2, 3, 1], 102),
+        (OscarsGrind(), "BPPP", [1, 1, 1, 1], 102),
+        (OneThreeTwoSix(), "PPTPPPPB", [1, 3, 2, 2, 6, 1, 3, 2], 114),
+        (Martingale(on="banker"), "PPBB", [1, 2, 4, 1], 101.75),
+        (Martingale(on="follow"), "TPBTPP", [0, 0, 1, 2, 2, 4], 101),
+        (Flat(on="oppose", unit=20), "BPB", [0, 20, 20], 139),
+    ],
+)
+def test_progressions_worked_out_on_paper(system, results, stakes, final):
+    replay = system.replay(results, bankroll=100)
+    assert (replay.stakes.tolist(), replay.bankroll[-1]) == (stakes, final)
+    trial = pb.backtest(system, records=[results], bankroll=100)
+    assert (trial.final[0], trial.staked[0], trial.length[0]) == (final, sum(stakes), len(results))
+    assert system.bet(results[:-1], 100)[1] == stakes[-1]
+
+
+def test_limits_ruin_and_drawdown():
+    assert Martingale().replay("BBBBPP", bankroll=99, limits=(1, 5)).stakes.tolist() == [1, 2, 4, 5, 5, 1]
+    trials = pb.backtest(Martingale(), records=["PPBBBBB", "BBB", "PPPP"], bankroll=7, target=10)
+    assert (trials.final.tolist(), trials.drawdown.tolist(), trials.length.tolist()) == (
+        [2, 0, 10],
+        [7, 7, 0],
+        [5, 3, 3],
+    )
+    assert (trials.ruin.value, trials.reached_target.value, trials.profit.value) == (2 / 3, 1 / 3, -3)
+
+
+def test_a_bankroll_below_the_unit_is_ruin_with_no_bet():
+    trials = pb.backtest(Flat(unit=5), 10, bankroll=3)
+    assert (trials.ruin.value, trials.staked.max(), trials.length.max(), trials.final.min()) == (1, 0, 0, 3)
+
+
+@given(
+    st.sampled_from(CLASSICS),
+    st.sampled_from(["player", "banker", "follow", "oppose", "big", "player_bonus"]),
+    st.sampled_from([1, 0.1, 2.5]),
+    st.sampled_from([None, (0.1, 7.25)]),
+    any_rules(most_decks=3),
+    seeds,
+    first_shoes,
+)
+def test_every_engine_matches_the_reference(kind, on, unit, limits, rules, seed, first):
+    options = {
+        "bankroll": 50.5,
+        "target": 75,
+        "coups": 60,
+        "limits": limits,
+        "rules": rules,
+        "seed": seed,
+        "first_shoe": first,
+    }
+    expected = pb.backtest(kind(on, unit), 12, engine="reference", **options)
+    for engine in ENGINES:
+        assert pb.backtest(kind(on, unit), 12, engine=engine, threads=2, **options) == expected
+
+
+@pytest.mark.parametrize("kind", CLASSICS)
+def test_no_state_leaks_between_trials(kind):
+    options = {"bankroll": 200, "target": 260, "seed": 1}
+    together = pb.backtest(kind("follow"), 700, threads=1, **options)
+    for trial in (0, 64, 333, 699):
+        alone = pb.backtest(kind("follow"), 1, first_shoe=trial, engine="reference", **options)
+        assert (alone.final[0], alone.staked[0], alone.length[0]) == (
+            together.final[trial],
+            together.staked[trial],
+            together.length[trial],
+        )
+
+
+def test_ruin_against_closed_forms():
+    martingale = pb.backtest(Martingale(), 10**6, bankroll=63, target=64, limits=(1, 500), rules=SHUFFLER, seed=1)
+    assert_near(martingale.ruin, (1 - WIN) ** 6)
+    assert set(martingale.final) == {0, 64}
+    odds = (1 - WIN) / WIN
+    flat = pb.backtest(Flat(), 10**5, bankroll=10, target=20, rules=SHUFFLER, seed=2)
+    assert_near(flat.reached_target, (1 - odds**10) / (1 - odds**20))
+
+
+@pytest.mark.parametrize("kind", CLASSICS)
+def test_no_progression_changes_the_loss_per_unit_staked(kind):
+    trials = pb.backtest(kind("banker"), 10**5, bankroll=500, coups=300, limits=(1, 100), seed=3)
+    assert_near(trials.loss_per_unit_staked, pb.exact().house_edge("banker"))
+    assert trials.loss_per_unit_staked.standard_error < 0.001
+
+
+def test_money_does_not_drift():
+    results = "B" * 20_000 + "P" * 19_000
+    for engine in ("auto", "reference"):
+        assert pb.backtest(Flat("banker", 0.1), records=[results], bankroll=0.3, engine=engine).final[0] == 0.3
+    assert Flat(unit=0.1).replay("BBBB", bankroll=0.1 + 0.2).bankroll.tolist() == [0.2, 0.1, 0]
+
+
+class AfterThree(System):
+    def bet(self, history, bankroll):
+        return ("player", 1) if history.endswith("BBB") else None
+
+
+class Doubling(System):
+    def __init__(self):
+        self.seen = []
+
+    def bet(self, history, bankroll):
+        self.seen.append(bankroll)
+        return "punto", max(self.seen) - bankroll + 1
+
+
+def test_systems_of_ones_own():
+    assert AfterThree().replay("BBBBPBBB", bankroll=5).stakes.tolist() == [0, 0, 0, 1, 1, 0, 0, 0]
+    options = {"bankroll": 63, "coups": 200, "seed": 4}
+    doubling = Doubling()
+    assert pb.backtest(doubling, 40, **options) == pb.backtest(Martingale(), 40, **options)
+    assert doubling.seen == []
+
+    ladder = Machine(
+        {name: State("banker", stake, win, "a") for name, stake, win in zip("abcd", (1, 3, 2, 6), "bcda", strict=True)}
+    )
+    assert pb.backtest(ladder, 500, **options) == pb.backtest(OneThreeTwoSix("banker"), 500, **options)
+    watcher = Machine({"wait": State("banker", 0, "bet", "wait"), "bet": State("player", 2, "wait", "wait")})
+    assert watcher.replay("PBTPB", bankroll=5).stakes.tolist() == [0, 0, 2, 2, 0]
+    assert pb.backtest(watcher, 20, **options) == pb.backtest(watcher, 20, engine="reference", **options)
+
+
+def test_a_python_system_can_stake_everything_on_any_bet():
+    class AllIn(System):
+        def bet(self, history, bankroll):
+            return pb.bets.perfect_pair(Fraction(7, 3)), bankroll
+
+    assert pb.backtest(AllIn(), 300, bankroll=1, coups=50, seed=1).ruin.value == 1
+
+
+class Idle(System):
+    def bet(self, history, bankroll):
+        return None
+
+
+STUCK = Machine({"once": State("player", 1, "never", "once"), "never": State("player", 0, "never", "never")})
+
+
+@pytest.mark.parametrize(
+    "system, options, cause",
+    [
+        (Flat(), {}, "never end"),
+        (STUCK, {"target": 20}, "never end"),
+        (Flat(pb.Bet("push", lambda c: 0 * c.winner)), {"target": 20}, "never end"),
+        (Idle(), {"target": 20}, "never end"),
+        (Flat(), {"target": 10}, "above bankroll"),
+        (Flat(), {"coups": 5, "limits": (5, 50)}, "below the least"),
+        (Flat(), {"coups": 5, "limits": (50, 5)}, "least, most"),
+        (Flat(unit=1 / 3), {"coups": 5, "bankroll": 10**9}, "count exactly"),
+        (Flat(), {"coups": 5, "bankroll": math.nan}, "bankroll"),
+        (Flat(), {"coups": 5, "trials": 10**13}, "memory"),
+        (Flat("dragon7"), {"records": ["BP"]}, "depends on the cards"),
+        (Flat("banker"), {"records": ["BP"], "rules": pb.Rules(variant="ez")}, "depends on the cards"),
+    ],
+)
+def test_refused_backtests(system, options, cause):
+    with pytest.raises(ValueError, match=cause):
+        pb.backtest(system, **{"bankroll": 10} | options)
+
+
+@pytest.mark.parametrize(
+    "make, cause",
+    [
+        (lambda: Flat(on="folow"), "follow"),
+        (lambda: Flat(unit=0), "unit"),
+        (lambda: Flat(on="perfect_pair"), "sees"),
+        (lambda: Machine({"a": State("player", 1, "a", "b")}), "lose of state 'a'"),
+        (lambda: Flat().replay("BPX", bankroll=1), "'X' at position 3"),
+    ],
+)
+def test_refused_systems(make, cause):
+    with pytest.raises(ValueError, match=cause):
+        make()
+
+
+def test_the_summary_and_the_plot():
+    trials = pb.backtest(Martingale(), 1000, bankroll=63, coups=100, seed=1)
+    assert f"Ruin {100 * trials.ruin.value:.1f}%" in str(trials)
+    assert [axes.patches[0].get_data().values.sum() for axes in trials.plot().axes] == pytest.approx([100, 100])
+
+
+def test_streaks_against_dealt_coups():
+    coups, streaks = pb.deal(200, seed=1), pb.streaks(200, seed=1)
+    runs, longest = np.zeros((2, 157), int), np.zeros(157, int)
+    for shoe in range(200):
+        found = [
+            (winner, len(list(run)))
+            for winner, run in itertools.groupby(coups.winner[(coups.shoe == shoe) & (coups.winner != 2)])
+        ]
+        np.add.at(runs, tuple(zip(*found, strict=True)), 1)
+        longest[max(length for _, length in found)] += 1
+    assert np.array_equal([streaks.player, streaks.banker, streaks.longest], [*runs, longest])
