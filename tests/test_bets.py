@@ -16,7 +16,7 @@ def coups():
 
 def test_the_columns_add_up_to_the_tally(coups):
     tally = np.zeros((10, 10, 2, 2, 2, 2), np.int64)
-    columns = "player_total banker_total player_drew banker_drew player_pair banker_pair".split()
+    columns = ["player_total", "banker_total", "player_drew", "banker_drew", "player_pair", "banker_pair"]
     np.add.at(tally, tuple(getattr(coups, name).astype(int) for name in columns), 1)
     assert np.array_equal(tally, pb.simulate(3000, seed=1, first_shoe=40).tally)
 

@@ -105,7 +105,7 @@ def test_the_ending_moves_the_frequency():
 
 
 def test_intervals_cover_the_truth():
-    """Two decks keep it quick. benchmarks/coverage.py does the same for eight."""
+    """Two decks keep it quick. benchmarks/intervals.py does the same for eight."""
     rules = pb.Rules.preset("las_vegas", decks=2)
     truth = pb.count("dragon7", DRAGON_TAGS, 2 * 10**7, rules, seed=10**6).at(4)
     plays = [pb.count("dragon7", DRAGON_TAGS, 2000, rules, seed=seed).at(4) for seed in range(1500)]

@@ -2,7 +2,7 @@
 
 >>> import puntobanco as pb
 >>> pb.simulate(shoes=1000, seed=1).coups
-81909
+81849
 
 Everything public is named here, or in `bets`, `systems` and `reference`. The rest is private.
 """

@@ -16,7 +16,8 @@ Row: TypeAlias = tuple[int, list[str]]  # a line's number from 1, and its cells
 
 # Those in which English, Spanish and Chinese get saved.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "gb18030", "big5"]
-_SEPARATORS = ",;\t|，；"
+_SEPARATORS = ",;\t|"
+_NARROW = str.maketrans("，；", ",;")
 
 
 class RecordError(ValueError):
@@ -37,13 +38,13 @@ class Sheet(Protocol):
 class Text:
     def __init__(self, data: bytes, encoding: str | None) -> None:
         if encoding is None:
-            # A page of B and P looks like noise to the library, so it is told not to give up on that account.
+            # A page of B and P looks like noise to the library. So it must not give up on that account,
+            # nor rank another encoding above UTF-8 for turning the noise into letters.
             library = require("charset_normalizer", "records", "Reading a text file")
-            if (match := library.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()) is None:
-                raise RecordError(
-                    None, "it does not look like text. If it is, name its encoding, as in encoding='cp1252'"
-                )
-            encoding = match.encoding
+            matches = library.from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0)
+            if not matches:
+                raise RecordError(None, "it does not look like text. If it is, name it, as in encoding='cp1252'")
+            encoding = max(matches, key=lambda match: "utf_8" in match.could_be_from_charset).encoding
         self._data, self._encoding = data, encoding
 
     def _raw(self) -> Iterator[str]:
@@ -51,26 +52,32 @@ class Text:
         return chain([lines.readline().removeprefix("\ufeff")], lines)
 
     def lines(self) -> Iterator[Row]:
-        return enumerate(map(re.compile(f"[{_SEPARATORS}]").split, map(str.rstrip, self._raw())), start=1)
+        return enumerate(map(re.compile(f"[{_SEPARATORS}，；]").split, map(str.rstrip, self._raw())), start=1)
 
     def table(self, header: int) -> Iterator[Row]:
         lines = islice(self._raw(), header - 1, None)
-        names = next(lines)
-        several = any(separator in names for separator in _SEPARATORS)
+        first = next(lines)
+        names = first.translate(_NARROW)
         try:
-            delimiter = csv.Sniffer().sniff(names, _SEPARATORS).delimiter if several else ","
+            delimiter = csv.Sniffer().sniff(names, _SEPARATORS).delimiter if set(names) & set(_SEPARATORS) else ","
         except csv.Error as error:
             raise RecordError(header, f"what separates its columns is unclear ({error})") from None
-        reader = csv.reader(chain([names], lines), delimiter=delimiter, skipinitialspace=True)
+        below = lines if names == first else (line.translate(_NARROW) for line in lines)
+        reader, line = csv.reader(chain([names], below), delimiter=delimiter, skipinitialspace=True), header
         try:
-            line = header
             for cells in reader:
-                if reader.line_num + header - 1 > line and any(cell.count(delimiter) >= len(cells) for cell in cells):
+                following = reader.line_num + header
+                if following > line + 1 and _holds_a_row(cells, delimiter, names.count(delimiter)):
                     raise RecordError(line, "a quotation mark is not closed, and swallows the lines below it")
                 yield line, cells
-                line = reader.line_num + header
+                line = following
         except csv.Error as error:
             raise RecordError(line, f"{error}. Is a quotation mark not closed?") from None
+
+
+def _holds_a_row(cells: list[str], delimiter: str, delimiters: int) -> bool:
+    """Whether a cell that runs over several lines has taken in what looks like a whole row."""
+    return any(part.count(delimiter) >= delimiters for cell in cells for part in cell.splitlines()[1:])
 
 
 class Cells:

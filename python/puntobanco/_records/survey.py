@@ -107,7 +107,7 @@ def _is_title(cells: Sequence[str], winners: Winners) -> bool:
     if is_comment(cells):
         return True
     found = heading(" ".join(cells))
-    if (found and len(cells) <= 3) or _has_results(cells, winners):
+    if (found and not found[1]) or _has_results(cells, winners):
         return False
     return any(
         len(word) >= (3 if word.isascii() else 2)

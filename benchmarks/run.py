@@ -1,0 +1,254 @@
+"""Times the package against its rivals, and prints ratios. It needs a C++ compiler and the `all` extra."""
+
+import argparse
+import dataclasses
+import itertools
+import platform
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+import puntobanco as pb
+import rivals
+from timing import Work, against, duration, figure, show
+
+RULES = pb.Rules(cut_card=14, deal="alternate")
+DRAGON_TAGS = [0, 0, 0, -1, -1, -1, -1, 2, 2, 0]
+
+
+@dataclasses.dataclass
+class Bench:
+    folder: Path
+    textbook: Work
+    turns: int
+    engine: str
+    chart: Path | None
+
+    def simulating(self, rules: pb.Rules = RULES, **options: object) -> Callable[[int], object]:
+        return partial(pb.simulate, rules=rules, **{"threads": 1, "engine": self.engine, "progress": False} | options)
+
+
+def repeated(call: Callable[[], object], times: int) -> Work:
+    return Work(lambda size: [call() for _ in range(size)], times)
+
+
+def engines(bench: Bench) -> None:
+    for rival in bench.textbook.call, rivals.with_numpy:  # a rival that played another game would prove nothing
+        wins = rival(20_000)
+        assert abs(wins[1] / sum(wins) - 0.4586) < 0.002
+        assert abs(sum(wins) / 20_000 - 80.48) < 0.06
+    works = {
+        "Pure-Python reference": Work(bench.simulating(engine="reference"), 100),
+        "NumPy": Work(rivals.with_numpy, 5000),
+        "Textbook C++": bench.textbook,
+        **{
+            name: Work(bench.simulating(engine=name), 20_000 if name == "scalar" else 400_000)
+            for name in pb.engines()[::-1]
+        },
+    }
+    timings = against(bench.textbook, works, bench.turns)
+    ratios = {name: timing.ratio for name, timing in timings.items()} | {"Textbook C++": 1}
+    rows = [
+        [name, duration(timing.seconds), *(figure(ratios[rival] / ratios[name]) for rival in list(works)[:3])]
+        for name, timing in timings.items()
+    ]
+    show("Engines", ["Program", "A shoe", "× reference", "× NumPy", "× textbook"], rows)
+    if bench.chart:
+        draw({name: 1 / ratio for name, ratio in ratios.items()}, bench.chart)
+
+
+def draw(speeds: dict[str, float], path: Path) -> None:
+    from matplotlib.figure import Figure
+
+    figure_ = Figure(figsize=(7, 2.6), dpi=110, layout="constrained")
+    axes, ordered = figure_.subplots(), dict(sorted(speeds.items(), key=lambda item: item[1]))
+    names = [f"puntobanco, {name}" if name in pb.engines() else name for name in ordered]
+    bars = axes.barh(
+        names, ordered.values(), color=["#1d3f72" if name in pb.engines() else "#9aa3b2" for name in ordered]
+    )
+    axes.bar_label(bars, [f"{speed:.2g}×" for speed in ordered.values()], padding=3)
+    axes.set_xlabel("Speed on one thread, against textbook C++")
+    axes.spines[["top", "right"]].set_visible(False)
+    figure_.savefig(path)
+
+
+def rules(bench: Bench) -> None:
+    changes = [
+        {},
+        {"decks": 1},
+        {"decks": 6},
+        {"decks": 12},
+        {"cut_card": 208},
+        {"cut_card": (14, 78)},
+        {"max_coups": 20},
+        {"max_coups": 1},
+    ]
+    rows = []
+    for change in changes:
+        changed = dataclasses.replace(RULES, **change)
+        coups = pb.deal(2000, changed, seed=1)
+        cards = (4 * len(coups) + coups.player_drew.sum() + coups.banker_drew.sum()) / 2000 + 1 + 85 / 13
+        (timing,) = against(
+            bench.textbook, {"": Work(bench.simulating(changed), int(2e8 / cards))}, bench.turns
+        ).values()
+        label = "".join(f"`{name}={value}`" for name, value in change.items()) or "None"
+        rows.append(
+            [label, f"{cards:.0f}", duration(timing.seconds), figure(timing.ratio), figure(1000 * timing.ratio / cards)]
+        )
+    show("Rules", ["Change", "Cards used", "A shoe", "T", "T for 1,000 cards"], rows)
+
+
+def analyses(bench: Bench) -> None:
+    one = {"threads": 1, "engine": bench.engine}
+    quiet = one | {"rules": "las_vegas", "progress": False}
+    counts = np.random.default_rng(1).integers(4, 33, (200_000, 13))
+    fresh = itertools.cycle(counts[:5000])
+
+    def backtest(system: pb.systems.System) -> Work:  # in units of 80 coups
+        return Work(
+            lambda size: pb.backtest(system, -(-size // 10), bankroll=10**9, coups=800, limits=(1, 500), **quiet), 10**5
+        )
+
+    works = {
+        "`exact` and one edge, for a new composition": repeated(
+            lambda: pb.exact(counts=next(fresh)).house_edge("banker"), 500
+        ),
+        '`exact`, a `"ranks"` bet': repeated(lambda: pb.exact().house_edge("tiger_pair"), 1),
+        '`exact`, an `"opening"` bet': repeated(lambda: pb.exact().house_edge("perfect_pair"), 1),
+        "`expectation`, a row": Work(lambda size: pb.expectation("dragon7", counts[:size], **one), len(counts)),
+        "`expectation`, a row, for a pair bet": Work(
+            lambda size: pb.expectation("either_pair", counts[:size], **one), 50_000
+        ),
+        "`shuffle`, a shoe": Work(partial(pb.shuffle, engine=bench.engine), 10**5),
+        "`deal`, a shoe": Work(partial(pb.deal, rules=RULES, engine=bench.engine), 50_000),
+        "`count`, a shoe": Work(partial(pb.count, "dragon7", DRAGON_TAGS, **quiet), 3 * 10**6),
+        "`perfect_play`, a shoe": Work(partial(pb.perfect_play, "dragon7", **quiet), 4096),
+        "`streaks`, a shoe": Work(partial(pb.streaks, **quiet), 200_000),
+        **{
+            f"`backtest`, 80 coups of {name}": backtest(getattr(pb.systems, name)("banker"))
+            for name in (
+                "Flat",
+                "Martingale",
+                "Paroli",
+                "DAlembert",
+                "Fibonacci",
+                "Labouchere",
+                "OscarsGrind",
+                "OneThreeTwoSix",
+            )
+        },
+    }
+    timings = against(bench.textbook, works, bench.turns)
+    show(
+        "Analyses",
+        ["Work", "Time", "T"],
+        [[name, duration(seconds), figure(ratio)] for name, (seconds, ratio) in timings.items()],
+    )
+
+
+def cython(bench: Bench) -> None:
+    example = Path(__file__).parents[1] / "examples" / "cython"
+    for name in ("setup.py", "strategy.pyx"):
+        (bench.folder / name).write_bytes((example / name).read_bytes())
+    subprocess.run(
+        [sys.executable, "setup.py", "build_ext", "--inplace"], cwd=bench.folder, check=True, capture_output=True
+    )
+    sys.path.append(str(bench.folder))
+    work = Work(lambda size: __import__("strategy").after_three(size, 1, RULES), 50_000)
+    (timing,) = against(bench.textbook, {"": work}, bench.turns).values()
+    show(
+        "Cython", ["Work", "Time", "T"], [["`examples/cython`, a shoe", duration(timing.seconds), figure(timing.ratio)]]
+    )
+
+
+def in_a_fresh_process(before: str, work: str) -> tuple[float, float]:
+    """The seconds that `work` takes, and the megabytes by which it raises the peak of memory."""
+    peak = "int(re.search(r'VmHWM:\\s*(\\d+)', open('/proc/self/status').read())[1])"
+    source = f"import re, time\n{before}\nm = {peak}\nt = time.perf_counter()\n{work}\nprint(time.perf_counter() - t, {peak} - m)"
+    seconds, kilobytes = map(float, subprocess.check_output([sys.executable, "-c", source], text=True).split())
+    return seconds, kilobytes / 1000
+
+
+def overheads(bench: Bench) -> None:
+    history = bench.folder / "history.txt"
+    history.write_text(
+        "\n".join(map("".join, np.random.default_rng(1).choice(list("BPT"), (25_000, 80), p=[0.46, 0.45, 0.09])))
+    )
+    imported = "import numpy\nfrom puntobanco import simulate"
+    works = {
+        "`import puntobanco`, after NumPy": ("import numpy", "import puntobanco"),
+        "`from puntobanco import simulate`, after NumPy": ("import numpy", "from puntobanco import simulate"),
+        "`simulate(10**7)`, all threads": (imported, "simulate(10**7)"),
+        "`simulate(10**8)`, all threads": (imported, "simulate(10**8, progress=False)"),
+        '`exact`, an `"opening"` bet': (imported, "import puntobanco as pb; pb.exact().house_edge('perfect_pair')"),
+        "`count`, 10⁶ shoes": (
+            imported,
+            f"import puntobanco as pb; pb.count('dragon7', {DRAGON_TAGS}, 1e6, progress=False)",
+        ),
+        "`count`, 10⁷ shoes": (
+            imported,
+            f"import puntobanco as pb; pb.count('dragon7', {DRAGON_TAGS}, 1e7, progress=False)",
+        ),
+        '`report("dragon7")`': (imported, "import puntobanco as pb; pb.report('dragon7', progress=False)"),
+        "`read`, 25,000 shoes of results": (imported, f"import puntobanco as pb; pb.read({str(history)!r})"),
+    }
+    rows = []
+    for name, work in works.items():
+        seconds, megabytes = map(statistics.median, zip(*(in_a_fresh_process(*work) for _ in range(3)), strict=True))
+        rows.append([name, duration(seconds), f"{megabytes:.0f} MB"])
+    (one_shoe,) = against(bench.textbook, {"": repeated(lambda: pb.simulate(1), 1000)}, bench.turns).values()
+    show("Whole calls", ["Work", "Time", "Added memory"], [["`simulate(1)`", duration(one_shoe.seconds), "-"], *rows])
+
+
+def scaling(bench: Bench) -> None:
+    import distributed
+
+    names = (bench.folder / f"run{number}.json" for number in itertools.count())
+    two = bench.simulating(threads=2)
+    (threads,) = against(Work(two, 4 * 10**6), {"": Work(bench.simulating(), 2 * 10**6)}, 2 * bench.turns).values()
+    saving = Work(lambda size: two(size, checkpoint=next(names)), 3 * 10**7)
+    (checkpoint,) = against(Work(two, 3 * 10**7), {"": saving}, bench.turns).values()
+    with distributed.Client(n_workers=2, threads_per_worker=1, dashboard_address=None) as client:
+        on_dask = Work(bench.simulating(executor=client.get_executor()), 10**8)
+        (dask,) = against(Work(two, 10**8), {"": on_dask}, 3).values()
+    rows = [
+        ["One thread", threads],
+        ["Two threads, with a checkpoint", checkpoint],
+        ["Two Dask workers, 10⁸ shoes", dask],
+    ]
+    show(
+        "Scaling",
+        ["`simulate` on", "Time against two threads"],
+        [[name, figure(timing.ratio)] for name, timing in rows],
+    )
+
+
+def main() -> None:
+    sections = {section.__name__: section for section in (engines, rules, analyses, cython, overheads, scaling)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sections", nargs="*", help=f"any of {', '.join(sections)}; by default, all")
+    parser.add_argument("--turns", type=int, default=9, help="how often each program is timed")
+    parser.add_argument("--engine", choices=pb.engines(), default=pb.engines()[0])
+    parser.add_argument("--chart", type=Path, help="draw the engines' speeds in this file")
+    options = parser.parse_args()
+    if unknown := set(options.sections) - sections.keys():
+        parser.error(f"there is no section {unknown.pop()!r}")
+    print(
+        f"puntobanco {pb.__version__}, engine {options.engine}, Python {platform.python_version()}, {platform.machine()}"
+    )
+    with tempfile.TemporaryDirectory() as name:
+        bench = Bench(
+            Path(name), Work(rivals.textbook(Path(name)), 30_000), options.turns, options.engine, options.chart
+        )
+        for section in options.sections or sections:
+            sections[section](bench)
+
+
+if __name__ == "__main__":
+    main()

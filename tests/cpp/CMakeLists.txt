@@ -1,0 +1,21 @@
+add_executable(known_answers known_answers.cpp)
+target_link_libraries(known_answers PRIVATE puntobanco)
+add_test(NAME known_answers COMMAND known_answers ${PROJECT_SOURCE_DIR}/tests/data/stream_v1.txt)
+
+add_executable(analyses analyses.cpp)
+target_link_libraries(analyses PRIVATE puntobanco_analysis)
+add_test(NAME analyses COMMAND analyses)
+
+# The AVX-512 engine's source at its full 64 lanes, on any x86-64 CPU, with SIMDe standing in for the intrinsics.
+find_path(SIMDE_INCLUDE_DIR simde/x86/avx512.h)
+if(PUNTOBANCO_X86 AND SIMDE_INCLUDE_DIR)
+  add_library(emulated_avx512 OBJECT ${PROJECT_SOURCE_DIR}/csrc/kernels/isa/avx512.cpp)
+  target_include_directories(emulated_avx512 BEFORE PRIVATE emulated)
+  target_compile_definitions(emulated_avx512 PRIVATE kAvx512=kEmulatedAvx512)
+  target_compile_options(emulated_avx512 PRIVATE -O1 -Wno-psabi -fno-sanitize=undefined)
+  target_link_libraries(emulated_avx512 PRIVATE puntobanco)
+  foreach(test known_answers analyses)
+    target_link_libraries(${test} PRIVATE emulated_avx512)
+    target_compile_definitions(${test} PRIVATE PUNTOBANCO_EMULATED_AVX512)
+  endforeach()
+endif()

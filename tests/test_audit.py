@@ -1,0 +1,114 @@
+"""Auditing recorded shoes."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import puntobanco as pb
+
+HEADER = "shoe,coup,winner,player cards,banker cards,player total,banker total\n"
+CHANCES = [float(pb.exact().probability(name)) for name in ("player", "banker", "tie")]
+
+
+def audit_rows(tmp_path, rows, rules=None):
+    (tmp_path / "shoes.csv").write_text(HEADER + "".join(f"7,{n},{row}\n" for n, row in enumerate(rows, start=1)))
+    return pb.audit(pb.read(tmp_path / "shoes.csv"), rules)
+
+
+@pytest.mark.parametrize(
+    "row, kind, says",
+    [
+        ("P,K 6 A,K 6,7,6", "third_card", "the player drew a third card on 6"),
+        ("B,K 5,K 7,5,7", "third_card", "the player stood on 5"),
+        ("P,K A 8,K 3 2,9,5", "third_card", "the banker drew a third card on 3 against a third card worth 8"),
+        ("P,K 7,K 5,7,5", "third_card", "the banker stood on 5 after the player stood"),
+        ("P,K 9,K 2 2,9,4", "third_card", "after a natural"),
+        ("P,K 9,K 2,8,2", "total", "recorded as 8, but the cards make 9"),
+        ("B,K 9,K 2,9,2", "winner", "recorded as banker"),
+        ("P,K A 2 4,K 6,7,6", "hand_size", "4 cards"),
+        ("P,9,K 6,9,6", "hand_size", "one card"),
+    ],
+)
+def test_each_misdeal_is_one_finding(tmp_path, row, kind, says):
+    found = audit_rows(tmp_path, ["P,K 9,K 2,9,2", row])
+    assert [violation[:4] for violation in found.violations] == [(7, 2, 3, kind)]
+    assert says in found.violations[0].message in str(found)
+    assert not found.passed
+
+
+@pytest.mark.parametrize(
+    "rows, coup, says",
+    [
+        (["P,Ks 9s,Kd 2d,,", "P,Qs 8s,Ks 3d,,"], 2, "2 copies of Ks"),
+        (["T,K 9,K 9,,", "T,K 8,K 8,,", "P,K 9,Q 3,,"], 3, "5 cards of rank K"),
+        ([f"P,0 {8 + n % 2},0 0,," for n in range(6)], 6, "18 tens and faces"),
+    ],
+)
+def test_more_copies_than_the_decks_hold(tmp_path, rows, coup, says):
+    (violation,) = audit_rows(tmp_path, rows, pb.Rules(decks=1)).violations
+    assert (violation.coup, violation.kind) == (coup, "copies")
+    assert says in violation.message
+    assert not audit_rows(tmp_path, rows, pb.Rules(decks=2)).violations
+
+
+def as_results(winners):
+    return ["".join(shoe) for shoe in np.array(list("PBT"))[winners]]
+
+
+@pytest.mark.parametrize("shoes, with_cards", [(2, True), (40, True), (40, False)])
+def test_about_one_honest_data_set_in_a_hundred_fails(shoes, with_cards):
+    failed = 0
+    for seed in range(1000):
+        coups = pb.deal(shoes, "las_vegas", seed=seed)
+        found = pb.audit(coups if with_cards else [coups[coups.shoe == shoe]._results() for shoe in range(shoes)])
+        assert not found.violations
+        failed += not found.passed
+    least, most = stats.binom.interval(0.999, 1000, 0.01)
+    assert least <= failed <= most
+
+
+def failing(found):
+    return {test.name for test in found.tests if test.p_value < 1e-4}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_it_catches_a_banker_who_wins_a_point_too_often(seed):
+    winners = np.random.default_rng(seed).choice(3, (2000, 80), p=np.add(CHANCES, [-0.01, 0.01, 0]))
+    found = pb.audit(as_results(winners))
+    assert not found.passed
+    assert failing(found) == {"winners"}
+    assert found.detectable_bias < 0.01
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_it_catches_results_that_repeat_a_little_too_often(seed):
+    random = np.random.default_rng(seed)
+    winners = random.choice(3, (2000, 80), p=CHANCES)
+    for coup in range(1, 80):
+        winners[:, coup] = np.where(random.random(2000) < 0.02, winners[:, coup - 1], winners[:, coup])
+    assert failing(pb.audit(as_results(winners))) == {"independence", "streaks"}
+
+
+def test_it_catches_a_repeated_shoe_and_a_short_pack():
+    results = as_results(np.random.default_rng(1).choice(3, (300, 80), p=CHANCES))
+    assert failing(pb.audit([*results, results[17][:60]])) == {"repeated shoes"}
+    coups = pb.deal(300, seed=1)
+    assert not failing(pb.audit(coups))
+    without_some_nines = coups[~((coups.player_ranks[:, 0] == pb.Rank.NINE) & (coups.coup % 4 == 0))]
+    assert "card ranks" in failing(pb.audit(without_some_nines))
+
+
+def test_the_stated_bias_is_caught_four_times_in_five():
+    random = np.random.default_rng(5)
+    bias = pb.audit(as_results(random.choice(3, (30, 80), p=CHANCES))).detectable_bias
+    sets = random.choice(3, (500, 30, 80), p=np.add(CHANCES, [-bias, bias, 0]))
+    caught = np.mean([not pb.audit(as_results(winners)).passed for winners in sets])
+    assert caught == pytest.approx(0.8, abs=4 * (0.8 * 0.2 / 500) ** 0.5)
+
+
+def test_a_pass_on_two_shoes_says_how_little_it_shows():
+    found = pb.audit(pb.deal(2, seed=1))
+    assert found.passed
+    assert "a bias of 16 percentage points" in str(found)
+    assert "too few coups" in str(pb.audit(["T"]))
+    assert not pb.audit(["B" * 30]).passed

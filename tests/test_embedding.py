@@ -1,0 +1,94 @@
+"""The examples, built and run against the installed package."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import puntobanco as pb
+from support import ROOT
+
+EXAMPLES = ROOT / "examples"
+
+
+def run(*line, cwd):
+    tools = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    done = subprocess.run(
+        list(map(str, line)), cwd=cwd, capture_output=True, text=True, env=os.environ | tools, timeout=600
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def after_three(coups):
+    banker = coups.winner == pb.Winner.BANKER
+    bets = np.roll(banker, 1) & np.roll(banker, 2) & np.roll(banker, 3) & (coups.coup >= 3)
+    return int(pb.bets.player().pays(coups)[bets].sum())
+
+
+@pytest.fixture(scope="module")
+def cython_example(tmp_path_factory):
+    folder = shutil.copytree(EXAMPLES / "cython", tmp_path_factory.mktemp("cython") / "example")
+    shutil.copy(ROOT / "tests" / "data" / "fields_v1.pyx", folder)
+    run(sys.executable, "setup.py", "build_ext", "--inplace", cwd=folder)
+    run(sys.executable, "-m", "Cython.Build.Cythonize", "--inplace", "fields_v1.pyx", cwd=folder)
+    return lambda source: run(
+        sys.executable, "-c", f"import strategy, fields_v1, puntobanco as pb; print({source})", cwd=folder
+    ).strip()
+
+
+@pytest.mark.parametrize(
+    "rules", ["None", "pb.Rules(decks=12, cut_card=(14, 99), last_coup='one_more', deal='alternate')"]
+)
+def test_cython_against_deal(cython_example, rules):
+    coups = pb.deal(1001, eval(rules), seed=5)
+    assert cython_example(f"[strategy.after_three(1001, 5, {rules}, threads) for threads in (1, 3)]") == str(
+        [after_three(coups)] * 2
+    )
+
+    names = ["player_total", "banker_total", "player_drew", "banker_drew", "player_pair", "banker_pair", "natural", "winner"]
+    last = coups[coups.shoe == 1000]
+    fields = np.column_stack([last.player_cards, last.banker_cards, *(getattr(last, name) for name in names)]).tolist()
+    starts = [coup.start for coup in pb.reference.deal(coups.rules, 5, 1000)]
+    assert cython_example(f"fields_v1.coups({rules}, 5, 1000)") == str(
+        [[*row, start] for row, start in zip(fields, starts, strict=True)]
+    )
+
+
+def test_cpp_gets_pythons_tally(tmp_path):
+    run(
+        "cmake",
+        "-S",
+        EXAMPLES / "cpp",
+        "-B",
+        ".",
+        "-G",
+        "Ninja",
+        f"-Dpuntobanco_DIR={pb.get_cmake_dir()}",
+        cwd=tmp_path,
+    )
+    run("cmake", "--build", ".", cwd=tmp_path)
+    assert (
+        list(map(int, run(tmp_path / "tally", cwd=tmp_path).split()))
+        == pb.simulate(10**5, "las_vegas", seed=1).tally.ravel().tolist()
+    )
+    assert (Path(pb.get_include()) / "puntobanco" / "shoe.hpp").is_file()
+
+
+def test_numba(tmp_path):
+    assert int(run(sys.executable, EXAMPLES / "numba_strategy.py", cwd=tmp_path)) == after_three(
+        pb.deal(20_000, seed=1)
+    )
+
+
+def test_duckdb(tmp_path):
+    printed = run(sys.executable, EXAMPLES / "duckdb_query.py", cwd=tmp_path)
+    assert printed == "".join(f"{name} {wins}\n" for name, wins in pb.simulate(10_000, seed=1).wins.items())
+
+
+def test_dask(tmp_path):
+    assert run(sys.executable, EXAMPLES / "dask_cluster.py", cwd=tmp_path) == f"{pb.simulate(10**7, seed=1).wins}\n"

@@ -1,0 +1,123 @@
+"""The public surface, what gets imported, and objects that users have stored."""
+
+import inspect
+import lzma
+import pickle
+import pkgutil
+import sys
+
+import pytest
+
+import puntobanco as pb
+from support import DATA, DRAGON_TAGS
+
+
+def surface():
+    """Every public name, with its arguments and their defaults."""
+
+    def call(function):
+        parameters = [
+            p.replace(annotation=p.empty) for p in inspect.signature(function).parameters.values() if p.name[0] != "_"
+        ]
+        return str(inspect.Signature(parameters))
+
+    def lines(prefix, holder, names):
+        for name in names:
+            member = inspect.getattr_static(holder, name, None) if inspect.isclass(holder) else getattr(holder, name)
+            member = getattr(member, "__func__", member)
+            makes = inspect.isfunction(member) or (inspect.isclass(member) and name in CONSTRUCTED)
+            yield f"{prefix}.{name}{call(member) if makes else ''}"
+            if inspect.isclass(member):
+                own = [base for base in member.__mro__ if base.__module__.startswith("puntobanco")]
+                found = {
+                    field
+                    for base in own
+                    for field in [*vars(base), *getattr(base, "__annotations__", ()), *getattr(base, "__members__", ())]
+                }
+                yield from lines(f"{prefix}.{name}", member, sorted(field for field in found if field[0] != "_"))
+
+    for module in (pb, pb.systems, pb.reference, pb.bets):
+        names = getattr(module, "__all__", None) or [name for name in vars(module) if name[0] != "_"]
+        yield from lines(module.__name__, module, sorted(names))
+
+
+CONSTRUCTED = {"Rules", "Bet", "Table", "Estimate", *pb.systems.__all__}
+
+
+def test_the_public_surface_is_the_listed_one():
+    """Lines may be added to the list, and arguments to the end of a line. Nothing else in it may change."""
+    assert list(surface()) == (DATA / "public_surface.txt").read_text().splitlines()
+
+
+def test_no_submodule_hides_a_function():
+    public = {module.name for module in pkgutil.iter_modules(pb.__path__) if module.name[0] != "_"}
+    assert (
+        public
+        == {"bets", "reference", "systems"}
+        == {name for name in pb.__all__ if inspect.ismodule(getattr(pb, name))}
+    )
+
+
+def test_type_checkers_see_every_name():
+    source = inspect.getsource(pb)
+    assert [name for name in pb.__all__ if f"import {name} as {name}\n" not in source] == []
+
+
+def test_simulating_imports_no_extra(script):
+    loaded = script("import sys, puntobanco as pb; str(pb.simulate(9)); print(*sys.modules)").split()
+    assert not {"rich", "typer", "scipy", "matplotlib", "pyarrow", "cuda"} & set(loaded)
+
+
+def test_the_reference_uses_nothing_native(script):
+    source = """
+import sys
+sys.modules["puntobanco._core"] = sys.modules["numpy"] = None
+from puntobanco import Rules, reference
+from puntobanco.reference import _studies, _trials
+print(reference.tally(Rules(), 1, range(1000)).total())
+"""
+    assert script(source) == "81849"
+
+
+@pytest.mark.parametrize(
+    "module, call, extra",
+    [
+        ("pyarrow", lambda: pb.deal(1).__arrow_c_stream__(), "arrow"),
+        ("pyarrow", lambda: pb.stream(1).__arrow_c_stream__(), "arrow"),
+        ("pandas", lambda: pb.deal(1).to_pandas(), "pandas"),
+        ("matplotlib.figure", lambda: pb.roads("B").plot(), "plot"),
+        ("matplotlib.figure", lambda: pb.report("tie"), "plot"),
+        ("scipy.stats", lambda: pb.audit(["BP"]), "records"),
+        ("charset_normalizer", lambda: pb.read(DATA / "coups_v1.csv"), "records"),
+        ("cuda.core", lambda: pb.simulate(1, engine="cuda"), "cuda"),
+    ],
+)
+def test_a_missing_extra_is_named(monkeypatch, module, call, extra):
+    monkeypatch.setitem(sys.modules, module, None)
+    with pytest.raises(ImportError, match=rf"pip install 'puntobanco\[{extra}\]'"):
+        call()
+
+
+def storable():
+    rules = pb.Rules(decks=1, max_coups=4)
+    study = pb.count("dragon7", DRAGON_TAGS, 200, rules, seed=1)
+    return [
+        rules,
+        pb.simulate(9, seed=1),
+        pb.exact(removed="5 K"),
+        pb.deal(1, rules, seed=1)[2],
+        study,
+        study.at(0),
+        pb.perfect_play("dragon7", 200, rules, seed=1),
+        pb.best_tags("tie").tags,
+        pb.streaks(9, seed=1),
+        pb.systems.Labouchere("follow"),
+        pb.backtest(pb.systems.Flat(), 9, bankroll=5, coups=9, seed=1),
+        pb.roads("TBBPTPP"),
+    ]
+
+
+def test_pickles_stored_by_version_1():
+    stored = lzma.decompress((DATA / "pickles_v1.xz").read_bytes())
+    assert b"puntobanco._" not in stored + pickle.dumps(storable())  # private modules may move
+    assert list(map(str, pickle.loads(stored))) == list(map(str, storable()))

@@ -1,0 +1,251 @@
+"""Reading histories of shoes. The files are written here, from dealt shoes, in the layouts that people keep."""
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+import puntobanco as pb
+
+COUPS = pb.deal(2, "las_vegas", seed=11)
+RESULTS = ["".join("PBT"[winner] for winner in COUPS.winner[COUPS.shoe == shoe]) for shoe in (0, 1)]
+RANKS = ["A", *map(str, range(2, 11)), "J", "Q", "K"]
+
+
+def hand(cards, suits="cdhs", between=" "):
+    return between.join(RANKS[card // 4] + (suits[card % 4] if suits else "") for card in cards if card != 255)
+
+
+def english():
+    header = ["shoe_id", "hand_number", "winner", "player_cards", "banker_cards", "player_total", "banker_total"]
+    return [header] + [
+        [
+            c.shoe + 1,
+            c.coup + 1,
+            c.winner.name.lower(),
+            hand(c.player_cards, between="|"),
+            hand(c.banker_cards, between="|"),
+            c.player_total,
+            c.banker_total,
+        ]
+        for c in COUPS
+    ]
+
+
+def spanish():
+    rows = [
+        ["Sala Príncipe, mesa 2: Punto y Banca", "", "", "", ""],
+        [""] * 5,
+        ["Sabot", "Jugada", "Ganador", "Cartas punto", "Cartas banca"],
+    ]
+    winners = ["Punto", "BANCA", "empate"]
+    return rows + [
+        [c.shoe + 1, c.coup + 1, winners[c.winner], hand(c.player_cards, ""), hand(c.banker_cards, "")] for c in COUPS
+    ]
+
+
+def blocks():
+    rows = []
+    for c in COUPS:
+        values = ["-" if value < 0 else value for value in c.player_values + c.banker_values]
+        rows += [[f"Shoe number {c.shoe + 1}"]] * (c.coup == 0) + [
+            [*values, c.player_total, c.banker_total, "PBT"[c.winner]]
+        ]
+    return rows
+
+
+def spelt(words):
+    return [[words["BPT".index(result)] for result in shoe] for shoe in RESULTS]
+
+
+LAYOUTS = {
+    "plain": [[shoe] for shoe in RESULTS],
+    "numbered": [[number, *shoe.lower()] for number, shoe in enumerate(RESULTS, start=1)],
+    "chinese": spelt("庄闲和"),
+    "traditional": spelt("莊閒和"),
+    "words": spelt(["Banca", "Punto", "Empate"]),
+    "a shoe a row": [
+        ["Shoe", "Date", "Results"],
+        *([number, "2024-03-01", shoe] for number, shoe in enumerate(RESULTS)),
+    ],
+    "headed lines": [row for n, shoe in enumerate(RESULTS) for row in ([f"Sabot {n}:"], [shoe[:40]], [shoe[40:]])],
+    "english": english(),
+    "spanish": spanish(),
+    "blocks": blocks(),
+}
+
+
+def text(rows, separator=",", end="\n"):
+    return "".join(
+        separator.join(f'"{cell}"' if separator in str(cell) else str(cell) for cell in row) + end for row in rows
+    )
+
+
+@pytest.fixture
+def read(tmp_path):
+    def save_and_read(content, saved_as="utf-8", **arguments):
+        content = content if isinstance(content, str | bytes) else text(content)
+        (tmp_path / "shoes.csv").write_bytes(content if isinstance(content, bytes) else content.encode(saved_as))
+        return pb.read(tmp_path / "shoes.csv", **arguments)
+
+    return save_and_read
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_each_layout_as_people_save_it(read, layout):
+    rows = LAYOUTS[layout]
+    local = {"chinese": "gb18030", "traditional": "big5"}.get(layout, "cp1252")
+    for content, encoding in [
+        (text(rows), "utf-8"),
+        (text(rows).rstrip(), "utf-8-sig"),
+        (text(rows, ";", "\r\n"), local),
+        (text(rows, "\t", "\r\n"), "utf-16"),
+        (text(rows, "，", "\r"), "utf-8"),
+        (text(rows, " ; ", "  \n\n;;\n"), "utf-8"),
+        (text([["Saturday's session"], [], *rows]), "utf-8"),
+        (text([["", *row] for row in rows]), "utf-8"),
+    ]:
+        assert read(content, encoding).results == RESULTS, (content[:80], encoding)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_each_layout_in_a_workbook(tmp_path, layout):
+    book = openpyxl.Workbook()
+    book.create_sheet("Empty")
+    for row in LAYOUTS[layout]:
+        book.active.append(row)
+    book.save(tmp_path / "shoes.xlsx")
+    assert pb.read(tmp_path / "shoes.xlsx").results == RESULTS
+    book["Empty"].append(["BBP"])
+    book.save(tmp_path / "shoes.xlsx")
+    assert pb.read(tmp_path / "shoes.xlsx", sheet="Empty").results == ["BBP"]
+    with pytest.raises(ValueError, match="sheet='Sheet'"):
+        pb.read(tmp_path / "shoes.xlsx")
+
+
+def test_what_is_known_of_the_cards(read):
+    assert read(LAYOUTS["plain"]).coups is None
+    whole, ranks, values = (read(LAYOUTS[layout]).coups for layout in ("english", "spanish", "blocks"))
+    for coups, known, unknown in (
+        (whole, "banker_cards", []),
+        (ranks, "player_pair", ["player_suits"]),
+        (values, "player_values", ["player_pair", "banker_ranks"]),
+    ):
+        for column in (known, "winner", "natural", "coup"):
+            assert np.array_equal(getattr(coups, column), getattr(COUPS, column))
+        for column in unknown:
+            with pytest.raises(ValueError, match="unknown"):
+                getattr(coups, column)
+    with pytest.raises(ValueError, match="'player_pair' cannot be paid"):
+        pb.bets.player_pair().pays(values)
+
+
+def test_other_arrangements_of_a_table(read, tmp_path):
+    header, *rows = english()
+    assert read([[*row[::-1], "x, y"] for row in (header, *rows)]).results == RESULTS
+    assert read([header, *rows[::-1]]).results == RESULTS[::-1]
+    assert read([header, *rows[:50], header, *rows[50:]]).results == RESULTS
+    assert read([header, *([row[0] if row[1] == 1 else "", *row[1:]] for row in rows)]).results == RESULTS
+    assert read([row[1:] for row in (header, *rows)]).results == RESULTS
+    assert read([row[:2] + row[3:] for row in (header, *rows)]).results == RESULTS
+    assert read([row[2:3] for row in (header, *rows)]).results == ["".join(RESULTS)]
+    assert read("P1,P2,P3,B1,B2,B3,Result\nAs,8h,,10d,K♠,,P\n").coups[0] == pb.coup("As 8h 10d Ks")
+    pd.DataFrame(rows, columns=header).to_parquet(tmp_path / "theirs.parquet")
+    assert pb.read(tmp_path / "theirs.parquet").results == RESULTS
+
+
+def test_what_is_not_read_is_noted(read):
+    notes = read("Table 4\nshoe,coup,winner,dealer\n1,1,B,x\n# a break\n1,3,P,y\n").notes
+    assert notes == [
+        "line 1 is skipped as a title: 'Table 4'",
+        "these columns are not read: ['dealer']",
+        "line 4 is skipped as a comment: '# a break'",
+        "coup numbers are missing in 1 place(s), first before line 5",
+    ]
+
+
+CODES = {"1": "B", "2": "P", "3": "T"}
+
+
+@pytest.mark.parametrize(
+    "content, message, arguments, results",
+    [
+        ("shoe,winner\n1,1\n1,3\n", "line 2.*numeric.*winners=", {"winners": CODES}, ["BT"]),
+        ("1221\n3112\n", "line 1.*numeric.*winners=", {"winners": CODES}, ["BPPB", "TBBP"]),
+        ("1,2,2\n1,1,3\n", "line 1.*numeric.*winners=", {"winners": {1: "banca", 2: "P", 3: "T"}}, ["BPP", "BBT"]),
+        ("shoe;Res.\n1;B\n1;P\n", 'line 1.*columns={"winner": "Res."}', {"columns": {"winner": "Res."}}, ["BP"]),
+        ("Caja;Res.\n1;B\n1;P\n", "line 1.*columns=", {"columns": {"winner": "Res.", "shoe": "Caja"}}, ["BP"]),
+        ("Caja,winner\n1,B\n1,P\n2,P\n2,T\n", 'line 1.*"shoe": "Caja"', {"columns": {"shoe": "Caja"}}, ["BP", "PT"]),
+        ("result,winner\nlost,B\n", "line 1.*both", {"columns": {"winner": "winner"}}, ["B"]),
+        ("shoe,coup,winner\n1,1,B\n1,1,P\n", "line 3.*already on line 2", {"columns": {"coup": None}}, ["BP"]),
+        ("shoe,winner\n1,B\n1,rojo\n", "line 3.*'rojo'", {"winners": {"Rojo": "B"}}, ["BB"]),
+    ],
+)
+def test_what_is_ambiguous_names_the_argument_that_settles_it(read, content, message, arguments, results):
+    with pytest.raises(ValueError, match=f"shoes.csv, {message}"):
+        read(content)
+    assert read(content, **arguments).results == results
+
+
+def test_numeric_winners_that_could_be_shoe_numbers(read):
+    with pytest.warns(UserWarning, match="numbered="):
+        assert read("1,2,2\n2,1,3\n", winners=CODES).results == ["BPP", "PBT"]
+    assert read("1,2,2\n2,1,3\n", winners=CODES, numbered=True).results == ["PP", "BT"]
+
+
+@pytest.mark.parametrize(
+    "content, message",
+    [
+        ("", "empty"),
+        ("shoe,winner\n", "line 1.*no coups"),
+        ("BPPXBP\nBBP\n", "line 1.*not a winner"),
+        ("Punto,Banka,Banca\nBanca,Punto\n", "line 1.*'banka'"),
+        ("BBP\nTotal 3\n", "line 2"),
+        ("B\nP\nT\n", "unclear whether a line is a coup or a shoe"),
+        ("B,P,P\nshoe,winner\n1,B\n", "line 1.*above the header"),
+        ("shoe,winner\n1,B\n1,\n", "line 3.*no winner"),
+        ("shoe,winner\n1,B\n1,BP\n", "line 3.*not one winner"),
+        ("shoe,winner\n1,B\n2,P\n1,P\n", "line 4.*appears again"),
+        ("shoe,winner\n1,B\n1,P,1,B\n", "line 3.*4 cells"),
+        ('shoe,winner,note\n1,B,"oops\n1,P,x\n1,P,x\n', "line 2.*quotation"),
+        ('shoe,winner,note\n1,B,"oops\n1,P,x\n', "line 2.*quotation"),
+        ("winner,player cards,banker cards\nB,2 3,4 Z\n", "line 2.*'z'.*no card"),
+        ("winner,player cards,banker cards\nB,2 4,4 4\nP,,\n", "line 3.*missing"),
+        ("Shoe 1\n4,0,6,0,3,6,0,9,B\n8,0,-,0,6,8,6,P\n", "line 3.*nine fields"),
+        (b"PK\x03\x04 cut short", "not a workbook"),
+        (b"PAR1 cut short", "damaged Parquet"),
+        (bytes(range(256)) * 9, "shoes.csv"),
+    ],
+    ids=lambda value: str(value)[:24],
+)
+def test_no_row_is_dropped_or_guessed_at(read, content, message):
+    with pytest.raises(ValueError, match=message):
+        read(content)
+
+
+def test_a_named_encoding(read):
+    assert read("庄闲和\n", "gb18030", encoding="gb18030").results == ["BPT"]
+    with pytest.raises(ValueError, match="encoding="):
+        read("庄闲和\n", "gb18030", encoding="utf-8")
+
+
+def test_past_the_size_limit(tmp_path):
+    with (tmp_path / "huge.txt").open("wb") as file:
+        file.truncate(10**9 + 1)
+    with pytest.raises(ValueError, match="limit of 1 GB"):
+        pb.read(tmp_path / "huge.txt")
+
+
+def test_systems_replay_on_records(read):
+    system = pb.systems.Martingale("banker")
+    expected = [system.replay(shoe, bankroll=63).bankroll[-1] for shoe in RESULTS]
+    for layout in ("plain", "blocks", "english"):
+        for engine in ("auto", "reference"):
+            assert (
+                pb.backtest(system, records=read(LAYOUTS[layout]), bankroll=63, engine=engine).final.tolist()
+                == expected
+            )
+    side = pb.backtest(pb.systems.Flat("big"), records=read(LAYOUTS["blocks"]), bankroll=100)
+    assert side.final.sum() == pytest.approx(200 + pb.bets.big().pays(COUPS).sum())
+    with pytest.raises(ValueError, match="unknown"):
+        pb.backtest(pb.systems.Flat("player_pair"), records=read(LAYOUTS["blocks"]), bankroll=100)
