@@ -12,7 +12,7 @@ from scipy import stats
 
 import puntobanco as pb
 from puntobanco import _core, reference
-from support import ENGINES, LEAST_CUT, any_rules, first_shoes, seeds, stacked
+from support import DRAGON_TAGS, ENGINES, LEAST_CUT, any_rules, first_shoes, seeds, stacked
 
 # By the banker's total, then the value of the player's third card; the last column is for a player who stood.
 BANKER_DRAWS = """
@@ -109,6 +109,18 @@ def test_every_engine_gives_the_references_integers(rules, seed, first, shoes):
         for dealt in pb.deal(shoes, rules, engine=engine, **options), pb.play(cards, rules, **options):
             for column in ("shoe", "coup", "player_cards", "banker_cards", "_cells"):
                 assert np.array_equal(getattr(dealt, column), getattr(coups, column))
+
+
+@pytest.mark.parametrize("ending", LEAST_CUT)
+@pytest.mark.parametrize("burn", [0, 1, 2, 3, 4, "first_card"])
+def test_cut_cards_at_both_extremes(ending, burn):
+    least, most = LEAST_CUT[ending], 52 - (11 if burn == "first_card" else burn) - (ending == "stop")
+    for cut in least, least + 1, most - 1, most, (least, most), (most - 1, most):
+        rules = pb.Rules(decks=1, cut_card=cut, last_coup=ending, burn=burn)
+        for job in pb.simulate, lambda *run, **how: pb.count("tie", DRAGON_TAGS, *run, **how):
+            expected = job(40, rules, seed=1, engine="reference")
+            assert all(job(40, rules, seed=1, engine=engine) == expected for engine in ENGINES)
+        assert len(pb.deal(40, rules, seed=1)) == expected.at(0).coups >= 40
 
 
 @given(any_rules(), seeds, st.integers(1, 20_000), st.integers(1, 20_000), st.integers(1, 5))

@@ -91,7 +91,8 @@ class Trial {
     money_ = money, progress_ = std::move(progress);
 
     if (money.bankroll > ceiling_ || money.staked > kMostMoney)
-      throw std::overflow_error("a trial's money grew too large to count exactly");
+      throw std::overflow_error(
+          "a trial's money outgrew exact counting: use smaller or rounder amounts, or fewer coups");
     ending_ = !covered || money.bankroll <= 0 ? Ending::ruin
               : money.bankroll >= test.target ? Ending::target
                                               : Ending::length;

@@ -35,6 +35,7 @@ constexpr int longest_burn(const Rules& rules) {
 
 // All four endings are one test. A coup is dealt if its deciding position is at most `limit_of`.
 // That position is the coup's own start or, where the ending lags, the start of the coup before.
+// A shoe's first coup is always dealt. The limit is -1 if the ending lags and the cut card is on top.
 constexpr bool lags(LastCoup ending) { return ending == LastCoup::one_more || ending == LastCoup::always_one_more; }
 
 constexpr int limit_of(const Rules& rules, int behind) {

@@ -23,7 +23,7 @@ constexpr void play_shoe(const Rules& rules, int behind, Draw&& draw, Visit&& vi
   for (; drawn < start; ++drawn) draw();
 
   const int limit = detail::limit_of(rules, behind);
-  for (int coups = 0, deciding = 0; coups < rules.max_coups && deciding <= limit; ++coups) {
+  for (int coups = 0, deciding = limit; coups < rules.max_coups && deciding <= limit; ++coups) {
     const Coup coup = play_coup(rules.deal, draw);
     visit(coup, start);
     deciding = detail::lags(rules.last_coup) ? start : start + coup.cards();

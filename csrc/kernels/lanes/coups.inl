@@ -17,11 +17,13 @@ constexpr u8 kIdle = 10;
 PB_INLINE U8 add_values(U8 a, U8 b) { return lesser(a + b, a + b - 10); }
 
 // Where each lane's shoe ends, as `detail::limit_of` gives it: a window, and an offset in it.
+// Windows count from 1 here, since a limit can be -1.
 struct Limits {
   U8 window, offset;
 
   Limits(const Plan& plan, const Counters& counters) {
-    window = U8{} + u8(plan.deepest_limit / 4), offset = U8{} + u8(plan.deepest_limit % 4);
+    const u32 deepest = u32(plan.deepest_limit + 4);
+    window = U8{} + u8(deepest / 4), offset = U8{} + u8(deepest % 4);
     const u32 places = u32(plan.deepest_limit - plan.shallowest_limit + 1);
     if (places == 1) return;
     Generators generators[4];
@@ -29,7 +31,7 @@ struct Limits {
     U32 limits[4];
     for (int q = 0; q < 4; ++q) {
       const U32 word = generators[q].unbiased_word(places);
-      limits[q] = u32(plan.deepest_limit) - multiply(word, places).high;
+      limits[q] = deepest - multiply(word, places).high;
     }
     const I16 first = I16(low_halves(limits[0], limits[1])), second = I16(low_halves(limits[2], limits[3]));
     window = U8(narrow((first >> 2) - 128, (second >> 2) - 128)) + 128, offset = U8(narrow(first & 3, second & 3));
@@ -77,7 +79,7 @@ PB_INLINE void play_windows(const Plan& plan, const Counters& counters, const U8
     const auto waiting = wait > 3;
     I8 idle = waiting;
     if (number >= may_end_from) {
-      const U8 here = U8{} + u8(number);
+      const U8 here = U8{} + u8(number + 1);
       const auto past = ~waiting & ((here > limits.window) | ((here == limits.window) & (U8(wait) > limits.offset)));
       idle |= lags ? ended : ended | past;
       coups_left += U8(~waiting);
