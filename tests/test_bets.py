@@ -130,11 +130,12 @@ def test_a_payoff_cannot_change_the_columns(coups):
         pb.Bet("meddler", meddle).pays(coups)
 
 
-def test_a_payoff_that_changes_is_priced_again():
-    odds = [8]
-    bet = pb.Bet("tie", lambda c: np.where(c.winner == pb.Winner.TIE, odds[0], -1))
-    before, odds[0] = pb.exact().house_edge(bet), 9
-    assert pb.exact().house_edge(bet) == pb.exact().house_edge(pb.bets.tie(9)) != before
+@pytest.mark.parametrize("sees", ["outcome", "ranks"])
+def test_a_payoff_that_changes_is_priced_again(sees):
+    odds, pays = pb.exact(), [8]
+    bet = pb.Bet("tie", lambda c: np.where(c.winner == pb.Winner.TIE, pays[0], -1), sees)
+    before, pays[0] = odds.house_edge(bet), 9
+    assert odds.house_edge(bet) == odds.house_edge(pb.bets.tie(9)) != before
 
 
 def flush(odds=60, name="flush"):
@@ -172,3 +173,32 @@ def test_a_bets_name_stays_text():
     result = pb.simulate(5, bets=[pb.Bet("<b>\x1b[2J", lambda c: c.winner - 1)])
     assert "&lt;b&gt;" in result._repr_html_()
     assert r"<b>\x1b[2J" in str(result)
+
+
+def test_bets_that_differ_only_in_a_corner_keep_their_own_figures():
+    def late(start):
+        return pb.Bet(f"from {start}", lambda c: (c.coup >= start) * 1.0, "cards")
+
+    def jackpot(odds):
+        return pb.Bet(
+            "jackpot",
+            lambda c: np.where((c.player_cards[:, :2] == 35).all(1) & (c.banker_cards[:, :2] == 34).all(1), odds, -1),
+            "cards",
+        )
+
+    for run, other in (late(10), late(70)), (jackpot(1e5), jackpot(1e7)):
+        with pytest.raises(ValueError, match="no bet with its payoff"):
+            pb.simulate(5, bets=[run]).house_edge(other)
+
+    # No sample of coups could tell these apart.
+    bets = [pb.Bet(f"shoe {n}", lambda c, n=n: (c.shoe == n) * 1.0, "cards") for n in (10**12, 10**12 + 5)]
+    whole, *halves = (pb.simulate(n, seed=1, first_shoe=10**12 + at, bets=bets) for n, at in [(8, 0), (4, 0), (4, 4)])
+    assert sum(halves) == whole
+    for bet in bets:
+        assert whole.probability(bet).value == bet.pays(pb.deal(8, seed=1, first_shoe=10**12)).mean()
+
+
+def test_a_name_means_the_runs_own_bet_first():
+    own = pb.Bet("lucky6", pb.bets.lucky6((18, 18))._payoff)
+    result = pb.simulate(100, seed=1, bets=[own])
+    assert result.house_edge("lucky6").value == result.house_edge(own).value < result.house_edge(pb.bets.lucky6()).value

@@ -36,9 +36,8 @@ def cython_example(tmp_path_factory):
     shutil.copy(ROOT / "tests" / "data" / "fields_v1.pyx", folder)
     run(sys.executable, "setup.py", "build_ext", "--inplace", cwd=folder)
     run(sys.executable, "-m", "Cython.Build.Cythonize", "--inplace", "fields_v1.pyx", cwd=folder)
-    return lambda source: run(
-        sys.executable, "-c", f"import strategy, fields_v1, puntobanco as pb; print({source})", cwd=folder
-    ).strip()
+    imports = "import strategy, fields_v1, puntobanco as pb"
+    return lambda source: run(sys.executable, "-c", f"{imports}; print({source})", cwd=folder).strip()
 
 
 @pytest.mark.parametrize(
@@ -50,7 +49,16 @@ def test_cython_against_deal(cython_example, rules):
         [after_three(coups)] * 2
     )
 
-    names = ["player_total", "banker_total", "player_drew", "banker_drew", "player_pair", "banker_pair", "natural", "winner"]
+    names = [
+        "player_total",
+        "banker_total",
+        "player_drew",
+        "banker_drew",
+        "player_pair",
+        "banker_pair",
+        "natural",
+        "winner",
+    ]
     last = coups[coups.shoe == 1000]
     fields = np.column_stack([last.player_cards, last.banker_cards, *(getattr(last, name) for name in names)]).tolist()
     starts = [coup.start for coup in pb.reference.deal(coups.rules, 5, 1000)]

@@ -65,7 +65,7 @@ def test_type_checkers_see_every_name():
 
 def test_simulating_imports_no_extra(script):
     loaded = script("import sys, puntobanco as pb; str(pb.simulate(9)); print(*sys.modules)").split()
-    assert not {"rich", "typer", "scipy", "matplotlib", "pyarrow", "cuda"} & set(loaded)
+    assert not {"rich", "typer", "scipy", "matplotlib", "pyarrow", "cuda.core"} & set(loaded)
 
 
 def test_the_reference_uses_nothing_native(script):

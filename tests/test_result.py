@@ -57,6 +57,15 @@ def test_intervals_cover_the_truth_from_100_shoes():
         assert 0.93 <= coverage([run.probability(bet) for run in runs], odds.probability(bet)) <= 0.97
 
 
+def test_a_top_prize_that_a_short_run_has_not_met_is_in_its_error_bar():
+    prize = pb.Bet(
+        "prize",
+        lambda c: np.where(c.player_pair & c.banker_pair & (c.winner == 2), 1 + 4999 * (c.player_total == 9), -1),
+    )
+    result = pb.simulate(100, seed=1)
+    assert result.house_edge(prize).standard_error == pytest.approx(pb.exact().std(prize) / result.coups**0.5)
+
+
 def test_one_coup_still_has_an_error_bar():
     result = pb.simulate(1, pb.Rules(max_coups=1), seed=1)
     assert result.house_edge("banker").standard_error == pytest.approx(0.9274, abs=1e-4)

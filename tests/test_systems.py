@@ -132,6 +132,23 @@ def test_money_does_not_drift():
     assert Flat(unit=0.1).replay("BBBB", bankroll=0.1 + 0.2).bankroll.tolist() == [0.2, 0.1, 0]
 
 
+def test_a_unit_written_as_a_division():
+    assert Flat(unit=20 / 3).replay("BBP", bankroll=20).stakes.size == 3
+    options = {"bankroll": 100, "target": 101, "seed": 1}
+    assert pb.backtest(Martingale(unit=100 / 63), 999, **options) == pb.backtest(
+        Martingale(unit=Fraction(100, 63)), 999, **options
+    )
+
+
+def test_a_bankroll_below_the_tables_least_is_ruin():
+    class WhatIsLeft(System):
+        def bet(self, history, bankroll):
+            return "player", min(10, bankroll)
+
+    replay = WhatIsLeft().replay("BBB", bankroll=14, limits=(5, 500))
+    assert (replay.bankroll.tolist(), replay.ruined) == ([4], True)
+
+
 class AfterThree(System):
     def bet(self, history, bankroll):
         return ("player", 1) if history.endswith("BBB") else None
@@ -188,7 +205,7 @@ STUCK = Machine({"once": State("player", 1, "never", "once"), "never": State("pl
         (Flat(), {"target": 10}, "above bankroll"),
         (Flat(), {"coups": 5, "limits": (5, 50)}, "below the least"),
         (Flat(), {"coups": 5, "limits": (50, 5)}, "least, most"),
-        (Flat(unit=1 / 3), {"coups": 5, "bankroll": 10**9}, "count exactly"),
+        (Flat(unit=math.pi), {"coups": 5, "bankroll": 10**9}, "count exactly"),
         (Flat(), {"coups": 5, "bankroll": math.nan}, "bankroll"),
         (Flat(), {"coups": 5, "trials": 10**13}, "memory"),
         (Flat("dragon7"), {"records": ["BP"]}, "depends on the cards"),
@@ -205,6 +222,7 @@ def test_refused_backtests(system, options, cause):
     [
         (lambda: Flat(on="folow"), "follow"),
         (lambda: Flat(unit=0), "unit"),
+        (lambda: Flat().replay(pb.deal(2), bankroll=9), "several shoes"),
         (lambda: Flat(on="perfect_pair"), "sees"),
         (lambda: Machine({"a": State("player", 1, "a", "b")}), "lose of state 'a'"),
         (lambda: Flat().replay("BPX", bankroll=1), "'X' at position 3"),

@@ -60,12 +60,14 @@ Numbers run_everything(const kernels::Engine& engine, const Plan& plan, Range sh
   Numbers numbers(tally.begin(), tally.end());
 
   const std::size_t room = shoes.count * u64(most_coups(plan));
-  std::vector<Card> player(3 * room), banker(3 * room), lengths(shoes.count), cards(shoes.count * u64(plan.rules.cards()));
+  std::vector<Card> player(3 * room), banker(3 * room), lengths(shoes.count),
+      cards(shoes.count * u64(plan.rules.cards()));
   std::vector<u16> cells(room);
   shuffle(plan, shoes, team, cards.data());
   CHECK(first_false_shoe(plan.rules.decks, cards.data(), shoes.count) == shoes.count);
   for (const bool given : {false, true}) {
-    CoupColumns columns{reinterpret_cast<Card(*)[3]>(player.data()), reinterpret_cast<Card(*)[3]>(banker.data()), cells.data(), lengths.data()};
+    CoupColumns columns{reinterpret_cast<Card(*)[3]>(player.data()), reinterpret_cast<Card(*)[3]>(banker.data()),
+                        cells.data(), lengths.data()};
     given ? play(plan, shoes, cards.data(), team, columns) : deal(plan, shoes, 0, team, columns);
     Tally again{};
     for (u64 row = 0; row < columns.coups; ++row) ++again[cells[row]];
@@ -73,7 +75,8 @@ Numbers run_everything(const kernels::Engine& engine, const Plan& plan, Range sh
     append(numbers, player.data(), player.size());
   }
 
-  const CountTables tables = count(plan, shoes, {1, 0, -1, 2, 0, 0, 0, -1, 0, 0, 0, 0, 0}, payouts_on(Winner::banker), team);
+  const CountTables tables =
+      count(plan, shoes, {1, 0, -1, 2, 0, 0, 0, -1, 0, 0, 0, 0, 0}, payouts_on(Winner::banker), team);
   for (const CountPlane& plane : tables.planes)
     if (plane.by_gap) append(numbers, plane.by_gap.get(), std::size_t(tables.slots * tables.gaps));
   const auto perfect = perfect_play(plan, {shoes.first, 1}, polynomial, 1e9, team);
@@ -86,7 +89,8 @@ Numbers run_everything(const kernels::Engine& engine, const Plan& plan, Range sh
   std::vector<Ending> endings(shoes.count);
   const System system{Progression(plan.seed % 6), {{{kFollow, 1}, 1, 0}, {{0, 3}, 0, 1}}, {1, 2, 3}, 20};
   const Backtest test{system, {payouts_on(Winner::player), payouts_on(Winner::banker)}, 90000, 95000, 40, 100, 20};
-  run_trials(plan, shoes, test, team, {&money[0], &money[shoes.count], &money[2 * shoes.count], coups.data(), endings.data()});
+  run_trials(plan, shoes, test, team,
+             {&money[0], &money[shoes.count], &money[2 * shoes.count], coups.data(), endings.data()});
   append(numbers, money.data(), money.size());
   return numbers;
 }
@@ -116,7 +120,8 @@ int main() {
     const Range shoes(seed % 3 ? 600 : ~u64(0) - 140, 1 + random() % 140);
     const Polynomial& polynomial = *polynomials[seed % 5 == 0];
     const Numbers expected = run_everything(*engines.back(), plan, shoes, polynomial);
-    for (std::size_t i = 0; i + 1 < engines.size(); ++i) CHECK(run_everything(*engines[i], plan, shoes, polynomial) == expected);
+    for (std::size_t i = 0; i + 1 < engines.size(); ++i)
+      CHECK(run_everything(*engines[i], plan, shoes, polynomial) == expected);
   }
   for (const kernels::Engine* engine : engines) std::printf("analyses agree on %s\n", engine->name);
 }

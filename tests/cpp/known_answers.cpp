@@ -32,7 +32,8 @@ void check_case(const Engine& engine, const std::string& line) {
   for (u64 done = 0; done < shoes; done += kBatch) {
     ShoeId ids[kBatch];
     for (u64 i = 0; i < kBatch; ++i) ids[i] = {first + done + i};
-    engine.shuffle(plan, ids, int(std::min<u64>(shoes - done, kBatch)), rules.cards(), &cards[done * u64(rules.cards())]);
+    engine.shuffle(plan, ids, int(std::min<u64>(shoes - done, kBatch)), rules.cards(),
+                   &cards[done * u64(rules.cards())]);
   }
   CHECK(digest(cards) == cards_digest);
 }

@@ -38,10 +38,11 @@ class System(ABC):
     ) -> Replay:
         """Plays one shoe, given as "BPT…" or as coups, and returns each coup's stake and the bankroll after it."""
         terms, least = checked_terms(bankroll, target, None, limits)
+        letters = as_results("results", results)
         if isinstance(results, Coups):
             shoe = Shoe.dealt(results if rules is None else results._under(as_rules(rules)))
         else:
-            shoe = Shoe(as_results("results", results), as_rules(rules))
+            shoe = Shoe(letters, as_rules(rules))
         trial = Trial(start(self, least), terms)
         steps = np.array([(stake, trial.bankroll) for stake in trial.play(shoe)], np.float64).reshape(-1, 2)
         return Replay(frozen(steps[:, 0].copy()), frozen(steps[:, 1].copy()), trial.ruined, trial.reached_target)
@@ -124,6 +125,8 @@ class _InPython:
         # Staking the bankroll as it was shown means all of it, whatever the float left off.
         all_in = isinstance(asked, float) and asked == rounded
         stake = bankroll if all_in else money(f"the stake from {name}", asked, allow_zero=True)
+        if stake and bankroll < self._least:
+            stake = self._least  # which it cannot cover, so the trial ends in ruin
         check_minimum(stake, self._least)
         return as_on(on), stake
 

@@ -1,5 +1,6 @@
 """Checking the money of a backtest."""
 
+import math
 from fractions import Fraction
 
 from .._odds.bet import Bet
@@ -12,10 +13,13 @@ RELATIVE = ("follow", "oppose")
 
 
 def money(name: str, value: object, allow_zero: bool = False) -> Money:
-    """An exact amount. A float is read to 15 digits, so that 0.1 + 0.2 is 3/10."""
+    """An exact amount. A float is read as what was meant: 0.1 + 0.2 is 3/10, and 20 / 3 is just that."""
     if type(value) is int and 0 < value <= MOST_MONEY:
         return value
     amount = exact_number(name, float(f"{value:.15g}") if isinstance(value, float) else value)
+    if isinstance(value, float) and amount.denominator > 10**6:
+        simple = Fraction(value).limit_denominator(10**6)
+        amount = simple if math.isclose(simple, value, rel_tol=1e-15) else amount
     if not (0 < amount <= MOST_MONEY or (allow_zero and amount == 0)):
         raise ValueError(
             f"{name} must be {'at least' if allow_zero else 'above'} 0 and at most 10**15, not {shown(value)}"
@@ -56,4 +60,7 @@ def checked_terms(bankroll: object, target: object, coups: object, limits: objec
 
 def check_minimum(stake: Money, least: Money) -> None:
     if 0 < stake < least:
-        raise ValueError(f"the system stakes {float(stake):g}, which is below the least of limits, {float(least):g}")
+        raise ValueError(
+            f"the system can stake as little as {float(stake):g}, which is below the least of limits, "
+            f"{float(least):g}. Raise its unit or its stakes."
+        )

@@ -36,13 +36,9 @@ def simulate(
 
     odds = pb.exact(rules)
     figures = {
-        name: (
-            result.probability(name),
-            result.house_edge(name),
-            float(odds.probability(name)),
-            float(odds.house_edge(name)),
-        )
+        name: (result.probability(name), result.house_edge(name), float(chance), float(edge))
         for name in (*WINNER_NAMES, *(bet.name for bet in bets))
+        for chance, edge, _ in [odds._summary(name)]
     }
     if as_json:
         keys = ("probability", "house_edge", "exact_probability", "exact_house_edge")
@@ -99,6 +95,6 @@ def odds(
 
 
 def _figures(exact: "pb.Odds", bet: str) -> dict[str, object]:
-    chance, edge = exact.probability(bet), exact.house_edge(bet)
+    chance, edge, std = exact._summary(bet)
     fractions = {"probability_fraction": str(chance), "house_edge_fraction": str(edge)}
-    return {"probability": float(chance), "house_edge": float(edge), "std": exact.std(bet), **fractions}
+    return {"probability": float(chance), "house_edge": float(edge), "std": std, **fractions}

@@ -12,6 +12,10 @@ MOST_RESULTS = 10**7
 def as_results(name: str, results: object) -> str:
     """From dealt coups, a list of letters or `Winner`s, or text in either case with any spaces and commas."""
     if isinstance(results, Coups):
+        if len(results) and (results.shoe != results.shoe[0]).any():
+            raise ValueError(
+                f"{name} has coups of several shoes, where one is wanted. Choose it: coups[coups.shoe == n]."
+            )
         return results._results()
     if not isinstance(results, str):
         members = items(name, results, 'text such as "BPPT", or Coups', MOST_RESULTS)

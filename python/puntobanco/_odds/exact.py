@@ -45,11 +45,10 @@ class Odds(Tabulated):
         self.rules, self.counts, self._cards = rules, _ranks, _cards
         self.ways: Ints = frozen(_core.exact_ways(_ranks).reshape(SHAPE))
         self.total = math.perm(sum(_ranks), 6)
-        self._enumerated: dict[Bet, Ways] = {}
 
     def probability(self, bet: BetLike) -> Fraction:
         """How often the bet wins something."""
-        return Fraction(sum(ways for payout, ways in self._ways(bet).items() if payout > 0), self.total)
+        return _chance(self._ways(bet))
 
     def house_edge(self, bet: BetLike) -> Fraction:
         """The expected loss per unit staked, pushes counted."""
@@ -57,8 +56,7 @@ class Odds(Tabulated):
 
     def std(self, bet: BetLike) -> float:
         """The standard deviation of one unit's net win on one coup."""
-        ways = self._ways(bet)
-        return math.sqrt(sum(payout**2 * count for payout, count in ways.items()) / self.total - _mean(ways) ** 2)
+        return _std(self._ways(bet))
 
     def paytable(self, bet: BetLike) -> list[PaytableRow]:
         """Each payout that can occur, highest first. The returns add up to minus the house edge."""
@@ -86,10 +84,13 @@ class Odds(Tabulated):
         bet = as_bet(bet)
         if bet.sees == "outcome":
             return sums_by_payout(outcome_payouts(bet, self.rules), self.ways)
-        if bet not in self._enumerated:
-            ways_for, counts = _pricing(bet, self.rules, Composition(self.counts, self._cards))
-            self._enumerated[bet] = ways_for(counts)
-        return self._enumerated[bet]
+        ways_for, counts = _pricing(bet, self.rules, Composition(self.counts, self._cards))
+        return ways_for(counts)
+
+    def _summary(self, bet: BetLike) -> tuple[Fraction, Fraction, float]:
+        """The probability, the edge and the standard deviation, from one enumeration."""
+        ways = self._ways(bet)
+        return _chance(ways), -_mean(ways), _std(ways)
 
     def __reduce__(self) -> tuple[object, ...]:
         return Odds, (self.rules, self.counts, self._cards)
@@ -98,15 +99,8 @@ class Odds(Tabulated):
         return f"<Odds: {sum(self.counts)} cards left under the rules {describe(self.rules)}>"
 
     def _grid(self, bets: Sequence[BetLike] = WINNER_NAMES) -> Grid:
-        rows = [
-            [
-                bet.name,
-                f"{float(self.probability(bet)):.4%}",
-                f"{float(self.house_edge(bet)):.4%}",
-                f"{self.std(bet):.4f}",
-            ]
-            for bet in map(as_bet, bets)
-        ]
+        summaries = ((bet.name, *self._summary(bet)) for bet in map(as_bet, bets))
+        rows = [[name, f"{float(wins):.4%}", f"{float(edge):.4%}", f"{std:.4f}"] for name, wins, edge, std in summaries]
         return Grid([self._caption()], ["Bet", "Wins", "House edge", "SD"], rows)
 
     def _paytable_grid(self, bet: Bet) -> Grid:
@@ -122,6 +116,14 @@ class Odds(Tabulated):
 
     def _caption(self) -> str:
         return f"Exact odds from {sum(self.counts)} cards. Rules: {describe(self.rules)}."
+
+
+def _chance(ways: Ways) -> Fraction:
+    return Fraction(sum(count for payout, count in ways.items() if payout > 0), sum(ways.values()))
+
+
+def _std(ways: Ways) -> float:
+    return math.sqrt(sum(payout**2 * count for payout, count in ways.items()) / sum(ways.values()) - _mean(ways) ** 2)
 
 
 def _mean(ways: Ways) -> Fraction:
@@ -172,5 +174,4 @@ def exact(
 
 @lru_cache(maxsize=16)
 def off_the_top(rules: Rules) -> Odds:
-    """For outcome bets only: a shared `Odds` must not keep users' bets alive."""
     return exact(rules)

@@ -74,10 +74,6 @@ class Roads:
 
 def roads(results: str | Coups | Iterable[str]) -> Roads:
     """The scoreboards of one shoe, from results such as "TBBPTPP" or from dealt coups."""
-    if isinstance(results, Coups) and len(results) and (results.shoe != results.shoe[0]).any():
-        raise ValueError(
-            "results has coups of several shoes, and a board shows one. Choose it: coups[coups.shoe == n]."
-        )
     letters = as_results("results", results)
     if len(letters) > _MOST_RESULTS:
         raise ValueError(f"results has {len(letters):,} coups, and a board shows at most {_MOST_RESULTS:,}")

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from .._game.outcomes import BY_CELL, CELLS, SHAPE, WINNER_NAMES
 from .._game.rules import Rules, as_fields, describe
 from .._odds.bet import Bet
-from .._odds.catalogue import CATALOGUE, SPANISH, BetLike, as_bet
+from .._odds.catalogue import CATALOGUE, BetLike, as_bet
 from .._odds.exact import off_the_top
 from .._odds.payouts import outcome_payouts, sums_by_payout
 from .._running.run import engine_label
@@ -15,7 +15,10 @@ from .._support.arrays import Ints, frozen
 from .._support.display import Grid, Tabulated, counted
 from .._support.estimate import Estimate, mean_of, percent
 from .._support.public import public
-from .bet_sums import PARTS, PricedBet, Sums, fingerprint
+from .bet_sums import PARTS, PricedBet, Sums, numbered
+from .fingerprint import fingerprint
+
+_WELL_MET = 100  # times that a payout is expected to have occurred
 
 
 @public
@@ -89,36 +92,49 @@ class Result(Tabulated):
         return self._estimates(*self._find(bet))[1]
 
     def _find(self, bet: BetLike) -> tuple[Sums, Bet | None]:
-        """The bet's sums, and the bet itself if its exact odds are at hand."""
-        if isinstance(bet, str) and bet not in CATALOGUE and bet not in SPANISH:
-            named = {priced.payoff: priced.sums for priced in self._bets if priced.name == bet}
-            if len(named) > 1:
-                raise ValueError(f"bet={bet!r} is the name of {len(named)} bets in this result. Pass the Bet itself.")
-            if named:
-                return named.popitem()[1], None
-        bet = as_bet(bet)
-        if bet.sees == "outcome":
-            return Sums.of(sums_by_payout(outcome_payouts(bet, self._rules), self._tally).items()), bet
-        if self._bets and (sums := self._by_payoff().get(fingerprint(bet, self._rules))):
-            return sums, None
-        raise ValueError(
-            f'bet {bet.name!r} has sees="{bet.sees}", so a tally cannot price it, and this run had no bet with its '
-            "payoff. Simulate it with simulate(..., bets=[bet])."
-        )
+        """The bet's sums, and the bet itself if its exact odds are at hand. A name is first sought among the run's."""
+        name = bet if isinstance(bet, str) else as_bet(bet).name
+        found = [priced for priced in self._bets if priced.name == bet]
+        listed = CATALOGUE.get(name)
+        if found and listed and listed.sees == "outcome":
+            payoff = fingerprint(listed, self._rules)
+            found = [] if all(priced.payoff == payoff for priced in found) else found
+        if not found:
+            bet = as_bet(bet)
+            if bet.sees == "outcome":
+                return Sums.of(sums_by_payout(outcome_payouts(bet, self._rules), self._tally).items()), bet
+            payoff = fingerprint(bet, self._rules) if self._bets else ""
+            if not (found := [priced for priced in self._bets if priced.payoff == payoff]):
+                raise ValueError(
+                    f'bet {name!r} has sees="{bet.sees}", so a tally cannot price it, and this run had no bet with '
+                    "its payoff. Simulate it with simulate(..., bets=[bet])."
+                )
+            found = [priced for priced in found if priced.name == name] or found
+        if len({priced.sums for priced in found}) > 1:
+            raise ValueError(f"bet {name!r} could be any of {len(found)} bets in this result. Give each its own name.")
+        return found[0].sums, None
 
     def _estimates(self, sums: Sums, bet: Bet | None) -> tuple[Estimate, Estimate]:
-        """The probability and the edge. Where every coup paid the same, the exact variance gives the error bar."""
-        coups, wins = self.coups, Fraction(sums.wins)
-        moments = [(wins, wins), (Fraction(-sums.total, PARTS), Fraction(sums.squares, PARTS**2))]
-        probability, edge = (mean_of(coups, *moment) for moment in moments)
-        if bet and sums.wins in (0, coups):
-            odds = off_the_top(self._rules)
-            chance = float(odds.probability(bet))
-            return mean_of(coups, *moments[0], chance * (1 - chance)), mean_of(coups, *moments[1], odds.std(bet) ** 2)
-        return probability, edge
+        """The probability and the edge.
 
-    def _by_payoff(self) -> dict[str, Sums]:
-        return {priced.payoff: priced.sums for priced in self._bets}
+        A sample that has hardly met some payout says little of the variance, so then the exact one is used.
+        """
+        coups, wins = self.coups, Fraction(sums.wins)
+        variances: list[float | None] = [None, None]
+        if bet:
+            odds = off_the_top(self._rules)
+            paytable = odds.paytable(bet)
+            chance = float(sum(row.probability for row in paytable if row.payout > 0))
+            if coups * min(chance, 1 - chance) < _WELL_MET:
+                variances[0] = chance * (1 - chance)
+            if len(paytable) == 1 or coups * min(row.probability for row in paytable) < _WELL_MET:
+                variances[1] = odds.std(bet) ** 2
+        lost, squares = Fraction(-sums.total, PARTS), Fraction(sums.squares, PARTS**2)
+        return mean_of(coups, wins, wins, variances[0]), mean_of(coups, lost, squares, variances[1])
+
+    def _by_payoff(self) -> dict[tuple[str, int], Sums]:
+        keys = numbered(priced.payoff for priced in self._bets)
+        return {key: priced.sums for key, priced in zip(keys, self._bets, strict=True)}
 
     def __add__(self, other: "Result") -> "Result":
         if not isinstance(other, Result):
@@ -140,7 +156,10 @@ class Result(Tabulated):
             self._ranges + other._ranges,
             self._tally + other._tally,
             engine_label([self._engine, other._engine]),
-            [priced._replace(sums=priced.sums.plus(sums[priced.payoff])) for priced in self._bets],
+            [
+                priced._replace(sums=priced.sums.plus(sums[key]))
+                for key, priced in zip(self._by_payoff(), self._bets, strict=True)
+            ],
         )
 
     def __radd__(self, other: int) -> "Result":
@@ -186,9 +205,12 @@ class Result(Tabulated):
         ]
 
     def _grid(self) -> Grid:
-        found = [(name, self._find(name)) for name in WINNER_NAMES]
-        usual = {(name, sums) for name, (sums, _) in found}
-        found += [(bet.name, (bet.sums, None)) for bet in self._bets if (bet.name, bet.sums) not in usual]
+        found = [(name, self._find(CATALOGUE[name])) for name in WINNER_NAMES]
+        for name, _, sums in self._bets:
+            listed = CATALOGUE.get(name)
+            usual = self._find(listed) if listed and listed.sees == "outcome" else None
+            if (name, row := usual if usual and usual[0] == sums else (sums, None)) not in found:
+                found.append((name, row))
         rows = [[name, f"{bet[0].wins:,}", *map(percent, self._estimates(*bet))] for name, bet in found]
         return Grid(self._caption(), ["Bet", "Wins", "Probability", "House edge"], rows)
 

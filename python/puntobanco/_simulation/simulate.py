@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 from .._game.outcomes import CELLS
 from .._game.rules import Rules, RulesLike, describe, most_coups
 from .._odds.bet import Bet
-from .._odds.catalogue import BetLike, as_bets
+from .._odds.catalogue import CATALOGUE, BetLike, as_bets
 from .._odds.payouts import outcome_payouts, sums_by_payout
 from .._running.job import Finished, carry_out
 from .._running.run import ProgressLike, Run, SeedLike, engine_label, plan_run
 from .._support.arguments import exact_number, file_path, shown
-from .bet_sums import PricedBet, Sums, fingerprint
+from .bet_sums import PricedBet, Sums, numbered
+from .fingerprint import fingerprint
 from .result import Result, ShoeRange
 from .tallying import Tallied, Tallying
 
@@ -52,7 +53,7 @@ def simulate(
         checkpoint: A file to save progress in, and to resume from. `seed=None` adopts its seed.
         precision: Stops early, once the banker's house edge has this standard error.
     """
-    priced = [] if bets is None else as_bets(bets)
+    priced = [] if bets is None else list(dict.fromkeys(as_bets(bets)))
     on_cards = tuple(bet for bet in priced if bet.sees != "outcome")
     run = plan_run(shoes, rules, seed, first_shoe, threads, engine, progress, executor, gpu=not on_cards)
     goal = None if precision is None else _Goal(precision, run.source.rules)
@@ -99,7 +100,7 @@ class _Goal:
         self.stride = 1 << (coups // most_coups(rules)).bit_length() - 1
 
     def is_met(self, result: Result) -> bool:
-        return result.shoes % self.stride == 0 and result.house_edge("banker").standard_error <= self._error
+        return result.shoes % self.stride == 0 and result.house_edge(CATALOGUE["banker"]).standard_error <= self._error
 
 
 class _Ledger:
@@ -132,9 +133,10 @@ class _Ledger:
             raise file.refusal(f"its seed is {covered.seed}, not {seed}")
         if covered.first_shoe != run.first or len(saved.ranges) > 1:
             raise file.refusal(f"its first_shoe is {covered.first_shoe}, not {run.first}")
-        if sums.keys() != {payoff for _, payoff in self._bets}:
+        keys = list(numbered(payoff for _, payoff in self._bets))
+        if sums.keys() != set(keys):
             raise file.refusal(f"its bets, {[bet.name for bet in saved._bets]}, do not pay the same as this run's")
         if covered.shoes > run.size:
             raise file.refusal(f"it already holds {covered.shoes} shoes, which is more than shoes={run.size}")
-        on_cards = tuple(sums[payoff] for bet, payoff in self._bets if bet.sees != "outcome")
+        on_cards = tuple(sums[key] for key, (bet, _) in zip(keys, self._bets, strict=True) if bet.sees != "outcome")
         return Finished(covered.shoes, Tallied(saved.tally.reshape(CELLS), on_cards), frozenset([saved.engine]))

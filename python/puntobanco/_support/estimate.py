@@ -48,8 +48,9 @@ def percent(estimate: Estimate) -> str:
     return f"{estimate:.{_decimals(100 * estimate.standard_error)}%}"
 
 
-def mean_of(count: int, total: Fraction, squares: Fraction, unseen_variance: float = math.inf) -> Estimate:
-    """The mean of independent values. If all were the same, `unseen_variance` stands in for theirs."""
-    spread = squares - total * total / count
-    variance = float(spread / (count - 1)) if spread > 0 else unseen_variance
+def mean_of(count: int, total: Fraction, squares: Fraction, variance: float | None = None) -> Estimate:
+    """The mean of independent values. Unless their `variance` is given, it is the sample's, if that has any."""
+    if variance is None:
+        spread = squares - total * total / count
+        variance = float(spread / (count - 1)) if spread > 0 else math.inf
     return Estimate(float(total / count), math.sqrt(variance / count))
