@@ -170,7 +170,8 @@ def cython(bench: Bench) -> None:
 def in_a_fresh_process(before: str, work: str) -> tuple[float, float]:
     """The seconds that `work` takes, and the megabytes by which it raises the peak of memory."""
     peak = "int(re.search(r'VmHWM:\\s*(\\d+)', open('/proc/self/status').read())[1])"
-    source = f"import re, time\n{before}\nm = {peak}\nt = time.perf_counter()\n{work}\nprint(time.perf_counter() - t, {peak} - m)"
+    lines = "import re, time", before, f"m, t = {peak}, time.perf_counter()", work
+    source = "\n".join([*lines, f"print(time.perf_counter() - t, {peak} - m)"])
     seconds, kilobytes = map(float, subprocess.check_output([sys.executable, "-c", source], text=True).split())
     return seconds, kilobytes / 1000
 
@@ -239,9 +240,7 @@ def main() -> None:
     options = parser.parse_args()
     if unknown := set(options.sections) - sections.keys():
         parser.error(f"there is no section {unknown.pop()!r}")
-    print(
-        f"puntobanco {pb.__version__}, engine {options.engine}, Python {platform.python_version()}, {platform.machine()}"
-    )
+    print(f"puntobanco {pb.__version__}, engine {options.engine}, {platform.machine()}")
     with tempfile.TemporaryDirectory() as name:
         bench = Bench(
             Path(name), Work(rivals.textbook(Path(name)), 30_000), options.turns, options.engine, options.chart
