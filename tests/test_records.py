@@ -1,5 +1,8 @@
 """Reading histories of shoes. The files are written here, from dealt shoes, in the layouts that people keep."""
 
+import re
+import zipfile
+
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -164,6 +167,61 @@ def test_what_is_not_read_is_noted(read):
     ]
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Punto-Banco\nBPPT\nPB\n",
+        "Player / Banker / Tie\nBPPT\nPB\n",
+        "B = Banker, P = Player, T = Tie\nBPPT\nPB\n",
+        "Banker vs Player\nMesa de Pepe, sala grande\nshoe,results\n1,BPPT\n2,PB\n",
+        "Banker,Player,Player,Tie\nPlayer,Banker\n",
+        "Banker wins,Gana punto,闲赢,Tie.\nP.B.\n",
+        "Shoe 1: BP\nPT\nShoe 2: PB\n",
+        "Shoe 1 (Monday)\nBP\nPT\nShoe 2, 01/03/2024 21:30\nPB\n",
+        "shoe,1,2,3,4\n1,B,P,P,T\n2,P,B\n",
+        "Hand 1,Hand 2,Hand 3,Hand 4\nB,P,P,T\nP,B\n",
+        "shoe,results\n1,BPPT\n# a break\nshoe,results\n2,PB\n",
+        "shoe,winner\nShoe 1,B\n,P\n# 1,B\n,P\n,T\nShoe 2,P\n,B\n",
+        "shoe  winner\n1  B\n1  P\n1  P\n1  T\n2  P\n2  B\n",
+        "shoe;results;stake, EUR\n1;BPPT;2,5\n2;PB;5\n",
+        "|shoe|winner|\n|---|---|\n|1|B|\n|1|P|\n|1|P|\n|1|T|\n|2|P|\n|2|B|\n",
+    ],
+)
+def test_as_people_type_it(read, content):
+    assert read(content).results == ["BPPT", "PB"]
+
+
+def test_a_short_first_shoe_in_words_is_no_title(read):
+    assert read("Banker,Player,Tie\nPlayer,Player\n").results == ["BPT", "PP"]
+
+
+def test_blanks_as_a_data_frame_saves_them(read):
+    content = "winner,p1,p2,p3,b1,b2,b3,player total\nP,8.0,10.0,nan,6.0,10.0,N/A,-\n"
+    coups = read(content).coups
+    assert (coups.player_values.tolist(), coups.banker_values.tolist()) == ([[8, 0, -1]], [[6, 0, -1]])
+
+
+@pytest.mark.parametrize(
+    "content, note",
+    [
+        ("B,P,B\nB,,B\n", "line 2 has empty cells"),
+        ("1,B,P\n1,P,B\n", "2 shoes are numbered 1"),
+        ("shoe,winner\nabout 1,B\n1,P\n", "'about 1' is read as a shoe's name"),
+        ("winner\n" + "B\nP\n" * 60, "shoe 1 has 120 coups"),
+        ("Shoe 1 (Monday)\nBP\n", "line 1 is read as the heading of shoe 1, without"),
+    ],
+    ids=lambda value: value[:24],
+)
+def test_doubts_are_noted(read, content, note):
+    (found,) = read(content).notes
+    assert note in found
+
+
+def test_lines_are_counted_past_cells_of_several_lines(read):
+    with pytest.raises(ValueError, match="line 604: 'x'"):
+        read("shoe,winner,note\n" + "1,B,\n" * 300 + '1,B,"two\nlines"\n' + "1,P,\n" * 300 + "1,X,\n")
+
+
 CODES = {"1": "B", "2": "P", "3": "T"}
 
 
@@ -178,6 +236,9 @@ CODES = {"1": "B", "2": "P", "3": "T"}
         ("Caja,winner\n1,B\n1,P\n2,P\n2,T\n", 'line 1.*"shoe": "Caja"', {"columns": {"shoe": "Caja"}}, ["BP", "PT"]),
         ("result,winner\nlost,B\n", "line 1.*both", {"columns": {"winner": "winner"}}, ["B"]),
         ("shoe,coup,winner\n1,1,B\n1,1,P\n", "line 3.*already on line 2", {"columns": {"coup": None}}, ["BP"]),
+        ("1 -1 0\n-1 -1\n", "line 1.*numeric.*winners=", {"winners": {1: "B", -1: "P", 0: "T"}}, ["BPT", "PP"]),
+        ("1: 1,2,2\n", "line 1.*numeric.*winners=", {"winners": CODES}, ["BPP"]),
+        ("shoe,winner\n1,B\n#N/A,P\n", "line 3.*not a shoe's.*columns=", {"columns": {"shoe": None}}, ["BP"]),
         ("shoe,winner\n1,B\n1,rojo\n", "line 3.*'rojo'", {"winners": {"Rojo": "B"}}, ["BB"]),
     ],
 )
@@ -200,6 +261,18 @@ def test_numeric_winners_that_could_be_shoe_numbers(read):
         ("shoe,winner\n", "line 1.*no coups"),
         ("BPPXBP\nBBP\n", "line 1.*not a winner"),
         ("Punto,Banka,Banca\nBanca,Punto\n", "line 1.*'banka'"),
+        ("Saturday evening: BPPB\nBBP\n", "line 1.*not a winner"),
+        ("#REF!,B,P,P,B\n2,B,P\n", "line 1.*not a winner"),
+        ("Shoe 1,Shoe 2\nB,P\nP,P\nT,B\n", "line 1.*a column or a line"),
+        ("Hand,Mon,Tue,Wed,Thu\n1,B,P,B,B\n2,P,P,B,B\n", "line 1.*a column or a line"),
+        ("Banker,Player,Tie\nB,,\n,P,\n", "line 1.*known as the winner"),
+        ("1 BPPB\nBPP\n2 BBB\n", "line 2.*no shoe's number"),
+        ("shoe,coup,winner\n1,1,BP\n1,2,PP\n", "line 2.*not one winner"),
+        ("shoe,results\n1,BPP\n2,/\n3,BB\n", "line 3.*no results"),
+        ("shoe,results\n1,BPP\n,PB\n", "line 3.*no shoe"),
+        ("shoe,results,note\n1,BP,PP,PB\n", "line 2.*4 cells"),
+        ("Shoe 1\n4,0,6,0,3,6,0,9,B\nShoe 2,8,0,-,0,6,-,8,6,P\n", "line 3.*nine fields"),
+        ("×¯ÏÐ\n", "line 1.*encoding="),
         ("BBP\nTotal 3\n", "line 2"),
         ("B\nP\nT\n", "unclear whether a line is a coup or a shoe"),
         ("B,P,P\nshoe,winner\n1,B\n", "line 1.*above the header"),
@@ -227,6 +300,15 @@ def test_a_named_encoding(read):
     assert read("庄闲和\n", "gb18030", encoding="gb18030").results == ["BPT"]
     with pytest.raises(ValueError, match="encoding="):
         read("庄闲和\n", "gb18030", encoding="utf-8")
+
+
+def test_a_workbook_that_has_lost_its_sheets(tmp_path):
+    openpyxl.Workbook().save(tmp_path / "whole.xlsx")
+    with zipfile.ZipFile(tmp_path / "whole.xlsx") as whole, zipfile.ZipFile(tmp_path / "bare.xlsx", "w") as bare:
+        for name in whole.namelist():
+            bare.writestr(name, re.sub(rb"<sheet .*?>", b"", whole.read(name)))
+    with pytest.raises(ValueError, match="no sheets"):
+        pb.read(tmp_path / "bare.xlsx")
 
 
 def test_past_the_size_limit(tmp_path):

@@ -1,5 +1,6 @@
 """Reading a row for each coup into arrays, a column at a time."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
@@ -29,6 +30,24 @@ def read_coups(
     while chunk := list(islice(rows, _CHUNK)):
         reader.add(chunk)
     return gather(reader.finish(), as_rules(None), notes)
+
+
+def check_width(row: Row, width: int) -> None:
+    if not is_blank(row[1][width:]):
+        raise RecordError(
+            row[0],
+            f"it has {len(row[1])} cells and the header has {width}. "
+            "Put quotation marks round any cell that holds the separator",
+        )
+
+
+def aside(cells: Sequence[str], header: Sequence[str]) -> str | None:
+    """What an unreadable row is, if it is of a kind that holds no coup."""
+    if list(map(plain, cells)) == list(map(plain, header)):
+        return "the header again"
+    if is_comment(cells):
+        return "a comment"
+    return "a rule" if re.fullmatch(r"[\s:+]*(?:[-=_`]{3}[-=_`\s:+]*)", "".join(cells)) else None
 
 
 class _Reader:
@@ -65,7 +84,7 @@ class _Reader:
 
     def add(self, chunk: list[Row]) -> None:
         """Nearly all chunks hold nothing but whole coups. The rest are sifted row by row first."""
-        cells = list(map(itemgetter(1), chunk))
+        cells = [cells for _, cells in chunk]
         if "winner" in self._columns and set(map(len, cells)) == {len(self._header)}:
             try:
                 return self._store(chunk, cells)
@@ -81,32 +100,24 @@ class _Reader:
         }
         columns["line"] = np.fromiter(map(itemgetter(0), chunk), np.int32, len(cells))
         for role, column in columns.items():
-            self._parts[role].append(column if role == "coup" else column.clip(max=2**31 - 1).astype(np.int32))
+            self._parts[role].append(column if role == "coup" else np.minimum(column, 2**31 - 1).astype(np.int32))
 
     def _sifted(self, row: Row) -> Row | None:
         line, cells = row
         width = len(self._header)
         if is_blank(cells):
             return None
-        if not is_blank(cells[width:]):
-            raise RecordError(
-                line,
-                f"it has {len(cells)} cells and the header has {width}. "
-                "Put quotation marks round any cell that holds the separator",
-            )
+        check_width(row, width)
         cells = (cells + [""] * width)[:width]
         for role, (cell_of, memo) in self._columns.items():
             try:
                 memo[cell_of(cells)]
             except Unreadable as error:
-                if list(map(plain, cells)) == list(map(plain, self._header)):
-                    self._notes.append(skipped(row, "the header again"))
-                elif is_comment(cells) and role == "winner":
-                    self._notes.append(skipped(row, "a comment"))
-                else:
-                    remedy = "" if role == "winner" else f'. To leave that column out, use columns={{"{role}": None}}'
-                    raise RecordError(line, f"{error}{remedy}") from None
-                return None
+                if (what := aside(cells, self._header)) and (role in ("winner", "shoe") or not is_comment(cells)):
+                    self._notes.append(skipped(row, what))
+                    return None
+                remedy = "" if role == "winner" else f'. To leave that column out, use columns={{"{role}": None}}'
+                raise RecordError(line, f"{error}{remedy}") from None
         return line, cells
 
     def finish(self) -> Gathered:

@@ -9,7 +9,7 @@ from .._support.arguments import shown
 from .coup_rows import read_coups
 from .records import Label, Records
 from .sheets import RecordError, Row
-from .survey import is_blank, is_comment, skipped
+from .survey import is_blank, is_comment, is_remark, skipped
 from .words import Unreadable, Winners, heading, plain
 
 # A block's row is the player's three card values, the banker's, the two totals and the winner.
@@ -32,8 +32,8 @@ def read_free_form(rows: Iterable[Row], winners: Winners, numbered: bool | None,
     head = list(islice(lines, 50))
     if any(_is_block_row(cells, winners) for _, cells in head):
         roles = {role: index for index, role in enumerate(("shoe", *_BLOCK))}
-        return read_coups(_block_rows(chain(head, lines)), ["shoe", *_BLOCK], roles, winners, notes)
-    return read_shoe_lines(
+        return read_coups(_block_rows(chain(head, lines), winners, notes), ["shoe", *_BLOCK], roles, winners, notes)
+    return _shoe_lines(
         chain(head, lines), winners, _are_numbered(head, winners) if numbered is None else numbered, notes
     )
 
@@ -61,15 +61,26 @@ def _is_block_row(cells: list[str], winners: Winners) -> bool:
     return bool(winners.count_in(fields[8])) and not all(map(winners.count_in, fields[1:8]))
 
 
-def _block_rows(lines: Iterable[Row]) -> Iterator[Row]:
+def _heading(row: Row, winners: Winners, notes: list[str]) -> tuple[int, str] | None:
+    """A shoe's number and what follows it on the line, less a remark such as the day."""
+    line, cells = row
+    found = heading(" ".join(cells[:3])) and heading(" ".join(cells))
+    if found and found[1] and is_remark([found[1]], winners):
+        notes.append(f"line {line} is read as the heading of shoe {found[0]}, without {shown(found[1])}")
+        return found[0], ""
+    return found
+
+
+def _block_rows(lines: Iterable[Row], winners: Winners, notes: list[str]) -> Iterator[Row]:
     """As the rows of a table, with the shoe in front."""
     shoe, waiting = "1", None
     for line, cells in lines:
-        if found := None if cells[0].isdigit() else heading(" ".join(cells)):
+        found = None if cells[0].isdigit() else _heading((line, _fields(cells)), winners, notes)
+        if found and not found[1]:
             if waiting:
                 raise RecordError(waiting, f"shoe {shoe} has no coups")
             shoe, waiting = str(found[0]), line
-        elif len(fields := _fields(cells)) == len(_BLOCK):
+        elif not found and len(fields := _fields(cells)) == len(_BLOCK):
             yield line, [shoe, *fields]
             waiting = None
         else:
@@ -86,7 +97,7 @@ def _are_numbered(head: list[Row], winners: Winners) -> bool:
     """Whether a number that opens a line is the shoe's. That is in doubt only if winners have numeric codes."""
     openings = [_NUMBER_FIRST.match(" ".join(_fields(cells)[:2]) + " ") for _, cells in head]
     numbers = [found[1] for found in openings if found]
-    if not all(map(winners.count_in, numbers)):
+    if not all(map(winners.count_in, numbers)) or all(found and re.search("[:)：] ", found[0]) for found in openings):
         return True
     if len(numbers) == len(head) > 1 and all(int(b) == int(a) + 1 for a, b in pairwise(numbers)):
         warnings.warn(
@@ -97,23 +108,30 @@ def _are_numbered(head: list[Row], winners: Winners) -> bool:
     return False
 
 
-def read_shoe_lines(lines: Iterable[Row], winners: Winners, numbered: bool, notes: list[str]) -> Records:
+def results_of(row: Row, winners: Winners, notes: list[str]) -> str:
+    try:
+        parts = list(map(winners.of.__getitem__, row[1]))
+    except Unreadable as error:
+        raise RecordError(row[0], str(error)) from None
+    if "" in parts and ",," in ",".join(parts).strip(","):
+        notes.append(f"line {row[0]} has empty cells between its results. Is one missing, or is this a scoreboard?")
+    return "".join(parts)
+
+
+def _shoe_lines(lines: Iterable[Row], winners: Winners, numbered: bool, notes: list[str]) -> Records:
     """Each line is a shoe, unless it stands under a heading: then it carries that shoe on."""
     shoes: list[tuple[int, Label | None, list[str]]] = []
     under_heading = False
     for line, cells in lines:
         name: Label | None = None
         cells = cells if plain(cells[0][:9]) else _fields(cells) or cells
-        if found := heading(" ".join(cells[:3])) and heading(" ".join(cells)):
+        if found := _heading((line, cells), winners, notes):
             name, cells, under_heading = found[0], [found[1]], True
         elif numbered and not under_heading and (opening := _NUMBER_FIRST.match(cells[0])):
             rest = [cells[0][opening.end() :], *cells[1:]]
             if not is_blank(rest):  # a number alone is a numeric winner, or a mistake
                 name, cells = int(opening[1]), rest
-        try:
-            results = "".join(map(winners.of.__getitem__, cells))
-        except Unreadable as error:
-            raise RecordError(line, str(error)) from None
+        results = results_of((line, cells), winners, notes)
         if under_heading and name is None:
             shoes[-1][2].append(results)
         elif results or name is not None:
@@ -121,6 +139,11 @@ def read_shoe_lines(lines: Iterable[Row], winners: Winners, numbered: bool, note
         else:
             notes.append(skipped((line, cells), "a rule"))
 
+    unnumbered = [line for line, name, _ in shoes if name is None]
+    if 0 < len(unnumbered) < len(shoes):
+        raise RecordError(
+            unnumbered[0], "it has no shoe's number, and other lines do. Give it one, or join it to its shoe's line"
+        )
     recorded = ["".join(parts) for _, _, parts in shoes]
     names = [place if name is None else name for place, (_, name, _) in enumerate(shoes, start=1)]
     if not recorded:

@@ -1,16 +1,16 @@
 """Files with a header: which column is which."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice, pairwise
 
 from .._game.coups import HANDS
 from .._support.arguments import shown
-from .coup_rows import read_coups
-from .free_form import read_shoe_lines
+from .coup_rows import aside, check_width, read_coups
+from .free_form import results_of
 from .records import Records
 from .sheets import RecordError, Row
-from .survey import Names, is_blank
-from .words import Winners, label, plain
+from .survey import Names, is_blank, skipped
+from .words import Unreadable, Winners, label, plain
 
 # Columns of our own files that the cards imply.
 _DERIVED = {"natural", *(f"{hand}_{what}" for hand in HANDS for what in ("drew", "pair"))}
@@ -41,12 +41,11 @@ def read_headed(rows: Iterator[Row], names: Names, winners: Winners, notes: list
         raise RecordError(line, "there are no coups below the header")
     if (
         "winner" in roles
+        and not {"shoe", "coup"} <= roles.keys()
         and all(winners.count_in(_cell(row, roles["winner"])) != 1 for row in head[:3])
         and winners.count_in(_cell(head[0], roles["winner"]))
     ):
-        return _a_shoe_a_row(
-            [row for row in chain(head, rows) if not is_blank(row[1])], len(header), roles, winners, notes
-        )
+        return _a_shoe_a_row(chain(head, rows), header, roles, winners, notes)
     if not {"shoe", "coup"} & roles.keys() and "shoe" not in names.given:
         _check_no_shoes_among(unknown, line, header, head)
     return read_coups(chain(head, rows), header, roles, winners, notes)
@@ -87,12 +86,27 @@ def _check_no_shoes_among(unknown: list[int], line: int, header: list[str], head
             )
 
 
-def _a_shoe_a_row(rows: list[Row], width: int, roles: dict[str, int], winners: Winners, notes: list[str]) -> Records:
-    lines = ((row[0], [_cell(row, roles["winner"]), *row[1][width:]]) for row in rows)
+def _a_shoe_a_row(
+    rows: Iterable[Row], header: list[str], roles: dict[str, int], winners: Winners, notes: list[str]
+) -> Records:
+    """If the results are the last column, they may run on into further cells."""
+    records, place, width = Records([], [], notes=notes), roles["winner"], len(header)
     for row in rows:
-        if not plain(_cell(row, roles["winner"])).strip("-"):
-            raise RecordError(row[0], "the row has no results")
-    records = read_shoe_lines(lines, winners, False, notes)
-    if "shoe" in roles:
-        records.shoes[:] = [label(_cell(row, roles["shoe"])) for row in rows]
+        line, cells = row
+        if is_blank(cells):
+            continue
+        if place < width - 1:
+            check_width(row, width)
+        if not winners.count_in(_cell(row, place)) and (what := aside(cells, header)):
+            notes.append(skipped(row, what))
+            continue
+        records.results.append(results_of((line, [_cell(row, place), *cells[width:]]), winners, notes))
+        if not records.results[-1]:
+            raise RecordError(line, "the row has no results")
+        try:
+            records.shoes.append(label(_cell(row, roles["shoe"])) if "shoe" in roles else len(records))
+        except Unreadable as error:
+            raise RecordError(line, f'{error}. To leave that column out, use columns={{"shoe": None}}') from None
+        if records.shoes[-1] == "":
+            raise RecordError(line, 'the row has no shoe. Fill it in, or use columns={"shoe": None}')
     return records

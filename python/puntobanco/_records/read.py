@@ -1,7 +1,8 @@
 """Reading a history of shoes."""
 
 import os
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from itertools import dropwhile
 
 from .._support.arguments import file_path, flag, shown, text, whole_number
@@ -13,6 +14,8 @@ from .records import Records
 from .sheets import MOST_BYTES, RecordError, Sheet, Text, workbook
 from .survey import Names, survey
 from .words import Winners
+
+_MOST_COUPS = 8 * 52 // 4  # in a shoe of eight decks
 
 
 def read(
@@ -56,11 +59,26 @@ def read(
         opened_as = _open(data, sheet, encoding)
         if isinstance(opened_as, Records):
             return opened_as
-        return _read_sheet(opened_as, names, words, None if numbered is None else flag("numbered", numbered))
+        records = _read_sheet(opened_as, names, words, None if numbered is None else flag("numbered", numbered))
+        records.notes.extend(_doubts(records))
+        return records
     except RecordError as error:
         raise ValueError(printable(f"{file}{error}")) from None
     except UnicodeError as error:
         raise ValueError(printable(f"{file}: {error}. Name the right encoding, as in encoding='cp1252'")) from None
+
+
+def _doubts(records: Records) -> Iterator[str]:
+    """Signs that the file's shoes are not divided as they were dealt."""
+    longest, shoe = max(zip(map(len, records.results), records.shoes, strict=True), key=lambda pair: pair[0])
+    if longest > _MOST_COUPS:
+        yield f"shoe {shown(shoe)} has {longest:,} coups, more than eight decks can give. Is it several shoes?"
+    shoe, times = Counter(records.shoes).most_common(1)[0]
+    if times > 1:
+        yield f"{times:,} shoes are numbered {shown(shoe)}, and are read as separate shoes"
+    named = [shoe for shoe in records.shoes if isinstance(shoe, str)]
+    if 0 < len(named) < len(records):
+        yield f"{shown(named[0])} is read as a shoe's name, though other shoes have numbers"
 
 
 def _open(data: bytes, sheet: str | int | None, encoding: str | None) -> Sheet | Records:

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Protocol, TypeAlias
 
@@ -16,6 +16,7 @@ Row: TypeAlias = tuple[int, list[str]]  # a line's number from 1, and its cells
 
 # Those in which English, Spanish and Chinese get saved.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "gb18030", "big5"]
+_BATCH = 128  # rows
 _SEPARATORS = ",;\t|"
 _NARROW = str.maketrans("，；", ",;")
 
@@ -55,24 +56,45 @@ class Text:
         return enumerate(map(re.compile(f"[{_SEPARATORS}，；]").split, map(str.rstrip, self._raw())), start=1)
 
     def table(self, header: int) -> Iterator[Row]:
-        lines = islice(self._raw(), header - 1, None)
-        first = next(lines)
-        names = first.translate(_NARROW)
+        lines: Iterator[str] = islice(self._raw(), header - 1, None)
+        first, second = next(lines), next(lines, "")
+        names, lines = first.translate(_NARROW), chain([second], lines)
+        # Spaces separate columns only if nothing else does, and the next line has as many words.
+        candidates = "".join(set(names) & set(_SEPARATORS)) or " " * (len(names.split()) == len(second.split()) > 1)
+        sniffer = csv.Sniffer()
+        sniffer.preferred = list("\t;,| ")  # a name is likelier to hold a comma than a tab or a semicolon
         try:
-            delimiter = csv.Sniffer().sniff(names, _SEPARATORS).delimiter if set(names) & set(_SEPARATORS) else ","
+            delimiter = sniffer.sniff(names, candidates).delimiter if candidates else ","
         except csv.Error as error:
             raise RecordError(header, f"what separates its columns is unclear ({error})") from None
         below = lines if names == first else (line.translate(_NARROW) for line in lines)
-        reader, line = csv.reader(chain([names], below), delimiter=delimiter, skipinitialspace=True), header
+        return chain.from_iterable(_batches(chain([names], below), header, delimiter, names.count(delimiter)))
+
+
+def _batches(lines: Iterator[str], first: int, delimiter: str, delimiters: int) -> Iterator[Iterable[Row]]:
+    """Numbers the rows. Nearly all batches have a line for each row, and need no look at each."""
+    reader, line = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), first
+    while True:
+        rows: list[list[str]] = []
         try:
-            for cells in reader:
-                following = reader.line_num + header
-                if following > line + 1 and _holds_a_row(cells, delimiter, names.count(delimiter)):
-                    raise RecordError(line, "a quotation mark is not closed, and swallows the lines below it")
-                yield line, cells
-                line = following
+            rows.extend(islice(reader, _BATCH))
         except csv.Error as error:
-            raise RecordError(line, f"{error}. Is a quotation mark not closed?") from None
+            raise RecordError(line + sum(map(_height, rows)), f"{error}. Is a quotation mark not closed?") from None
+        if not rows:
+            return
+        if first + reader.line_num == line + len(rows):
+            yield enumerate(rows, line)
+            line += len(rows)
+            continue
+        for cells in rows:
+            if _holds_a_row(cells, delimiter, delimiters):
+                raise RecordError(line, "a quotation mark is not closed, and swallows the lines below it")
+            yield [(line, cells)]
+            line += _height(cells)
+
+
+def _height(cells: list[str]) -> int:
+    return 1 + "".join(cells).count("\n")
 
 
 def _holds_a_row(cells: list[str], delimiter: str, delimiters: int) -> bool:
@@ -107,6 +129,8 @@ def workbook(data: bytes, sheet: str | int | None) -> Cells:
             raise RecordError(None, "it unpacks to more than the limit of 1 GB. Split it into several files")
         book = library.CalamineWorkbook.from_filelike(io.BytesIO(data))
         names: list[str] = book.sheet_names
+        if not names:
+            raise RecordError(None, "it is a workbook with no sheets, or a damaged one")
         if sheet is None:
             filled = [name for name in names if book.get_sheet_by_name(name).height] if len(names) > 1 else names
             if len(filled) > 1:

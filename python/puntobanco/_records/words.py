@@ -9,6 +9,9 @@ from .._game.cards import CODE_OF, SOME_TEN, SUITLESS
 from .._support.arguments import shown
 
 _T = TypeVar("_T")
+_ACCENT_OR_UNSEEN = re.compile(r"[\xad\u0300-\u036f\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]")
+_MISSING = r"none|null|nan|n/a"
+SHEET_ERROR = r"#(?:n/[ad]|[¡¿]?\w+(?:/0)?[!?])"  # such as #REF!
 
 
 class Unreadable(ValueError):
@@ -18,7 +21,7 @@ class Unreadable(ValueError):
 def plain(text: str) -> str:
     """In lower case, without accents or full-width forms, and trimmed."""
     if not text.isascii():
-        text = "".join(c for c in unicodedata.normalize("NFKD", text) if unicodedata.category(c) not in ("Mn", "Cf"))
+        text = _ACCENT_OR_UNSEEN.sub("", unicodedata.normalize("NFKD", text))
     return text.casefold().strip().strip("\"'").strip()
 
 
@@ -44,7 +47,13 @@ _WINNERS = {
     }.items()
     for word in words.split()
 }
-_BETWEEN_WINNERS = re.compile(r"[\s,;|/、。:>\[\]'\"-]+")
+_WINNERS |= {
+    phrase.format(word): letter
+    for word, letter in _WINNERS.items()
+    for phrase in (("{} win", "{} wins", "gana {}") if word.isascii() else ("{}赢", "{}贏", "{}胜", "{}勝"))
+}
+# A minus sign and a decimal point belong to their number, or the code -1 would read as 1.
+_BETWEEN_WINNERS = re.compile(r"[,;|/、。:>\[\]'\".-](?:(?<![.-])|(?!\d)|(?<=\w-))")
 
 
 class Winners:
@@ -61,13 +70,13 @@ class Winners:
                 )
             self._words[plain(str(code))] = _WINNERS[plain(meaning)]
         self._initials = {ord(word): letter for word, letter in self._words.items() if len(word) == 1}
-        self.of = Memo(self._read)
+        self.of, self._of_word = Memo(self._read), Memo(self._word)
 
     def _read(self, cell: str) -> str:
         text = re.sub(r"^(\d+)\.0+$", r"\1", plain(cell))
         if text in self._words:
             return self._words[text]
-        return "".join(map(self._word, _BETWEEN_WINNERS.split(text)))
+        return "".join(map(self._of_word.__getitem__, _BETWEEN_WINNERS.sub(" ", text).split()))
 
     def _word(self, word: str) -> str:
         if word in self._words:
@@ -75,13 +84,16 @@ class Winners:
         stray = next((c for c in dict.fromkeys(word) if ord(c) not in self._initials), None)
         if stray is None and not ("t" in word and "e" in word):  # no one writes ties both ways: "bet" is a word
             return word.translate(self._initials)
-        if word.isdigit():
+        if word.removeprefix("-").isdigit():
             raise Unreadable(
                 f"{shown(word)} is a numeric winner code, and tools disagree on those. Say what each means, "
                 'as in winners={"1": "B", "2": "P", "3": "T"}'
             )
         within = f"{stray!r} in " if stray and len(word) > 12 else ""
-        raise Unreadable(f'{within}{shown(word)} is not a winner. If it is one, say which, as in winners={{"x": "B"}}')
+        garbled = "" if word.isascii() else ". If it is garbled, name the encoding, as in encoding='gb18030'"
+        raise Unreadable(
+            f'{within}{shown(word)} is not a winner. If it is one, say which, as in winners={{"x": "B"}}{garbled}'
+        )
 
     def count_in(self, cell: str) -> int:
         """How many winners the cell holds; 0 if it holds anything else."""
@@ -92,15 +104,13 @@ class Winners:
 
 
 _CARDS = CODE_OF | {"0": SOME_TEN, "1": SUITLESS}
-_NO_CARD = re.compile(r"[-–—_]*|none|null|nan|n/a")
+_NOTHING = re.compile(f"[-–—_]*|{_MISSING}")
 _A_SUITED_CARD = r"(?:10|[2-9atjqk])[cdhs♣♦♥♠♧♢♡♤]"
 
 
 def hand(cell: str) -> tuple[int, ...]:
     """The cards in a cell. A bare 0 is some ten or face, and 1 is an ace."""
-    text = plain(cell)
-    if _NO_CARD.fullmatch(text):
-        return ()
+    text = re.sub(rf"\b(?:{_MISSING})\b|(?<=\d)\.0\b", "", plain(cell))  # as a data frame saves a column with blanks
     if re.fullmatch(f"(?:{_A_SUITED_CARD})+", text):
         words = re.findall(_A_SUITED_CARD, text)
     else:
@@ -112,7 +122,7 @@ def hand(cell: str) -> tuple[int, ...]:
 
 def number(cell: str) -> int:
     """A coup's number or a total; -1 if the cell is blank."""
-    if not (text := plain(cell)):
+    if _NOTHING.fullmatch(text := plain(cell)):
         return -1
     if not (digits := re.fullmatch(r"#?(\d{1,18})(?:[.,]0{1,2})?", text)):
         raise Unreadable(f"{shown(cell)} is not a whole number")
@@ -121,7 +131,11 @@ def number(cell: str) -> int:
 
 def label(cell: str) -> int | str:
     """A shoe's number, or else its name."""
-    digits = re.fullmatch(r"#?(\d{1,20})(?:[.,]0{1,2})?", plain(cell))
+    if cell.isdecimal() and len(cell) <= 20:
+        return int(cell)
+    if re.fullmatch(rf"{_MISSING}|{SHEET_ERROR}|(?:#|//)\s.*", text := plain(cell)):
+        raise Unreadable(f"{shown(cell)} is not a shoe's number or name")
+    digits = re.fullmatch(r"#?(\d{1,20})(?:[.,]0{1,2})?", text)
     return int(digits[1]) if digits else cell.strip()
 
 
