@@ -72,3 +72,13 @@ def test_a_file_appears_only_when_whole(tmp_path, name):
     with pytest.raises(KeyboardInterrupt):
         export(pb.stream(10**6), tmp_path / name, interrupt)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["older"]
+
+
+def test_a_damaged_page_of_parquet_is_noticed(tmp_path):
+    export(pb.stream(50, seed=1), tmp_path / "coups.parquet", False)
+    winners = pyarrow.parquet.read_metadata(tmp_path / "coups.parquet").row_group(0).column(9)
+    data = bytearray((tmp_path / "coups.parquet").read_bytes())
+    data[winners.dictionary_page_offset + winners.total_compressed_size - 9] ^= 1
+    (tmp_path / "coups.parquet").write_bytes(data)
+    with pytest.raises(ValueError, match="damaged Parquet.*CRC"):
+        pb.read(tmp_path / "coups.parquet")

@@ -108,6 +108,7 @@ def test_the_commands_on_records(command, tmp_path):
 
 def test_roads(command, tmp_path):
     assert as_json(command("roads", "BTBP", "--json"))["big_road"][0] == {"column": 0, "row": 0, "mark": "B", "ties": 1}
+    assert command("roads", "Banca 闲 T").stdout == f"{pb.roads('BPT')}\n"
     command("roads", "--seed", 3, "--out", "board.png")
     assert (tmp_path / "board.png").read_bytes().startswith(b"\x89PNG")
 
@@ -116,6 +117,8 @@ def test_roads(command, tmp_path):
     "line, cause",
     [
         ("simulate --shoes -5", "shoes"),
+        ("simulate --shoes 1.000", "thousands"),
+        ("roads BP --seed 3", "--seed"),
         ("simulate --shoes nan", "shoes"),
         ("simulate --shoes 1e999999999", "shoes"),
         ("simulate --shoes many", "'many'"),

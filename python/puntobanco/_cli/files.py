@@ -13,6 +13,7 @@ from typer import Argument, Option
 
 import puntobanco as pb
 
+from .._records.words import Winners, label
 from .._support.arguments import shown, whole_number
 from .._support.display import counted
 from .._support.figures import picture_kind, save_figure
@@ -120,6 +121,8 @@ def roads(
     """Show a shoe's scoreboards."""
     if out:
         picture_kind(out)
+    if source is not None and seed is not None:
+        raise ValueError("--seed deals a shoe, so leave out the results or the file")
     if source is None:
         coups = pb.deal(1, game.rules(), seed=seed, first_shoe=whole_number("shoe", number(shoe or "0"), 0, 2**64 - 1))
         print(f"Shoe {coups.shoe[0]} of seed {coups.seed}.", file=sys.stderr)
@@ -127,7 +130,8 @@ def roads(
     elif os.path.exists(source) or re.search(r"[./\\]", source) or shoe is not None:
         board = pb.roads(_recorded_shoe(reading.read(Path(source)), shoe))
     else:
-        board = pb.roads(source)
+        winners = Winners(reading.winners)
+        board = pb.roads(winners.of[source] if winners.count_in(source) else source)
     if out:
         save_figure(board.plot(), out)
     if as_json:
@@ -138,7 +142,9 @@ def roads(
 
 def _recorded_shoe(records: "pb.Records", wanted: str | None) -> str:
     found = [
-        results for name, results in zip(records.shoes, records.results, strict=True) if wanted in (None, str(name))
+        results
+        for name, results in zip(records.shoes, records.results, strict=True)
+        if wanted is None or label(wanted) == name
     ]
     if len(found) == 1:
         return found[0]

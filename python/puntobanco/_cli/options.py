@@ -17,8 +17,17 @@ from .._game.rules import Rules, as_rules
 from .._support.extras import require
 
 
+def could_be_thousands(text: str) -> bool:
+    """1.000 is a thousand in Spanish, and 1,000 is one in English."""
+    return bool(re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text.strip()))
+
+
 def number(text: str) -> int | float:
     """Such as 7, 0.05, 1e7 or 10_000. Whether it is in range is for the function that takes it to say."""
+    if could_be_thousands(text):
+        raise typer.BadParameter(
+            f"{text!r} could be thousands or a decimal. Write {re.sub('[.,]', '', text)}, or {text.replace(',', '.')}0."
+        )
     try:
         value = Decimal(text)
     except InvalidOperation:

@@ -13,10 +13,19 @@ _PHRASES = {
     "bettors": ("Norte Este Sur Oeste", "North East South West"),
     "welcome": ("Punto y Banca. Reglas: {rules}. Semilla: {seed}.", "Punto y Banca. Rules: {rules}. Seed: {seed}."),
     "help": (
-        "Apueste con «banca 20» o «punto 10 empate 5», y se dan las cartas. Intro las da sin apostar más.\n"
-        "Apuestas: {bets}. Otras órdenes: retirar, paso (cede el sabot), ayuda, salir.",
-        'Bet with "banker 20" or "player 10 tie 5", and the cards are dealt. Enter deals with no new bet.\n'
-        "Bets: {bets}. Other orders: withdraw, decline (passes the shoe), help, quit.",
+        "Apueste con «banca 20» o «punto 10 empate 5», y se dan las cartas.\n"
+        "Intro las da sin apostar más. Apuestas: {bets}.\n"
+        "Otras órdenes: retirar, paso (cede el sabot), ayuda, salir.",
+        'Bet with "banker 20" or "player 10 tie 5", and the cards are dealt.\n'
+        "Enter deals with no new bet. Bets: {bets}.\n"
+        "Other orders: withdraw, decline (passes the shoe), help, quit.",
+    ),
+    "short": ("solo tiene {chips} fichas.", "you have only {chips} chips."),
+    "limits": ("los límites de la mesa son {least} y {most}.", "the table's limits are {least} and {most}."),
+    "nothing": ("la apuesta debe ser mayor que 0.", "a stake must be above 0."),
+    "broke": (
+        "No le quedan fichas. Puede seguir mirando, o salir.",
+        "You have no chips left. You may watch on, or quit.",
     ),
     "status": ("Fichas: {chips}. Tiene el sabot {dealer}.", "Chips: {chips}. The shoe is with {dealer}."),
     "staked": (" y {amount} en {bet}", " and {amount} on {bet}"),

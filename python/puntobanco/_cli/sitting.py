@@ -1,5 +1,6 @@
 """The command `table`: sit down and play, or watch others."""
 
+import importlib
 import io
 import random
 import re
@@ -17,7 +18,7 @@ from .._game.outcomes import WINNER_NAMES
 from .._odds.catalogue import SPANISH, as_bets
 from .._support.arguments import whole_number
 from .._support.display import printable
-from .options import Limits, RuleOptions, Seed, numeric
+from .options import Limits, RuleOptions, Seed, could_be_thousands, numeric
 from .screen import Screen
 
 _BETS = {"p": "player", "b": "banker", "t": "tie", "e": "tie"} | SPANISH
@@ -48,11 +49,11 @@ def table(
     at.sit(name, seat, chips)
     screen.welcome()
     screen.show("help", bets=", ".join(dict.fromkeys(screen.bet_name(offered.name) for offered in bets)))
-    _sit(at, screen, name, [offered.name for offered in bets])
+    _sit(at, screen, name, [offered.name for offered in bets], limits)
     screen.show("leaves", name=printable(name), chips=f"{at.leave(name):f}")
 
 
-def _sit(at: "pb.Table", screen: Screen, name: str, bets: Sequence[str]) -> None:
+def _sit(at: "pb.Table", screen: Screen, name: str, bets: Sequence[str], limits: Any) -> None:
     screen.status()
     for line in _lines():
         order = line.strip().lower()
@@ -65,14 +66,17 @@ def _sit(at: "pb.Table", screen: Screen, name: str, bets: Sequence[str]) -> None
             if order in _WITHDRAW:
                 at.withdraw(name)
             elif order in _DECLINE:
-                at.decline()
+                if at.dealer is not None:
+                    at.decline()
             else:
-                _stake(at, name, _stakes(order, screen))
+                _stake(at, screen, name, _stakes(order, screen, bets), limits)
                 screen.round(at.play())
         except ValueError as error:
             screen.show("refused", cause=printable(str(error)))
             continue
         screen.status()
+        if not at.chips(name) and not at.stakes(name):
+            screen.show("broke")
 
 
 def _lines() -> Iterator[str]:
@@ -81,6 +85,9 @@ def _lines() -> Iterator[str]:
         return
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(errors="replace")
+    if sys.stdin.isatty():
+        with suppress(ImportError):
+            importlib.import_module("readline")  # which gives `input` its editing keys
     with suppress(EOFError, KeyboardInterrupt):
         while True:
             line = input("> ").removeprefix("\ufeff")
@@ -90,32 +97,37 @@ def _lines() -> Iterator[str]:
     print()
 
 
-def _stakes(order: str, screen: Screen) -> dict[str, str]:
+def _stakes(order: str, screen: Screen, bets: Sequence[str]) -> dict[str, Decimal]:
     """Such as "banca 20 empate 5". The amount may come first, and may have a decimal comma."""
-    words = re.findall(r"[^\s,]+(?:,\d{1,2}\b)?", order)
-    if len(words) % 2:
-        raise ValueError(screen.say("unclear", order=repr(order)))
-    pairs = [sorted(words[i : i + 2], key=lambda word: not word[0].isalpha()) for i in range(0, len(words), 2)]
-    stakes = {_BETS.get(bet, bet): amount.replace(",", ".") for bet, amount in pairs}
-    if len(stakes) < len(pairs):
-        raise ValueError(screen.say("unclear", order=repr(order)))
+    words = re.findall(r"[^\s,]+(?:,\d+\b)?", order)
+    stakes: dict[str, Decimal] = {}
+    for start in range(0, len(words), 2):
+        bet, *amounts = sorted(words[start : start + 2], key=lambda word: not word[0].isalpha())
+        bet, amount = _BETS.get(bet, bet), "".join(amounts)
+        if (
+            bet not in bets
+            or bet in stakes
+            or not re.fullmatch(r"\d{1,15}([.,]\d+)?", amount)
+            or could_be_thousands(amount)
+        ):
+            raise ValueError(screen.say("unclear", order=repr(order)))
+        stakes[bet] = Decimal(amount.replace(",", "."))
     return stakes
 
 
-def _stake(at: "pb.Table", name: str, stakes: dict[str, str]) -> None:
+def _stake(at: "pb.Table", screen: Screen, name: str, stakes: dict[str, Decimal], limits: Any) -> None:
     """Puts these in place of any stakes left from a tie. If one is refused, none is placed."""
     if not stakes:
         return
-    before = at.stakes(name)
+    available = at.chips(name) + sum(at.stakes(name).values())
+    if sum(stakes.values()) > available:
+        raise ValueError(screen.say("short", chips=f"{available:f}"))
+    least, most = (Decimal(str(end)) for end in limits or (0, available))
+    if not all(stake and least <= stake <= most for stake in stakes.values()):
+        raise ValueError(screen.say("limits", least=least, most=most) if limits else screen.say("nothing"))
     at.withdraw(name)
-    try:
-        for bet, amount in stakes.items():
-            at.bet(name, bet, amount)
-    except ValueError:
-        at.withdraw(name)
-        for bet, stake in before.items():
-            at.bet(name, bet, stake)
-        raise
+    for bet, stake in stakes.items():
+        at.bet(name, bet, stake)
 
 
 def _watch(at: "pb.Table", screen: Screen, coups: int, chips: Any, bets: Sequence[str], limits: Any) -> None:

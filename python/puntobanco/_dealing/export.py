@@ -1,6 +1,7 @@
 """Streaming coups to a Parquet or CSV file."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +26,10 @@ def export(shoes: Stream, path: Path, progress: ProgressLike) -> int:
     schema, written = shoes._schema(), 0
     batch_of: Callable[[Coups], Any]
     if kind == ".parquet":
-        writer_for, batch_of = require("pyarrow.parquet", "arrow", "Writing Parquet").ParquetWriter, to_batch
+        writer_for, batch_of = (
+            partial(require("pyarrow.parquet", "arrow", "Writing Parquet").ParquetWriter, write_page_checksum=True),
+            to_batch,
+        )
     else:
         writer_for, batch_of = require("pyarrow.csv", "arrow", "Writing CSV").CSVWriter, _in_words
         for name in ("winner", "player_cards", "banker_cards"):

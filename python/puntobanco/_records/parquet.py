@@ -23,7 +23,7 @@ _NUMBERS = ("shoe", "coup", "winner", "player_total", "banker_total")
 def read_parquet(data: bytes) -> Records | Cells:
     arrow, parquet = (require(name, "arrow", "Reading Parquet") for name in ("pyarrow", "pyarrow.parquet"))
     try:
-        file = parquet.ParquetFile(io.BytesIO(data))
+        file = parquet.ParquetFile(io.BytesIO(data), page_checksum_verification=True)
         schema, rows = file.schema_arrow, file.metadata.num_rows
         ours = all(
             name in schema.names and arrow.types.is_integer(schema.field(name).type) for name in _NUMBERS
