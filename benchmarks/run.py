@@ -1,9 +1,11 @@
 """Times the package against its rivals, and prints ratios. It needs a C++ compiler and the `all` extra."""
 
 import argparse
+import cProfile
 import dataclasses
 import itertools
 import platform
+import pstats
 import statistics
 import subprocess
 import sys
@@ -210,24 +212,23 @@ def overheads(bench: Bench) -> None:
 def scaling(bench: Bench) -> None:
     import distributed
 
-    names = (bench.folder / f"run{number}.json" for number in itertools.count())
     two = bench.simulating(threads=2)
-    (threads,) = against(Work(two, 4 * 10**6), {"": Work(bench.simulating(), 2 * 10**6)}, 2 * bench.turns).values()
-    saving = Work(lambda size: two(size, checkpoint=next(names)), 3 * 10**7)
-    (checkpoint,) = against(Work(two, 3 * 10**7), {"": saving}, bench.turns).values()
+    (one,) = against(Work(two, 2 * 10**6), {"": Work(bench.simulating(), 10**6)}, 8 * bench.turns).values()
     with distributed.Client(n_workers=2, threads_per_worker=1, dashboard_address=None) as client:
         on_dask = Work(bench.simulating(executor=client.get_executor()), 10**8)
         (dask,) = against(Work(two, 10**8), {"": on_dask}, 3).values()
+
+    # A checkpoint costs less than the noise between two runs, so one run is split into the core's time and the rest.
+    profile = cProfile.Profile()
+    profile.runcall(two, 10**8, checkpoint=bench.folder / "run.json")
+    spent = pstats.Stats(profile).get_stats_profile()
+    in_core = sum(entry.tottime for name, entry in spent.func_profiles.items() if "_core.tally" in name)
     rows = [
-        ["One thread", threads],
-        ["Two threads, with a checkpoint", checkpoint],
-        ["Two Dask workers, 10⁸ shoes", dask],
+        ["Two threads' speed against one", figure(one.ratio)],
+        ["Two Dask workers' time against two threads, on 10⁸ shoes", figure(dask.ratio)],
+        ["A checkpointed run's time outside the engine, on 10⁸ shoes", f"{1 - in_core / spent.total_tt:.1%}"],
     ]
-    show(
-        "Scaling",
-        ["`simulate` on", "Time against two threads"],
-        [[name, figure(timing.ratio)] for name, timing in rows],
-    )
+    show("Scaling", ["`simulate`", "Ratio"], rows)
 
 
 def main() -> None:

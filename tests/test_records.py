@@ -207,7 +207,7 @@ def test_blanks_as_a_data_frame_saves_them(read):
         ("B,P,B\nB,,B\n", "line 2 has empty cells"),
         ("1,B,P\n1,P,B\n", "2 shoes are numbered 1"),
         ("shoe,winner\nabout 1,B\n1,P\n", "'about 1' is read as a shoe's name"),
-        ("winner\n" + "B\nP\n" * 60, "shoe 1 has 120 coups"),
+        ("winner\n" + "B\nP\n" * 80, "shoe 1 has 160 coups"),
         ("Shoe 1 (Monday)\nBP\n", "line 1 is read as the heading of shoe 1, without"),
     ],
     ids=lambda value: value[:24],

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import dropwhile
 
+from .._game.rules import MOST_COUPS
 from .._support.arguments import file_path, flag, shown, text, whole_number
 from .._support.display import printable
 from .free_form import read_free_form
@@ -14,8 +15,6 @@ from .records import Records
 from .sheets import MOST_BYTES, RecordError, Sheet, Text, workbook
 from .survey import Names, survey
 from .words import Winners
-
-_MOST_COUPS = 8 * 52 // 4  # in a shoe of eight decks
 
 
 def read(
@@ -71,8 +70,8 @@ def read(
 def _doubts(records: Records) -> Iterator[str]:
     """Signs that the file's shoes are not divided as they were dealt."""
     longest, shoe = max(zip(map(len, records.results), records.shoes, strict=True), key=lambda pair: pair[0])
-    if longest > _MOST_COUPS:
-        yield f"shoe {shown(shoe)} has {longest:,} coups, more than eight decks can give. Is it several shoes?"
+    if longest > MOST_COUPS:
+        yield f"shoe {shown(shoe)} has {longest:,} coups, more than twelve decks can give. Is it several shoes?"
     shoe, times = Counter(records.shoes).most_common(1)[0]
     if times > 1:
         yield f"{times:,} shoes are numbered {shown(shoe)}, and are read as separate shoes"
