@@ -103,7 +103,7 @@ def storable():
     study = pb.count("dragon7", DRAGON_TAGS, 200, rules, seed=1)
     return [
         rules,
-        pb.simulate(9, seed=1),
+        pb.simulate(9, seed=1, engine="scalar"),  # it prints its engine
         pb.exact(removed="5 K"),
         pb.deal(1, rules, seed=1)[2],
         study,
