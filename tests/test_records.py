@@ -105,7 +105,7 @@ def test_each_layout_as_people_save_it(read, layout):
         (text(rows, "\t", "\r\n"), "utf-16"),
         (text(rows, "，", "\r"), "utf-8"),
         (text(rows, " ; ", "  \n\n;;\n"), "utf-8"),
-        (text([["Saturday's session"], [], *rows]), "utf-8"),
+        (text([["Saturday evening"], [], *rows]), "utf-8"),
         (text([["", *row] for row in rows]), "utf-8"),
     ]:
         assert read(content, encoding).results == RESULTS, (content[:80], encoding)
