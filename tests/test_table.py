@@ -88,6 +88,54 @@ def test_commission(step, stake, net):
     assert (payouts, chips, house) == ({"s1": Decimal(net)}, 100 + Decimal(net), -Decimal(net))
 
 
+@pytest.mark.parametrize(
+    "variant, pays, cards, net",
+    [
+        ("standard", 0.95, BANCA, "6.50"),
+        ("standard", 1.05, BANCA, "7.35"),
+        ("ez", 0.95, BANCA, "6.50"),
+        ("half_on_six", 0.95, "K K 6 K 2", "3.25"),
+        ("half_on_six", 1, "K K 6 K 2", "3.50"),
+    ],
+)
+def test_the_commission_in_a_bankers_own_odds_is_rounded_too(variant, pays, cards, net):
+    bets = [pb.bets.banker(pays=pays), pb.bets.banker(pays=0.9)]
+    table = pb.Table(pb.Rules(burn=0, variant=variant), cards=stacked(cards, 8), bets=bets, commission_step=0.25)
+    seated(table, 1).bet("s1", pb.bets.banker(pays=pays), 7)
+    assert table.play().payouts == {"s1": Decimal(net)}
+
+
+@pytest.mark.parametrize("options", [{"rules": "spain", "bets": ["tie"]}, {"rules": pb.Rules(variant="half_on_six")}])
+def test_a_step_with_no_commission_warns(options):
+    with pytest.warns(UserWarning, match="commission_step is ignored"):
+        pb.Table(commission_step=0.25, **options)
+
+
+def own(name):
+    return pb.Bet(name, lambda c: np.array([-1, 0.9, 0])[c.winner])
+
+
+def test_a_name_does_not_make_a_bet_the_houses():
+    table = seated(table_for(BANCA, TIE, bets=[own("banker"), own("player")]), 1, 2)
+    for net in "6.30", 0:
+        table.bet("s1", "banker", 7)
+        table.bet("s2", "player", 7)
+        round_ = table.play()
+        assert (round_.payouts["s1"], round_.punto_holder, table.stakes("s1")) == (Decimal(net), None, {})
+
+
+def test_a_bet_is_not_taken_for_another_of_its_name():
+    mine = own("banker")
+    for offered, staked in (pb.bets.banker(), mine), (mine, pb.bets.banker()):
+        with pytest.raises(ValueError, match="a different bet called 'banker'"):
+            seated(pb.Table(bets=[offered]), 1).bet("s1", staked, 5)
+    table = copy.deepcopy(seated(pb.Table(bets=[mine]), 1))
+    with pytest.warns(UserWarning, match="not the table's 'banker'") as warned:  # noqa: PT031
+        table.bet("s1", mine, 5)
+        table.bet("s1", own("banker"), 5)
+    assert len(warned) == 1
+
+
 def test_a_tie_leaves_the_hands_bets_standing():
     table = seated(table_for(TIE, PUNTO, bets=["player", "banker", "tie", "dragon7"]), 1, 2)
     for name, bet in ("s1", "punto"), ("s1", "empate"), ("s2", "banca"), ("s2", "dragon7"):

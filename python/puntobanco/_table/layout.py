@@ -1,11 +1,12 @@
 """The bets that a table offers, and its limits."""
 
+import warnings
 from fractions import Fraction
 
 from .._game.coups import HANDS
 from .._game.rules import Rules
 from .._odds.bet import Bet
-from .._odds.catalogue import SPANISH, as_bets
+from .._odds.catalogue import CATALOGUE, SPANISH, as_bets
 from .._odds.payouts import outcome_payouts
 from .._support.arguments import shown
 from .._support.money import as_limits
@@ -37,6 +38,10 @@ class Layout:
             raise ValueError(
                 f"bet {shown(name)} is not offered at this table, which has {', '.join(map(repr, self._offered))}"
             )
+        if isinstance(bet, Bet) and bet != found[0] and vars(bet) != vars(found[0]):  # a copy has the same fields
+            if _in_catalogue(bet) or _in_catalogue(found[0]):
+                raise ValueError(f"this table offers a different bet called {name!r}. List yours in the table's bets.")
+            warnings.warn(f"this Bet is not the table's {name!r}, whose payoff is the one that is paid", stacklevel=3)
         return found[0]
 
     def check_limits(self, stake: Fraction) -> None:
@@ -51,14 +56,26 @@ class Layout:
 
     @staticmethod
     def hand_of(bet: Bet) -> str | None:
-        """The hand that the bet backs, if it is the player or the banker bet."""
-        return _family(bet) if _family(bet) in HANDS else None
+        """The hand that the bet backs, if it is the catalogue's player or banker bet, at any odds."""
+        return _family(bet) if _in_catalogue(bet) and _family(bet) in HANDS else None
+
+    def takes_commission(self, rules: Rules) -> bool:
+        """Whether a banker bet on offer ever pays less than it would with no commission."""
+        return any(
+            outcome_payouts(bet, rules).distinct[-1] < 1
+            for bet in self._offered.values()
+            if self.hand_of(bet) == "banker"
+        )
 
 
 def collectable(bet: Bet, payout: Fraction) -> Fraction:
     if payout < -1:
         raise ValueError(f"bet {bet.name!r} can lose more than its stake, which a table cannot collect")
     return payout
+
+
+def _in_catalogue(bet: Bet) -> bool:
+    return type(bet) is type(CATALOGUE["banker"])
 
 
 def _family(bet: Bet) -> str:

@@ -1,6 +1,7 @@
 """A table of Punto y Banca, as a Spanish casino runs it."""
 
 import math
+import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -11,7 +12,7 @@ from .._game.coups import Coup
 from .._game.outcomes import WINNER_NAMES, Winner
 from .._game.rules import Rules, RulesLike, as_rules
 from .._odds.bet import Bet
-from .._odds.catalogue import CATALOGUE, BetLike
+from .._odds.catalogue import MAKERS, BetLike
 from .._odds.payouts import as_fraction
 from .._running.run import SeedLike, Source, as_seed
 from .._support.arguments import flag, one_of, shown, text, whole_number
@@ -21,6 +22,8 @@ from .layout import Layout, collectable
 from .money import Amount, amount, as_decimal, payable
 from .seating import Seating
 from .shoes import DealtShoe, dealt_shoe
+
+_GROSS = MAKERS["banker"](pays=1)  # the banker bet before commission
 
 
 @public
@@ -83,6 +86,8 @@ class Table:
         self._standing = flag("standing", standing)
         self._layout = Layout(bets, limits, self.rules)
         self._step = None if commission_step is None else amount("commission_step", commission_step)
+        if self._step and not self._layout.takes_commission(self.rules):
+            warnings.warn("commission_step is ignored, since no bet at this table has a commission", stacklevel=2)
         self._croupier = Croupier(one_of("language", language, LANGUAGES))
         self._given = None if cards is None else as_shoes(cards, self.rules).copy()
         self._purses: dict[str, _Purse] = {}
@@ -247,11 +252,11 @@ class Table:
         for name, purse in self._purses.items():
             for bet, stake in list(purse.stakes.items()):
                 net, commission = payable(stake * odds[bet]), Fraction()
-                if bet is CATALOGUE["banker"] and self.rules.variant == "standard" and net > 0:
-                    commission = stake - net
+                if Layout.hand_of(bet) == "banker" and 0 < net < (won := stake * as_fraction(_GROSS.pays(coup))):
+                    commission = won - net
                     if self._step:
-                        commission = min(math.ceil(commission / self._step) * self._step, stake)
-                    net = stake - commission
+                        commission = min(math.ceil(commission / self._step) * self._step, won)
+                    net = won - commission
                 stays = coup.winner == Winner.TIE and net == 0 and Layout.hand_of(bet) is not None
                 if not stays:
                     purse.chips += purse.stakes.pop(bet) + net
