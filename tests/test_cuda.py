@@ -16,6 +16,7 @@ from puntobanco._embedding import installed
 from support import ROOT, any_rules, first_shoes, seeds
 
 cuda = pytest.importorskip("cuda.core", reason="the cuda extra is not installed")
+driver = pytest.importorskip("cuda.bindings.driver")
 
 
 def has_device():
@@ -25,11 +26,22 @@ def has_device():
         return False
 
 
-@pytest.mark.parametrize("architecture", ["sm_80", "sm_90"])
+@pytest.mark.parametrize("architecture", [80, 90])
 def test_the_kernel_compiles_and_stays_in_registers(architecture):
     cubin, report = device.compile_kernel(architecture)
     assert bytes(cubin.code[:4]) == b"\x7fELF"
     assert re.findall(r"(\d+) bytes (?:stack frame|spill)", report) == ["0"] * 3
+
+
+@pytest.mark.filterwarnings("ignore:.*driver")
+def test_a_gpu_newer_than_nvrtc_gets_ptx(monkeypatch):
+    monkeypatch.setattr("cuda.bindings.nvrtc.nvrtcGetSupportedArchs", lambda: (0, [75, 80, 90]))
+    monkeypatch.setattr("cuda.bindings.driver.cuDriverGetVersion", lambda: (driver.CUresult.CUDA_SUCCESS, 13000))
+    ptx = bytes(device.compile_kernel(120)[0].code)
+    assert b".target sm_90" in ptx
+    assert b".entry tally" in ptx
+    with pytest.raises(RuntimeError, match="starts at sm_75"):
+        device.compile_kernel(70)
 
 
 class Buffer:
@@ -56,12 +68,19 @@ def host_kernel(tmp_path_factory):
 
 
 @pytest.fixture
-def stand_in(host_kernel, monkeypatch):
+def thread():
+    """What the driver knows of the calling thread."""
+    return SimpleNamespace(context=None)
+
+
+@pytest.fixture
+def stand_in(host_kernel, thread, monkeypatch):
     """Stands in for cuda-core, and runs the kernel on the host. Returns the size of each launch."""
     launches = []
 
     def launch(stream, shape, kernel, *arguments):
         *numbers, cells = arguments
+        assert thread.context == "ours"
         assert [type(number) for number in numbers] == [np.int32] * 7 + [np.uint64] * 2 + [np.uint32]
         launches.append(int(numbers[-1]))
         passed = [np.ctypeslib.as_ctypes_type(number.dtype)(int(number)) for number in numbers]
@@ -70,7 +89,7 @@ def stand_in(host_kernel, monkeypatch):
     gpu = SimpleNamespace(
         arch="90",
         properties=SimpleNamespace(multiprocessor_count=2),
-        set_current=lambda: None,
+        set_current=lambda: setattr(thread, "context", "ours"),
         create_stream=lambda: SimpleNamespace(sync=lambda: None),
         allocate=Buffer,
     )
@@ -79,8 +98,10 @@ def stand_in(host_kernel, monkeypatch):
         "LaunchConfig": SimpleNamespace,
         "launch": launch,
         "LegacyPinnedMemoryResource": lambda: gpu,
+        "cuCtxGetCurrent": lambda: (0, thread.context),
+        "cuCtxSetCurrent": lambda context: setattr(thread, "context", context),
     }
-    monkeypatch.setattr(device, "_library", lambda: SimpleNamespace(**fakes))
+    monkeypatch.setattr(device, "_library", lambda *_: SimpleNamespace(**fakes))
     monkeypatch.setattr(device, "compile_kernel", lambda architecture: (SimpleNamespace(get_kernel=str), ""))
     engine._checked_gpu.cache_clear()
     yield launches
@@ -105,6 +126,17 @@ def test_a_long_run_is_many_launches_after_a_check(stand_in):
     assert (result, result.engine) == (pb.simulate(10**5, seed=1), "cuda")
     assert stand_in[:4] == [2048] * 4
     assert (sum(stand_in[4:]), len(stand_in) > 5) == (10**5, True)
+
+
+def test_the_callers_device_stays_current(stand_in, thread, monkeypatch):
+    for callers in None, "another GPU's":
+        thread.context = callers
+        pb.simulate(10, engine="cuda")
+        assert thread.context == callers
+    monkeypatch.setattr(Buffer, "copy_to", lambda *_, **__: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        pb.simulate(10, engine="cuda")
+    assert thread.context == "another GPU's"
 
 
 def test_a_gpu_that_differs_from_the_cpu_is_refused(stand_in, monkeypatch):

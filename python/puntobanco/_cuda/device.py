@@ -2,7 +2,8 @@
 
 import ctypes
 import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -16,50 +17,72 @@ _BLOCK = 256  # threads
 _BLOCKS_A_MULTIPROCESSOR = 16
 
 
-def _library() -> Any:
-    return require("cuda.core", "cuda", "engine='cuda'")
+def _library(module: str = "core") -> Any:
+    return require(f"cuda.{module}", "cuda", "engine='cuda'")
 
 
-def compile_kernel(architecture: str) -> tuple[Any, str]:
-    """A cubin for an architecture such as "sm_90", and the assembler's report. It needs no driver or device."""
+def compile_kernel(architecture: int) -> tuple[Any, str]:
+    """The kernel for an architecture such as 90, and the assembler's report. It needs no driver or device.
+
+    A GPU that is newer than NVRTC gets PTX for an earlier architecture, which its driver compiles.
+    """
     cuda, report = _library(), io.StringIO()
+    _, known = _library("bindings.nvrtc").nvrtcGetSupportedArchs()
+    if architecture < min(known):
+        raise RuntimeError(
+            f"engine='cuda' cannot compile for this GPU, an sm_{architecture}: the installed NVRTC starts at "
+            f"sm_{min(known)}. Use engine='auto', or puntobanco[cuda12], which starts at sm_50."
+        )
+    target = max(number for number in known if number <= architecture)
+    kind, prefix = ("cubin", "sm") if target == architecture else ("ptx", "compute")
     options = cuda.ProgramOptions(
-        arch=architecture,
+        arch=f"{prefix}_{target}",
         std="c++20",
         include_path=get_include(),
         device_as_default_execution_space=True,
         ptxas_options="-v",
     )
     program = cuda.Program(installed("lib", "cuda", "tally.cu").read_text("utf-8"), "c++", options=options)
-    return program.compile("cubin", logs=report), report.getvalue()
+    return program.compile(kind, logs=report), report.getvalue()
 
 
 class Gpu:
-    """The first visible GPU, with the kernel loaded. One thread at a time may use it."""
+    """The current GPU, or else the first visible one, with the kernel loaded. One thread at a time may use it."""
 
     def __init__(self) -> None:
         self._cuda = cuda = _library()
         try:
             self._device = cuda.Device()
-            self._device.set_current()
         except Exception as error:
             raise RuntimeError(
                 f"engine='cuda' found no NVIDIA driver or no usable device ({error}). "
                 "Check that nvidia-smi lists a GPU, or use engine='auto'."
             ) from error
-        self._kernel = compile_kernel(f"sm_{self._device.arch}")[0].get_kernel("tally")
-        self._stream = self._device.create_stream()
-        self._on_device = self._device.allocate(8 * CELLS, stream=self._stream)
-        self._on_host = cuda.LegacyPinnedMemoryResource().allocate(8 * CELLS)
+        with self._current():
+            self._kernel = compile_kernel(int(self._device.arch))[0].get_kernel("tally")
+            self._stream = self._device.create_stream()
+            self._on_device = self._device.allocate(8 * CELLS, stream=self._stream)
+            self._on_host = cuda.LegacyPinnedMemoryResource().allocate(8 * CELLS)
         self._most_blocks = _BLOCKS_A_MULTIPROCESSOR * self._device.properties.multiprocessor_count
+
+    @contextmanager
+    def _current(self) -> Iterator[None]:
+        """Gives the thread back its own context afterwards, or none if it had none."""
+        driver = _library("bindings.driver")
+        _, callers = driver.cuCtxGetCurrent()
+        try:
+            self._device.set_current()
+            yield
+        finally:
+            driver.cuCtxSetCurrent(callers)
 
     def launch(self, rules: Sequence[int], seed: int, first: int, shoes: int) -> Ints:
         """The tally of at most 2**24 shoes."""
-        self._device.set_current()  # for this thread
         shape = self._cuda.LaunchConfig(grid=min(-(-shoes // _BLOCK), self._most_blocks), block=_BLOCK)
         arguments = *map(np.int32, rules), np.uint64(seed), np.uint64(first), np.uint32(shoes), self._on_device
-        self._on_device.fill(0, stream=self._stream)
-        self._cuda.launch(self._stream, shape, self._kernel, *arguments)
-        self._on_device.copy_to(self._on_host, stream=self._stream)
-        self._stream.sync()
+        with self._current():
+            self._on_device.fill(0, stream=self._stream)
+            self._cuda.launch(self._stream, shape, self._kernel, *arguments)
+            self._on_device.copy_to(self._on_host, stream=self._stream)
+            self._stream.sync()
         return np.array((ctypes.c_int64 * CELLS).from_address(int(self._on_host.handle)), np.int64)

@@ -9,8 +9,9 @@ def require(module: str, extra: str, purpose: str) -> Any:
     try:
         return importlib.import_module(module)
     except ImportError as error:
+        other = ", or 'puntobanco[cuda13]' for CUDA 13" if extra == "cuda" else ""
         raise ImportError(
             f"{purpose} needs {module.partition('.')[0]}, which did not import ({error}). "
-            f"Install it with: pip install 'puntobanco[{extra}]'",
+            f"Install it with: pip install 'puntobanco[{extra}]'{other}",
             name=error.name,
         ) from error
