@@ -1,6 +1,9 @@
+import signal
 import subprocess
 import sys
+from contextlib import suppress
 
+import psutil
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -8,6 +11,25 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=40, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+# A script's `pytest &` starts with SIGINT ignored. With a handler here, child processes get the default too.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def kill_children():
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            child.kill()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_timeout_set_timer(settings):
+    """A test that runs out of time loses its child processes first, or it would wait for them as it unwinds."""
+    started = yield
+    if settings.method == "signal":
+        fail = signal.getsignal(signal.SIGALRM)
+        signal.signal(signal.SIGALRM, lambda *alarm: (kill_children(), fail(*alarm)))
+    return started
 
 
 @pytest.fixture

@@ -1,0 +1,33 @@
+"""What surrounds a run: ignored options, outside parts that fail, signals, closed streams and Python's own tools."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from support import ROOT
+
+posix = pytest.mark.skipif(os.name != "posix", reason="it needs POSIX signals and a shell")
+COMMAND = [sys.executable, "-m", "puntobanco"]
+
+
+@posix
+def test_the_suite_takes_ctrl_c_and_outlives_a_child_that_hangs(tmp_path):
+    (tmp_path / "conftest.py").write_text((ROOT / "tests" / "conftest.py").read_text())
+    (tmp_path / "test_it.py").write_text("""
+import signal, subprocess, pytest
+
+def test_ctrl_c():
+    with pytest.raises(KeyboardInterrupt):
+        signal.raise_signal(signal.SIGINT)
+
+@pytest.mark.timeout(0.2)
+def test_hang():
+    with subprocess.Popen(["sleep", "100"]) as child:
+        child.wait()
+""")
+    line = ["sh", "-c", 'trap "" INT; exec "$@"', "sh", sys.executable, "-m", "pytest", "-p", "pytest_timeout"]
+    environment = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    done = subprocess.run(line, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=60)
+    assert "1 failed, 1 passed" in done.stdout
