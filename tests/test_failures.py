@@ -1,15 +1,29 @@
 """What surrounds a run: ignored options, outside parts that fail, signals, closed streams and Python's own tools."""
 
+import inspect
 import os
+import pickle
 import subprocess
 import sys
 
 import pytest
 
+import puntobanco as pb
 from support import ROOT
 
 posix = pytest.mark.skipif(os.name != "posix", reason="it needs POSIX signals and a shell")
 COMMAND = [sys.executable, "-m", "puntobanco"]
+
+
+@pytest.mark.parametrize("module", [pb, pb.systems])
+def test_a_public_class_has_its_source_and_pickles_by_its_public_name(module):
+    classes = [member for name in module.__all__ if inspect.isclass(member := getattr(module, name))]
+    assert len(classes) > 10
+    for cls in classes:
+        assert f"class {cls.__name__}" in inspect.getsource(cls)
+        assert pickle.dumps(cls, 0).split()[:2] == [f"c{module.__name__}".encode(), cls.__name__.encode()]
+        assert b"puntobanco._" not in pickle.dumps(cls)
+        assert pickle.loads(pickle.dumps(cls)) is cls
 
 
 @posix

@@ -21,6 +21,7 @@ from ._betting.progressions import (
     State,
 )
 from ._betting.system import System
+from ._support.public import public as _public
 
 __all__ = [
     "DAlembert",
@@ -36,5 +37,5 @@ __all__ = [
     "System",
 ]
 
-for _name in __all__:  # so that pickles outlive any move of the private modules
-    globals()[_name].__module__ = __name__
+for _name in __all__:
+    _public(globals()[_name], __name__)
