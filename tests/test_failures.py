@@ -1,10 +1,13 @@
 """What surrounds a run: ignored options, outside parts that fail, signals, closed streams and Python's own tools."""
 
+import errno
 import inspect
+import json
 import os
 import pickle
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -13,6 +16,37 @@ from support import ROOT
 
 posix = pytest.mark.skipif(os.name != "posix", reason="it needs POSIX signals and a shell")
 COMMAND = [sys.executable, "-m", "puntobanco"]
+
+
+@pytest.mark.parametrize(
+    "call, code, times",
+    [("chmod", errno.EPERM, 99), ("fsync", errno.EINVAL, 99), ("replace", errno.EACCES, 3)],
+)
+def test_a_fussy_file_system_does_not_end_a_run(tmp_path, monkeypatch, call, code, times):
+    pb.simulate(10, seed=1, checkpoint=tmp_path / "run.json")
+    real, refused = getattr(os, call), []
+
+    def fussy(*arguments, **options):
+        if len(refused) == times:
+            return real(*arguments, **options)
+        refused.append(arguments)
+        raise OSError(code, os.strerror(code))
+
+    monkeypatch.setattr(os, call, fussy)
+    pb.simulate(20, checkpoint=tmp_path / "run.json")
+    assert refused
+    assert [json.loads(path.read_text())["result"]["shoes"] for path in tmp_path.iterdir()] == [20]
+
+
+def test_a_file_that_stays_locked_is_an_error(tmp_path, monkeypatch):
+    def locked(source, target):
+        raise PermissionError(errno.EACCES, "Access is denied", str(source))
+
+    monkeypatch.setattr(os, "replace", locked)
+    monkeypatch.setattr(time, "sleep", lambda seconds: None)
+    with pytest.raises(PermissionError, match=r"run\.json'"):
+        pb.simulate(10, checkpoint=tmp_path / "run.json")
+    assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize("module", [pb, pb.systems])

@@ -3,8 +3,9 @@
 import errno
 import os
 import shutil
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -18,19 +19,32 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     partial = target.with_name(f".{target.name[:60]}.{os.urandom(4).hex()}.partial")
     try:
         with partial.open("xb") as file:
-            if target.exists():
+            with suppress(OSError):  # there may be no target yet, and CIFS and WSL may refuse chmod
                 shutil.copymode(target, partial)
             yield file
             file.flush()
-            os.fsync(file.fileno())
-        partial.replace(target)
+            try:
+                os.fsync(file.fileno())
+            except OSError as error:
+                if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # which say that the file system has no fsync
+                    raise
+        _rename(partial, target)
     except OSError as error:
         if error.errno is not None and error.filename in (None, str(partial)):
             raise OSError(error.errno, error.strerror, str(path)) from None
         raise
     finally:
-        if partial.exists():
+        with suppress(OSError):
             partial.unlink()
+
+
+def _rename(partial: Path, target: Path) -> Path:
+    """Windows refuses for as long as a virus scanner or an indexer has either file open."""
+    for attempt in range(8):
+        with suppress(PermissionError):
+            return partial.replace(target)
+        time.sleep(0.01 * 2**attempt)
+    return partial.replace(target)
 
 
 def check_writable(path: Path) -> None:
