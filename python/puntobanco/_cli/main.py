@@ -1,11 +1,16 @@
-"""The `puntobanco` command. A bad argument or file gives one line and exit status 2."""
+"""The `puntobanco` command. Whatever goes wrong gives one line and exit status 2."""
 
 import functools
 import io
+import linecache
 import os
+import signal
 import sys
+import traceback
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 from typing import Annotated, Any, NoReturn
 
 import typer
@@ -15,21 +20,27 @@ from .._version import __version__
 from . import analyses, files, pricing, sitting
 from .options import with_groups
 
+_SLIPS = (TypeError, ValueError, LookupError, AttributeError, NameError, AssertionError, ZeroDivisionError)
+_OUTSIDE = ("cuda", "dask", "distributed")  # which raise those too, for reasons of their own
 
-def _until_the_pipe_closes(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Typer would exit with 1, which is what an audit's findings give. 141 is a shell's status for SIGPIPE."""
+
+def _guarded(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Catches errors before Typer, which would give a closed pipe status 1, that of an audit's findings."""
 
     @functools.wraps(command)
-    def flushed(**given: Any) -> Any:
+    def guarded(**given: Any) -> Any:
         try:
             status = command(**given)
             sys.stdout.flush()
+        except (typer.Exit, typer.Abort):
+            raise
         except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for the flush at exit
-            return 141
+            _exit(141)  # a shell's status for SIGPIPE
+        except Exception as error:
+            _fail(error, given.get("checkpoint"))
         return status
 
-    return flushed
+    return guarded
 
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -45,37 +56,80 @@ for _command in (
     files.deal,
     files.audit,
 ):
-    app.command()(with_groups(_until_the_pipe_closes(_command)))
+    app.command()(_guarded(with_groups(_command)))
 
 
 @app.callback(invoke_without_command=True)
+@_guarded
 def _top(
     context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False
 ) -> None:
     """Baccarat (Punto y Banca): simulation, exact odds, counting, systems, a table and audits."""
     if version or context.invoked_subcommand is None:
-        print(f"puntobanco {__version__}" if version else context.get_help())
+        print(f"puntobanco {__version__}" if version else context.get_help(), flush=True)
         raise typer.Exit
 
 
 def main() -> NoReturn:
+    # If standard error is closed it is None, which `print` takes for standard output.
+    sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # for a console that lacks ± or ♠
     warnings.formatwarning = lambda message, *_, **__: f"puntobanco: warning: {printable(str(message))}\n"
+    for number in signal.Signals:
+        if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, _unwind)
     try:
-        status = app(prog_name="puntobanco", standalone_mode=False)
+        if sys.stdout is None:
+            raise OSError("standard output is closed. To discard it, send it to the null device.")
+        _exit(app(prog_name="puntobanco", standalone_mode=False))
     except typer.Abort:
-        status = 130
-    except typer.TyperException as error:
-        _fail(error.format_message())
-    except OSError as error:
-        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
-    except (ValueError, TypeError, OverflowError, ImportError, RuntimeError, MemoryError) as error:
-        _fail(str(error) or "out of memory")
+        _exit(130)
+    except Exception as error:
+        _fail(error)
+
+
+def _unwind(number: int, _: object) -> NoReturn:
+    """Ends as Ctrl-C does, so that a checkpoint is saved and a partial file is removed."""
+    signal.signal(number, signal.SIG_IGN)  # `timeout` and a closing terminal send theirs twice
+    sys.exit(128 + number)
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, typer.TyperException):
+        return error.format_message()
+    if isinstance(error, OSError):
+        return f"{error.filename}: {error.strerror}" if error.filename else str(error) or repr(error)
+    if isinstance(error, MemoryError):
+        return str(error) or "out of memory"
+    # The user's mistakes are those that our own `raise` statements report; a bug of ours trips up Python or NumPy.
+    *_, (frame, line) = traceback.walk_tb(error.__traceback__)
+    package = frame.f_globals.get("__name__", "").partition(".")[0]
+    if package == "puntobanco" and linecache.getline(frame.f_code.co_filename, line).lstrip().startswith("raise "):
+        return str(error)
+    cause = " ".join(f"{type(error).__name__}: {error}".split()).rstrip(":.")
+    if type(error).__module__ == "builtins" and isinstance(error, _SLIPS) and package not in _OUTSIDE:
+        return f"a bug in puntobanco: {cause}. Please report it, with the traceback that PYTHONDEVMODE=1 shows."
+    return cause
+
+
+def _fail(error: Exception, checkpoint: Path | None = None) -> NoReturn:
+    message = _cause(error)
+    if checkpoint and os.path.isfile(checkpoint) and not isinstance(error, ValueError):  # which may be its refusal
+        message = f"{message.rstrip('.')}. The same command resumes from the checkpoint {str(checkpoint)!r}."
+    with suppress(OSError):
+        if sys.flags.dev_mode:
+            traceback.print_exception(error)
+        print(f"puntobanco: error: {printable(message)}", file=sys.stderr)
+    _exit(2)
+
+
+def _exit(status: int | None) -> NoReturn:
+    """Drops what a stream will not take, or Python would try again at exit and change the status to 120."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     sys.exit(status)
-
-
-def _fail(message: str) -> NoReturn:
-    print(f"puntobanco: error: {printable(message)}", file=sys.stderr)
-    sys.exit(2)

@@ -3,7 +3,10 @@
 import dataclasses
 import functools
 import inspect
+import logging
 import re
+import sys
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -45,6 +48,13 @@ def _span(text: str) -> int | float | tuple[int | float, ...]:
     """One number, or two written as 7-14, 7,14 or 7..14."""
     ends = tuple(map(number, re.split(r"(?<=\d)\s*(?:-|,|:|\.\.|\s)\s*(?=\d)", text.strip("() "))))
     return ends if len(ends) > 1 else ends[0]
+
+
+def warn_ignored(reason: str, **options: object) -> None:
+    """Warns of each of these options that was given."""
+    for name, value in options.items():
+        if value is not None:
+            warnings.warn(f"--{name.replace('_', '-')} is ignored, since {reason}", stacklevel=2)
 
 
 def numeric(help: str, *names: str) -> Any:
@@ -90,7 +100,10 @@ class RuleOptions(Group):
 
     def rules(self, otherwise: Rules | None = None) -> Rules:
         changes = {name: value for name, value in vars(self).items() if value is not None}
-        return dataclasses.replace(as_rules(changes.pop("preset", otherwise)), **changes)
+        rules = dataclasses.replace(as_rules(changes.pop("preset", otherwise)), **changes)
+        if rules.variant != "standard":
+            warn_ignored(f"the variant {rules.variant} has none", commission=self.commission or None)
+        return rules
 
 
 @dataclass
@@ -117,10 +130,18 @@ class RunOptions(SeedOptions):
         if self.scheduler is None:
             yield arguments
             return
-        with require("distributed", "dask", "--scheduler").Client(
-            self.scheduler, timeout=10, set_as_default=False
-        ) as client:
-            yield arguments | {"executor": client.get_executor()}
+        distributed = require("distributed", "dask", "--scheduler")
+        if not sys.flags.dev_mode:
+            logging.disable()  # Dask also logs what it raises, with tracebacks
+        # A Client that is given an unknown scheme raises this too, but then hangs at exit.
+        distributed.comm.registry.get_backend(distributed.comm.parse_address(self.scheduler)[0])
+        with distributed.Client(self.scheduler, timeout=10, set_as_default=False) as client:
+            try:
+                yield arguments | {"executor": client.get_executor()}
+            except Exception as error:
+                if client.status != "running":  # Dask only cancels the tasks, and gives no reason
+                    raise ConnectionError(f"lost the Dask scheduler at {self.scheduler}") from error
+                raise
 
 
 def with_groups(command: Callable[..., Any]) -> Callable[..., Any]:

@@ -18,7 +18,7 @@ from .._game.outcomes import WINNER_NAMES
 from .._odds.catalogue import SPANISH, as_bets
 from .._support.arguments import whole_number
 from .._support.display import printable
-from .options import Limits, RuleOptions, Seed, could_be_thousands, numeric
+from .options import Limits, RuleOptions, Seed, could_be_thousands, numeric, warn_ignored
 from .screen import Screen
 
 _BETS = {"p": "player", "b": "banker", "t": "tie", "e": "tie"} | SPANISH
@@ -29,7 +29,7 @@ _WITHDRAW, _DECLINE = ("withdraw", "retirar"), ("decline", "pass", "paso")
 def table(
     game: RuleOptions,
     name: Annotated[str | None, Option(help="Your name at the table.")] = None,
-    seat: Annotated[Any, numeric("Your seat, 1 to 12.")] = 1,
+    seat: Annotated[Any, numeric("Your seat, 1 to 12; 1 by default.")] = None,
     chips: Annotated[Any, numeric("The chips that each person brings.")] = 1000,
     bet: Annotated[list[str] | None, Option(help="A side bet to offer. May be repeated.")] = None,
     limits: Limits = None,
@@ -43,6 +43,7 @@ def table(
     at = pb.Table(game.rules(), bets=bets, limits=limits, commission_step=commission_step, seed=seed, language=language)
     screen = Screen(at, language)
     if watch is not None:
+        warn_ignored("--watch takes no seat", name=name, seat=seat)
         _watch(at, screen, whole_number("watch", watch, 1, 10**9), chips, [offered.name for offered in bets], limits)
         return
     name = screen.say("you") if name is None else name

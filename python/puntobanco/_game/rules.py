@@ -1,6 +1,8 @@
 """How a shoe is dealt, and what the three main bets pay."""
 
 import dataclasses
+import inspect
+import warnings
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -63,6 +65,8 @@ class Rules:
         }
         vars(self).update(checked)
         _check_room(self)
+        if self.variant != "standard" and self.commission not in (0, Rules.commission):
+            _warn_the_maker(f'commission={self.commission} is ignored, since variant="{self.variant}" has none')
 
     @classmethod
     def preset(cls, name: str, **changes: Any) -> "Rules":
@@ -71,6 +75,15 @@ class Rules:
 
 
 RulesLike: TypeAlias = Rules | str | None
+
+
+def _warn_the_maker(message: str) -> None:
+    """Warns at the line that made the rules, unless it is ours: those rules were made earlier, and warned of then."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__name__") in (__name__, "dataclasses", "copy"):
+        frame, level = frame.f_back, level + 1
+    if frame and frame.f_globals.get("__name__", "").partition(".")[0] != "puntobanco":
+        warnings.warn(message, stacklevel=level)
 
 
 def _cut_card(value: object) -> int | tuple[int, int]:
