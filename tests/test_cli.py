@@ -25,11 +25,11 @@ def test_simulate_takes_every_rule(command):
         deal="alternate",
         max_coups=50,
         variant="ez",
-        commission=0.04,
+        commission=0,
         tie_pays=9,
     )
     options = "--rules macau --decks 6 --cut-card 12-20 --last-coup one_more --burn 3 --max-coups 50"
-    options += " --variant ez --commission 0.04 --tie-pays 9"
+    options += " --variant ez --commission 0 --tie-pays 9"
     line = ["simulate", "--shoes", "1e3", "--seed", 2**64 - 1, "--first-shoe", 4, "--threads", 2, *options.split()]
     expected = pb.simulate(1000, rules, seed=2**64 - 1, first_shoe=4)
     assert pb.Result.from_json(command(*line, "--json").stdout) == expected

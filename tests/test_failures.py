@@ -46,6 +46,7 @@ def test_an_ignored_commission_warns_once_where_it_is_given(make):
     "line, ignored",
     [
         ("simulate --shoes 9 --variant ez --commission 0.05", ["--commission"]),
+        ("odds tie --decks 6 --cut-card 14 --burn 0", ["--cut-card", "--burn"]),
         (
             "table --watch 1 --seat 99 --name Ana --variant ez --commission 0.04 --commission-step 1",
             ["--commission", "commission_step", "--name", "--seat"],

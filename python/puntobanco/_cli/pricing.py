@@ -13,7 +13,7 @@ from .._odds.catalogue import CATALOGUE, as_bet, as_bets
 from .._simulation.storage import to_document
 from .._support.display import Grid
 from .._support.estimate import percent
-from .options import AsJson, RuleOptions, RunOptions, Shoes, numeric
+from .options import AsJson, RuleOptions, RunOptions, Shoes, numeric, warn_ignored
 from .output import print_json
 
 
@@ -62,6 +62,8 @@ def odds(
     as_json: AsJson = False,
 ) -> None:
     """Work out exact odds, for a full shoe or what is left of one."""
+    dealing = {name: getattr(game, name) for name in ("cut_card", "last_coup", "burn", "deal", "max_coups")}
+    warn_ignored("exact odds do not depend on how the shoe is dealt", **dealing)
     exact = pb.exact(game.rules(), removed=removed, remaining=remaining)
     shoe = {"rules": exact.rules, "counts": exact.counts}
     if bet is None:
