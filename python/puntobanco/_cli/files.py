@@ -4,6 +4,8 @@ import json
 import os
 import re
 import sys
+import warnings
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -73,6 +75,16 @@ def _as_options(message: str) -> str:
     return re.sub(r"\b(sheet|encoding)=(?=')", r"--\1 ", re.sub(r"\b(winners|columns)=\{(.*?)\}", pairs, message))
 
 
+_PAYOUTS = ("variant", "commission", "tie_pays")
+
+
+def _ignore(options: Group, names: Collection[str], why: str) -> None:
+    """Warns of each of those options that was given."""
+    for name, value in vars(options).items():
+        if name in names and value is not None:
+            warnings.warn(f"--{name.replace('preset', 'rules').replace('_', '-')} is ignored: {why}", stacklevel=2)
+
+
 def deal(
     game: RuleOptions,
     source: SeedOptions,
@@ -83,6 +95,8 @@ def deal(
     """Write every coup of some shoes to a file."""
     from .._dealing.export import export
 
+    if out.suffix.lower() == ".csv":
+        _ignore(game, _PAYOUTS, "payouts do not change the cards, and CSV has no place for the rules")
     stream = pb.stream(shoes, game.rules(), **vars(source))
     coups = export(stream, out, progress)
     print(
@@ -98,6 +112,7 @@ def audit(
     as_json: AsJson = False,
 ) -> int:
     """Look for misdeals and bias in recorded shoes. Exits 0 for a pass, 1 for findings and 2 for a bad file."""
+    _ignore(game, vars(game).keys() - {"preset", "decks"}, "of the rules, only the number of decks bears on an audit")
     records = reading.read(file, tell=False)
     found = pb.audit(records, game.rules(records.rules), significance=significance)
     if as_json:
@@ -130,14 +145,18 @@ def roads(
     if source is not None and seed is not None:
         raise ValueError("--seed deals a shoe, so leave out the results or the file")
     dealt: dict[str, object] = dict.fromkeys(("rules", "seed", "first_shoe"))
+    if source is not None:
+        _ignore(game, vars(game), "the rules say how to deal a shoe, and this one is given")
     if source is None:
         reading.refuse("one")
+        _ignore(game, () if as_json else _PAYOUTS, "payouts do not change a scoreboard")
         coups = pb.deal(1, game.rules(), seed=seed, first_shoe=whole_number("shoe", number(shoe or "0"), 0, 2**64 - 1))
         print(f"Shoe {coups.shoe[0]} of seed {coups.seed}.", file=sys.stderr)
         board, dealt = pb.roads(coups), run_fields(coups.rules, coups.seed, int(coups.shoe[0]))
     elif os.path.exists(source) or re.search(r"[./\\]", source) or shoe is not None:
         board = pb.roads(_recorded_shoe(reading.read(Path(source)), shoe))
     else:
+        _ignore(reading, vars(reading).keys() - {"winners"}, "it says how to read a file, and these are results")
         winners = Winners(reading.winners)
         board = pb.roads(winners.of[source] if winners.count_in(source) else source)
     if out:

@@ -1,6 +1,7 @@
 """Reading a history of shoes."""
 
 import os
+import warnings
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import dropwhile
@@ -58,6 +59,8 @@ def read(
             if size > MOST_BYTES or len(data := opened.read(size + 1 if size else MOST_BYTES + 1)) > MOST_BYTES:
                 raise RecordError(None, "it is larger than the limit of 1 GB. Split it into several files")
         found = _open(data, sheet, encoding, names, words)
+        if encoding is not None and not isinstance(found, Text):
+            warnings.warn("encoding is ignored: the file is not text", stacklevel=2)
         records = found if isinstance(found, Records) else _read_sheet(found, names, words, numbered)
         records.notes.extend(_doubts(records))
         return records
@@ -93,6 +96,8 @@ def _open(
 def _read_sheet(sheet: Sheet, names: Names, winners: Winners, numbered: bool | None) -> Records:
     header, first, notes = survey(sheet, names, winners)
     if header:
+        if numbered is not None:
+            warnings.warn("numbered is ignored: the file has a header", stacklevel=3)
         return read_headed(sheet.table(header), names, winners, notes)
     if wanted := [name for name in names.given.values() if name is not None]:
         raise RecordError(first, f"columns names {shown(wanted)}, but no header has that")

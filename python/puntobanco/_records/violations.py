@@ -10,6 +10,7 @@ from .._game.cards import NO_CARD, RANK_NAMES, RANK_OF, SOME_TEN, SUITLESS, VALU
 from .._game.coups import HANDS, Coups
 from .._game.outcomes import BY_CELL, SHAPE, WINNER_NAMES
 from .._support.arrays import Array, Flags
+from .._support.display import printable
 from .._support.public import public
 from ..reference import banker_draws, player_draws
 from .records import Label, Records
@@ -31,7 +32,8 @@ class Violation(NamedTuple):
     message: str
 
     def __str__(self) -> str:
-        return f"shoe {self.shoe}, coup {self.coup}{f' (line {self.line})' if self.line else ''}: {self.message}"
+        line = f" (line {self.line})" if self.line else ""
+        return printable(f"shoe {self.shoe}, coup {self.coup}{line}: {self.message}")
 
 
 _Found = Iterator[tuple[int, str, str]]  # a row, a kind and a message
