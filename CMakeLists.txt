@@ -17,7 +17,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
 
 if(MSVC)
-  add_compile_options(/utf-8 /constexpr:steps10000000 /wd4068)
+  add_compile_options(/utf-8 /constexpr:steps10000000 /wd4068 /wd5030)
 else()
   # Unfused arithmetic gives every engine the same floating-point bits.
   add_compile_options(-Wall -Wextra -ffp-contract=off $<$<BOOL:${PUNTOBANCO_STRICT}>:-Werror>)
@@ -37,8 +37,8 @@ target_include_directories(puntobanco_game INTERFACE $<BUILD_INTERFACE:${PROJECT
 set_target_properties(puntobanco_game PROPERTIES EXPORT_NAME game)
 
 # The engines and threads.
-add_library(puntobanco STATIC csrc/kernels/dispatch.cpp csrc/kernels/scalar.cpp csrc/kernels/tally.cpp
-                              csrc/kernels/team.cpp)
+add_library(puntobanco STATIC csrc/kernels/dispatch.cpp csrc/kernels/driver.cpp csrc/kernels/scalar.cpp
+                              csrc/kernels/shoes.cpp csrc/kernels/tally.cpp csrc/kernels/team.cpp)
 add_library(puntobanco::puntobanco ALIAS puntobanco)
 add_library(puntobanco::game ALIAS puntobanco_game)
 target_include_directories(puntobanco PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/csrc>)
@@ -71,9 +71,9 @@ endif()
 if(SKBUILD)
   set(PYBIND11_FINDPYTHON ON)
   find_package(pybind11 CONFIG REQUIRED)
-  pybind11_add_module(_core csrc/bindings/module.cpp csrc/bindings/register_backtest.cpp
+  pybind11_add_module(_core csrc/bindings/module.cpp csrc/bindings/arguments.cpp csrc/bindings/register_backtest.cpp
     csrc/bindings/register_capsule.cpp csrc/bindings/register_odds.cpp csrc/bindings/register_shoes.cpp
-    csrc/bindings/register_studies.cpp)
+    csrc/bindings/register_studies.cpp csrc/bindings/register_trial.cpp)
   target_link_libraries(_core PRIVATE puntobanco_analysis)
   install(TARGETS _core LIBRARY DESTINATION .)
   install(FILES csrc/kernels/cuda/tally.cu DESTINATION lib/cuda)

@@ -22,6 +22,7 @@ from timing import Work, against, duration, figure, show
 
 RULES = pb.Rules(cut_card=14, deal="alternate")
 DRAGON_TAGS = [0, 0, 0, -1, -1, -1, -1, 2, 2, 0]
+PANDA_TAGS = [1, 1, -2, -2, -2, -1, -1, -2, 4, 1]
 
 
 @dataclasses.dataclass
@@ -106,45 +107,49 @@ def rules(bench: Bench) -> None:
     show("Rules", ["Change", "Cards used", "A shoe", "T", "T for 1,000 cards"], rows)
 
 
+def questions(bench: Bench) -> None:
+    """Against S, the time of `simulate` for a shoe under the same rules."""
+    quiet = {"threads": 1, "engine": bench.engine, "rules": "las_vegas", "progress": False}
+
+    def backtest(system: pb.systems.System) -> Work:  # in units of 80 coups
+        terms = {"bankroll": 10**9, "coups": 800, "limits": (1, 500)}
+        return Work(lambda size: pb.backtest(system, -(-size // 10), **terms, **quiet), 400_000)
+
+    systems = ["Flat", "Martingale", "Paroli", "DAlembert", "Fibonacci", "Labouchere", "OscarsGrind", "OneThreeTwoSix"]
+    works = {
+        '`simulate`, a `"ranks"` bet': Work(partial(pb.simulate, bets=["tiger_pair"], **quiet), 400_000),
+        '`simulate`, an `"opening"` bet': Work(partial(pb.simulate, bets=["perfect_pair"], **quiet), 400_000),
+        "`count`, Dragon 7 at level 2": Work(partial(pb.count, "dragon7", DRAGON_TAGS, **quiet), 10**7),
+        "`count`, Panda 8 at level 4": Work(partial(pb.count, "panda8", PANDA_TAGS, **quiet), 10**7),
+        "`perfect_play`, Dragon 7": Work(partial(pb.perfect_play, "dragon7", **quiet), 8192),
+        "`streaks`": Work(partial(pb.streaks, **quiet), 10**6),
+        **{f"`backtest`, 80 coups of {name}": backtest(getattr(pb.systems, name)("banker")) for name in systems},
+    }
+    timings = against(Work(partial(pb.simulate, **quiet), 10**6), works, bench.turns)
+    rows = [[name, duration(seconds), figure(ratio)] for name, (seconds, ratio) in timings.items()]
+    show(f"Questions, on {bench.engine}", ["Work", "A shoe", "S"], rows)
+
+
 def analyses(bench: Bench) -> None:
     one = {"threads": 1, "engine": bench.engine}
-    quiet = one | {"rules": "las_vegas", "progress": False}
     counts = np.random.default_rng(1).integers(4, 33, (200_000, 13))
     fresh = itertools.cycle(counts[:5000])
 
-    def backtest(system: pb.systems.System) -> Work:  # in units of 80 coups
-        return Work(
-            lambda size: pb.backtest(system, -(-size // 10), bankroll=10**9, coups=800, limits=(1, 500), **quiet), 10**5
-        )
+    def compiling(bet: pb.Bet) -> Work:  # a copy, since the catalogue's own bets are compiled only once
+        return repeated(partial(pb.exact().house_edge, pb.Bet("copy", vars(bet)["_payoff"], bet.sees)), 1)
 
     works = {
         "`exact` and one edge, for a new composition": repeated(
             lambda: pb.exact(counts=next(fresh)).house_edge("banker"), 500
         ),
-        '`exact`, a `"ranks"` bet': repeated(lambda: pb.exact().house_edge("tiger_pair"), 1),
-        '`exact`, an `"opening"` bet': repeated(lambda: pb.exact().house_edge("perfect_pair"), 1),
+        '`exact`, a `"ranks"` bet': compiling(pb.bets.tiger_pair()),
+        '`exact`, an `"opening"` bet': compiling(pb.bets.perfect_pair()),
         "`expectation`, a row": Work(lambda size: pb.expectation("dragon7", counts[:size], **one), len(counts)),
         "`expectation`, a row, for a pair bet": Work(
             lambda size: pb.expectation("either_pair", counts[:size], **one), 50_000
         ),
         "`shuffle`, a shoe": Work(partial(pb.shuffle, engine=bench.engine), 10**5),
         "`deal`, a shoe": Work(partial(pb.deal, rules=RULES, engine=bench.engine), 50_000),
-        "`count`, a shoe": Work(partial(pb.count, "dragon7", DRAGON_TAGS, **quiet), 3 * 10**6),
-        "`perfect_play`, a shoe": Work(partial(pb.perfect_play, "dragon7", **quiet), 4096),
-        "`streaks`, a shoe": Work(partial(pb.streaks, **quiet), 200_000),
-        **{
-            f"`backtest`, 80 coups of {name}": backtest(getattr(pb.systems, name)("banker"))
-            for name in (
-                "Flat",
-                "Martingale",
-                "Paroli",
-                "DAlembert",
-                "Fibonacci",
-                "Labouchere",
-                "OscarsGrind",
-                "OneThreeTwoSix",
-            )
-        },
     }
     timings = against(bench.textbook, works, bench.turns)
     show(
@@ -232,7 +237,9 @@ def scaling(bench: Bench) -> None:
 
 
 def main() -> None:
-    sections = {section.__name__: section for section in (engines, rules, analyses, cython, overheads, scaling)}
+    sections = {
+        section.__name__: section for section in (engines, rules, questions, analyses, cython, overheads, scaling)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(sections)}; by default, all")
     parser.add_argument("--turns", type=int, default=9, help="how often each program is timed")

@@ -8,8 +8,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 import puntobanco as pb
 from puntobanco import reference
@@ -116,7 +115,7 @@ def test_intervals_cover_the_truth():
 @pytest.mark.parametrize(
     "call, cause",
     [
-        (lambda: pb.count("tiger_pair", DRAGON_TAGS, 10), 'sees="ranks"'),
+        (lambda: pb.count(pb.Bet("all", lambda c: c.winner, "cards"), DRAGON_TAGS, 10), 'sees="cards"'),
         (lambda: pb.count("tie", [1] * 11, 10), "not 11"),
         (lambda: pb.count("tie", [0.5] * 10, 10), "0.5"),
         (lambda: pb.count("tie", [10**6] * 10, 10), "127"),

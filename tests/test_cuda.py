@@ -7,8 +7,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 import puntobanco as pb
 from puntobanco._cuda import device, engine
@@ -121,7 +120,8 @@ def test_the_kernel_on_the_host_matches_the_reference(stand_in, rules, seed, fir
     matches_the_reference(rules, seed, first, shoes)
 
 
-def test_a_long_run_is_many_launches_after_a_check(stand_in):
+def test_a_long_run_is_many_launches_after_a_check(stand_in, monkeypatch):
+    monkeypatch.setattr(engine, "_LAUNCH", 2**14)
     result = pb.simulate(10**5, seed=1, engine="cuda")
     assert (result, result.engine) == (pb.simulate(10**5, seed=1), "cuda")
     assert stand_in[:4] == [2048] * 4

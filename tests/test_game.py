@@ -3,11 +3,12 @@
 import dataclasses
 import itertools
 import pickle
+from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from scipy import stats
 
 import puntobanco as pb
@@ -107,7 +108,7 @@ def test_every_engine_gives_the_references_integers(rules, seed, first, shoes):
         assert pb.simulate(shoes, rules, engine=engine, **options) == tally
         assert np.array_equal(pb.shuffle(shoes, rules, engine=engine, **options), cards)
         for dealt in pb.deal(shoes, rules, engine=engine, **options), pb.play(cards, rules, **options):
-            for column in ("shoe", "coup", "player_cards", "banker_cards", "_cells"):
+            for column in ("shoe", "coup", "player_cards", "banker_cards", "_cells", "position", "unseen"):
                 assert np.array_equal(getattr(dealt, column), getattr(coups, column))
 
 
@@ -212,9 +213,7 @@ def test_python_and_the_core_refuse_the_same_rules():
             return False
         return True
 
-    for (number, ending), cut, burn in itertools.product(enumerate(LEAST_CUT), range(54), [-1, 0, 1, 20, 40, 46]):
-        fields = {"decks": 1, "cut_card": cut, "last_coup": ending, "burn": "first_card" if burn < 0 else burn}
-        deals = (1, cut, cut, number, burn, 0, 156), 0
-        assert accepts(lambda fields=fields: pb.Rules(**fields)) == accepts(
-            lambda deals=deals: _core.layout(deals, 0, 0)
-        )
+    for ending, cut, burn in itertools.product(LEAST_CUT, range(54), ["first_card", 0, 1, 20, 40, 46]):
+        fields = {"decks": 1, "cut_card": cut, "last_coup": ending, "burn": burn}
+        unchecked = SimpleNamespace(deal="pairs", max_coups=None, **fields)
+        assert accepts(partial(pb.Rules, **fields)) == accepts(partial(_core.rule_fields, unchecked))

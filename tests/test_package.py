@@ -58,11 +58,6 @@ def test_no_submodule_hides_a_function():
     )
 
 
-def test_type_checkers_see_every_name():
-    source = inspect.getsource(pb)
-    assert [name for name in pb.__all__ if f"import {name} as {name}\n" not in source] == []
-
-
 def test_simulating_imports_no_extra(script):
     loaded = script("import sys, puntobanco as pb; str(pb.simulate(9)); print(*sys.modules)").split()
     assert not {"rich", "typer", "scipy", "matplotlib", "pyarrow", "cuda.core"} & set(loaded)
@@ -73,7 +68,6 @@ def test_the_reference_uses_nothing_native(script):
 import sys
 sys.modules["puntobanco._core"] = sys.modules["numpy"] = None
 from puntobanco import Rules, reference
-from puntobanco.reference import _studies, _trials
 print(reference.tally(Rules(), 1, range(1000)).total())
 """
     assert script(source) == "81849"

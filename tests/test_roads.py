@@ -1,8 +1,7 @@
 """The scoreboards."""
 
 import pytest
-from hypothesis import example, given
-from hypothesis import strategies as st
+from hypothesis import example, given, strategies as st
 
 import puntobanco as pb
 

@@ -4,14 +4,15 @@ import _thread
 import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 import puntobanco as pb
 from puntobanco import _core
+from puntobanco._engines.arguments import Backtest, Design, PayTable, Recorded, Shoes, Step, Terms, Workers
 from puntobanco._support import machine
 from support import DRAGON_TAGS
 
@@ -109,29 +110,42 @@ def test_a_containers_cpu_quota(tmp_path, groups, files, cpus):
     assert machine.cpu_quota(tmp_path) == cpus
 
 
-DEALS, SETTING = ((1, 7, 7, 0, -1, 0, 156), 1), (pb.engines()[0], 2, None)
-TEST = (4, [(0, 1, 0, 0)], [1, 2], [[1, -1] * 800] * 2, [1.0, 1.0], 1, 1.0, [100, 200, 50, 50])
+RULES, WORKERS = pb.Rules(decks=1), Workers(pb.engines()[0], 2)
+SHUFFLED = Shoes(RULES, 1, 0, 5)
+GIVEN = Shoes(RULES, 1, 0, 1, cards=np.arange(52, dtype=np.uint8)[None])
+RECORDED = Shoes(RULES, 1, 0, 2, recorded=Recorded(np.zeros(4, np.uint16), np.array([0, 2, 4])))
+TABLE = PayTable(True, 2, *np.zeros((2, 52**2), np.uint32), np.eye(2, dtype=np.uint32))
+TERMS = Terms(100, 200, 50, 50)
 HANDS = np.array([[0, 1, 255, 2, 3, 255]], np.uint8)
 POLYNOMIAL = _core.polynomial(10, HANDS, np.ones(1))
-SOUND_CALLS = {
-    "tally": (DEALS, 0, 5, SETTING),
-    "shuffle": (DEALS, 0, 5, SETTING),
-    "deal": (DEALS, 0, 5, 0, SETTING),
-    "play": (DEALS, 0, np.arange(52, dtype=np.uint8)[None], SETTING),
-    "first_false_shoe": (1, np.zeros((2, 52), np.uint8)),
-    "one_coup": ([0] * 6, False),
-    "layout": (DEALS, 0, 0),
-    "exact_ways": ([4] * 13,),
-    "every_coup": (2,),
-    "ways_by_class": (HANDS, np.zeros(1, np.uint32), 1, [4] * 13),
-    "polynomial": (10, HANDS, np.ones(1)),
-    "expectations": (POLYNOMIAL, np.ones((3, 13), np.int64), SETTING),
-    "count": (DEALS, 0, 5, [1, -1] * 6 + [0], [1] * 1600, SETTING),
-    "perfect_play": (DEALS, 0, 5, POLYNOMIAL, 1e6, SETTING),
-    "streaks": (DEALS, 0, 5, SETTING),
-    "run_trials": (DEALS, 0, 5, TEST, SETTING),
-    "replay_trials": (np.zeros(4, np.uint16), [0, 2, 4], TEST, SETTING),
-}
+
+
+def backtest_of(progression):
+    design = Design(progression, (Step(0, 1),), (1, 2))
+    return Backtest(design, TERMS, [np.array([1, -1] * 800)] * 2, [1.0, 1.0], 1, 1)
+
+
+SOUND_CALLS = [
+    ("rule_fields", RULES),
+    ("cards_behind", RULES, 0, 0),
+    ("first_false_shoe", 1, np.zeros((2, 52), np.uint8)),
+    ("one_coup", [0] * 6, False),
+    ("exact_ways", [4] * 13),
+    ("every_coup", 2),
+    ("ways_by_kind", HANDS, np.zeros(1, np.uint32), 1, [4] * 13),
+    ("shuffle", SHUFFLED, WORKERS),
+    ("deal", GIVEN, WORKERS),
+    ("tally", SHUFFLED, [TABLE], WORKERS),
+    ("count", SHUFFLED, [1, -1] * 6 + [0], np.ones(1600, np.int64), None, WORKERS),
+    ("count", GIVEN, [1, -1] * 6 + [0], np.ones(2, np.int64), TABLE, WORKERS),
+    ("polynomial", 10, HANDS, np.ones(1)),
+    ("expectations", POLYNOMIAL, np.ones((3, 13), np.int64), WORKERS),
+    ("perfect_play", SHUFFLED, POLYNOMIAL, 1e6, WORKERS),
+    ("streaks", RECORDED, WORKERS),
+    ("trials", SHUFFLED, backtest_of("labouchere"), WORKERS),
+    ("trials", RECORDED, backtest_of("oscars_grind"), WORKERS),
+    ("Trial", TERMS, backtest_of("machine").design),
+]
 NONSENSE = [
     -(2**63),
     -(2**31),
@@ -157,7 +171,11 @@ NONSENSE = [
 
 def spoilt(value, data):
     """The value, with one part of it replaced by nonsense."""
-    if isinstance(value, list | tuple) and data.draw(st.integers(0, 9)):
+    if (hasattr(value, "_asdict") or value is RULES) and data.draw(st.integers(0, 9)):
+        fields = dict(vars(value)) if value is RULES else value._asdict()
+        name = data.draw(st.sampled_from(list(fields)))
+        return SimpleNamespace(**fields | {name: spoilt(fields[name], data)})
+    if isinstance(value, list | tuple) and value and data.draw(st.integers(0, 9)):
         at = data.draw(st.integers(0, len(value) - 1))
         return [*value[:at], spoilt(value[at], data), *value[at + 1 :]]
     if isinstance(value, np.ndarray) and data.draw(st.booleans()):
@@ -172,17 +190,19 @@ def stop(done):
     raise InterruptedError
 
 
-@pytest.mark.parametrize("name", SOUND_CALLS)
+@pytest.mark.parametrize("call", SOUND_CALLS, ids=lambda call: call[0])
 @settings(max_examples=150)
 @given(data=st.data())
-def test_nonsense_cannot_crash_the_core(name, data):
+def test_nonsense_cannot_crash_the_core(call, data):
     """A crash would end the whole test run. Whatever is raised must be an ordinary error."""
-    arguments = [(*SETTING[:2], stop) if argument is SETTING else argument for argument in SOUND_CALLS[name]]
+    function, sound = getattr(_core, call[0]), call[1:]
+    arguments = [WORKERS._replace(progress=stop) if argument is WORKERS else argument for argument in sound]
     try:
-        assert getattr(_core, name)(*spoilt(arguments, data) or []) is not None
-    except (ValueError, TypeError, OverflowError, MemoryError, InterruptedError):
-        assert getattr(_core, name)(*SOUND_CALLS[name]) is not None
+        assert function(*spoilt(arguments, data) or []) is not None
+    except (ValueError, TypeError, AttributeError, OverflowError, MemoryError, RuntimeError, InterruptedError):
+        assert function(*sound) is not None
 
 
 def test_the_nonsense_reaches_every_function():
-    assert {name for name in dir(_core) if name.islower() and name[0] != "_"} == {"engines", *SOUND_CALLS}
+    functions = {name for name in dir(_core) if not name.isupper() and name[0] != "_"}
+    assert functions == {"engines", *(call[0] for call in SOUND_CALLS)}

@@ -42,7 +42,9 @@ JOBS = {
     "count": lambda **how: pb.count("dragon7", DRAGON_TAGS, 50_000, pb.Rules(decks=2), **how),
     "perfect_play": lambda **how: pb.perfect_play("dragon7", 3000, **how),
     "backtest": lambda **how: pb.backtest(pb.systems.Labouchere(), 20_000, bankroll=99, target=150, **how),
-    "records": lambda **how: pb.backtest(pb.systems.Paroli(), records=pb.deal(300, seed=1), bankroll=9, **how),
+    "records": lambda seed, **how: pb.backtest(
+        pb.systems.Paroli(), records=pb.deal(3000, seed=seed), bankroll=9, **how
+    ),
     "streaks": lambda **how: pb.streaks(10**5, **how),
 }
 

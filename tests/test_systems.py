@@ -7,8 +7,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 import puntobanco as pb
 from puntobanco.systems import (
@@ -96,7 +95,7 @@ def test_every_engine_matches_the_reference(kind, on, unit, limits, rules, seed,
     for engine in ENGINES:
         found = pb.backtest(kind(on, unit), 12, engine=engine, threads=2, **options)
         assert (found, found.first_shoe) == (expected, first)
-        assert found._risks == pytest.approx(expected._risks)
+        assert found._columns["risk"] == pytest.approx(expected._columns["risk"])
 
 
 @pytest.mark.parametrize("kind", CLASSICS)

@@ -1,216 +1,215 @@
 #include "backtest.hpp"
 
+#include <algorithm>
 #include <cmath>
-#include <stdexcept>
 
 namespace puntobanco::analysis {
 namespace {
+
+using namespace kernels;
+
+constexpr i64 kMostInDoubles = i64(1) << 50;
 
 void require(bool holds, const char* what) {
   if (!holds) throw std::invalid_argument(what);
 }
 
-// Checks a backtest, and returns the largest bankroll that one more bet cannot overflow.
-i64 checked_ceiling(const Backtest& test) {
-  const System& system = test.system;
+// Checks a backtest, and returns its largest payout, rounded up to chips and with the stake.
+i64 checked_leverage(const Backtest& test) {
   const auto within = [](i64 value, i64 least, i64 most) { return least <= value && value <= most; };
-  require(within(system.parts, 1, kMostMoney), "parts must be positive");
-  const i64 most_chips = kMostMoney / system.parts, tables = i64(test.payouts.size()),
-            states = i64(system.states.size());
-  require(states > 0 && tables >= 2, "a system needs a state, and the payouts of player and banker");
-  require(test.variances.size() == test.payouts.size(), "each bet needs a variance");
-  const i64 least_stake = system.progression == Progression::machine ? 0 : 1;
-  for (const State& state : system.states)
-    require(within(state.wager.on, kOppose, tables - 1) && within(state.wager.stake, least_stake, most_chips) &&
-                within(state.after_win, 0, states - 1) && within(state.after_loss, 0, states - 1),
+  test.design.check();
+  require(within(test.parts, 1, kMostMoney) && test.parts_per_unit > 0, "parts must be positive");
+  require(test.payouts.size() >= 2 && test.variances.size() == test.payouts.size(),
+          "a backtest needs the payouts of player and banker, and each bet's variance");
+  const i64 most_chips = kMostMoney / test.parts, least_stake = test.design.progression == Progression::machine ? 0 : 1;
+  for (const State<i64>& state : test.design.states)
+    require(within(state.on, kOppose, i64(test.payouts.size()) - 1) && within(state.stake, least_stake, most_chips),
             "a state is out of range");
-  require(system.progression != Progression::labouchere || !system.line.empty(), "Labouchere needs a line");
-  for (const i64 stake : system.line) require(within(stake, 1, most_chips), "the line is out of range");
+  for (const i64 stake : test.design.line) require(within(stake, 1, most_chips), "the line is out of range");
+  require(test.bankroll >= 0 && test.most_stake > 0 && test.coups >= 0, "the limits are out of range");
 
   i64 most_paid = 0;
-  for (const auto& table : test.payouts)
+  for (const auto& table : test.payouts) {
+    require(table.size() == kCells, "a bet needs a payout for each cell");
     for (const i64 payout : table) {
       require(within(payout, -kMostMoney, kMostMoney), "a payout is out of range");
       most_paid = std::max(most_paid, payout < 0 ? -payout : payout);
     }
-  const i64 ceiling = kMostMoney / (most_paid / system.parts + 2);
-  if (!within(test.bankroll, 0, ceiling)) throw std::overflow_error("the bankroll is too large to count exactly");
-  require(test.most_stake > 0 && test.coups >= 0, "the limits are out of range");
-  return ceiling;
+  }
+  return most_paid / test.parts + 2;
 }
 
-constexpr i64 kNoWinner = i64(Winner::tie);
+struct Outgrown {};
 
-// By the two totals, which is a cell without its four flags.
-constexpr auto kWinners = [] {
-  std::array<u8, kCells / 16> winners{};
-  for (std::size_t totals = 0; totals < winners.size(); ++totals)
-    winners[totals] = u8(Outcome::of_cell(int(totals) * 16).winner());
-  return winners;
-}();
-
-template <class Progress>
-class Trial {
+// What both kinds of bettor share: terms under which no sum passes `most_money`, and writing a trial's row.
+class Ledger {
  public:
-  Trial(const Backtest& test, i64 ceiling)
-      : test_(&test),
-        progress_(test.system),
-        ceiling_(ceiling),
-        most_chips_(ceiling / test.system.parts),
-        money_{test.bankroll, test.bankroll} {}
+  Ledger(const Backtest& test, i64 leverage, i64 most_money, u64 first, const TrialColumns& columns)
+      : test(test),
+        ceiling(most_money / leverage),
+        terms{std::min(test.target, ceiling + 1),
+              test.coups,
+              std::min(test.most_stake, ceiling / test.parts + 1),
+              most_money,
+              test.parts,
+              test.design.states.front().stake,
+              test.design.states.back().stake},
+        first_(first),
+        columns_(columns) {}
 
-  // Plays the coups `cell_at(0 ... coups - 1)` of one shoe. Returns whether the trial has ended.
-  template <class CellAt>
-  bool play(i64 coups, CellAt&& cell_at) {
-    const Backtest& test = *test_;
-    const i64 parts = test.system.parts, most_stake = std::min(test.most_stake, most_chips_ + 1),
-              most_chips = most_chips_;
-    const i64 stop_at = std::min(test.target, ceiling_ + 1);
-    const auto* payouts = test.payouts.data();
-    const double* variances = test.variances.data();
-    Money money = money_;  // local copies can live in registers
-    Progress progress = std::move(progress_);
-
-    coups = std::min(coups, test.coups - money.length);
-    bool covered = true;
-    i64 played = 0;
-    for (; played < coups && money.bankroll > 0 && money.bankroll < stop_at && money.staked <= kMostMoney; ++played) {
-      const int cell = cell_at(played);
-      const Wager wager = progress.next();
-      if (wager.on >= 0 || money.last_winner != kNoWinner) {
-        const i64 on = wager.on >= 0 ? wager.on : money.last_winner ^ (wager.on == kOppose);
-        const i64 stake = std::min(wager.stake, most_stake);
-        if (!(covered = stake <= most_chips && stake * parts <= money.bankroll)) break;
-        const i64 payout = payouts[on][std::size_t(cell)], net = stake * payout;
-        money.bankroll += net, money.staked += stake * parts;
-        money.variance += double(stake) * double(stake) * variances[on];
-        money.peak = std::max(money.peak, money.bankroll);
-        money.drawdown = std::max(money.drawdown, money.peak - money.bankroll);
-        progress.settle({payout > 0, payout < 0, stake, net});
-      }
-      const i64 winner = kWinners[std::size_t(cell) / 16];
-      money.last_winner = choose(winner == kNoWinner, money.last_winner, winner);
-    }
-    money.length += played;
-    money_ = money, progress_ = std::move(progress);
-
-    if (money.bankroll > ceiling_ || money.staked > kMostMoney)
-      throw std::overflow_error(
-          "a trial's money outgrew exact counting: use smaller or rounder amounts, or fewer coups");
-    ending_ = !covered || money.bankroll <= 0 ? Ending::ruin
-              : money.bankroll >= test.target ? Ending::target
-                                              : Ending::length;
-    return ending_ != Ending::length || money.length == test.coups;
+  void report(ShoeId id, const Purse<i64>& purse, double variance) const {
+    if (purse.bankroll > ceiling || purse.staked > terms.most_staked) throw Outgrown{};
+    const u64 row = id.number - first_;
+    columns_.final[row] = in_units(purse.bankroll), columns_.gain[row] = in_units(purse.bankroll - test.bankroll);
+    columns_.staked[row] = in_units(purse.staked), columns_.drawdown[row] = in_units(purse.drawdown);
+    columns_.length[row] = purse.length, columns_.ending[row] = ending_of(purse, test.target);
+    columns_.risk[row] = float(std::sqrt(variance));
   }
 
-  void report(const TrialColumns& columns, u64 row) const {
-    const double unit = test_->parts_per_unit;
-    columns.final[row] = double(money_.bankroll) / unit, columns.staked[row] = double(money_.staked) / unit;
-    columns.drawdown[row] = double(money_.drawdown) / unit;
-    columns.length[row] = money_.length, columns.ending[row] = ending_;
-    columns.risk[row] = float(std::sqrt(money_.variance));
+  const Backtest& test;
+  const i64 ceiling;  // the largest bankroll that one more bet cannot take past `most_money`
+  const Terms<i64> terms;
+
+ private:
+  // An amount past 2^53 is divided as an integer first, so that it is rounded only once.
+  double in_units(i64 parts) const {
+    const i64 unit = test.parts_per_unit;
+    if (std::abs(parts) < i64(1) << 53) return double(parts) / double(unit);
+    return double(parts / unit) + double(parts % unit) / double(unit);
+  }
+
+  u64 first_;
+  TrialColumns columns_;
+};
+
+// The trials side by side, in the engine's vectors.
+class LaneBettors : public Accumulator {
+ public:
+  LaneBettors(const Ledger& ledger, const Engine& engine) : ledger_(ledger), engine_(engine) {
+    const Backtest& test = ledger.test;
+    const auto& [target, coups, most_stake, most_staked, parts, unit, top] = ledger.terms;
+    std::ranges::copy(std::vector<i64>{target, coups, most_stake, most_staked, parts, unit, top}, lanes_.terms);
+    lanes_.progression = test.design.progression, lanes_.on = test.design.states[0].on;
+    for (int side = 0; side < 2; ++side) {
+      const std::size_t bet = std::size_t(lanes_.on >= 0 ? lanes_.on : side);
+      lanes_.variances[side] = test.variances[bet];
+      for (int cell = 0; cell < kCells; ++cell)
+        lanes_.payouts[side * kCodes + code_of(cell)] = double(test.payouts[bet][std::size_t(cell)]);
+    }
+  }
+
+  Lanes take(const Batch& batch) override {
+    auto& state = lanes_.state;
+    for (int lane = 0; lane < batch.shoes; ++lane) {
+      if (!(batch.fresh >> lane & 1)) continue;
+      for (auto& field : state) field[lane] = 0;
+      state[kBankroll][lane] = state[kPeak][lane] = double(ledger_.test.bankroll);
+      state[kStake][lane] = double(ledger_.terms.unit), lanes_.last_winner[lane] = u16(Winner::tie);
+    }
+    engine_.bet(batch, lanes_);
+
+    going_ |= batch.fresh;
+    for (int lane = 0; lane < batch.shoes; ++lane) {
+      const auto whole = [&](int field) { return i64(state[field][lane]); };
+      const Purse<i64> purse{whole(kBankroll), whole(kPeak),   whole(kDrawdown),
+                             whole(kStaked),   whole(kLength), whole(kUncovered)};
+      if (!(going_ >> lane & 1) || (purse.playing(ledger_.terms) && !(batch.last >> lane & 1))) continue;
+      ledger_.report(batch.ids[lane], purse, state[kVariance][lane]);
+      going_ &= ~(Lanes(1) << lane);
+    }
+    return going_;
   }
 
  private:
-  struct Money {
-    i64 bankroll, peak, drawdown = 0, staked = 0, length = 0;
-    i64 last_winner = kNoWinner;
-    double variance = 0;
-  };
-  const Backtest* test_;
-  Progress progress_;
-  i64 ceiling_, most_chips_;
-  Money money_;
-  Ending ending_ = Ending::length;
+  enum Field { kBankroll, kPeak, kDrawdown, kStaked, kLength, kUncovered, kVariance, kStake };  // as in LaneTrials
+
+  const Ledger& ledger_;
+  const Engine& engine_;
+  Bettors lanes_{};
+  Lanes going_ = 0;
 };
 
-// Calls `visit` with a trial that has not begun.
-template <class Visit>
-void with_fresh_trial(const Backtest& test, Visit&& visit) {
-  const i64 ceiling = checked_ceiling(test);
-  const std::vector<State>& states = test.system.states;
-  const bool one_bet =
-      std::all_of(states.begin(), states.end(), [&](State state) { return state.wager.on == states[0].wager.on; });
-  switch (test.system.progression) {
-    case Progression::machine:
-      return one_bet ? visit(Trial<Machine<true>>(test, ceiling)) : visit(Trial<Machine<false>>(test, ceiling));
-    case Progression::martingale: return visit(Trial<Martingale>(test, ceiling));
-    case Progression::dalembert: return visit(Trial<DAlembert>(test, ceiling));
-    case Progression::fibonacci: return visit(Trial<Fibonacci>(test, ceiling));
-    case Progression::labouchere: return visit(Trial<Labouchere>(test, ceiling));
-    case Progression::oscars_grind: return visit(Trial<OscarsGrind>(test, ceiling));
-  }
-  throw std::invalid_argument("unknown progression");
-}
+// One trial after another: for a system with a table or a list, and for money that doubles cannot hold.
+template <class System>
+class RowBettors : public Accumulator {
+ public:
+  RowBettors(const Ledger& ledger, const System& system)
+      : ledger_(ledger), fresh_{{ledger.test.bankroll, ledger.test.bankroll, 0, 0, 0, 0}, system} {}
 
-// Keeps a trial in each lane, and gives a lane the next trial as soon as its own has ended.
-template <class Fresh>
-void work_on_trials(const Plan& plan, const Pieces& pieces, const Fresh& fresh, const kernels::Engine& engine,
-                    Team::Worker& worker, const TrialColumns& columns) {
-  const std::unique_ptr<Dealt> dealt(new Dealt);
-  const int lanes = int(pieces.size);
-  std::vector<Fresh> trials(std::size_t(lanes), fresh);
-  ShoeId ids[kBatch];
-  Range waiting(0, 0);
-  for (int live = 0;;) {
-    for (; live < lanes; ++live, ++waiting.first, --waiting.count) {
-      if (waiting.count == 0) {
-        const auto piece = worker.next();
-        if (!piece) break;
-        waiting = pieces[*piece];
-      }
-      ids[live] = {waiting.first}, trials[std::size_t(live)] = fresh;
+  Lanes take(const Batch& batch) override {
+    trials_.resize(std::max(trials_.size(), std::size_t(batch.shoes)), fresh_);
+    going_ |= batch.fresh;
+    for (int lane = 0; lane < batch.shoes; ++lane) {
+      if (!(going_ >> lane & 1)) continue;
+      Trial& trial = trials_[std::size_t(lane)];
+      if (batch.fresh >> lane & 1) trial = fresh_;
+      play(trial, LaneCoups(batch, lane));
+      if (trial.purse.playing(ledger_.terms) && !(batch.last >> lane & 1)) continue;
+      ledger_.report(batch.ids[lane], trial.purse, trial.variance);
+      going_ &= ~(Lanes(1) << lane);
     }
-    if (live == 0) return;
-
-    engine.deal(plan, ids, live, {}, *dealt);
-    int kept = 0;
-    for (int lane = 0; lane < live; ++lane) {
-      Fresh& trial = trials[std::size_t(lane)];
-      const DealtCoup* coups = dealt->coups[lane];
-      if (trial.play(dealt->lengths[lane], [coups](i64 i) { return coups[i].cell; })) {
-        trial.report(columns, ids[lane].number - pieces.whole.first);
-        continue;
-      }
-      if (++ids[lane].turn == 0) throw std::overflow_error("a trial outlasted its 2**32 shoes");
-      if (kept != lane) ids[kept] = ids[lane], std::swap(trials[std::size_t(kept)], trial);
-      ++kept;
-    }
-    worker.advance(u64(live - kept));
-    live = kept;
+    return going_;
   }
-}
+
+ private:
+  struct Trial {
+    Purse<i64> purse;
+    System system;
+    double variance = 0;
+    i64 last_winner = i64(Winner::tie);
+  };
+
+  void play(Trial& stored, const LaneCoups& coups) const {
+    const Backtest& test = ledger_.test;
+    const Terms<i64> terms = ledger_.terms;
+    Trial trial = std::move(stored);  // a local one can live in registers
+    for (int coup = 0; coup < coups.count && trial.purse.playing(terms); ++coup) {
+      const Code code = coups.codes[coup];
+      const i64 bet = next_bet(test.design, trial.system);
+      if (bet >= 0 || trial.last_winner != i64(Winner::tie)) {
+        const std::size_t on = std::size_t(bet >= 0 ? bet : trial.last_winner ^ (bet == kOppose));
+        const i64 payout = test.payouts[on][std::size_t(cell_of(code))];
+        const double stake = double(settle(terms, trial.purse, trial.system, true, trial.system.stake, payout));
+        trial.variance += stake * stake * test.variances[on];
+      } else {
+        settle(terms, trial.purse, trial.system, true, i64(0), i64(0));
+      }
+      const int player = code >> 8, banker = code >> 4 & 15;
+      trial.last_winner = choose(player == banker, trial.last_winner, i64(banker > player));
+    }
+    stored = std::move(trial);
+  }
+
+  const Ledger& ledger_;
+  const Trial fresh_;
+  std::vector<Trial> trials_;
+  Lanes going_ = 0;
+};
 
 }  // namespace
 
-void run_trials(const Plan& plan, Range trials, const Backtest& backtest, Team& team, const TrialColumns& columns) {
-  Rules rules = plan.rules;  // short trials need only the top of a shoe
-  rules.max_coups = int(std::clamp<i64>(backtest.coups, 1, rules.max_coups));
-  const Plan shortened{rules, plan.seed};
-  const Pieces pieces{trials, std::clamp<u64>(trials.count / u64(team.threads), 1, kBatch)};
-  with_fresh_trial(backtest, [&](const auto& fresh) {
-    team.run(pieces.count(),
-             [&](Team::Worker& worker) { work_on_trials(shortened, pieces, fresh, team.engine, worker, columns); });
-  });
-}
+void trials(const Shoes& shoes, const Backtest& test, Team& team, const TrialColumns& columns) {
+  const i64 leverage = checked_leverage(test);
+  const Needs needs{Reads::codes, std::clamp<u64>(shoes.chains.count / u64(team.threads), 1, kMaxLanes)};
+  const Ledger in_doubles(test, leverage, kMostInDoubles, shoes.chains.first, columns);
+  const i64 largest = std::max({test.bankroll, in_doubles.terms.unit * test.parts, in_doubles.terms.top * test.parts});
+  if (test.design.progression < Progression::labouchere && largest <= in_doubles.ceiling) {
+    try {
+      return drive(shoes, needs, team, [&] { return std::make_unique<LaneBettors>(in_doubles, team.engine); });
+    } catch (const Outgrown&) {
+      // Start again, in integers.
+    }
+  }
 
-void replay_trials(std::span<const u16> cells, std::span<const i64> bounds, const Backtest& backtest, Team& team,
-                   const TrialColumns& columns) {
-  require(!bounds.empty() && bounds.front() == 0 && std::is_sorted(bounds.begin(), bounds.end()) &&
-              bounds.back() == i64(cells.size()),
-          "bounds must ascend from 0 to the number of cells");
-  require(std::all_of(cells.begin(), cells.end(), [](u16 cell) { return cell < kCells; }), "a cell is out of range");
-  with_fresh_trial(backtest, [&](const auto& fresh) {
-    team.run(bounds.size() - 1, [&](Team::Worker& worker) {
-      while (const auto row = worker.next()) {
-        auto trial = fresh;
-        const u16* own = cells.data() + bounds[*row];
-        trial.play(bounds[*row + 1] - bounds[*row], [own](i64 i) { return own[i]; });
-        trial.report(columns, *row);
-        worker.advance(1);
-      }
+  const Ledger in_integers(test, leverage, kMostMoney, shoes.chains.first, columns);
+  if (test.bankroll > in_integers.ceiling) throw std::overflow_error("the bankroll is too large to count exactly");
+  try {
+    with_system(test.design, [&]<class System>(const System& system) {
+      drive(shoes, needs, team, [&] { return std::make_unique<RowBettors<System>>(in_integers, system); });
     });
-  });
+  } catch (const Outgrown&) {
+    throw std::overflow_error("a trial's money outgrew exact counting: use smaller or rounder amounts, or fewer coups");
+  }
 }
 
 }  // namespace puntobanco::analysis

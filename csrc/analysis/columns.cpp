@@ -1,71 +1,86 @@
 #include "columns.hpp"
 
+#include <algorithm>
 #include <cstring>
-#include <stdexcept>
-#include <vector>
-
-#include "replay.hpp"
 
 namespace puntobanco::analysis {
 namespace {
 
-constexpr u64 kPiece = 256;
+using namespace kernels;
 
-void add_shoe(const Plan& plan, ShoeId id, const Card* cards, CoupColumns& columns) {
-  CoupColumns own = columns;  // or each byte stored would force the pointers to be loaded again
-  replay(plan, id, cards, [&](const Coup& coup, int) { own.add(coup); });
-  own.lengths[own.shoes++] = u8(own.coups - columns.coups);
-  columns = own;
-}
+constexpr u64 kPiece = 1024;
 
-void on_one_thread(Team& team, Range shoes, const std::function<void(Range)>& work) {
-  const Pieces pieces{shoes, kPiece};
-  team.run(1, [&](Team::Worker& worker) {
-    for (u64 piece = 0; piece < pieces.count(); ++piece) {
-      work(pieces[piece]);
-      worker.advance(pieces[piece].count);
+class Shuffling : public Accumulator {
+ public:
+  Shuffling(const Shoes& shoes, const Engine& engine, Card* cards) : shoes_(shoes), engine_(engine), cards_(cards) {}
+
+  Lanes take(const Batch& batch) override {
+    const u64 row = batch.ids[0].number - shoes_.chains.first;
+    engine_.rows(shoes_.plan, batch, cards_ + row * u64(shoes_.plan.rules.cards()));
+    return 0;
+  }
+
+ private:
+  const Shoes& shoes_;
+  const Engine& engine_;
+  Card* cards_;
+};
+
+// Writes each piece's coups at the start of that piece's room.
+class Dealing : public Accumulator {
+ public:
+  Dealing(const Shoes& shoes, const Engine& engine, const CoupColumns& columns)
+      : shoes_(shoes), engine_(engine), columns_(columns) {}
+
+  Lanes take(const Batch& batch) override {
+    const CoupColumns to = columns_;  // or each byte stored would force the pointers to be loaded again
+    const u64 first = batch.ids[0].number - shoes_.chains.first;
+    const int lanes = batch.lanes;
+    u64 row = first % kPiece == 0 ? first * u64(most_coups(shoes_.plan)) : row_;
+    engine_.hands(shoes_.plan, batch, hands_);
+    for (int lane = 0; lane < batch.shoes; ++lane) {
+      const LaneCoups coups(batch, lane);
+      to.lengths[first + u64(lane)] = u8(coups.count), to.tops[first + u64(lane)] = batch.cards[lane];
+      to.burnt[first + u64(lane)] = coups.starts[0];
+      for (int coup = 0, end = coups.count; coup < end; ++coup, ++row) {
+        const Card* cards = hands_ + coups.starts[coup] / 4 * 6 * lanes + lane;
+        for (int i = 0; i < 3; ++i) to.player[row][i] = cards[i * lanes], to.banker[row][i] = cards[(3 + i) * lanes];
+        to.cells[row] = u16(cell_of(coups.codes[coup]));
+      }
     }
-  });
-}
+    row_ = row;
+    return 0;
+  }
+
+ private:
+  const Shoes& shoes_;
+  const Engine& engine_;
+  CoupColumns columns_;
+  u64 row_ = 0;
+  alignas(64) Card hands_[kMaxWindows * 6 * kMaxLanes];
+};
 
 }  // namespace
 
 int most_coups(const Plan& plan) { return std::min(plan.rules.max_coups, plan.depth / 4); }
 
-void shuffle(const Plan& plan, Range shoes, Team& team, Card* cards) {
-  const Pieces pieces{shoes, kPiece};
-  const int row = plan.rules.cards();
-  team.run(pieces.count(), [&](Team::Worker& worker) {
-    while (const auto piece = worker.next())
-      in_batches(pieces[*piece], 1, [&](const ShoeId* ids, int count) {
-        team.engine.shuffle(plan, ids, count, row, cards + (ids->number - shoes.first) * u64(row));
-        worker.advance(u64(count));
-      });
-  });
+void shuffle(const Shoes& shoes, Team& team, Card* cards) {
+  drive(shoes, {Reads::pack, kPiece}, team, [&] { return std::make_unique<Shuffling>(shoes, team.engine, cards); });
 }
 
-void deal(const Plan& plan, Range shoes, u32 turn, Team& team, CoupColumns& columns) {
-  const int row = plan.rules.cards();
-  std::vector<Card> cards(std::min<u64>(kBatch, shoes.count) * u64(row));
-  on_one_thread(team, shoes, [&](Range piece) {
-    in_batches(piece, 1, [&](ShoeId* ids, int count) {
-      for (int i = 0; i < count; ++i) ids[i].turn = turn;
-      team.engine.shuffle(plan, ids, count, plan.depth, cards.data());
-      for (int i = 0; i < count; ++i) add_shoe(plan, ids[i], &cards[std::size_t(i * row)], columns);
-    });
-  });
-}
-
-void play(const Plan& plan, Range shoes, const Card* cards, Team& team, CoupColumns& columns) {
-  const std::size_t row = std::size_t(plan.rules.cards());
-  on_one_thread(team, shoes, [&](Range piece) {
-    for (u64 i = 0; i < piece.count; ++i, cards += row) {
-      Card own[kMaxCards];  // checked after copying, since another thread could change the caller's
-      std::memcpy(own, cards, row);
-      if (*std::max_element(own, own + row) >= kDeck) throw std::invalid_argument("cards must be from 0 to 51");
-      add_shoe(plan, {piece.first + i}, own, columns);
-    }
-  });
+u64 deal(const Shoes& shoes, Team& team, const CoupColumns& columns) {
+  drive(shoes, {Reads::suits, kPiece}, team, [&] { return std::make_unique<Dealing>(shoes, team.engine, columns); });
+  u64 coups = 0;
+  for (u64 first = 0; first < shoes.chains.count; first += kPiece) {  // closes the gaps between the pieces
+    const u64 from = first * u64(most_coups(shoes.plan)), end = std::min(first + kPiece, shoes.chains.count);
+    std::size_t rows = 0;
+    for (u64 shoe = first; shoe < end; ++shoe) rows += columns.lengths[shoe];
+    std::memmove(columns.player + coups, columns.player + from, 3 * rows);
+    std::memmove(columns.banker + coups, columns.banker + from, 3 * rows);
+    std::memmove(columns.cells + coups, columns.cells + from, sizeof(u16) * rows);
+    coups += rows;
+  }
+  return coups;
 }
 
 u64 first_false_shoe(int decks, const Card* cards, u64 rows) {

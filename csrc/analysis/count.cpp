@@ -1,183 +1,146 @@
+// Each thread counts in a table of its own, by [slot][running count][gap]. The coups of one window reach only six
+// slots of it: that window's page. The table is far larger than the cache, so the coups of many batches are held,
+// and then counted a window at a time. At the end of a piece, which is of one group, it is added to the run's.
 #include "count.hpp"
 
-#include <cstring>
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
 #include <stdexcept>
+#include <utility>
 
 namespace puntobanco::analysis {
 namespace {
 
-// A bet's distinct payouts, and which of them each cell pays.
-struct Payouts {
-  std::vector<u64> distinct;
-  u16 which[kCells];
+constexpr int kPageSlots = 6;
+constexpr int kHeldShoes = 4096;
+constexpr int kHeldRow = kHeldShoes + 80;  // so that the rows do not share cache sets
 
-  explicit Payouts(const std::array<i64, kCells>& payouts) {
-    for (int cell = 0; cell < kCells; ++cell) {
-      const auto found = std::find(distinct.begin(), distinct.end(), u64(payouts[cell]));
-      which[cell] = u16(found - distinct.begin());
-      if (found == distinct.end()) distinct.push_back(u64(payouts[cell]));
-    }
+// What one coup adds to a cell: its payout above the `bits` that count coups. An idle lane adds nothing.
+struct Increments {
+  int bits;
+  std::vector<u64> by_number;
+
+  Increments(std::span<const i64> payouts, const PayTable* table) : by_number(1 << kPayoutBits) {
+    if (payouts.size() != (table ? table->distinct : kCells) || payouts.size() >= by_number.size())
+      throw std::invalid_argument("there must be a payout for each cell or kind, and fewer than 4096");
+    const auto [least, most] = std::ranges::minmax(payouts);
+    if (least < -(i64(1) << 31) || most > i64(1) << 31) throw std::invalid_argument("payouts must be within 2**31");
+    bits = std::min((63 - int(std::bit_width(u64(std::max(-least, most))))) / 2, 20);
+    for (std::size_t i = 0; i < payouts.size(); ++i)
+      by_number[table ? i : code_of(int(i))] = (u64(payouts[i]) << bits) + 1;
   }
+
+  // A shoe adds to a cell once at most, so a piece of this many cannot overflow either part.
+  u64 most_shoes() const { return (u64(1) << bits) - kMaxLanes; }
 };
 
-// One thread's count of one group's coups, a byte to each running count, payout, slot and gap.
-// The shared tables are far larger than the cache, and adding each coup to them would cost more than dealing it.
-class Notepad {
+class Counting : public Accumulator {
  public:
-  Notepad(CountTables& tables, const Payouts& payouts)
-      : tables_(tables),
-        payouts_(payouts),
-        kinds_(payouts.distinct.size()),
-        page_size_(std::size_t(tables.slots * tables.gaps + 7) / 8 * 8),
-        pages_(tables.planes.size() * kinds_) {}
-
-  // Where to note one coup.
-  struct Mark {
-    u8* count;
-    u32 page, place;
-  };
-
-  // Finding the places and adding to them are separate loops, so that the additions' cache misses overlap.
-  template <class FindAll>
-  void note(FindAll&& find_all) {
-    Mark marks[kMaxCoups];
-    Mark* end = marks;
-    const std::unique_ptr<u8[]>* const pages = pages_.data();
-    const u32 kinds = u32(kinds_);
-    find_all([&, which = payouts_.which](int plane, int cell, int place) {
-      const u32 page = u32(plane) * kinds + which[cell];
-      if (!pages[page]) [[unlikely]]
-        open(page);
-      *end++ = {pages[page].get() + place, page, u32(place)};
-    });
-    for (const Mark* mark = marks; mark != end; ++mark)
-      if (++*mark->count == 0) [[unlikely]]
-        carry(*mark);
-    if (open_.size() > kMostPages) close_all();
+  Counting(const Plan& plan, const Engine& engine, const Filing& filing, const Increments& increments,
+           const PayTable* table, CountTables& total)
+      : plan_(plan),
+        engine_(engine),
+        filing_(filing),
+        increments_(increments),
+        table_(table),
+        total_(total),
+        slot_size_(std::size_t(filing.counts * filing.gaps)),
+        // Most running counts never occur, and memory from calloc costs nothing until it is written.
+        cells_(static_cast<u64*>(std::calloc((kMaxCards + 3 * kPageSlots) * slot_size_, sizeof(u64))), std::free),
+        held_(new u32[kMaxWindows * kHeldRow]) {
+    if (!cells_) throw std::bad_alloc();
   }
 
-  int group = 0;  // change it only after `flush`
+  Lanes take(const Batch& batch) override {
+    if (table_) engine_.classify(plan_, batch, *table_, kinds_);
+    engine_.file(plan_, batch, table_ ? kinds_ : nullptr, filing_, held_.get() + shoes_, kHeldRow);
+    windows_ = batch.windows, group_ = int(batch.ids[0].number % kGroups);
+    if ((shoes_ += batch.shoes) > kHeldShoes - batch.lanes) count_held();
+    return 0;
+  }
 
-  void flush() {
-    for (const std::size_t page : open_) {
-      const Target target(*this, page);
-      for (std::size_t start = 0; start < page_size_; start += 8) {
-        u8* counts = &pages_[page][start];
-        u64 any;
-        std::memcpy(&any, counts, 8);
-        if (any == 0) continue;
-        const int end = std::min(int(start) + 8, tables_.slots * tables_.gaps);
-        for (int place = int(start); place < end; ++place) target.add(place, counts[place - int(start)]);
-        std::memset(counts, 0, 8);
-      }
-    }
+  void end_piece() override {
+    count_held();
+    for (int count = filing_.lowest; count <= filing_.highest; ++count) add_to_total(count);
+    filing_.lowest = filing_.highest = short(-filing_.least_count);
   }
 
  private:
-  // A page's cells in the shared tables, locked.
-  class Target {
-   public:
-    Target(Notepad& pad, std::size_t page)
-        : plane_(pad.tables_.planes[page / pad.kinds_]),
-          hold_(plane_.lock),
-          payout_(pad.payouts_.distinct[page % pad.kinds_]) {
-      const int slots = pad.tables_.slots, gaps = pad.tables_.gaps;
-      if (!plane_.by_gap) plane_.by_gap = std::make_unique<CountCell[]>(std::size_t(slots * gaps));
-      if (!plane_.by_group) plane_.by_group = std::make_unique<CountCell[]>(std::size_t(kGroups * slots));
-      by_gap_ = plane_.by_gap.get(), by_slot_ = &plane_.by_group[std::size_t(pad.group * slots)];
-      per_gaps_ = (u64(1) << 32) / u64(gaps) + 1;
+  u64* cells_of(int slot) const { return cells_.get() + std::size_t(slot + kPageSlots) * slot_size_; }
+
+  void count_held() {
+    const u64* const increments = increments_.by_number.data();
+    const int first_slot = kLead - kPageSlots * detail::lags(plan_.rules.last_coup), shoes = std::exchange(shoes_, 0);
+    for (int window = 0; window < windows_; ++window) {
+      u64* const page = cells_of(first_slot + 4 * window);
+      const u32* const entries = held_.get() + window * kHeldRow;
+#pragma GCC unroll 8
+      for (int i = 0; i < shoes; ++i) page[entries[i] >> kPayoutBits] += increments[entries[i] % (1 << kPayoutBits)];
     }
-
-    void add(int place, u64 coups) const {
-      for (CountCell* cell : {by_gap_ + place, by_slot_ + (u64(place) * per_gaps_ >> 32)})
-        cell->coups += coups, cell->won += coups * payout_;
-    }
-
-   private:
-    CountPlane& plane_;
-    std::lock_guard<std::mutex> hold_;
-    u64 payout_, per_gaps_;  // the second divides by multiplying
-    CountCell *by_gap_, *by_slot_;
-  };
-
-  [[gnu::noinline]] void open(std::size_t page) {
-    pages_[page] = std::make_unique<u8[]>(page_size_);
-    open_.push_back(page);
   }
 
-  [[gnu::noinline]] void carry(const Mark& mark) { Target(*this, mark.page).add(int(mark.place), 256); }
-
-  void close_all() {
-    flush();
-    for (const std::size_t page : open_) pages_[page].reset();
-    open_.clear();
+  void add_to_total(int count) {
+    CountPlane& plane = total_.planes[std::size_t(count)];
+    const std::lock_guard hold(plane.lock);
+    const int slots = total_.slots, gaps = total_.gaps, bits = increments_.bits;
+    const auto add = [bits](CountCell& cell, u64 packed) {
+      cell.coups += packed & ((u64(1) << bits) - 1), cell.won += u64(i64(packed) >> bits);
+    };
+    for (int slot = 0; slot < slots; ++slot) {
+      u64* const cells = cells_of(slot) + count * gaps;
+      u64 sum = 0;
+      for (int gap = 0; gap < gaps; ++gap) sum += cells[gap];
+      if (sum == 0) continue;
+      if (!plane.by_gap) plane.by_gap = std::make_unique<CountCell[]>(std::size_t(slots * gaps));
+      if (!plane.by_group) plane.by_group = std::make_unique<CountCell[]>(std::size_t(kGroups * slots));
+      add(plane.by_group[std::size_t(group_ * slots + slot)], sum);
+      for (int gap = 0; gap < gaps; ++gap)
+        add(plane.by_gap[std::size_t(slot * gaps + gap)], std::exchange(cells[gap], 0));
+    }
   }
 
-  static constexpr std::size_t kMostPages = 8192;  // bounds the memory for a bet with very many payouts
-
-  CountTables& tables_;
-  const Payouts& payouts_;
-  std::size_t kinds_, page_size_;
-  std::vector<std::unique_ptr<u8[]>> pages_;
-  std::vector<std::size_t> open_;
+  const Plan& plan_;
+  const Engine& engine_;
+  Filing filing_;
+  const Increments& increments_;
+  const PayTable* table_;
+  CountTables& total_;
+  std::size_t slot_size_;
+  std::unique_ptr<u64, void (*)(void*)> cells_;
+  std::unique_ptr<u32[]> held_;  // by window and shoe
+  int shoes_ = 0, windows_ = 0, group_ = 0;
+  u32 kinds_[kMaxWindows * kMaxLanes];
 };
 
-struct Scratch {
-  Dealt dealt;
-  short sums[kMaxCards + 1][kBatch];  // of the tags before each position, seen or not
-
-  void sum_tags(int depth) {
-    for (int position = 0; position < depth; ++position)
-      for (int shoe = 0; shoe < kBatch; ++shoe)
-        sums[position + 1][shoe] = short(sums[position][shoe] + static_cast<signed char>(dealt.labels[position][shoe]));
+Filing filing_for(const Rules& rules, const std::array<int, kRanks>& tags) {
+  Filing filing{};
+  int most = 0;
+  for (int rank = 0; rank < kRanks; ++rank) {
+    if (tags[rank] < -127 || tags[rank] > 127) throw std::invalid_argument("tags must be from -127 to 127");
+    (tags[rank] < 0 ? filing.least_count : most) += tags[rank] * kSuits * rules.decks;
+    filing.tags[rank] = u8(tags[rank]);
   }
-};
+  const int turned = turned_cards(rules), lag = detail::lags(rules.last_coup) ? 1 : 0;
+  filing.counts = most - filing.least_count + 1;
+  filing.gaps = (turned ? 10 : 1) + 2 * lag, filing.least_gap = (turned ? 1 : rules.burn) - 6 * lag;
+  filing.lowest = filing.highest = short(-filing.least_count);
+  if (kPageSlots * filing.counts >= 1 << 16) throw std::invalid_argument("the tags are too large for a page");
+  return filing;
+}
 
 }  // namespace
 
-CountTables count(const Plan& plan, Range shoes, const std::array<int, kRanks>& tags,
-                  const std::array<i64, kCells>& payouts_by_cell, Team& team) {
-  const Rules& rules = plan.rules;
-  kernels::RankLabels labels{};
-  int least = 0, most = 0;
-  for (int rank = 0; rank < kRanks; ++rank) {
-    if (tags[rank] < -127 || tags[rank] > 127) throw std::invalid_argument("tags must be from -127 to 127");
-    (tags[rank] < 0 ? least : most) += tags[rank] * kSuits * rules.decks;
-    labels.of[rank] = u8(tags[rank]);
-  }
-  if (most - least > 32767) throw std::invalid_argument("the tags are too large for a 16-bit running count");
-
-  const int turned = turned_cards(rules), lag = detail::lags(rules.last_coup) ? 1 : 0;
-  const int gaps = (turned ? 10 : 1) + 2 * lag, least_gap = (turned ? 1 : rules.burn) - 6 * lag;
-  CountTables tables{slots_of(plan), gaps, least, std::vector<CountPlane>(std::size_t(most - least + 1))};
-  const Payouts payouts(payouts_by_cell);
-
-  const GroupPieces pieces(shoes, 65536);  // many, so that flushing is a small part of a piece
-  team.run(pieces.count(), [&](Team::Worker& worker) {
-    const auto scratch = std::make_unique<Scratch>();
-    Notepad notepad(tables, payouts);
-    while (const auto piece = worker.next()) {
-      notepad.group = int(pieces[*piece].first % kGroups);
-      in_batches(pieces[*piece], kGroups, [&](const ShoeId* ids, int count) {
-        team.engine.deal(plan, ids, count, labels, scratch->dealt);
-        scratch->sum_tags(plan.depth);
-        for (int shoe = 0; shoe < count; ++shoe) {
-          const auto* sums = scratch->sums;
-          const int burnt = scratch->dealt.coups[shoe][0].start;
-          const int to_plane = sums[turned][shoe] - sums[burnt][shoe] - least;  // hidden cards are not counted
-          const int to_gap = burnt - turned - kLead - least_gap;
-          notepad.note([&](auto&& mark) {
-            for_each_slot(plan, scratch->dealt, shoe, [&](DealtCoup coup, int slot) {
-              mark(sums[coup.start][shoe] + to_plane, coup.cell, slot * gaps + slot - coup.start + to_gap);
-            });
-          });
-        }
-        worker.advance(u64(count));
-      });
-      notepad.flush();
-    }
-  });
-  return tables;
+CountTables count(const Shoes& shoes, const std::array<int, kRanks>& tags, std::span<const i64> payouts,
+                  const PayTable* table, Team& team) {
+  const Filing filing = filing_for(shoes.plan.rules, tags);
+  const Increments increments(payouts, table);
+  CountTables total{slots_of(shoes.plan), filing.gaps, filing.least_count,
+                    std::vector<CountPlane>(std::size_t(filing.counts))};
+  const Needs needs{table && table->suited ? Reads::suits : Reads::ranks, increments.most_shoes(), true};
+  drive(shoes, needs, team,
+        [&] { return std::make_unique<Counting>(shoes.plan, team.engine, filing, increments, table, total); });
+  return total;
 }
 
 }  // namespace puntobanco::analysis

@@ -5,7 +5,7 @@
 #include <array>
 #include <vector>
 
-#include "batches.hpp"
+#include "slots.hpp"
 
 namespace puntobanco::analysis {
 
@@ -29,7 +29,8 @@ struct CountTables {
   std::vector<CountPlane> planes;  // from least_count up
 };
 
-CountTables count(const Plan& plan, Range shoes, const std::array<int, kRanks>& tags,
-                  const std::array<i64, kCells>& payouts, Team& team);
+// `payouts` are by cell; or, for a bet on cards, by the kinds of its `table`. They must be within 2^31.
+CountTables count(const Shoes& shoes, const std::array<int, kRanks>& tags, std::span<const i64> payouts,
+                  const PayTable* table, Team& team);
 
 }  // namespace puntobanco::analysis

@@ -82,12 +82,12 @@ void sum_openings(RankCounts counts, const HandList& players, const HandList& ba
 
 }  // namespace
 
-std::array<u64, kCells> exact_ways(const RankCounts& counts) {
+std::vector<u64> exact_ways(const RankCounts& counts) {
   const u64 cards = u64(checked_total(counts));
   u64 of_value[10] = {};
   for (int rank = 0; rank < kRanks; ++rank) of_value[value_of_rank(rank)] += u64(counts[rank]);
 
-  std::array<u64, kCells> ways{};
+  std::vector<u64> ways(kCells);
   for (int group = 0; group < 400; ++group) {
     const int player = group / 40, banker = group / 4 % 10;
     const bool player_pair = group & 2, banker_pair = group & 1;

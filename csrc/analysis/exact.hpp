@@ -12,7 +12,7 @@ namespace puntobanco::analysis {
 using RankCounts = std::array<int, kRanks>;
 
 // The draws that give each cell of a tally.
-std::array<u64, kCells> exact_ways(const RankCounts& counts);
+std::vector<u64> exact_ways(const RankCounts& counts);
 
 // The cards of one coup, as small numbers that stand for ranks, values or cards; kNoCard where there is none.
 using Hands = std::array<u8, 6>;

@@ -1,20 +1,23 @@
 #include "expectation.hpp"
 
+#include <memory>
 #include <numeric>
 #include <stdexcept>
 
 namespace puntobanco::analysis {
 namespace {
 
-using kernels::Form;
+using kernels::Counts;
+
+double six_card_draws(i64 n) { return double(n * (n - 1) * (n - 2) * (n - 3) * (n - 4) * (n - 5)); }
 
 // The monomials of degree 0 to 6 in some of the variables.
-struct Monomials {
-  std::vector<Form::Step> steps{{}};
+struct Half {
+  std::vector<kernels::Monomials::Step> steps{{}};
   int first_of_degree[8] = {0, 1};
   std::vector<std::array<u16, kRanks>> times;  // times[m][v] is m times variable v, if that is of degree 6 or less
 
-  Monomials(int first_variable, int end_variable) {
+  Half(int first_variable, int end_variable) {
     using Powers = std::array<u8, kRanks>;
     std::vector<Powers> powers(1);
     for (int degree = 1; degree <= 6; ++degree) {
@@ -40,7 +43,7 @@ struct Monomials {
 Polynomial::Polynomial(int variables, std::span<const Hands> hands, const double* payouts) {
   if (variables != 10 && variables != kRanks) throw std::invalid_argument("variables must be 10 or 13");
   const int split = variables / 2;
-  const Monomials left(0, split), right(split, variables);
+  const Half left(0, split), right(split, variables);
 
   // A term's place is its left monomial's row, plus its right monomial's number.
   std::vector<int> rows;
@@ -79,40 +82,43 @@ Polynomial::Polynomial(int variables, std::span<const Hands> hands, const double
   }
 
   steps_[0] = left.steps, steps_[1] = right.steps;
-  form_ = {variables, {steps_[0].data(), {}}, {steps_[1].data(), {}}, coefficients_.data()};
-  std::copy_n(left.first_of_degree, 8, form_.left.first_of_degree);
-  std::copy_n(right.first_of_degree, 8, form_.right.first_of_degree);
+  terms_ = {variables, {steps_[0].data(), {}}, {steps_[1].data(), {}}};
+  std::copy_n(left.first_of_degree, 8, terms_.left.first_of_degree);
+  std::copy_n(right.first_of_degree, 8, terms_.right.first_of_degree);
+
+  // No term of an estimate meets 2,000 roundings, so its error is within 2^-13 of the sum of the payouts' sizes.
+  // That sum is the exact sum plus twice the losses, and each draw loses `most_lost` at most.
+  rounded_.assign(coefficients_.begin(), coefficients_.end());
+  const double most_lost = -std::accumulate(payouts, payouts + hands.size(), 0.0, std::ranges::min);
+  for (int cards = 0; cards <= kMaxCards; ++cards)
+    least_estimates_.push_back(float(-0x1p-12 * most_lost * six_card_draws(cards)));
 }
 
-void Polynomial::expectations(const kernels::Engine& engine, const u16* counts, int rows, kernels::FormScratch& scratch,
-                              double* values) const {
-  engine.evaluate(form_, counts, rows, scratch, values);
-  for (int row = 0; row < rows; ++row, counts += form_.variables) {
-    const i64 n = std::accumulate(counts, counts + form_.variables, 0);
-    values[row] /= double(n * (n - 1) * (n - 2) * (n - 3) * (n - 4) * (n - 5));
-  }
+void Polynomial::expectations(const kernels::Engine& engine, const Counts* counts, int rows,
+                              kernels::PolynomialScratch& scratch, double* values) const {
+  engine.evaluate(terms_, coefficients_.data(), counts, rows, scratch, values);
+  for (int row = 0; row < rows; ++row)
+    values[row] /= six_card_draws(std::accumulate(counts[row].of, counts[row].of + kRanks, 0));
 }
 
-void expectations(const Polynomial& polynomial, const i64* counts, u64 rows, Team& team, double* values) {
-  constexpr int kPiece = 256;
-  const Pieces pieces{{0, rows}, kPiece};
-  const int variables = polynomial.form().variables;
-  team.run(pieces.count(), [&](Team::Worker& worker) {
-    const std::unique_ptr<kernels::FormScratch> scratch(new kernels::FormScratch);
+void expectations(const Polynomial& polynomial, const i64* counts, u64 rows, kernels::Team& team, double* values) {
+  const kernels::Pieces pieces{{0, rows}, 256};
+  team.run(pieces.count(), [&](kernels::Team::Worker& worker) {
+    const std::unique_ptr<kernels::PolynomialScratch> scratch(new kernels::PolynomialScratch);
     while (const auto piece = worker.next()) {
-      const Range range = pieces[*piece];
-      u16 merged[kPiece * kRanks] = {};
+      const kernels::Range range = pieces[*piece];
+      std::vector<Counts> merged(range.count);
       for (u64 row = 0; row < range.count; ++row) {
         u64 total = 0, most = 0;
         for (int rank = 0; rank < kRanks; ++rank) {
           const u64 count = u64(counts[(range.first + row) * kRanks + u64(rank)]);
-          merged[row * u64(variables) + u64(polynomial.variable_of(rank))] += u16(count);
+          merged[row].of[polynomial.variable_of(rank)] += u16(count);
           total += count, most = std::max(most, count);
         }
         if (most > kMaxCards || total > kMaxCards || total < 6)
           throw std::invalid_argument("a row must have from 6 to 624 cards");
       }
-      polynomial.expectations(team.engine, merged, int(range.count), *scratch, values + range.first);
+      polynomial.expectations(team.engine, merged.data(), int(range.count), *scratch, values + range.first);
       worker.advance(range.count);
     }
   });

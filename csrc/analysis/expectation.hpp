@@ -1,8 +1,10 @@
 // A bet's exact expectation as a polynomial in the cards left, for evaluating on many shoes at once.
 #pragma once
 
-#include "batches.hpp"
+#include <algorithm>
+
 #include "exact.hpp"
+#include "kernels/team.hpp"
 
 namespace puntobanco::analysis {
 
@@ -14,20 +16,27 @@ class Polynomial {
   Polynomial(int variables, std::span<const Hands> hands, const double* payouts);
   Polynomial(const Polynomial&) = delete;
 
-  const kernels::Form& form() const { return form_; }
-  int variable_of(int rank) const { return form_.variables == kRanks ? rank : std::min(rank, 9); }
+  int variable_of(int rank) const { return std::min(rank, terms_.variables - 1); }
 
-  // The mean payout for each row of counts[rows][variables].
-  void expectations(const kernels::Engine& engine, const u16* counts, int rows, kernels::FormScratch& scratch,
-                    double* values) const;
+  // The mean payout for each row.
+  void expectations(const kernels::Engine& engine, const kernels::Counts* counts, int rows,
+                    kernels::PolynomialScratch& scratch, double* values) const;
+
+  // The sum of the payouts, in single precision. Where it is below `least_estimate`, the exact sum is negative.
+  void estimate(const kernels::Engine& engine, const kernels::Counts* counts, int rows,
+                kernels::PolynomialScratch& scratch, float* values) const {
+    engine.estimate(terms_, rounded_.data(), counts, rows, scratch, values);
+  }
+  float least_estimate(int cards) const { return least_estimates_[std::size_t(cards)]; }
 
  private:
-  std::vector<kernels::Form::Step> steps_[2];
+  std::vector<kernels::Monomials::Step> steps_[2];
+  kernels::Monomials terms_{};
   std::vector<double> coefficients_;
-  kernels::Form form_{};
+  std::vector<float> rounded_, least_estimates_;
 };
 
 // For each row of counts[rows][13]. Throws std::invalid_argument for a row that is no part of a shoe.
-void expectations(const Polynomial& polynomial, const i64* counts, u64 rows, Team& team, double* values);
+void expectations(const Polynomial& polynomial, const i64* counts, u64 rows, kernels::Team& team, double* values);
 
 }  // namespace puntobanco::analysis

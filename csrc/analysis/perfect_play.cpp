@@ -5,68 +5,93 @@
 namespace puntobanco::analysis {
 namespace {
 
-// The unseen cards before each coup of a batch, and the coup's slot.
-struct Compositions {
-  u16 counts[kBatch * kMaxCoups * kRanks];
-  int slots[kBatch * kMaxCoups];
-  double values[kBatch * kMaxCoups];
-  int rows;
+// A whole row at once, since a row that was changed in part is slow to copy. Variable 13 takes nothing out.
+void take_out(Counts& counts, int variable) {
+  static constexpr auto kOne = [] {
+    std::array<Counts, kRanks + 1> ones{};
+    for (std::size_t i = 0; i < kRanks; ++i) ones[i].of[i] = 1;
+    return ones;
+  }();
+  for (int i = 0; i < 16; ++i) counts.of[i] -= kOne[std::size_t(variable)].of[i];
+}
 
-  void gather(const Plan& plan, const Dealt& dealt, int shoes, const Polynomial& polynomial) {
-    const int variables = polynomial.form().variables;
-    rows = 0;
-    for (int shoe = 0; shoe < shoes; ++shoe) {
-      u16 unseen[kRanks] = {};
-      for (int rank = 0; rank < kRanks; ++rank) unseen[polynomial.variable_of(rank)] += u16(kSuits * plan.rules.decks);
-      if (turned_cards(plan.rules)) --unseen[dealt.labels[0][shoe]];
-      int position = dealt.coups[shoe][0].start;
-      for_each_slot(plan, dealt, shoe, [&](DealtCoup coup, int slot) {
-        for (; position < coup.start; ++position) --unseen[dealt.labels[position][shoe]];
-        std::copy_n(unseen, variables, counts + rows * variables);
-        slots[rows++] = slot;
-      });
+class PlayingPerfectly : public Accumulator {
+ public:
+  PlayingPerfectly(const Plan& plan, const Engine& engine, const Polynomial& polynomial, double parts,
+                   std::vector<PerfectCell>& total)
+      : plan_(plan), engine_(engine), polynomial_(polynomial), parts_(parts), total_(total), own_(total.size()) {}
+
+  Lanes take(const Batch& batch) override {
+    PerfectCell* const group = &own_[batch.ids[0].number % kGroups * u64(slots_of(plan_))];
+    int rows = 0;
+    for (int lane = 0; lane < batch.shoes; ++lane) rows = gather(batch, lane, rows);
+    for (int row = 0; row < rows; ++row) ++group[slots_[row]].coups;
+
+    // Most expectations are plainly negative, which single precision shows in half the time.
+    polynomial_.estimate(engine_, unseen_, rows, scratch_, estimates_);
+    int kept = 0;
+    for (int row = 0; row < rows; ++row) {
+      unseen_[kept] = unseen_[row], slots_[kept] = slots_[row];
+      kept += !(estimates_[row] < least_estimates_[row]);
     }
+
+    polynomial_.expectations(engine_, unseen_, kept, scratch_, values_);
+    for (int row = 0; row < kept; ++row) {
+      const double rounded = values_[row] * parts_ + 0.5;
+      if (!(rounded < 0x1p62)) throw std::overflow_error("an expectation is too large to add up");
+      const u64 won = u64(i64(std::max(rounded, 0.0)));
+      group[slots_[row]].bets += won > 0, group[slots_[row]].won += won;
+    }
+    return 0;
   }
+
+  void merge() override {
+    for (std::size_t at = 0; at < own_.size(); ++at)
+      total_[at].coups += own_[at].coups, total_[at].bets += own_[at].bets, total_[at].won += own_[at].won;
+  }
+
+ private:
+  // Appends a row for each of a shoe's coups, with the cards that are unseen before it.
+  int gather(const Batch& batch, int lane, int row) {
+    const Rules& rules = plan_.rules;
+    const LaneCoups coups(batch, lane);
+    const auto variable_at = [&](int position) {
+      return polynomial_.variable_of(batch.ranks[position * batch.lanes + lane]);
+    };
+    Counts unseen{};
+    for (int rank = 0; rank < kRanks; ++rank) unseen.of[polynomial_.variable_of(rank)] += u16(kSuits * rules.decks);
+    if (turned_cards(rules)) take_out(unseen, variable_at(0));
+    const int hidden = coups.starts[0] - turned_cards(rules);
+    for (int coup = 0; coup < coups.count; ++coup, ++row) {
+      const int start = coups.starts[coup], flags = coups.codes[coup];
+      unseen_[row] = unseen, slots_[row] = slot_of(rules, coups, coup);
+      least_estimates_[row] = polynomial_.least_estimate(rules.cards() - start + hidden);
+      const int cards = 4 + (flags >> 3 & 1) + (flags >> 2 & 1);
+      for (int i = 0; i < 6; ++i) take_out(unseen, i < cards ? variable_at(start + i) : kRanks);
+    }
+    return row;
+  }
+
+  static constexpr int kRows = kMaxLanes * kMaxCoups;
+  const Plan& plan_;
+  const Engine& engine_;
+  const Polynomial& polynomial_;
+  double parts_;
+  std::vector<PerfectCell>&total_, own_;
+  PolynomialScratch scratch_;
+  Counts unseen_[kRows];
+  int slots_[kRows];
+  float estimates_[kRows], least_estimates_[kRows];
+  double values_[kRows];
 };
 
 }  // namespace
 
-std::vector<PerfectCell> perfect_play(const Plan& plan, Range shoes, const Polynomial& polynomial, double parts,
-                                      Team& team) {
-  const int slots = slots_of(plan);
-  std::vector<PerfectCell> table(std::size_t(kGroups * slots));
-  kernels::RankLabels labels{};
-  for (int rank = 0; rank < kRanks; ++rank) labels.of[rank] = u8(polynomial.variable_of(rank));
-
-  const GroupPieces pieces(shoes, 16);  // few, since one shoe of a pair bet can take a millisecond
-  team.run(pieces.count(), [&](Team::Worker& worker) {
-    struct Scratch {
-      Dealt dealt;
-      Compositions before;
-      kernels::FormScratch form;
-    };
-    const std::unique_ptr<Scratch> scratch(new Scratch);
-    Dealt& dealt = scratch->dealt;
-    Compositions& before = scratch->before;
-    while (const auto piece = worker.next())
-      in_batches(pieces[*piece], kGroups, [&](const ShoeId* ids, int count) {
-        team.engine.deal(plan, ids, count, labels, dealt);
-        before.gather(plan, dealt, count, polynomial);
-        polynomial.expectations(team.engine, before.counts, before.rows, scratch->form, before.values);
-        worker.advance(u64(count));
-
-        const std::lock_guard lock(team.merging);
-        PerfectCell* group = &table[ids->number % kGroups * u64(slots)];
-        for (int row = 0; row < before.rows; ++row) {
-          const double rounded = before.values[row] * parts + 0.5;
-          if (!(rounded < 0x1p62)) throw std::overflow_error("an expectation is too large to add up");
-          const u64 won = u64(i64(std::max(rounded, 0.0)));
-          PerfectCell& cell = group[before.slots[row]];
-          cell.coups += 1, cell.bets += won > 0, cell.won += won;
-        }
-      });
-  });
-  return table;
+std::vector<PerfectCell> perfect_play(const Shoes& shoes, const Polynomial& polynomial, double parts, Team& team) {
+  std::vector<PerfectCell> total(std::size_t(kGroups * slots_of(shoes.plan)));
+  drive(shoes, {Reads::ranks, kMaxLanes, true}, team,
+        [&] { return std::make_unique<PlayingPerfectly>(shoes.plan, team.engine, polynomial, parts, total); });
+  return total;
 }
 
 }  // namespace puntobanco::analysis

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "expectation.hpp"
+#include "slots.hpp"
 
 namespace puntobanco::analysis {
 
@@ -10,8 +11,7 @@ struct PerfectCell {
   u64 won = 0;  // expected wins, each rounded to a whole number of parts so that sums do not depend on their order
 };
 
-// A cell for each group and slot (see batches.hpp). One unit of the polynomial is `parts` parts.
-std::vector<PerfectCell> perfect_play(const Plan& plan, Range shoes, const Polynomial& polynomial, double parts,
-                                      Team& team);
+// A cell for each group and slot. One unit of the polynomial is `parts` parts.
+std::vector<PerfectCell> perfect_play(const Shoes& shoes, const Polynomial& polynomial, double parts, Team& team);
 
 }  // namespace puntobanco::analysis

@@ -1,46 +1,43 @@
 #include "streaks.hpp"
 
+#include <algorithm>
+
 namespace puntobanco::analysis {
 namespace {
 
-void add_shoe(const DealtCoup* coups, int length, Streaks& streaks) {
-  u8 winners[kMaxCoups + 1];
-  int decided = 0;
-  for (int i = 0; i < length; ++i) {
-    const Outcome outcome = Outcome::of_cell(coups[i].cell);
-    winners[decided] = outcome.banker_total > outcome.player_total;
-    decided += outcome.banker_total != outcome.player_total;
-  }
-  winners[decided] = 2;  // ends the last run
+using namespace kernels;
 
-  int longest = 0;
-  for (int i = 0, run = 1; i < decided; ++i) {
-    const int ends = winners[i] != winners[i + 1];
-    streaks[winners[i]][run] += u64(ends);
-    longest = std::max(longest, run);
-    run = (run & (ends - 1)) + 1;
+class Streaking : public Accumulator {
+ public:
+  Streaking(const Engine& engine, std::vector<u64>& total) : engine_(engine), total_(total) {
+    std::ranges::fill(ended_, 2 * kRunCodes);
   }
-  ++streaks[2][longest];
-}
+
+  Lanes take(const Batch& batch) override {
+    u16 ends[2 * kMaxLanes];
+    engine_.runs(batch, ended_, ends);
+    for (int lane = 0; lane < batch.shoes; ++lane) ++runs_[ends[lane]], ++longest_[ends[batch.lanes + lane]];
+    pending = {ended_, runs_};
+    return 0;
+  }
+
+  void merge() override {
+    const u64* rows[] = {runs_, runs_ + kRunCodes, longest_};
+    for (std::size_t at = 0; at < total_.size(); ++at) total_[at] += rows[at / (kMaxCoups + 1)][at % (kMaxCoups + 1)];
+  }
+
+ private:
+  const Engine& engine_;
+  std::vector<u64>& total_;
+  alignas(64) u16 ended_[kMaxWindows * kMaxLanes];
+  u64 runs_[2 * kRunCodes + kMaxLanes] = {}, longest_[kMaxCoups + 1] = {};
+};
 
 }  // namespace
 
-Streaks streaks(const Plan& plan, Range shoes, Team& team) {
-  const Pieces pieces{shoes, 1024};
-  Streaks total{};
-  team.run(pieces.count(), [&](Team::Worker& worker) {
-    const std::unique_ptr<Dealt> dealt(new Dealt);
-    Streaks own{};
-    while (const auto piece = worker.next())
-      in_batches(pieces[*piece], 1, [&](const ShoeId* ids, int count) {
-        team.engine.deal(plan, ids, count, {}, *dealt);
-        for (int shoe = 0; shoe < count; ++shoe) add_shoe(dealt->coups[shoe], dealt->lengths[shoe], own);
-        worker.advance(u64(count));
-      });
-    const std::lock_guard lock(team.merging);
-    for (int row = 0; row < 3; ++row)
-      for (int length = 0; length <= kMaxCoups; ++length) total[row][length] += own[row][length];
-  });
+std::vector<u64> streaks(const Shoes& shoes, Team& team) {
+  std::vector<u64> total(3 * (kMaxCoups + 1));
+  drive(shoes, {Reads::codes, 4096}, team, [&] { return std::make_unique<Streaking>(team.engine, total); });
   return total;
 }
 

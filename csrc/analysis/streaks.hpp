@@ -1,15 +1,13 @@
 // Runs of one winner within a shoe. Ties are skipped.
 #pragma once
 
-#include <array>
+#include <vector>
 
-#include "batches.hpp"
+#include "kernels/driver.hpp"
 
 namespace puntobanco::analysis {
 
-// By length: the player's runs, the banker's runs, and shoes by their longest run.
-using Streaks = std::array<std::array<u64, kMaxCoups + 1>, 3>;
-
-Streaks streaks(const Plan& plan, Range shoes, Team& team);
+// Three rows of kMaxCoups + 1, by length: the player's runs, the banker's runs, and shoes by their longest run.
+std::vector<u64> streaks(const kernels::Shoes& shoes, kernels::Team& team);
 
 }  // namespace puntobanco::analysis

@@ -1,47 +1,21 @@
-// What the bindings share: arrays, and running native work without the GIL.
+// What the bindings share: running native work without the GIL.
 #pragma once
-
-#include <pybind11/numpy.h>
-#include <pybind11/pybind11.h>
-#include <pybind11/stl.h>
 
 #include <exception>
 #include <thread>
 
+#include "arguments.hpp"
 #include "kernels/team.hpp"
 
 namespace puntobanco::bindings {
-
-namespace py = pybind11;
-using kernels::Plan;
-using kernels::Range;
-using kernels::Team;
-
-template <class T>
-using Array = py::array_t<T, py::array::c_style>;
-
-// An array that C++ may read: NumPy allows misaligned ones, and C++ does not.
-template <class T>
-const T* checked_data(const Array<T>& array, py::ssize_t dimensions, py::ssize_t last = -1) {
-  if (array.ndim() != dimensions || (last >= 0 && array.shape(dimensions - 1) != last))
-    throw py::value_error("an array has the wrong shape");
-  if (!(array.flags() & py::detail::npy_api::NPY_ARRAY_ALIGNED_)) throw py::value_error("an array is not aligned");
-  return array.data();
-}
 
 inline py::ssize_t checked_rows(u64 rows) {
   if (rows > u64(1) << 48) throw std::bad_alloc();
   return py::ssize_t(rows);
 }
 
-// Arguments come as plain tuples rather than bound classes, which Python could leave half made.
-using Deals = std::tuple<std::array<int, 7>, u64>;         // the fields of Rules, and a seed
-using Setting = std::tuple<std::string, int, py::object>;  // an engine, threads, and None or progress(done)
-
-inline Plan to_plan(const Deals& deals) {
-  const auto& [fields, seed] = deals;
-  return kernels::make_plan(
-      {fields[0], fields[1], fields[2], LastCoup(fields[3]), fields[4], Deal(fields[5]), fields[6]}, seed);
+inline Array<i64> to_ints(const std::vector<u64>& counts) {
+  return Array<i64>(py::ssize_t(counts.size()), reinterpret_cast<const i64*>(counts.data()));
 }
 
 // Python ends a daemon thread that wants the GIL at shutdown by unwinding its stack, which would abort the
@@ -58,13 +32,13 @@ void unless_finalizing(Action&& action) {
   parking.needed = false;
 }
 
-// Calls `work(team)` without the GIL. Signals and progress are seen to as it goes.
+// Calls `work(team)` on some `Workers`, without the GIL. Signals and progress are seen to as it goes.
 template <class Work>
-void run(const Setting& setting, Work&& work) {
+void run(py::handle workers, Work&& work) {
   PyThreadState* state = nullptr;
   struct Raised {};  // a Python error is waiting in `state`
-  const py::object& progress = std::get<2>(setting);
-  Team team(kernels::find_engine(std::get<0>(setting)), std::get<1>(setting), [&](u64 done) {
+  const py::object progress = workers.attr("progress");
+  Team team(find_engine(field<std::string>(workers, "engine")), field<int>(workers, "threads"), [&](u64 done) {
     bool raised = false;
     unless_finalizing([&] {
       PyEval_RestoreThread(state);
@@ -92,6 +66,7 @@ void register_shoes(py::module_& module);
 void register_odds(py::module_& module);
 void register_studies(py::module_& module);
 void register_backtest(py::module_& module);
+void register_trial(py::module_& module);
 void register_capsule(py::module_& module);
 
 }  // namespace puntobanco::bindings

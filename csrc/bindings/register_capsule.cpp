@@ -1,9 +1,9 @@
 // The functions behind `cimport puntobanco`. Their other half is python/puntobanco/__init__.pxd.
 //
 // Compiled programs rely on these layouts. A later version may only append to `Api`, and raises its number.
-#include "analysis/batches.hpp"
-#include "analysis/replay.hpp"
+#include "analysis/columns.hpp"
 #include "common.hpp"
+#include "kernels/replay.hpp"
 
 namespace puntobanco::bindings {
 namespace {
@@ -24,15 +24,16 @@ std::optional<Plan> plan_for(const CRules& c, u64 seed) noexcept {
   return fault_in(rules) ? std::nullopt : std::optional(Plan{rules, seed});
 }
 
-// Returns 0, or -1 for unsound rules or shoes past 2^64.
+// Returns 0, or -1 for unsound rules, shoes past 2^64 or no memory.
 int shuffle(const CRules* rules, u64 seed, u64 first, std::size_t shoes, Card* cards) noexcept {
   const auto plan = plan_for(*rules, seed);
   if (!plan || (shoes > 0 && shoes - 1 > ~first)) return -1;
-  const int row = plan->rules.cards();
-  analysis::in_batches({first, shoes}, 1, [&](const ShoeId* ids, int count) {
-    kernels::engines().front()->shuffle(*plan, ids, count, row, cards);
-    cards += count * row;
-  });
+  try {
+    Team team(*engines().front(), 1);
+    analysis::shuffle(ShuffledShoes(*plan, {first, shoes}), team, cards);
+  } catch (const std::bad_alloc&) {
+    return -1;
+  }
   return 0;
 }
 
@@ -44,7 +45,7 @@ int play(const CRules* rules, u64 seed, u64 number, const Card* cards, CCoup* co
   for (int i = 0; i < plan->rules.cards(); ++i) highest = std::max(highest, cards[i]);
   if (highest >= kDeck) return -1;
   int count = 0;
-  analysis::replay(*plan, {number}, cards, [&](const Coup& c, int start) {
+  replay(*plan, {number}, cards, [&](const Coup& c, int start) {
     const bool natural = is_natural(std::max(c.player_total, c.banker_total) * (c.cards() == 4));
     coups[count++] = {{c.player[0], c.player[1], c.player[2]},
                       {c.banker[0], c.banker[1], c.banker[2]},
@@ -61,6 +62,12 @@ int play(const CRules* rules, u64 seed, u64 number, const Card* cards, CCoup* co
   return count;
 }
 
+// For Cython's CRules and the GPU kernel's arguments, which are in this order.
+py::tuple rule_fields(py::handle given) {
+  const Rules r = to_rules(given);
+  return py::make_tuple(r.decks, r.cut_low, r.cut_high, int(r.last_coup), r.burn, int(r.deal), r.max_coups);
+}
+
 struct Api {
   int version = 1;
   decltype(bindings::shuffle)* shuffle = bindings::shuffle;
@@ -71,6 +78,7 @@ struct Api {
 
 void register_capsule(py::module_& module) {
   static Api api;
+  module.def("rule_fields", rule_fields, py::arg("rules"));
   module.attr("API") = py::capsule(&api, "puntobanco._core.API");
 }
 

@@ -1,19 +1,10 @@
 // Exact odds and expectations.
-#include "polynomial.hpp"
+#include "common.hpp"
 
 namespace puntobanco::bindings {
 namespace {
 
-using analysis::Hands;
-
-std::span<const Hands> to_hands(const Array<u8>& hands) {
-  const u8* data = checked_data(hands, 2, 6);
-  return {reinterpret_cast<const Hands*>(data), std::size_t(hands.shape(0))};
-}
-
-Array<i64> exact_ways(const analysis::RankCounts& counts) {
-  return Array<i64>(kCells, reinterpret_cast<const i64*>(analysis::exact_ways(counts).data()));
-}
+Array<i64> exact_ways(const analysis::RankCounts& counts) { return to_ints(analysis::exact_ways(counts)); }
 
 py::tuple every_coup(int ranks) {
   const analysis::RankCoups coups = analysis::every_coup(ranks);
@@ -22,28 +13,31 @@ py::tuple every_coup(int ranks) {
                         Array<u16>(rows, coups.cells.data()));
 }
 
-Array<i64> ways_by_class(const Array<u8>& hands, const Array<u32>& classes, u32 distinct,
-                         const std::vector<int>& counts) {
+Array<i64> ways_by_kind(py::handle given_hands, py::handle given_kinds, u32 distinct, const std::vector<int>& counts) {
+  const Array<u8> hands = to_array<u8>(given_hands, 2, 6);
+  const Array<u32> kinds = to_array<u32>(given_kinds, 1, hands.shape(0));
   const auto coups = to_hands(hands);
-  if (distinct > coups.size()) throw py::value_error("there are more classes than coups");
+  if (distinct > coups.size()) throw py::value_error("there are more kinds than coups");
   std::vector<u64> ways(distinct);
-  analysis::add_ways(coups, checked_data(classes, 1, hands.shape(0)), counts, ways);
-  return Array<i64>(py::ssize_t(distinct), reinterpret_cast<const i64*>(ways.data()));
+  analysis::add_ways(coups, kinds.data(), counts, ways);
+  return to_ints(ways);
 }
 
-py::object polynomial(int variables, const Array<u8>& hands, const Array<double>& payouts) {
-  const auto coups = to_hands(hands);
-  return py::capsule(new analysis::Polynomial(variables, coups, checked_data(payouts, 1, hands.shape(0))),
-                     kPolynomialName, [](void* pointer) { delete static_cast<analysis::Polynomial*>(pointer); });
+py::object polynomial(int variables, py::handle given_hands, py::handle given_payouts) {
+  const Array<u8> hands = to_array<u8>(given_hands, 2, 6);
+  const Array<double> payouts = to_array<double>(given_payouts, 1, hands.shape(0));
+  return py::capsule(new analysis::Polynomial(variables, to_hands(hands), payouts.data()), kPolynomialName,
+                     [](void* pointer) { delete static_cast<analysis::Polynomial*>(pointer); });
 }
 
-Array<double> expectations(const py::object& capsule, const Array<i64>& counts, const Setting& setting) {
-  const analysis::Polynomial& polynomial = to_polynomial(capsule);
-  const i64* rows = checked_data(counts, 2, kRanks);
+Array<double> expectations(py::handle given, py::handle given_counts, py::handle workers) {
+  const auto& polynomial = to_polynomial(given);
+  const Array<i64> counts = to_array<i64>(given_counts, 2, kRanks);
+  const i64* rows = counts.data();
   const py::ssize_t count = counts.shape(0);
   Array<double> values(count);
   double* out = values.mutable_data();
-  run(setting, [&](Team& team) { analysis::expectations(polynomial, rows, u64(count), team, out); });
+  run(workers, [&](Team& team) { analysis::expectations(polynomial, rows, u64(count), team, out); });
   return values;
 }
 
@@ -53,9 +47,9 @@ void register_odds(py::module_& module) {
   using namespace py::literals;
   module.def("exact_ways", exact_ways, "counts"_a);
   module.def("every_coup", every_coup, "ranks"_a);
-  module.def("ways_by_class", ways_by_class, "hands"_a, "classes"_a, "distinct"_a, "counts"_a);
+  module.def("ways_by_kind", ways_by_kind, "hands"_a, "kinds"_a, "distinct"_a, "counts"_a);
   module.def("polynomial", polynomial, "variables"_a, "hands"_a, "payouts"_a);
-  module.def("expectations", expectations, "polynomial"_a, "counts"_a, "setting"_a);
+  module.def("expectations", expectations, "polynomial"_a, "counts"_a, "workers"_a);
 }
 
 }  // namespace puntobanco::bindings

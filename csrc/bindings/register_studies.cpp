@@ -1,11 +1,23 @@
-// Counting, perfect play and streaks.
+// The tally, counting, perfect play and streaks.
 #include "analysis/count.hpp"
 #include "analysis/perfect_play.hpp"
 #include "analysis/streaks.hpp"
-#include "polynomial.hpp"
+#include "common.hpp"
+#include "kernels/tally.hpp"
 
 namespace puntobanco::bindings {
 namespace {
+
+// The tally, and for each bet the coups of each kind.
+py::tuple tally(py::handle given, const std::vector<py::object>& tables, py::handle workers) {
+  const ShoesArgument shoes(given);
+  const PayTablesArgument bets(tables);
+  Tallied found;
+  run(workers, [&](Team& team) { found = kernels::tally(*shoes, bets.tables, team); });
+  py::list payouts;
+  for (const std::vector<u64>& coups : found.payouts) payouts.append(to_ints(coups));
+  return py::make_tuple(to_ints(found.cells), payouts);
+}
 
 // An array of shape (rows, columns, 2) that takes the cells over without a copy.
 Array<i64> adopt(std::unique_ptr<analysis::CountCell[]> cells, py::ssize_t rows, py::ssize_t columns) {
@@ -14,42 +26,48 @@ Array<i64> adopt(std::unique_ptr<analysis::CountCell[]> cells, py::ssize_t rows,
 }
 
 // The planes by gap and by group, each as a dictionary from the running count.
-py::tuple count(const Deals& deals, u64 first, u64 shoes, const std::array<int, kRanks>& tags,
-                const std::array<i64, kCells>& payouts, const Setting& setting) {
+py::tuple count(py::handle given, const std::array<int, kRanks>& tags, py::handle given_payouts,
+                const py::object& table, py::handle workers) {
+  const ShoesArgument shoes(given);
+  const std::vector<i64> payouts = to_vector<i64>(given_payouts);
+  const PayTablesArgument bet(std::vector<py::object>(!table.is_none(), table));
   std::optional<analysis::CountTables> tables;
-  run(setting, [&](Team& team) { tables = analysis::count(to_plan(deals), {first, shoes}, tags, payouts, team); });
+  run(workers, [&](Team& team) {
+    tables = analysis::count(*shoes, tags, payouts, bet.tables.empty() ? nullptr : &bet.tables[0], team);
+  });
   py::dict by_gap, by_group;
   for (int running = tables->least_count; analysis::CountPlane& plane : tables->planes) {
     const py::int_ key(running++);
     if (!plane.by_gap) continue;
     by_gap[key] = adopt(std::move(plane.by_gap), tables->slots, tables->gaps);
-    by_group[key] = adopt(std::move(plane.by_group), analysis::kGroups, tables->slots);
+    by_group[key] = adopt(std::move(plane.by_group), kGroups, tables->slots);
   }
   return py::make_tuple(by_gap, by_group);
 }
 
-Array<i64> perfect_play(const Deals& deals, u64 first, u64 shoes, const py::object& capsule, double parts,
-                        const Setting& setting) {
-  const Plan plan = to_plan(deals);
-  const analysis::Polynomial& polynomial = to_polynomial(capsule);
+Array<i64> perfect_play(py::handle given, py::handle terms, double parts, py::handle workers) {
+  const ShoesArgument shoes(given);
+  const auto& polynomial = to_polynomial(terms);
   std::vector<analysis::PerfectCell> table;
-  run(setting, [&](Team& team) { table = analysis::perfect_play(plan, {first, shoes}, polynomial, parts, team); });
-  return Array<i64>({analysis::kGroups, analysis::slots_of(plan), 3}, reinterpret_cast<const i64*>(table.data()));
+  run(workers, [&](Team& team) { table = analysis::perfect_play(*shoes, polynomial, parts, team); });
+  return Array<i64>({kGroups, analysis::slots_of(shoes->plan), 3}, reinterpret_cast<const i64*>(table.data()));
 }
 
-Array<i64> streaks(const Deals& deals, u64 first, u64 shoes, const Setting& setting) {
-  analysis::Streaks runs;
-  run(setting, [&](Team& team) { runs = analysis::streaks(to_plan(deals), {first, shoes}, team); });
-  return Array<i64>({3, kMaxCoups + 1}, reinterpret_cast<const i64*>(runs.data()));
+Array<i64> streaks(py::handle given, py::handle workers) {
+  const ShoesArgument shoes(given);
+  std::vector<u64> runs;
+  run(workers, [&](Team& team) { runs = analysis::streaks(*shoes, team); });
+  return to_ints(runs).reshape({3, kMaxCoups + 1});
 }
 
 }  // namespace
 
 void register_studies(py::module_& module) {
   using namespace py::literals;
-  module.def("count", count, "deals"_a, "first"_a, "shoes"_a, "tags"_a, "payouts"_a, "setting"_a);
-  module.def("perfect_play", perfect_play, "deals"_a, "first"_a, "shoes"_a, "polynomial"_a, "parts"_a, "setting"_a);
-  module.def("streaks", streaks, "deals"_a, "first"_a, "shoes"_a, "setting"_a);
+  module.def("tally", tally, "shoes"_a, "tables"_a, "workers"_a);
+  module.def("count", count, "shoes"_a, "tags"_a, "payouts"_a, "table"_a, "workers"_a);
+  module.def("perfect_play", perfect_play, "shoes"_a, "polynomial"_a, "parts"_a, "workers"_a);
+  module.def("streaks", streaks, "shoes"_a, "workers"_a);
 }
 
 }  // namespace puntobanco::bindings

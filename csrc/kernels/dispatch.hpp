@@ -15,7 +15,7 @@ std::span<const Engine* const> engines();
 const Engine& find_engine(std::string_view name);
 Plan make_plan(const Rules& rules, u64 seed);
 
-// The shoes (or trials) first ... first + count - 1.
+// The numbers first ... first + count - 1.
 struct Range {
   Range(u64 first, u64 count);
   u64 first, count;

@@ -1,43 +1,62 @@
-// What every engine offers. All engines give the same integers.
+// What every engine offers: the loops that run in lanes. All engines give the same integers.
 #pragma once
 
-#include "puntobanco/shoe.hpp"
+#include "batch.hpp"
 
 namespace puntobanco::kernels {
 
-// The most shoes that one call of `shuffle` or `deal` takes: the lanes of the widest engine.
-inline constexpr int kBatch = 64;
+// Which of its distinct payouts a bet on cards makes: kinds[rows[player's hand] + columns[banker's hand]].
+// A hand is 52 * first + second by card if `suited`. If not, it is (13 * first + second) * 14 + third by rank,
+// with 13 for no third.
+struct PayTable {
+  bool suited;
+  u32 distinct;
+  const u32 *rows, *columns, *kinds;
+};
+inline constexpr int kHandKeys = kDeck * kDeck;
 
-// Rules that have no `fault_in` them, and a seed.
-struct Plan {
-  Rules rules;
-  u64 seed;
-  int depth = detail::depth_of(rules);
-  int shallowest_limit = detail::limit_of(rules, rules.cut_high);
-  int deepest_limit = detail::limit_of(rules, rules.cut_low);
+// Where `count` files a coup: see analysis/count.cpp.
+struct Filing {
+  u8 tags[16];  // by rank, as signed bytes
+  int least_count, counts, least_gap, gaps;
+  short lowest, highest;  // of the running counts so far, from `least_count`
+};
+inline constexpr int kPayoutBits = 12;
+
+// A run of one winner that has ended is kRunCodes * winner + its length. Codes from 2 * kRunCodes mean nothing.
+inline constexpr int kRunCodes = 256;
+
+enum class Progression {
+  paroli,
+  one_three_two_six,
+  martingale,
+  dalembert,
+  fibonacci,
+  oscars_grind,
+  labouchere,
+  machine
 };
 
-struct DealtCoup {
-  u16 cell;   // in the tally
-  u16 start;  // the position of its first card
+// What to bet on: an index into a backtest's bets, or one of these. Bet 0 is then the player, and 1 the banker.
+inline constexpr int kFollow = -1, kOppose = -2;
+
+// A trial of a built-in system in each lane, counted in doubles: see portable/bettors.inl.
+struct alignas(64) Bettors {
+  double state[10][kMaxLanes];  // the fields of a Purse, the variance, and the fields of a progression
+  double terms[8];              // the fields of Terms
+  double payouts[4 * kCodes];   // by code: on the first side, on the second, sitting out, and idle
+  double variances[2];
+  double paid[kMaxWindows * kMaxLanes];  // scratch
+  u16 keys[kMaxWindows * kMaxLanes];     // scratch
+  u16 last_winner[kMaxLanes];
+  Progression progression;
+  int on;
 };
 
-// A batch of shoes, dealt without suits.
-struct alignas(64) Dealt {
-  u8 labels[kMaxCards][kBatch];  // for each card up to the plan's depth, the caller's label for its rank
-  DealtCoup coups[kBatch][kMaxCoups + 1];
-  int lengths[kBatch];
-};
-
-// One label for each rank, padded to the size of a byte shuffle's table.
-struct RankLabels {
-  u8 of[16];
-};
-
-// A form of degree six in the falling factorials of some counts, such as a bet's expected win.
-// The variables are split in two halves, and the form is a sum over their monomials:
+// A polynomial of degree six in the falling factorials of some counts, such as a bet's expected win.
+// The variables are split in two halves, and it is a sum over their monomials:
 // left[i] * coefficient * right[j], for each i and j whose degrees add up to six.
-struct Form {
+struct Monomials {
   // A monomial is an earlier one times (count[variable] - already). Number 0 is 1; degrees ascend.
   struct Step {
     u16 earlier;
@@ -49,25 +68,45 @@ struct Form {
   };
   int variables;
   Half left, right;
-  const double* coefficients;  // by left monomial, then right
 };
 
-inline constexpr int kFormRows = 16;        // the most rows that an engine evaluates side by side
 inline constexpr int kMaxMonomials = 2640;  // in both halves, with thirteen variables
 
-struct alignas(64) FormScratch {
-  double values[kMaxMonomials * kFormRows];
+// Room for two of the widest vectors for each factor and monomial.
+struct alignas(64) PolynomialScratch {
+  u8 bytes[(kRanks * 6 + kMaxMonomials) * 128];
+};
+
+// The cards left of each variable, padded for copying whole.
+struct Counts {
+  u16 of[16];
 };
 
 struct Engine {
   const char* name;
-  // Adds the coups of shoes first ... first + shoes - 1 to cells[kCells].
-  void (*tally)(const Plan& plan, u64 first, u64 shoes, u64* cells);
-  // Writes the first `depth` cards of each shoe to a row of `cards`. A row has room for a whole shoe.
-  void (*shuffle)(const Plan& plan, const ShoeId* ids, int shoes, int depth, Card* cards);
-  void (*deal)(const Plan& plan, const ShoeId* ids, int shoes, const RankLabels& labels, Dealt& dealt);
-  // Evaluates the form on each row of counts[rows][form.variables].
-  void (*evaluate)(const Form& form, const u16* counts, int rows, FormScratch& scratch, double* values);
+  int lanes;
+
+  // Fills a batch's ranks, and its cards if `suits`, from its ids. It counts the histogram, if that has codes.
+  void (*shuffle)(const Plan& plan, bool suits, Batch& batch, Histogram pending);
+  // Fills a batch's codes and offsets from its ranks.
+  void (*play)(const Plan& plan, Batch& batch);
+
+  // The accumulators' loops. What they write is by window and lane, unless they say otherwise.
+
+  // Each shoe's cards, as a row of a whole shoe.
+  void (*rows)(const Plan& plan, const Batch& batch, Card* cards);
+  // By window: six rows, for the player's three cards and the banker's.
+  void (*hands)(const Plan& plan, const Batch& batch, Card* hands);
+  // The kind of payout, or table.distinct where there is no coup.
+  void (*classify)(const Plan& plan, const Batch& batch, const PayTable& table, u32* kinds);
+  // A place in the window's page, above the payout's number: its kind, or its code if `kinds` is null.
+  void (*file)(const Plan& plan, const Batch& batch, const u32* kinds, Filing& filing, u32* entries, int row);
+  // The runs that end; and in `ends`, a row of each shoe's last run and a row of its longest.
+  void (*runs)(const Batch& batch, u16* codes, u16* ends);
+  void (*bet)(const Batch& batch, Bettors& bettors);
+  // A polynomial's value for each row of counts. Coefficients are by left monomial, then right.
+  void (*evaluate)(const Monomials&, const double* coefficients, const Counts*, int rows, PolynomialScratch&, double*);
+  void (*estimate)(const Monomials&, const float* coefficients, const Counts*, int rows, PolynomialScratch&, float*);
 };
 
 }  // namespace puntobanco::kernels

@@ -1,39 +1,52 @@
-// The scalar engine: the game's headers, one shoe at a time.
+// The scalar engine: the game's headers, in a batch of one lane.
 #include "kernels/lanes/prelude.hpp"
+#include "replay.hpp"
 
 namespace puntobanco::kernels {
 namespace {
 
-void tally(const Plan& plan, u64 first, u64 shoes, u64* cells) {
-  for (u64 done = 0; done < shoes; ++done)
-    for_each_outcome(plan.rules, plan.seed, {first + done}, [&](const Outcome& outcome) { ++cells[outcome.cell()]; });
-}
+constexpr int kLanes = 1;
+using U8 = u8;
+using F32 = float;
+using F64 = double;
 
-void shuffle(const Plan& plan, const ShoeId* ids, int shoes, int depth, Card* cards) {
-  for (int shoe = 0; shoe < shoes; ++shoe, cards += plan.rules.cards()) {
-    Shuffle draw(plan.rules.decks, plan.seed, ids[shoe]);
-    for (int position = 0; position < depth; ++position) cards[position] = draw();
+#include "portable/choose.inl"
+
+PB_INLINE F64 to_reals(const u16* number) { return *number; }
+PB_INLINE const u8* repeated(const u8 (&bytes)[16]) { return bytes; }
+PB_INLINE U8 lookup(const u8* table, U8 index) { return table[index]; }
+
+void shuffle(const Plan& plan, bool suits, Batch& batch, Histogram pending) {
+  for (int window = 0; pending.codes && window < batch.windows; ++window) ++pending.counts[pending.codes[window]];
+  const int depth = plan.depth;
+  if (suits) {
+    Shuffle draw(plan.rules.decks, plan.seed, batch.ids[0]);
+    for (int position = 0; position < depth; ++position)
+      batch.ranks[position] = u8(rank_of(batch.cards[position] = draw()));
+    return;
   }
+  detail::RankShuffle draw(plan.rules.decks, plan.seed, batch.ids[0]);
+  for (int position = 0; position < depth; ++position) batch.ranks[position] = u8(draw.next().rank);
 }
 
-void deal(const Plan& plan, const ShoeId* ids, int shoes, const RankLabels& labels, Dealt& dealt) {
-  for (int shoe = 0; shoe < shoes; ++shoe) {
-    Card cards[kMaxCards];
-    shuffle(plan, ids + shoe, 1, plan.depth, cards);
-    for (int position = 0; position < plan.depth; ++position)
-      dealt.labels[position][shoe] = labels.of[rank_of(cards[position])];
-    int drawn = 0, coups = 0;
-    play_shoe(
-        plan.rules, cards_behind(plan.rules, plan.seed, ids[shoe]), [&] { return cards[drawn++]; },
-        [&](const Coup& coup, int start) { dealt.coups[shoe][coups++] = {u16(coup.cell()), u16(start)}; });
-    dealt.lengths[shoe] = coups;
-  }
+void play(const Plan& plan, Batch& batch) {
+  Card cards[kMaxCards];
+  for (int position = 0; position < plan.depth; ++position) cards[position] = Card(kSuits * batch.ranks[position]);
+  batch.windows = (plan.depth - 6) / 4 + 1;
+  for (int window = 0; window < batch.windows; ++window) batch.codes[window] = kIdle;
+  replay(plan, batch.ids[0], cards, [&](const Coup& coup, int start) {
+    batch.codes[start / 4] = code_of(coup.cell()), batch.offsets[start / 4] = u8(start % 4);
+  });
 }
 
-#include "kernels/lanes/form.inl"
+void rows(const Plan& plan, const Batch& batch, Card* cards) {
+  std::memcpy(cards, batch.cards, std::size_t(plan.rules.cards()));
+}
+
+#include "portable/all.inl"
 
 }  // namespace
 
-constinit const Engine kScalar{"scalar", tally, shuffle, deal, evaluate<double>};
+constinit const Engine kScalar = engine_named("scalar");
 
 }  // namespace puntobanco::kernels

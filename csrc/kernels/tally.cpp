@@ -1,27 +1,71 @@
 #include "tally.hpp"
 
-namespace puntobanco {
+#include <algorithm>
 
-Tally kernels::tally(const Plan& plan, Range shoes, Team& team) {
-  // About the same work in a piece, however deep the shoes are dealt: enough to hide an engine's setting up.
-  const Pieces pieces{shoes, u64(kBatch * (32768 / (plan.depth + 32)))};
-  Tally total{};
-  team.run(pieces.count(), [&](Team::Worker& worker) {
-    Tally own{};
-    while (const auto piece = worker.next()) {
-      const Range range = pieces[*piece];
-      team.engine.tally(plan, range.first, range.count, own.data());
-      worker.advance(range.count);
+namespace puntobanco::kernels {
+namespace {
+
+class Tallying : public Accumulator {
+ public:
+  Tallying(const Plan& plan, const Engine& engine, std::span<const PayTable> bets, Tallied& total)
+      : plan_(plan), engine_(engine), bets_(bets), total_(total), kinds_(bets.empty() ? 0 : kMaxWindows * kMaxLanes) {
+    for (const PayTable& bet : bets) payouts_.emplace_back((std::size_t(bet.distinct) + 1) * copies(bet));
+  }
+
+  Lanes take(const Batch& batch) override {
+    pending = {batch.codes, by_code_};
+    for (std::size_t i = 0; i < bets_.size(); ++i) {
+      engine_.classify(plan_, batch, bets_[i], kinds_.data());
+      const std::size_t each = copies(bets_[i]), coups = std::size_t(batch.windows * batch.lanes);
+      u64* const counts = payouts_[i].data();
+      const u32* const kinds = kinds_.data();
+#pragma GCC unroll 8
+      for (std::size_t at = 0; at < coups; ++at) ++counts[kinds[at] * each + (at & (each - 1))];
     }
-    const std::lock_guard lock(team.merging);
-    for (int cell = 0; cell < kCells; ++cell) total[cell] += own[cell];
-  });
+    return 0;
+  }
+
+  void merge() override {
+    for (int cell = 0; cell < kCells; ++cell) total_.cells[std::size_t(cell)] += by_code_[code_of(cell)];
+    for (std::size_t i = 0; i < bets_.size(); ++i)
+      for (std::size_t at = 0, each = copies(bets_[i]); at < bets_[i].distinct * each; ++at)
+        total_.payouts[i][at / each] += payouts_[i][at];
+  }
+
+ private:
+  // Most coups lose, and counting them all in one place would queue on its address.
+  static std::size_t copies(const PayTable& bet) { return bet.distinct < 4096 ? 16 : 1; }
+
+  const Plan& plan_;
+  const Engine& engine_;
+  std::span<const PayTable> bets_;
+  Tallied& total_;
+  u64 by_code_[kCodes] = {};
+  std::vector<u32> kinds_;
+  std::vector<std::vector<u64>> payouts_;
+};
+
+}  // namespace
+
+Reads reads_for(std::span<const PayTable> bets) {
+  return bets.empty() ? Reads::codes : std::ranges::any_of(bets, &PayTable::suited) ? Reads::suits : Reads::ranks;
+}
+
+Tallied tally(const Shoes& shoes, std::span<const PayTable> bets, Team& team) {
+  Tallied total{std::vector<u64>(kCells), {}};
+  for (const PayTable& bet : bets) total.payouts.emplace_back(bet.distinct);
+  // About the same work in a piece, however deep the shoes are dealt.
+  const Needs needs{reads_for(bets), u64(kMaxLanes * (32768 / (shoes.plan.depth + 32)))};
+  drive(shoes, needs, team, [&] { return std::make_unique<Tallying>(shoes.plan, team.engine, bets, total); });
   return total;
 }
 
-Tally simulate(const Rules& rules, u64 seed, u64 shoes, u64 first_shoe, int threads) {
-  kernels::Team team(*kernels::engines().front(), threads);
-  return kernels::tally(kernels::make_plan(rules, seed), {first_shoe, shoes}, team);
-}
+}  // namespace puntobanco::kernels
 
-}  // namespace puntobanco
+puntobanco::Tally puntobanco::simulate(const Rules& rules, u64 seed, u64 shoes, u64 first_shoe, int threads) {
+  kernels::Team team(*kernels::engines().front(), threads);
+  const kernels::ShuffledShoes source(kernels::make_plan(rules, seed), {first_shoe, shoes});
+  Tally cells;
+  std::ranges::copy(kernels::tally(source, {}, team).cells, cells.begin());
+  return cells;
+}

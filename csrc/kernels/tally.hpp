@@ -1,11 +1,21 @@
-// The main job: the tally of a range of shoes.
+// The main job: how often each outcome occurs, and each payout of some bets on cards.
 #pragma once
 
+#include <vector>
+
+#include "driver.hpp"
 #include "puntobanco/simulate.hpp"
-#include "team.hpp"
 
 namespace puntobanco::kernels {
 
-Tally tally(const Plan& plan, Range shoes, Team& team);
+struct Tallied {
+  std::vector<u64> cells;
+  std::vector<std::vector<u64>> payouts;  // for each bet, the coups of each kind
+};
+
+Tallied tally(const Shoes& shoes, std::span<const PayTable> bets, Team& team);
+
+// What a batch must hold to settle these bets.
+Reads reads_for(std::span<const PayTable> bets);
 
 }  // namespace puntobanco::kernels

@@ -41,7 +41,6 @@ class Team {
 
   const Engine& engine;
   const int threads;
-  std::mutex merging;  // for bodies to hold while they add up their results
 
  private:
   using Clock = std::chrono::steady_clock;

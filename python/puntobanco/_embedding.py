@@ -4,7 +4,7 @@ from importlib import resources
 from pathlib import Path
 
 from . import _core
-from ._game.rules import as_rules, core_fields
+from ._game.rules import as_rules
 
 _CYTHON_API_VERSION = 1
 
@@ -33,4 +33,4 @@ def for_cython(version: int, rules: object) -> tuple[object, tuple[int, ...]]:
         raise ImportError(
             f"this module was compiled for version {version} of puntobanco's Cython API. Upgrade puntobanco."
         )
-    return _core.API, core_fields(as_rules(rules))
+    return _core.API, _core.rule_fields(as_rules(rules))

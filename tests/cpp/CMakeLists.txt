@@ -1,5 +1,5 @@
 add_executable(known_answers known_answers.cpp)
-target_link_libraries(known_answers PRIVATE puntobanco)
+target_link_libraries(known_answers PRIVATE puntobanco_analysis)
 add_test(NAME known_answers COMMAND known_answers ${PROJECT_SOURCE_DIR}/tests/data/stream_v1.txt)
 
 add_executable(analyses analyses.cpp)

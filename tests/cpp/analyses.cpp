@@ -1,4 +1,5 @@
-// Every analysis on every engine, against the scalar engine, under rules drawn from a fixed seed.
+// Every analysis on every engine and from each source of shoes, against the scalar engine, under rules drawn from a
+// fixed seed.
 #include <cstring>
 #include <numeric>
 #include <random>
@@ -37,8 +38,8 @@ Rules draw_rules(std::mt19937& random) {
   }
 }
 
-std::array<i64, kCells> payouts_on(Winner hand) {
-  std::array<i64, kCells> payouts;
+std::vector<i64> payouts_on(Winner hand) {
+  std::vector<i64> payouts(kCells);
   for (int cell = 0; cell < kCells; ++cell) {
     const Winner winner = Outcome::of_cell(cell).winner();
     payouts[cell] = winner == hand ? 21 : winner == Winner::tie ? 0 : -20;
@@ -54,46 +55,83 @@ std::unique_ptr<Polynomial> banker_polynomial(int variables) {
   return std::make_unique<Polynomial>(variables, coups.hands, payouts.data());
 }
 
-Numbers run_everything(const kernels::Engine& engine, const Plan& plan, Range shoes, const Polynomial& polynomial) {
-  Team team(engine, 2);
-  const Tally tally = kernels::tally(plan, shoes, team);
-  Numbers numbers(tally.begin(), tally.end());
+// Three payouts, by a hash of each hand.
+struct Prizes {
+  std::vector<u32> rows, columns, kinds{0, 1, 2, 1, 0, 0};
 
-  const std::size_t room = shoes.count * u64(most_coups(plan));
-  std::vector<Card> player(3 * room), banker(3 * room), lengths(shoes.count),
-      cards(shoes.count * u64(plan.rules.cards()));
-  std::vector<u16> cells(room);
-  shuffle(plan, shoes, team, cards.data());
-  CHECK(first_false_shoe(plan.rules.decks, cards.data(), shoes.count) == shoes.count);
-  for (const bool given : {false, true}) {
-    CoupColumns columns{reinterpret_cast<Card(*)[3]>(player.data()), reinterpret_cast<Card(*)[3]>(banker.data()),
-                        cells.data(), lengths.data()};
-    given ? play(plan, shoes, cards.data(), team, columns) : deal(plan, shoes, 0, team, columns);
-    Tally again{};
-    for (u64 row = 0; row < columns.coups; ++row) ++again[cells[row]];
-    CHECK(again == tally);
-    append(numbers, player.data(), player.size());
+  Prizes() {
+    for (u32 hand = 0; hand < kHandKeys; ++hand)
+      rows.push_back(hand * 7 % 11 % 2 * 3), columns.push_back(hand % 17 % 3);
   }
+  PayTable table(bool suited) const { return {suited, 3, rows.data(), columns.data(), kinds.data()}; }
+};
 
-  const CountTables tables =
-      count(plan, shoes, {1, 0, -1, 2, 0, 0, 0, -1, 0, 0, 0, 0, 0}, payouts_on(Winner::banker), team);
+void append_trials(Numbers& numbers, const Shoes& shoes, i64 coups, Team& team) {
+  const u64 rows = shoes.chains.count, seed = shoes.plan.seed;
+  std::vector<double> money(4 * rows);
+  std::vector<i64> lengths(rows);
+  std::vector<Ending> endings(rows);
+  std::vector<float> risks(rows);
+  const Design<i64> design{Progression(seed % 8), {{seed % 3 ? kFollow : 1, 1, 1, 0}, {0, 4, 0, 1}}, {1, 2, 3}};
+  const i64 deep = seed % 5 ? 0 : i64(1) << 55;  // too deep for doubles
+  const Backtest test{design,      {payouts_on(Winner::player), payouts_on(Winner::banker)},
+                      {0.9, 0.86}, 20,
+                      20,          deep + 9000,
+                      deep + 9500, 40,
+                      coups};
+  trials(shoes, test, team,
+         {&money[0], &money[rows], &money[2 * rows], &money[3 * rows], lengths.data(), endings.data(), risks.data()});
+  append(numbers, money.data(), money.size());
+}
+
+Numbers analyse(const Shoes& shoes, const Polynomial& polynomial, Team& team) {
+  const Prizes prizes;
+  const PayTable bets[] = {prizes.table(false), prizes.table(true)};
+  const Tallied tallied = tally(shoes, bets, team);
+  Numbers numbers = tallied.cells;
+  for (const Numbers& coups : tallied.payouts) append(numbers, coups.data(), coups.size());
+
+  const std::size_t rows = shoes.chains.count, room = rows * u64(most_coups(shoes.plan));
+  std::vector<Card> player(3 * room), banker(3 * room), lengths(rows), tops(rows);
+  std::vector<u16> cells(room), burnt(rows);
+  const u64 coups = deal(shoes, team,
+                         {reinterpret_cast<Card(*)[3]>(player.data()), reinterpret_cast<Card(*)[3]>(banker.data()),
+                          cells.data(), lengths.data(), tops.data(), burnt.data()});
+  Numbers again(kCells);
+  for (u64 row = 0; row < coups; ++row) ++again[cells[row]];
+  CHECK(again == tallied.cells);
+  append(numbers, player.data(), 3 * coups), append(numbers, banker.data(), 3 * coups);
+
+  const PayTable* const table = shoes.plan.seed % 3 ? nullptr : &bets[shoes.plan.seed % 2];
+  const std::vector<i64> payouts = table ? std::vector<i64>{-1, 2, 30} : payouts_on(Winner::banker);
+  const CountTables tables = count(shoes, {1, 0, -1, 2, 0, 0, 0, -1, 0, 0, 0, 0, 0}, payouts, table, team);
   for (const CountPlane& plane : tables.planes)
     if (plane.by_gap) append(numbers, plane.by_gap.get(), std::size_t(tables.slots * tables.gaps));
-  const auto perfect = perfect_play(plan, {shoes.first, 1}, polynomial, 1e9, team);
-  append(numbers, perfect.data(), perfect.size());
-  const Streaks runs = streaks(plan, shoes, team);
-  append(numbers, &runs, 1);
+  if (rows < 20) {
+    const auto perfect = perfect_play(shoes, polynomial, 1e9, team);
+    append(numbers, perfect.data(), perfect.size());
+  }
+  const Numbers runs = streaks(shoes, team);
+  append(numbers, runs.data(), runs.size());
+  append_trials(numbers, shoes, 1, team);
+  return numbers;
+}
 
-  std::vector<double> money(3 * shoes.count);
-  std::vector<i64> coups(shoes.count);
-  std::vector<Ending> endings(shoes.count);
-  std::vector<float> risks(shoes.count);
-  const System system{Progression(plan.seed % 6), {{{kFollow, 1}, 1, 0}, {{0, 3}, 0, 1}}, {1, 2, 3}, 20};
-  const Backtest test{
-      system, {payouts_on(Winner::player), payouts_on(Winner::banker)}, {0.9, 0.86}, 90000, 95000, 40, 100, 20};
-  run_trials(plan, shoes, test, team,
-             {&money[0], &money[shoes.count], &money[2 * shoes.count], coups.data(), endings.data(), risks.data()});
-  append(numbers, money.data(), money.size());
+Numbers run_everything(const Engine& engine, const Plan& plan, Range range, const Polynomial& polynomial) {
+  Team team(engine, 2);
+  const ShuffledShoes shuffled(plan, range);
+  std::vector<Card> cards(range.count * u64(plan.rules.cards()));
+  shuffle(shuffled, team, cards.data());
+  CHECK(first_false_shoe(plan.rules.decks, cards.data(), range.count) == range.count);
+
+  Numbers numbers = analyse(shuffled, polynomial, team);
+  CHECK(analyse(GivenShoes(plan, range, cards), polynomial, team) == numbers);
+  append_trials(numbers, shuffled, 100, team);
+
+  std::vector<u16> cells(1000);
+  for (std::size_t i = 0; i < cells.size(); ++i) cells[i] = u16(i * i % kCells);
+  const std::vector<i64> bounds{0, 0, 7, 400, 1000};
+  append_trials(numbers, RecordedShoes(plan, {0, 4}, cells, bounds), 500, team);
   return numbers;
 }
 
@@ -105,7 +143,7 @@ void check_exact_odds() {
 
   const RankCoups coups = every_coup(kRanks);
   const std::vector<u32> classes(coups.cells.begin(), coups.cells.end());
-  std::array<u64, kCells> one_by_one{};
+  std::vector<u64> one_by_one(kCells);
   add_ways(coups.hands, classes.data(), counts, one_by_one);
   CHECK(one_by_one == ways);
 }
@@ -119,7 +157,7 @@ int main() {
   std::mt19937 random(1);
   for (u64 seed = 0; seed < 36; ++seed) {
     const Plan plan = kernels::make_plan(draw_rules(random), seed);
-    const Range shoes(seed % 3 ? 600 : ~u64(0) - 140, 1 + random() % 140);
+    const Range shoes(seed % 3 ? 600 : ~u64(0) - 140, 1 + random() % (seed % 4 ? 140 : 3));
     const Polynomial& polynomial = *polynomials[seed % 5 == 0];
     const Numbers expected = run_everything(*engines.back(), plan, shoes, polynomial);
     for (std::size_t i = 0; i + 1 < engines.size(); ++i)

@@ -3,6 +3,7 @@
 #include <sstream>
 #include <string>
 
+#include "analysis/columns.hpp"
 #include "check.hpp"
 #include "kernels/tally.hpp"
 
@@ -24,17 +25,12 @@ void check_case(const Engine& engine, const std::string& line) {
   fields >> rules.decks >> rules.cut_low >> rules.cut_high >> ending >> rules.burn >> deal >> rules.max_coups;
   CHECK(fields >> seed >> first >> shoes >> cards_digest >> tally_digest);
   rules.last_coup = LastCoup(ending), rules.deal = Deal(deal);
-  const Plan plan = make_plan(rules, seed);
+  const ShuffledShoes source(make_plan(rules, seed), {first, shoes});
 
   Team team(engine, 2);
-  CHECK(digest(tally(plan, {first, shoes}, team)) == tally_digest);
+  CHECK(digest(tally(source, {}, team).cells) == tally_digest);
   std::vector<Card> cards(shoes * u64(rules.cards()));
-  for (u64 done = 0; done < shoes; done += kBatch) {
-    ShoeId ids[kBatch];
-    for (u64 i = 0; i < kBatch; ++i) ids[i] = {first + done + i};
-    engine.shuffle(plan, ids, int(std::min<u64>(shoes - done, kBatch)), rules.cards(),
-                   &cards[done * u64(rules.cards())]);
-  }
+  analysis::shuffle(source, team, cards.data());
   CHECK(digest(cards) == cards_digest);
 }
 

@@ -14,6 +14,22 @@ constexpr int cards_behind(const Rules& rules, u64 seed, ShoeId shoe) {
   return rules.cut_low + int(u64(word) * places >> 32);
 }
 
+namespace detail {
+
+// Takes coups from `next_coup(start)`, the first at position `start`, until the shoe ends.
+template <class NextCoup, class Visit>
+constexpr void play_from(const Rules& rules, int behind, int start, NextCoup&& next_coup, Visit&& visit) {
+  const int limit = limit_of(rules, behind);
+  for (int coups = 0, deciding = limit; coups < rules.max_coups && deciding <= limit; ++coups) {
+    const Coup coup = next_coup(start);
+    visit(coup, start);
+    deciding = lags(rules.last_coup) ? start : start + coup.cards();
+    start += coup.cards();
+  }
+}
+
+}  // namespace detail
+
 // Burns, then deals coups from `draw()` until the shoe ends. Calls `visit(coup, start)` for each,
 // where `start` is the position of its first card. The rules must have no `fault_in` them.
 template <class Draw, class Visit>
@@ -21,14 +37,7 @@ constexpr void play_shoe(const Rules& rules, int behind, Draw&& draw, Visit&& vi
   int start = rules.burn, drawn = 0;
   if (rules.burn == kBurnByFirstCard) start = burnt_by_first_card(rank_of(draw())), drawn = 1;
   for (; drawn < start; ++drawn) draw();
-
-  const int limit = detail::limit_of(rules, behind);
-  for (int coups = 0, deciding = limit; coups < rules.max_coups && deciding <= limit; ++coups) {
-    const Coup coup = play_coup(rules.deal, draw);
-    visit(coup, start);
-    deciding = detail::lags(rules.last_coup) ? start : start + coup.cards();
-    start += coup.cards();
-  }
+  detail::play_from(rules, behind, start, [&](int) { return play_coup(rules.deal, draw); }, visit);
 }
 
 // Calls `visit(outcome)` for each coup of one shoe of a seed. The rules must have no `fault_in` them.

@@ -14,6 +14,10 @@ using Raw = __m256i;
 
 PB_INLINE bool any_at_most(U16 a, U16 b) { return _mm256_movemask_epi8(Raw(lesser(a, b) == a)) != 0; }
 PB_INLINE U16 alternate(U16 even, U16 odd) { return U16(_mm256_blend_epi16(Raw(even), Raw(odd), 0xAA)); }
+PB_INLINE U8 in_order(U8 bytes) { return U8(_mm256_permute4x64_epi64(Raw(bytes), 0xD8)); }
+PB_INLINE F64 to_reals(const u16* numbers) {
+  return F64(_mm256_cvtepi32_pd(_mm_cvtepu16_epi32(_mm_loadl_epi64(reinterpret_cast<const __m128i*>(numbers)))));
+}
 
 #include "kernels/lanes/unmasked.inl"
 #include "kernels/lanes/kernel.inl"

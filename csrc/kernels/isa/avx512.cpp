@@ -45,6 +45,14 @@ PB_INLINE U16 with_swapped_halves(U32 kept, u64 mask, U32 from) {
 PB_INLINE U16 low_halves(U32 a, U32 b) { return with_swapped_halves(a, 0xCCCCCCCCCCCCCCCC, b); }
 PB_INLINE U16 high_halves(U32 a, U32 b) { return with_swapped_halves(b, 0x3333333333333333, a); }
 
+PB_INLINE U8 in_order(U8 bytes) { return U8(_mm512_permutexvar_epi64(Raw(U64{0, 4, 1, 5, 2, 6, 3, 7}), Raw(bytes))); }
+
+// A whole number in the low bits of 2^52 is that much more than 2^52.
+PB_INLINE F64 to_reals(const u16* numbers) {
+  const U64 wide = U64(_mm512_cvtepu16_epi64(_mm_loadu_si128(reinterpret_cast<const __m128i*>(numbers))));
+  return F64(wide | U64(F64{} + 0x1p52)) - 0x1p52;
+}
+
 PB_INLINE U32 xor3(U32 a, U32 b, U32 c) { return U32(_mm512_ternarylogic_epi32(Raw(a), Raw(b), Raw(c), 0x96)); }
 
 #include "kernels/lanes/kernel.inl"

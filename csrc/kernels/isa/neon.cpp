@@ -20,6 +20,8 @@ PB_INLINE U16 widen_first(U8 low, U8 high) { return U16(vzip1q_u8(uint8x16_t(low
 PB_INLINE U16 widen_second(U8 low, U8 high) { return U16(vzip2q_u8(uint8x16_t(low), uint8x16_t(high))); }
 PB_INLINE bool any_at_most(U16 a, U16 b) { return vmaxvq_u16(uint16x8_t(a <= b)) != 0; }
 PB_INLINE U16 alternate(U16 even, U16 odd) { return U16((U32(even) & 0xFFFF) | (U32(odd) & 0xFFFF0000)); }
+PB_INLINE U8 in_order(U8 bytes) { return bytes; }
+PB_INLINE F64 to_reals(const u16* numbers) { return F64{double(numbers[0]), double(numbers[1])}; }
 
 #include "kernels/lanes/unmasked.inl"
 #include "kernels/lanes/kernel.inl"

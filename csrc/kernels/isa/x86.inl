@@ -1,5 +1,6 @@
 // The intrinsics that all x86 widths share. PB_X86 names one at the width in hand, and Raw is its type.
 // `widen` and `narrow` work within 128-bit blocks, and undo each other.
+// Each instruction set's `in_order` arranges bytes so that widening them keeps the order of their lanes.
 
 PB_INLINE U16 multiply_high(U16 a, U16 b) { return U16(PB_X86(mulhi_epu16)(Raw(a), Raw(b))); }
 PB_INLINE U64 multiply_even(U32 a, U32 b) { return U64(PB_X86(mul_epu32)(Raw(a), Raw(b))); }

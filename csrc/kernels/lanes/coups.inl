@@ -1,18 +1,8 @@
 // Phase 3: from ranks to coups.
 //
-// A coup takes at least four cards, so at most one starts in each window of four positions.
 // Every window resolves one coup in every lane, without a branch, and marks the lanes where none started.
 
-constexpr int kMaxWindows = kMaxCards / 4;
-constexpr int kLookAhead = 9;  // the cards that a window reads
-
-// What a window holds for each lane. A lane where no coup started has a high byte of kIdle or more.
-struct Window {
-  U8 low;     // the banker's total, then the four flags in the order of a tally's cell
-  U8 high;    // the player's total
-  U8 offset;  // of the coup's first card in the window
-};
-constexpr u8 kIdle = 10;
+constexpr u8 kIdleHigh = kIdle >> 8;
 
 PB_INLINE U8 add_values(U8 a, U8 b) { return lesser(a + b, a + b - 10); }
 
@@ -21,13 +11,13 @@ PB_INLINE U8 add_values(U8 a, U8 b) { return lesser(a + b, a + b - 10); }
 struct Limits {
   U8 window, offset;
 
-  Limits(const Plan& plan, const Counters& counters) {
+  Limits(const Plan& plan, const Batch& batch) {
     const u32 deepest = u32(plan.deepest_limit + 4);
     window = U8{} + u8(deepest / 4), offset = U8{} + u8(deepest % 4);
     const u32 places = u32(plan.deepest_limit - plan.shallowest_limit + 1);
     if (places == 1) return;
     Generators generators[4];
-    counters.seed(plan.seed, detail::kForCutCard, generators);
+    Counters(batch).seed(plan.seed, detail::kForCutCard, generators);
     U32 limits[4];
     for (int q = 0; q < 4; ++q) {
       const U32 word = generators[q].unbiased_word(places);
@@ -38,14 +28,14 @@ struct Limits {
   }
 };
 
-// Calls `visit(number, window)` for each window in which a coup can start. `ranks` has kLookAhead spare rows.
-template <Deal kDeal, class Visit>
-PB_INLINE void play_windows(const Plan& plan, const Counters& counters, const U8* ranks, Visit&& visit) {
+template <Deal kDeal>
+void play_windows(const Plan& plan, Batch& batch) {
+  const U8* const ranks = reinterpret_cast<const U8*>(batch.ranks);
   const Rules& rules = plan.rules;
   const U8 values = repeated(tables::kValues.of), banker_stands_from = repeated(tables::kBankerStandsFrom.of);
   constexpr int kPlayerSecond = kDeal == Deal::pairs ? 1 : 2, kBankerFirst = 3 - kPlayerSecond;
 
-  const Limits limits(plan, counters);
+  const Limits limits(plan, batch);
   const bool turned = rules.burn == kBurnByFirstCard;
   const bool lags = rules.last_coup == LastCoup::one_more || rules.last_coup == LastCoup::always_one_more;
   const int first = turned ? 0 : rules.burn / 4, last = (plan.depth - 6) / 4;
@@ -56,6 +46,10 @@ PB_INLINE void play_windows(const Plan& plan, const Counters& counters, const U8
   I8 wait = I8(turned ? lookup(repeated(tables::kBurnt.of), ranks[0]) : U8{} + u8(rules.burn % 4));
   U8 coups_left = U8{} + u8(rules.max_coups);
   I8 ended = {};
+  U8 lane;
+  for (int i = 0; i < kLanes; ++i) lane[i] = u8(i);
+  const I8 spare = lane >= u8(batch.shoes);
+  batch.windows = last + 1;
 
   for (int number = first; number <= last; ++number) {
     const U8* rank = ranks + 4 * number;
@@ -77,7 +71,7 @@ PB_INLINE void play_windows(const Plan& plan, const Counters& counters, const U8
                      (U8(card[kBankerFirst] == card[3]) & 1);
 
     const auto waiting = wait > 3;
-    I8 idle = waiting;
+    I8 idle = waiting | spare;
     if (number >= may_end_from) {
       const U8 here = U8{} + u8(number + 1);
       const auto past = ~waiting & ((here > limits.window) | ((here == limits.window) & (U8(wait) > limits.offset)));
@@ -85,17 +79,10 @@ PB_INLINE void play_windows(const Plan& plan, const Counters& counters, const U8
       coups_left += U8(~waiting);
       ended |= past | (coups_left == 0);
     }
-    visit(number, Window{U8(U16(banker) << 4) | flags, greater(player, U8(idle) & kIdle), U8(wait)});
+    const U8 low = in_order(U8(U16(banker) << 4) | flags), high = in_order(greater(player, U8(idle) & kIdleHigh));
+    U16* const codes = reinterpret_cast<U16*>(batch.codes) + 2 * number;
+    codes[0] = widen_first(low, high), codes[1] = widen_second(low, high);
+    reinterpret_cast<I8*>(batch.offsets)[number] = wait;
     wait -= waiting ? I8{} + 4 : I8(player_drew + banker_drew);
   }
-}
-
-// Shuffles a vector of shoes into `ranks`, and plays them.
-template <class Chore, class Visit>
-PB_INLINE void play_lanes(const Plan& plan, const Counters& counters, U8 (&ranks)[kMaxCards + kLookAhead], Chore chore,
-                          Visit&& visit) {
-  shuffle_lanes<kRanks>(plan, counters, plan.depth, ranks, chore);
-  for (int spare = 0; spare < kLookAhead; ++spare) ranks[plan.depth + spare] = U8{};
-  if (plan.rules.deal == Deal::pairs) return play_windows<Deal::pairs>(plan, counters, ranks, visit);
-  play_windows<Deal::alternate>(plan, counters, ranks, visit);
 }

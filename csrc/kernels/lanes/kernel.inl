@@ -5,9 +5,6 @@
 #include "picks.inl"
 #include "pack.inl"
 #include "coups.inl"
-#include "tally.inl"
-#include "batches.inl"
-#include "form.inl"
+#include "shoes.inl"
+#include "kernels/portable/all.inl"
 // clang-format on
-
-consteval Engine engine_named(const char* name) { return {name, tally, shuffle, deal, evaluate<F64>}; }

@@ -91,7 +91,8 @@ struct NoChore {
 };
 
 template <int kKinds, int kMostDecks, class Chore>
-[[gnu::noinline]] void shuffle_pack(const Plan& plan, const Counters& counters, int depth, U8* kinds, Chore chore) {
+[[gnu::noinline]] void shuffle_pack(const Plan& plan, const Counters& counters, U8* kinds, Chore chore) {
+  const int depth = plan.depth;
   Generators generators[4];
   counters.seed(plan.seed, detail::kForCards, generators);
   Pack<kKinds, kMostDecks> pack(plan.rules.decks);
@@ -103,9 +104,9 @@ template <int kKinds, int kMostDecks, class Chore>
   }
 }
 
-// The kind at each of the first `depth` positions, rounded up to even, in every lane.
+// The kind at each position to the plan's depth, rounded up to even, in every lane.
 template <int kKinds, class Chore>
-void shuffle_lanes(const Plan& plan, const Counters& counters, int depth, U8* kinds, Chore chore) {
-  if (plan.rules.decks <= 10) return shuffle_pack<kKinds, 10>(plan, counters, depth, kinds, chore);
-  shuffle_pack<kKinds, kMaxDecks>(plan, counters, depth, kinds, chore);
+void shuffle_lanes(const Plan& plan, const Counters& counters, U8* kinds, Chore chore) {
+  if (plan.rules.decks <= 10) return shuffle_pack<kKinds, 10>(plan, counters, kinds, chore);
+  shuffle_pack<kKinds, kMaxDecks>(plan, counters, kinds, chore);
 }

@@ -51,26 +51,26 @@ PB_INLINE Products multiply(U32 x, u32 by) {
 struct Counters {
   U32 low[4], high[4], turn[4];
 
-  // Shoes first, first + 1 ..., in whichever lanes.
-  explicit Counters(u64 first) {
+  explicit Counters(const Batch& batch) {
+    if (batch.stride == 0) {
+      for (int q = 0; q < 4; ++q)
+        for (int i = 0; i < kWords; ++i) {
+          const ShoeId& id = batch.ids[lane_of(q, i)];
+          low[q][i] = u32(id.number), high[q][i] = u32(id.number >> 32), turn[q][i] = id.turn;
+        }
+      return;
+    }
+    const u64 first = batch.ids[0].number;
 #pragma GCC unroll 4
     for (int q = 0; q < 4; ++q) {
       U32 offset;
 #pragma GCC unroll 16
       for (int i = 0; i < kWords; ++i) offset[i] = u32(lane_of(q, i));
+      offset *= u32(batch.stride);
       low[q] = offset + u32(first);
       high[q] = u32(first >> 32) - U32(low[q] < offset);
       turn[q] = U32{};
     }
-  }
-
-  // Spare lanes repeat the last shoe.
-  Counters(const ShoeId* ids, int shoes) {
-    for (int q = 0; q < 4; ++q)
-      for (int i = 0; i < kWords; ++i) {
-        const ShoeId& id = ids[lesser(lane_of(q, i), shoes - 1)];
-        low[q][i] = u32(id.number), high[q][i] = u32(id.number >> 32), turn[q][i] = id.turn;
-      }
   }
 
   void seed(u64 key, u32 purpose, Generators (&generators)[4]) const {

@@ -9,6 +9,8 @@
 #include "kernels/engine.hpp"
 #include "tables.hpp"
 
+#define PB_INLINE [[gnu::always_inline]] inline
+
 namespace puntobanco::kernels {
 
 extern const Engine kAvx512, kAvx2, kSse4, kNeon, kScalar;

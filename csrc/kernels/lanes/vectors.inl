@@ -6,21 +6,12 @@ using U16 = u16 __attribute__((vector_size(kBytes), may_alias));
 using I16 = short __attribute__((vector_size(kBytes), may_alias));
 using U32 = u32 __attribute__((vector_size(kBytes), may_alias));
 using U64 = u64 __attribute__((vector_size(kBytes), may_alias));
-using F64 = double __attribute__((vector_size(kBytes), may_alias));
+using F32 = float __attribute__((vector_size(kBytes)));
+using F64 = double __attribute__((vector_size(kBytes)));
 
 constexpr int kLanes = kBytes;  // a shoe to each byte
 
-#define PB_INLINE [[gnu::always_inline]] inline
-
-template <class T>
-PB_INLINE T lesser(T a, T b) {
-  return a < b ? a : b;
-}
-
-template <class T>
-PB_INLINE T greater(T a, T b) {
-  return a > b ? a : b;
-}
+#include "kernels/portable/choose.inl"
 
 // A table for `lookup`: the sixteen bytes, in each 128-bit block.
 PB_INLINE U8 repeated(const u8 (&bytes)[16]) {

@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
+from .._engines.arguments import Money
 from .._odds.bet import Bet
 from .._odds.catalogue import BetLike
 from .._support.arguments import Number, items, one_of, shown, whole_number
-from ..reference._trials import Money, Step
-from .system import Design, NativeSystem
-from .terms import as_on, money
+from .._support.money import money
+from .design import Built, as_on
+from .system import NativeSystem
 
 _MOST_STATES = 10_000
 
@@ -27,71 +29,74 @@ def _native_on(on: object) -> Bet | str:
 class _Progression(NativeSystem):
     on: BetLike = "player"
     unit: Number = 1
+    _NAME: ClassVar[str]  # as the engines know it
 
     def __post_init__(self) -> None:
-        self._design()
+        self._built()
 
-    def _first(self) -> Step:
-        return Step(_native_on(self.on), money("unit", self.unit), 0, 0)
+    def _rungs(self) -> Sequence[int]:
+        """A ladder's units: up a rung after a win, and back to the bottom after a loss or from the top."""
+        return [1]
 
-    def _ladder(self, units: Sequence[int]) -> Design:
-        """Up a rung after a win. Back to the bottom after a loss, or from the top."""
-        on, unit, *_ = self._first()
-        return Design("machine", tuple(Step(on, rung * unit, (i + 1) % len(units), 0) for i, rung in enumerate(units)))
+    def _built(self) -> Built:
+        on, unit, rungs = _native_on(self.on), money("unit", self.unit), self._rungs()
+        states = [(on, rung * unit, (i + 1) % len(rungs), 0) for i, rung in enumerate(rungs)]
+        line = self.line if isinstance(self, Labouchere) else ()
+        return Built.of(self._NAME, states, [units * unit for units in line])
 
 
 class Flat(_Progression):
     """One unit every time."""
 
-    def _design(self) -> Design:
-        return self._ladder([1])
+    _NAME = "paroli"  # of one rung
 
 
 class Martingale(_Progression):
     """Doubles after a loss, and goes back to one unit after a win."""
 
-    def _design(self) -> Design:
-        return Design("martingale", (self._first(),))
+    _NAME = "martingale"
 
 
 @dataclass(frozen=True)
 class Paroli(_Progression):
     """Doubles after a win. Goes back to one unit after a loss, or after `wins` wins in a row."""
 
+    _NAME = "paroli"
     wins: int = 3
 
-    def _design(self) -> Design:
-        return self._ladder([2**rung for rung in range(whole_number("wins", self.wins, 1, 30))])
+    def _rungs(self) -> Sequence[int]:
+        return [2**rung for rung in range(whole_number("wins", self.wins, 1, 30))]
 
 
 class OneThreeTwoSix(_Progression):
     """Stakes 1, 3, 2 and 6 units on successive wins. Starts again after a loss or the fourth win."""
 
-    def _design(self) -> Design:
-        return self._ladder([1, 3, 2, 6])
+    _NAME = "one_three_two_six"
+
+    def _rungs(self) -> Sequence[int]:
+        return [1, 3, 2, 6]
 
 
 class DAlembert(_Progression):
     """One unit more after a loss and one less after a win, but never less than one."""
 
-    def _design(self) -> Design:
-        return Design("dalembert", (self._first(),))
+    _NAME = "dalembert"
 
 
 class Fibonacci(_Progression):
     """Along 1, 1, 2, 3, 5, 8 …: one step on after a loss, and two back after a win."""
 
-    def _design(self) -> Design:
-        return Design("fibonacci", (self._first(),))
+    _NAME = "fibonacci"
 
 
 @dataclass(frozen=True)
 class Labouchere(_Progression):
     """Stakes the two ends of a line of units. A win crosses them off and a loss appends the stake.
 
-    When the line is used up it starts again.
+    When the line is used up it starts again. It may hold a million stakes, besides any number at the table's most.
     """
 
+    _NAME = "labouchere"
     line: Sequence[int] = (1, 2, 3, 4)
 
     def __post_init__(self) -> None:
@@ -101,16 +106,11 @@ class Labouchere(_Progression):
         vars(self)["line"] = tuple(whole_number("each of line", units, 1, 10**9) for units in given)
         super().__post_init__()
 
-    def _design(self) -> Design:
-        first = self._first()
-        return Design("labouchere", (first,), tuple(units * first.stake for units in self.line))
-
 
 class OscarsGrind(_Progression):
     """Plays series for a unit of profit. One unit more after a win, but no more than would end the series at evens."""
 
-    def _design(self) -> Design:
-        return Design("oscars_grind", (self._first(),))
+    _NAME = "oscars_grind"
 
 
 @dataclass(frozen=True)
@@ -146,7 +146,7 @@ class Machine(NativeSystem):
         if not 1 <= len(self.states) <= _MOST_STATES:
             raise ValueError(f"states must have from 1 to {_MOST_STATES} entries, not {len(self.states)}")
         vars(self)["states"] = dict(self.states)
-        self._design()
+        self._built()
 
     def __eq__(self, other: object) -> bool:
         """The order counts, since the first state is the start."""
@@ -157,7 +157,7 @@ class Machine(NativeSystem):
     def __hash__(self) -> int:
         return hash(tuple(self.states.items()))
 
-    def _design(self) -> Design:
+    def _built(self) -> Built:
         numbers = {name: number for number, name in enumerate(self.states)}
 
         def number(name: str, move: str) -> int:
@@ -165,7 +165,5 @@ class Machine(NativeSystem):
             known = isinstance(following, str) and following in numbers
             return numbers[following if known else one_of(f"{move} of state {name!r}", following, numbers)]
 
-        steps = (
-            Step(*state._wager(), number(name, "win"), number(name, "lose")) for name, state in self.states.items()
-        )
-        return Design("machine", tuple(steps))
+        states = [(*state._wager(), number(name, "win"), number(name, "lose")) for name, state in self.states.items()]
+        return Built.of("machine", states)

@@ -3,20 +3,23 @@
 import copy
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from typing import NamedTuple
+from fractions import Fraction
+from functools import partial
+from typing import Any
 
 import numpy as np
 
+from .. import _core
+from .._engines.arguments import RUIN, TARGET, Money, Terms
 from .._game.coups import Coups
 from .._game.results import as_results
 from .._game.rules import RulesLike, as_rules
 from .._odds.catalogue import CATALOGUE, BetLike
 from .._support.arguments import Number, shown
 from .._support.arrays import frozen
-from ..reference import _trials
-from ..reference._trials import Money, Step, Terms, Trial, Wager
-from .shoes import Shoe
-from .terms import as_on, check_minimum, checked_terms, money
+from .._support.money import money, plain
+from .design import Built, as_on, check_minimum, checked_terms
+from .stepping import Shoe, Stepper, Wager, advice
 from .trials import Replay
 
 
@@ -25,7 +28,13 @@ class System(ABC):
 
     @abstractmethod
     def bet(self, history: str, bankroll: float) -> tuple[BetLike, Number] | None:
-        """What to bet on and how much, or None to sit the coup out. `history` is this shoe's results so far."""
+        """What to bet on and how much, or None to sit the coup out.
+
+        `history` is this shoe's results so far, so it never shows a shoe's last one: `after_coup` is told them all.
+        """
+
+    def after_coup(self, result: str, stake: float, won: float) -> None:  # noqa: B027
+        """Is told of every coup: "P", "B" or "T", the stake that the table took or 0, and the net win."""
 
     def replay(
         self,
@@ -37,98 +46,61 @@ class System(ABC):
         rules: RulesLike = None,
     ) -> Replay:
         """Plays one shoe, given as "BPT…" or as coups, and returns each coup's stake and the bankroll after it."""
-        terms, least = checked_terms(bankroll, target, None, limits)
-        letters = as_results("results", results)
-        if isinstance(results, Coups):
-            shoe = Shoe.dealt(results if rules is None else results._under(as_rules(rules)))
-        else:
-            shoe = Shoe(letters, as_rules(rules))
-        trial = Trial(start(self, least), terms)
-        steps = np.array([(stake, trial.bankroll) for stake in trial.play(shoe)], np.float64).reshape(-1, 2)
-        return Replay(frozen(steps[:, 0].copy()), frozen(steps[:, 1].copy()), trial.ruined, trial.reached_target)
-
-
-class Design(NamedTuple):
-    """A system that runs natively. A machine has states; the others have one, for their bet and unit."""
-
-    progression: str
-    states: tuple[Step, ...]
-    line: tuple[Money, ...] = ()
-
-    def start(self) -> _trials.Progression:
-        on, unit, *_ = self.states[0]
-        if self.progression == "machine":
-            return _trials.Machine(self.states)
-        if self.progression == "labouchere":
-            return _trials.Labouchere(on, self.line)
-        return _IN_UNITS[self.progression](on, unit)
-
-    @property
-    def stakes(self) -> tuple[Money, ...]:
-        """No stake is less than the least of these, and every stake is made of them."""
-        return self.line or tuple(state.stake for state in self.states)
-
-
-_IN_UNITS: dict[str, type[_trials.Martingale | _trials.DAlembert | _trials.Fibonacci | _trials.OscarsGrind]] = {
-    "martingale": _trials.Martingale,
-    "dalembert": _trials.DAlembert,
-    "fibonacci": _trials.Fibonacci,
-    "oscars_grind": _trials.OscarsGrind,
-}
+        stepper = start(self, *checked_terms(bankroll, target, None, limits))
+        coups = results if isinstance(results, Coups) else None
+        paid_by = as_rules(coups.rules if rules is None and coups is not None else rules)
+        steps: list[tuple[Money, Money]] = []
+        stepper.play(Shoe(as_results("results", results), paid_by, coups and coups._under(paid_by)), steps=steps)
+        stakes, after = frozen(np.array(steps, np.float64).reshape(-1, 2).T.copy())
+        return Replay(stakes, after, stepper.trial.ending == RUIN, stepper.trial.ending == TARGET)
 
 
 class NativeSystem(System):
     @abstractmethod
-    def _design(self) -> Design: ...
+    def _built(self) -> Built: ...
 
     def bet(self, history: str, bankroll: float) -> tuple[BetLike, Number] | None:
-        """The next bet of a trial that began with `history`, under Spain's rules and with no limits."""
-        results = as_results("history", history)
-        trial = Trial(self._design().start(), Terms(bankroll=10**400))
-        for _ in trial.play(Shoe(results, as_rules(None))):
-            pass
-        if not (wager := trial.next_wager(results)) or not wager[1]:
+        """The next bet, had it made each of its own so far.
+
+        Asked by a system in a trial, it follows that trial from shoe to shoe, under its rules and the table's most.
+        Asked alone, it begins with `history`, under Spain's rules and with no limits.
+        """
+        if not (wager := advice(self, self._built(), as_results("history", history))) or not wager[1]:
             return None
         on, stake = wager
-        return next((name for name, bet in CATALOGUE.items() if bet is on), on), stake
+        return on.name if CATALOGUE.get(on.name) is on else on, stake
 
 
-def design_of(system: System) -> Design | None:
-    """None for a system that runs in Python, as does a subclass of a native one with its own `bet`."""
-    if isinstance(system, NativeSystem) and type(system).bet is NativeSystem.bet:
-        return system._design()
-    return None
+def built_of(system: System) -> Built | None:
+    """None for a system that runs in Python, as does a subclass of a native one with methods of its own."""
+    unchanged = (type(system).bet, type(system).after_coup) == (NativeSystem.bet, System.after_coup)
+    return system._built() if isinstance(system, NativeSystem) and unchanged else None
 
 
-def start(system: System, least: Money) -> _trials.Progression:
-    """A progression for one trial."""
-    if (design := design_of(system)) is None:
-        return _InPython(copy.deepcopy(system), least)
-    for stake in design.stakes:
-        check_minimum(stake, least)
-    return design.start()
+def start(system: System, terms: Terms, least: Money, backend: Any = _core) -> Stepper:
+    """A trial that has not begun."""
+    if built := built_of(system):
+        for stake in built.stakes:
+            check_minimum(stake, least)
+        return Stepper(terms, built, None, backend)
+    own = copy.deepcopy(system)
+    told = None if type(own).after_coup is System.after_coup else own.after_coup
+    return Stepper(terms, partial(_ask, own, least), told, backend)
 
 
-class _InPython:
-    def __init__(self, system: System, least: Money) -> None:
-        self._system, self._least = system, least
-
-    def wager(self, history: str, bankroll: Money) -> Wager | None:
-        rounded = float(bankroll)
-        answer: object = self._system.bet(history, rounded)
-        if answer is None:
-            return None
-        name = f"{type(self._system).__name__}.bet"
-        if not isinstance(answer, tuple | list) or len(answer) != 2:
-            raise TypeError(f'{name} must return (bet, stake), such as ("player", 1), or None, not {shown(answer)}')
-        on, asked = answer
-        # Staking the bankroll as it was shown means all of it, whatever the float left off.
-        all_in = isinstance(asked, float) and asked == rounded
-        stake = bankroll if all_in else money(f"the stake from {name}", asked, allow_zero=True)
-        if stake and bankroll < self._least:
-            stake = self._least  # which it cannot cover, so the trial ends in ruin
-        check_minimum(stake, self._least)
-        return as_on(on), stake
-
-    def settle(self, won: bool, stake: Money, net: Money) -> None:
-        """A Python system reads the history instead."""
+def _ask(system: System, least: Money, history: str, bankroll: Money) -> Wager | None:
+    answer: Any = system.bet(history, rounded := float(bankroll))
+    if answer is None:
+        return None
+    name = f"{type(system).__name__}.bet"
+    if not isinstance(answer, tuple | list) or len(answer) != 2:
+        raise TypeError(f'{name} must return (bet, stake), such as ("player", 1), or None, not {shown(answer)}')
+    on, stake = answer
+    if isinstance(stake, float) and stake == rounded:
+        stake = bankroll  # all of it, whatever the float left off
+    elif type(stake) not in (int, Fraction) or stake < 0:
+        stake = plain(money(f"the stake from {name}", stake, allow_zero=True))
+    if stake and least and bankroll < least:
+        stake = least  # which it cannot cover, so the trial ends in ruin
+    check_minimum(stake, least)
+    return as_on(on), stake

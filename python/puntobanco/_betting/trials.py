@@ -1,21 +1,30 @@
 """What a backtest found."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from itertools import accumulate
+from typing import Any, Self
 
 import numpy as np
 
-from .._game.rules import Rules, describe
-from .._support.arrays import Array, Bytes, Floats, Ints
-from .._support.display import Grid, Tabulated, counted
-from .._support.estimate import Estimate, percent
+from .._engines.arguments import RUIN, TARGET, Shoes, Terms, Workers
+from .._game.rules import describe
+from .._running.study import Provenance, ShoeRange, Study, check_summaries
+from .._support.arrays import Array, Floats, Ints, frozen
+from .._support.display import Grid, printable
+from .._support.documents import columns, field, real
+from .._support.estimate import Estimate, percent, ratio
 from .._support.figures import new_figure, tidy
 from .._support.public import public
 
-# How a trial ended, as in the core's Ending.
-LENGTH, TARGET, RUIN = range(3)
+# `gain` is the profit, worked out in exact money. `risk` is the root of the summed variances of a trial's bets.
+COLUMNS = dict.fromkeys(("final", "gain", "staked", "drawdown"), "float64") | {
+    "length": "int64",
+    "ending": "uint8",
+    "risk": "float32",
+}
 _CHUNK = 2**16
 _WELL_MET = 0.8  # of the variance that the stakes imply
 
@@ -37,39 +46,68 @@ class Replay:
 
 
 @public
-@dataclass(frozen=True, eq=False, repr=False)
-class Trials(Tabulated):
-    """The trials of a backtest. The arrays have an entry a trial.
+class Trials(Study):
+    """The trials of a backtest. The arrays have an entry a trial, in the order of `ranges`, which count trials.
 
-    Attributes:
-        final: The bankroll at the end.
-        staked: The sum of the stakes, pushes included.
-        drawdown: The largest fall from a peak of the bankroll.
-        length: The coups dealt, those sat out included.
-        bankroll: At the start.
-        target: The bankroll that ended a trial, or None.
-        seed, first_shoe: What repeats the run. The seed is None for records.
+    It adds, compares and saves as a `Result` does.
     """
 
-    final: Floats
-    staked: Floats
-    drawdown: Floats
-    length: Ints
-    _endings: Bytes
-    _risks: Array  # the root of the summed variances of a trial's bets
-    bankroll: float
-    target: float | None
-    rules: Rules
-    seed: int | None
-    first_shoe: int
-    engine: str
+    _FORMAT = "puntobanco-trials"
+    # The columns of each run of trials, which are joined only when read; and the bets that add nothing to `risk`.
+    _totals: tuple[dict[ShoeRange, Mapping[str, Array]], frozenset[str]]
+
+    @cached_property
+    def _columns(self) -> Mapping[str, Array]:
+        first, *others = (part for _, part in sorted(self._totals[0].items()))
+        whole = (
+            {name: frozen(np.concatenate([part[name] for part in (first, *others)])) for name in COLUMNS}
+            if others
+            else first
+        )
+        self._totals = _by_range(self.ranges, whole), self._totals[1]
+        return whole
+
+    @property
+    def final(self) -> Floats:
+        """The bankroll at the end."""
+        return self._columns["final"]
+
+    @property
+    def staked(self) -> Floats:
+        """The sum of the stakes, pushes included."""
+        return self._columns["staked"]
+
+    @property
+    def drawdown(self) -> Floats:
+        """The largest fall from a peak of the bankroll."""
+        return self._columns["drawdown"]
+
+    @property
+    def length(self) -> Ints:
+        """The coups dealt, those sat out included."""
+        return self._columns["length"]
+
+    @property
+    def bankroll(self) -> float:
+        """At the start."""
+        return float(self._question["terms"]["bankroll"])
+
+    @property
+    def target(self) -> float | None:
+        """The bankroll that ended a trial, or None."""
+        return float(self._question["terms"]["target"] or 0) or None
+
+    @property
+    def seed(self) -> int | None:
+        """The integer that repeats the run. It is None for records, or if seeds are mixed."""
+        return None if self._question["recorded"] else super().seed
 
     def __len__(self) -> int:
-        return len(self.final)
+        return self.shoes
 
     @property
     def ruin(self) -> Estimate:
-        """The share of trials that could not cover a stake, or lost everything."""
+        """The share of trials that could not cover their next stake, or lost everything. Some may be in profit."""
         return self._share(RUIN)
 
     @property
@@ -79,83 +117,114 @@ class Trials(Tabulated):
     @property
     def profit(self) -> Estimate:
         """The mean gain of a trial."""
-        mean = self._sum(self._gains) / len(self)
-        return Estimate(mean, self._error(self._sum(lambda rows: np.square(self._gains(rows) - mean))) / len(self))
+        gains = self._columns["gain"]
+        mean = (total := self._sum(gains.__getitem__)) / len(self)
+        return self._estimate(total, len(self), self._sum(lambda rows: np.square(gains[rows] - mean)))
 
     @property
     def loss_per_unit_staked(self) -> Estimate:
         """All losses over all stakes. No progression moves its expectation from the house edge."""
-        staked, gain, scatter = self._per_unit_staked()
-        return Estimate(0 - gain, self._error(scatter) / staked) if staked else Estimate(math.nan, math.inf)
+        gained, staked, scatter = self._against_stakes
+        return self._estimate(0 - gained, staked, scatter)
 
     def _share(self, ending: int) -> Estimate:
         """If no trial or every trial ended so, the 95% interval reaches three exceptions, by the rule of three."""
-        trials, count = len(self), int(np.count_nonzero(self._endings == ending))
-        if trials < 2:
-            return Estimate(count / trials, math.inf)
-        return Estimate(count / trials, (math.sqrt(count * (trials - count) / (trials - 1)) or 3 / 1.96) / trials)
-
-    def _gains(self, rows: slice) -> Array:
-        return self.final[rows] - self.bankroll
+        trials, count = len(self), int(np.count_nonzero(self._columns["ending"] == ending))
+        unseen = 0 if 0 < count < trials else (3 / 1.96) ** 2
+        return ratio(count, trials, trials, count * (trials - count) / trials, hidden=unseen)
 
     def _sum(self, values: Callable[[slice], Array]) -> float:
         """Over the trials, in chunks so that no long array is made."""
         return math.fsum(values(slice(start, start + _CHUNK)).sum() for start in range(0, len(self), _CHUNK))
 
-    def _per_unit_staked(self) -> tuple[float, float, float]:
-        """All stakes, the gain on each unit of them, and the trials' summed squared departures from that."""
-        staked = self._sum(self.staked.__getitem__)
-        gain = self._sum(self._gains) / staked if staked else 0.0
-        return staked, gain, self._sum(lambda rows: np.square(self._gains(rows) - gain * self.staked[rows]))
-
-    def _error(self, scatter: float) -> float:
-        """The standard error of a sum over the trials, from their summed squared departures.
-
-        A progression's rare disaster may not have happened yet, but its large stakes have been made. So where the
-        trials scatter clearly less than their stakes imply, the variance that they have not met is added.
-        """
-        trials = len(self)
-        if trials < 2:
-            return math.inf
-        if self.final.min() == self.final.max():  # unless none could bet, other endings have yet to be seen
-            return 0.0 if self.ruin.value == 1 and not self.length.any() else math.inf
-        implied, met = (
-            self._sum(lambda rows: np.square(self._risks[rows], dtype=np.float64)),
-            self._per_unit_staked()[2],
+    @cached_property
+    def _against_stakes(self) -> tuple[float, float, float]:
+        """All gains, all stakes, and the trials' summed squared departures from their ratio."""
+        gains = self._columns["gain"]
+        gained, staked = self._sum(gains.__getitem__), self._sum(self.staked.__getitem__)
+        return (
+            gained,
+            staked,
+            self._sum(lambda rows: np.square(gains[rows] - gained / (staked or 1) * self.staked[rows])),
         )
-        return math.sqrt(scatter * trials / (trials - 1) + (implied - met if met < _WELL_MET * implied else 0))
 
-    def __eq__(self, other: object) -> bool:
-        """Whatever the engine or threads."""
-        if not isinstance(other, Trials):
-            return NotImplemented
-        exact = vars(self).keys() - {"engine", "_risks"}
-        return all(np.array_equal(vars(self)[name], vars(other)[name]) for name in exact)
+    def _estimate(self, top: float, bottom: float, scatter: float) -> Estimate:
+        """A progression's rare disaster may not have happened yet, but its large stakes have been made. So where the
+        trials scatter clearly less than their stakes imply, the variance that they have not met is added."""
+        if not np.ptp(self._columns["gain"]) and (self.ruin.value < 1 or self.length.any()):
+            scatter = math.inf  # unless none could bet, other endings have yet to be seen
+        implied, met = (
+            self._sum(lambda rows: np.square(self._columns["risk"][rows], dtype=float)),
+            self._against_stakes[2],
+        )
+        return ratio(top, bottom, len(self), scatter, hidden=implied - met if met < _WELL_MET * implied else 0)
+
+    def __add__(self, other: Self) -> Self:
+        if isinstance(other, Trials) and (self._question["recorded"] or other._question["recorded"]):
+            raise ValueError("cannot add trials on recorded shoes, which may be the same ones. Backtest them together.")
+        return super().__add__(other)
+
+    def _added(self, other: Self) -> tuple[dict[ShoeRange, Mapping[str, Array]], frozenset[str]]:
+        return self._totals[0] | other._totals[0], self._totals[1] | other._totals[1]
+
+    def _counted_the_same(self, other: Self) -> bool:
+        """Gains are left out, since the first pickles did not keep them exactly."""
+        exact = (
+            np.array_equal(self._columns[name], other._columns[name]) for name in COLUMNS.keys() - {"gain", "risk"}
+        )
+        return (self.bankroll, self.target, self.seed) == (other.bankroll, other.target, other.seed) and all(exact)
+
+    def _fields(self) -> dict[str, Any]:
+        notes = {"unpriced": sorted(self._totals[1]), "cautions": self._cautions()}
+        return self._question | notes | {"trials": dict(self._columns)}
+
+    @classmethod
+    def _read(cls, document: dict[str, Any], provenance: Provenance) -> Self:
+        terms = field(document, "terms", dict)
+        given = ["bankroll", *(name for name in ("target", "coups", "most_stake") if terms.get(name) is not None)]
+        question = {
+            "system": document.get("system") and field(document, "system", str),
+            "terms": dict.fromkeys(Terms._fields) | {name: real(terms, name) for name in given},
+            "recorded": field(document, "recorded", bool),
+        }
+        table = dict(zip(COLUMNS, columns(document, "trials", COLUMNS), strict=True))
+        check_summaries(document, shoes=len(table["final"]))
+        unpriced = frozenset(map(str, field(document, "unpriced", list)))
+        return cls(provenance, question, (_by_range(provenance.ranges, table), unpriced))
+
+    def _from_first_pickle(self, state: dict[str, Any]) -> tuple[dict[str, Any], Any]:
+        terms = {"bankroll": state["bankroll"], "target": state["target"]}
+        state |= {"gain": state["final"] - state["bankroll"], "ending": state["_endings"], "risk": state["_risks"]}
+        totals = _by_range(self.ranges, {name: state[name] for name in COLUMNS}), frozenset[str]()
+        return {"system": None, "terms": terms, "recorded": state["seed"] is None}, totals
+
+    def _cautions(self) -> list[str]:
+        ruined, notes = self._columns["ending"] == RUIN, []
+        if ruined.any():
+            ahead = np.count_nonzero(ruined & (self._columns["gain"] > 0)) / np.count_nonzero(ruined)
+            notes.append(f"Ruin is being unable to cover the next stake: {ahead:.1%} of ruined trials ended in profit.")
+        if names := ", ".join(map(repr, sorted(self._totals[1]))):
+            notes.append(f"Prizes of {names} that these trials have not met are not in the error bars.")
+        return notes
 
     def __repr__(self) -> str:
         return f"<Trials: {len(self):,} from a bankroll of {self.bankroll:g}, seed {self.seed}>"
 
     def _quantiles(self) -> dict[str, dict[str, float]]:
         points = {"min": 0, "5%": 0.05, "median": 0.5, "95%": 0.95, "max": 1}
-        return {
-            name: dict(
-                zip(
-                    points,
-                    np.quantile(getattr(self, name), list(points.values()), method="inverted_cdf").tolist(),
-                    strict=True,
-                )
-            )
-            for name in ("final", "drawdown", "staked", "length")
-        }
+        levels, names = list(points.values()), ("final", "drawdown", "staked", "length")
+        found = (np.quantile(self._columns[name], levels, method="inverted_cdf").tolist() for name in names)
+        return {name: dict(zip(points, row, strict=True)) for name, row in zip(names, found, strict=True)}
 
     def _grid(self) -> Grid:
-        source = "recorded shoes" if self.seed is None else f"seed {self.seed}"
+        source = "recorded shoes" if self._question["recorded"] else self._seed_words()
         reached = "" if self.target is None else f" Reached the target {percent(self.reached_target)}."
         caption = [
-            f"{counted(len(self), 'trial')} from a bankroll of {self.bankroll:.10g}, {source}. "
+            f"{self._covering('trial')} from a bankroll of {self.bankroll:.10g}, {source}. "
             f"Rules: {describe(self.rules)}.",
             f"Ruin {percent(self.ruin)}.{reached}",
             f"Profit {self.profit} a trial. Loss per unit staked {percent(self.loss_per_unit_staked)}.",
+            *self._cautions(),
         ]
         labels = {"final": "Final bankroll", "drawdown": "Drawdown", "staked": "Staked", "length": "Coups"}
         rows = [
@@ -168,16 +237,36 @@ class Trials(Tabulated):
         """Histograms of the final bankroll and the drawdown, as a matplotlib Figure. It needs the `plot` extra."""
         figure = new_figure("plot", 10, 4, layout="constrained")
         finals, falls = figure.subplots(1, 2)
-        for axes, values, title in (finals, self.final, "Final bankroll"), (falls, self.drawdown, "Drawdown"):
+        deep = self.bankroll > 10**6 * np.ptp(self.final) > 0  # then the axis could not tell its amounts apart
+        ends = (self._columns["gain"], "Profit") if deep else (self.final, "Final bankroll")
+        for axes, values, title in (finals, *ends), (falls, self.drawdown, "Drawdown"):
             counts, edges = np.histogram(values, _bins(values))
             axes.stairs(100 * counts / len(self), edges, fill=True, color="#1d3f72")
             axes.set_yscale("log")  # a progression's rare disasters are the point
             axes.yaxis.set_major_formatter("{x:g}")
             tidy(axes, title, "Units", "Trials, % (log scale)")
-        finals.axvline(self.bankroll, color="#c2571a", linestyle="--", label="Start")
+        finals.axvline(0 if deep else self.bankroll, color="#c2571a", linestyle="--", label="Start")
         finals.legend(frameon=False)
         figure.suptitle(f"Ruin {percent(self.ruin)}; loss per unit staked {percent(self.loss_per_unit_staked)}")
+        figure.supxlabel(printable(" ".join(self._cautions())), size="small", parse_math=False)
         return figure
+
+
+def trials_of(
+    shoes: Shoes, workers: Workers, question: dict[str, Any], found: Mapping[str, Array], unpriced: Iterable[str] = ()
+) -> Trials:
+    provenance, table = (
+        Provenance.of(shoes, workers),
+        {name: np.asarray(found[name], COLUMNS[name]) for name in COLUMNS},
+    )
+    return Trials(provenance, question, (_by_range(provenance.ranges, table), frozenset(unpriced)))
+
+
+def _by_range(ranges: tuple[ShoeRange, ...], table: Mapping[str, Array]) -> dict[ShoeRange, Mapping[str, Array]]:
+    ends = zip(ranges, accumulate(part.shoes for part in ranges), strict=True)
+    return {
+        part: {name: frozen(column[end - part.shoes : end]) for name, column in table.items()} for part, end in ends
+    }
 
 
 def _bins(values: Floats) -> Floats | int:

@@ -1,4 +1,4 @@
-"""The commands `count`, `report`, `backtest` and `streaks`."""
+"""The commands that simulate or price: `simulate`, `odds`, `count`, `report`, `backtest` and `streaks`."""
 
 import re
 import unicodedata
@@ -9,12 +9,17 @@ from typer import Argument, Option
 
 import puntobanco as pb
 
+from .._game.cards import RANK_NAMES
+from .._game.outcomes import WINNER_NAMES
+from .._odds.catalogue import CATALOGUE, as_bet, as_bets
 from .._support.arguments import exact_number, one_of
+from .._support.display import Grid
+from .._support.estimate import percent
 from .._support.figures import picture_kind, save_figure
 from .._support.files import check_writable
 from .files import ReadOptions
-from .options import AsJson, Limits, RuleOptions, RunOptions, Shoes, numbers, numeric
-from .output import print_json, run_fields
+from .options import AsJson, Checkpoint, Limits, RuleOptions, RunOptions, Shoes, numbers, numeric, warn_ignored
+from .output import print_json, study_fields
 
 _Bet = Annotated[str, Argument(help="A bet from the catalogue, such as dragon7.")]
 
@@ -28,6 +33,93 @@ _SYSTEMS = {
     "oscars-grind": "OscarsGrind",
     "1-3-2-6": "OneThreeTwoSix",
 }
+
+
+def simulate(
+    game: RuleOptions,
+    run: RunOptions,
+    shoes: Shoes = 10**7,
+    bet: Annotated[list[str] | None, Option(help="A bet to price, beside its exact edge. May be repeated.")] = None,
+    checkpoint: Checkpoint = None,
+    precision: Annotated[
+        Any, numeric("Stop before --shoes once the banker's edge has this standard error, such as 1e-4.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Play shoes, and estimate each bet's house edge."""
+    rules, bets = game.rules(), as_bets(bet or [])
+    with run.arguments() as arguments:
+        result = pb.simulate(shoes, rules, bets=bets, checkpoint=checkpoint, precision=precision, **arguments)
+    if not bets and not as_json:
+        print(result)
+        return
+
+    odds = pb.exact(rules)
+    figures = {
+        name: (result.probability(name), result.house_edge(name), float(chance), float(edge))
+        for name in (*WINNER_NAMES, *(bet.name for bet in bets))
+        for chance, edge, _ in [odds._summary(name)]
+    }
+    if as_json:
+        keys = ("probability", "house_edge", "exact_probability", "exact_house_edge")
+        estimates = {name: dict(zip(keys, row, strict=True)) for name, row in figures.items()}
+        print_json("result", result.__getstate__() | {"estimates": estimates})
+        return
+    rows = [
+        [name, percent(chance), f"{exact_chance:.4%}", percent(edge), f"{exact_edge:.4%}"]
+        for name, (chance, edge, exact_chance, exact_edge) in figures.items()
+    ]
+    print(Grid(result._caption(), ["Bet", "Probability", "Exact", "House edge", "Exact"], rows).text())
+
+
+def odds(
+    game: RuleOptions,
+    bet: Annotated[str | None, Argument(help="One bet, for its paytable. By default, the whole catalogue.")] = None,
+    removed: Annotated[str | None, Option(help='The cards that have gone, such as "5 5 K".')] = None,
+    remaining: Annotated[str | None, Option(help="The cards that are left.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Work out exact odds, for a full shoe or what is left of one."""
+    dealing = {name: getattr(game, name) for name in ("cut_card", "last_coup", "burn", "deal", "max_coups")}
+    warn_ignored("exact odds do not depend on how the shoe is dealt", **dealing)
+    exact = pb.exact(game.rules(), removed=removed, remaining=remaining)
+    shoe = {"rules": exact.rules, "counts": exact.counts}
+    if bet is None:
+        unknown = [name for name, listed in CATALOGUE.items() if listed.sees == "opening" and exact._cards is None]
+        priced = [name for name in CATALOGUE if name not in unknown]
+        if as_json:
+            print_json(
+                "odds", shoe | {"bets": {name: _figures(exact, name) for name in priced}, "needs_suits": unknown}
+            )
+            return
+        print(exact._grid(priced).text())
+        for name in unknown:
+            print(f"\n{name} is left out: it needs suits, and some cards were named without one.")
+        return
+
+    chosen = as_bet(bet)
+    effects = exact.effects_of_removal(chosen) if sum(exact.counts) > 6 else ()
+    if as_json:
+        paytable = [{name: float(value) for name, value in row._asdict().items()} for row in exact.paytable(chosen)]
+        print_json(
+            "paytable",
+            shoe
+            | {"bet": chosen.name, **_figures(exact, chosen.name), "paytable": paytable, "effects_of_removal": effects},
+        )
+        return
+    print(exact._grid([chosen]).text(), exact._paytable_grid(chosen).text(), sep="\n\n")
+    if effects:
+        rows = [
+            [rank, f"{effect:+.5%}" if left else "-"]
+            for rank, effect, left in zip(RANK_NAMES, effects, exact.counts, strict=True)
+        ]
+        print("", Grid([], ["Card", "Effect of removal"], rows).text(), sep="\n")
+
+
+def _figures(exact: "pb.Odds", bet: str) -> dict[str, object]:
+    chance, edge, std = exact._summary(bet)
+    fractions = {"probability_fraction": str(chance), "house_edge_fraction": str(edge)}
+    return {"probability": float(chance), "house_edge": float(edge), "std": std, **fractions}
 
 
 def count(
@@ -44,6 +136,7 @@ def count(
     trigger: Annotated[Any, numeric("The true count to bet from. By default, the best.")] = None,
     running_count: Annotated[Any, numeric("The running count to bet from, for an unbalanced count.")] = None,
     shoes: Shoes = 10**7,
+    checkpoint: Checkpoint = None,
     as_json: AsJson = False,
 ) -> None:
     """Count cards against a bet."""
@@ -55,15 +148,15 @@ def count(
     rules = game.rules()
     tags = pb.best_tags(bet, 2 if level is None else level, rules) if tags is None else tags
     with run.arguments() as arguments:
-        study = pb.count(bet, tags, shoes, rules, **arguments)
+        study = pb.count(bet, tags, shoes, rules, checkpoint=checkpoint, **arguments)
     chosen = trigger is not None or running_count is not None
     trigger = trigger if chosen else study.best_trigger
     play = study.at(trigger, running_count=running_count)
     if as_json:
-        fields = {"bet": study.bet, "tags": study.tags, "shoes": study.shoes, "engine": study.engine}
+        fields = {"bet": study.bet, "tags": study.tags, "shoes": study.shoes}
         triggers = {"trigger": trigger, "running_count": running_count, "best_trigger": study.best_trigger}
         table = {"by_true_count": study.by_true_count()}
-        print_json("count", run_fields(rules, study.seed, study.first_shoe) | fields | triggers | vars(play) | table)
+        print_json("count", study_fields(study) | fields | triggers | vars(play) | table)
     elif chosen:
         when = f"a running count of {running_count:+}" if trigger is None else f"a true count of {trigger:+}"
         print(play._grid()._replace(caption=[*study._caption(), f"Betting from {when}."]).text())
@@ -127,10 +220,8 @@ def backtest(
     estimates = {name: getattr(found, name) for name in ("ruin", "reached_target", "profit", "loss_per_unit_staked")}
     if target is None:
         estimates["reached_target"] = None
-    fields = {"system": system, "on": on, "unit": unit, "trials": len(found), "engine": found.engine}
-    print_json(
-        "backtest", run_fields(rules, found.seed, found.first_shoe) | fields | terms | estimates | found._quantiles()
-    )
+    fields = {"system": system, "on": on, "unit": unit, "trials": len(found)}
+    print_json("backtest", study_fields(found) | fields | terms | estimates | found._quantiles())
 
 
 def _system_name(typed: str) -> str:
@@ -143,11 +234,16 @@ def _system_name(typed: str) -> str:
     return spellings.get(bare(typed)) or one_of("system", typed, _SYSTEMS)
 
 
-def streaks(game: RuleOptions, run: RunOptions, shoes: Shoes = 10**6, as_json: AsJson = False) -> None:
+def streaks(
+    game: RuleOptions, run: RunOptions, shoes: Shoes = 10**6, checkpoint: Checkpoint = None, as_json: AsJson = False
+) -> None:
     """Count runs of one winner, by length."""
     with run.arguments() as arguments:
-        found = pb.streaks(shoes, game.rules(), **arguments)
+        found = pb.streaks(shoes, game.rules(), checkpoint=checkpoint, **arguments)
     if as_json:
-        print_json("streaks", vars(found) | run_fields(found.rules, found.seed, found.first_shoe))
+        print_json(
+            "streaks",
+            study_fields(found) | {name: getattr(found, name) for name in ("shoes", "player", "banker", "longest")},
+        )
     else:
         print(found)

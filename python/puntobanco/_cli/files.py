@@ -93,7 +93,7 @@ def deal(
     progress: Progress = None,
 ) -> None:
     """Write every coup of some shoes to a file."""
-    from .._dealing.export import export
+    from .._dealing.stream import export
 
     if out.suffix.lower() == ".csv":
         _ignore(game, _PAYOUTS, "payouts do not change the cards, and CSV has no place for the rules")

@@ -17,7 +17,7 @@ import typer
 
 from .._support.display import printable
 from .._version import __version__
-from . import analyses, files, pricing, sitting
+from . import analyses, files, sitting
 from .options import with_groups
 
 _SLIPS = (TypeError, ValueError, LookupError, AttributeError, NameError, AssertionError, ZeroDivisionError)
@@ -45,8 +45,8 @@ def _guarded(command: Callable[..., Any]) -> Callable[..., Any]:
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for _command in (
-    pricing.simulate,
-    pricing.odds,
+    analyses.simulate,
+    analyses.odds,
     analyses.count,
     analyses.report,
     analyses.backtest,

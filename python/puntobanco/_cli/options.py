@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -64,6 +65,7 @@ def numeric(help: str, *names: str) -> Any:
 Shoes = Annotated[Any, numeric("How many shoes, such as 1e7.")]
 Seed = Annotated[Any, numeric("The seed that repeats a run. A fresh one by default.")]
 Limits = Annotated[Any, Option(parser=_span, metavar="LEAST-MOST", help="The table's limits, such as 1-500.")]
+Checkpoint = Annotated[Path | None, Option(help="Save progress in this file, and resume from it.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, for programs.")]
 Progress = Annotated[
     bool | None, Option("--progress/--no-progress", help="By default a bar shows on long runs in a terminal.")

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from .._game.rules import Rules
+from .._game.rules import Rules, as_fields
+from .._running.study import Study
 from .._version import __version__
 
 
@@ -24,9 +25,19 @@ def run_fields(rules: Rules, seed: int | None, first_shoe: int) -> dict[str, obj
     return {"rules": rules, "seed": str(seed), "first_shoe": str(first_shoe)}
 
 
+def study_fields(study: Study) -> dict[str, object]:
+    """What repeats a study, and what qualifies its figures."""
+    return run_fields(study.rules, study.seed, study.first_shoe) | {
+        "engine": study.engine,
+        "cautions": study._cautions(),
+    }
+
+
 def _plain(value: Any) -> object:
     """JSON has no NaN or infinity, so they become null."""
-    if dataclasses.is_dataclass(value):
+    if isinstance(value, Rules):
+        value = as_fields(value)
+    elif dataclasses.is_dataclass(value):
         value = vars(value)
     elif hasattr(value, "_asdict"):
         value = value._asdict()

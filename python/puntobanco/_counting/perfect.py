@@ -1,59 +1,48 @@
 """Perfect play: the ceiling for any count."""
 
-from dataclasses import dataclass
+from concurrent.futures import Executor
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import Any, Self
 
 import numpy as np
 
-from .. import _core
-from .._game.rules import Rules, RulesLike, describe
+from .._engines.arguments import Shoes, Workers
+from .._game.rules import RulesLike
 from .._odds.catalogue import BetLike, as_bet
-from .._odds.polynomial import Polynomial, merged
-from .._running.job import Job, carry_out, one_by_one
-from .._running.run import ProgressLike, SeedLike, Setting, Source, engine_label, plan_run
+from .._odds.payoff import Payoff, by_rank
+from .._running.loop import run_job
+from .._running.run import PathLike, ProgressLike, SeedLike, plan_run
+from .._running.study import Provenance
 from .._support.arrays import Ints
-from .._support.display import Grid, Tabulated, counted
+from .._support.display import Grid
+from .._support.documents import fraction
 from .._support.estimate import Estimate
 from .._support.public import public
-from .cuts import GROUPS, LEAD, group_sizes, recut, slots_of
-from .play import Groups, Play, estimate_play
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
+from .play import BetStudy, Play, estimate_play, group_numbers, recut, restored, slots_of, stored
 
 # Each expectation is rounded to a whole number of parts of the largest payout, so that sums are exact.
 # A cell gets at most one from each shoe of its group, which bounds the shoes.
 _PARTS = 2**34
 _MOST_SHOES = 10**10
+_SUMS = ("coups", "bets", "won")
 
 
 @public
-class PerfectPlay(Tabulated):
+class PerfectPlay(BetStudy):
     """What betting on every coup with a positive expectation is expected to win. `perfect_play` makes it.
 
-    It has the four figures of a `Play`, and `bet`, `rules`, `seed`, `first_shoe`, `shoes` and `engine`.
+    It has the four figures of a `Play`, and it adds, compares and saves as a `Result` does.
     """
 
-    bet: str
-    rules: Rules
-    seed: int
-    first_shoe: int
-    shoes: int
-    engine: str
-    _table: Ints  # by group and slot: the coups, the bets, and their expected wins in parts
-    _part: Fraction
-
-    def __init__(self, **_fields: Any) -> None:
-        vars(self).update(_fields)
+    _FORMAT = "puntobanco-perfect-play"
+    _totals: Ints  # by group and slot: the coups, the bets, and their expected wins in parts
 
     def at(self, *, cut_card: int | None = None) -> Play:
         """Exactly what a run of the same shoes with that shallower cut would give."""
-        sums = self._table[:, : slots_of(recut(self.rules, cut_card))].astype(object).sum(axis=1)
-        coups, bets, won = sums.T.astype(np.float64)
-        groups = Groups(group_sizes(self.first_shoe, self.shoes), coups, bets, won * float(self._part))
-        all_coups, all_bets, all_won = sums.sum(axis=0)
-        return estimate_play(all_coups, all_bets, all_won * self._part, groups)
+        coups, bets, won = self._totals[:, : slots_of(recut(self.rules, cut_card))].astype(object).sum(axis=1).T
+        won = won * Fraction(self._question["part"])
+        return estimate_play(bets.sum(), won.sum(), self._group_sizes(), coups, bets, won, 0, 0)
 
     @property
     def frequency(self) -> Estimate:
@@ -71,51 +60,34 @@ class PerfectPlay(Tabulated):
     def win_per_100(self) -> Estimate:
         return self.at().win_per_100
 
-    def __eq__(self, other: object) -> bool:
-        """Whatever the engine or threads."""
-        if not isinstance(other, PerfectPlay):
-            return NotImplemented
-        fields = ("rules", "seed", "first_shoe", "shoes", "_part")
-        return all(getattr(self, name) == getattr(other, name) for name in fields) and np.array_equal(
-            self._table, other._table
-        )
+    def _added(self, other: Self) -> Ints:
+        if self.shoes + other.shoes > _MOST_SHOES:
+            raise ValueError("they have more than 10**10 shoes between them")
+        return self._totals + other._totals
 
-    def __repr__(self) -> str:
-        return f"<PerfectPlay of {self.bet!r}: {counted(self.shoes, 'shoe')}, seed {self.seed}>"
+    def _counted_the_same(self, other: Self) -> bool:
+        return self._question["part"] == other._question["part"] and np.array_equal(self._totals, other._totals)
+
+    def _fields(self) -> dict[str, Any]:
+        table = stored(self._totals.swapaxes(0, 1), "group", group_numbers(self.rules), _SUMS)
+        return self._question | {"coups": self.at().coups, "cautions": self._cautions(), "by_group": table}
+
+    @classmethod
+    def _read(cls, document: dict[str, Any], provenance: Provenance) -> Self:
+        table = restored(document, "by_group", "group", group_numbers(provenance.rules), _SUMS).swapaxes(0, 1)
+        study = cls(provenance, {"part": fraction(document, "part")}, table)
+        return study._checked(document, table[..., 0].sum(axis=1))
+
+    def _from_first_pickle(self, state: dict[str, Any]) -> tuple[dict[str, Any], Any]:
+        return {"bet": state["bet"], "payoff": None, "part": str(state["_part"])}, state["_table"]
+
+    def _cautions(self) -> list[str]:
+        few = 0 < (bets := self.at().bets) < 1000
+        return [f"The figures rest on only {bets} bets, a few of them large, so the error bars may be too small."] * few
 
     def _grid(self) -> Grid:
-        run = (
-            f"{counted(self.shoes, 'shoe')}, seed {self.seed}. Rules: {describe(self.rules)}. ± is one standard error."
-        )
-        return self.at()._grid()._replace(caption=[f"Perfect play of {self.bet}.", run])
-
-
-@dataclass(frozen=True)
-class _PlayingPerfectly(Job[Ints]):
-    source: Source
-    polynomial: Polynomial
-    part: Fraction
-
-    in_order = False
-
-    def perform(self, first: int, size: int, setting: Setting) -> Ints:
-        parts = 1 / (self.polynomial.scale * self.part)
-        if setting.engine != "reference":
-            return _core.perfect_play(self.source.deals, first, size, self.polynomial.native(), float(parts), setting)
-        from ..reference import _studies
-
-        rules, seed = self.source
-        variables, sums = self.polynomial.for_reference()
-        table = np.zeros((GROUPS, slots_of(rules), 3), np.int64)
-        for shoe in one_by_one(first, size, setting):
-            for seen, deciding, _ in _studies.watch(rules, seed, shoe):
-                unseen = merged([4 * rules.decks - cards for cards in seen], variables)
-                won = max(int(_studies.expectation(sums, unseen) * parts + Fraction(1, 2)), 0)
-                table[shoe % GROUPS, deciding + LEAD] += 1, won > 0, won
-        return table
-
-    def merge(self, total: Ints, part: Ints) -> Ints:
-        return total + part
+        caption = [f"Perfect play of {self.bet}.", f"{self._run_words()} ± is one standard error.", *self._cautions()]
+        return self.at()._grid()._replace(caption=caption)
 
 
 def perfect_play(
@@ -128,7 +100,8 @@ def perfect_play(
     threads: int | None = None,
     engine: str = "auto",
     progress: ProgressLike = None,
-    executor: "Executor | None" = None,
+    executor: Executor | None = None,
+    checkpoint: PathLike | None = None,
 ) -> PerfectPlay:
     """Before each coup, works out the bet's exact expectation on the unseen cards, and bets if it is positive.
 
@@ -137,16 +110,11 @@ def perfect_play(
     """
     bet = as_bet(bet)
     run = plan_run(shoes, rules, seed, first_shoe, threads, engine, progress, executor, most=_MOST_SHOES)
-    polynomial = Polynomial.of(bet, run.source.rules)
-    part = Fraction(polynomial.largest or 1, _PARTS)
-    finished = carry_out(_PlayingPerfectly(run.source, polynomial, part), run)
-    return PerfectPlay(
-        bet=bet.name,
-        rules=run.source.rules,
-        seed=run.source.seed,
-        first_shoe=run.first,
-        shoes=run.size,
-        engine=engine_label(finished.engines),
-        _table=finished.totals,
-        _part=part,
-    )
+    return run_job(partial(_play_perfectly, bet.name, by_rank(bet, run.shoes.rules)), run, checkpoint)
+
+
+def _play_perfectly(name: str, payoff: Payoff, shoes: Shoes, workers: Workers) -> PerfectPlay:
+    part, backend = Fraction(payoff.largest or 1, _PARTS), workers.backend
+    table = backend.perfect_play(shoes, payoff.polynomial(backend), float(1 / (payoff.scale * part)), workers)
+    question = {"bet": name, "payoff": payoff.fingerprint, "part": str(part)}
+    return PerfectPlay(Provenance.of(shoes, workers), question, table)

@@ -1,17 +1,26 @@
 """What a way of choosing when to bet would win."""
 
+import dataclasses
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, Self
 
 import numpy as np
 
-from .._support.arrays import Floats
+from .._engines.arguments import GROUPS, LEAD
+from .._game.rules import Rules, cut_range, most_coups
+from .._running.study import Study, check_summaries
+from .._support.arguments import whole_number
+from .._support.arrays import Array, Ints
 from .._support.display import Grid, Tabulated
-from .._support.estimate import Estimate, percent
+from .._support.documents import columns, field
+from .._support.estimate import Estimate, percent, ratio, scatter_of
 from .._support.public import public
+
+HEADER = ("Frequency", "Advantage", "Win a shoe", "Win per 100 coups")
+_ENOUGH_GROUPS = 10  # with a bet in them
 
 
 @public
@@ -42,46 +51,99 @@ class Play(Tabulated):
         return Grid([], HEADER, [self._cells()], labels=0)
 
 
-_ENOUGH_GROUPS = 10  # with a bet in them
-
-HEADER = ("Frequency", "Advantage", "Win a shoe", "Win per 100 coups")
-
-
-class Groups(NamedTuple):
-    """Sums over each group of shoes."""
-
-    shoes: Sequence[int]
-    coups: Floats
-    bets: Floats
-    won: Floats
-    # Bets that could not be told apart by group are shared out, which hides the chance in who got them.
-    shared_bets: float = 0.0
-    payout_variance: float = 0.0
+def slots_of(rules: Rules) -> int:
+    """These rules deal just the coups in the slots below this."""
+    strict = rules.last_coup in ("stop", "one_more")
+    return 52 * rules.decks - cut_range(rules)[0] - strict + LEAD + 1
 
 
-def estimate_play(coups: int, bets: int, won: Fraction, groups: Groups) -> Play:
-    shoes = np.array(groups.shoes, np.float64)
-    advantage = float(won / bets) if bets else math.nan
-    shared_won = groups.shared_bets * (groups.payout_variance + (advantage**2 if bets else 0))
+def recut(rules: Rules, cut_card: object) -> Rules:
+    """The rules with a shallower cut, whose coups are the first of those that `rules` deal."""
+    if cut_card is None:
+        return rules
+    if not isinstance(rules.cut_card, int):
+        raise ValueError(f"this run's cut_card={rules.cut_card} is random, so it cannot be cut again. Run a fixed cut.")
+    behind = whole_number("cut_card", cut_card, 0, 624)
+    if behind < rules.cut_card:
+        raise ValueError(
+            f"cut_card={behind} is deeper than this run's {rules.cut_card}, so those coups were not dealt. "
+            f"Choose {rules.cut_card} or more, or run again with the deeper cut."
+        )
+    return dataclasses.replace(rules, cut_card=behind)
 
-    used = int(np.count_nonzero(shoes))
-    scant = np.count_nonzero(groups.bets) < min(used, _ENOUGH_GROUPS)
 
-    def error(top: Floats, bottom: Floats, hidden: float, least: float = 0) -> float:
-        """Of a ratio of sums, from how the groups scatter about it. `least` is a variance that is known exactly."""
-        if used < 2 or not bottom.any() or (scant and not least):
-            return math.inf
-        scatter = top - bottom * (top.sum() / bottom.sum())
-        variance = float((scatter * scatter).sum()) * used / (used - 1) + hidden
-        # A few bets at long odds may all have lost, and then their scatter says nothing of the risk.
-        return math.sqrt(variance if variance >= least / 3 else least) / float(bottom.sum())
+class BetStudy(Study):
+    """A study of one bet, whose coups are filed by slot and by group."""
 
-    risk = bets * groups.payout_variance
+    @property
+    def bet(self) -> str:
+        """The bet's name."""
+        return str(self._question["bet"])
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of {self.bet!r}: {self._covering()}, {self._seed_words()}>"
+
+    def _group_sizes(self) -> Array:
+        groups = np.arange(GROUPS)
+        return np.asarray(
+            sum(n // GROUPS + ((groups - first % GROUPS) % GROUPS < n % GROUPS) for _, first, n in self.ranges)
+        )
+
+    def _checked(self, document: dict[str, Any], coups: Any) -> Self:
+        """For a stored study, given each group's coups."""
+        shoes, payoff = self._group_sizes(), document.get("payoff") and field(document, "payoff", str)
+        if not np.all((shoes <= coups) & (coups <= shoes * float(most_coups(self.rules)))):
+            raise ValueError("its shoes cannot have held its coups")
+        check_summaries(document, coups=sum(coups.tolist()))
+        self._question |= {"bet": field(document, "bet", str), "payoff": payoff}
+        return self
+
+
+def stored(table: Ints, across: str, labels: Ints, sums: Sequence[str]) -> dict[str, Array]:
+    """A table by slot and label, as columns with a row for each cell that has coups."""
+    slot, column = table[..., 0].nonzero()
+    keys = {"position": (slot - LEAD).astype(np.int16), across: labels[slot, column].astype(np.int16)}
+    return keys | dict(zip(sums, table[slot, column].T, strict=True))
+
+
+def restored(document: object, name: str, across: str, labels: Ints, sums: Sequence[str]) -> Ints:
+    """Undoes `stored`. Each slot's labels must be consecutive numbers."""
+    dtypes = {"position": "int16", across: "int16"} | dict.fromkeys(sums, "int64")
+    (position, label, *found), table = columns(document, name, dtypes), np.zeros((*labels.shape, len(sums)), np.int64)
+    try:
+        table[position + LEAD, label - labels[position + LEAD, 0]] = np.transpose(found)
+    except IndexError:
+        raise ValueError("it counts coups that its rules cannot deal") from None
+    return table
+
+
+def group_numbers(rules: Rules) -> Ints:
+    """By slot and group."""
+    return np.broadcast_to(np.arange(GROUPS), (slots_of(rules), GROUPS))
+
+
+def estimate_play(
+    bets: int, won: Fraction, shoes: Array, coups: Array, bets_in: Array, won_in: Array, shared: float, variance: float
+) -> Play:
+    """From the totals, and each group's shoes, coups, bets and winnings.
+
+    Args:
+        shared: Bets that could not be told apart by group were shared out, which hides this much variance in them.
+        variance: Of one bet's payout, if its results were added and not its expectations.
+    """
+    used, all_coups = int(np.count_nonzero(shoes)), sum(coups.tolist())
+    scant = np.count_nonzero(bets_in) < min(used, _ENOUGH_GROUPS)
+    shared_won = shared * (variance + (float(won / bets) ** 2 if bets else 0))
+
+    def of(top: Fraction, bottom: int, tops: Array, bottoms: Array, hidden: float, implied: float) -> Estimate:
+        scatter = math.inf if scant and not implied else scatter_of(tops.astype(float), bottoms.astype(float))
+        return ratio(top, bottom, used, scatter, hidden=hidden, implied=implied, trusted_from=1 / 3)
+
     return Play(
-        Estimate(bets / coups, error(groups.bets, groups.coups, groups.shared_bets)),
-        Estimate(advantage, error(groups.won, groups.bets, groups.shared_bets * groups.payout_variance, risk)),
-        Estimate(float(won / sum(groups.shoes)), error(groups.won, shoes, shared_won, risk)),
-        Estimate(float(100 * won / coups), 100 * error(groups.won, groups.coups, shared_won, risk)),
+        of(Fraction(bets), all_coups, bets_in, coups, shared, 0),
+        of(won, bets, won_in, bets_in, shared * variance, bets * variance),
+        of(won, sum(shoes.tolist()), won_in, shoes, shared_won, bets * variance),
+        of(100 * won, all_coups, 100 * won_in, coups, 100**2 * shared_won, 100**2 * bets * variance),
         bets,
-        coups,
+        all_coups,
     )

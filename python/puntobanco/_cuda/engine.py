@@ -1,22 +1,20 @@
-"""Tallying on the GPU, once it has been checked against the CPU."""
+"""The GPU backend, which only tallies, once it has been checked against the CPU."""
 
 import functools
 import os
 import threading
-import time
+from collections.abc import Sequence
 
 import numpy as np
 
 from .. import _core
+from .._engines.arguments import PayTable, Shoes, Workers
 from .._game.outcomes import CELLS
 from .._game.rules import Rules, describe
-from .._running.job import Cutter
-from .._running.run import Setting, Source, local_setting
 from .._support.arrays import Ints
 from .device import Gpu
 
-_LAUNCH_SECONDS = 0.04  # short enough for progress and Ctrl-C
-_MOST_SHOES = 2**24  # of a launch
+_LAUNCH = 2**22  # shoes: few enough for progress and Ctrl-C
 
 # Between them: rejected words, every ending, both burns and deals, a random cut, and shoe numbers past 32 bits.
 _CHECKS = (
@@ -34,10 +32,8 @@ _owner: int | None = None
 def _checked_gpu() -> Gpu:
     gpu = Gpu()
     for rules, first in _CHECKS:
-        deals = Source(rules, 1).deals
-        if not np.array_equal(
-            gpu.launch(*deals, first, 2048), _core.tally(deals, first, 2048, local_setting(threads=1))
-        ):
+        on_cpu, _ = _core.tally(Shoes(rules, 1, first, 2048), [], Workers(_core.engines()[0], 1))
+        if not np.array_equal(gpu.launch(_core.rule_fields(rules), 1, first, 2048), on_cpu):
             raise RuntimeError(
                 f"engine='cuda' and the CPU differ on the same shoes (rules: {describe(rules)}), so this GPU's "
                 "results cannot be trusted. Use engine='auto', and please report the device and driver."
@@ -45,19 +41,14 @@ def _checked_gpu() -> Gpu:
     return gpu
 
 
-def tally(source: Source, first: int, shoes: int, setting: Setting) -> Ints:
+def tally(shoes: Shoes, tables: Sequence[PayTable], workers: Workers) -> tuple[Ints, list[Ints]]:
     global _owner
     if (_owner := _owner or os.getpid()) != os.getpid():
         raise RuntimeError(
             "engine='cuda' cannot be used after a fork of a process that used it. Start workers with spawn."
         )
-    total, cutter = np.zeros(CELLS, np.int64), Cutter(first, shoes, 0, _LAUNCH_SECONDS, _MOST_SHOES)
-    while cutter.left:
-        start, size = cutter.take()
+    total = np.zeros(CELLS, np.int64)
+    for part in shoes.parts(_LAUNCH, workers):
         with _in_use:
-            gpu, began = _checked_gpu(), time.perf_counter()
-            total += gpu.launch(*source.deals, start, size)
-            cutter.learn(size, time.perf_counter() - began)
-        if setting.progress:
-            setting.progress(shoes - cutter.left)
-    return total
+            total += _checked_gpu().launch(_core.rule_fields(part.rules), part.seed, part.first, part.size)
+    return total, []

@@ -1,15 +1,14 @@
 """Shuffled shoes, and every coup in them."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
 from .. import _core
+from .._engines.arguments import Shoes, Workers
 from .._game.cards import NO_CARD, RANK_OF, SUITLESS, CardsLike, card_name, parse_cards
-from .._game.coups import Coup, Coups, Shoes
-from .._game.outcomes import SHAPE
+from .._game.coups import Coup, Coups
+from .._game.places import Places
 from .._game.rules import Rules, RulesLike, as_rules, most_coups
-from .._running.run import SeedLike, Setting, Source, local_setting, plan_run
+from .._running.run import SeedLike, local_workers, plan_run
 from .._support.arguments import shown
 from .._support.arrays import Bytes, whole_numbers
 from .._support.machine import check_fits
@@ -21,54 +20,28 @@ def shuffle(
     shoes: int | float, rules: RulesLike = None, *, seed: SeedLike = None, first_shoe: int = 0, engine: str = "auto"
 ) -> Bytes:
     """Shuffled shoes in dealing order, as uint8 of shape (shoes, 52 * decks). A card is 4 * rank + suit."""
-    run = plan_run(shoes, rules, seed, first_shoe, engine=engine, least=0)
-    decks = run.source.rules.decks
-    check_fits(run.size * 52 * decks, f"shoes={run.size}", "Shuffle fewer at a time, moving first_shoe on.")
-    if run.engine != "reference":
-        return _core.shuffle(run.source.deals, run.first, run.size, local_setting(run.engine))
-    from .. import reference
-
-    cards = np.empty((run.size, 52 * decks), np.uint8)
-    for row in range(run.size):
-        cards[row] = reference.shuffled(decks, run.source.seed, run.first + row)
-    return cards
+    source = plan_run(shoes, rules, seed, first_shoe, engine=engine, least=0).shoes
+    check_fits(source.size * 52 * source.rules.decks, f"shoes={source.size}", "Shuffle fewer, moving first_shoe on.")
+    workers = local_workers(engine)
+    return np.asarray(workers.backend.shuffle(source, workers))
 
 
 def deal(
     shoes: int | float, rules: RulesLike = None, *, seed: SeedLike = None, first_shoe: int = 0, engine: str = "auto"
 ) -> Coups:
     """Every coup of some shoes, in order: the same coups that `simulate` counts for that seed."""
-    run = plan_run(shoes, rules, seed, first_shoe, engine=engine, least=0)
-    size = run.size * most_coups(run.source.rules) * _BYTES_A_COUP
-    check_fits(size, f"shoes={run.size}", "Use puntobanco.stream, which deals in bounded memory.")
-    return deal_range(run.source, range(run.first, run.first + run.size), local_setting(run.engine, 1))
+    source = plan_run(shoes, rules, seed, first_shoe, engine=engine, least=0).shoes
+    size = source.size * most_coups(source.rules) * _BYTES_A_COUP
+    check_fits(size, f"shoes={source.size}", "Use puntobanco.stream, which deals in bounded memory.")
+    return coups_of(source, local_workers(engine))
 
 
-def deal_range(source: Source, shoes: range, setting: Setting, turn: int = 0) -> Coups:
-    if setting.engine == "reference":
-        return _deal_by_reference(source, shoes, turn)
-    player, banker, cells, lengths = _core.deal(source.deals, shoes.start, len(shoes), turn, (setting.engine, 1, None))
-    return Coups(source.rules, player, banker, cells, Shoes(shoes.start, lengths), source.seed)
-
-
-def _deal_by_reference(source: Source, shoes: range, turn: int) -> Coups:
-    from .. import reference
-
-    dealt = [list(reference.deal(source.rules, source.seed, shoe, turn)) for shoe in shoes]
-    coups = [coup for shoe in dealt for coup in shoe]
-    outcomes = np.array([coup.outcome for coup in coups], np.intp).reshape(-1, len(SHAPE))
-    return Coups(
-        source.rules,
-        padded(coup.player for coup in coups),
-        padded(coup.banker for coup in coups),
-        np.asarray(np.ravel_multi_index(tuple(outcomes.T), SHAPE), np.uint16),
-        Shoes(shoes.start, np.array([len(shoe) for shoe in dealt], np.uint8)),
-        source.seed,
-    )
-
-
-def padded(hands: Iterable[tuple[int, ...]]) -> Bytes:
-    return np.array([(*hand, NO_CARD)[:3] for hand in hands], np.uint8).reshape(-1, 3)
+def coups_of(shoes: Shoes, workers: Workers) -> Coups:
+    dealt = workers.backend.deal(shoes, workers._replace(progress=None))
+    turned = dealt["tops"] if shoes.rules.burn == "first_card" else np.full(shoes.size, NO_CARD, np.uint8)
+    places = Places(dealt["player"], dealt["banker"], dealt["lengths"], turned, dealt["burnt"])
+    seed = shoes.seed if shoes.cards is None else None
+    return Coups(shoes.rules, places.player, places.banker, dealt["cells"], shoes.first, seed, places)
 
 
 def play(cards: object, rules: RulesLike = None, *, seed: SeedLike = None, first_shoe: int = 0) -> Coups:
@@ -83,9 +56,8 @@ def play(cards: object, rules: RulesLike = None, *, seed: SeedLike = None, first
             f"cut_card={rules.cut_card} is random, and cards alone do not say where it lies. "
             "Give a seed to place it, or rules with a fixed cut_card."
         )
-    run = plan_run(len(shoes), rules, seed, first_shoe, least=0)
-    player, banker, cells, lengths = _core.play(run.source.deals, run.first, shoes, local_setting(threads=1))
-    return Coups(rules, player, banker, cells, Shoes(run.first, lengths))
+    source = plan_run(len(shoes), rules, seed, first_shoe, least=0).shoes
+    return coups_of(source._replace(cards=shoes), local_workers())
 
 
 def as_shoes(cards: object, rules: Rules) -> Bytes:
@@ -122,4 +94,5 @@ def coup(cards: CardsLike, rules: RulesLike = None) -> Coup:
     second, third = (2, 1) if rules.deal == "alternate" else (1, 2)
     player_codes = (codes[0], codes[second], *codes[4 : 4 + player_drew])
     banker_codes = (codes[third], codes[3], *codes[4 + player_drew : 4 + player_drew + banker_drew])
-    return Coup(Coups(rules, padded([player_codes]), padded([banker_codes]), np.array([cell], np.uint16)))
+    hands = np.array([[(*hand, NO_CARD)[:3]] for hand in (player_codes, banker_codes)], np.uint8)
+    return Coup(Coups(rules, hands[0], hands[1], np.array([cell], np.uint16)))

@@ -1,15 +1,26 @@
-"""Dealing in bounded memory."""
+"""Dealing in bounded memory: to Python, to Arrow, or to a Parquet or CSV file."""
 
 from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from .. import _core
-from .._game.coups import Coups
+from .._engines.arguments import Shoes
+from .._game.arrow import pyarrow, to_batch
+from .._game.cards import card_name
+from .._game.coups import HANDS, Coups, exported
+from .._game.outcomes import WINNER_NAMES
 from .._game.rules import Rules, RulesLike, as_fields, describe, most_coups
-from .._running.run import Run, SeedLike, local_setting, plan_run
+from .._running.progress import Meter, ProgressLike
+from .._running.run import SeedLike, local_workers, plan_run
 from .._support.arguments import whole_number
+from .._support.extras import require
+from .._support.files import replacing
 from .._support.public import public
-from .deal import deal_range
+from .deal import coups_of
 
 COUPS_FORMAT = "puntobanco-coups", 1
 _COUPS_A_CHUNK = 2**17  # small enough for the columns to stay in the cache
@@ -31,44 +42,39 @@ class Stream:
     first_shoe: int
     shoes: int
 
-    def __init__(self, _run: Run, _chunk: int) -> None:
-        self._run, self._chunk = _run, _chunk
-        self.rules, self.seed = _run.source
-        self.first_shoe, self.shoes = _run.first, _run.size
+    def __init__(self, _shoes: Shoes, _engine: str, _chunk: int) -> None:
+        self._shoes, self._engine, self._chunk = _shoes, _engine, _chunk
+        self.rules, self.seed, self.first_shoe, self.shoes = _shoes[:4]
 
     def __iter__(self) -> Iterator[Coups]:
-        setting, end = local_setting(self._run.engine, 1), self.first_shoe + self.shoes
-        for first in range(self.first_shoe, end, self._chunk):
-            yield deal_range(self._run.source, range(first, min(first + self._chunk, end)), setting)
+        workers = local_workers(self._engine, 1)
+        return (coups_of(part, workers) for part in self._shoes.parts(self._chunk, workers))
 
     def __repr__(self) -> str:
         return f"<Stream: {self.shoes:,} shoes of seed {self.seed} under the rules {describe(self.rules)}>"
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        from .._game.arrow import pyarrow, to_batch
-
-        schema = self._schema()
-        batches = (to_batch(coups).cast(schema) for coups in self)
+        schema = _schema_of(self._shoes)
+        batches = (to_batch(exported(coups)).cast(schema) for coups in self)
         return pyarrow().RecordBatchReader.from_batches(schema, batches).__arrow_c_stream__(requested_schema)
 
     def __arrow_c_schema__(self) -> object:
-        return self._schema().__arrow_c_schema__()
+        return _schema_of(self._shoes).__arrow_c_schema__()
 
-    def _schema(self) -> Any:
-        """That of the last shoe, whose number decides between int64 and uint64, with what repeats the run."""
-        from .._game.arrow import to_batch
 
-        last = self.first_shoe + max(self.shoes - 1, 0)
-        metadata = {
-            "format": COUPS_FORMAT[0],
-            "version": COUPS_FORMAT[1],
-            "stream_version": _core.STREAM_VERSION,
-            "seed": str(self.seed),
-            "first_shoe": str(self.first_shoe),
-            "shoes": self.shoes,
-            "rules": as_fields(self.rules),
-        }
-        return to_batch(deal_range(self._run.source, range(last, last + 1), local_setting()), metadata).schema
+def _schema_of(shoes: Shoes) -> Any:
+    """That of the last shoe, whose number decides between int64 and uint64, with what repeats the run."""
+    metadata = {
+        "format": COUPS_FORMAT[0],
+        "version": COUPS_FORMAT[1],
+        "stream_version": _core.STREAM_VERSION,
+        "seed": str(shoes.seed),
+        "first_shoe": str(shoes.first),
+        "shoes": shoes.size,
+        "rules": as_fields(shoes.rules),
+    }
+    last = coups_of(shoes.part(shoes.first + max(shoes.size - 1, 0), 1), local_workers())
+    return to_batch(exported(last), metadata).schema
 
 
 def stream(
@@ -81,7 +87,42 @@ def stream(
     chunk_shoes: int | None = None,
 ) -> Stream:
     """`deal`, a chunk of whole shoes at a time. By default a chunk has about 100,000 coups."""
-    run = plan_run(shoes, rules, seed, first_shoe, engine=engine, least=0)
-    if chunk_shoes is None:
-        return Stream(run, chunk_size(run.source.rules))
-    return Stream(run, whole_number("chunk_shoes", chunk_shoes, 1, 10**6))
+    source = plan_run(shoes, rules, seed, first_shoe, engine=engine, least=0).shoes
+    chunk = chunk_size(source.rules) if chunk_shoes is None else whole_number("chunk_shoes", chunk_shoes, 1, 10**6)
+    return Stream(source, engine, chunk)
+
+
+def export(shoes: Stream, path: Path, progress: ProgressLike) -> int:
+    """Writes every coup, and returns their number. The file appears only when it is whole."""
+    kind = path.suffix.lower()
+    if kind not in (".parquet", ".csv"):
+        raise ValueError(f"the file's name must end in .parquet or .csv, not {path.name!r}")
+    schema, written = _schema_of(shoes._shoes), 0
+    if kind == ".parquet":
+        writer_for = partial(
+            require("pyarrow.parquet", "arrow", "Writing Parquet").ParquetWriter, write_page_checksum=True
+        )
+    else:
+        writer_for = require("pyarrow.csv", "arrow", "Writing CSV").CSVWriter
+        for name in ("winner", "player_cards", "banker_cards"):
+            schema = schema.set(schema.get_field_index(name), pyarrow().field(name, pyarrow().string()))
+    with replacing(path) as file, writer_for(file, schema) as writer, Meter(progress, shoes.shoes, "shoes") as meter:
+        for coups in shoes:
+            writer.write_batch((to_batch(exported(coups)) if kind == ".parquet" else _in_words(coups)).cast(schema))
+            written += len(coups)
+            done = int(coups.shoe[-1]) + 1 - shoes.first_shoe
+            meter.show(done, last=done == shoes.shoes)
+    return written
+
+
+def _in_words(coups: Coups) -> Any:
+    """CSV has no lists and no schema, so the winner and the cards are written out."""
+    arrow, compute = pyarrow(), require("pyarrow.compute", "arrow", "Writing CSV")
+    names = arrow.array([card_name(code) for code in range(52)])
+    words = {"winner": arrow.array(WINNER_NAMES).take(coups.winner)}
+    for hand in HANDS:
+        cards = np.ascontiguousarray(getattr(coups, f"{hand}_cards").T)
+        parts = [names.take(arrow.array(codes, mask=codes >= 52)) for codes in cards]
+        words[f"{hand}_cards"] = compute.binary_join_element_wise(*parts, " ", null_handling="skip")
+    batch = to_batch(exported(coups))
+    return arrow.RecordBatch.from_pydict({name: words.get(name, batch[name]) for name in batch.schema.names})

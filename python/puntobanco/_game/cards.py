@@ -21,27 +21,12 @@ SOME_TEN = 65  # a ten or a face
 
 @public
 class Rank(IntEnum):
-    ACE = 0
-    TWO = 1
-    THREE = 2
-    FOUR = 3
-    FIVE = 4
-    SIX = 5
-    SEVEN = 6
-    EIGHT = 7
-    NINE = 8
-    TEN = 9
-    JACK = 10
-    QUEEN = 11
-    KING = 12
+    ACE, TWO, THREE, FOUR, FIVE, SIX, SEVEN, EIGHT, NINE, TEN, JACK, QUEEN, KING = range(13)
 
 
 @public
 class Suit(IntEnum):
-    CLUBS = 0
-    DIAMONDS = 1
-    HEARTS = 2
-    SPADES = 3
+    CLUBS, DIAMONDS, HEARTS, SPADES = range(4)
 
 
 RANK_NAMES = ("A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K")

@@ -1,33 +1,32 @@
 """Coups as columns, and one coup as scalars."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
-from typing import Any, Generic, NamedTuple, TypeVar, overload
+from typing import Any, Generic, TypeVar, overload
 
 import numpy as np
 
 from .._support.arguments import shown
-from .._support.arrays import Array, Bytes, frozen
+from .._support.arrays import Array, Bytes, frozen, native
+from .._support.extras import require
 from .._support.public import public
+from .arrow import to_batch
 from .cards import NO_CARD, RANK_OF, SOME_TEN, SUIT_OF, SUITLESS, VALUE_OF, Rank, Suit, card_name
 from .outcomes import BY_CELL, WINNER_LETTERS, WINNER_NAMES, Winner
+from .places import Places, starts_of
 from .rules import Rules, describe
 
 _T = TypeVar("_T")
 HANDS = ("player", "banker")
 CARD_COLUMNS = {kind: tuple(f"{hand}_{kind}" for hand in HANDS) for kind in ("cards", "values", "ranks", "suits")}
-COLUMNS = ("shoe", "coup", *BY_CELL, *(name for names in CARD_COLUMNS.values() for name in names))
+OPENINGS = ("player_opening", "banker_opening")
+OF_THE_SHOE = ("shoe", "coup", "position", "unseen")
+COLUMNS = (*OF_THE_SHOE, *BY_CELL, *OPENINGS, *(name for names in CARD_COLUMNS.values() for name in names))
 
 
 class UnknownError(ValueError):
-    """A column depends on a suit or a rank that was not given."""
-
-
-class Shoes(NamedTuple):
-    """Whole shoes, numbered on from `first`, with the coups in each."""
-
-    first: int
-    lengths: Array
+    """A column depends on a suit, a rank or a burn that was not given."""
 
 
 class _Column:
@@ -47,7 +46,9 @@ class _Column:
 class Coups:
     """Coups in order, as read-only NumPy columns. `deal`, `play`, `stream` and `read` make them.
 
-    `shoe` is the shoe's number and `coup` counts from 0 within it. The card columns have the shape (n, 3):
+    `shoe` is the shoe's number and `coup` counts from 0 within it. `position` is that of the coup's first card in its
+    shoe, from 0, and `unseen`, of shape (n, 13), has the cards of each rank that a counter has not seen before it.
+    `player_opening` and `banker_opening` are the two-card totals. The card columns have the shape (n, 3):
     where a hand has no third card, `_cards` has 255 and `_values`, `_ranks` and `_suits` have -1.
     An integer index gives a `Coup`; a slice, a mask or an array of indices gives `Coups`.
     """
@@ -56,6 +57,8 @@ class Coups:
     seed: int | None
 
     shoe, coup = _Column(), _Column()
+    position, unseen = _Column(), _Column()
+    player_opening, banker_opening = _Column(), _Column()
     player_total, banker_total = _Column(), _Column()
     player_drew, banker_drew = _Column(), _Column()
     player_pair, banker_pair = _Column(), _Column()
@@ -71,14 +74,14 @@ class Coups:
         _player: Bytes,
         _banker: Bytes,
         _cells: Array,
-        _numbers: Shoes | tuple[Array, Array] | None = None,
+        _numbers: int | tuple[Array, Array] | None = None,  # the first shoe of `_places`, or `shoe` and `coup`
         _seed: int | None = None,
+        _places: tuple[Any, ...] | None = None,
     ) -> None:
-        self.rules = rules
-        self.seed = _seed
+        self.rules, self.seed = rules, _seed
         self._hands = {"player": _player, "banker": _banker}
-        self._cells = _cells
-        self._numbers = _numbers
+        self._cells, self._numbers = _cells, _numbers
+        self._given_places = Places(*_places) if _places else None
 
     def __len__(self) -> int:
         return len(self._cells)
@@ -93,40 +96,36 @@ class Coups:
         if not isinstance(rows, slice) and (np.ndim(rows) != 1 or isinstance(rows, tuple)):
             raise TypeError(f"coups are indexed by a number, a slice or a mask, not {shown(rows)}")
         player, banker = (hand[rows] for hand in self._hands.values())
-        return Coups(self.rules, player, banker, self._cells[rows], (self.shoe[rows], self.coup[rows]), self.seed)
+        places = self._places and self._places._replace(rows=self._rows[rows])
+        return Coups(
+            self.rules, player, banker, self._cells[rows], (self.shoe[rows], self.coup[rows]), self.seed, places
+        )
 
     def __repr__(self) -> str:
         return f"<Coups: {len(self):,} under the rules {describe(self.rules)}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Coups, (self.rules, *self._hands.values(), self._cells, (self.shoe, self.coup), self.seed)
+        places = self._places and tuple(self._places.trimmed())
+        return Coups, (self.rules, *self._hands.values(), self._cells, (self.shoe, self.coup), self.seed, places)
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        from .arrow import to_batch
-
-        return to_batch(self).__arrow_c_stream__(requested_schema)
+        return to_batch(exported(self)).__arrow_c_stream__(requested_schema)
 
     def __arrow_c_array__(self, requested_schema: object = None) -> object:
-        from .arrow import to_batch
-
-        return to_batch(self).__arrow_c_array__(requested_schema)
+        return to_batch(exported(self)).__arrow_c_array__(requested_schema)
 
     def __arrow_c_schema__(self) -> object:
-        from .arrow import to_batch
-
-        return to_batch(self).schema.__arrow_c_schema__()
+        return to_batch(exported(self)).schema.__arrow_c_schema__()
 
     def to_pandas(self) -> Any:
         """The Arrow columns as a pandas DataFrame."""
-        from .._support.extras import require
-        from .arrow import to_batch
-
         require("pandas", "pandas", "to_pandas")
-        return to_batch(self).to_pandas()
+        return to_batch(exported(self)).to_pandas()
 
     def _under(self, rules: Rules) -> "Coups":
         """The same coups, to be paid by other rules."""
-        return Coups(rules, self._hands["player"], self._hands["banker"], self._cells, self._numbers, self.seed)
+        player, banker = self._hands.values()
+        return Coups(rules, player, banker, self._cells, self._numbers, self.seed, self._places)
 
     def _results(self) -> str:
         """The winners as letters."""
@@ -137,10 +136,28 @@ class Coups:
         """The highest code in each hand: SUITLESS or more if a suit is unknown, SOME_TEN if a rank is."""
         return {hand: int((codes + np.uint8(1)).max(initial=1)) - 1 for hand, codes in self._hands.items()}
 
+    @cached_property
+    def _places(self) -> Places | None:
+        """Recorded shoes are whole, and have no burn on record."""
+        if self._given_places or self.seed is not None or self._numbers is None:
+            return self._given_places
+        lengths = np.diff(np.flatnonzero(self.coup == 0), append=len(self))
+        if not np.array_equal(self.coup, _counting_within(lengths)):
+            return None
+        return Places(
+            self._hands["player"], self._hands["banker"], lengths, np.full(len(lengths), NO_CARD, np.uint8), None
+        )
+
+    @cached_property
+    def _rows(self) -> Array:
+        return np.arange(len(self)) if self._places is None or self._places.rows is None else self._places.rows
+
     def _work_out(self, name: str) -> Array:
-        if name in ("shoe", "coup"):
-            return self._number(name)
+        if name in OF_THE_SHOE:
+            return self._number(name) if name in ("shoe", "coup") else self._place(name)
         hand, _, kind = name.partition("_")
+        if kind == "opening":
+            return np.asarray(VALUE_OF.take(self._hands[hand][:, :2]).clip(0).sum(axis=1, dtype=np.int32) % 10)
         if kind == "pair" and self._vaguest[hand] == SOME_TEN and self._two_vague_tens(hand):
             raise UnknownError(f"{name} depends on ranks that are unknown: tens and faces were given only as 0")
         if name in BY_CELL:
@@ -159,13 +176,40 @@ class Coups:
     def _number(self, name: str) -> Array:
         if self._numbers is None:
             return np.zeros(len(self), np.int64)
-        if not isinstance(self._numbers, Shoes):
-            return self._numbers[name == "coup"]
-        first, lengths = self._numbers.first, self._numbers.lengths.astype(np.int64)
+        if isinstance(self._numbers, tuple):
+            return native(self._numbers[name == "coup"])
+        assert self._places
+        first, lengths = self._numbers, self._places.lengths
         if name == "coup":
-            return np.arange(len(self)) - np.repeat(np.cumsum(lengths) - lengths, lengths)
+            return _counting_within(lengths)
         dtype = np.int64 if first + max(len(lengths), 1) <= 2**63 else np.uint64
         return np.repeat(np.arange(len(lengths), dtype=dtype) + dtype(first), lengths)
+
+    def _place(self, name: str) -> Array:
+        places = self._places and self._places.trimmed()
+        if not places or (name == "position" and places.burnt is None):
+            raise UnknownError(f"{name} depends on the burn and the shoe's earlier coups, which were not kept")
+        if name == "position":
+            return places.position()
+        if (places.player == SOME_TEN).any() or (places.banker == SOME_TEN).any():
+            raise UnknownError("unseen depends on ranks that are unknown: tens and faces were given only as 0")
+        return 4 * self.rules.decks - places.seen()
+
+
+def _counting_within(lengths: Array) -> Array:
+    return np.arange(int(lengths.sum())) - np.repeat(starts_of(lengths), lengths)
+
+
+def exported(coups: Coups) -> dict[str, Array]:
+    """Of coups read from a file, a column that is unknown is left out, and each hand is the best that is known."""
+    columns = {}
+    hands = ([f"{hand}_{kind}" for kind in ("cards", "ranks", "values")] for hand in HANDS)
+    for choices in (*([name] for name in ("shoe", "coup", *BY_CELL)), *hands):
+        for name in choices:
+            with suppress(UnknownError):
+                columns[name] = getattr(coups, name)
+                break
+    return columns
 
 
 class _Field(Generic[_T]):
@@ -193,6 +237,8 @@ class Coup:
     """One coup. Its fields are the columns of `Coups`, as numbers, flags and tuples of three."""
 
     shoe, coup = _Field(int), _Field(int)
+    position, unseen = _Field(int), _Field(tuple[int, ...])
+    player_opening, banker_opening = _Field(int), _Field(int)
     player_total, banker_total = _Field(int), _Field(int)
     player_drew, banker_drew = _Field(bool), _Field(bool)
     player_pair, banker_pair = _Field(bool), _Field(bool)

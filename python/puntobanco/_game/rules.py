@@ -1,6 +1,5 @@
 """How a shoe is dealt, and what the three main bets pay."""
 
-import dataclasses
 import inspect
 import warnings
 from dataclasses import dataclass
@@ -9,12 +8,14 @@ from typing import Any, TypeAlias
 from .._support.arguments import exact_number, is_number, one_of, pair, shown, whole_number
 from .._support.public import public
 
-# The fewest cards that each ending needs behind the cut card, in the order of the core's LastCoup.
+# The fewest cards that each ending needs behind the cut card.
 LEAST_CUT_CARD = {"finish": 6, "stop": 6, "one_more": 11, "always_one_more": 12}
 DEALS = ("pairs", "alternate")
 VARIANTS = ("standard", "ez", "half_on_six")
 MOST_COUPS = 156  # twelve decks, four cards a coup
 MOST_PAYOUT = 10**12
+
+_FIRST_FIELDS = {"decks", "cut_card", "last_coup", "burn", "deal", "max_coups", "variant", "commission", "tie_pays"}
 
 PRESETS: dict[str, dict[str, Any]] = {
     "spain": {},
@@ -143,25 +144,16 @@ def most_coups(rules: Rules) -> int:
     return min(rules.max_coups or MOST_COUPS, (52 * rules.decks - cut_range(rules)[0]) // 4 + 2)
 
 
-def core_fields(rules: Rules) -> tuple[int, ...]:
-    """The fields of the core's `Rules`, in order."""
-    return (
-        rules.decks,
-        *cut_range(rules),
-        list(LEAST_CUT_CARD).index(rules.last_coup),
-        rules.burn if isinstance(rules.burn, int) else -1,
-        DEALS.index(rules.deal),
-        min(rules.max_coups or MOST_COUPS, MOST_COUPS),
-    )
-
-
 def as_fields(rules: Rules) -> dict[str, Any]:
-    return {field.name: getattr(rules, field.name) for field in dataclasses.fields(rules)}
+    """For storing. A field that is newer than version 1 is left out while it has its default."""
+    return {
+        name: value for name, value in vars(rules).items() if name in _FIRST_FIELDS or value != getattr(Rules, name)
+    }
 
 
 def from_fields(fields: dict[str, Any]) -> Rules:
-    """Undoes `as_fields`, for rules that were stored."""
-    if odd := fields.keys() ^ as_fields(Rules()).keys():
+    """Undoes `as_fields`."""
+    if odd := (_FIRST_FIELDS - fields.keys()) | (fields.keys() - vars(Rules()).keys()):
         raise ValueError(f"its rules have missing or unknown fields: {shown(sorted(odd))}")
     try:
         return Rules(**fields)
@@ -173,8 +165,7 @@ def describe(rules: Rules) -> str:
     """The rules in a few words: the nearest preset, and how these differ from it."""
 
     def differences(name: str) -> list[str]:
-        usual = as_fields(_BY_NAME[name])
-        return [f"{field}={value!r}" for field, value in as_fields(rules).items() if value != usual[field]]
+        return [f"{field}={value!r}" for field, value in vars(rules).items() if value != getattr(_BY_NAME[name], field)]
 
     nearest = min(PRESETS, key=lambda name: len(differences(name)))
     return " with ".join(filter(None, [nearest, ", ".join(differences(nearest))]))

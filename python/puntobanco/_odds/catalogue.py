@@ -164,6 +164,7 @@ MAKERS: dict[str, Maker] = {}
 class _Listed(Bet):
     """A bet of the catalogue. It is copied and pickled as the call that makes it, which names nothing private."""
 
+    _in_catalogue = True
     _call: tuple[Maker, tuple[Pays]]
 
     def __reduce__(self) -> tuple[Maker, tuple[Pays]]:

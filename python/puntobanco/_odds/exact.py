@@ -1,25 +1,25 @@
-"""Exact odds for the next coup of any shoe."""
+"""Exact odds for the next coup of any shoe, and a bet's expectation on many shoes at once."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
+
+import numpy as np
 
 from .. import _core
 from .._game.cards import CardsLike
-from .._game.coups import UnknownError
 from .._game.outcomes import SHAPE, WINNER_NAMES
 from .._game.rules import Rules, RulesLike, as_rules, describe
-from .._support.arrays import Array, Ints, frozen
+from .._running.run import local_workers, plan_run
+from .._support.arrays import Array, Floats, Ints, frozen, whole_numbers
 from .._support.display import Grid, Tabulated
 from .._support.public import public
 from .bet import Bet
 from .catalogue import BetLike, as_bet
-from .composition import Composition, composition
-from .payouts import listing_for, outcome_payouts, sums_by_payout
-
-Ways: TypeAlias = dict[Fraction, int]  # by payout
+from .composition import composition
+from .payoff import Distribution, Payoff, by_rank, payoff_of
 
 
 @public
@@ -53,19 +53,19 @@ class Odds(Tabulated):
 
     def probability(self, bet: BetLike) -> Fraction:
         """How often the bet wins something."""
-        return _chance(self._ways(bet))
+        return self._distribution(bet).chance
 
     def house_edge(self, bet: BetLike) -> Fraction:
         """The expected loss per unit staked, pushes counted."""
-        return -_mean(self._ways(bet))
+        return -self._distribution(bet).mean
 
     def std(self, bet: BetLike) -> float:
         """The standard deviation of one unit's net win on one coup."""
-        return _std(self._ways(bet))
+        return math.sqrt(self._distribution(bet).variance)
 
     def paytable(self, bet: BetLike) -> list[PaytableRow]:
         """Each payout that can occur, highest first. The returns add up to minus the house edge."""
-        chances = ((payout, Fraction(ways, self.total)) for payout, ways in reversed(self._ways(bet).items()) if ways)
+        chances = ((pay, Fraction(ways, self.total)) for pay, ways in reversed(self._distribution(bet).ways.items()))
         return [PaytableRow(payout, chance, payout * chance) for payout, chance in chances]
 
     def effects_of_removal(self, bet: BetLike) -> tuple[float, ...]:
@@ -75,27 +75,35 @@ class Odds(Tabulated):
         """
         if sum(self.counts) < 7:
             raise ValueError("effects of removal need seven cards, so that six are left, and this shoe has six")
-        ways_for, counts = _pricing(as_bet(bet), self.rules, Composition(self.counts, self._cards))
-        before, effects = _mean(ways_for(counts)), [Fraction()] * 13
+        payoff, counts = self._payoff(bet)
+        before, effects = payoff.distribution(counts).mean, [Fraction()] * 13
         for kind, copies in enumerate(counts):
             if copies:
-                after = _mean(ways_for([count - (other == kind) for other, count in enumerate(counts)]))
+                after = payoff.distribution([count - (other == kind) for other, count in enumerate(counts)]).mean
                 effects[kind * 13 // len(counts)] += copies * (after - before)
         return tuple(
             float(effect / left) if left else math.nan for effect, left in zip(effects, self.counts, strict=True)
         )
 
-    def _ways(self, bet: BetLike) -> Ways:
-        bet = as_bet(bet)
-        if bet.sees == "outcome":
-            return sums_by_payout(outcome_payouts(bet, self.rules), self.ways)
-        ways_for, counts = _pricing(bet, self.rules, Composition(self.counts, self._cards))
-        return ways_for(counts)
+    def _payoff(self, bet: BetLike) -> tuple[Payoff, Sequence[int]]:
+        """With this shoe's counts in the form that it takes."""
+        if (payoff := payoff_of(bet := as_bet(bet), self.rules)).domain != "suited opening":
+            return payoff, self.counts
+        if self._cards is None:
+            raise ValueError(
+                f"bet {bet.name!r} needs suits, and some of this shoe's are unknown. "
+                'Name each card with its suit, as in "5h 5s Kd", or give 52 counts.'
+            )
+        return payoff, self._cards
+
+    def _distribution(self, bet: BetLike) -> Distribution:
+        payoff, counts = self._payoff(bet)
+        return payoff.of_tally(self.ways) if payoff.domain == "outcome" else payoff.distribution(counts)
 
     def _summary(self, bet: BetLike) -> tuple[Fraction, Fraction, float]:
         """The probability, the edge and the standard deviation, from one enumeration."""
-        ways = self._ways(bet)
-        return _chance(ways), -_mean(ways), _std(ways)
+        found = self._distribution(bet)
+        return found.chance, -found.mean, math.sqrt(found.variance)
 
     def __reduce__(self) -> tuple[object, ...]:
         return Odds, (self.rules, self.counts, self._cards)
@@ -123,42 +131,6 @@ class Odds(Tabulated):
         return f"Exact odds from {sum(self.counts)} cards. Rules: {describe(self.rules)}."
 
 
-def _chance(ways: Ways) -> Fraction:
-    return Fraction(sum(count for payout, count in ways.items() if payout > 0), sum(ways.values()))
-
-
-def _std(ways: Ways) -> float:
-    return math.sqrt(sum(payout**2 * count for payout, count in ways.items()) / sum(ways.values()) - _mean(ways) ** 2)
-
-
-def _mean(ways: Ways) -> Fraction:
-    scale = math.lcm(*(payout.denominator for payout in ways))
-    won = sum(payout.numerator * (scale // payout.denominator) * count for payout, count in ways.items())
-    return Fraction(won, scale * sum(ways.values()))
-
-
-def _pricing(bet: Bet, rules: Rules, left: Composition) -> tuple[Callable[[Sequence[int]], Ways], Sequence[int]]:
-    """A function from counts to the bet's ways, and this shoe's counts in the form that it takes."""
-    if bet.sees == "outcome":
-        by_outcome = outcome_payouts(bet, rules)
-        return lambda counts: sums_by_payout(by_outcome, _core.exact_ways(counts)), left.ranks
-
-    listing = listing_for(bet, suited=left.cards is not None)
-    try:
-        payouts = listing.payouts(bet, rules)
-    except UnknownError:
-        raise ValueError(
-            f"bet {bet.name!r} needs suits, and some of this shoe's are unknown. "
-            'Name each card with its suit, as in "5h 5s Kd", or give 52 counts.'
-        ) from None
-
-    def ways_for(counts: Sequence[int]) -> Ways:
-        ways = _core.ways_by_class(listing.kinds, payouts.which, len(payouts.distinct), counts)
-        return dict(zip(payouts.distinct, ways.tolist(), strict=True))
-
-    return ways_for, left.cards if listing.suited and left.cards else left.ranks
-
-
 def exact(
     rules: RulesLike = None,
     *,
@@ -180,3 +152,29 @@ def exact(
 @lru_cache(maxsize=16)
 def off_the_top(rules: Rules) -> Odds:
     return exact(rules)
+
+
+def expectation(
+    bet: BetLike, counts: object, rules: RulesLike = None, *, threads: int | None = None, engine: str = "auto"
+) -> Floats:
+    """The bettor's expected win per unit staked, for each row of an (n, 13) array of the ranks left."""
+    bet = as_bet(bet)
+    run = plan_run(1, rules, 0, 0, threads, engine)
+    rules = run.shoes.rules
+    given = whole_numbers("counts", counts, 0, 624)
+    if given.ndim != 2 or given.shape[1] != 13:
+        raise ValueError(f"counts must have the shape (n, 13), a row of ranks for each shoe, not {given.shape}")
+    if given.max(initial=0) > 4 * rules.decks:
+        row = int(given.max(axis=1).argmax())
+        raise ValueError(
+            f"counts[{row}] has {given.max()} of one rank, but a shoe with decks={rules.decks} "
+            f"holds only {4 * rules.decks}"
+        )
+    rows = np.require(given, np.int64, ["C", "A"])
+    cards = rows @ np.ones(13, np.int64)
+    if cards.min(initial=6) < 6:
+        raise ValueError(f"counts[{cards.argmin()}] leaves {cards.min()} cards, and no coup starts with fewer than six")
+
+    payoff, workers = by_rank(bet, rules), local_workers(run.engine, run.threads)
+    values: Floats = workers.backend.expectations(payoff.polynomial(workers.backend), rows, workers)
+    return values / float(payoff.scale)

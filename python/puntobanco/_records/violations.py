@@ -1,18 +1,20 @@
 """Misdeals: what recorded cards and totals show to be against the rules."""
 
 from collections.abc import Iterator
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from .._dealing.deal import coup
 from .._game.cards import NO_CARD, RANK_NAMES, RANK_OF, SOME_TEN, SUITLESS, VALUE_OF, card_name
-from .._game.coups import HANDS, Coups
+from .._game.coups import HANDS, Coup, Coups
 from .._game.outcomes import BY_CELL, SHAPE, WINNER_NAMES
+from .._game.rules import Rules
 from .._support.arrays import Array, Flags
 from .._support.display import printable
 from .._support.public import public
-from ..reference import banker_draws, player_draws
 from .records import Label, Records
 
 _STOOD = 10
@@ -66,15 +68,30 @@ def _hand_sizes(records: Records, coups: Coups) -> _Found:
             yield row, "hand_size", f"the {hand} has one card, and each hand gets two"
 
 
+@cache
+def _tableau() -> tuple[Flags, Flags]:
+    """As the core deals: whether the player draws, by total; and the banker, by total and the player's third card."""
+    card, rules = "KA23456789", Rules(deal="pairs")  # by value
+
+    def dealt(player: int, banker: int, third: int) -> Coup:
+        return coup(["K", card[player], "K", card[banker], card[third], "K"], rules)
+
+    by_banker = [[*(dealt(0, total, third) for third in range(10)), dealt(6, total, 0)] for total in range(10)]
+    return (
+        np.array([dealt(total, 0, 0).player_drew for total in range(10)]),
+        np.array([[one.banker_drew for one in row] for row in by_banker]),
+    )
+
+
 def _third_cards(coups: Coups) -> _Found:
     """The banker is judged by what the player did, so that one slip is one finding."""
     values = {hand: VALUE_OF.astype(np.int8)[coups._hands[hand]] for hand in HANDS}
     opening = {hand: (values[hand][:, 0] + values[hand][:, 1]) % 10 for hand in HANDS}
     natural = np.maximum(opening["player"], opening["banker"]) >= 8
     third = np.where(coups.player_drew, values["player"][:, 2], _STOOD)
-    by_banker = np.array([[banker_draws(total, card) for card in (*range(10), None)] for total in range(10)])
+    by_player, by_banker = _tableau()
     due = {
-        "player": np.array([player_draws(total) for total in range(10)])[opening["player"]] & ~natural,
+        "player": by_player[opening["player"]] & ~natural,
         "banker": by_banker[opening["banker"], third] & ~natural,
     }
     for hand in HANDS:

@@ -5,7 +5,7 @@ from typing import Any
 
 from .._support.extras import require
 from .._support.figures import new_figure
-from .roads import ROWS, TITLES, Cell, Roads
+from .cells import ROWS, TITLES, Cell
 
 _RED, _BLUE, _GREEN, _FRAME, _GOLD = "#d3202a", "#1652c4", "#168a3d", "#141a26", "#e8c874"
 _COLOURS = {"B": _RED, "P": _BLUE, "T": _GREEN, "red": _RED, "blue": _BLUE}
@@ -14,7 +14,8 @@ _POINTS = 20  # across a big road's cell, which is the unit of length here
 _GAP, _HEADING = 0.5, 0.9
 
 
-def board(roads: Roads) -> Any:
+def board(roads: Any) -> Any:
+    """A matplotlib Figure of some `Roads`."""
     if len(roads.results) > _MOST_COUPS:
         raise ValueError(
             f"a picture shows at most {_MOST_COUPS} coups, not {len(roads.results):,}. Plot a shoe at a time."

@@ -3,33 +3,17 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any
 
 from .._game.coups import Coups
 from .._game.results import as_results
 from .._support.arguments import one_of, whole_number
 from .._support.public import public
+from .board import board
+from .cells import ROWS, TITLES, Cell, lay_out
 
-ROWS = 6
-TITLES = {
-    "bead_plate": "Bead plate",
-    "big_road": "Big road",
-    "big_eye": "Big eye boy",
-    "small": "Small road",
-    "cockroach": "Cockroach pig",
-}
 _MOST_RESULTS = 100_000
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
-
-
-@public
-class Cell(NamedTuple):
-    """A place on a road, counted from 0. The mark is "B", "P" or "T"; or "red" or "blue" on a derived road."""
-
-    column: int
-    row: int
-    mark: str
-    ties: int = 0
 
 
 @public
@@ -67,8 +51,6 @@ class Roads:
 
     def plot(self) -> Any:
         """The board, as a matplotlib Figure. It needs the `plot` extra."""
-        from .board import board
-
         return board(self)
 
 
@@ -80,7 +62,7 @@ def roads(results: str | Coups | Iterable[str]) -> Roads:
     bead_plate = [Cell(*divmod(coup, ROWS), result) for coup, result in enumerate(letters)]
     decided = letters.replace("T", "")
     runs = [len(list(run)) for _, run in groupby(decided)]
-    derived = (list(_lay_out(_derived_marks(runs, back))) for back in (1, 2, 3))
+    derived = (list(lay_out(_derived_marks(runs, back))) for back in (1, 2, 3))
     return Roads(letters, bead_plate, _big_road(letters, decided), *derived)
 
 
@@ -91,7 +73,7 @@ def _big_road(results: str, decided: str) -> list[Cell]:
             ties[max(marked - 1, 0)] += 1
         else:
             marked += 1
-    cells = _lay_out(decided or results[:1])
+    cells = lay_out(decided or results[:1])
     return [cell._replace(ties=count) for cell, count in zip(cells, ties, strict=False)]
 
 
@@ -102,20 +84,3 @@ def _derived_marks(runs: Sequence[int], back: int) -> Iterator[str]:
             yield "red" if runs[run - 1] == runs[run - 1 - back] else "blue"
         if run >= back:
             yield from ("blue" if runs[run - back] == result else "red" for result in range(1, length))
-
-
-def _lay_out(marks: Iterable[str]) -> Iterator[Cell]:
-    """A column for each run. At the bottom or at a taken cell, it turns right and keeps going right."""
-    taken: set[tuple[int, int]] = set()
-    top = 0
-    for mark, run in groupby(marks):
-        while (top, 0) in taken:
-            top += 1
-        column, row = top, 0
-        for _ in run:
-            taken.add((column, row))
-            yield Cell(column, row, mark)
-            if column == top and row + 1 < ROWS and (column, row + 1) not in taken:
-                row += 1
-            else:
-                column += 1

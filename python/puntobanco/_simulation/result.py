@@ -1,220 +1,258 @@
 """What a simulation found."""
 
-from collections.abc import Iterable, Sequence
+import math
+import warnings
+from collections.abc import Iterable
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
+import numpy as np
+
+from .._engines.arguments import GROUPS
 from .._game.outcomes import BY_CELL, CELLS, SHAPE, WINNER_NAMES
-from .._game.rules import Rules, as_fields, describe
+from .._game.rules import Rules, describe, most_coups
+from .._odds.bet import Bet
 from .._odds.catalogue import CATALOGUE, BetLike, as_bet
-from .._odds.payouts import outcome_payouts, sums_by_payout
-from .._running.run import engine_label
+from .._odds.listing import possible_cells, sampled_fingerprint
+from .._odds.payoff import Payoff, payoff_of
+from .._running.study import Provenance, Study, check_summaries
+from .._support.arguments import shown
 from .._support.arrays import Ints, frozen
-from .._support.display import Grid, Tabulated, counted
-from .._support.estimate import Estimate, mean_of, percent
+from .._support.display import Grid, counted
+from .._support.documents import counts, digits, field, real
+from .._support.estimate import Estimate, percent, ratio, scatter_of
 from .._support.public import public
-from .bet_sums import PARTS, PricedBet, Spread, Sums, numbered
-from .fingerprint import fingerprint
 
 _WELL_MET = 100  # times that a payout is expected to have occurred
+_PARTS = 2**64  # payouts are added as whole numbers of these, so that the sums do not depend on their order
+
+
+class Sums(NamedTuple):
+    """Some coups, those on which a bet won, and the sums of its payouts and of their squares, in parts."""
+
+    coups: int = 0
+    wins: int = 0
+    total: int = 0
+    squares: int = 0
+
+    @classmethod
+    def of(cls, payouts: Iterable[Fraction | float], counts: Iterable[int]) -> "Sums":
+        parts = [(int(payout * _PARTS), coups) for payout, coups in zip(payouts, counts, strict=True)]
+        return added(cls(n, n * (paid > 0), n * paid, n * paid**2) for paid, n in parts)
+
+
+def added(sums: Iterable[Sums]) -> Sums:
+    return Sums(*map(sum, zip(*sums, strict=True)))
+
+
+class Spread(NamedTuple):
+    """A bet's exact chance of a win, its variance, and the chance of its rarest payout."""
+
+    chance: float
+    variance: float
+    rarest: float
+
+    @classmethod
+    def of(cls, payoff: Payoff) -> "Spread":
+        exact = payoff.off_the_top
+        return cls(float(exact.chance), float(exact.variance), min(exact.ways.values()) / exact.total)
+
+
+class PricedBet(NamedTuple):
+    name: str
+    payoff: str  # the fingerprint
+    spread: Spread | None  # None if the bet sees "cards"
+    groups: tuple[Sums, ...]  # one; or one for each group of chains, if what it pays on a shoe's coups is related
+    bet: Bet | None = None  # the one that was run, if it sees "cards" and is still known
+
+    @property
+    def sums(self) -> Sums:
+        return added(self.groups)
+
+    def estimates(self) -> tuple[Estimate, Estimate]:
+        """The probability and the edge."""
+        coups, wins, total, squares = self.sums
+        chance, variance, rarest = self.spread or (0, 0, 0)
+        units = sum(group.coups > 0 for group in self.groups) if self.groups[1:] else coups
+        scatters: list[Any] = [wins - Fraction(wins**2, coups), squares - Fraction(total**2, coups)]
+        if self.groups[1:]:
+            coups_in, *sums_in, _ = np.array(self.groups, object).T
+            scatters = [scatter_of(tops, coups_in) for tops in sums_in]
+
+        def estimate(top: Fraction, scatter: Any, exact: float, least_chance: float) -> Estimate:
+            """A sample that has hardly met some payout says little of the variance, so then the exact one is used."""
+            unmet = self.spread and (exact == 0 or coups * least_chance < _WELL_MET)
+            return ratio(
+                top, coups, units, scatter or math.inf, implied=coups * exact, trusted_from=math.inf if unmet else 0
+            )
+
+        return (
+            estimate(Fraction(wins), scatters[0], chance * (1 - chance), min(chance, 1 - chance)),
+            estimate(Fraction(-total, _PARTS), scatters[1] / _PARTS**2, variance, rarest),
+        )
+
+
+def price(name: str, payoff: Payoff, tally: Ints) -> PricedBet:
+    """An outcome bet, from a tally."""
+    ways = payoff.of_tally(tally).ways
+    return PricedBet(name, payoff.fingerprint, Spread.of(payoff), (Sums.of(ways, ways.values()),))
 
 
 @public
-class ShoeRange(NamedTuple):
-    """Some consecutive shoes of one seed."""
-
-    seed: int
-    first_shoe: int
-    shoes: int
-
-
-@public
-class Result(Tabulated):
+class Result(Study):
     """The tally of a simulation, from which any outcome bet is priced. `simulate` makes it.
 
     Results add with `+` if they have the same rules and bets and no shoe in common.
     They are equal if they cover the same shoes and counted the same, whatever the engine or threads.
     """
 
-    __slots__ = ("_bets", "_engine", "_ranges", "_rules", "_tally")
-
-    def __init__(
-        self, _rules: Rules, _ranges: Iterable[ShoeRange], _tally: Ints, _engine: str, _bets: Sequence[PricedBet] = ()
-    ) -> None:
-        self._rules, self._ranges, self._engine, self._bets = _rules, _joined(_ranges), _engine, tuple(_bets)
-        self._tally = frozen(_tally).reshape(SHAPE)
-
-    @property
-    def rules(self) -> Rules:
-        return self._rules
-
-    @property
-    def ranges(self) -> tuple[ShoeRange, ...]:
-        """The (seed, first_shoe, shoes) that it covers, in order, with neighbours joined."""
-        return self._ranges
-
-    @property
-    def seed(self) -> int | None:
-        """The integer that repeats the run, or None if seeds are mixed."""
-        return self._ranges[0].seed if self._ranges[0].seed == self._ranges[-1].seed else None
-
-    @property
-    def engine(self) -> str:
-        """The engine that ran. Several are joined with "+"."""
-        return self._engine
+    _FORMAT = "puntobanco-result"
+    _totals: tuple[Ints, tuple[PricedBet, ...]]
 
     @property
     def tally(self) -> Ints:
         """Coups by player_total, banker_total, player_drew, banker_drew, player_pair and banker_pair."""
-        return self._tally
-
-    @property
-    def shoes(self) -> int:
-        return sum(part.shoes for part in self._ranges)
+        return frozen(self._totals[0].reshape(SHAPE))
 
     @property
     def coups(self) -> int:
-        return int(self._tally.sum())
+        return int(self.tally.sum())
 
     @property
     def wins(self) -> dict[str, int]:
-        cells = self._tally.reshape(CELLS)
-        return {name: int(cells[BY_CELL["winner"] == winner].sum()) for winner, name in enumerate(WINNER_NAMES)}
+        return {name: int(self._totals[0][BY_CELL["winner"] == side].sum()) for side, name in enumerate(WINNER_NAMES)}
 
     def probability(self, bet: BetLike) -> Estimate:
         """How often the bet wins something, per coup dealt."""
-        return self._estimates(*self._find(bet))[0]
+        return self._find(bet).estimates()[0]
 
     def house_edge(self, bet: BetLike) -> Estimate:
         """The expected loss per unit staked, pushes counted."""
-        return self._estimates(*self._find(bet))[1]
+        return self._find(bet).estimates()[1]
 
-    def _find(self, bet: BetLike) -> tuple[Sums, Spread | None]:
+    def _find(self, bet: BetLike) -> PricedBet:
         """A name is first sought among the run's bets."""
-        name = bet if isinstance(bet, str) else as_bet(bet).name
-        found = [priced for priced in self._bets if priced.name == bet]
-        if not found:
-            bet = as_bet(bet)
-            if bet.sees == "outcome":
-                by_payout = sums_by_payout(outcome_payouts(bet, self._rules), self._tally)
-                return Sums.of(by_payout.items()), Spread.of(bet, self._rules)
-            payoff = fingerprint(bet, self._rules) if self._bets else ""
-            if not (found := [priced for priced in self._bets if priced.payoff == payoff]):
+        name, bets = bet if isinstance(bet, str) else as_bet(bet).name, self._totals[1]
+        if not (found := [priced for priced in bets if priced.name == bet]):
+            if (bet := as_bet(bet)).sees == "outcome":
+                return price(name, payoff_of(bet, self.rules), self.tally)
+            payoff = fingerprint(bet, self.rules) if bets else ""
+            if not (found := [priced for priced in bets if priced.payoff == payoff]):
                 raise ValueError(
                     f'bet {name!r} has sees="{bet.sees}", so a tally cannot price it, and this run had no bet with '
                     "its payoff. Simulate it with simulate(..., bets=[bet])."
                 )
+            if bet.sees == "cards" and not any(priced.bet is bet for priced in found):
+                _warn_of_the_sample(name)
             found = [priced for priced in found if priced.name == name] or found
         if len({priced.sums for priced in found}) > 1:
             raise ValueError(f"bet {name!r} could be any of {len(found)} bets in this result. Give each its own name.")
-        return found[0].sums, found[0].spread
+        return found[0]
 
-    def _estimates(self, sums: Sums, spread: Spread | None) -> tuple[Estimate, Estimate]:
-        """The probability and the edge.
+    def _by_payoff(self) -> list[PricedBet]:
+        """The order in which two runs' bets are matched. Bets with one fingerprint keep theirs."""
+        return sorted(self._totals[1], key=lambda priced: priced.payoff)
 
-        A sample that has hardly met some payout says little of the variance, so then the exact one is used.
-        """
-        coups, wins = self.coups, Fraction(sums.wins)
-        variances: list[float | None] = [None, None]
-        if spread:
-            chance, variance, rarest = spread
-            if coups * min(chance, 1 - chance) < _WELL_MET:
-                variances[0] = chance * (1 - chance)
-            if variance == 0 or coups * rarest < _WELL_MET:
-                variances[1] = variance
-        lost, squares = Fraction(-sums.total, PARTS), Fraction(sums.squares, PARTS**2)
-        return mean_of(coups, wins, wins, variances[0]), mean_of(coups, lost, squares, variances[1])
+    def _check_same_question(self, other: Self) -> None:
+        if [priced.payoff for priced in self._by_payoff()] != [priced.payoff for priced in other._by_payoff()]:
+            names = [[priced.name for priced in result._totals[1]] for result in (self, other)]
+            raise ValueError(f"different bets: {names[0]} and {names[1]} do not pay the same")
 
-    def _by_payoff(self) -> dict[tuple[str, int], Sums]:
-        keys = numbered(priced.payoff for priced in self._bets)
-        return {key: priced.sums for key, priced in zip(keys, self._bets, strict=True)}
+    def _warn_of_doubts(self) -> None:
+        for priced in self._totals[1]:
+            if priced.payoff.startswith("cards"):
+                _warn_of_the_sample(priced.name)
 
-    def __add__(self, other: "Result") -> "Result":
-        if not isinstance(other, Result):
-            return NotImplemented
-        if self._rules != other._rules:
-            ours, theirs = as_fields(self._rules), as_fields(other._rules)
-            fields = ", ".join(
-                f"{name} is {ours[name]!r} and {theirs[name]!r}" for name in ours if ours[name] != theirs[name]
-            )
-            raise ValueError(f"cannot add results with different rules: {fields}")
-        sums = other._by_payoff()
-        if sums.keys() != self._by_payoff().keys():
-            names = [[priced.name for priced in result._bets] for result in (self, other)]
-            raise ValueError(f"cannot add results with different bets: {names[0]} and {names[1]} do not pay the same")
+    def _added(self, other: Self) -> tuple[Ints, tuple[PricedBet, ...]]:
         if self.coups + other.coups >= 2**63:
-            raise ValueError("cannot add results with 2**63 coups or more between them")
-        return Result(
-            self._rules,
-            self._ranges + other._ranges,
-            self._tally + other._tally,
-            engine_label([self._engine, other._engine]),
-            [
-                priced._replace(sums=priced.sums.plus(sums[key]))
-                for key, priced in zip(self._by_payoff(), self._bets, strict=True)
-            ],
-        )
+            raise ValueError("they have 2**63 coups or more between them")
+        theirs, bets = other._by_payoff(), []
+        for ours in self._totals[1]:
+            match = theirs.pop([priced.payoff for priced in theirs].index(ours.payoff))
+            alike = len(ours.groups) == len(match.groups)
+            pairs = zip(ours.groups, match.groups, strict=True) if alike else [(ours.sums, match.sums)]
+            bets.append(ours._replace(groups=tuple(map(added, pairs))))
+        return self._totals[0] + other._totals[0], tuple(bets)
 
-    def __radd__(self, other: int) -> "Result":
-        """So that `sum(results)` works."""
-        return self if type(other) is int and other == 0 else NotImplemented
+    def _counted_the_same(self, other: Self) -> bool:
+        ours, theirs = ([(priced.payoff, priced.sums) for priced in each._by_payoff()] for each in (self, other))
+        return ours == theirs and np.array_equal(self.tally, other.tally)
 
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Result):
-            return NotImplemented
-        same_run = (self._rules, self._ranges, self._by_payoff()) == (other._rules, other._ranges, other._by_payoff())
-        return same_run and bool((self._tally == other._tally).all())
+    def _fields(self) -> dict[str, Any]:
+        """Sums of payouts are strings, since JavaScript would round them."""
 
-    def __hash__(self) -> int:
-        return hash((self._rules, self._ranges))
+        def written(sums: Sums) -> dict[str, object]:
+            return {"wins": sums.wins, "total": str(sums.total), "squares": str(sums.squares)}
 
-    def to_json(self) -> str:
-        """The whole result, in a versioned format that every later release reads."""
-        import json
-
-        from .storage import to_document
-
-        return json.dumps(to_document(self))
+        bets = [
+            {"name": bet.name, "payoff": bet.payoff, **written(bet.sums), "exact": bet.spread and bet.spread._asdict()}
+            | ({"groups": [{"coups": sums.coups} | written(sums) for sums in bet.groups]} if bet.groups[1:] else {})
+            for bet in self._totals[1]
+        ]
+        summaries = {"coups": self.coups, "wins": self.wins, "cautions": self._cautions()}
+        return summaries | {"bets": bets, "tally": self._totals[0].tolist()}
 
     @classmethod
-    def from_json(cls, text: str | bytes) -> "Result":
-        from .storage import from_json
-
-        return from_json(text)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Result.from_json, (self.to_json(),)
+    def _read(cls, document: dict[str, Any], provenance: Provenance) -> Self:
+        cells = counts(document, "tally", CELLS)
+        bets = tuple(_read_bet(entry, int(cells.sum())) for entry in field(document, "bets", list))
+        result = cls(provenance, {}, (cells, bets))
+        if cells[possible_cells()].sum() != result.coups:
+            raise ValueError("its tally counts coups that the tableau cannot give")
+        if not result.shoes <= result.coups <= result.shoes * most_coups(result.rules):
+            raise ValueError(f"its {result.shoes} shoes cannot have held its {result.coups} coups")
+        check_summaries(document, coups=result.coups, wins=result.wins)
+        return result
 
     def __repr__(self) -> str:
         return f"<Result: {counted(self.shoes, 'shoe')}, {counted(self.coups, 'coup')}, seed {self.seed}>"
 
-    def _caption(self) -> list[str]:
-        first = self._ranges[0].first_shoe
-        where = f" from shoe {first}" * (first > 0) if len(self._ranges) == 1 else f" in {len(self._ranges)} ranges"
-        seed = "Mixed seeds" if self.seed is None else f"Seed {self.seed}"
+    def _cautions(self) -> list[str]:
         return [
-            f"{counted(self.shoes, 'shoe')}{where}, {counted(self.coups, 'coup')}. Rules: {describe(self._rules)}.",
-            f"{seed}, engine {self._engine}. ± is one standard error.",
+            f"Bet {bet.name!r} sees cards: prizes that this run has not met are not in its edge or its error bar."
+            for bet in self._totals[1]
+            if bet.payoff.startswith("cards")
+        ]
+
+    def _caption(self) -> list[str]:
+        return [
+            f"{self._covering()}, {counted(self.coups, 'coup')}. Rules: {describe(self.rules)}.",
+            f"{self._seed_words().capitalize()}, engine {self.engine}. ± is one standard error.",
+            *self._cautions(),
         ]
 
     def _grid(self) -> Grid:
-        found = [(name, self._find(CATALOGUE[name])) for name in WINNER_NAMES]
-        found += [(bet.name, (bet.sums, bet.spread)) for bet in self._bets]
-        rows = [[name, f"{bet[0].wins:,}", *map(percent, self._estimates(*bet))] for name, bet in dict.fromkeys(found)]
+        bets = dict.fromkeys([*(self._find(CATALOGUE[name]) for name in WINNER_NAMES), *self._totals[1]])
+        rows = [[bet.name, f"{bet.sums.wins:,}", *map(percent, bet.estimates())] for bet in bets]
         return Grid(self._caption(), ["Bet", "Wins", "Probability", "House edge"], rows)
 
 
-def _joined(ranges: Iterable[ShoeRange]) -> tuple[ShoeRange, ...]:
-    joined: list[ShoeRange] = []
-    for part in sorted(ranges):
-        end = joined[-1].first_shoe + joined[-1].shoes if joined and joined[-1].seed == part.seed else -1
-        if part.first_shoe < end:
-            raise ValueError(
-                f"the results overlap: shoe {part.first_shoe} of seed {part.seed} would be counted twice. "
-                "Give each run its own first_shoe or seed."
-            )
-        if part.first_shoe == end:
-            joined[-1] = joined[-1]._replace(shoes=joined[-1].shoes + part.shoes)
-        else:
-            joined.append(part)
-    return tuple(joined)
+def fingerprint(bet: Bet, rules: Rules) -> str:
+    return sampled_fingerprint(bet, rules) if bet.sees == "cards" else payoff_of(bet, rules).fingerprint
+
+
+def _warn_of_the_sample(name: str) -> None:
+    warnings.warn(
+        f'bet {name!r} has sees="cards", so it was matched on only a sample of coups. '
+        "If a rare prize has changed between the runs, their figures are of different bets.",
+        stacklevel=4,
+    )
+
+
+def _read_bet(entry: Any, coups: int) -> PricedBet:
+    def read(sums: object, coups: int) -> Sums:
+        found = Sums(coups, field(sums, "wins", int), digits(sums, "total"), digits(sums, "squares"))
+        if not (0 <= found.wins <= coups and found.total**2 <= coups * found.squares):
+            raise ValueError(f"the sums of its bet {shown(name)} cannot be right")
+        return found
+
+    name = field(entry, "name", str)
+    groups: tuple[Sums, ...] = (whole := read(entry, coups),)
+    if "groups" in entry:
+        groups = tuple(read(group, field(group, "coups", int)) for group in field(entry, "groups", list))
+    if len(groups) not in (1, GROUPS) or added(groups) != whole:
+        raise ValueError(f"the groups of its bet {shown(name)} do not add up")
+    spread = None if (exact := entry.get("exact")) is None else Spread(*(real(exact, key) for key in Spread._fields))
+    if spread and max(spread.chance, spread.rarest) > 1:
+        raise ValueError(f"the exact odds of its bet {shown(name)} cannot be right")
+    return PricedBet(name, field(entry, "payoff", str), spread, groups)

@@ -1,30 +1,28 @@
 """The main job."""
 
-import os
 import warnings
 from collections.abc import Iterable, Sequence
+from concurrent.futures import Executor
 from decimal import Decimal
 from fractions import Fraction
-from functools import lru_cache
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import NamedTuple
 
-from .._game.outcomes import CELLS
-from .._game.rules import Rules, RulesLike, describe, most_coups
-from .._odds.bet import Bet
+import numpy as np
+
+from .._dealing.deal import coups_of, deal
+from .._dealing.stream import chunk_size
+from .._engines.arguments import GROUPS, PayTable, Shoes, Workers
+from .._game.coups import OF_THE_SHOE
+from .._game.rules import Rules, RulesLike, most_coups
+from .._odds.bet import Bet, evaluate
 from .._odds.catalogue import CATALOGUE, BetLike, as_bets
-from .._odds.payouts import outcome_payouts, sums_by_payout
-from .._running.job import Finished, carry_out
-from .._running.run import ProgressLike, Run, SeedLike, engine_label, plan_run
-from .._support.arguments import exact_number, file_path, shown
-from .bet_sums import PricedBet, Spread, Sums, numbered
-from .fingerprint import fingerprint
-from .result import Result, ShoeRange
-from .tallying import Tallied, Tallying
-
-if TYPE_CHECKING:
-    from concurrent.futures import Executor
-
-    from .checkpoint import Checkpoint
+from .._odds.payoff import Payoff, payoff_of
+from .._running.loop import run_job
+from .._running.run import PathLike, ProgressLike, SeedLike, plan_run
+from .._running.study import Provenance
+from .._support.arguments import exact_number, shown
+from .result import PricedBet, Result, Spread, Sums, added, fingerprint, price
 
 
 def simulate(
@@ -37,8 +35,8 @@ def simulate(
     engine: str = "auto",
     progress: ProgressLike = None,
     bets: Iterable[BetLike] | None = None,
-    executor: "Executor | None" = None,
-    checkpoint: str | os.PathLike[str] | None = None,
+    executor: Executor | None = None,
+    checkpoint: PathLike | None = None,
     precision: float | None = None,
 ) -> Result:
     """Shuffles and plays shoes, and counts the outcomes. The result depends only on the rules and the shoes.
@@ -57,112 +55,81 @@ def simulate(
         checkpoint: A file to save progress in, and to resume from. `seed=None` adopts its seed.
         precision: Stops early, once the banker's house edge has this standard error. Warns if `shoes` run out first.
     """
-    priced = [] if bets is None else list(dict.fromkeys(as_bets(bets)))
-    on_cards = tuple(bet for bet in priced if bet.sees != "outcome")
-    run = plan_run(shoes, rules, seed, first_shoe, threads, engine, progress, executor, gpu=not on_cards)
-    goal = None if precision is None else _Goal(precision, run.source.rules)
-    ledger = _Ledger(priced, run.source.rules)
-    if checkpoint is None and goal is None:
-        return ledger.result(run, carry_out(Tallying(run.source, on_cards), run))
+    listed = [] if bets is None else list(dict.fromkeys(as_bets(bets)))
+    on_outcomes = all(bet.sees == "outcome" for bet in listed)
+    run = plan_run(shoes, rules, seed, first_shoe, threads, engine, progress, executor, gpu=on_outcomes)
+    goal = None if precision is None else exact_number("precision", precision)
+    if goal is not None and goal <= 0:
+        raise ValueError(f"precision must be a standard error above 0, such as 1e-5, not {shown(precision)}")
+    job = partial(_simulate, [_plan(bet, run.shoes.rules) for bet in listed])
+    if goal is None:
+        return run_job(job, run, checkpoint)
 
-    from .checkpoint import Checkpoint
-
-    file = None if checkpoint is None else Checkpoint(file_path("checkpoint", checkpoint))
-    resumed = None
-    if file and (saved := file.load()):
-        if seed is None:
-            run = run._replace(source=run.source._replace(seed=saved.ranges[0].seed))
-        resumed = ledger.resume(run, saved, file)
-        if goal and goal.is_met(saved):
-            return ledger.result(run, resumed)
-
-    def enough(finished: Finished[Tallied]) -> bool:
-        result = ledger.result(run, finished)
-        if file:
-            file.note(result)
-        return goal is not None and goal.is_met(result)
-
-    try:
-        job = Tallying(run.source, on_cards)
-        stride = goal.stride if goal else 2**64
-        result = ledger.result(run, carry_out(job, run, resumed=resumed, enough=enough, stride=stride))
-    finally:
-        if file:
-            file.flush()
-    if goal:
-        goal.warn_if_missed(result)
+    # The precision is tested only after whole strides, so where a run stops depends on nothing but its shoes.
+    # A stride is about a hundredth of the shoes needed, and enough coups for their standard error to be trusted.
+    stride = 1 << (max(int(1 / goal**2) // 64, 2048) // most_coups(run.shoes.rules)).bit_length() - 1
+    result = run_job(job, run, checkpoint, stride=stride, enough=lambda found: _banker_error(found) <= goal)
+    if (error := _banker_error(result)) > goal:
+        needed = Decimal(int(result.shoes * (Fraction(error) / goal) ** 2))
+        warnings.warn(
+            f"all {result.shoes:,} shoes were played, and the banker's edge has a standard error of {error:.2g}. "
+            f"The precision that was asked for needs about {needed:.1e} shoes.",
+            stacklevel=2,
+        )
     return result
-
-
-class _Goal:
-    """A precision. It is tested only after whole strides, so where a run stops depends on nothing but its shoes."""
-
-    def __init__(self, precision: object, rules: Rules) -> None:
-        self._error = exact_number("precision", precision)
-        if self._error <= 0:
-            raise ValueError(f"precision must be a standard error above 0, such as 1e-5, not {shown(precision)}")
-        # About a hundredth of the shoes needed, and enough coups for their standard error to be trusted.
-        coups = max(int(1 / self._error**2) // 64, 2048)
-        self.stride = 1 << (coups // most_coups(rules)).bit_length() - 1
-
-    def is_met(self, result: Result) -> bool:
-        return result.shoes % self.stride == 0 and _banker_error(result) <= self._error
-
-    def warn_if_missed(self, result: Result) -> None:
-        if (error := _banker_error(result)) > self._error:
-            needed = result.shoes * (Fraction(error) / self._error) ** 2
-            warnings.warn(
-                f"all {result.shoes:,} shoes were played, and the banker's edge has a standard error of {error:.2g}. "
-                f"The precision that was asked for needs about {Decimal(int(needed)):.1e} shoes.",
-                stacklevel=3,
-            )
 
 
 def _banker_error(result: Result) -> float:
     return result.house_edge(CATALOGUE["banker"]).standard_error
 
 
-@lru_cache(maxsize=64)
-def _spread(bet: Bet, rules: Rules, payoff: str) -> Spread | None:
-    """A bet on cards takes a moment to enumerate, so this is remembered for as long as it pays the same."""
-    return None if bet.sees == "cards" else Spread.of(bet, rules)
+class _Plan(NamedTuple):
+    """How a bet is priced: from the tally, from a table in the engine, or by calling it on dealt coups."""
+
+    blank: PricedBet
+    by_outcome: Payoff | None = None
+    table: PayTable | None = None
+    payouts: Sequence[float] = ()  # of the table's kinds
 
 
-class _Ledger:
-    """Turns a run's totals into a `Result` with the bets that were asked for, and back."""
+def _plan(bet: Bet, rules: Rules) -> _Plan:
+    if bet.sees == "cards":
+        read: set[str] = set()
+        evaluate(bet, deal(64, rules, seed=1), read)
+        groups = (Sums(),) * (1 if read.isdisjoint(OF_THE_SHOE) else GROUPS)
+        return _Plan(PricedBet(bet.name, fingerprint(bet, rules), None, groups, bet))
+    payoff = payoff_of(bet, rules)
+    blank = PricedBet(bet.name, payoff.fingerprint, Spread.of(payoff), (Sums(),))
+    return _Plan(blank, None, payoff.table, payoff.floats) if payoff.table else _Plan(blank, payoff)
 
-    def __init__(self, bets: Sequence[Bet], rules: Rules) -> None:
-        self._bets = [(bet, fingerprint(bet, rules)) for bet in bets]
 
-    def result(self, run: Run, finished: Finished[Tallied]) -> Result:
-        rules, seed = run.source
-        tally, on_cards = finished.totals.tally, iter(finished.totals.sums)
-        priced = [
-            PricedBet(
-                bet.name,
-                payoff,
-                Sums.of(sums_by_payout(outcome_payouts(bet, rules), tally).items())
-                if bet.sees == "outcome"
-                else next(on_cards),
-                _spread(bet, rules, payoff),
-            )
-            for bet, payoff in self._bets
-        ]
-        return Result(rules, [ShoeRange(seed, run.first, finished.size)], tally, engine_label(finished.engines), priced)
+def _simulate(plans: Sequence[_Plan], shoes: Shoes, workers: Workers) -> Result:
+    called = [plan.blank for plan in plans if plan.blank.bet]
+    if called:  # on one thread, since they are users' own Python
+        for part in shoes.parts(16 if workers.engine == "reference" else chunk_size(shoes.rules), workers):
+            called = _pay(called, part, workers)
+        workers = workers._replace(progress=None)
+    tally, by_kind = workers.backend.tally(shoes, [plan.table for plan in plans if plan.table], workers)
 
-    def resume(self, run: Run, saved: Result, file: "Checkpoint") -> Finished[Tallied]:
-        rules, seed = run.source
-        sums, covered = saved._by_payoff(), saved.ranges[0]
-        if saved.rules != rules:
-            raise file.refusal(f"its rules are {describe(saved.rules)}, not {describe(rules)}")
-        if covered.seed != seed:
-            raise file.refusal(f"its seed is {covered.seed}, not {seed}")
-        if covered.first_shoe != run.first or len(saved.ranges) > 1:
-            raise file.refusal(f"its first_shoe is {covered.first_shoe}, not {run.first}")
-        keys = list(numbered(payoff for _, payoff in self._bets))
-        if sums.keys() != set(keys):
-            raise file.refusal(f"its bets, {[bet.name for bet in saved._bets]}, do not pay the same as this run's")
-        if covered.shoes > run.size:
-            raise file.refusal(f"it already holds {covered.shoes} shoes, which is more than shoes={run.size}")
-        on_cards = tuple(sums[key] for key, (bet, _) in zip(keys, self._bets, strict=True) if bet.sees != "outcome")
-        return Finished(covered.shoes, Tallied(saved.tally.reshape(CELLS), on_cards), frozenset([saved.engine]))
+    def priced(plan: _Plan) -> PricedBet:
+        if plan.by_outcome:
+            return price(plan.blank.name, plan.by_outcome, tally)
+        if plan.table:
+            return plan.blank._replace(groups=(Sums.of(plan.payouts, by_kind.pop(0).tolist()),))
+        return called.pop(0)
+
+    return Result(Provenance.of(shoes, workers), {}, (tally, tuple(map(priced, plans))))
+
+
+def _pay(bets: Sequence[PricedBet], shoes: Shoes, workers: Workers) -> list[PricedBet]:
+    """Adds some shoes to the sums of bets that see cards."""
+    coups, paid = coups_of(shoes, workers), []
+    for priced in bets:
+        assert priced.bet
+        payouts, groups = priced.bet.pays(coups), list(priced.groups)
+        group_of = coups.shoe % len(groups) if groups[1:] else None
+        for group, sums in enumerate(groups):
+            distinct, counts = np.unique(payouts[... if group_of is None else group_of == group], return_counts=True)
+            groups[group] = added([sums, Sums.of(distinct.tolist(), counts.tolist())])
+        paid.append(priced._replace(groups=tuple(groups)))
+    return paid

@@ -21,6 +21,11 @@ def frozen(array: _Array) -> _Array:
     return array
 
 
+def native(array: Array) -> Array:
+    """Arrays from Dask, pickles and memory maps may be byte-swapped or misaligned, which Arrow cannot take."""
+    return array if array.dtype.isnative and array.flags.aligned else array.astype(array.dtype.newbyteorder("="))
+
+
 def whole_numbers(name: str, value: object, least: int, most: int) -> Array:
     """An array of whole numbers in a range, in whatever dtype they came."""
     allowed = f"{name} must be whole numbers from {least} to {most}"

@@ -1,16 +1,32 @@
-"""Reading our own JSON. Each ValueError has a cause to follow the caller's own words."""
+"""Our own JSON. A document is plain data and NumPy columns. A ValueError has a cause to follow the caller's words."""
 
+import base64
 import json
+import re
+import zlib
 from typing import Any
 
-from .arguments import shown
+import numpy as np
 
-MOST_CHARACTERS = 2**26
+from .arguments import shown
+from .arrays import Array, frozen
+from .machine import check_fits
+
+MOST_CHARACTERS = 2**31
+
+
+def to_text(document: object) -> str:
+    return json.dumps(document, default=_packed)
+
+
+def _packed(column: Array) -> dict[str, object]:
+    data = zlib.compress(column.astype(column.dtype.newbyteorder("<")).tobytes(), 1)
+    return {"dtype": column.dtype.name, "length": len(column), "zlib": base64.b64encode(data).decode()}
 
 
 def parse(text: str | bytes) -> object:
     if len(text) > MOST_CHARACTERS:
-        raise ValueError("it is longer than the limit of 64 MiB")
+        raise ValueError("it is longer than the limit of 2 GiB")
     try:
         return json.loads(text.removeprefix("\ufeff") if isinstance(text, str) else text)
     except (ValueError, RecursionError) as error:
@@ -33,3 +49,52 @@ def field(document: object, name: str, kind: type) -> Any:
     if type(document[name]) is not kind:
         raise ValueError(f"its field {name!r} should be of type {kind.__name__}, not {shown(document[name])}")
     return document[name]
+
+
+def digits(document: object, name: str) -> int:
+    """A whole number that is stored as text, since JavaScript would round it."""
+    if not re.fullmatch(r"-?[0-9]{1,200}", written := field(document, name, str)):
+        raise ValueError(f"its field {name!r} should be a number's digits, not {shown(written)}")
+    return int(written)
+
+
+def counts(document: object, name: str, length: int) -> Array:
+    given = field(document, name, list)
+    if len(given) != length or not all(type(count) is int and count >= 0 for count in given) or sum(given) >= 2**63:
+        raise ValueError(f"its {name} is not {length} counts")
+    return np.array(given, np.int64)
+
+
+def fraction(document: object, name: str) -> str:
+    if not re.fullmatch(r"[1-9][0-9]{0,200}(/[1-9][0-9]{0,200})?", written := field(document, name, str)):
+        raise ValueError(f"its field {name!r} should be a fraction such as 1/20, not {shown(written)}")
+    return str(written)
+
+
+def real(document: object, name: str, least: float = 0) -> float:
+    """JavaScript writes 1.0 as 1, so either type will do."""
+    value = document.get(name) if isinstance(document, dict) else None
+    if not isinstance(value, int | float) or not least <= value < 1e300:
+        raise ValueError(f"its field {name!r} should be a number from {least:g} up, not {shown(value)}")
+    return float(value)
+
+
+def columns(document: object, name: str, dtypes: dict[str, str]) -> list[Array]:
+    """A table's columns, packed as in JSON or as a pickle gives them."""
+    table, found = field(document, name, dict), []
+    for key, dtype in dtypes.items():
+        if not isinstance(column := table.get(key), np.ndarray):
+            size = field(column := field(table, key, dict), "length", int) * np.dtype(dtype).itemsize
+            check_fits(size, f"its column {key!r}", "Is it damaged?")
+            try:
+                unpacker = zlib.decompressobj()
+                data = unpacker.decompress(base64.b64decode(field(column, "zlib", str), validate=True), size + 1)
+            except (zlib.error, ValueError) as error:
+                raise ValueError(f"its column {key!r} is damaged ({error})") from None
+            if len(data) != size or not unpacker.eof or column.get("dtype") != dtype:
+                raise ValueError(f"its column {key!r} is damaged: it is not {column['length']} of {dtype}")
+            column = np.frombuffer(data, np.dtype(dtype).newbyteorder("<"))
+        found.append(frozen(np.require(column, dtype, ["C", "A"])))
+    if len(set(map(len, found))) > 1:
+        raise ValueError(f"the columns of its {name} differ in length")
+    return found

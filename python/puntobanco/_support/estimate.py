@@ -1,10 +1,11 @@
-"""A simulated figure and its error bar."""
+"""A simulated figure, and the one estimator that gives it an error bar."""
 
 import math
 from dataclasses import dataclass
 from fractions import Fraction
 
 from .arguments import exact_number
+from .arrays import Array
 from .public import public
 
 
@@ -48,9 +49,33 @@ def percent(estimate: Estimate) -> str:
     return f"{estimate:.{_decimals(100 * estimate.standard_error)}%}"
 
 
-def mean_of(count: int, total: Fraction, squares: Fraction, variance: float | None = None) -> Estimate:
-    """The mean of independent values. Unless their `variance` is given, it is the sample's, if that has any."""
-    if variance is None:
-        spread = squares - total * total / count
-        variance = float(spread / (count - 1)) if spread > 0 else math.inf
-    return Estimate(float(total / count), math.sqrt(variance / count))
+def ratio(
+    top: Fraction | float,
+    bottom: float,
+    units: int,
+    scatter: Fraction | float,
+    *,
+    hidden: float = 0,
+    implied: float = 0,
+    trusted_from: float = 0,
+) -> Estimate:
+    """One sum over another, both taken over some independent units: coups, groups of chains, or trials.
+
+    Args:
+        scatter: The units' summed squared departures from the ratio. Infinite if they cannot tell it.
+        hidden: Variance of the top that is known not to be in the scatter.
+        implied: The top's variance by the exact odds of the bets made. Long-odds prizes may not have been met yet,
+            so it replaces the sample's unless that reaches `trusted_from` times it.
+    """
+    if not bottom:
+        return Estimate(math.nan, math.inf)
+    variance = float(scatter) * units / (units - 1) + hidden if units > 1 else math.inf
+    if trusted_from == math.inf or variance < trusted_from * implied:
+        variance = implied
+    return Estimate(float(Fraction(top) / Fraction(bottom)), math.sqrt(variance) / bottom)
+
+
+def scatter_of(tops: Array, bottoms: Array) -> float:
+    """Of some units' two sums. Given as Python's integers, they lose nothing to cancellation."""
+    top, bottom = tops.sum(), bottoms.sum()
+    return float((((tops * bottom - bottoms * top) / bottom) ** 2).sum()) if bottom else math.inf

@@ -9,7 +9,7 @@ from .._game.coups import HANDS, Coup
 from .._game.outcomes import WINNER_NAMES, Winner
 from .._game.rules import Rules
 from .._support.display import printable
-from .money import as_decimal
+from .._support.money import as_decimal
 from .shoes import DealtShoe
 
 LANGUAGES = ("es", "en")

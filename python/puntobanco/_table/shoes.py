@@ -5,7 +5,7 @@ from typing import NamedTuple
 from .. import _core
 from .._dealing.deal import play, shuffle
 from .._game.coups import Coups
-from .._running.run import Source
+from .._game.rules import Rules
 from .._support.arrays import Bytes
 
 
@@ -17,8 +17,7 @@ class DealtShoe(NamedTuple):
     in_front: int  # the cards in front of the cut card
 
 
-def dealt_shoe(source: Source, given: Bytes | None, number: int) -> DealtShoe:
-    rules, seed = source
+def dealt_shoe(rules: Rules, seed: int, given: Bytes | None, number: int) -> DealtShoe:
     if given is None:
         cards = shuffle(1, rules, seed=seed, first_shoe=number)[0]
     elif number < len(given):
@@ -26,7 +25,7 @@ def dealt_shoe(source: Source, given: Bytes | None, number: int) -> DealtShoe:
     else:
         raise ValueError(f"the table has played all {len(given)} of the shoes that it was given in cards")
     coups = play(cards, rules, seed=seed, first_shoe=number)
-    behind, burnt = _core.layout(source.deals, number, int(cards[0]))
-    turned = None if isinstance(rules.burn, int) else int(cards[0])
-    ends = burnt + (4 + coups.player_drew.astype(int) + coups.banker_drew).cumsum()
-    return DealtShoe(coups, turned, burnt - (turned is not None), [burnt, *ends.tolist()], len(cards) - behind)
+    turned, starts = None if isinstance(rules.burn, int) else int(cards[0]), coups.position.tolist()
+    end = starts[-1] + 4 + coups[-1].player_drew + coups[-1].banker_drew
+    in_front = len(cards) - _core.cards_behind(rules, seed, number)
+    return DealtShoe(coups, turned, starts[0] - (turned is not None), [*starts, end], in_front)

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
+from typing import TypeAlias
 
 from .._dealing.deal import as_shoes
 from .._game.coups import Coup
@@ -13,16 +14,19 @@ from .._game.outcomes import WINNER_NAMES, Winner
 from .._game.rules import Rules, RulesLike, as_rules
 from .._odds.bet import Bet
 from .._odds.catalogue import MAKERS, BetLike
-from .._odds.payouts import as_fraction
-from .._running.run import SeedLike, Source, as_seed
-from .._support.arguments import flag, one_of, shown, text, whole_number
+from .._odds.payoff import as_fraction
+from .._running.run import SeedLike, as_seed
+from .._support.arguments import Number, flag, one_of, shown, text, whole_number
+from .._support.money import as_decimal, decimal_places, money
 from .._support.public import public
 from .calls import LANGUAGES, Croupier, Settled
 from .layout import Layout, collectable
-from .money import Amount, amount, as_decimal, payable
 from .seating import Seating
 from .shoes import DealtShoe, dealt_shoe
 
+Amount: TypeAlias = Number | str
+
+_FINEST = Fraction(1, 10**8)
 _GROSS = MAKERS["banker"](pays=1)  # the banker bet before commission
 
 
@@ -81,11 +85,11 @@ class Table:
         language: str = "es",
         cards: object = None,
     ) -> None:
-        self._source = Source(as_rules(rules), as_seed(seed))
+        self._source = as_rules(rules), as_seed(seed)
         self._seating = Seating(whole_number("seats", seats, 1, 12))
         self._standing = flag("standing", standing)
         self._layout = Layout(bets, limits, self.rules)
-        self._step = None if commission_step is None else amount("commission_step", commission_step)
+        self._step = None if commission_step is None else money("commission_step", commission_step, decimal=True)
         if self._step and not self._layout.takes_commission(self.rules):
             warnings.warn("commission_step is ignored, since no bet at this table has a commission", stacklevel=2)
         self._croupier = Croupier(one_of("language", language, LANGUAGES))
@@ -99,11 +103,11 @@ class Table:
 
     @property
     def rules(self) -> Rules:
-        return self._source.rules
+        return self._source[0]
 
     @property
     def seed(self) -> int:
-        return self._source.seed
+        return self._source[1]
 
     @property
     def dealer(self) -> int | None:
@@ -164,7 +168,7 @@ class Table:
 
     def bet(self, name: str, bet: BetLike, stake: Amount) -> None:
         """Puts a stake on a bet, in place of any that the person already has on it."""
-        purse, offered, staked = self._purse(name), self._layout.find(bet), amount("stake", stake)
+        purse, offered, staked = self._purse(name), self._layout.find(bet), money("stake", stake, decimal=True)
         self._check_open("no bet is taken or changed")
         self._layout.check_limits(staked)
         available = purse.chips + purse.stakes.get(offered, 0)
@@ -225,7 +229,7 @@ class Table:
 
     def _current_shoe(self) -> DealtShoe:
         if self._shoe is None:
-            self._shoe = dealt_shoe(self._source, self._given, self._shoe_number)
+            self._shoe = dealt_shoe(*self._source, self._given, self._shoe_number)
         return self._shoe
 
     def _punto_holder(self, dealer: int | None) -> int | None:
@@ -251,7 +255,9 @@ class Table:
         settled = []
         for name, purse in self._purses.items():
             for bet, stake in list(purse.stakes.items()):
-                net, commission = payable(stake * odds[bet]), Fraction()
+                net, commission = stake * odds[bet], Fraction()
+                if decimal_places(net) is None:  # as at odds of 7 to 6
+                    net = math.floor(net / _FINEST) * _FINEST
                 if Layout.hand_of(bet) == "banker" and 0 < net < (won := stake * as_fraction(_GROSS.pays(coup))):
                     commission = won - net
                     if self._step:
@@ -268,7 +274,7 @@ class Table:
         if text("name", name) in self._purses:
             raise ValueError(f"{name!r} is already at the table")
         self._check_open("no one joins")
-        return _Purse(amount("chips", chips, allow_zero=True))
+        return _Purse(money("chips", chips, allow_zero=True, decimal=True))
 
     def _purse(self, name: str) -> _Purse:
         if text("name", name) not in self._purses:

@@ -9,7 +9,7 @@ from .._game.rules import Rules
 from ._stream import cards_behind, cards_of
 
 # The player's total, the banker's, whether each drew, and whether each has a pair: an index into a tally.
-Outcome = tuple[int, int, bool, bool, bool, bool]
+Outcome = tuple[int, ...]
 
 
 def index_of(card: int) -> int:

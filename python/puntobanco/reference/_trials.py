@@ -1,38 +1,15 @@
 """Betting systems, and a trial of one. Money is exact."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from math import ceil
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import Any
 
-Money: TypeAlias = int | Fraction
-On: TypeAlias = Any  # "follow", "oppose", or a bet as the shoe knows it
-Wager: TypeAlias = tuple[On, Money]
+from .._engines.arguments import LENGTH, RUIN, TARGET, Design, Money, Step, Terms
 
-
-class Shoe(Protocol):
-    @property
-    def results(self) -> str:
-        """A letter a coup: P, B or T."""
-
-    def payouts(self, on: On) -> Sequence[Money]:
-        """The net win of one unit on each coup. `on` may be "player" or "banker"."""
-
-
-class Progression(Protocol):
-    def wager(self, history: str, bankroll: Money) -> Wager | None: ...
-
-    def settle(self, won: bool, stake: Money, net: Money) -> None:
-        """Called after a win or a loss, never after a push. `stake` is what the table took."""
-
-
-class Step(NamedTuple):
-    on: On
-    stake: Money
-    after_win: int
-    after_loss: int
+# Each system gives its `wager()`, and is told of a win or a loss but never of a push. `stake` is what the table took,
+# and `net` is in the same unit.
 
 
 class Machine:
@@ -41,7 +18,7 @@ class Machine:
     def __init__(self, states: Sequence[Step]) -> None:
         self.states, self.state = states, states[0]
 
-    def wager(self, history: str, bankroll: Money) -> Wager:
+    def wager(self) -> tuple[int, Money]:
         return self.state.on, self.state.stake
 
     def settle(self, won: bool, stake: Money, net: Money) -> None:
@@ -50,11 +27,11 @@ class Machine:
 
 @dataclass
 class _InUnits:
-    on: On
+    on: int
     unit: Money
     units: int = 1
 
-    def wager(self, history: str, bankroll: Money) -> Wager:
+    def wager(self) -> tuple[int, Money]:
         return self.on, self.units * self.unit
 
 
@@ -92,74 +69,59 @@ class OscarsGrind(_InUnits):
 
 
 class Labouchere:
-    def __init__(self, on: On, line: Sequence[Money]) -> None:
+    def __init__(self, on: int, line: Sequence[Money]) -> None:
         self.on, self.start, self.line = on, line, list(line)
 
-    def wager(self, history: str, bankroll: Money) -> Wager:
+    def wager(self) -> tuple[int, Money]:
         return self.on, self.line[0] if len(self.line) == 1 else self.line[0] + self.line[-1]
 
     def settle(self, won: bool, stake: Money, net: Money) -> None:
         self.line = (self.line[1:-1] or list(self.start)) if won else [*self.line, stake]
 
 
-class Terms(NamedTuple):
-    bankroll: Money
-    target: Money | None = None
-    coups: int | None = None
-    most_stake: Money | None = None
+def _start(design: Design) -> Any:
+    on, unit, *_ = design.states[0]
+    if design.progression == "labouchere":
+        return Labouchere(on, design.line)
+    in_units = {"martingale": Martingale, "dalembert": DAlembert, "fibonacci": Fibonacci, "oscars_grind": OscarsGrind}
+    return in_units[design.progression](on, unit) if design.progression in in_units else Machine(design.states)
 
 
 class Trial:
-    """One bankroll, played until it reaches the target, the coups run out, or it cannot cover the next stake."""
+    """One bankroll, played until it reaches the target, the coups run out, or it cannot cover the next stake.
 
-    def __init__(self, progression: Progression, terms: Terms) -> None:
-        self.progression, self.terms = progression, terms
+    Stakes are in chips, and all other money in `parts` of a chip.
+    """
+
+    def __init__(self, terms: Terms, design: Design | None, parts: int = 1) -> None:
+        self.terms, self.system, self.parts = terms, design and _start(design), parts
         self.bankroll = self.peak = terms.bankroll
         self.staked: Money = 0
-        self.squared_stakes: dict[On, Money] = defaultdict(int)
         self.drawdown: Money = 0
-        self.length = 0
-        self.ruined = False
-        self.last_winner = ""
+        self.length, self.ending = 0, LENGTH
 
     @property
-    def reached_target(self) -> bool:
-        return self.terms.target is not None and self.bankroll >= self.terms.target
+    def playing(self) -> bool:
+        return self.ending == LENGTH and self.length != self.terms.coups
 
-    @property
-    def ended(self) -> bool:
-        return self.ruined or self.reached_target or self.length == self.terms.coups
+    def wager(self) -> Any:
+        return self.system and self.system.wager()
 
-    def play(self, shoe: Shoe) -> Iterable[Money]:
-        """Plays on through a shoe, giving each coup's stake once it is settled."""
-        for coup, result in enumerate(shoe.results):
-            if self.ended:
-                return
-            on, stake = self.next_wager(shoe.results[:coup]) or (None, 0)
-            if stake > self.bankroll:
-                self.ruined = True
-                return
-            payout = 0 if on is None else shoe.payouts(on)[coup]
-            if stake:
-                self.staked += stake
-                self.squared_stakes[on] += stake * stake
-            if payout:
-                self.bankroll += (net := stake * payout)
-                self.progression.settle(payout > 0, stake, net)
-                self.peak = max(self.peak, self.bankroll)
-                self.drawdown = max(self.drawdown, self.peak - self.bankroll)
-                self.ruined = self.bankroll <= 0
-            self.length += 1
-            if result != "T":
-                self.last_winner = result
-            yield stake
-
-    def next_wager(self, history: str) -> Wager | None:
-        if (wager := self.progression.wager(history, self.bankroll)) is None:
+    def play(self, asked: Money, payout: Money) -> Money | None:
+        """Settles one coup. Returns the stake that the table took, or None if it could not be covered."""
+        stake = asked if self.terms.most_stake is None else min(asked, self.terms.most_stake)
+        if stake * self.parts > self.bankroll:
+            self.ending = RUIN
             return None
-        on, stake = wager
-        if on in ("follow", "oppose"):
-            if not self.last_winner:
-                return None
-            on = "banker" if (self.last_winner == "B") == (on == "follow") else "player"
-        return on, stake if self.terms.most_stake is None else min(stake, self.terms.most_stake)
+        self.length += 1
+        self.staked += stake * self.parts
+        self.bankroll += stake * payout
+        self.peak = max(self.peak, self.bankroll)
+        self.drawdown = max(self.drawdown, self.peak - self.bankroll)
+        if payout and self.system:
+            self.system.settle(payout > 0, stake, Fraction(stake * payout, self.parts))
+        if self.bankroll <= 0:
+            self.ending = RUIN
+        elif self.terms.target is not None and self.bankroll >= self.terms.target:
+            self.ending = TARGET
+        return stake

@@ -1,0 +1,140 @@
+// The built-in betting systems, for one trial at a time and in any kind of number.
+#pragma once
+
+#include <stdexcept>
+#include <vector>
+
+#include "kernels/lanes/prelude.hpp"
+
+namespace puntobanco::analysis {
+
+using kernels::Progression;
+
+#include "kernels/portable/choose.inl"
+
+#include "kernels/portable/betting.inl"
+
+template <class N>
+struct State {
+  int on;  // an index into the backtest's bets, kFollow or kOppose
+  N stake;
+  int after_win, after_loss;
+};
+
+// A machine has states and starts in the first. A ladder lists its rungs as states too. The other progressions have
+// one, which gives their bet and their unit.
+template <class N>
+struct Design {
+  Progression progression;
+  std::vector<State<N>> states;
+  std::vector<N> line;  // Labouchère's
+
+  void check() const {
+    const auto is_state = [&](int number) { return number >= 0 && std::size_t(number) < states.size(); };
+    bool sound = !states.empty() && (progression != Progression::labouchere || !line.empty());
+    for (const State<N>& state : states) sound = sound && is_state(state.after_win) && is_state(state.after_loss);
+    if (!sound) throw std::invalid_argument("a system needs states that lead to each other, and Labouchere a line");
+  }
+};
+
+template <class N>
+class Machine {
+ public:
+  explicit Machine(const Design<N>& design) : stake(design.states[0].stake), states_(design.states.data()) {}
+
+  int on() const { return states_[state_].on; }
+  void settle(const Terms<N>&, const Settled<N>& bet) {
+    const State<N>& state = states_[state_];
+    state_ = choose(bet.payout > N{}, i64(state.after_win), choose(bet.payout < N{}, i64(state.after_loss), state_));
+    stake = states_[state_].stake;
+  }
+
+  N stake;
+
+ private:
+  const State<N>* states_;
+  i64 state_ = 0;
+};
+
+// Once a loss has appended the table's most, so does every loss after it. Those are counted rather than kept.
+template <class N>
+class Labouchere {
+ public:
+  static constexpr std::size_t kLongest = 1'000'000;
+
+  explicit Labouchere(const Design<N>& design) : line_(&design.line), room_(2 * design.line.size() + 16) {
+    start_again();
+    stake = end_ > 1 ? room_[0] + room_[end_ - 1] : room_[0];
+  }
+
+  void settle(const Terms<N>& terms, const Settled<N>& bet) {
+    const bool won = bet.payout > N{}, lost = bet.payout < N{};
+    if (capped_ > 0 || bet.stake >= terms.most_stake) [[unlikely]] {
+      capped_ += lost;
+      if (won && first_ < end_)
+        ++first_;
+      else if (won)
+        --capped_;
+      if (won && capped_ > 0)
+        --capped_;
+      else if (won && first_ < end_)
+        --end_;
+    } else {
+      room_[end_] = bet.stake;
+      first_ += won, end_ += std::size_t(lost - won);
+    }
+    if (first_ >= end_ && capped_ == 0) start_again();
+    if (end_ == room_.size()) make_room();
+    stake = capped_ > 0 ? terms.most_stake : room_[first_] + choose(end_ - first_ > 1, room_[end_ - 1], N{});
+  }
+
+  N stake;
+
+ private:
+  void start_again() {
+    first_ = 0, end_ = 0;
+    for (const N& entry : *line_) room_[end_++] = entry;
+  }
+
+  void make_room() {
+    room_.erase(room_.begin(), room_.begin() + std::ptrdiff_t(first_));
+    first_ = 0, end_ = room_.size();
+    if (end_ > kLongest)
+      throw std::overflow_error("Labouchere's line grew past the limit of 1,000,000 stakes. Give limits= or coups=.");
+    room_.resize(std::max(end_, line_->size()) * 5 / 4 + 16);
+  }
+
+  const std::vector<N>* line_;
+  std::vector<N> room_;  // the line is room_[first_] up to room_[end_], and then `capped_` of the table's most
+  std::size_t first_, end_;
+  i64 capped_ = 0;
+};
+
+// What a system bets on next.
+template <class N, class System>
+int next_bet(const Design<N>& design, const System& system) {
+  if constexpr (requires { system.on(); })
+    return system.on();
+  else
+    return design.states[0].on;
+}
+
+// Calls `visit` with the design's system, before its first coup.
+template <class N, class Visit>
+void with_system(const Design<N>& design, Visit&& visit) {
+  if (design.progression == Progression::machine) return visit(Machine<N>(design));
+  if (design.progression == Progression::labouchere) return visit(Labouchere<N>(design));
+  with_progression<N>(design.progression, [&](auto system) {
+    system.stake = design.states[0].stake;
+    visit(system);
+  });
+}
+
+enum class Ending : u8 { length, target, ruin };
+
+template <class N>
+Ending ending_of(const Purse<N>& purse, const N& target) {
+  return purse.ruined() ? Ending::ruin : purse.bankroll >= target ? Ending::target : Ending::length;
+}
+
+}  // namespace puntobanco::analysis

@@ -1,0 +1,60 @@
+// Lanes of coups: what a source of shoes fills, and every accumulator reads.
+#pragma once
+
+#include "puntobanco/shoe.hpp"
+
+namespace puntobanco::kernels {
+
+inline constexpr int kMaxLanes = 64;  // of the widest engine
+using Lanes = u64;                    // a bit for each
+
+// A coup takes at least four cards, so at most one starts in each window of four positions.
+inline constexpr int kMaxWindows = kMaxCards / 4;
+inline constexpr int kLookAhead = 9;  // the cards that a window reads
+
+// A coup's outcome: the player's total in the high byte; then the banker's, and the four flags of a tally's cell.
+// Where no coup started, the high byte is 10.
+using Code = u16;
+inline constexpr Code kIdle = 10 << 8;
+inline constexpr int kCodes = 11 << 8;
+
+constexpr int cell_of(Code code) { return (code >> 8) * 160 + (code & 255); }
+constexpr Code code_of(int cell) { return Code(cell / 160 << 8 | cell % 160); }
+
+// Rules that have no `fault_in` them, and a seed.
+struct Plan {
+  Rules rules;
+  u64 seed;
+  int depth = detail::depth_of(rules);  // the cards to shuffle
+  int shallowest_limit = detail::limit_of(rules, rules.cut_high);
+  int deepest_limit = detail::limit_of(rules, rules.cut_low);
+};
+
+// The cards gone before the first coup, in a shoe that opens with this rank.
+constexpr int burnt_by(const Rules& rules, int rank) {
+  return rules.burn == kBurnByFirstCard ? burnt_by_first_card(rank) : rules.burn;
+}
+
+// A shoe in each lane. Every table has rows that are `lanes` wide. It is too large for a stack.
+struct alignas(64) Batch {
+  u8 ranks[(kMaxCards + kLookAhead) * kMaxLanes];    // by position, to the plan's depth
+  Card cards[(kMaxCards + kLookAhead) * kMaxLanes];  // the same, if suits were asked for
+  Code codes[kMaxWindows * kMaxLanes];               // by window
+  u8 offsets[kMaxWindows * kMaxLanes];               // of each coup's first card in its window
+  ShoeId ids[kMaxLanes];
+  u64 stride;   // if not 0, the shoes' numbers are this far apart, and their turns are all 0
+  int lanes;    // of the engine
+  int shoes;    // the lanes in use. The others have no coups
+  int windows;  // those after these have no coups
+  Lanes fresh;  // where a chain starts
+  Lanes last;   // where the source has no shoe to follow this one
+};
+
+// Codes that wait to be counted. That is scalar work, which costs little inside the next shuffle.
+// It may read every row of windows that the plan's depth covers, so rows with no coups must hold idle codes.
+struct Histogram {
+  const u16* codes = nullptr;
+  u64* counts = nullptr;
+};
+
+}  // namespace puntobanco::kernels

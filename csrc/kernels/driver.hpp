@@ -1,0 +1,59 @@
+// The one loop from shoes to totals. It cuts the chains into pieces, runs the team and reports progress.
+#pragma once
+
+#include <memory>
+
+#include "shoes.hpp"
+#include "team.hpp"
+
+namespace puntobanco::kernels {
+
+// One thread's share of an analysis. Its totals are integers, so they do not depend on how the work is shared.
+class Accumulator {
+ public:
+  virtual ~Accumulator() = default;
+
+  // Takes a batch. Returns the lanes that want the next shoe of their chain, which must not be among its `last`.
+  virtual Lanes take(const Batch& batch) = 0;
+  // Follows the last batch of each piece, unless a chain is still going.
+  virtual void end_piece() {}
+  // Adds this thread's totals to those of the run. No two threads are in it at once.
+  virtual void merge() {}
+
+  Histogram pending;  // if it has codes, they are counted once after each `take`
+};
+
+// A counter's bets bunch together within a shoe, so error bars come from the spread between groups of whole
+// chains. Chain n belongs to group n mod kGroups, however the run is split, and so the groups merge exactly.
+inline constexpr int kGroups = 64;
+
+struct Needs {
+  Reads reads;
+  u64 piece;             // the most chains in a piece of work
+  bool grouped = false;  // whether each piece must be of one group
+};
+
+using MakeAccumulator = std::function<std::unique_ptr<Accumulator>()>;
+
+void drive(const Shoes& shoes, const Needs& needs, Team& team, const MakeAccumulator& make);
+
+// For an accumulator that goes through one shoe at a time: a lane's coups, with the idle windows left out.
+struct LaneCoups {
+  Code codes[kMaxWindows + 1];
+  u16 starts[kMaxWindows + 1];  // the position of each one's first card
+  int count = 0;
+
+  LaneCoups(const Batch& batch, int lane) {
+    int found = 0;
+    starts[0] = 0;
+    for (int window = 0, at = lane; window < batch.windows; ++window, at += batch.lanes) {
+      codes[found] = batch.codes[at], starts[found] = u16(4 * window + batch.offsets[at]);
+      found += batch.codes[at] < kIdle;
+    }
+    count = found;
+  }
+};
+
+std::unique_ptr<Batch> make_batch(const Engine& engine);
+
+}  // namespace puntobanco::kernels

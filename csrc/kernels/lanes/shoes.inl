@@ -1,0 +1,56 @@
+// The phases put together: a batch shuffled, played, and turned round into a row for each shoe.
+
+// Counting a histogram, as a chore of the shuffle.
+struct Counting {
+  Histogram histogram;
+
+  template <int kSteps>
+  PB_INLINE void advance() {
+#pragma GCC unroll 16
+    for (int i = 0; i < kSteps; ++i) ++histogram.counts[histogram.codes[i]];
+    histogram.codes += kSteps;
+  }
+};
+
+void shuffle(const Plan& plan, bool suits, Batch& batch, Histogram pending) {
+  U8 *const ranks = reinterpret_cast<U8*>(batch.ranks), *const cards = reinterpret_cast<U8*>(batch.cards);
+  const Counters counters(batch);
+  if (!suits) {
+    if (pending.codes) return shuffle_lanes<kRanks>(plan, counters, ranks, Counting{pending});
+    return shuffle_lanes<kRanks>(plan, counters, ranks, NoChore{});
+  }
+  if (pending.codes)
+    shuffle_lanes<kDeck>(plan, counters, cards, Counting{pending});
+  else
+    shuffle_lanes<kDeck>(plan, counters, cards, NoChore{});
+  for (int position = 0; position < plan.depth; ++position) ranks[position] = cards[position] / kSuits;
+}
+
+void play(const Plan& plan, Batch& batch) {
+  plan.rules.deal == Deal::pairs ? play_windows<Deal::pairs>(plan, batch) : play_windows<Deal::alternate>(plan, batch);
+}
+
+// Transposes the 16 x 16 bytes in each 128-bit block of sixteen vectors.
+PB_INLINE void transpose(U8 (&rows)[16]) {
+#pragma GCC unroll 4
+  for (int pass = 0; pass < 4; ++pass) {
+    U8 mixed[16];
+#pragma GCC unroll 8
+    for (int i = 0; i < 8; ++i)
+      mixed[2 * i] = U8(widen_first(rows[i], rows[i + 8])), mixed[2 * i + 1] = U8(widen_second(rows[i], rows[i + 8]));
+#pragma GCC unroll 16
+    for (int i = 0; i < 16; ++i) rows[i] = mixed[i];
+  }
+}
+
+void rows(const Plan& plan, const Batch& batch, Card* cards) {
+  const int row = plan.rules.decks * kDeck, shoes = batch.shoes;
+  for (int next = 0; next < row; next += 16) {
+    const int position = lesser(next, row - 16);
+    U8 tile[16];
+    for (int i = 0; i < 16; ++i) tile[i] = reinterpret_cast<const U8*>(batch.cards)[position + i];
+    transpose(tile);
+    for (int lane = 0; lane < shoes; ++lane)
+      std::memcpy(cards + lane * row + position, reinterpret_cast<u8*>(tile + lane % 16) + lane / 16 * 16, 16);
+  }
+}

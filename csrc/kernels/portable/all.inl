@@ -1,0 +1,17 @@
+// The accumulators' loops, written once for every engine. Most are plain loops over kLanes with no branch, which
+// the compiler turns into vectors. The scalar engine includes them with one lane.
+//
+// They need kLanes, U8, F32, F64, `lookup`, `repeated`, `to_reals` and choose.inl, and an unnamed namespace round them.
+
+// clang-format off
+#include "hands.inl"
+#include "filing.inl"
+#include "runs.inl"
+#include "betting.inl"
+#include "bettors.inl"
+#include "polynomial.inl"
+// clang-format on
+
+consteval Engine engine_named(const char* name) {
+  return {name, kLanes, shuffle, play, rows, hands, classify, file, runs, bet, evaluate<F64>, evaluate<F32>};
+}

@@ -1,0 +1,62 @@
+// The running count in every lane, and where each coup is filed by it. analysis/count.cpp has the pages.
+
+void file(const Plan& plan, const Batch& batch, const u32* kinds, Filing& filing, u32* entries, int row) {
+  const Rules& rules = plan.rules;
+  const u8 turned = rules.burn == kBurnByFirstCard;
+  const short lags = rules.last_coup == LastCoup::one_more || rules.last_coup == LastCoup::always_one_more;
+  const int longest_burn = turned ? tables::kBurnt.of[kRanks - 1] : rules.burn;
+  const u32 counts = u32(filing.counts), gaps = u32(filing.gaps);
+  const auto tag_of = repeated(filing.tags);
+
+  // `before` is where the last coup started, from the start of the window in hand.
+  alignas(64) short burnt[kLanes], running[kLanes], before[kLanes], gap_from[kLanes], lowest[kLanes], highest[kLanes];
+  for (int lane = 0; lane < kLanes; ++lane) {
+    burnt[lane] = short(turned ? tables::kBurnt.of[batch.ranks[lane]] : rules.burn);
+    running[lane] = lowest[lane] = highest[lane] = short(-filing.least_count);
+    before[lane] = short(burnt[lane] - 4);
+    gap_from[lane] = short(burnt[lane] - turned - filing.least_gap);
+  }
+
+  for (int window = 0; window < batch.windows; ++window, entries += row) {
+    alignas(64) signed char tags[4][kLanes];
+    for (int i = 0; i < 4; ++i) {
+      const int position = 4 * window + i;
+      const U8 found = lookup(tag_of, reinterpret_cast<const U8*>(batch.ranks)[position]);
+      std::memcpy(tags[i], &found, kLanes);
+      if (position >= turned && position < longest_burn)  // hidden cards are not counted
+        for (int lane = 0; lane < kLanes; ++lane)
+          tags[i][lane] = blend<signed char>(position < burnt[lane], 0, tags[i][lane]);
+    }
+
+    const Code* __restrict codes = batch.codes + window * kLanes;
+    const u8* __restrict offsets = batch.offsets + window * kLanes;
+    alignas(64) u16 count_at[kLanes], slot_at[kLanes], gap_at[kLanes];
+    for (int lane = 0; lane < kLanes; ++lane) {
+      const short offset = offsets[lane], none = running[lane], one = short(none + tags[0][lane]),
+                  two = short(one + tags[1][lane]), three = short(two + tags[2][lane]);
+      const short count = blend(offset > 1, blend(offset > 2, three, two), blend(offset > 0, one, none));
+      const short deciding = blend(lags, before[lane], offset);
+      const bool dealt = codes[lane] < kIdle;
+      running[lane] = short(three + tags[3][lane]);
+      before[lane] = short(blend(dealt, offset, before[lane]) - 4);
+      lowest[lane] = lesser(lowest[lane], count), highest[lane] = greater(highest[lane], count);
+      count_at[lane] = u16(count);
+      slot_at[lane] = blend<u16>(dealt, u16(deciding + 6 * lags), 0);
+      gap_at[lane] = blend<u16>(dealt, u16(deciding - offset + gap_from[lane]), 0);
+    }
+
+    u32* __restrict to = entries;
+    const auto place = [&](int lane) {
+      return (u16(slot_at[lane] * counts + count_at[lane]) * gaps + gap_at[lane]) << kPayoutBits;
+    };
+    if (kinds)
+      for (int lane = 0; lane < kLanes; ++lane) to[lane] = place(lane) | kinds[window * kLanes + lane];
+    else
+      for (int lane = 0; lane < kLanes; ++lane) to[lane] = place(lane) | codes[lane];
+  }
+
+  short least = filing.lowest, most = filing.highest;
+  for (int lane = 0; lane < batch.shoes; ++lane)
+    least = lesser(least, lowest[lane]), most = greater(most, highest[lane]);
+  filing.lowest = least, filing.highest = most;
+}

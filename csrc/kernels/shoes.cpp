@@ -1,0 +1,67 @@
+#include "shoes.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace puntobanco::kernels {
+
+void count_now(const Batch& batch, Histogram pending) {
+  for (int i = 0; pending.codes && i < batch.windows * batch.lanes; ++i) ++pending.counts[pending.codes[i]];
+}
+
+void ShuffledShoes::deal(const Engine& engine, Reads reads, Batch& batch, Histogram pending) const {
+  for (int lane = 0; first_turn_ && lane < batch.shoes; ++lane)
+    if (batch.fresh >> lane & 1) batch.ids[lane].turn = first_turn_, batch.stride = 0;
+  if (reads == Reads::pack) return engine.shuffle({plan.rules, plan.seed, plan.rules.cards()}, true, batch, pending);
+  engine.shuffle(plan, reads == Reads::suits, batch, pending);
+  engine.play(plan, batch);
+}
+
+GivenShoes::GivenShoes(const Plan& plan, Range chains, std::span<const Card> cards)
+    : Shoes(plan, chains), cards_(cards) {
+  if (cards.size() / std::size_t(plan.rules.cards()) != chains.count)
+    throw std::invalid_argument("there must be a row of cards for each shoe");
+}
+
+void GivenShoes::deal(const Engine& engine, Reads reads, Batch& batch, Histogram pending) const {
+  count_now(batch, pending);
+  const int row = plan.rules.cards(), lanes = batch.lanes;
+  for (int lane = 0; lane < batch.shoes; ++lane) {
+    const Card* given = &cards_[(batch.ids[lane].number - chains.first) * u64(row)];
+    int copies[256] = {};  // counted as they are copied, since another thread could change the caller's
+    for (int position = 0; position < row; ++position) ++copies[batch.cards[position * lanes + lane] = given[position]];
+    if (std::count(copies, copies + kDeck, plan.rules.decks) != kDeck)
+      throw std::invalid_argument("a row of cards is not a shoe");
+  }
+  for (int i = 0; i < row * lanes; ++i) batch.ranks[i] = u8(rank_of(batch.cards[i]));
+  batch.last = ~Lanes{};
+  if (reads != Reads::pack) engine.play(plan, batch);
+}
+
+RecordedShoes::RecordedShoes(const Plan& plan, Range chains, std::span<const u16> cells, std::span<const i64> bounds)
+    : Shoes(plan, chains), cells_(cells), bounds_(bounds) {
+  if (bounds.empty() || bounds.size() - 1 != chains.count || bounds.front() != 0 || !std::ranges::is_sorted(bounds) ||
+      bounds.back() != i64(cells.size()))
+    throw std::invalid_argument("bounds must ascend from 0 to the number of cells, with one more than the shoes");
+}
+
+void RecordedShoes::deal(const Engine&, Reads reads, Batch& batch, Histogram pending) const {
+  if (reads != Reads::codes) throw std::invalid_argument("these shoes were recorded without their cards");
+  count_now(batch, pending);
+  std::fill_n(batch.codes, batch.windows * batch.lanes, kIdle);
+  batch.windows = 0, batch.last = 0;
+  for (int lane = 0; lane < batch.shoes; ++lane) {
+    const u64 chain = batch.ids[lane].number - chains.first;
+    const i64 from = bounds_[chain] + i64(batch.ids[lane].turn) * kMaxWindows, left = bounds_[chain + 1] - from;
+    const int coups = int(std::clamp<i64>(left, 0, kMaxWindows));
+    for (int coup = 0; coup < coups; ++coup) {
+      const u16 cell = cells_[std::size_t(from + coup)];
+      if (cell >= kCells) throw std::invalid_argument("a cell is out of range");
+      batch.codes[coup * batch.lanes + lane] = code_of(cell);
+    }
+    batch.windows = std::max(batch.windows, coups);
+    batch.last |= Lanes(left <= kMaxWindows) << lane;
+  }
+}
+
+}  // namespace puntobanco::kernels

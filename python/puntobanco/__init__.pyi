@@ -1,0 +1,32 @@
+from . import bets as bets, reference as reference, systems as systems
+from ._betting.backtest import backtest as backtest
+from ._betting.streaks import Streaks as Streaks, streaks as streaks
+from ._betting.trials import Replay as Replay, Trials as Trials
+from ._counting.count import Columns as Columns, CountStudy as CountStudy, count as count
+from ._counting.perfect import PerfectPlay as PerfectPlay, perfect_play as perfect_play
+from ._counting.play import Play as Play
+from ._counting.report import Report as Report, report as report
+from ._counting.tags import Tags as Tags, best_tags as best_tags
+from ._dealing.deal import coup as coup, deal as deal, play as play, shuffle as shuffle
+from ._dealing.stream import Stream as Stream, stream as stream
+from ._embedding import get_cmake_dir as get_cmake_dir, get_include as get_include
+from ._game.cards import Rank as Rank, Suit as Suit
+from ._game.coups import Coup as Coup, Coups as Coups
+from ._game.outcomes import Winner as Winner
+from ._game.rules import Rules as Rules
+from ._odds.bet import Bet as Bet
+from ._odds.exact import Odds as Odds, PaytableRow as PaytableRow, exact as exact, expectation as expectation
+from ._records.audit import Audit as Audit, audit as audit
+from ._records.fairness import AuditTest as AuditTest
+from ._records.read import read as read
+from ._records.records import Records as Records
+from ._records.violations import Violation as Violation
+from ._roads.cells import Cell as Cell
+from ._roads.roads import Roads as Roads, roads as roads
+from ._running.run import engines as engines
+from ._running.study import ShoeRange as ShoeRange
+from ._simulation.result import Result as Result
+from ._simulation.simulate import simulate as simulate
+from ._support.estimate import Estimate as Estimate
+from ._table.table import Round as Round, Table as Table
+from ._version import __version__ as __version__

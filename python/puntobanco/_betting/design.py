@@ -1,0 +1,126 @@
+"""A built-in system as the engines take it, and the terms of its trials."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from .._engines.arguments import FOLLOW, OPPOSE, Backtest, Design, Money, Step, Terms
+from .._game.rules import Rules
+from .._odds.bet import Bet
+from .._odds.catalogue import CATALOGUE, SPANISH, as_bet
+from .._odds.payoff import Payoff, payoff_of
+from .._support.arguments import one_of, whole_number
+from .._support.money import as_limits, money, plain
+
+RELATIVE = {"follow": FOLLOW, "oppose": OPPOSE}
+_MOST = 2**61
+
+
+def as_on(on: object) -> Bet | str:
+    """A bet, "follow" or "oppose"."""
+    if isinstance(on, str) and on not in CATALOGUE and one_of("on", on, [*RELATIVE, *CATALOGUE, *SPANISH]) in RELATIVE:
+        return on
+    return as_bet(on, "on")
+
+
+class Built(NamedTuple):
+    """A design, and the bets that it knows by number."""
+
+    design: Design
+    bets: tuple[Bet, ...]
+
+    @classmethod
+    def of(
+        cls, progression: str, states: Sequence[tuple[Bet | str, Money, int, int]], line: Iterable[Money] = ()
+    ) -> "Built":
+        bets = tuple(
+            dict.fromkeys([CATALOGUE["player"], CATALOGUE["banker"], *(on for on, *_ in states if isinstance(on, Bet))])
+        )
+        numbers = {bet: number for number, bet in enumerate(bets)}
+        steps = (
+            Step(RELATIVE[on] if isinstance(on, str) else numbers[on], plain(stake), won, lost)
+            for on, stake, won, lost in states
+        )
+        return cls(Design(progression, tuple(steps), tuple(map(plain, line))), bets)
+
+    @property
+    def stakes(self) -> tuple[Money, ...]:
+        """No stake is less than the least of these, and every stake is made of them."""
+        return self.design.line or tuple(state.stake for state in self.design.states)
+
+    def payoffs(self, rules: Rules) -> list[Payoff]:
+        return [payoff_of(bet, rules) for bet in self.bets]
+
+    def in_whole_numbers(self, terms: Terms, payoffs: Sequence[Payoff]) -> Backtest:
+        design = self.design
+        chips = math.lcm(
+            *(stake.denominator for stake in (*self.stakes, design.states[0].stake, terms.most_stake or 1))
+        )
+        parts = math.lcm(*(payoff.denominator for payoff in payoffs), (Fraction(terms.bankroll) * chips).denominator)
+        if max(*self.stakes, terms.bankroll, 1) * max(payoff.largest + 2 for payoff in payoffs) * chips * parts > _MOST:
+            raise ValueError(
+                f"the bankroll and stakes are too large to count exactly in steps of 1/{chips * parts}, which their "
+                "fractions and the bet's payouts need. Use smaller or rounder amounts."
+            )
+
+        def whole(amount: Money | None, scale: int) -> int:
+            return 2 * _MOST if amount is None else min(math.ceil(amount * scale), 2 * _MOST)
+
+        states = tuple(state._replace(stake=whole(state.stake, chips)) for state in design.states)
+        bankroll, target = (whole(amount, chips * parts) for amount in (terms.bankroll, terms.target))
+        return Backtest(
+            Design(design.progression, states, tuple(whole(stake, chips) for stake in design.line)),
+            Terms(bankroll, target, terms.coups, whole(terms.most_stake, chips)),
+            [payoff.scaled(parts) for payoff in payoffs],
+            [float(payoff.off_the_top.variance / chips**2) for payoff in payoffs],
+            parts,
+            chips * parts,
+        )
+
+    def can_get_stuck(self, payoffs: Sequence[Payoff]) -> bool:
+        """Whether it can reach a state from which it never wins or loses money again."""
+        following: dict[int, set[int]] = defaultdict(set)
+        preceding: dict[int, set[int]] = defaultdict(set)
+        moving_money = []
+        for number, state in enumerate(self.design.states):
+            paid = payoffs[max(state.on, 0)].off_the_top.ways
+            moves = [state.after_win] * (max(paid) > 0) + [state.after_loss] * (min(paid) < 0)
+            for after in moves:
+                following[number].add(after)
+                preceding[after].add(number)
+            if state.stake and moves:
+                moving_money.append(number)
+        return bool(_reachable([0], following) - _reachable(moving_money, preceding))
+
+
+def _reachable(starts: Iterable[int], moves: Mapping[int, set[int]]) -> set[int]:
+    reached = set(starts)
+    waiting = list(reached)
+    while waiting:
+        fresh = moves[waiting.pop()] - reached
+        reached |= fresh
+        waiting += fresh
+    return reached
+
+
+def checked_terms(bankroll: object, target: object, coups: object, limits: object) -> tuple[Terms, Money]:
+    """The terms, and the least stake that the table takes."""
+    start = plain(money("bankroll", bankroll))
+    goal = None if target is None else plain(money("target", target))
+    if goal is not None and goal <= start:
+        raise ValueError(
+            f"target={target} must be above bankroll={bankroll}: it is the bankroll to reach, not the profit"
+        )
+    length = None if coups is None else whole_number("coups", coups, 1, 10**9)
+    least, most = as_limits(limits)
+    return Terms(start, goal, length, most and plain(most)), plain(least)
+
+
+def check_minimum(stake: Money, least: Money) -> None:
+    if least and 0 < stake < least:
+        raise ValueError(
+            f"the system can stake as little as {float(stake):g}, which is below the least of limits, "
+            f"{float(least):g}. Raise its unit or its stakes."
+        )

@@ -1,0 +1,1 @@
+"""What the engines take, and the choice of one."""

@@ -1,0 +1,176 @@
+"""The one run loop: it splits a run into batches, has them done here or on an executor, and adds up the studies."""
+
+import math
+import os
+import time
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from contextlib import closing
+from typing import TypeAlias
+
+from .. import _core
+from .._engines.arguments import Shoes, Workers
+from .._support.arguments import file_path
+from .checkpoint import Checkpoint
+from .progress import Meter
+from .run import PathLike, Run, local_workers
+from .study import S, ShoeRange, together
+
+# Studies some shoes. The sum must not depend on how they are split, and it is pickled for an executor's workers.
+Job: TypeAlias = Callable[[Shoes, Workers], S]
+_MOST_IN_FLIGHT = 8192
+
+
+class Splitter:
+    """Gives the shoes that are not yet `done`, in batches of about `seconds` that cross no multiple of `stride`."""
+
+    def __init__(self, shoes: Shoes, done: Sequence[ShoeRange], seconds: float, stride: int) -> None:
+        self._shoes, self._seconds, self._stride, self._wanted = shoes, seconds, stride, 64
+        starts = [shoes.first, *(part.first_shoe + part.shoes for part in done)]
+        ends = [*(part.first_shoe for part in done), shoes.first + shoes.size]
+        self._gaps = [(start, end) for start, end in zip(starts, ends, strict=True) if start < end]
+        self.left = shoes.size - sum(part.shoes for part in done)
+
+    def take(self, sharers: int = 1) -> Shoes:
+        """Batches shrink towards the end, so that `sharers` finish together."""
+        first, end = self._gaps[0]
+        size = min(self._wanted, max(self.left // sharers, self._wanted // 16, 1))
+        size = min(size, end - first, self._stride - (first - self._shoes.first) % self._stride)
+        self._gaps[:1] = [(first + size, end)] * (first + size < end)
+        self.left -= size
+        return self._shoes.part(first, size)
+
+    def learn(self, size: int, seconds: float) -> None:
+        """From how long a batch took."""
+        fitting = int(size * self._seconds / max(seconds, 1e-6))
+        if seconds > self._seconds or fitting > self._wanted:  # a short batch is mostly overhead
+            self._wanted = max(1, min(fitting, max(self._wanted, 64 * size)))
+
+
+def run_job(
+    job: Job[S],
+    run: Run,
+    checkpoint: PathLike | None = None,
+    *,
+    seconds: float = 1,
+    stride: int | None = None,
+    enough: Callable[[S], bool] = lambda _: False,
+) -> S:
+    """The study of a run's shoes.
+
+    Args:
+        seconds: That a batch should take, when the run is split.
+        stride: If given, batches are added in order, and `enough` is asked at each multiple of it whether to stop.
+    """
+    shoes = run.shoes
+    with Meter(run.progress, shoes.size, run.unit) as meter:
+        if run.executor is None and checkpoint is None and stride is None:
+            total = job(shoes, local_workers(run.engine, run.threads)._replace(progress=meter.counting_from(0)))
+            meter.show(shoes.size, last=True)
+            return total
+
+        def finished() -> bool:
+            at_stride = stride and total.shoes % stride == 0 and len(total.ranges) == 1
+            return total.shoes == shoes.size or bool(at_stride and total.first_shoe == shoes.first and enough(total))
+
+        total = job(shoes.part(shoes.first, 0), local_workers(threads=1))  # of no shoes: it states the question
+        file = None if checkpoint is None else Checkpoint(file_path("checkpoint", checkpoint), total)
+        if file:
+            shoes, total = file.resume(shoes, run.seeded)
+        splitter = Splitter(shoes, total.ranges, seconds, stride or 2**64)
+        if run.executor is None:
+            parts = _here(job, run, splitter, meter)
+        else:
+            parts = on_executor(job, run, run.executor, splitter, meter, in_order=stride is not None)
+        try:
+            with closing(parts):
+                while not finished():
+                    total = together(total, next(parts))
+                    if file:
+                        file.note(total)
+                    meter.show(total.shoes, last=finished())
+        finally:
+            if file:
+                file.flush()
+    return total
+
+
+def _here(job: Job[S], run: Run, splitter: Splitter, meter: Meter) -> Generator[S, None, None]:
+    workers = local_workers(run.engine, run.threads)
+    while splitter.left:
+        progress, start = meter.counting_from(run.shoes.size - splitter.left), time.perf_counter()
+        studies = [job(batch := splitter.take(), workers._replace(progress=progress))]
+        splitter.learn(batch.size, time.perf_counter() - start)
+        yield studies.pop()  # and keeps no hold on it, since it can be large
+
+
+def perform(stream_version: int, job: Job[S], shoes: Shoes, engine: str, threads: int, token: str) -> tuple[S, float]:
+    """One task, and its seconds. `token` tells runs apart: Dask takes equal calls for one, and would cancel both."""
+    if stream_version != _core.STREAM_VERSION:
+        raise RuntimeError(
+            f"a worker deals stream version {_core.STREAM_VERSION} and this run needs version {stream_version}. "
+            "Install the same release of puntobanco on every worker."
+        )
+    start = time.perf_counter()
+    return job(shoes, local_workers(engine, threads)), time.perf_counter() - start
+
+
+def on_executor(
+    job: Job[S], run: Run, executor: Executor, splitter: Splitter, meter: Meter, in_order: bool
+) -> Generator[S, None, None]:
+    """Yields each batch's study once, the first one first. A task takes one thread unless told, since executors run
+    one task a core. If one fails, those that have finished are yielded before its error is raised."""
+    token, load, begun = os.urandom(8).hex(), _Load(), False
+    tasks: list[Future[tuple[S, float]]] = []  # not yet yielded, in the order of their shoes
+    running: set[Future[tuple[S, float]]] = set()
+    try:
+        while splitter.left or tasks:
+            while splitter.left and len(running) < load.window and len(tasks) < 8 * load.window:
+                batch = splitter.take(sharers=2 * load.window)
+                tasks.append(
+                    executor.submit(perform, _core.STREAM_VERSION, job, batch, run.engine, run.threads or 1, token)
+                )
+                running.add(tasks[-1])
+            # The timeout lets Ctrl-C in on Windows and keeps a bar alive; and `wait` misses a task that is cancelled.
+            wait(running, timeout=0.1, return_when=FIRST_COMPLETED)
+            running -= (ended := {task for task in running if task.done()})
+            failed = {task for task in ended if task.cancelled() or task.exception()}
+            for study, seconds in (task.result() for task in ended - failed):
+                splitter.learn(study.shoes, seconds)
+                load.add(seconds)
+            for task in list(tasks):
+                if task not in running and task not in failed:
+                    tasks.remove(task)
+                    begun = True
+                    yield task.result()[0]
+                elif in_order or not begun:
+                    break
+            for task in failed:
+                if not task.cancelled():
+                    task.result()
+            if failed:
+                raise RuntimeError("the executor cancelled a task of this run. Was it shut down?")
+            meter.refresh()
+    finally:
+        for task in running:
+            task.cancel()
+
+
+class _Load:
+    """How many tasks to keep in flight. An executor does not say how many workers it has, so this measures
+    how many have been busy at once, and keeps a little over twice as many tasks queued."""
+
+    def __init__(self) -> None:
+        self.window = 4
+        self._restart()
+
+    def _restart(self) -> None:
+        self._since, self._busy, self._tasks = time.perf_counter(), 0.0, 0
+
+    def add(self, seconds: float) -> None:
+        self._busy += seconds
+        self._tasks += 1
+        if self._tasks >= self.window:
+            workers = self._busy / max(time.perf_counter() - self._since, 1e-6)
+            self.window = min(max(math.ceil(2.5 * workers), 4), 3 * self.window, _MOST_IN_FLIGHT)
+            self._restart()

@@ -1,0 +1,233 @@
+"""What a run found: which shoes it covers, and exact totals. Adding, comparing and storing are written here once."""
+
+from abc import abstractmethod
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar
+
+from .. import _core
+from .._engines.arguments import Shoes, Workers
+from .._game.rules import Rules, as_fields, describe, from_fields
+from .._support.arguments import shown
+from .._support.display import Tabulated, counted
+from .._support.documents import check_format, digits, field, parse, to_text
+from .._support.public import public
+
+
+@public
+class ShoeRange(NamedTuple):
+    """Some consecutive shoes of one seed."""
+
+    seed: int
+    first_shoe: int
+    shoes: int
+
+
+class Provenance(NamedTuple):
+    rules: Rules
+    ranges: tuple[ShoeRange, ...]  # in order, with neighbours joined
+    engine: str
+
+    @classmethod
+    def of(cls, shoes: Shoes, workers: Workers) -> Self:
+        if not shoes.size:
+            return cls(shoes.rules, (), "")
+        return cls(shoes.rules, (ShoeRange(shoes.seed, shoes.first, shoes.size),), workers.engine)
+
+
+class Study(Tabulated):
+    """Studies of one question add with `+` if they have no shoe in common.
+
+    They are equal if they cover the same shoes and counted the same, whatever the engine or threads.
+    """
+
+    _FORMAT: ClassVar[str]
+
+    def __init__(self, _provenance: Provenance, _question: dict[str, Any], _totals: Any) -> None:
+        """The question is plain data: everything but the rules that decides what is counted."""
+        self._provenance, self._question, self._totals = _provenance, _question, _totals
+
+    @abstractmethod
+    def _added(self, other: Self) -> Any:
+        """Both studies' totals together. Neither may change, since Ctrl-C can come at any moment."""
+
+    @abstractmethod
+    def _counted_the_same(self, other: Self) -> bool: ...
+
+    @abstractmethod
+    def _fields(self) -> dict[str, Any]:
+        """The question and the totals, for a document. docs/formats.md describes them."""
+
+    @classmethod
+    @abstractmethod
+    def _read(cls, document: dict[str, Any], provenance: Provenance) -> Self:
+        """Undoes `_fields`, and raises ValueError for what cannot be right."""
+
+    def _from_first_pickle(self, state: dict[str, Any]) -> tuple[dict[str, Any], Any]:
+        """The question and the totals, from the attributes that version 1 of the pickles holds."""
+        raise ValueError("the pickle is damaged")
+
+    def _cautions(self) -> list[str]:
+        """What qualifies the figures. It goes wherever they do."""
+        return []
+
+    def _check_same_question(self, other: Self) -> None:
+        for name, ours in self._question.items():
+            if ours is None or other._question[name] is None:
+                raise ValueError(f"one was pickled by release 1.0, which did not record its {name}")
+            if name != "bet" and ours != other._question[name]:  # a bet is known by its payoff, not by its name
+                raise ValueError(f"different {name}: {shown(ours)} and {shown(other._question[name])}")
+
+    def _warn_of_doubts(self) -> None:
+        """Called when this study is taken to be of the same question as one from another call."""
+
+    @property
+    def rules(self) -> Rules:
+        return self._provenance.rules
+
+    @property
+    def ranges(self) -> tuple[ShoeRange, ...]:
+        """The (seed, first_shoe, shoes) that it covers, in order, with neighbours joined."""
+        return self._provenance.ranges
+
+    @property
+    def seed(self) -> int | None:
+        """The integer that repeats the run, or None if seeds are mixed."""
+        return self.ranges[0].seed if self.ranges[0].seed == self.ranges[-1].seed else None
+
+    @property
+    def first_shoe(self) -> int:
+        return self.ranges[0].first_shoe
+
+    @property
+    def shoes(self) -> int:
+        return sum(part.shoes for part in self.ranges)
+
+    @property
+    def engine(self) -> str:
+        """The engine that ran. Several are joined with "+"."""
+        return self._provenance.engine
+
+    def __add__(self, other: Self) -> Self:
+        if type(other) is not type(self):
+            return NotImplemented
+        try:
+            total = together(self, other)
+        except ValueError as error:
+            raise ValueError(f"cannot add results: {error}") from None
+        self._warn_of_doubts()
+        return total
+
+    def __radd__(self, other: int) -> Self:
+        """So that `sum(studies)` works."""
+        return self if type(other) is int and other == 0 else NotImplemented
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, type(self)):
+            return NotImplemented
+        return (self.rules, self.ranges) == (other.rules, other.ranges) and self._counted_the_same(other)
+
+    def __hash__(self) -> int:
+        return hash((self.rules, self.ranges))
+
+    def to_json(self) -> str:
+        """The whole of it, in a versioned format that every later release reads."""
+        return to_text(self.__getstate__())
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> Self:
+        """Undoes `to_json`. It raises ValueError, with the cause, if the text is damaged or is of something else."""
+        if not isinstance(text, str | bytes):
+            raise TypeError(f"text must be the JSON that {cls.__name__}.to_json returns, not {shown(text)}")
+        try:
+            return cls._from_document(parse(text))
+        except ValueError as error:
+            raise ValueError(f"cannot read the saved {cls.__name__}: {error}") from None
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The document that JSON, checkpoints and pickles all hold."""
+        return {
+            "format": self._FORMAT,
+            "version": 1,
+            "stream_version": _core.STREAM_VERSION,
+            "rules": as_fields(self.rules),
+            "seed": None if self.seed is None else str(self.seed),
+            "ranges": [{"seed": str(seed), "first_shoe": str(first), "shoes": n} for seed, first, n in self.ranges],
+            "engine": self.engine,
+            "shoes": self.shoes,
+            **self._fields(),
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "format" in state:
+            vars(self).update(vars(self._from_document(state)))
+            return
+        covered = ShoeRange(state["seed"] or 0, state["first_shoe"], state.get("shoes") or len(state["final"]))
+        self._provenance = Provenance(state["rules"], (covered,), state["engine"])
+        self._question, self._totals = self._from_first_pickle(state)
+
+    @classmethod
+    def _from_document(cls, document: Any) -> Self:
+        check_format(document, cls._FORMAT, 1)
+        if field(document, "stream_version", int) != _core.STREAM_VERSION:
+            raise ValueError(f"its stream version is {shown(document['stream_version'])}, not {_core.STREAM_VERSION}")
+        if not (ranges := _joined(map(_range, field(document, "ranges", list)))):
+            raise ValueError("its ranges are empty")
+        rules = from_fields(field(document, "rules", dict))
+        study = cls._read(document, Provenance(rules, ranges, field(document, "engine", str)))
+        check_summaries(document, seed=None if study.seed is None else str(study.seed), shoes=study.shoes)
+        return study
+
+    def _covering(self, unit: str = "shoe") -> str:
+        where = f" from {unit} {self.first_shoe}" * (self.first_shoe > 0)
+        return counted(self.shoes, unit) + (where if len(self.ranges) == 1 else f" in {len(self.ranges)} ranges")
+
+    def _seed_words(self) -> str:
+        return "mixed seeds" if self.seed is None else f"seed {self.seed}"
+
+    def _run_words(self) -> str:
+        return f"{self._covering()}, {self._seed_words()}. Rules: {describe(self.rules)}."
+
+
+S = TypeVar("S", bound=Study)
+
+
+def together(study: S, other: S) -> S:
+    """Raises ValueError with the cause alone."""
+    if study.rules != other.rules:
+        ours, theirs = asdict(study.rules), asdict(other.rules)
+        fields = (f"{name} is {ours[name]!r} and {theirs[name]!r}" for name in ours if ours[name] != theirs[name])
+        raise ValueError(f"different rules: {', '.join(fields)}")
+    study._check_same_question(other)
+    engines = "+".join(sorted({*study.engine.split("+"), *other.engine.split("+")} - {""}))
+    provenance = Provenance(study.rules, _joined(study.ranges + other.ranges), engines)
+    return type(study)(provenance, study._question, study._added(other))
+
+
+def check_summaries(document: dict[str, Any], **summaries: object) -> None:
+    for name, value in summaries.items():
+        if document.get(name, ...) != value:
+            raise ValueError(f"it is damaged: its {name} should be {value!r}, by its totals and ranges")
+
+
+def _range(entry: object) -> ShoeRange:
+    part = ShoeRange(digits(entry, "seed"), digits(entry, "first_shoe"), field(entry, "shoes", int))
+    if not (0 <= part.seed < 2**64 and 0 <= part.first_shoe < part.first_shoe + part.shoes <= 2**64):
+        raise ValueError(f"its range {shown(entry)} is no range of shoes")
+    return part
+
+
+def _joined(ranges: Iterable[ShoeRange]) -> tuple[ShoeRange, ...]:
+    joined: list[ShoeRange] = []
+    for part in sorted(ranges):
+        end = joined[-1].first_shoe + joined[-1].shoes if joined and joined[-1].seed == part.seed else -1
+        if part.first_shoe < end:
+            raise ValueError(
+                f"they overlap: shoe {part.first_shoe} of seed {part.seed} would be counted twice. "
+                "Give each run its own first_shoe or seed."
+            )
+        if part.first_shoe == end:
+            joined[-1] = joined[-1]._replace(shoes=joined[-1].shoes + part.shoes)
+        else:
+            joined.append(part)
+    return tuple(joined)

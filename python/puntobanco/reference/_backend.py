@@ -1,0 +1,180 @@
+"""`engine="reference"`: a twin of each native function, in plain Python. NumPy only carries the answers."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import count as counting, groupby
+from math import perm, prod, sqrt
+
+import numpy as np
+
+from .._engines.arguments import FOLLOW, GROUPS, LEAD, Backtest, PayTable, Shoes, Workers
+from .._support.arrays import Array, Bytes, Floats, Ints
+from ._game import Coup, Outcome, play_shoe, result_of
+from ._stream import cards_behind, cards_of
+from ._trials import Trial as Trial
+
+_SHAPE = (10, 10, 2, 2, 2, 2)
+_OUTCOMES = list(np.ndindex(_SHAPE))
+_CELLS = {outcome: cell for cell, outcome in enumerate(_OUTCOMES)}
+
+
+def _cards(shoe: Shoes) -> Iterator[int]:
+    given = shoe.cards
+    return cards_of(shoe.rules.decks, shoe.seed, shoe.first, shoe.turn) if given is None else iter(given[0].tolist())
+
+
+def _coups(shoe: Shoes) -> Iterator[Coup]:
+    return play_shoe(shoe.rules, _cards(shoe), cards_behind(shoe.rules, shoe.seed, shoe.first, shoe.turn))
+
+
+def _outcomes(shoe: Shoes) -> Iterator[Outcome]:
+    recorded = shoe.recorded
+    return (_OUTCOMES[cell] for cell in recorded.cells) if recorded else (coup.outcome for coup in _coups(shoe))
+
+
+def shuffle(shoes: Shoes, workers: Workers) -> Bytes:
+    """A row of cards for each shoe."""
+    rows = [bytes(_cards(shoe)) for shoe in shoes.parts(1, workers)]
+    return np.frombuffer(bytearray().join(rows), np.uint8).reshape(-1, 52 * shoes.rules.decks)
+
+
+def deal(shoes: Shoes, workers: Workers) -> dict[str, Array]:
+    """Each coup's hands and cell; and each shoe's number of coups, its first card, and the cards that it burnt."""
+    dealt = [(next(_cards(shoe)), list(_coups(shoe))) for shoe in shoes.parts(1, workers)]
+    coups = [coup for _, shoe in dealt for coup in shoe]
+    return {
+        "player": np.array([(*coup.player, 255)[:3] for coup in coups], np.uint8).reshape(-1, 3),
+        "banker": np.array([(*coup.banker, 255)[:3] for coup in coups], np.uint8).reshape(-1, 3),
+        "cells": np.array([_CELLS[coup.outcome] for coup in coups], np.uint16),
+        "lengths": np.array([len(shoe) for _, shoe in dealt], np.uint8),
+        "tops": np.array([top for top, _ in dealt], np.uint8),
+        "burnt": np.array([shoe[0].start for _, shoe in dealt], np.uint16),
+    }
+
+
+def _kind(table: PayTable, coup: Coup) -> int:
+    def key(hand: Sequence[int]) -> int:
+        first, second, third = (*(card // 4 for card in hand), 13)[:3]
+        return 52 * hand[0] + hand[1] if table.suited else (13 * first + second) * 14 + third
+
+    return int(table.kinds[table.rows[key(coup.player)], table.columns[key(coup.banker)]])
+
+
+def tally(shoes: Shoes, tables: Sequence[PayTable], workers: Workers) -> tuple[Ints, list[Ints]]:
+    """The coups in each cell; and for each bet, those with each kind of payout."""
+    cells, kinds = Counter[Outcome](), [np.zeros(table.distinct, np.int64) for table in tables]
+    for shoe in shoes.parts(1, workers):
+        cells.update(_outcomes(shoe))
+        for table, coups in zip(tables, kinds, strict=True):
+            np.add.at(coups, [_kind(table, coup) for coup in _coups(shoe)], 1)
+    return np.array([cells[outcome] for outcome in _CELLS], np.int64), kinds
+
+
+def _watch(shoe: Shoes) -> Iterator[tuple[list[int], int, Coup]]:
+    """Before each coup: the cards seen by rank, and the position that decides whether a shallower cut would deal it.
+
+    A counter sees the turned burn card and every card dealt, but none of the coup that is bet on.
+    """
+    seen, before = [0] * 13, None
+    if shoe.rules.burn == "first_card":
+        seen[next(_cards(shoe)) // 4] += 1
+    for coup in _coups(shoe):
+        lagging = coup.start - 4 if before is None else before.start
+        yield seen, lagging if shoe.rules.last_coup.endswith("one_more") else coup.start, coup
+        for card in coup.player + coup.banker:
+            seen[card // 4] += 1
+        before = coup
+
+
+def _slots(shoes: Shoes) -> int:
+    behind = shoes.rules.cut_card if isinstance(shoes.rules.cut_card, int) else shoes.rules.cut_card[0]
+    return 52 * shoes.rules.decks - behind - (shoes.rules.last_coup in ("stop", "one_more")) + LEAD + 1
+
+
+def count(
+    shoes: Shoes, tags: Sequence[int], payouts: Ints, table: PayTable | None, workers: Workers
+) -> tuple[dict[int, Ints], dict[int, Ints]]:
+    """For each running count, the coups and their payouts: by slot and gap, and by group and slot."""
+    hidden = [shoes.rules.burn] if isinstance(shoes.rules.burn, int) else range(1, 11)
+    behind = (4, 5, 6) if shoes.rules.last_coup.endswith("one_more") else (0,)
+    gaps = sorted({cards - back for cards in hidden for back in behind})
+    by_gap: dict[int, Ints] = defaultdict(lambda: np.zeros((_slots(shoes), len(gaps), 2), np.int64))
+    by_group: dict[int, Ints] = defaultdict(lambda: np.zeros((GROUPS, _slots(shoes), 2), np.int64))
+    for shoe in shoes.parts(1, workers):
+        for seen, deciding, coup in _watch(shoe):
+            running = sum(cards * tag for cards, tag in zip(seen, tags, strict=True))
+            entry = 1, payouts[_kind(table, coup) if table else _CELLS[coup.outcome]]
+            by_gap[running][deciding + LEAD, gaps.index(deciding - sum(seen))] += entry
+            by_group[running][shoe.first % GROUPS, deciding + LEAD] += entry
+    return dict(by_gap), dict(by_group)
+
+
+Polynomial = tuple[int, Counter[tuple[int, ...]]]
+
+
+def polynomial(variables: int, hands: Bytes, payouts: Floats) -> Polynomial:
+    """For four to six ranks, sorted: the sum of the payouts over every coup of just those."""
+    sums = Counter[tuple[int, ...]]()
+    for ranks, payout in zip(map(bytes, np.sort(hands, axis=1)), payouts.tolist(), strict=True):
+        sums[tuple(ranks.rstrip(b"\xff"))] += int(payout)
+    return variables, sums
+
+
+def _expectation(terms: Polynomial, unseen: Sequence[int]) -> Fraction:
+    """Each coup's payout, times the chance of its cards. The last variable stands for every rank from its own up."""
+    variables, sums = terms
+    counts = [*unseen[: variables - 1], sum(unseen[variables - 1 :])]
+    falling, by_length = [[perm(cards, taken) for taken in range(7)] for cards in counts], Counter[int]()
+    for ranks, payouts in sums.items():
+        by_length[len(ranks)] += payouts and payouts * prod(falling[rank][ranks.count(rank)] for rank in set(ranks))
+    return sum((Fraction(total, perm(sum(unseen), length)) for length, total in by_length.items()), Fraction())
+
+
+def expectations(terms: Polynomial, counts: Ints, workers: Workers) -> Floats:
+    return np.array([_expectation(terms, row) for row in counts.tolist()], np.float64)
+
+
+def perfect_play(shoes: Shoes, terms: Polynomial, parts: float, workers: Workers) -> Ints:
+    """By group and slot: the coups, those with a positive expectation, and those expectations in whole parts."""
+    table = np.zeros((GROUPS, _slots(shoes), 3), np.int64)
+    for shoe in shoes.parts(1, workers):
+        for seen, deciding, _ in _watch(shoe):
+            expected = _expectation(terms, [4 * shoes.rules.decks - cards for cards in seen])
+            won = max(int(expected * Fraction(parts) + Fraction(1, 2)), 0)
+            table[shoe.first % GROUPS, deciding + LEAD] += 1, won > 0, won
+    return table
+
+
+def streaks(shoes: Shoes, workers: Workers) -> Ints:
+    """By length: the player's runs, the banker's, and shoes by their longest. Ties are skipped."""
+    table = np.zeros((3, 157), np.int64)
+    for shoe in shoes.parts(1, workers):
+        decided = "".join(map(result_of, _outcomes(shoe))).replace("T", "")
+        runs = [(winner, len(list(run))) for winner, run in groupby(decided)]
+        for winner, length in runs:
+            table["PB".index(winner), length] += 1
+        table[2, max((length for _, length in runs), default=0)] += 1
+    return table
+
+
+def trials(shoes: Shoes, test: Backtest, workers: Workers) -> dict[str, Array]:
+    """The columns of `Trials`. A trial takes shoe after shoe of its chain; a given or recorded chain has only one."""
+    rows = []
+    for chain in shoes.parts(1, workers):
+        trial, last_winner, variance = Trial(test.terms, test.design, test.parts), "", 0.0
+        turns = counting() if chain.cards is None and not chain.recorded else [0]
+        for outcome in (outcome for turn in turns for outcome in _outcomes(chain._replace(turn=turn))):
+            if not trial.playing:
+                break
+            on, stake = trial.wager()
+            if on < 0 and not last_winner:
+                trial.play(0, 0)
+            else:
+                on = on if on >= 0 else int((last_winner == "B") == (on == FOLLOW))
+                variance += (trial.play(stake, int(test.payouts[on][_CELLS[outcome]])) or 0) ** 2 * test.variances[on]
+            last_winner = result_of(outcome).replace("T", last_winner)
+        money = trial.bankroll, trial.bankroll - test.terms.bankroll, trial.staked, trial.drawdown
+        rows.append((*(amount / test.parts_per_unit for amount in money), trial.length, trial.ending, sqrt(variance)))
+    names = ("final", "gain", "staked", "drawdown", "length", "ending", "risk")
+    return {name: np.array([row[i] for row in rows]) for i, name in enumerate(names)}
