@@ -22,6 +22,9 @@ else()
   # Unfused arithmetic gives every engine the same floating-point bits.
   add_compile_options(-Wall -Wextra -ffp-contract=off $<$<BOOL:${PUNTOBANCO_STRICT}>:-Werror>)
 endif()
+if(PUNTOBANCO_STRICT AND NOT PUNTOBANCO_SANITIZE AND NOT PUNTOBANCO_TESTS AND NOT MSVC)
+  add_compile_options(-Wframe-larger-than=20000) # every function must run in a thread of 64 KiB
+endif()
 if(PUNTOBANCO_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1)
   add_link_options(-fsanitize=address,undefined)

@@ -2,6 +2,7 @@
 
 import dataclasses
 import itertools
+import json
 import math
 import re
 from fractions import Fraction
@@ -216,3 +217,29 @@ def test_the_headlines_of_a_random_cut_are_its_own():
     assert f"<b>{study.at(study.best_trigger).win_per_shoe}</b>Count" in page
     assert f"<b>{pb.perfect_play('dragon7', 1000, rules, seed=1).win_per_shoe}</b>Perfect" in page
     assert "with 14 to 104 cards behind" in page
+
+
+def test_a_trigger_picked_from_noise_is_flagged_everywhere(command):
+    line = ["count", "player", "--shoes", 2000, "--seed", 7]
+    assert "may be chance" in command(*line).stdout
+    assert "may be chance" in json.loads(command(*line, "--json").stdout)["cautions"][0]
+    assert "may be chance" in pb.report("player", shoes=2000, seed=7).html
+    for bet in ("player", "tie", "tie_on_1"):  # none of which so few shoes can show to be beaten
+        studies = [pb.count(bet, pb.best_tags(bet, 1), 200, "online", seed=seed) for seed in range(20)]
+        assert all(study._cautions() for study in studies if study.at(study.best_trigger).bets)
+
+
+def test_perfect_play_says_when_it_rests_on_few_bets():
+    assert "rest on only" in str(pb.perfect_play("tie", 300, seed=1))
+    assert "rest on only" not in str(pb.perfect_play("dragon7", 300, seed=1))
+
+
+@pytest.mark.parametrize("bet", ["banker", "tie", "player_bonus", pb.bets.tie_on_9(10**6), pb.bets.dragon7(43.5)])
+def test_no_positive_expectation_is_screened_out(bet):
+    rules = pb.Rules(decks=2)
+    coups = pb.deal(500, rules, seed=1)
+    expected = pb.expectation(bet, coups.unseen, rules)
+    play = pb.perfect_play(bet, 500, rules, seed=1).at()
+    part = float(pb.exact().paytable(bet)[0].payout) * 2**-34
+    assert np.count_nonzero(expected > part) <= play.bets <= np.count_nonzero(expected > 0)
+    assert play.win_per_shoe.value == pytest.approx(expected.clip(0).sum() / 500, abs=30 * part)

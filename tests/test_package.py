@@ -5,6 +5,7 @@ import lzma
 import pickle
 import pkgutil
 import sys
+import typing
 
 import pytest
 
@@ -66,6 +67,7 @@ def test_simulating_imports_no_extra(script):
 def test_the_reference_uses_nothing_native(script):
     source = """
 import sys
+import typing
 sys.modules["puntobanco._core"] = sys.modules["numpy"] = None
 from puntobanco import Rules, reference
 print(reference.tally(Rules(), 1, range(1000)).total())
@@ -117,3 +119,12 @@ def test_pickles_stored_by_version_1():
     stored = lzma.decompress((DATA / "pickles_v1.xz").read_bytes())
     assert b"puntobanco._" not in stored + pickle.dumps(storable())  # private modules may move
     assert list(map(str, pickle.loads(stored))) == list(map(str, storable()))
+
+
+def test_every_annotation_resolves():
+    members = [getattr(module, name) for module in (pb, pb.systems, pb.reference) for name in module.__all__]
+    classes = list(filter(inspect.isclass, members))
+    methods = [method for kind in classes for _, method in inspect.getmembers(kind, inspect.isfunction)]
+    for member in (*filter(inspect.isfunction, members), *classes, *methods):
+        assert isinstance(typing.get_type_hints(member), dict)
+    assert typing.get_type_hints(pb.simulate)["return"] is pb.Result

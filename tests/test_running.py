@@ -206,3 +206,25 @@ def test_nonsense_cannot_crash_the_core(call, data):
 def test_the_nonsense_reaches_every_function():
     functions = {name for name in dir(_core) if not name.isupper() and name[0] != "_"}
     assert functions == {"engines", *(call[0] for call in SOUND_CALLS)}
+
+
+def test_every_function_runs_on_a_small_stack(script):
+    """musl gives a thread 128 KiB."""
+    source = f"""
+import threading, puntobanco as pb
+from puntobanco.systems import Fibonacci, Labouchere
+def everything(how):
+    pb.simulate(99, bets=["tiger_pair", "perfect_pair"], **how), pb.streaks(99, **how), pb.perfect_play("tie", 9, **how)
+    pb.count("tie", {DRAGON_TAGS}, 99, **how), pb.expectation("either_pair", [[4] * 13], **how)
+    pb.play(pb.shuffle(99, pb.Rules(decks=12), **how), pb.Rules(decks=12)), pb.deal(99, **how), pb.exact(removed="5")
+    for system in Fibonacci(), Labouchere():
+        pb.backtest(system, 99, bankroll=99, coups=99, **how), system.replay("BPT", 99)
+    print(how["engine"])
+everything({{"engine": "auto"}})  # Python's own imports need more
+threading.stack_size(64 * 1024)
+for engine in pb.engines():
+    thread = threading.Thread(target=everything, args=[{{"engine": engine}}])
+    thread.start()
+    thread.join()
+"""
+    assert script(source).split() == ["auto", *pb.engines()]

@@ -3,6 +3,7 @@
 import itertools
 import math
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 
 import numpy as np
@@ -298,3 +299,98 @@ def test_streaks_against_dealt_coups():
         np.add.at(runs, tuple(zip(*found, strict=True)), 1)
         longest[max(length for _, length in found)] += 1
     assert np.array_equal([streaks.player, streaks.banker, streaks.longest], [*runs, longest])
+
+
+class ToldDoubling(System):
+    stake = 1
+
+    def bet(self, history, bankroll):
+        return "player", self.stake
+
+    def after_coup(self, result, stake, won):
+        self.stake = 1 if won > 0 else 2 * stake if won < 0 else stake
+
+
+def test_a_system_is_told_every_result():
+    options = {"bankroll": 500, "coups": 300, "limits": (1, 50), "seed": 1}
+    assert pb.backtest(ToldDoubling(), 100, **options) == pb.backtest(Martingale(), 100, **options)
+
+
+@pytest.mark.parametrize("kind", CLASSICS)
+@pytest.mark.parametrize("on", ["banker", "oppose"])
+def test_a_system_gives_the_same_trials_by_every_route(kind, on):
+    class Passing(kind):
+        def bet(self, history, bankroll):
+            return super().bet(history, bankroll)
+
+    class Holding(System):
+        def __init__(self):
+            self.inner = kind(on)
+
+        def bet(self, history, bankroll):
+            return self.inner.bet(history, bankroll)
+
+    options = {"bankroll": 300, "coups": 70, "limits": (1, 9), "rules": pb.Rules(decks=2, variant="ez"), "seed": 1}
+    assert pb.backtest(Passing(on), 8, **options) == pb.backtest(kind(on), 8, **options)
+    assert pb.backtest(Holding(), 8, engine="reference", **options) == pb.backtest(kind(on), 8, **options)
+
+
+@pytest.mark.parametrize("kind", CLASSICS)
+def test_figures_are_the_same_whatever_the_bankroll(kind):
+    """The deep one is also too large for doubles, and so takes the other way through the core."""
+    options = {"coups": 200, "limits": (1, 30), "seed": 1}
+    deep, usual = (pb.backtest(kind("banker"), 3000, bankroll=amount, **options) for amount in (1e15, 10**4))
+    assert (deep.profit, deep.loss_per_unit_staked) == (usual.profit, usual.loss_per_unit_staked)
+    assert np.array_equal(deep.drawdown, usual.drawdown)
+    assert (
+        deep.final[:9].tolist()
+        == pb.backtest(kind("banker"), 9, bankroll=1e15, engine="reference", **options).final.tolist()
+    )
+
+
+def test_money_that_outgrows_doubles_in_mid_run():
+    system, options = Flat("banker", 10**12 + 1), {"bankroll": 10**13, "coups": 500, "seed": 1}
+    trials = pb.backtest(system, 20, **options)
+    assert trials.staked.max() * 20 > 2**53
+    assert trials == pb.backtest(system, 20, engine="reference", **options)
+
+
+def test_ruin_says_what_it_is(command):
+    trials = pb.backtest(Martingale(), 10**5, bankroll=200, coups=2000, seed=1)
+    says = "unable to cover the next stake: 12.8% of ruined trials ended in profit"
+    printed = command(
+        *["backtest", "martingale", "--bankroll", "200", "--coups", "2000", "--seed", "1", "--json"]
+    ).stdout
+    assert [says in shown for shown in (str(trials), trials.plot().get_supxlabel(), printed)] == [True] * 3
+    assert pb.backtest(Flat("banker"), 99, bankroll=1e15, coups=9).plot().axes[0].get_title("left") == "Profit"
+
+
+def test_a_seed_for_records_is_ignored_with_a_warning():
+    with pytest.warns(UserWarning, match="seed is ignored"):
+        assert pb.backtest(Flat(), records=["PP"], bankroll=9, seed=4).final.tolist() == [11]
+
+
+def test_a_task_carries_only_its_own_shoes():
+    sizes = []
+
+    class Watched(ThreadPoolExecutor):
+        def submit(self, *task):
+            sizes.append(len(pickle.dumps(task)))
+            return super().submit(*task)
+
+    records = pb.deal(3000, seed=1)
+    for system in Flat(), AfterThree():
+        sizes.clear()
+        with Watched(2) as pool:
+            assert pb.backtest(system, records=records, bankroll=9, executor=pool) == pb.backtest(
+                system, records=records, bankroll=9
+            )
+        assert sizes[0] < len(pickle.dumps(records)) / 20
+
+
+def test_labouchere_at_the_tables_limit_keeps_no_long_line():
+    """Three million losses would pass the line's limit, had they been kept one by one."""
+    never = Labouchere(pb.Bet("never", lambda c: np.full(len(c), -1)))
+    assert pb.backtest(never, 1, bankroll=1e15, coups=3 * 10**6, limits=(1, 9)).staked[0] == 9 * 3 * 10**6 - 10
+    with pytest.raises(OverflowError, match="limit of 1,000,000 stakes"):
+        pb.backtest(never, 1, bankroll=1e15, coups=3 * 10**6)

@@ -159,29 +159,32 @@ class RowBettors : public Accumulator {
     i64 last_winner = i64(Winner::tie);
   };
 
-  void play(Trial& stored, const LaneCoups& coups) const {
+  [[gnu::flatten]] void play(Trial& trial, const LaneCoups& coups) const {
     const Backtest& test = ledger_.test;
     const Terms<i64> terms = ledger_.terms;
-    Trial trial = std::move(stored);  // a local one can live in registers
-    for (int coup = 0; coup < coups.count && trial.purse.playing(terms); ++coup) {
+    Purse<i64> purse = trial.purse;  // local copies can live in registers
+    System system = std::move(trial.system);
+    double variance = trial.variance;
+    i64 last_winner = trial.last_winner;
+    for (int coup = 0, end = coups.count; coup < end && purse.playing(terms); ++coup) {
       const Code code = coups.codes[coup];
-      const i64 bet = next_bet(test.design, trial.system);
-      if (bet >= 0 || trial.last_winner != i64(Winner::tie)) {
-        const std::size_t on = std::size_t(bet >= 0 ? bet : trial.last_winner ^ (bet == kOppose));
-        const i64 payout = test.payouts[on][std::size_t(cell_of(code))];
-        const double stake = double(settle(terms, trial.purse, trial.system, true, trial.system.stake, payout));
-        trial.variance += stake * stake * test.variances[on];
-      } else {
-        settle(terms, trial.purse, trial.system, true, i64(0), i64(0));
+      const i64 bet = next_bet(test.design, system);
+      const bool bets = bet >= 0 || last_winner != i64(Winner::tie);
+      const std::size_t on = std::size_t(bet >= 0 ? bet : (last_winner & 1) ^ (bet == kOppose));
+      const i64 payout = bets ? test.payouts[on][std::size_t(cell_of(code))] : 0;
+      const double stake = double(settle(terms, purse, system, true, bets ? system.stake : 0, payout));
+      variance += stake * stake * test.variances[on];
+      if (follows_) {
+        const int player = code >> 8, banker = code >> 4 & 15;
+        last_winner = choose(player == banker, last_winner, i64(banker > player));
       }
-      const int player = code >> 8, banker = code >> 4 & 15;
-      trial.last_winner = choose(player == banker, trial.last_winner, i64(banker > player));
     }
-    stored = std::move(trial);
+    trial = {purse, std::move(system), variance, last_winner};
   }
 
   const Ledger& ledger_;
   const Trial fresh_;
+  const bool follows_ = std::ranges::any_of(ledger_.test.design.states, [](auto& state) { return state.on < 0; });
   std::vector<Trial> trials_;
   Lanes going_ = 0;
 };

@@ -29,7 +29,7 @@ struct CountTables {
   std::vector<CountPlane> planes;  // from least_count up
 };
 
-// `payouts` are by cell; or, for a bet on cards, by the kinds of its `table`. They must be within 2^31.
+// `payouts` are by cell; or, for a bet on cards, by the kinds of its `table`.
 CountTables count(const Shoes& shoes, const std::array<int, kRanks>& tags, std::span<const i64> payouts,
                   const PayTable* table, Team& team);
 

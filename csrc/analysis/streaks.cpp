@@ -29,7 +29,7 @@ class Streaking : public Accumulator {
  private:
   const Engine& engine_;
   std::vector<u64>& total_;
-  alignas(64) u16 ended_[kMaxWindows * kMaxLanes];
+  alignas(64) u16 ended_[kEntries];
   u64 runs_[2 * kRunCodes + kMaxLanes] = {}, longest_[kMaxCoups + 1] = {};
 };
 

@@ -70,21 +70,17 @@ class Labouchere {
   void settle(const Terms<N>& terms, const Settled<N>& bet) {
     const bool won = bet.payout > N{}, lost = bet.payout < N{};
     if (capped_ > 0 || bet.stake >= terms.most_stake) [[unlikely]] {
-      capped_ += lost;
-      if (won && first_ < end_)
-        ++first_;
-      else if (won)
-        --capped_;
-      if (won && capped_ > 0)
-        --capped_;
-      else if (won && first_ < end_)
-        --end_;
+      const bool first_is_kept = first_ < end_;
+      first_ += won & first_is_kept, capped_ += lost - (won & !first_is_kept);
+      const bool last_is_capped = capped_ > 0;
+      end_ -= won & !last_is_capped, capped_ -= won & last_is_capped;
     } else {
       room_[end_] = bet.stake;
       first_ += won, end_ += std::size_t(lost - won);
     }
     if (first_ >= end_ && capped_ == 0) start_again();
-    if (end_ == room_.size()) make_room();
+    if (end_ == room_.size()) [[unlikely]]
+      room_ = with_more_room(std::move(room_), first_, line_->size()), end_ -= first_, first_ = 0;
     stake = capped_ > 0 ? terms.most_stake : room_[first_] + choose(end_ - first_ > 1, room_[end_ - 1], N{});
   }
 
@@ -96,12 +92,12 @@ class Labouchere {
     for (const N& entry : *line_) room_[end_++] = entry;
   }
 
-  void make_room() {
-    room_.erase(room_.begin(), room_.begin() + std::ptrdiff_t(first_));
-    first_ = 0, end_ = room_.size();
-    if (end_ > kLongest)
+  [[gnu::noinline]] static std::vector<N> with_more_room(std::vector<N> room, std::size_t first, std::size_t least) {
+    room.erase(room.begin(), room.begin() + std::ptrdiff_t(first));
+    if (room.size() > kLongest)
       throw std::overflow_error("Labouchere's line grew past the limit of 1,000,000 stakes. Give limits= or coups=.");
-    room_.resize(std::max(end_, line_->size()) * 5 / 4 + 16);
+    room.resize(std::max(room.size(), least) * 5 / 4 + 64);
+    return room;
   }
 
   const std::vector<N>* line_;

@@ -10,7 +10,8 @@ using Lanes = u64;                    // a bit for each
 
 // A coup takes at least four cards, so at most one starts in each window of four positions.
 inline constexpr int kMaxWindows = kMaxCards / 4;
-inline constexpr int kLookAhead = 9;  // the cards that a window reads
+inline constexpr int kEntries = kMaxWindows * kMaxLanes;  // of a table by window and lane
+inline constexpr int kLookAhead = 9;                      // the cards that a window reads
 
 // A coup's outcome: the player's total in the high byte; then the banker's, and the four flags of a tally's cell.
 // Where no coup started, the high byte is 10.
@@ -39,8 +40,8 @@ constexpr int burnt_by(const Rules& rules, int rank) {
 struct alignas(64) Batch {
   u8 ranks[(kMaxCards + kLookAhead) * kMaxLanes];    // by position, to the plan's depth
   Card cards[(kMaxCards + kLookAhead) * kMaxLanes];  // the same, if suits were asked for
-  Code codes[kMaxWindows * kMaxLanes];               // by window
-  u8 offsets[kMaxWindows * kMaxLanes];               // of each coup's first card in its window
+  Code codes[kEntries];                              // by window
+  u8 offsets[kEntries];                              // of each coup's first card in its window
   ShoeId ids[kMaxLanes];
   u64 stride;   // if not 0, the shoes' numbers are this far apart, and their turns are all 0
   int lanes;    // of the engine
@@ -54,7 +55,13 @@ struct alignas(64) Batch {
 // It may read every row of windows that the plan's depth covers, so rows with no coups must hold idle codes.
 struct Histogram {
   const u16* codes = nullptr;
-  u64* counts = nullptr;
+  u64* counts = nullptr;  // by code
+
+  // Or, for a large table: a coup adds 1 to bytes[sheet_starts[its code] + its place]. When a byte goes round to 0,
+  // its index plus 1 is appended to `carried`.
+  const u32 *places = nullptr, *sheet_starts = nullptr;
+  u8* bytes = nullptr;
+  u32* carried = nullptr;
 };
 
 }  // namespace puntobanco::kernels

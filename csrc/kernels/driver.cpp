@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <stdexcept>
+#include <utility>
 
 namespace puntobanco::kernels {
 namespace {
@@ -70,10 +71,9 @@ void work(const Shoes& shoes, const Needs& needs, const Engine& engine, Team::Wo
     done += u64(std::popcount(live & ~going));
 
     const bool piece_ended = !going && waiting.count == 0;
-    if (piece_ended) into.end_piece();
+    if (piece_ended) engine.count_now(batch, std::exchange(pending, {})), into.end_piece();
     if (piece_ended || (unreported += shoes.plan.depth) > 4096) worker.advance(done), done = 0, unreported = 0;
   }
-  count_now(batch, pending);
 }
 
 }  // namespace

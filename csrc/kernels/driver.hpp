@@ -20,7 +20,7 @@ class Accumulator {
   // Adds this thread's totals to those of the run. No two threads are in it at once.
   virtual void merge() {}
 
-  Histogram pending;  // if it has codes, they are counted once after each `take`
+  Histogram pending;  // if it has codes, they are counted once, before the next call of `take` or `end_piece`
 };
 
 // A counter's bets bunch together within a shoe, so error bars come from the spread between groups of whole

@@ -18,10 +18,9 @@ inline constexpr int kHandKeys = kDeck * kDeck;
 // Where `count` files a coup: see analysis/count.cpp.
 struct Filing {
   u8 tags[16];  // by rank, as signed bytes
-  int least_count, counts, least_gap, gaps;
+  int lead, least_count, counts, least_gap, gaps;
   short lowest, highest;  // of the running counts so far, from `least_count`
 };
-inline constexpr int kPayoutBits = 12;
 
 // A run of one winner that has ended is kRunCodes * winner + its length. Codes from 2 * kRunCodes mean nothing.
 inline constexpr int kRunCodes = 256;
@@ -46,8 +45,8 @@ struct alignas(64) Bettors {
   double terms[8];              // the fields of Terms
   double payouts[4 * kCodes];   // by code: on the first side, on the second, sitting out, and idle
   double variances[2];
-  double paid[kMaxWindows * kMaxLanes];  // scratch
-  u16 keys[kMaxWindows * kMaxLanes];     // scratch
+  double paid[kEntries];  // scratch
+  u16 keys[kEntries];     // scratch
   u16 last_winner[kMaxLanes];
   Progression progression;
   int on;
@@ -87,7 +86,9 @@ struct Engine {
   int lanes;
 
   // Fills a batch's ranks, and its cards if `suits`, from its ids. It counts the histogram, if that has codes.
-  void (*shuffle)(const Plan& plan, bool suits, Batch& batch, Histogram pending);
+  void (*shuffle)(const Plan& plan, bool suits, Batch& batch, const Histogram& pending);
+  // Counts the histogram of the batch that was last dealt.
+  void (*count_now)(const Batch& batch, const Histogram& pending);
   // Fills a batch's codes and offsets from its ranks.
   void (*play)(const Plan& plan, Batch& batch);
 
@@ -99,8 +100,8 @@ struct Engine {
   void (*hands)(const Plan& plan, const Batch& batch, Card* hands);
   // The kind of payout, or table.distinct where there is no coup.
   void (*classify)(const Plan& plan, const Batch& batch, const PayTable& table, u32* kinds);
-  // A place in the window's page, above the payout's number: its kind, or its code if `kinds` is null.
-  void (*file)(const Plan& plan, const Batch& batch, const u32* kinds, Filing& filing, u32* entries, int row);
+  // The place in a sheet of [slot][running count][gap].
+  void (*file)(const Plan& plan, const Batch& batch, Filing& filing, u32* places);
   // The runs that end; and in `ends`, a row of each shoe's last run and a row of its longest.
   void (*runs)(const Batch& batch, u16* codes, u16* ends);
   void (*bet)(const Batch& batch, Bettors& bettors);

@@ -11,13 +11,14 @@ using F32 = float;
 using F64 = double;
 
 #include "portable/choose.inl"
+#include "portable/counting.inl"
 
 PB_INLINE F64 to_reals(const u16* number) { return *number; }
 PB_INLINE const u8* repeated(const u8 (&bytes)[16]) { return bytes; }
 PB_INLINE U8 lookup(const u8* table, U8 index) { return table[index]; }
 
-void shuffle(const Plan& plan, bool suits, Batch& batch, Histogram pending) {
-  for (int window = 0; pending.codes && window < batch.windows; ++window) ++pending.counts[pending.codes[window]];
+void shuffle(const Plan& plan, bool suits, Batch& batch, const Histogram& pending) {
+  count_now(batch, pending);
   const int depth = plan.depth;
   if (suits) {
     Shuffle draw(plan.rules.decks, plan.seed, batch.ids[0]);

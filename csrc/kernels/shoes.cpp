@@ -5,11 +5,7 @@
 
 namespace puntobanco::kernels {
 
-void count_now(const Batch& batch, Histogram pending) {
-  for (int i = 0; pending.codes && i < batch.windows * batch.lanes; ++i) ++pending.counts[pending.codes[i]];
-}
-
-void ShuffledShoes::deal(const Engine& engine, Reads reads, Batch& batch, Histogram pending) const {
+void ShuffledShoes::deal(const Engine& engine, Reads reads, Batch& batch, const Histogram& pending) const {
   for (int lane = 0; first_turn_ && lane < batch.shoes; ++lane)
     if (batch.fresh >> lane & 1) batch.ids[lane].turn = first_turn_, batch.stride = 0;
   if (reads == Reads::pack) return engine.shuffle({plan.rules, plan.seed, plan.rules.cards()}, true, batch, pending);
@@ -23,8 +19,8 @@ GivenShoes::GivenShoes(const Plan& plan, Range chains, std::span<const Card> car
     throw std::invalid_argument("there must be a row of cards for each shoe");
 }
 
-void GivenShoes::deal(const Engine& engine, Reads reads, Batch& batch, Histogram pending) const {
-  count_now(batch, pending);
+void GivenShoes::deal(const Engine& engine, Reads reads, Batch& batch, const Histogram& pending) const {
+  engine.count_now(batch, pending);
   const int row = plan.rules.cards(), lanes = batch.lanes;
   for (int lane = 0; lane < batch.shoes; ++lane) {
     const Card* given = &cards_[(batch.ids[lane].number - chains.first) * u64(row)];
@@ -45,9 +41,9 @@ RecordedShoes::RecordedShoes(const Plan& plan, Range chains, std::span<const u16
     throw std::invalid_argument("bounds must ascend from 0 to the number of cells, with one more than the shoes");
 }
 
-void RecordedShoes::deal(const Engine&, Reads reads, Batch& batch, Histogram pending) const {
+void RecordedShoes::deal(const Engine& engine, Reads reads, Batch& batch, const Histogram& pending) const {
   if (reads != Reads::codes) throw std::invalid_argument("these shoes were recorded without their cards");
-  count_now(batch, pending);
+  engine.count_now(batch, pending);
   std::fill_n(batch.codes, batch.windows * batch.lanes, kIdle);
   batch.windows = 0, batch.last = 0;
   for (int lane = 0; lane < batch.shoes; ++lane) {

@@ -24,7 +24,7 @@ class Shoes {
   virtual ~Shoes() = default;
 
   // Fills the batch with the shoes of its ids, and counts the histogram. Several threads call it at once.
-  virtual void deal(const Engine& engine, Reads reads, Batch& batch, Histogram pending) const = 0;
+  virtual void deal(const Engine& engine, Reads reads, Batch& batch, const Histogram& pending) const = 0;
 
   const Plan plan;
   const Range chains;
@@ -34,7 +34,7 @@ class Shoes {
 class ShuffledShoes : public Shoes {
  public:
   ShuffledShoes(const Plan& plan, Range chains, u32 first_turn = 0) : Shoes(plan, chains), first_turn_(first_turn) {}
-  void deal(const Engine& engine, Reads reads, Batch& batch, Histogram pending) const override;
+  void deal(const Engine& engine, Reads reads, Batch& batch, const Histogram& pending) const override;
 
  private:
   u32 first_turn_;
@@ -44,7 +44,7 @@ class ShuffledShoes : public Shoes {
 class GivenShoes : public Shoes {
  public:
   GivenShoes(const Plan& plan, Range chains, std::span<const Card> cards);
-  void deal(const Engine& engine, Reads reads, Batch& batch, Histogram pending) const override;
+  void deal(const Engine& engine, Reads reads, Batch& batch, const Histogram& pending) const override;
 
  private:
   std::span<const Card> cards_;
@@ -55,14 +55,11 @@ class GivenShoes : public Shoes {
 class RecordedShoes : public Shoes {
  public:
   RecordedShoes(const Plan& plan, Range chains, std::span<const u16> cells, std::span<const i64> bounds);
-  void deal(const Engine& engine, Reads reads, Batch& batch, Histogram pending) const override;
+  void deal(const Engine& engine, Reads reads, Batch& batch, const Histogram& pending) const override;
 
  private:
   std::span<const u16> cells_;
   std::span<const i64> bounds_;
 };
-
-// Counts the codes of the batch that was last dealt.
-void count_now(const Batch& batch, Histogram pending);
 
 }  // namespace puntobanco::kernels

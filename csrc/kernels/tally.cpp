@@ -8,7 +8,7 @@ namespace {
 class Tallying : public Accumulator {
  public:
   Tallying(const Plan& plan, const Engine& engine, std::span<const PayTable> bets, Tallied& total)
-      : plan_(plan), engine_(engine), bets_(bets), total_(total), kinds_(bets.empty() ? 0 : kMaxWindows * kMaxLanes) {
+      : plan_(plan), engine_(engine), bets_(bets), total_(total), kinds_(bets.empty() ? 0 : kEntries) {
     for (const PayTable& bet : bets) payouts_.emplace_back((std::size_t(bet.distinct) + 1) * copies(bet));
   }
 

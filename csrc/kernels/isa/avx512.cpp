@@ -53,6 +53,10 @@ PB_INLINE F64 to_reals(const u16* numbers) {
   return F64(wide | U64(F64{} + 0x1p52)) - 0x1p52;
 }
 
+PB_INLINE void add_product(F32& sum, float coefficient, F32 value) {
+  sum = F32(_mm512_fmadd_ps(_mm512_set1_ps(coefficient), __m512(value), __m512(sum)));
+}
+
 PB_INLINE U32 xor3(U32 a, U32 b, U32 c) { return U32(_mm512_ternarylogic_epi32(Raw(a), Raw(b), Raw(c), 0x96)); }
 
 #include "kernels/lanes/kernel.inl"

@@ -5,6 +5,7 @@
 #include "picks.inl"
 #include "pack.inl"
 #include "coups.inl"
+#include "kernels/portable/counting.inl"
 #include "shoes.inl"
 #include "kernels/portable/all.inl"
 // clang-format on

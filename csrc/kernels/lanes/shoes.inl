@@ -1,29 +1,15 @@
 // The phases put together: a batch shuffled, played, and turned round into a row for each shoe.
 
-// Counting a histogram, as a chore of the shuffle.
-struct Counting {
-  Histogram histogram;
-
-  template <int kSteps>
-  PB_INLINE void advance() {
-#pragma GCC unroll 16
-    for (int i = 0; i < kSteps; ++i) ++histogram.counts[histogram.codes[i]];
-    histogram.codes += kSteps;
-  }
-};
-
-void shuffle(const Plan& plan, bool suits, Batch& batch, Histogram pending) {
+void shuffle(const Plan& plan, bool suits, Batch& batch, const Histogram& pending) {
   U8 *const ranks = reinterpret_cast<U8*>(batch.ranks), *const cards = reinterpret_cast<U8*>(batch.cards);
   const Counters counters(batch);
-  if (!suits) {
-    if (pending.codes) return shuffle_lanes<kRanks>(plan, counters, ranks, Counting{pending});
-    return shuffle_lanes<kRanks>(plan, counters, ranks, NoChore{});
-  }
-  if (pending.codes)
-    shuffle_lanes<kDeck>(plan, counters, cards, Counting{pending});
-  else
+  if (suits) {
+    count_now(batch, pending);
     shuffle_lanes<kDeck>(plan, counters, cards, NoChore{});
-  for (int position = 0; position < plan.depth; ++position) ranks[position] = cards[position] / kSuits;
+    for (int position = 0; position < plan.depth; ++position) ranks[position] = cards[position] / kSuits;
+  } else if (!with_chore(pending, [&](auto chore) { shuffle_lanes<kRanks>(plan, counters, ranks, chore); })) {
+    shuffle_lanes<kRanks>(plan, counters, ranks, NoChore{});
+  }
 }
 
 void play(const Plan& plan, Batch& batch) {

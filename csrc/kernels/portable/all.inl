@@ -13,5 +13,5 @@
 // clang-format on
 
 consteval Engine engine_named(const char* name) {
-  return {name, kLanes, shuffle, play, rows, hands, classify, file, runs, bet, evaluate<F64>, evaluate<F32>};
+  return {name, kLanes, shuffle, count_now, play, rows, hands, classify, file, runs, bet, evaluate<F64>, evaluate<F32>};
 }

@@ -42,14 +42,14 @@ PB_INLINE N settle(const Terms<N>& terms, Purse<N>& purse, System& system, const
   const N none{}, stake = lesser(asked, terms.most_stake), cost = stake * terms.parts, net = stake * payout;
   const auto due = dealt & purse.playing(terms);
   const auto made = due & (cost <= purse.bankroll);
-  purse.uncovered = choose(due & (cost > purse.bankroll), cost, purse.uncovered);
-  purse.bankroll = choose(made, purse.bankroll + net, purse.bankroll);
-  purse.staked = choose(made, purse.staked + cost, purse.staked);
-  purse.length = choose(made, purse.length + (none + 1), purse.length);
+  purse.uncovered = (due & (cost > purse.bankroll)) ? cost : purse.uncovered;
+  purse.bankroll = made ? purse.bankroll + net : purse.bankroll;
+  purse.staked = made ? purse.staked + cost : purse.staked;
+  purse.length = made ? purse.length + (none + 1) : purse.length;
   purse.peak = greater(purse.peak, purse.bankroll);
   purse.drawdown = greater(purse.drawdown, purse.peak - purse.bankroll);
   system.settle(terms, Settled<N>{payout, stake, net});  // once a trial is over, its system no longer matters
-  return choose(made, stake, none);
+  return made ? stake : none;
 }
 
 // Each progression starts with a stake of one unit, and its other fields at 0.

@@ -33,31 +33,42 @@ struct LaneTrials {
 };
 
 template <class System>
-[[gnu::noinline]] void play_trials(const Batch& batch, Bettors& bettors) {
+[[gnu::noinline, gnu::flatten]] void play_trials(const Batch& batch, Bettors& bettors) {
   const double* given = bettors.terms;
   const F64 none{};
   const Terms<F64> terms{none + given[0], none + given[1], none + given[2], none + given[3],
                          none + given[4], none + given[5], none + given[6]};
   const F64 first_variance = none + bettors.variances[0], second_variance = none + bettors.variances[1];
 
-  for (int from = 0; from < batch.shoes; from += kReals) {
-    using Trials = LaneTrials<System>;
-    F64 fields[Trials::kFields];
-    for (int i = 0; i < Trials::kFields; ++i) std::memcpy(fields + i, bettors.state[i] + from, sizeof(F64));
-    Trials trials;
-    std::memcpy(&trials, fields, sizeof trials);
+  // Each coup waits on the one before, so two vectors of trials take turns.
+  using Trials = LaneTrials<System>;
+  constexpr int kAtOnce = kLanes > 1 ? 2 : 1;
+  for (int from = 0; from < batch.shoes; from += kAtOnce * kReals) {
+    F64 fields[kAtOnce][Trials::kFields];
+    for (int k = 0; k < kAtOnce; ++k)
+      for (int i = 0; i < Trials::kFields; ++i)
+        std::memcpy(&fields[k][i], bettors.state[i] + from + k * kReals, sizeof(F64));
+    Trials first, second;
+    std::memcpy(&first, fields[0], sizeof first), std::memcpy(&second, fields[kAtOnce - 1], sizeof second);
 
-    for (int at = from, end = batch.windows * kLanes; at < end; at += kLanes) {
+    const auto play = [&](Trials& trials, int at) {
       const F64 key = to_reals(bettors.keys + at);
       F64 payout;
       std::memcpy(&payout, bettors.paid + at, sizeof payout);
       const F64 asked = choose(key < kSatOut, trials.system.stake, none);
       const F64 stake = settle(terms, trials.purse, trials.system, key < kNoCoup, asked, payout);
       trials.variance += stake * stake * choose(key < kCodes, first_variance, second_variance);
+    };
+#pragma GCC unroll 1
+    for (int at = from, end = batch.windows * kLanes; at < end; at += kLanes) {
+      play(first, at);
+      if (kAtOnce > 1) play(second, at + kReals);
     }
 
-    std::memcpy(fields, &trials, sizeof trials);
-    for (int i = 0; i < Trials::kFields; ++i) std::memcpy(bettors.state[i] + from, fields + i, sizeof(F64));
+    std::memcpy(fields[kAtOnce - 1], &second, sizeof second), std::memcpy(fields[0], &first, sizeof first);
+    for (int k = 0; k < kAtOnce; ++k)
+      for (int i = 0; i < Trials::kFields; ++i)
+        std::memcpy(bettors.state[i] + from + k * kReals, &fields[k][i], sizeof(F64));
   }
 }
 

@@ -1,6 +1,6 @@
-// The running count in every lane, and where each coup is filed by it. analysis/count.cpp has the pages.
+// The running count in every lane, and where each coup is filed by it. analysis/count.cpp has the sheets.
 
-void file(const Plan& plan, const Batch& batch, const u32* kinds, Filing& filing, u32* entries, int row) {
+void file(const Plan& plan, const Batch& batch, Filing& filing, u32* places) {
   const Rules& rules = plan.rules;
   const u8 turned = rules.burn == kBurnByFirstCard;
   const short lags = rules.last_coup == LastCoup::one_more || rules.last_coup == LastCoup::always_one_more;
@@ -10,14 +10,16 @@ void file(const Plan& plan, const Batch& batch, const u32* kinds, Filing& filing
 
   // `before` is where the last coup started, from the start of the window in hand.
   alignas(64) short burnt[kLanes], running[kLanes], before[kLanes], gap_from[kLanes], lowest[kLanes], highest[kLanes];
+  alignas(64) u16 spread[kLanes];
   for (int lane = 0; lane < kLanes; ++lane) {
+    spread[lane] = u16(lane);
     burnt[lane] = short(turned ? tables::kBurnt.of[batch.ranks[lane]] : rules.burn);
     running[lane] = lowest[lane] = highest[lane] = short(-filing.least_count);
     before[lane] = short(burnt[lane] - 4);
     gap_from[lane] = short(burnt[lane] - turned - filing.least_gap);
   }
 
-  for (int window = 0; window < batch.windows; ++window, entries += row) {
+  for (int window = 0; window < batch.windows; ++window, places += kLanes) {
     alignas(64) signed char tags[4][kLanes];
     for (int i = 0; i < 4; ++i) {
       const int position = 4 * window + i;
@@ -30,6 +32,7 @@ void file(const Plan& plan, const Batch& batch, const u32* kinds, Filing& filing
 
     const Code* __restrict codes = batch.codes + window * kLanes;
     const u8* __restrict offsets = batch.offsets + window * kLanes;
+    const short first_slot = short(4 * window + filing.lead);
     alignas(64) u16 count_at[kLanes], slot_at[kLanes], gap_at[kLanes];
     for (int lane = 0; lane < kLanes; ++lane) {
       const short offset = offsets[lane], none = running[lane], one = short(none + tags[0][lane]),
@@ -40,19 +43,15 @@ void file(const Plan& plan, const Batch& batch, const u32* kinds, Filing& filing
       running[lane] = short(three + tags[3][lane]);
       before[lane] = short(blend(dealt, offset, before[lane]) - 4);
       lowest[lane] = lesser(lowest[lane], count), highest[lane] = greater(highest[lane], count);
-      count_at[lane] = u16(count);
-      slot_at[lane] = blend<u16>(dealt, u16(deciding + 6 * lags), 0);
-      gap_at[lane] = blend<u16>(dealt, u16(deciding - offset + gap_from[lane]), 0);
+      // Idle lanes keep to the first few places, where they do not crowd the cache.
+      slot_at[lane] = blend<u16>(dealt, u16(deciding + first_slot), 0);
+      count_at[lane] = blend<u16>(dealt, u16(count), 0);
+      gap_at[lane] = blend<u16>(dealt, u16(deciding - offset + gap_from[lane]), spread[lane]);
     }
 
-    u32* __restrict to = entries;
-    const auto place = [&](int lane) {
-      return (u16(slot_at[lane] * counts + count_at[lane]) * gaps + gap_at[lane]) << kPayoutBits;
-    };
-    if (kinds)
-      for (int lane = 0; lane < kLanes; ++lane) to[lane] = place(lane) | kinds[window * kLanes + lane];
-    else
-      for (int lane = 0; lane < kLanes; ++lane) to[lane] = place(lane) | codes[lane];
+    u32* __restrict to = places;
+    for (int lane = 0; lane < kLanes; ++lane)
+      to[lane] = (slot_at[lane] * counts + count_at[lane]) * gaps + gap_at[lane];
   }
 
   short least = filing.lowest, most = filing.highest;

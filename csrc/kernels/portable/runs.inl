@@ -1,5 +1,8 @@
 // Runs of one winner in every lane. Ties are skipped.
 
+// By arithmetic, since a choice that may keep the old value would become a store that only AVX-512 can mask.
+PB_INLINE u16 masked(u16 mask, u16 if_set, u16 if_clear) { return u16((if_set & mask) | (if_clear & ~mask)); }
+
 void runs(const Batch& batch, u16* __restrict ended, u16* __restrict ends) {
   // A run that is going on has the code that it would end with. Before the first, the code means nothing.
   // Such codes differ from lane to lane, or counting them would queue on one address.
@@ -11,11 +14,12 @@ void runs(const Batch& batch, u16* __restrict ended, u16* __restrict ends) {
     for (int lane = 0; lane < kLanes; ++lane) {
       const u16 player = codes[lane] >> 8, banker = codes[lane] >> 4 & 15, was = run[lane];
       const u16 winner = blend<u16>(banker > player, kRunCodes, 0);
-      const bool decided = (codes[lane] < kIdle) & (player != banker), goes_on = u16(was & -kRunCodes) == winner;
-      const u16 now = u16(blend(goes_on, was, winner) + 1);
-      ended[lane] = blend(decided & !goes_on, was, nothing[lane]);
-      run[lane] = blend(decided, now, was);
-      longest[lane] = greater(longest[lane], blend<u16>(decided, now % kRunCodes, 0));
+      const u16 decided = u16(-((codes[lane] < kIdle) & (player != banker)));
+      const u16 goes_on = u16(-(u16(was & -kRunCodes) == winner));
+      const u16 now = u16(masked(goes_on, was, winner) + 1);
+      ended[lane] = masked(u16(decided & ~goes_on), was, nothing[lane]);
+      run[lane] = masked(decided, now, was);
+      longest[lane] = greater(longest[lane], u16(decided & now % kRunCodes));
     }
   }
   for (int lane = 0; lane < kLanes; ++lane) ends[lane] = run[lane], ends[kLanes + lane] = longest[lane];

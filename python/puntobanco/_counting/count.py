@@ -30,7 +30,7 @@ Planes: TypeAlias = dict[int, Ints]
 
 _NO_BET = -(2**40)
 _SUMS = ("coups", "won")
-_MOST_PAYOUTS = 4095
+_MOST_PAYOUTS = 65_535
 MOST_TAG = 127
 _MOST_COUNTS = 2048  # each running count that occurs takes about half a megabyte
 
