@@ -6,7 +6,6 @@ from ._counting.count import Columns as Columns, CountStudy as CountStudy, count
 from ._counting.perfect import PerfectPlay as PerfectPlay, perfect_play as perfect_play
 from ._counting.play import Play as Play
 from ._counting.report import Report as Report, report as report
-from ._counting.tags import Tags as Tags, best_tags as best_tags
 from ._dealing.deal import coup as coup, deal as deal, play as play, shuffle as shuffle
 from ._dealing.stream import Stream as Stream, stream as stream
 from ._embedding import get_cmake_dir as get_cmake_dir, get_include as get_include
@@ -16,6 +15,7 @@ from ._game.outcomes import Winner as Winner
 from ._game.rules import Rules as Rules
 from ._odds.bet import Bet as Bet
 from ._odds.exact import Odds as Odds, PaytableRow as PaytableRow, exact as exact, expectation as expectation
+from ._odds.tags import Tags as Tags, best_tags as best_tags
 from ._records.audit import Audit as Audit, audit as audit
 from ._records.fairness import AuditTest as AuditTest
 from ._records.read import read as read

@@ -14,16 +14,16 @@ from .._engines.arguments import GROUPS, LEAD, PayTable, Shoes, Workers
 from .._game.rules import Rules, RulesLike, most_coups
 from .._odds.catalogue import BetLike, as_bet
 from .._odds.payoff import payoff_of
+from .._odds.tags import Tags, as_tags
 from .._running.loop import run_job
 from .._running.run import PathLike, ProgressLike, SeedLike, plan_run
 from .._running.study import Provenance
-from .._support.arguments import Number, exact_number, items, whole_number
+from .._support.arguments import Number, exact_number, whole_number
 from .._support.arrays import Array, Floats, Ints
 from .._support.display import Grid
 from .._support.documents import field, fraction, real
 from .._support.public import public
 from .play import HEADER, BetStudy, Play, estimate_play, group_numbers, recut, restored, slots_of, stored
-from .tags import Tags
 
 # By running count, as csrc/analysis/count.hpp has them. The last axis is the coups, then their scaled payouts.
 Planes: TypeAlias = dict[int, Ints]
@@ -31,7 +31,6 @@ Planes: TypeAlias = dict[int, Ints]
 _NO_BET = -(2**40)
 _SUMS = ("coups", "won")
 _MOST_PAYOUTS = 65_535
-MOST_TAG = 127
 _MOST_COUNTS = 2048  # each running count that occurs takes about half a megabyte
 
 
@@ -188,15 +187,16 @@ class CountStudy(BetStudy):
         tags, moments = field(document, "tags", list), field(document, "moments", dict)
         if len(tags) != 13 or {type(tag) for tag in tags} != {int}:
             raise ValueError("its tags are not 13 whole numbers")
+        reach = 4 * provenance.rules.decks * sum(map(abs, as_tags(tags)))
         question = {
             "tags": tags,
             "scale": fraction(document, "scale"),
-            "largest": field(document, "largest", int),
+            "largest": whole_number("its largest", field(document, "largest", int), 0, 2**31),
             "moments": {name: real(moments, name, -1e299) for name in ("mean", "variance", "third")},
         }
         rules, by_gap, by_group = provenance.rules, Planes(), Planes()
         for entry in field(document, "counts", list):
-            running = field(entry, "running_count", int)
+            running = whole_number("its running_count", field(entry, "running_count", int), -reach, reach)
             by_gap[running] = restored(entry, "by_cards", "unseen", _unseen_cards(rules), _SUMS)
             by_group[running] = restored(entry, "by_group", "group", group_numbers(rules), _SUMS).swapaxes(0, 1).copy()
             if not np.array_equal(by_gap[running].sum(axis=1), by_group[running].sum(axis=0)):
@@ -284,7 +284,7 @@ def count(
     """
     bet = as_bet(bet)
     run = plan_run(shoes, rules, seed, first_shoe, threads, engine, progress, executor)
-    by_rank = _checked_tags(tags.tags if isinstance(tags, Tags) else tags, run.shoes.rules)
+    _check_tags_fit(by_rank := as_tags(tags), run.shoes.rules)
     payoff = payoff_of(bet, run.shoes.rules)
     if len(payoff.floats) > _MOST_PAYOUTS:
         raise ValueError(f"bet {bet.name!r} has {len(payoff.floats):,} payouts, and count takes {_MOST_PAYOUTS:,}")
@@ -309,20 +309,13 @@ def _count(
     return CountStudy(Provenance.of(shoes, workers), question, planes)
 
 
-def _checked_tags(tags: object, rules: Rules) -> tuple[int, ...]:
-    wanted = "10 whole numbers, ace to ten, or 13, ace to king"
-    given = [whole_number("each of tags", tag, -MOST_TAG, MOST_TAG) for tag in items("tags", tags, wanted)]
-    if len(given) not in (10, 13):
-        raise ValueError(f"tags must be {wanted}, not {len(given)}")
-    by_rank = (*given, *given[-1:] * (13 - len(given)))
-
+def _check_tags_fit(by_rank: Sequence[int], rules: Rules) -> None:
     # An unbalanced count drifts through the shoe; around that it strays six standard deviations either way.
     drift = 4 * rules.decks * sum(by_rank)
     spread = math.sqrt(rules.decks * (sum(tag**2 for tag in by_rank) - sum(by_rank) ** 2 / 13))
     if (counts := round(abs(drift) + 12 * spread)) > _MOST_COUNTS:
         raise ValueError(
-            f"tags={given} are too large for the tally: with decks={rules.decks} the running count would take about "
+            f"these tags are too large for the tally: with decks={rules.decks} the running count would take about "
             f"{counts} values, and the limit is {_MOST_COUNTS}. "
             f"Divide the tags by {math.ceil(counts / _MOST_COUNTS)} and round them."
         )
-    return by_rank

@@ -95,7 +95,7 @@ class BetStudy(Study):
         if not np.all((shoes <= coups) & (coups <= shoes * float(most_coups(self.rules)))):
             raise ValueError("its shoes cannot have held its coups")
         check_summaries(document, coups=sum(coups.tolist()))
-        self._question |= {"bet": field(document, "bet", str), "payoff": payoff}
+        self._question = {"bet": field(document, "bet", str), "payoff": payoff} | self._question
         return self
 
 

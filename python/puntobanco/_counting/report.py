@@ -19,6 +19,7 @@ from .._odds.bet import Bet
 from .._odds.catalogue import CATALOGUE, BetLike, as_bet
 from .._odds.exact import Odds, exact
 from .._odds.payoff import by_rank
+from .._odds.tags import MOST_LEVEL, Tags, tags_for
 from .._running.run import ProgressLike, SeedLike, plan_run
 from .._support.arguments import file_path, whole_number
 from .._support.display import Grid, printable
@@ -31,7 +32,6 @@ from .._version import __version__
 from .count import CountStudy, count
 from .perfect import PerfectPlay, perfect_play
 from .play import HEADER, Play, recut
-from .tags import MOST_LEVEL, Tags, tags_for
 
 _PERFECT, _COUNT = "#1d3f72", "#c2571a"
 _WITHIN = 1.96  # standard errors, for 95%

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._game.rules import RulesLike
-from .._odds.catalogue import BetLike, as_bet
-from .._odds.exact import exact
-from .._support.arguments import whole_number
+from .._support.arguments import items, whole_number
 from .._support.public import public
+from .catalogue import BetLike, as_bet
+from .exact import exact
 
 MOST_LEVEL = 12
+MOST_TAG = 127
 
 
 @public
@@ -24,6 +25,16 @@ class Tags:
 
     tags: tuple[int, ...]
     correlation: float
+
+
+def as_tags(tags: object) -> tuple[int, ...]:
+    """By rank, ace to king."""
+    wanted = "10 whole numbers, ace to ten, or 13, ace to king"
+    given = items("tags", tags.tags if isinstance(tags, Tags) else tags, wanted)
+    whole = [whole_number("each of tags", tag, -MOST_TAG, MOST_TAG) for tag in given]
+    if len(whole) not in (10, 13):
+        raise ValueError(f"tags must be {wanted}, not {len(whole)}")
+    return (*whole, *whole[-1:] * (13 - len(whole)))
 
 
 def best_tags(bet: BetLike, level: int = 2, rules: RulesLike = None) -> Tags:
