@@ -4,7 +4,7 @@
 >>> pb.simulate(shoes=1000, seed=1).coups
 81849
 
-Everything public is named here, or in `bets`, `systems` and `reference`. The rest is private.
+Everything public is named here, or in `bets`, `shuffles`, `systems` and `reference`. The rest is private.
 """
 
 import lazy_loader as _lazy_loader

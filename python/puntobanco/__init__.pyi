@@ -1,4 +1,4 @@
-from . import bets as bets, reference as reference, systems as systems
+from . import bets as bets, reference as reference, shuffles as shuffles, systems as systems
 from ._betting.backtest import backtest as backtest
 from ._betting.streaks import Streaks as Streaks, streaks as streaks
 from ._betting.trials import Replay as Replay, Trials as Trials

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 from .._support.arguments import exact_number, is_number, one_of, pair, shown, whole_number
 from .._support.public import public
+from .procedure import Procedure, Step, as_document, check_pack, from_document
 
 # The fewest cards that each ending needs behind the cut card.
 LEAST_CUT_CARD = {"finish": 6, "stop": 6, "one_more": 11, "always_one_more": 12}
@@ -26,7 +27,7 @@ PRESETS: dict[str, dict[str, Any]] = {
 
 
 @public
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Rules:
     """The rules of a game. The defaults are those of Spanish casinos.
 
@@ -40,6 +41,7 @@ class Rules:
         variant: "standard", or one with no commission: "ez" or "half_on_six".
         commission: The share of the banker's winnings that the house keeps, in the standard variant.
         tie_pays: The odds to 1 on the tie bet.
+        shuffle: A casino's own `shuffles.Procedure`, or None for a perfect shuffle of every shoe.
     """
 
     decks: int = 8
@@ -51,6 +53,7 @@ class Rules:
     variant: str = "standard"
     commission: float = 0.05
     tie_pays: float = 8
+    shuffle: Procedure | None = None
 
     def __post_init__(self) -> None:
         checked = {
@@ -66,8 +69,12 @@ class Rules:
         }
         vars(self).update(checked)
         _check_room(self)
+        _check_shuffle(self.shuffle, self.decks)
         if self.variant != "standard" and self.commission not in (0, Rules.commission):
             _warn_the_maker(f'commission={self.commission} is ignored, since variant="{self.variant}" has none')
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(f'{name}={getattr(self, name)!r}' for name in as_fields(self))})"
 
     @classmethod
     def preset(cls, name: str, **changes: Any) -> "Rules":
@@ -135,6 +142,19 @@ def _check_room(rules: Rules) -> None:
         )
 
 
+def _check_shuffle(value: object, decks: int) -> None:
+    if isinstance(value, Procedure):
+        check_pack(value.steps, 52 * decks)
+    elif value is not None:
+        hint = " Put the steps in one: Procedure([...])." if isinstance(value, Step | list | tuple) else ""
+        raise TypeError(f"shuffle must be a puntobanco.shuffles.Procedure or None, not {shown(value)}.{hint}")
+
+
+def chain_length(rules: Rules) -> int:
+    """Shoe n is in chain n // this. Chains are independent of each other."""
+    return rules.shuffle.change_every if rules.shuffle else 1
+
+
 def cut_range(rules: Rules) -> tuple[int, int]:
     return rules.cut_card if isinstance(rules.cut_card, tuple) else (rules.cut_card, rules.cut_card)
 
@@ -146,9 +166,8 @@ def most_coups(rules: Rules) -> int:
 
 def as_fields(rules: Rules) -> dict[str, Any]:
     """For storing. A field that is newer than version 1 is left out while it has its default."""
-    return {
-        name: value for name, value in vars(rules).items() if name in _FIRST_FIELDS or value != getattr(Rules, name)
-    }
+    fields = {name: value for name, value in vars(rules).items() if name in _FIRST_FIELDS}
+    return fields | ({"shuffle": as_document(rules.shuffle)} if rules.shuffle else {})
 
 
 def from_fields(fields: dict[str, Any]) -> Rules:
@@ -156,7 +175,8 @@ def from_fields(fields: dict[str, Any]) -> Rules:
     if odd := (_FIRST_FIELDS - fields.keys()) | (fields.keys() - vars(Rules()).keys()):
         raise ValueError(f"its rules have missing or unknown fields: {shown(sorted(odd))}")
     try:
-        return Rules(**fields)
+        shuffle = None if fields.get("shuffle") is None else from_document(fields["shuffle"])
+        return Rules(**fields | {"shuffle": shuffle})
     except TypeError as error:
         raise ValueError(error) from None
 

@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable
-from dataclasses import asdict
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 from .. import _core
@@ -195,7 +194,7 @@ S = TypeVar("S", bound=Study)
 def together(study: S, other: S) -> S:
     """Raises ValueError with the cause alone."""
     if study.rules != other.rules:
-        ours, theirs = asdict(study.rules), asdict(other.rules)
+        ours, theirs = (vars(Rules()) | vars(each.rules) for each in (study, other))  # old pickles lack new fields
         fields = (f"{name} is {ours[name]!r} and {theirs[name]!r}" for name in ours if ours[name] != theirs[name])
         raise ValueError(f"different rules: {', '.join(fields)}")
     study._check_same_question(other)

@@ -10,8 +10,8 @@ import numpy as np
 
 from .._engines.arguments import FOLLOW, GROUPS, LEAD, Backtest, PayTable, Shoes, Workers
 from .._support.arrays import Array, Bytes, Floats, Ints
-from ._game import Coup, Outcome, play_shoe, result_of
-from ._stream import cards_behind, cards_of
+from ._game import Coup, Outcome, play_shoe, result_of, shoe_of
+from ._stream import cards_behind
 from ._trials import Trial as Trial
 
 _SHAPE = (10, 10, 2, 2, 2, 2)
@@ -21,7 +21,7 @@ _CELLS = {outcome: cell for cell, outcome in enumerate(_OUTCOMES)}
 
 def _cards(shoe: Shoes) -> Iterator[int]:
     given = shoe.cards
-    return cards_of(shoe.rules.decks, shoe.seed, shoe.first, shoe.turn) if given is None else iter(given[0].tolist())
+    return shoe_of(shoe.rules, shoe.seed, shoe.first, shoe.turn) if given is None else iter(given[0].tolist())
 
 
 def _coups(shoe: Shoes) -> Iterator[Coup]:

@@ -2,11 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
 
+from .._game.procedure import LONGEST_CHAIN
 from .._game.rules import Rules
-from ._stream import cards_behind, cards_of
+from ._shuffles import perform, wash
+from ._stream import FOR_BASKET, FOR_STEPS, cards_behind, cards_of, words_for
 
 # The player's total, the banker's, whether each drew, and whether each has a pair: an index into a tally.
 Outcome = tuple[int, ...]
@@ -120,9 +123,50 @@ def play_shoe(rules: Rules, cards: Iterable[int], behind: int) -> Iterator[Coup]
             announced_last = True
 
 
+def gathered(rules: Rules, cards: list[int], seed: int, shoe: int, turn: int = 0) -> list[int]:
+    """A shoe that has been played, as its procedure picks it up: the cards' positions in it, from the top down."""
+    assert rules.shuffle
+    coups = list(play_shoe(rules, cards, cards_behind(rules, seed, shoe, turn)))
+    used = list(range(coups[0].start))
+    for player, banker, start in coups:
+        places = list(range(start, start + len(player) + len(banker)))
+        if rules.shuffle.pickup == "hands":
+            first, second, third, fourth, *thirds = places
+            if rules.deal == "alternate":
+                second, third = third, second
+            places = [first, second, *thirds[: len(player) - 2], third, fourth, *thirds[len(player) - 2 :]]
+        used += places
+    if rules.shuffle.pickup == "basket":
+        used = wash(used, words_for(seed, shoe, FOR_BASKET, turn))
+    return used + list(range(len(used), len(cards)))
+
+
+@lru_cache(LONGEST_CHAIN)
+def _shuffled_and_gathered(rules: Rules, pack: bytes, seed: int, shoe: int, turn: int) -> tuple[bytes, bytes]:
+    assert rules.shuffle
+    cards = perform(rules.shuffle.steps, list(pack), words_for(seed, shoe, FOR_STEPS, turn))
+    return bytes(cards), bytes(cards[place] for place in gathered(rules, cards, seed, shoe, turn))
+
+
+def shoe_of(rules: Rules, seed: int, shoe: int, turn: int = 0) -> Iterator[int]:
+    """One shoe of a seed, in dealing order. Under a procedure, a trial's shoe follows its turn before; and turn 0
+    follows the shoe with the number before."""
+    if rules.shuffle is None:
+        return cards_of(rules.decks, seed, shoe, turn)
+    since_the_change = (shoe + turn) % rules.shuffle.change_every
+    chain = [(shoe + min(at, 0), max(at, 0)) for at in range(turn - since_the_change, turn + 1)]
+    if rules.shuffle.start == "washed":
+        pack = bytes(cards_of(rules.decks, seed, *chain[0]))
+    else:
+        pack = bytes(4 * rank + suit for suit in range(4) for rank in range(13)) * rules.decks
+    for each in chain:
+        cards, pack = _shuffled_and_gathered(rules, pack, seed, *each)
+    return iter(cards)
+
+
 def deal(rules: Rules, seed: int, shoe: int, turn: int = 0) -> Iterator[Coup]:
     """The coups of one shoe of a seed."""
-    return play_shoe(rules, cards_of(rules.decks, seed, shoe, turn), cards_behind(rules, seed, shoe, turn))
+    return play_shoe(rules, shoe_of(rules, seed, shoe, turn), cards_behind(rules, seed, shoe, turn))
 
 
 def tally(rules: Rules, seed: int, shoes: Iterable[int]) -> Counter[Outcome]:

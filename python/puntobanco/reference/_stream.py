@@ -7,7 +7,7 @@ from .._game.rules import Rules
 STREAM_VERSION = 1
 
 _WORD = 2**32
-_FOR_CARDS, _FOR_CUT_CARD = 0, 1
+FOR_CARDS, FOR_CUT_CARD, FOR_STEPS, FOR_BASKET = range(4)
 
 Words = tuple[int, int, int, int]
 
@@ -36,7 +36,7 @@ def _rotate(word: int, bits: int) -> int:
     return (word << bits) % _WORD | word >> (32 - bits)
 
 
-def _words(seed: int, shoe: int, purpose: int, turn: int) -> Iterator[int]:
+def words_for(seed: int, shoe: int, purpose: int, turn: int) -> Iterator[int]:
     return xoshiro(philox((shoe % _WORD, shoe // _WORD, purpose, turn), seed))
 
 
@@ -50,7 +50,7 @@ def uniform(words: Iterator[int], choices: int) -> int:
 
 def cards_of(decks: int, seed: int, shoe: int, turn: int = 0) -> Iterator[int]:
     """Takes cards out of a sorted pack, two for each word."""
-    words = _words(seed, shoe, _FOR_CARDS, turn)
+    words = words_for(seed, shoe, FOR_CARDS, turn)
     pack = sorted(list(range(52)) * decks)
     while pack:
         left = len(pack)
@@ -68,4 +68,4 @@ def cards_behind(rules: Rules, seed: int, shoe: int, turn: int = 0) -> int:
     if isinstance(rules.cut_card, int):
         return rules.cut_card
     low, high = rules.cut_card
-    return low + uniform(_words(seed, shoe, _FOR_CUT_CARD, turn), high - low + 1)
+    return low + uniform(words_for(seed, shoe, FOR_CUT_CARD, turn), high - low + 1)

@@ -1,0 +1,104 @@
+// A casino's procedure, and doing it to a pack. reference/_shuffles.py states each step, and the two must agree:
+// the cards that come out are a stored format. No step looks at a card, so any bytes can stand for the pack.
+#pragma once
+
+#include <vector>
+
+#include "engine.hpp"
+#include "replay.hpp"
+
+namespace puntobanco::kernels {
+
+struct Step {
+  enum class Kind { riffle, strip, cut, zones, stepladder, shelf, slug, wash };
+  Kind kind;
+  int size = 0;                    // times, the fewest packets, margin, grab, shelves or cards
+  int most = 0;                    // packets
+  std::vector<double> drops = {};  // of a riffle in packets
+  std::vector<Step> steps = {};
+};
+
+enum class Start { washed, fresh };  // Python's "washed" and "new"
+enum class Pickup { dealt, hands, basket };
+
+struct Procedure {
+  std::vector<Step> steps;
+  Start start = Start::washed;
+  u32 change_every = 8;
+  Pickup pickup = Pickup::dealt;
+};
+
+inline constexpr int kMaxPasses = 1000, kMaxDepth = 4, kMaxDrops = 32, kMaxShelves = 100;
+inline constexpr u32 kLongestChain = 10000;
+
+// The Philox purposes that follow those of puntobanco/stream.hpp. The basket's is that of the shoe picked up.
+inline constexpr u32 kForSteps = 2, kForBasket = 3;
+
+// Throws std::invalid_argument if it is past a limit.
+void check(const Procedure& procedure);
+
+// Cards from the top down. They are moved in whole blocks, which spill into the margins.
+struct alignas(64) Pile {
+  static constexpr int kMargin = 64;
+  u8 bytes[kMargin + kMaxCards + kMargin + 16] = {};
+
+  u8* top() { return bytes + kMargin; }
+  const u8* top() const { return bytes + kMargin; }
+};
+
+// Exactly uniform below `choices`.
+inline u32 uniform(detail::Generator& words, u32 choices) { return u32(u64(words.unbiased_word(choices)) * choices >> 32); }
+
+template <class T>
+void wash(T* pack, int cards, detail::Generator& words) {
+  detail::Generator own = words;  // or each byte stored would force it to be loaded again
+  for (int place = cards - 1; place > 0; --place) std::swap(pack[place], pack[uniform(own, u32(place + 1))]);
+  words = own;
+}
+
+// One thread's room for doing steps. It is too large for a stack.
+class Shuffler {
+ public:
+  explicit Shuffler(const Engine& engine) : engine_(engine) {}
+
+  // Does checked steps to the first `cards` of a pile. A shoe's words are generator_for(seed, its id, kForSteps).
+  void shuffle(const std::vector<Step>& steps, detail::Generator words, Pile& pile, int cards);
+  // The same shuffle as a permutation: for each position afterwards, where its card was before.
+  void trace(const std::vector<Step>& steps, detail::Generator words, u16* origins, int cards);
+
+ private:
+  const u8* perform(const std::vector<Step>& steps, const u8* from, int cards, int depth);
+  void riffle(const u8* from, int cards, u8* to);
+  void riffle_in_packets(const std::vector<double>& drops, const u8* from, int cards, u8* to);
+  void strip(const Step& step, const u8* from, int cards, u8* to);
+  void cut(const Step& step, const u8* from, int cards, u8* to);
+  void in_grabs(const Step& step, const u8* from, int cards, u8* to, int depth);
+  void shelf(const Step& step, const u8* from, int cards, u8* to);
+  int between(int low, int high) { return low + int(uniform(words_, u32(high - low + 1))); }
+
+  const Engine& engine_;
+  detail::Generator words_{};
+  Pile results_[kMaxDepth + 1][2], grabs_[kMaxDepth];
+};
+
+// Puts `pack`, which has an entry for each position of a played shoe, in the order in which that shoe is picked up.
+// It may be the shoe's `cards` themselves.
+template <class T>
+void gather(const Plan& plan, Pickup pickup, ShoeId id, const Card* cards, T* pack) {
+  if (pickup == Pickup::hands) {
+    const int second = plan.rules.deal == Deal::pairs ? 1 : 2;
+    replay(plan, id, cards, [&](const Coup& coup, int start) {
+      T* const dealt = pack + start;
+      const T player_second = dealt[second], banker_first = dealt[3 - second], banker_second = dealt[3], fifth = dealt[4];
+      const int drew = coup.player_drew;
+      dealt[1] = player_second, dealt[2] = fifth, dealt[2 + drew] = banker_first, dealt[3 + drew] = banker_second;
+    });
+  } else if (pickup == Pickup::basket) {
+    int used = 0;
+    replay(plan, id, cards, [&](const Coup& coup, int start) { used = start + coup.cards(); });
+    detail::Generator words = detail::generator_for(plan.seed, id, kForBasket);
+    wash(pack, used, words);
+  }
+}
+
+}  // namespace puntobanco::kernels
