@@ -1,4 +1,9 @@
-"""How often 95% intervals cover the truth, and how often honest shoes fail an audit. It takes some minutes."""
+"""How often 95% intervals cover the truth, and how often honest shoes fail an audit. It takes some minutes.
+
+Name some of the measures to run only those.
+"""
+
+import sys
 
 import numpy as np
 
@@ -66,6 +71,35 @@ def backtesting() -> None:
     show("`backtest`: 1,000 trials", ["System", "loss_per_unit_staked", "profit"], rows)
 
 
+def shuffling() -> None:
+    """Under a mere cut, a shoe soon falls into the coups of the one before, so a chain's shoes are much alike."""
+    sh, rows = pb.shuffles, []
+    for name, procedure in {
+        "A cut": sh.Procedure([sh.Cut()]),
+        "No shuffle": sh.Procedure([]),
+        "New packs, one riffle": sh.Procedure([sh.Riffle()], start="new", pickup="hands"),
+    }.items():
+        rules = pb.Rules(decks=2, shuffle=procedure)
+
+        def figures(chains: int, seed: int, rules: pb.Rules = rules) -> dict[str, pb.Estimate]:
+            shoes, run = 8 * chains, {"rules": rules, "seed": seed, "threads": 1, "progress": False}
+            result, play = pb.simulate(shoes, **run), pb.count("dragon7", TAGS, shoes, **run).at(4)
+            trials = pb.backtest(pb.systems.Martingale(), shoes, bankroll=15, coups=30, **run)
+            return {
+                "`simulate`: banker's edge": result.house_edge("banker"),
+                "`simulate`: chance of a tie": result.probability("tie"),
+                "`count`: frequency": play.frequency,
+                "`count`: win a shoe": play.win_per_shoe,
+                "`perfect_play`: win a shoe": pb.perfect_play("dragon7", shoes // 8, **run).win_per_shoe,
+                "`backtest`: ruin": trials.ruin,
+                "`backtest`: profit": trials.profit,
+            }
+
+        truths, runs = figures(10**6, RUNS), [figures(1024, seed) for seed in range(RUNS)]
+        rows.append([name, *(covered([run[figure] for run in runs], truth.value) for figure, truth in truths.items())])
+    show("Very poor shuffles: two decks, 1,024 chains of 8 shoes; 128 for perfect play", ["Procedure", *truths], rows)
+
+
 def auditing() -> None:
     rows = [
         [f"{shoes:,}", f"{np.mean([not pb.audit(pb.deal(shoes, seed=seed)).passed for seed in range(RUNS)]):.2%}"]
@@ -75,5 +109,8 @@ def auditing() -> None:
 
 
 if __name__ == "__main__":
-    for measure in simulating, counting, playing_perfectly, backtesting, auditing:
-        measure()
+    measures = {
+        each.__name__: each for each in (simulating, counting, playing_perfectly, backtesting, shuffling, auditing)
+    }
+    for name in sys.argv[1:] or measures:
+        measures[name]()

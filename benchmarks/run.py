@@ -107,6 +107,32 @@ def rules(bench: Bench) -> None:
     show("Rules", ["Change", "Cards used", "A shoe", "T", "T for 1,000 cards"], rows)
 
 
+def shuffles(bench: Bench) -> None:
+    sh, drops = pb.shuffles, [0.66, 0.26, 0.05, 0.02, 0.01]
+
+    def house(drops: list[float] | None = None, **options: object) -> pb.shuffles.Procedure:
+        zones = sh.Zones(grab=52, steps=[sh.Riffle(2, drops), sh.Strip(), sh.Riffle(1, drops)])
+        return sh.Procedure([zones, sh.Cut()], **options)
+
+    procedures = {
+        "Zones of two riffles, a strip and a riffle; then a cut": house(),
+        "The same, with `drops`": house(drops),
+        'The same, with `pickup="hands"`': house(pickup="hands"),
+        'The same, with `pickup="basket"`': house(pickup="basket"),
+        "Seven riffles of the whole pack": sh.Procedure([sh.Riffle(7)]),
+        "`Stepladder()`": sh.Procedure([sh.Stepladder()]),
+        "`Shelf()`": sh.Procedure([sh.Shelf()]),
+        "`Wash()`": sh.Procedure([sh.Wash()]),
+    }
+    works = {
+        name: Work(bench.simulating(dataclasses.replace(RULES, shuffle=procedure)), 50_000)
+        for name, procedure in procedures.items()
+    }
+    timings = against(bench.textbook, works, bench.turns)
+    rows = [[name, duration(seconds), figure(ratio)] for name, (seconds, ratio) in timings.items()]
+    show(f"Real shuffles: `simulate`, on {bench.engine}", ["Procedure", "A shoe", "T"], rows)
+
+
 def questions(bench: Bench) -> None:
     """Against S, the time of `simulate` for a shoe under the same rules."""
     quiet = {"threads": 1, "engine": bench.engine, "rules": "las_vegas", "progress": False}
@@ -238,7 +264,8 @@ def scaling(bench: Bench) -> None:
 
 def main() -> None:
     sections = {
-        section.__name__: section for section in (engines, rules, questions, analyses, cython, overheads, scaling)
+        section.__name__: section
+        for section in (engines, rules, shuffles, questions, analyses, cython, overheads, scaling)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(sections)}; by default, all")

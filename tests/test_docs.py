@@ -41,7 +41,9 @@ def test_a_page(page, command, tmp_path, monkeypatch):
         assert (page.parent / link).exists()
 
 
-@pytest.mark.parametrize("module", [pb, pb.bets, pb.systems, pb.reference], ids=lambda module: module.__name__)
+@pytest.mark.parametrize(
+    "module", [pb, pb.bets, pb.shuffles, pb.systems, pb.reference], ids=lambda module: module.__name__
+)
 def test_a_modules_docstring(module):
     examples = doctest.DocTestParser().get_doctest(module.__doc__, {}, module.__name__, None, 0)
     failed, tried = doctest.DocTestRunner().run(examples)

@@ -160,7 +160,7 @@ def test_coups_in_a_shoe(behind, ending, eight, six):
 
 def test_presets():
     assert pb.Rules.preset("spain") == pb.Rules()
-    assert dataclasses.astuple(pb.Rules()) == (8, 7, "finish", "first_card", "pairs", None, "standard", 0.05, 8)
+    assert dataclasses.astuple(pb.Rules()) == (8, 7, "finish", "first_card", "pairs", None, "standard", 0.05, 8, None)
     assert pb.Rules.preset("las_vegas", decks=6) == pb.Rules(
         decks=6, cut_card=14, last_coup="one_more", deal="alternate"
     )

@@ -37,12 +37,12 @@ def surface():
                 }
                 yield from lines(f"{prefix}.{name}", member, sorted(field for field in found if field[0] != "_"))
 
-    for module in (pb, pb.systems, pb.reference, pb.bets):
+    for module in (pb, pb.systems, pb.reference, pb.bets, pb.shuffles):
         names = getattr(module, "__all__", None) or [name for name in vars(module) if name[0] != "_"]
         yield from lines(module.__name__, module, sorted(names))
 
 
-CONSTRUCTED = {"Rules", "Bet", "Table", "Estimate", *pb.systems.__all__}
+CONSTRUCTED = {"Rules", "Bet", "Table", "Estimate", *pb.systems.__all__, *pb.shuffles.__all__}
 
 
 def test_the_public_surface_is_the_listed_one():
@@ -54,7 +54,7 @@ def test_no_submodule_hides_a_function():
     public = {module.name for module in pkgutil.iter_modules(pb.__path__) if module.name[0] != "_"}
     assert (
         public
-        == {"bets", "reference", "systems"}
+        == {"bets", "reference", "shuffles", "systems"}
         == {name for name in pb.__all__ if inspect.ismodule(getattr(pb, name))}
     )
 
@@ -122,7 +122,9 @@ def test_pickles_stored_by_version_1():
 
 
 def test_every_annotation_resolves():
-    members = [getattr(module, name) for module in (pb, pb.systems, pb.reference) for name in module.__all__]
+    members = [
+        getattr(module, name) for module in (pb, pb.systems, pb.shuffles, pb.reference) for name in module.__all__
+    ]
     classes = list(filter(inspect.isclass, members))
     methods = [method for kind in classes for _, method in inspect.getmembers(kind, inspect.isfunction)]
     for member in (*filter(inspect.isfunction, members), *classes, *methods):

@@ -17,9 +17,10 @@ constexpr std::size_t kMostSheets = 32;
 
 class Counting : public Accumulator {
  public:
-  Counting(const Plan& plan, const Engine& engine, const Filing& filing, std::span<const i64> payouts,
+  Counting(const Shoes& shoes, const Engine& engine, const Filing& filing, std::span<const i64> payouts,
            const PayTable* table, CountTables& total)
-      : plan_(plan),
+      : shoes_(shoes),
+        plan_(shoes.plan),
         engine_(engine),
         filing_(filing),
         table_(table),
@@ -46,7 +47,7 @@ class Counting : public Accumulator {
   Lanes take(const Batch& batch) override {
     carry();
     const int entries = batch.windows * batch.lanes;
-    group_ = int(batch.ids[0].number % kGroups);
+    group_ = shoes_.group_of(batch.ids[0]);
     engine_.file(plan_, batch, filing_, places_);
     if (table_) {
       engine_.classify(plan_, batch, *table_, kinds_);
@@ -114,6 +115,7 @@ class Counting : public Accumulator {
     if (!plane.by_group) plane.by_group = std::make_unique<CountCell[]>(std::size_t(kGroups * total_.slots));
   }
 
+  const Shoes& shoes_;
   const Plan& plan_;
   const Engine& engine_;
   Filing filing_;
@@ -157,7 +159,7 @@ CountTables count(const Shoes& shoes, const std::array<int, kRanks>& tags, std::
                     std::vector<CountPlane>(std::size_t(filing.counts))};
   const Needs needs{table && table->suited ? Reads::suits : Reads::ranks, 1 << 18, true};
   drive(shoes, needs, team,
-        [&] { return std::make_unique<Counting>(shoes.plan, team.engine, filing, payouts, table, total); });
+        [&] { return std::make_unique<Counting>(shoes, team.engine, filing, payouts, table, total); });
   return total;
 }
 

@@ -17,12 +17,18 @@ void take_out(Counts& counts, int variable) {
 
 class PlayingPerfectly : public Accumulator {
  public:
-  PlayingPerfectly(const Plan& plan, const Engine& engine, const Polynomial& polynomial, double parts,
+  PlayingPerfectly(const Shoes& shoes, const Engine& engine, const Polynomial& polynomial, double parts,
                    std::vector<PerfectCell>& total)
-      : plan_(plan), engine_(engine), polynomial_(polynomial), parts_(parts), total_(total), own_(total.size()) {}
+      : shoes_(shoes),
+        plan_(shoes.plan),
+        engine_(engine),
+        polynomial_(polynomial),
+        parts_(parts),
+        total_(total),
+        own_(total.size()) {}
 
   Lanes take(const Batch& batch) override {
-    PerfectCell* const group = &own_[batch.ids[0].number % kGroups * u64(slots_of(plan_))];
+    PerfectCell* const group = &own_[std::size_t(shoes_.group_of(batch.ids[0]) * slots_of(plan_))];
     int rows = 0;
     for (int lane = 0; lane < batch.shoes; ++lane) rows = gather(batch, lane, rows);
     for (int row = 0; row < rows; ++row) ++group[slots_[row]].coups;
@@ -73,6 +79,7 @@ class PlayingPerfectly : public Accumulator {
   }
 
   static constexpr int kRows = kMaxLanes * kMaxCoups;
+  const Shoes& shoes_;
   const Plan& plan_;
   const Engine& engine_;
   const Polynomial& polynomial_;
@@ -90,7 +97,7 @@ class PlayingPerfectly : public Accumulator {
 std::vector<PerfectCell> perfect_play(const Shoes& shoes, const Polynomial& polynomial, double parts, Team& team) {
   std::vector<PerfectCell> total(std::size_t(kGroups * slots_of(shoes.plan)));
   drive(shoes, {Reads::ranks, kMaxLanes, true}, team,
-        [&] { return std::make_unique<PlayingPerfectly>(shoes.plan, team.engine, polynomial, parts, total); });
+        [&] { return std::make_unique<PlayingPerfectly>(shoes, team.engine, polynomial, parts, total); });
   return total;
 }
 

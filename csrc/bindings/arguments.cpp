@@ -12,15 +12,52 @@ Enum named(const std::string& name, std::initializer_list<const char*> names) {
   return Enum(found - names.begin());
 }
 
+// A number, or a pair (low, high).
+std::pair<int, int> to_span(py::handle owner, const char* name) {
+  if (!py::isinstance<py::int_>(owner.attr(name))) return field<std::pair<int, int>>(owner, name);
+  return {field<int>(owner, name), field<int>(owner, name)};
+}
+
+std::vector<Step> to_steps(py::handle owner, int depth) {
+  if (depth > kMaxDepth) throw py::value_error("a procedure's steps are nested too deep");
+  std::vector<Step> steps;
+  for (const py::handle given : owner.attr("steps")) {
+    Step& step = steps.emplace_back(
+        Step{named<Step::Kind>(field<std::string>(py::type::handle_of(given), "__name__"),
+                               {"Riffle", "Strip", "Cut", "Zones", "Stepladder", "Shelf", "Slug", "Wash"})});
+    switch (step.kind) {
+      case Step::Kind::riffle:
+        step.size = field<int>(given, "times");
+        step.drops = field<std::optional<std::vector<double>>>(given, "drops").value_or(std::vector<double>());
+        break;
+      case Step::Kind::strip: std::tie(step.size, step.most) = to_span(given, "packets"); break;
+      case Step::Kind::cut: step.size = field<int>(given, "margin"); break;
+      case Step::Kind::zones:
+      case Step::Kind::stepladder:
+        step.size = field<int>(given, "grab"), step.steps = to_steps(given, depth + 1);
+        break;
+      case Step::Kind::shelf: step.size = field<int>(given, "shelves"); break;
+      case Step::Kind::slug: step.size = field<int>(given, "cards"), step.steps = to_steps(given, depth + 1); break;
+      case Step::Kind::wash: break;
+    }
+  }
+  return steps;
+}
+
 }  // namespace
+
+Procedure to_procedure(py::handle given) {
+  Procedure procedure{to_steps(given, 0), named<Start>(field<std::string>(given, "start"), {"washed", "new"}),
+                      field<u32>(given, "change_every"),
+                      named<Pickup>(field<std::string>(given, "pickup"), {"dealt", "hands", "basket"})};
+  check(procedure);
+  return procedure;
+}
 
 Rules to_rules(py::handle given) {
   Rules rules;
   rules.decks = field<int>(given, "decks");
-  if (py::isinstance<py::int_>(given.attr("cut_card")))
-    rules.cut_low = rules.cut_high = field<int>(given, "cut_card");
-  else
-    std::tie(rules.cut_low, rules.cut_high) = field<std::pair<int, int>>(given, "cut_card");
+  std::tie(rules.cut_low, rules.cut_high) = to_span(given, "cut_card");
   rules.last_coup =
       named<LastCoup>(field<std::string>(given, "last_coup"), {"finish", "stop", "one_more", "always_one_more"});
   rules.burn = py::isinstance<py::str>(given.attr("burn")) ? kBurnByFirstCard : field<int>(given, "burn");
@@ -36,7 +73,8 @@ Progression to_progression(const std::string& name) {
 }
 
 ShoesArgument::ShoesArgument(py::handle shoes, i64 most_coups) {
-  Rules rules = to_rules(shoes.attr("rules"));
+  const Rules whole = to_rules(shoes.attr("rules"));
+  Rules rules = whole;
   rules.max_coups = int(std::clamp<i64>(most_coups, 1, rules.max_coups));
   const Plan plan = make_plan(rules, field<u64>(shoes, "seed"));
   const Range chains(field<u64>(shoes, "first"), field<u64>(shoes, "size"));
@@ -46,6 +84,8 @@ ShoesArgument::ShoesArgument(py::handle shoes, i64 most_coups) {
   } else if (const py::object recorded = shoes.attr("recorded"); !recorded.is_none()) {
     cells_ = to_vector<u16>(recorded.attr("cells")), bounds_ = to_vector<i64>(recorded.attr("bounds"));
     shoes_ = std::make_unique<RecordedShoes>(plan, chains, cells_, bounds_);
+  } else if (const py::object procedure = shoes.attr("rules").attr("shuffle"); !procedure.is_none()) {
+    shoes_ = std::make_unique<PhysicalShoes>(plan, whole, to_procedure(procedure), chains, field<u32>(shoes, "turn"));
   } else {
     shoes_ = std::make_unique<ShuffledShoes>(plan, chains, field<u32>(shoes, "turn"));
   }

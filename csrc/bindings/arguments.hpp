@@ -7,7 +7,7 @@
 
 #include "analysis/expectation.hpp"
 #include "analysis/systems.hpp"
-#include "kernels/shoes.hpp"
+#include "kernels/physical.hpp"
 
 namespace puntobanco::bindings {
 
@@ -44,6 +44,7 @@ std::vector<T> to_vector(py::handle given) {
 }
 
 Rules to_rules(py::handle rules);
+Procedure to_procedure(py::handle procedure);
 
 // A `Shoes`, with the arrays that it reads.
 class ShoesArgument {

@@ -62,9 +62,13 @@ int play(const CRules* rules, u64 seed, u64 number, const Card* cards, CCoup* co
   return count;
 }
 
-// For Cython's CRules and the GPU kernel's arguments, which are in this order.
+// For Cython's CRules and the GPU kernel's arguments, which are in this order. They have no room for a procedure.
 py::tuple rule_fields(py::handle given) {
   const Rules r = to_rules(given);
+  if (!given.attr("shuffle").is_none())
+    throw py::value_error(
+        "these rules have a shuffle procedure, and the Cython API and the GPU deal only perfect shuffles. "
+        "Use shuffle=None; or make the cards with puntobanco.shuffle, and play those under rules with shuffle=None.");
   return py::make_tuple(r.decks, r.cut_low, r.cut_high, int(r.last_coup), r.burn, int(r.deal), r.max_coups);
 }
 

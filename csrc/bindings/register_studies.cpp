@@ -8,15 +8,20 @@
 namespace puntobanco::bindings {
 namespace {
 
-// The tally, and for each bet the coups of each kind.
+// The tally, and for each bet the coups of each kind. Under a procedure, each has a row for each group.
 py::tuple tally(py::handle given, const std::vector<py::object>& tables, py::handle workers) {
   const ShoesArgument shoes(given);
   const PayTablesArgument bets(tables);
+  const bool by_group = !given.attr("rules").attr("shuffle").is_none();
+  const auto shaped = [&](const std::vector<u64>& coups) {
+    return by_group ? to_ints(coups).reshape({py::ssize_t(kGroups), py::ssize_t(coups.size()) / kGroups})
+                    : py::array(to_ints(coups));
+  };
   Tallied found;
-  run(workers, [&](Team& team) { found = kernels::tally(*shoes, bets.tables, team); });
+  run(workers, [&](Team& team) { found = kernels::tally(*shoes, bets.tables, team, by_group); });
   py::list payouts;
-  for (const std::vector<u64>& coups : found.payouts) payouts.append(to_ints(coups));
-  return py::make_tuple(to_ints(found.cells), payouts);
+  for (const std::vector<u64>& coups : found.payouts) payouts.append(shaped(coups));
+  return py::make_tuple(shaped(found.cells), payouts);
 }
 
 // An array of shape (rows, columns, 2) that takes the cells over without a copy.

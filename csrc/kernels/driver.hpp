@@ -4,7 +4,6 @@
 #include <memory>
 
 #include "shoes.hpp"
-#include "team.hpp"
 
 namespace puntobanco::kernels {
 
@@ -21,16 +20,6 @@ class Accumulator {
   virtual void merge() {}
 
   Histogram pending;  // if it has codes, they are counted once, before the next call of `take` or `end_piece`
-};
-
-// A counter's bets bunch together within a shoe, so error bars come from the spread between groups of whole
-// chains. Chain n belongs to group n mod kGroups, however the run is split, and so the groups merge exactly.
-inline constexpr int kGroups = 64;
-
-struct Needs {
-  Reads reads;
-  u64 piece;             // the most chains in a piece of work
-  bool grouped = false;  // whether each piece must be of one group
 };
 
 using MakeAccumulator = std::function<std::unique_ptr<Accumulator>()>;
@@ -53,7 +42,5 @@ struct LaneCoups {
     count = found;
   }
 };
-
-std::unique_ptr<Batch> make_batch(const Engine& engine);
 
 }  // namespace puntobanco::kernels

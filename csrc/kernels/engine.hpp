@@ -91,6 +91,11 @@ struct Engine {
   void (*count_now)(const Batch& batch, const Histogram& pending);
   // Fills a batch's codes and offsets from its ranks.
   void (*play)(const Plan& plan, Batch& batch);
+  // Card i of `to` is the next of the lower hand if bit i of the coins is set, and if not, of the upper hand.
+  // The coins' last word is padded with zeros. It reads and writes up to 40 bytes past the cards.
+  void (*riffle)(const u8* from, int cards, const u32* coins, u8* to);
+  // Fills a batch's cards and ranks from a row for every lane. It reads up to 15 bytes past each row's cards.
+  void (*columns)(const Plan& plan, const Card* rows, int stride, Batch& batch);
 
   // The accumulators' loops. What they write is by window and lane, unless they say otherwise.
 

@@ -47,7 +47,9 @@ struct alignas(64) Pile {
 };
 
 // Exactly uniform below `choices`.
-inline u32 uniform(detail::Generator& words, u32 choices) { return u32(u64(words.unbiased_word(choices)) * choices >> 32); }
+inline u32 uniform(detail::Generator& words, u32 choices) {
+  return u32(u64(words.unbiased_word(choices)) * choices >> 32);
+}
 
 template <class T>
 void wash(T* pack, int cards, detail::Generator& words) {
@@ -89,7 +91,8 @@ void gather(const Plan& plan, Pickup pickup, ShoeId id, const Card* cards, T* pa
     const int second = plan.rules.deal == Deal::pairs ? 1 : 2;
     replay(plan, id, cards, [&](const Coup& coup, int start) {
       T* const dealt = pack + start;
-      const T player_second = dealt[second], banker_first = dealt[3 - second], banker_second = dealt[3], fifth = dealt[4];
+      const T player_second = dealt[second], banker_first = dealt[3 - second], banker_second = dealt[3],
+              fifth = dealt[4];
       const int drew = coup.player_drew;
       dealt[1] = player_second, dealt[2] = fifth, dealt[2 + drew] = banker_first, dealt[3 + drew] = banker_second;
     });

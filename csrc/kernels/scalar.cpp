@@ -44,6 +44,17 @@ void rows(const Plan& plan, const Batch& batch, Card* cards) {
   std::memcpy(cards, batch.cards, std::size_t(plan.rules.cards()));
 }
 
+void columns(const Plan& plan, const Card* cards, int, Batch& batch) {
+  for (int position = 0, end = plan.rules.cards(); position < end; ++position)
+    batch.ranks[position] = u8(rank_of(batch.cards[position] = cards[position]));
+}
+
+PB_INLINE void merge_eight(const u8* upper, const u8* lower, const u8* sources, u8* to) {
+  u8 both[16];
+  std::memcpy(both, upper, 8), std::memcpy(both + 8, lower, 8);
+  for (int i = 0; i < 8; ++i) to[i] = both[sources[i]];
+}
+
 #include "portable/all.inl"
 
 }  // namespace

@@ -5,6 +5,25 @@
 
 namespace puntobanco::kernels {
 
+std::unique_ptr<Batch> make_batch(const Engine& engine) {
+  std::unique_ptr<Batch> batch(new Batch);
+  // Lanes and rows that no source fills must still hold ranks and cards, since they are looked up with the rest.
+  const int lanes = engine.lanes, positions = (kMaxCards + kLookAhead) * lanes;
+  std::fill_n(batch->ranks, positions, 0), std::fill_n(batch->cards, positions, 0);
+  std::fill_n(batch->offsets, kMaxWindows * lanes, 0);
+  // Idle codes differ from lane to lane, or counting them would queue on one address.
+  for (int window = 0; window < kMaxWindows; ++window)
+    for (int lane = 0; lane < lanes; ++lane) batch->codes[window * lanes + lane] = Code(kIdle + lane);
+  batch->lanes = lanes, batch->shoes = batch->windows = 0, batch->stride = batch->fresh = batch->last = 0;
+  return batch;
+}
+
+Dealer IndependentShoes::dealer(const Needs& needs, const Engine& engine, Team::Worker&) const {
+  return [this, &engine, reads = needs.reads](Batch& batch, const Histogram& pending) {
+    deal(engine, reads, batch, pending);
+  };
+}
+
 void ShuffledShoes::deal(const Engine& engine, Reads reads, Batch& batch, const Histogram& pending) const {
   for (int lane = 0; first_turn_ && lane < batch.shoes; ++lane)
     if (batch.fresh >> lane & 1) batch.ids[lane].turn = first_turn_, batch.stride = 0;
@@ -14,7 +33,7 @@ void ShuffledShoes::deal(const Engine& engine, Reads reads, Batch& batch, const 
 }
 
 GivenShoes::GivenShoes(const Plan& plan, Range chains, std::span<const Card> cards)
-    : Shoes(plan, chains), cards_(cards) {
+    : IndependentShoes(plan, chains), cards_(cards) {
   if (cards.size() / std::size_t(plan.rules.cards()) != chains.count)
     throw std::invalid_argument("there must be a row of cards for each shoe");
 }
@@ -35,7 +54,7 @@ void GivenShoes::deal(const Engine& engine, Reads reads, Batch& batch, const His
 }
 
 RecordedShoes::RecordedShoes(const Plan& plan, Range chains, std::span<const u16> cells, std::span<const i64> bounds)
-    : Shoes(plan, chains), cells_(cells), bounds_(bounds) {
+    : IndependentShoes(plan, chains), cells_(cells), bounds_(bounds) {
   if (bounds.empty() || bounds.size() - 1 != chains.count || bounds.front() != 0 || !std::ranges::is_sorted(bounds) ||
       bounds.back() != i64(cells.size()))
     throw std::invalid_argument("bounds must ascend from 0 to the number of cells, with one more than the shoes");

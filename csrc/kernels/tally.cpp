@@ -1,21 +1,27 @@
 #include "tally.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace puntobanco::kernels {
 namespace {
 
 class Tallying : public Accumulator {
  public:
-  Tallying(const Plan& plan, const Engine& engine, std::span<const PayTable> bets, Tallied& total)
-      : plan_(plan), engine_(engine), bets_(bets), total_(total), kinds_(bets.empty() ? 0 : kEntries) {
+  Tallying(const Shoes& shoes, const Engine& engine, std::span<const PayTable> bets, Tallied& total, std::mutex& adding)
+      : shoes_(shoes),
+        engine_(engine),
+        bets_(bets),
+        total_(total),
+        adding_(adding),
+        kinds_(bets.empty() ? 0 : kEntries) {
     for (const PayTable& bet : bets) payouts_.emplace_back((std::size_t(bet.distinct) + 1) * copies(bet));
   }
 
   Lanes take(const Batch& batch) override {
-    pending = {batch.codes, by_code_};
+    pending = {batch.codes, by_code_}, latest_ = batch.ids[0];
     for (std::size_t i = 0; i < bets_.size(); ++i) {
-      engine_.classify(plan_, batch, bets_[i], kinds_.data());
+      engine_.classify(shoes_.plan, batch, bets_[i], kinds_.data());
       const std::size_t each = copies(bets_[i]), coups = std::size_t(batch.windows * batch.lanes);
       u64* const counts = payouts_[i].data();
       const u32* const kinds = kinds_.data();
@@ -25,21 +31,31 @@ class Tallying : public Accumulator {
     return 0;
   }
 
-  void merge() override {
-    for (int cell = 0; cell < kCells; ++cell) total_.cells[std::size_t(cell)] += by_code_[code_of(cell)];
-    for (std::size_t i = 0; i < bets_.size(); ++i)
-      for (std::size_t at = 0, each = copies(bets_[i]); at < bets_[i].distinct * each; ++at)
-        total_.payouts[i][at / each] += payouts_[i][at];
+  void end_piece() override {
+    if (total_.cells.size() > kCells) add_to(std::size_t(shoes_.group_of(latest_)));
   }
 
+  void merge() override { add_to(0); }
+
  private:
+  void add_to(std::size_t group) {
+    const std::lock_guard lock(adding_);
+    for (int cell = 0; cell < kCells; ++cell)
+      total_.cells[group * kCells + std::size_t(cell)] += std::exchange(by_code_[code_of(cell)], 0);
+    for (std::size_t i = 0; i < bets_.size(); ++i)
+      for (std::size_t at = 0, each = copies(bets_[i]); at < bets_[i].distinct * each; ++at)
+        total_.payouts[i][group * bets_[i].distinct + at / each] += std::exchange(payouts_[i][at], 0);
+  }
+
   // Most coups lose, and counting them all in one place would queue on its address.
   static std::size_t copies(const PayTable& bet) { return bet.distinct < 4096 ? 16 : 1; }
 
-  const Plan& plan_;
+  const Shoes& shoes_;
   const Engine& engine_;
   std::span<const PayTable> bets_;
   Tallied& total_;
+  std::mutex& adding_;
+  ShoeId latest_;
   u64 by_code_[kCodes] = {};
   std::vector<u32> kinds_;
   std::vector<std::vector<u64>> payouts_;
@@ -51,12 +67,14 @@ Reads reads_for(std::span<const PayTable> bets) {
   return bets.empty() ? Reads::codes : std::ranges::any_of(bets, &PayTable::suited) ? Reads::suits : Reads::ranks;
 }
 
-Tallied tally(const Shoes& shoes, std::span<const PayTable> bets, Team& team) {
-  Tallied total{std::vector<u64>(kCells), {}};
-  for (const PayTable& bet : bets) total.payouts.emplace_back(bet.distinct);
+Tallied tally(const Shoes& shoes, std::span<const PayTable> bets, Team& team, bool by_group) {
+  const std::size_t rows = by_group ? kGroups : 1;
+  Tallied total{std::vector<u64>(rows * kCells), {}};
+  for (const PayTable& bet : bets) total.payouts.emplace_back(rows * bet.distinct);
   // About the same work in a piece, however deep the shoes are dealt.
-  const Needs needs{reads_for(bets), u64(kMaxLanes * (32768 / (shoes.plan.depth + 32)))};
-  drive(shoes, needs, team, [&] { return std::make_unique<Tallying>(shoes.plan, team.engine, bets, total); });
+  const Needs needs{reads_for(bets), u64(kMaxLanes * (32768 / (shoes.plan.depth + 32))), by_group};
+  std::mutex adding;
+  drive(shoes, needs, team, [&] { return std::make_unique<Tallying>(shoes, team.engine, bets, total, adding); });
   return total;
 }
 

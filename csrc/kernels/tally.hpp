@@ -8,12 +8,13 @@
 
 namespace puntobanco::kernels {
 
+// If it was made by group, each table has a row for each of kGroups.
 struct Tallied {
   std::vector<u64> cells;
   std::vector<std::vector<u64>> payouts;  // for each bet, the coups of each kind
 };
 
-Tallied tally(const Shoes& shoes, std::span<const PayTable> bets, Team& team);
+Tallied tally(const Shoes& shoes, std::span<const PayTable> bets, Team& team, bool by_group = false);
 
 // What a batch must hold to settle these bets.
 Reads reads_for(std::span<const PayTable> bets);

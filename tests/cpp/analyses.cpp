@@ -10,6 +10,7 @@
 #include "analysis/perfect_play.hpp"
 #include "analysis/streaks.hpp"
 #include "check.hpp"
+#include "kernels/physical.hpp"
 #include "kernels/tally.hpp"
 
 using namespace puntobanco;
@@ -36,6 +37,23 @@ Rules draw_rules(std::mt19937& random) {
     if (!below(3)) rules.max_coups = 1 + below(1 + below(kMaxCoups));
     if (!fault_in(rules)) return rules;
   }
+}
+
+// Every kind of step, nested as deep as they may be, and often too large for its pack.
+std::vector<Step> draw_steps(std::mt19937& random, int depth) {
+  const auto below = [&](int bound) { return int(random() % unsigned(bound)); };
+  std::vector<Step> steps(std::size_t(1 + below(depth ? 2 : 4)));
+  for (Step& step : steps) {
+    using enum Step::Kind;
+    step.kind = Step::Kind(below(8));
+    const bool nests = step.kind == zones || step.kind == stepladder || step.kind == slug;
+    if (nests && depth == kMaxDepth) step.kind = riffle;
+    step.size = 1 + below(step.kind == riffle ? 3 : step.kind == shelf || below(2) ? kMaxShelves : kMaxCards - 4);
+    step.most = step.size + below(5);
+    if (step.kind == riffle && below(2)) step.drops.assign(std::size_t(1 + below(kMaxDrops)), 1.0 / kMaxDrops);
+    if (nests && depth < kMaxDepth) step.steps = draw_steps(random, depth + 1);
+  }
+  return steps;
 }
 
 std::vector<i64> payouts_on(Winner hand) {
@@ -135,6 +153,25 @@ Numbers run_everything(const Engine& engine, const Plan& plan, Range range, cons
   return numbers;
 }
 
+Numbers run_physically(const Engine& engine, const Plan& plan, const Procedure& procedure, Range range,
+                       const Polynomial& polynomial) {
+  Team team(engine, 2);
+  const PhysicalShoes shoes(plan, plan.rules, procedure, range);
+  std::vector<Card> cards(range.count * u64(plan.rules.cards()));
+  shuffle(shoes, team, cards.data());
+  CHECK(first_false_shoe(plan.rules.decks, cards.data(), range.count) == range.count);
+
+  Numbers numbers = analyse(shoes, polynomial, team);
+  const Numbers by_group = tally(shoes, {}, team, true).cells,
+                given = tally(GivenShoes(plan, range, cards), {}, team).cells;
+  Numbers together(kCells);
+  for (std::size_t at = 0; at < by_group.size(); ++at) together[at % kCells] += by_group[at];
+  CHECK(together == given);
+  append(numbers, by_group.data(), by_group.size());
+  append_trials(numbers, shoes, 100, team);
+  return numbers;
+}
+
 void check_exact_odds() {
   RankCounts counts;
   counts.fill(32);
@@ -162,6 +199,11 @@ int main() {
     const Numbers expected = run_everything(*engines.back(), plan, shoes, polynomial);
     for (std::size_t i = 0; i + 1 < engines.size(); ++i)
       CHECK(run_everything(*engines[i], plan, shoes, polynomial) == expected);
+
+    const Procedure procedure{draw_steps(random, 0), Start(seed / 3 % 2), u32(1 + random() % 9), Pickup(random() % 3)};
+    const Numbers physical = run_physically(*engines.back(), plan, procedure, shoes, polynomial);
+    for (std::size_t i = 0; i + 1 < engines.size(); ++i)
+      CHECK(run_physically(*engines[i], plan, procedure, shoes, polynomial) == physical);
   }
   for (const kernels::Engine* engine : engines) std::printf("analyses agree on %s\n", engine->name);
 }

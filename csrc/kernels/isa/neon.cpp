@@ -22,6 +22,9 @@ PB_INLINE bool any_at_most(U16 a, U16 b) { return vmaxvq_u16(uint16x8_t(a <= b))
 PB_INLINE U16 alternate(U16 even, U16 odd) { return U16((U32(even) & 0xFFFF) | (U32(odd) & 0xFFFF0000)); }
 PB_INLINE U8 in_order(U8 bytes) { return bytes; }
 PB_INLINE F64 to_reals(const u16* numbers) { return F64{double(numbers[0]), double(numbers[1])}; }
+PB_INLINE void merge_eight(const u8* upper, const u8* lower, const u8* sources, u8* to) {
+  vst1_u8(to, vqtbl1_u8(vcombine_u8(vld1_u8(upper), vld1_u8(lower)), vld1_u8(sources)));
+}
 
 #include "kernels/lanes/unmasked.inl"
 #include "kernels/lanes/kernel.inl"

@@ -40,3 +40,18 @@ void rows(const Plan& plan, const Batch& batch, Card* cards) {
       std::memcpy(cards + lane * row + position, reinterpret_cast<u8*>(tile + lane % 16) + lane / 16 * 16, 16);
   }
 }
+
+void columns(const Plan& plan, const Card* cards, int stride, Batch& batch) {
+  for (int position = 0; position < plan.rules.decks * kDeck; position += 16) {
+    U8 tile[16];
+#pragma GCC unroll 64
+    for (int lane = 0; lane < kLanes; ++lane)
+      std::memcpy(reinterpret_cast<u8*>(tile + lane % 16) + lane / 16 * 16, cards + lane * stride + position, 16);
+    transpose(tile);
+    const int rows = lesser(16, plan.rules.decks * kDeck - position);
+    for (int i = 0; i < rows; ++i) {
+      reinterpret_cast<U8*>(batch.cards)[position + i] = tile[i];
+      reinterpret_cast<U8*>(batch.ranks)[position + i] = tile[i] / kSuits;
+    }
+  }
+}

@@ -37,4 +37,19 @@ inline constexpr Bytes kBankerStandsFrom = tabulate(kPlayerStood + 1, [](int thi
 inline constexpr Bytes kValues = tabulate(kRanks, value_of_rank);
 inline constexpr Bytes kBurnt = tabulate(kRanks, burnt_by_first_card);
 
+// By eight coins of a riffle. A source is 0 to 7 for the upper hand's next cards, and 8 to 15 for the lower hand's.
+struct Merges {
+  u8 sources[256][8], from_lower[256];
+};
+
+inline constexpr Merges kMerges = [] {
+  Merges merges{};
+  for (int coins = 0; coins < 256; ++coins) {
+    u8 next[] = {0, 8};
+    for (int i = 0; i < 8; ++i) merges.sources[coins][i] = next[coins >> i & 1]++;
+    merges.from_lower[coins] = u8(next[1] - 8);
+  }
+  return merges;
+}();
+
 }  // namespace puntobanco::kernels::tables

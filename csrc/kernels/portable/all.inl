@@ -1,9 +1,11 @@
 // The accumulators' loops, written once for every engine. Most are plain loops over kLanes with no branch, which
 // the compiler turns into vectors. The scalar engine includes them with one lane.
 //
-// They need kLanes, U8, F32, F64, `lookup`, `repeated`, `to_reals` and choose.inl, and an unnamed namespace round them.
+// They need kLanes, U8, F32, F64, `lookup`, `repeated`, `to_reals`, `merge_eight` and choose.inl, and an unnamed
+// namespace round them.
 
 // clang-format off
+#include "riffle.inl"
 #include "hands.inl"
 #include "filing.inl"
 #include "runs.inl"
@@ -13,5 +15,6 @@
 // clang-format on
 
 consteval Engine engine_named(const char* name) {
-  return {name, kLanes, shuffle, count_now, play, rows, hands, classify, file, runs, bet, evaluate<F64>, evaluate<F32>};
+  return {name,  kLanes,   shuffle, count_now, play, riffle,        columns,      rows,
+          hands, classify, file,    runs,      bet,  evaluate<F64>, evaluate<F32>};
 }

@@ -119,7 +119,7 @@ class Trials(Study):
         """The mean gain of a trial."""
         gains = self._columns["gain"]
         mean = (total := self._sum(gains.__getitem__)) / len(self)
-        return self._estimate(total, len(self), self._sum(lambda rows: np.square(gains[rows] - mean)))
+        return self._estimate(total, len(self), self._scatter(lambda rows: gains[rows] - mean))
 
     @property
     def loss_per_unit_staked(self) -> Estimate:
@@ -128,10 +128,23 @@ class Trials(Study):
         return self._estimate(0 - gained, staked, scatter)
 
     def _share(self, ending: int) -> Estimate:
-        """If no trial or every trial ended so, the 95% interval reaches three exceptions, by the rule of three."""
-        trials, count = len(self), int(np.count_nonzero(self._columns["ending"] == ending))
-        unseen = 0 if 0 < count < trials else (3 / 1.96) ** 2
-        return ratio(count, trials, trials, count * (trials - count) / trials, hidden=unseen)
+        """If no trial or every trial ended so, the 95% interval reaches three exceptions, each a whole chain."""
+        trials, count = len(self), int(np.count_nonzero(ended := self._columns["ending"] == ending))
+        unseen = 0 if 0 < count < trials else (3 / 1.96 * trials / self._chains) ** 2
+        return ratio(
+            count, trials, self._chains, self._scatter(lambda rows: ended[rows] - count / trials), hidden=unseen
+        )
+
+    @property
+    def _chains(self) -> int:
+        """Under a procedure, the trials that start between two changes of cards are one chain."""
+        return len(self._chain_starts()) if self.rules.shuffle else len(self)
+
+    def _scatter(self, departures: Callable[[slice], Array]) -> float:
+        """The sum of the squares of each chain's departures."""
+        if self.rules.shuffle:
+            return float(np.square(np.add.reduceat(departures(slice(None)), self._chain_starts())).sum())
+        return self._sum(lambda rows: np.square(departures(rows)))
 
     def _sum(self, values: Callable[[slice], Array]) -> float:
         """Over the trials, in chunks so that no long array is made."""
@@ -145,7 +158,7 @@ class Trials(Study):
         return (
             gained,
             staked,
-            self._sum(lambda rows: np.square(gains[rows] - gained / (staked or 1) * self.staked[rows])),
+            self._scatter(lambda rows: gains[rows] - gained / (staked or 1) * self.staked[rows]),
         )
 
     def _estimate(self, top: float, bottom: float, scatter: float) -> Estimate:
@@ -157,7 +170,7 @@ class Trials(Study):
             self._sum(lambda rows: np.square(self._columns["risk"][rows], dtype=float)),
             self._against_stakes[2],
         )
-        return ratio(top, bottom, len(self), scatter, hidden=implied - met if met < _WELL_MET * implied else 0)
+        return ratio(top, bottom, self._chains, scatter, hidden=implied - met if met < _WELL_MET * implied else 0)
 
     def __add__(self, other: Self) -> Self:
         if isinstance(other, Trials) and (self._question["recorded"] or other._question["recorded"]):
@@ -199,7 +212,7 @@ class Trials(Study):
         return {"system": None, "terms": terms, "recorded": state["seed"] is None}, totals
 
     def _cautions(self) -> list[str]:
-        ruined, notes = self._columns["ending"] == RUIN, []
+        ruined, notes = self._columns["ending"] == RUIN, self._few_chains()
         if ruined.any():
             ahead = np.count_nonzero(ruined & (self._columns["gain"] > 0)) / np.count_nonzero(ruined)
             notes.append(f"Ruin is being unable to cover the next stake: {ahead:.1%} of ruined trials ended in profit.")

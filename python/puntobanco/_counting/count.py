@@ -11,7 +11,7 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 
 from .._engines.arguments import GROUPS, LEAD, PayTable, Shoes, Workers
-from .._game.rules import Rules, RulesLike, most_coups
+from .._game.rules import Rules, RulesLike, chain_length, most_coups
 from .._odds.catalogue import BetLike, as_bet
 from .._odds.payoff import payoff_of
 from .._odds.tags import Tags, as_tags
@@ -108,16 +108,18 @@ class CountStudy(BetStudy):
         return best
 
     def _cautions(self) -> list[str]:
-        notes, best = [], self.at(self.best_trigger)
+        notes, best = self._few_chains(), self.at(self.best_trigger)
         if total := sum(self.tags):
             notes.append(f"These tags add up to {total:+}, not 0, so the true count drifts. Bet by the running count.")
         _, variance, third = self._question["moments"].values()
         if best.bets and variance:
             # Bennett's bound on the chance that so many fair bets win so much, which holds at long odds too.
-            # It must be below 1 in 10,000, since the best of some hundred triggers was picked.
+            # It must be below 1 in 10,000, since the best of some hundred triggers was picked. A poor shuffle may
+            # repeat each bet in every shoe of a chain.
+            bets = best.bets / chain_length(self.rules)
             odds = max(third / variance, math.sqrt(variance))
             luck = odds * best.advantage.value / variance
-            if best.bets * variance / odds**2 * ((1 + luck) * math.log1p(luck) - luck) < math.log(10_000):
+            if bets * variance / odds**2 * ((1 + luck) * math.log1p(luck) - luck) < math.log(10_000):
                 notes.append("The best trigger was picked from this run, and its win may be chance.")
         return notes
 

@@ -82,8 +82,17 @@ class PerfectPlay(BetStudy):
         return {"bet": state["bet"], "payoff": None, "part": str(state["_part"])}, state["_table"]
 
     def _cautions(self) -> list[str]:
-        few = 0 < (bets := self.at().bets) < 1000
-        return [f"The figures rest on only {bets} bets, a few of them large, so the error bars may be too small."] * few
+        notes = self._few_chains()
+        if 0 < (bets := self.at().bets) < 1000:
+            notes.append(
+                f"The figures rest on only {bets} bets, a few of them large, so the error bars may be too small."
+            )
+        if self.rules.shuffle:
+            notes.append(
+                "These expectations rest on a perfect shuffle of the unseen cards. Under this procedure they are "
+                "neither what the bets win nor a ceiling: a tracker can win more."
+            )
+        return notes
 
     def _grid(self) -> Grid:
         caption = [f"Perfect play of {self.bet}.", f"{self._run_words()} ± is one standard error.", *self._cautions()]
@@ -106,6 +115,7 @@ def perfect_play(
     """Before each coup, works out the bet's exact expectation on the unseen cards, and bets if it is positive.
 
     It adds up expected wins rather than actual ones, so it needs far fewer shoes than `count`.
+    The expectations rest on a perfect shuffle, so under `Rules(shuffle=...)` it is no ceiling, and says so.
     It serves any bet that does not read suits. The other arguments are those of `simulate`.
     """
     bet = as_bet(bet)

@@ -26,7 +26,7 @@ _ENOUGH_GROUPS = 10  # with a bet in them
 @public
 @dataclass(frozen=True)
 class Play(Tabulated):
-    """The figures for betting one unit on chosen coups. Error bars take the shoe as the unit.
+    """The figures for betting one unit on chosen coups. Error bars take the shoe as the unit, or a procedure's chain.
 
     Attributes:
         frequency: The share of coups that are bet on.
@@ -69,6 +69,11 @@ def recut(rules: Rules, cut_card: object) -> Rules:
             f"cut_card={behind} is deeper than this run's {rules.cut_card}, so those coups were not dealt. "
             f"Choose {rules.cut_card} or more, or run again with the deeper cut."
         )
+    if behind > rules.cut_card and rules.shuffle and rules.shuffle.change_every > 1 and rules.shuffle.pickup != "dealt":
+        raise ValueError(
+            f"with pickup={rules.shuffle.pickup!r}, the cut card decides how a shoe is gathered, and so the next shoe. "
+            f"This run cannot be cut again: run it with cut_card={behind}."
+        )
     return dataclasses.replace(rules, cut_card=behind)
 
 
@@ -82,12 +87,6 @@ class BetStudy(Study):
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {self.bet!r}: {self._covering()}, {self._seed_words()}>"
-
-    def _group_sizes(self) -> Array:
-        groups = np.arange(GROUPS)
-        return np.asarray(
-            sum(n // GROUPS + ((groups - first % GROUPS) % GROUPS < n % GROUPS) for _, first, n in self.ranges)
-        )
 
     def _checked(self, document: dict[str, Any], coups: Any) -> Self:
         """For a stored study, given each group's coups."""

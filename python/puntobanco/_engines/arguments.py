@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias
 
 from .._game.coups import Coups
-from .._game.rules import Rules
+from .._game.rules import Rules, chain_length
 from .._support.arrays import Array, Bytes, Ints
 
 Money: TypeAlias = int | Fraction
@@ -18,6 +18,11 @@ LEAD = 4  # a coup's slot is its deciding position plus this: see csrc/analysis/
 
 # A backend is a module with the functions of `_core.pyi` that take `Workers`. Each engine not named here is native.
 _BACKENDS = {"reference": "puntobanco.reference._backend", "cuda": "puntobanco._cuda.engine"}
+
+
+def group_of(rules: Rules, shoe: Any) -> Any:
+    """Of a shoe's number, or an array of them."""
+    return shoe // chain_length(rules) % GROUPS
 
 
 class Workers(NamedTuple):
@@ -41,7 +46,10 @@ class Recorded(NamedTuple):
 
 
 class Shoes(NamedTuple):
-    """The chains first … first + size - 1: of a seed's shuffles, unless `cards` or `recorded` has a shoe for each."""
+    """The numbers first … first + size - 1: of a seed's shuffles, unless `cards` or `recorded` has a shoe for each.
+
+    Each number is a chain, unless the rules have a procedure, whose chains run from one change of cards to the next.
+    """
 
     rules: Rules
     seed: int

@@ -128,7 +128,8 @@ class Odds(Tabulated):
         )
 
     def _caption(self) -> str:
-        return f"Exact odds from {sum(self.counts)} cards. Rules: {describe(self.rules)}."
+        unshuffled = " These odds rest on a perfect shuffle, not on that procedure." * bool(self.rules.shuffle)
+        return f"Exact odds from {sum(self.counts)} cards. Rules: {describe(self.rules)}.{unshuffled}"
 
 
 def exact(

@@ -64,9 +64,12 @@ def plan_run(
         raise TypeError(f"executor must be a concurrent.futures.Executor or None, not {shown(executor)}.{hint}")
     threads = None if threads is None else whole_number("threads", threads, 1, MOST_THREADS)
     engine = _engine_name(engine, gpu, elsewhere=executor is not None)
-    return Run(
-        Shoes(as_rules(rules), as_seed(seed), first, size), seed is not None, threads, engine, progress, executor, unit
-    )
+    rules = as_rules(rules)
+    if engine == "cuda" and rules.shuffle:
+        raise ValueError(
+            "engine='cuda' deals only perfect shuffles, and these rules have a procedure. Use engine='auto'."
+        )
+    return Run(Shoes(rules, as_seed(seed), first, size), seed is not None, threads, engine, progress, executor, unit)
 
 
 def local_workers(engine: str = "auto", threads: int | None = None) -> Workers:

@@ -4,13 +4,18 @@ from abc import abstractmethod
 from collections.abc import Iterable
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
+import numpy as np
+
 from .. import _core
-from .._engines.arguments import Shoes, Workers
-from .._game.rules import Rules, as_fields, describe, from_fields
+from .._engines.arguments import GROUPS, Shoes, Workers
+from .._game.rules import Rules, as_fields, chain_length, describe, from_fields
 from .._support.arguments import shown
+from .._support.arrays import Ints
 from .._support.display import Tabulated, counted
 from .._support.documents import check_format, digits, field, parse, to_text
 from .._support.public import public
+
+_ENOUGH_CHAINS = 30  # for the normal interval to cover 94% of the time
 
 
 @public
@@ -176,6 +181,35 @@ class Study(Tabulated):
         study = cls._read(document, Provenance(rules, ranges, field(document, "engine", str)))
         check_summaries(document, seed=None if study.seed is None else str(study.seed), shoes=study.shoes)
         return study
+
+    def _group_sizes(self) -> Ints:
+        """The shoes in each group of chains."""
+        length, sizes = chain_length(self.rules), np.zeros(GROUPS, np.int64)
+        for _, first, shoes in self.ranges:
+            first %= GROUPS * length
+            for sign, end in (1, first + shoes), (-1, first):
+                rounds, rest = divmod(end, GROUPS * length)
+                sizes += sign * (rounds * length + np.clip(rest - length * np.arange(GROUPS), 0, length))
+        return sizes
+
+    def _chain_starts(self) -> Ints:
+        """Where each chain starts, if the shoes are counted from 0 in the order of `ranges`."""
+        length, starts, row, latest = chain_length(self.rules), [], 0, None
+        for seed, first, shoes in self.ranges:
+            rows = np.arange(row - first % length, row + shoes, length).clip(row)
+            starts.append(rows[latest == (seed, first // length) :])
+            row, latest = row + shoes, (seed, (first + shoes - 1) // length)
+        return np.concatenate(starts)
+
+    def _few_chains(self) -> list[str]:
+        """A caution, for a study with error bars."""
+        if not self.rules.shuffle or self.shoes >= _ENOUGH_CHAINS * chain_length(self.rules):
+            return []
+        chains = len(self._chain_starts())
+        return [
+            f"Error bars take the shoes between two changes of cards as the unit, and with only {chains} of those "
+            "they are rough."
+        ] * (chains < _ENOUGH_CHAINS)
 
     def _covering(self, unit: str = "shoe") -> str:
         where = f" from {unit} {self.first_shoe}" * (self.first_shoe > 0)

@@ -19,7 +19,7 @@ from .._running.study import Provenance, Study, check_summaries
 from .._support.arguments import shown
 from .._support.arrays import Ints, frozen
 from .._support.display import Grid, counted
-from .._support.documents import counts, digits, field, real
+from .._support.documents import columns, counts, digits, field, real
 from .._support.estimate import Estimate, percent, ratio, scatter_of
 from .._support.public import public
 
@@ -37,7 +37,7 @@ class Sums(NamedTuple):
 
     @classmethod
     def of(cls, payouts: Iterable[Fraction | float], counts: Iterable[int]) -> "Sums":
-        parts = [(int(payout * _PARTS), coups) for payout, coups in zip(payouts, counts, strict=True)]
+        parts = [(int(payout * _PARTS), coups) for payout, coups in zip(payouts, counts, strict=True) if coups]
         return added(cls(n, n * (paid > 0), n * paid, n * paid**2) for paid, n in parts)
 
 
@@ -62,7 +62,7 @@ class PricedBet(NamedTuple):
     name: str
     payoff: str  # the fingerprint
     spread: Spread | None  # None if the bet sees "cards"
-    groups: tuple[Sums, ...]  # one; or one for each group of chains, if what it pays on a shoe's coups is related
+    groups: tuple[Sums, ...]  # one; or one for each group of chains, if what it pays on a chain's coups is related
     bet: Bet | None = None  # the one that was run, if it sees "cards" and is still known
 
     @property
@@ -80,11 +80,11 @@ class PricedBet(NamedTuple):
             scatters = [scatter_of(tops, coups_in) for tops in sums_in]
 
         def estimate(top: Fraction, scatter: Any, exact: float, least_chance: float) -> Estimate:
-            """A sample that has hardly met some payout says little of the variance, so then the exact one is used."""
+            """A sample that has hardly met some payout says little of the variance, so then the exact one is used.
+            That is of independent coups, so between groups it is only a floor."""
             unmet = self.spread and (exact == 0 or coups * least_chance < _WELL_MET)
-            return ratio(
-                top, coups, units, scatter or math.inf, implied=coups * exact, trusted_from=math.inf if unmet else 0
-            )
+            trusted_from = 0 if not unmet else 1 if self.groups[1:] else math.inf
+            return ratio(top, coups, units, scatter or math.inf, implied=coups * exact, trusted_from=trusted_from)
 
         return (
             estimate(Fraction(wins), scatters[0], chance * (1 - chance), min(chance, 1 - chance)),
@@ -93,9 +93,11 @@ class PricedBet(NamedTuple):
 
 
 def price(name: str, payoff: Payoff, tally: Ints) -> PricedBet:
-    """An outcome bet, from a tally."""
-    ways = payoff.of_tally(tally).ways
-    return PricedBet(name, payoff.fingerprint, Spread.of(payoff), (Sums.of(ways, ways.values()),))
+    """An outcome bet, from a tally or from one for each group."""
+    groups = (payoff.of_tally(row).ways for row in tally.reshape(-1, CELLS))
+    return PricedBet(
+        name, payoff.fingerprint, Spread.of(payoff), tuple(Sums.of(ways, ways.values()) for ways in groups)
+    )
 
 
 @public
@@ -107,12 +109,12 @@ class Result(Study):
     """
 
     _FORMAT = "puntobanco-result"
-    _totals: tuple[Ints, tuple[PricedBet, ...]]
+    _totals: tuple[Ints, tuple[PricedBet, ...]]  # under a procedure, the cells have a row for each group
 
     @property
     def tally(self) -> Ints:
         """Coups by player_total, banker_total, player_drew, banker_drew, player_pair and banker_pair."""
-        return frozen(self._totals[0].reshape(SHAPE))
+        return frozen(self._totals[0].reshape(-1, *SHAPE).sum(axis=0))
 
     @property
     def coups(self) -> int:
@@ -120,7 +122,8 @@ class Result(Study):
 
     @property
     def wins(self) -> dict[str, int]:
-        return {name: int(self._totals[0][BY_CELL["winner"] == side].sum()) for side, name in enumerate(WINNER_NAMES)}
+        cells = self.tally.ravel()
+        return {name: int(cells[BY_CELL["winner"] == side].sum()) for side, name in enumerate(WINNER_NAMES)}
 
     def probability(self, bet: BetLike) -> Estimate:
         """How often the bet wins something, per coup dealt."""
@@ -135,7 +138,7 @@ class Result(Study):
         name, bets = bet if isinstance(bet, str) else as_bet(bet).name, self._totals[1]
         if not (found := [priced for priced in bets if priced.name == bet]):
             if (bet := as_bet(bet)).sees == "outcome":
-                return price(name, payoff_of(bet, self.rules), self.tally)
+                return price(name, payoff_of(bet, self.rules), self._totals[0])
             payoff = fingerprint(bet, self.rules) if bets else ""
             if not (found := [priced for priced in bets if priced.payoff == payoff]):
                 raise ValueError(
@@ -176,7 +179,7 @@ class Result(Study):
 
     def _counted_the_same(self, other: Self) -> bool:
         ours, theirs = ([(priced.payoff, priced.sums) for priced in each._by_payoff()] for each in (self, other))
-        return ours == theirs and np.array_equal(self.tally, other.tally)
+        return ours == theirs and np.array_equal(self._totals[0], other._totals[0])
 
     def _fields(self) -> dict[str, Any]:
         """Sums of payouts are strings, since JavaScript would round them."""
@@ -190,13 +193,14 @@ class Result(Study):
             for bet in self._totals[1]
         ]
         summaries = {"coups": self.coups, "wins": self.wins, "cautions": self._cautions()}
-        return summaries | {"bets": bets, "tally": self._totals[0].tolist()}
+        groups = {"by_group": {"coups": self._totals[0].ravel()}} if self.rules.shuffle else {}
+        return summaries | {"bets": bets, "tally": self.tally.ravel().tolist()} | groups
 
     @classmethod
     def _read(cls, document: dict[str, Any], provenance: Provenance) -> Self:
         cells = counts(document, "tally", CELLS)
         bets = tuple(_read_bet(entry, int(cells.sum())) for entry in field(document, "bets", list))
-        result = cls(provenance, {}, (cells, bets))
+        result = cls(provenance, {}, (_read_groups(document, cells) if provenance.rules.shuffle else cells, bets))
         if cells[possible_cells()].sum() != result.coups:
             raise ValueError("its tally counts coups that the tableau cannot give")
         if not result.shoes <= result.coups <= result.shoes * most_coups(result.rules):
@@ -208,7 +212,7 @@ class Result(Study):
         return f"<Result: {counted(self.shoes, 'shoe')}, {counted(self.coups, 'coup')}, seed {self.seed}>"
 
     def _cautions(self) -> list[str]:
-        return [
+        return self._few_chains() + [
             f"Bet {bet.name!r} sees cards: prizes that this run has not met are not in its edge or its error bar."
             for bet in self._totals[1]
             if bet.payoff.startswith("cards")
@@ -237,6 +241,13 @@ def _warn_of_the_sample(name: str) -> None:
         "If a rare prize has changed between the runs, their figures are of different bets.",
         stacklevel=4,
     )
+
+
+def _read_groups(document: object, cells: Ints) -> Ints:
+    (groups,) = columns(document, "by_group", {"coups": "int64"})
+    if len(groups) != GROUPS * CELLS or groups.min() < 0 or (groups.reshape(GROUPS, CELLS).sum(axis=0) != cells).any():
+        raise ValueError("its groups do not add up to its tally")
+    return groups.reshape(GROUPS, CELLS)
 
 
 def _read_bet(entry: Any, coups: int) -> PricedBet:

@@ -12,9 +12,9 @@ import numpy as np
 
 from .._dealing.deal import coups_of, deal
 from .._dealing.stream import chunk_size
-from .._engines.arguments import GROUPS, PayTable, Shoes, Workers
+from .._engines.arguments import GROUPS, PayTable, Shoes, Workers, group_of
 from .._game.coups import OF_THE_SHOE
-from .._game.rules import Rules, RulesLike, most_coups
+from .._game.rules import Rules, RulesLike, chain_length, most_coups
 from .._odds.bet import Bet, evaluate
 from .._odds.catalogue import CATALOGUE, BetLike, as_bets
 from .._odds.payoff import Payoff, payoff_of
@@ -68,6 +68,8 @@ def simulate(
     # The precision is tested only after whole strides, so where a run stops depends on nothing but its shoes.
     # A stride is about a hundredth of the shoes needed, and enough coups for their standard error to be trusted.
     stride = 1 << (max(int(1 / goal**2) // 64, 2048) // most_coups(run.shoes.rules)).bit_length() - 1
+    if run.shoes.rules.shuffle:  # the standard error needs a chain in every group
+        stride = max(stride, GROUPS * chain_length(run.shoes.rules))
     result = run_job(job, run, checkpoint, stride=stride, enough=lambda found: _banker_error(found) <= goal)
     if (error := _banker_error(result)) > goal:
         needed = Decimal(int(result.shoes * (Fraction(error) / goal) ** 2))
@@ -96,7 +98,7 @@ def _plan(bet: Bet, rules: Rules) -> _Plan:
     if bet.sees == "cards":
         read: set[str] = set()
         evaluate(bet, deal(64, rules, seed=1), read)
-        groups = (Sums(),) * (1 if read.isdisjoint(OF_THE_SHOE) else GROUPS)
+        groups = (Sums(),) * (1 if read.isdisjoint(OF_THE_SHOE) and not rules.shuffle else GROUPS)
         return _Plan(PricedBet(bet.name, fingerprint(bet, rules), None, groups, bet))
     payoff = payoff_of(bet, rules)
     blank = PricedBet(bet.name, payoff.fingerprint, Spread.of(payoff), (Sums(),))
@@ -115,7 +117,8 @@ def _simulate(plans: Sequence[_Plan], shoes: Shoes, workers: Workers) -> Result:
         if plan.by_outcome:
             return price(plan.blank.name, plan.by_outcome, tally)
         if plan.table:
-            return plan.blank._replace(groups=(Sums.of(plan.payouts, by_kind.pop(0).tolist()),))
+            rows = np.atleast_2d(by_kind.pop(0)).tolist()
+            return plan.blank._replace(groups=tuple(Sums.of(plan.payouts, row) for row in rows))
         return called.pop(0)
 
     return Result(Provenance.of(shoes, workers), {}, (tally, tuple(map(priced, plans))))
@@ -127,9 +130,9 @@ def _pay(bets: Sequence[PricedBet], shoes: Shoes, workers: Workers) -> list[Pric
     for priced in bets:
         assert priced.bet
         payouts, groups = priced.bet.pays(coups), list(priced.groups)
-        group_of = coups.shoe % len(groups) if groups[1:] else None
+        in_group = group_of(shoes.rules, coups.shoe) if groups[1:] else None
         for group, sums in enumerate(groups):
-            distinct, counts = np.unique(payouts[... if group_of is None else group_of == group], return_counts=True)
+            distinct, counts = np.unique(payouts[... if in_group is None else in_group == group], return_counts=True)
             groups[group] = added([sums, Sums.of(distinct.tolist(), counts.tolist())])
         paid.append(priced._replace(groups=tuple(groups)))
     return paid

@@ -8,7 +8,7 @@ from math import perm, prod, sqrt
 
 import numpy as np
 
-from .._engines.arguments import FOLLOW, GROUPS, LEAD, Backtest, PayTable, Shoes, Workers
+from .._engines.arguments import FOLLOW, GROUPS, LEAD, Backtest, PayTable, Shoes, Workers, group_of
 from .._support.arrays import Array, Bytes, Floats, Ints
 from ._game import Coup, Outcome, play_shoe, result_of, shoe_of
 from ._stream import cards_behind
@@ -62,13 +62,18 @@ def _kind(table: PayTable, coup: Coup) -> int:
 
 
 def tally(shoes: Shoes, tables: Sequence[PayTable], workers: Workers) -> tuple[Ints, list[Ints]]:
-    """The coups in each cell; and for each bet, those with each kind of payout."""
-    cells, kinds = Counter[Outcome](), [np.zeros(table.distinct, np.int64) for table in tables]
+    """The coups in each cell; and for each bet, those with each kind of payout.
+
+    Under a procedure, each has a row for each group.
+    """
+    rows = (GROUPS,) if shoes.rules.shuffle else ()
+    cells, *kinds = (np.zeros((*rows, size), np.int64) for size in (len(_CELLS), *(each.distinct for each in tables)))
     for shoe in shoes.parts(1, workers):
-        cells.update(_outcomes(shoe))
+        row = group_of(shoe.rules, shoe.first) if rows else ...
+        np.add.at(cells[row], [_CELLS[outcome] for outcome in _outcomes(shoe)], 1)
         for table, coups in zip(tables, kinds, strict=True):
-            np.add.at(coups, [_kind(table, coup) for coup in _coups(shoe)], 1)
-    return np.array([cells[outcome] for outcome in _CELLS], np.int64), kinds
+            np.add.at(coups[row], [_kind(table, coup) for coup in _coups(shoe)], 1)
+    return cells, kinds
 
 
 def _watch(shoe: Shoes) -> Iterator[tuple[list[int], int, Coup]]:
@@ -106,7 +111,7 @@ def count(
             running = sum(cards * tag for cards, tag in zip(seen, tags, strict=True))
             entry = 1, payouts[_kind(table, coup) if table else _CELLS[coup.outcome]]
             by_gap[running][deciding + LEAD, gaps.index(deciding - sum(seen))] += entry
-            by_group[running][shoe.first % GROUPS, deciding + LEAD] += entry
+            by_group[running][group_of(shoe.rules, shoe.first), deciding + LEAD] += entry
     return dict(by_gap), dict(by_group)
 
 
@@ -142,7 +147,7 @@ def perfect_play(shoes: Shoes, terms: Polynomial, parts: float, workers: Workers
         for seen, deciding, _ in _watch(shoe):
             expected = _expectation(terms, [4 * shoes.rules.decks - cards for cards in seen])
             won = max(int(expected * Fraction(parts) + Fraction(1, 2)), 0)
-            table[shoe.first % GROUPS, deciding + LEAD] += 1, won > 0, won
+            table[group_of(shoe.rules, shoe.first), deciding + LEAD] += 1, won > 0, won
     return table
 
 
