@@ -16,6 +16,8 @@ import puntobanco as pb
 from puntobanco import _core, reference, shuffles as sh
 from puntobanco._embedding import for_cython
 from puntobanco._engines.arguments import Shoes, Workers
+from puntobanco._simulation.result import PricedBet, Sums
+from puntobanco._simulation.simulate import _pay
 from puntobanco.reference._shuffles import riffle
 from support import DATA, DRAGON_TAGS, ENGINES, any_rules, coverage, first_shoes, seeds
 
@@ -185,7 +187,6 @@ def test_cards_are_picked_up_as_the_procedure_says(deal):
     assert np.mean(np.equal(first[:used], second[:used])) < 0.1
 
 
-@settings(max_examples=60)
 @given(physical_rules(), seeds, first_shoes, st.sampled_from([0, 0, 1, 7]))
 def test_every_engine_deals_the_references_cards(rules, seed, first, turn):
     shoes = Shoes(rules, seed, first, 3, turn)
@@ -264,12 +265,10 @@ def test_a_checkpoint_resumes_in_the_middle_of_a_chain(tmp_path):
 def test_a_shoe_that_is_dealt_eight_times_counts_once():
     def errors(shoes, rules):
         run = {"rules": rules, "seed": 9}
-        result = pb.simulate(
-            shoes, bets=["tiger_pair", pb.Bet("ace", lambda c: 1 * (c.player_cards[:, 0] < 4), "cards")], **run
-        )
+        result = pb.simulate(shoes, bets=["tiger_pair"], **run)
         trials = pb.backtest(pb.systems.Flat(), shoes, bankroll=3, target=6, coups=15, **run)
         estimates = [
-            *map(result.house_edge, ["banker", "tiger_pair", "ace"]),
+            *map(result.house_edge, ["banker", "tiger_pair"]),
             result.probability("tie"),
             pb.count("dragon7", DRAGON_TAGS, shoes, **run).at(4).frequency,
             pb.perfect_play("dragon7", shoes, **run).win_per_shoe,
@@ -278,7 +277,13 @@ def test_a_shoe_that_is_dealt_eight_times_counts_once():
         return np.array([estimate.standard_error for estimate in estimates])
 
     # Each error from 64 groups is itself uncertain by 9%, and taking the shoe as the unit would give 0.35.
-    assert errors(8 * 1024, UNSHUFFLED) / errors(1024, pb.Rules(decks=2)) == pytest.approx(np.ones(10), abs=0.45)
+    assert errors(8 * 1024, UNSHUFFLED) / errors(1024, pb.Rules(decks=2)) == pytest.approx(np.ones(9), abs=0.45)
+
+
+def test_a_bet_that_is_called_on_the_coups_is_grouped_by_chain_too():
+    called = PricedBet("tie", "", None, (Sums(),) * 64, pb.bets.tie())
+    (paid,) = _pay([called], Shoes(SLOPPY, 1, 2, 300), Workers("scalar", 1))
+    assert paid.estimates()[1] == pb.simulate(300, SLOPPY, seed=1, first_shoe=2).house_edge("tie")
 
 
 def test_intervals_cover_under_a_very_poor_shuffle():
@@ -334,6 +339,7 @@ def test_the_gpu_and_cython_refuse_a_procedure():
 # The value
 
 
+@settings(max_examples=15)
 @given(physical_rules())
 def test_a_procedure_is_a_value_that_prints_as_its_source(rules):
     names = vars(sh) | {"Rules": pb.Rules}

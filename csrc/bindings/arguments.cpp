@@ -28,7 +28,7 @@ std::vector<Step> to_steps(py::handle owner, int depth) {
     switch (step.kind) {
       case Step::Kind::riffle:
         step.size = field<int>(given, "times");
-        step.drops = field<std::optional<std::vector<double>>>(given, "drops").value_or(std::vector<double>());
+        if (!given.attr("drops").is_none()) step.drops.emplace(field<std::vector<double>>(given, "drops"));
         break;
       case Step::Kind::strip: std::tie(step.size, step.most) = to_span(given, "packets"); break;
       case Step::Kind::cut: step.size = field<int>(given, "margin"); break;

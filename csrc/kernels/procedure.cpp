@@ -45,8 +45,7 @@ int checked_passes(const std::vector<Step>& steps, int depth) {
   for (const Step& step : steps) {
     const int least = step.kind == cut || step.kind == wash ? 0 : 1;
     const int most = step.kind == riffle ? kMaxPasses : step.kind == shelf ? kMaxShelves : kMaxCards;
-    if (step.size < least || step.size > most || (step.kind == strip && (step.most < step.size || step.most > most)) ||
-        step.drops.size() > kMaxDrops || !std::ranges::all_of(step.drops, [](double p) { return 0 <= p && p <= 1; }))
+    if (step.size < least || step.size > most || (step.kind == strip && (step.most < step.size || step.most > most)))
       throw std::invalid_argument("a procedure's step is out of range");
     passes += step.kind == riffle ? step.size : 1;
     if (step.kind == zones || step.kind == stepladder || step.kind == slug)
@@ -57,6 +56,21 @@ int checked_passes(const std::vector<Step>& steps, int depth) {
 }
 
 }  // namespace
+
+Drops::Drops(std::span<const double> chances) {
+  if (chances.empty() || chances.size() > kMaxDrops ||
+      !std::ranges::all_of(chances, [](double p) { return 0 <= p && p <= 1; }))
+    throw std::invalid_argument("drops must be from 1 to 32 chances");
+  std::partial_sum(chances.begin(), chances.end() - 1, std::back_inserter(limits_));
+  for (u32 top = 0; top < 256; ++top) {
+    const int size = searched(top << 24);
+    by_top_byte_[top] = u8(size == searched(top << 24 | 0xFFFFFF) ? size : 0);
+  }
+}
+
+int Drops::searched(u32 word) const {
+  return 1 + int(std::ranges::upper_bound(limits_, word * 0x1p-32) - limits_.begin());
+}
 
 void check(const Procedure& procedure) {
   if (procedure.change_every < 1 || procedure.change_every > kLongestChain)
@@ -85,7 +99,7 @@ const u8* Shuffler::perform(const std::vector<Step>& steps, const u8* from, int 
     switch (step.kind) {
       case Step::Kind::riffle:
         for (int left = step.size;; from = to, std::swap(to, spare)) {
-          step.drops.empty() ? riffle(from, cards, to) : riffle_in_packets(step.drops, from, cards, to);
+          step.drops ? riffle_in_packets(*step.drops, from, cards, to) : riffle(from, cards, to);
           if (--left == 0) break;
         }
         break;
@@ -111,16 +125,7 @@ void Shuffler::riffle(const u8* from, int cards, u8* to) {
   engine_.riffle(from, cards, Coins(words_, cards).words, to);
 }
 
-void Shuffler::riffle_in_packets(const std::vector<double>& drops, const u8* from, int cards, u8* to) {
-  // A packet has one card more for each limit that its word is above.
-  const int count = int(drops.size()) - 1;
-  i64 limits[kMaxDrops];
-  double chance = 0;
-  for (int i = 0; i < count; ++i) {
-    const double scaled = (chance += drops[std::size_t(i)]) * 0x1p32;
-    limits[i] = i64(scaled) - (double(i64(scaled)) == scaled);
-  }
-
+void Shuffler::riffle_in_packets(const Drops& drops, const u8* from, int cards, u8* to) {
   const Coins coins(words_, cards);
   int cut = cards;
   for (int i = 0; 32 * i < cards; ++i) cut -= std::popcount(coins.words[i]);
@@ -133,10 +138,7 @@ void Shuffler::riffle_in_packets(const std::vector<double>& drops, const u8* fro
   detail::Generator words = words_;
   u8* fallen = to + cards;
   for (; dropping.cards > 0 && waiting.cards > 0; std::swap(dropping, waiting)) {
-    const i64 word = words.next();
-    int size = 1;
-    for (int i = 0; i < count; ++i) size += word > limits[i];
-    size = std::min(size, dropping.cards);
+    const int size = std::min(drops.size_for(words.next()), dropping.cards);
     std::memcpy(fallen - kMaxDrops, dropping.bottom - kMaxDrops, kMaxDrops);
     fallen -= size, dropping.bottom -= size, dropping.cards -= size;
   }

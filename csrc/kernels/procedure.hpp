@@ -2,6 +2,8 @@
 // the cards that come out are a stored format. No step looks at a card, so any bytes can stand for the pack.
 #pragma once
 
+#include <optional>
+#include <span>
 #include <vector>
 
 #include "engine.hpp"
@@ -9,12 +11,30 @@
 
 namespace puntobanco::kernels {
 
+// The sizes of the packets that fall in a riffle.
+class Drops {
+ public:
+  // The chances of 1, 2, 3 ... cards. Throws std::invalid_argument if they are out of range.
+  explicit Drops(std::span<const double> chances);
+
+  int size_for(u32 word) const {
+    const int size = by_top_byte_[word >> 24];
+    return size ? size : searched(word);
+  }
+
+ private:
+  int searched(u32 word) const;
+
+  std::vector<double> limits_;  // the running sums of all but the last chance
+  u8 by_top_byte_[256];         // 0 where the rest of the word matters
+};
+
 struct Step {
   enum class Kind { riffle, strip, cut, zones, stepladder, shelf, slug, wash };
   Kind kind;
-  int size = 0;                    // times, the fewest packets, margin, grab, shelves or cards
-  int most = 0;                    // packets
-  std::vector<double> drops = {};  // of a riffle in packets
+  int size = 0;                     // times, the fewest packets, margin, grab, shelves or cards
+  int most = 0;                     // packets
+  std::optional<Drops> drops = {};  // of a riffle in packets
   std::vector<Step> steps = {};
 };
 
@@ -71,7 +91,7 @@ class Shuffler {
  private:
   const u8* perform(const std::vector<Step>& steps, const u8* from, int cards, int depth);
   void riffle(const u8* from, int cards, u8* to);
-  void riffle_in_packets(const std::vector<double>& drops, const u8* from, int cards, u8* to);
+  void riffle_in_packets(const Drops& drops, const u8* from, int cards, u8* to);
   void strip(const Step& step, const u8* from, int cards, u8* to);
   void cut(const Step& step, const u8* from, int cards, u8* to);
   void in_grabs(const Step& step, const u8* from, int cards, u8* to, int depth);
@@ -87,20 +107,24 @@ class Shuffler {
 // It may be the shoe's `cards` themselves.
 template <class T>
 void gather(const Plan& plan, Pickup pickup, ShoeId id, const Card* cards, T* pack) {
-  if (pickup == Pickup::hands) {
-    const int second = plan.rules.deal == Deal::pairs ? 1 : 2;
-    replay(plan, id, cards, [&](const Coup& coup, int start) {
-      T* const dealt = pack + start;
-      const T player_second = dealt[second], banker_first = dealt[3 - second], banker_second = dealt[3],
-              fifth = dealt[4];
-      const int drew = coup.player_drew;
-      dealt[1] = player_second, dealt[2] = fifth, dealt[2 + drew] = banker_first, dealt[3 + drew] = banker_second;
-    });
-  } else if (pickup == Pickup::basket) {
-    int used = 0;
-    replay(plan, id, cards, [&](const Coup& coup, int start) { used = start + coup.cards(); });
+  if (pickup == Pickup::dealt) return;
+  // No card moves until all are played, since each coup would wait for the stores of the one before.
+  u16 starts[kMaxCoups];
+  bool player_drew[kMaxCoups];
+  int coups = 0, used = 0;
+  replay(plan, id, cards, [&](const Coup& coup, int start) {
+    starts[coups] = u16(start), player_drew[coups++] = coup.player_drew, used = start + coup.cards();
+  });
+  if (pickup == Pickup::basket) {
     detail::Generator words = detail::generator_for(plan.seed, id, kForBasket);
-    wash(pack, used, words);
+    return wash(pack, used, words);
+  }
+  const int second = plan.rules.deal == Deal::pairs ? 1 : 2;
+  for (int coup = 0; coup < coups; ++coup) {
+    T* const dealt = pack + starts[coup];
+    const T player_second = dealt[second], banker_first = dealt[3 - second], banker_second = dealt[3], fifth = dealt[4];
+    const int drew = player_drew[coup];
+    dealt[1] = player_second, dealt[2] = fifth, dealt[2 + drew] = banker_first, dealt[3 + drew] = banker_second;
   }
 }
 

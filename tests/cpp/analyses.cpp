@@ -50,7 +50,7 @@ std::vector<Step> draw_steps(std::mt19937& random, int depth) {
     if (nests && depth == kMaxDepth) step.kind = riffle;
     step.size = 1 + below(step.kind == riffle ? 3 : step.kind == shelf || below(2) ? kMaxShelves : kMaxCards - 4);
     step.most = step.size + below(5);
-    if (step.kind == riffle && below(2)) step.drops.assign(std::size_t(1 + below(kMaxDrops)), 1.0 / kMaxDrops);
+    if (step.kind == riffle && below(2)) step.drops.emplace(std::vector(std::size_t(1 + below(kMaxDrops)), 0.03));
     if (nests && depth < kMaxDepth) step.steps = draw_steps(random, depth + 1);
   }
   return steps;

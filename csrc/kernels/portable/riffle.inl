@@ -12,9 +12,9 @@ void riffle(const u8* from, int cards, const u32* coins, u8* to) {
 #pragma GCC unroll 4
     for (int shift = 0; shift < 32; shift += 8, to += 8) {
       const u32 eight = word >> shift & 255;
-      const int taken = tables::kMerges.from_lower[eight];
+      const std::size_t taken = tables::kMerges.from_lower[eight];
       merge_eight(upper, lower, tables::kMerges.sources[eight], to);
-      upper += 8 - taken, lower += taken;
+      upper = upper + 8 - taken, lower += taken;
     }
   }
 }
