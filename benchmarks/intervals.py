@@ -95,7 +95,7 @@ def shuffling() -> None:
                 "`backtest`: profit": trials.profit,
             }
 
-        truths, runs = figures(10**6, RUNS), [figures(1024, seed) for seed in range(RUNS)]
+        truths, runs = figures(2**19, RUNS), [figures(1024, seed) for seed in range(RUNS)]
         rows.append([name, *(covered([run[figure] for run in runs], truth.value) for figure, truth in truths.items())])
     show("Very poor shuffles: two decks, 1,024 chains of 8 shoes; 128 for perfect play", ["Procedure", *truths], rows)
 

@@ -215,5 +215,5 @@ def test_python_and_the_core_refuse_the_same_rules():
 
     for ending, cut, burn in itertools.product(LEAST_CUT, range(54), ["first_card", 0, 1, 20, 40, 46]):
         fields = {"decks": 1, "cut_card": cut, "last_coup": ending, "burn": burn}
-        unchecked = SimpleNamespace(deal="pairs", max_coups=None, **fields)
+        unchecked = SimpleNamespace(shuffle=None, deal="pairs", max_coups=None, **fields)
         assert accepts(partial(pb.Rules, **fields)) == accepts(partial(_core.rule_fields, unchecked))

@@ -399,6 +399,7 @@ def test_what_is_just_within_the_limits_is_done():
     for done, every in ([nested(4)], 2), ([sh.Riffle(1000)], 2), ([sh.Riffle(drops=[1 / 3] * 3)], 10_000):
         rules = pb.Rules(decks=12, shuffle=sh.Procedure(done, change_every=every))
         assert np.bincount(pb.shuffle(1, rules, first_shoe=every - 1)[0]).tolist() == [12] * 52
+        assert pb.Streaks.from_json(pb.streaks(1, rules).to_json()).rules == rules
 
 
 @pytest.mark.parametrize(
@@ -408,7 +409,7 @@ def test_what_is_just_within_the_limits_is_done():
         (lambda saved: saved["rules"]["shuffle"].pop("pickup"), "missing or unknown fields"),
         (lambda saved: saved["rules"]["shuffle"]["steps"][0].update(step="Faro"), "step must be one of"),
         (lambda saved: saved["rules"]["shuffle"]["steps"][0].update(times="2"), "times must be"),
-        (lambda saved: saved["rules"].update(shuffle=[]), "'version' is missing"),
+        (lambda saved: saved["rules"].update(shuffle=[]), "a procedure with a version"),
         (lambda saved: saved.pop("by_group"), "'by_group' is missing"),
         (lambda saved: saved.update(by_group=json.loads(pb.simulate(1, SLOPPY).to_json())["by_group"]), "add up"),
     ],

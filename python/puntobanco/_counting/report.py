@@ -14,7 +14,7 @@ import numpy as np
 
 from .. import _core
 from .._game.cards import RANK_NAMES
-from .._game.rules import Rules, RulesLike, as_fields, cut_range, describe
+from .._game.rules import Rules, RulesLike, cut_range, describe
 from .._odds.bet import Bet
 from .._odds.catalogue import CATALOGUE, BetLike, as_bet
 from .._odds.exact import Odds, exact
@@ -153,14 +153,14 @@ def _embedded(figure: Any, description: str) -> str:
 def _method(found: Findings) -> str:
     perfect, rules = found.perfect, found.odds.rules
     bet = repr(found.bet.name) if CATALOGUE.get(found.bet.name) is found.bet else "bet"
-    fields = ", ".join(f"{name}={value!r}" for name, value in as_fields(rules).items())
+    source = "from puntobanco.shuffles import *\n" * bool(rules.shuffle) + f"rules = pb.{rules!r}"
     options = f"shoes={found.shoes}, level={found.level}, seed={perfect.seed}, first_shoe={perfect.first_shoe}"
     counted = f"The count was run on {found.shoes:,} shoes. " if found.counted else ""
     random = "" if isinstance(rules.cut_card, int) else "These rules place the cut card at random; each row fixes it. "
     return (
         f"<p>{counted}Perfect play was run on {perfect.shoes:,} shoes. {random}The seed is {perfect.seed}. "
         f"Made by puntobanco {__version__}, stream version {_core.STREAM_VERSION}. This repeats it:</p>"
-        f"<pre>{escape(f'rules = pb.Rules({fields})')}\n{escape(f'pb.report({bet}, rules, {options})')}</pre>"
+        f"<pre>{escape(source)}\n{escape(f'pb.report({bet}, rules, {options})')}</pre>"
     )
 
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from .._support.arguments import exact_number, is_number, items, one_of, pair, shown, whole_number
-from .._support.documents import field
 
 VERSION = 1  # of the cards that a procedure and a seed stand for, and of its stored form
 STARTS = ("washed", "new")
@@ -327,25 +326,28 @@ def as_document(procedure: Procedure) -> dict[str, Any]:
     return {"version": VERSION} | {name: plain(value) for name, value in vars(procedure).items()}
 
 
-def from_document(document: Any) -> Procedure:
+def from_document(document: object) -> Procedure:
     """Undoes `as_document`. It raises TypeError or ValueError."""
 
-    def made(kind: Any, entry: dict[str, Any], tag: str, depth: int) -> Any:
+    def arguments(kind: Any, entry: dict[str, Any], tag: str, depth: int) -> dict[str, Any]:
         given = {name: value for name, value in entry.items() if name != tag}
         if odd := given.keys() ^ {each.name for each in dataclasses.fields(kind)}:
             raise ValueError(f"its shuffle's {kind.__name__} has missing or unknown fields: {shown(sorted(odd))}")
-        if depth > MOST_DEPTH + 1:
-            raise ValueError(f"its shuffle's steps are nested more than {MOST_DEPTH} deep")
         if "steps" in given:
-            given["steps"] = [
-                made(STEPS[one_of("step", field(step, "step", str), STEPS)], step, "step", depth + 1)
-                for step in field(given, "steps", list)
-            ]
-        return kind(**given)
+            given["steps"] = [step(each, depth) for each in items("steps", given["steps"], "a list", MOST_PASSES)]
+        return given
 
-    if field(document, "version", int) != VERSION:
+    def step(entry: object, depth: int) -> Step:
+        if not isinstance(entry, dict) or depth > MOST_DEPTH:
+            raise ValueError(f"its shuffle has {shown(entry)} where there can be no such step")
+        kind = STEPS[one_of("step", entry.get("step"), STEPS)]
+        return kind(**arguments(kind, entry, "step", depth + 1))
+
+    if not isinstance(document, dict) or "version" not in document:
+        raise ValueError(f"its shuffle should be a procedure with a version, not {shown(document)}")
+    if document["version"] != VERSION:
         raise ValueError(
             f"its shuffle has version {shown(document['version'])}, and this release deals version {VERSION}. "
             "Upgrade puntobanco."
         )
-    return made(Procedure, document, "version", 0)  # type: ignore[no-any-return]
+    return Procedure(**arguments(Procedure, document, "version", 0))

@@ -166,7 +166,9 @@ def most_coups(rules: Rules) -> int:
 
 def as_fields(rules: Rules) -> dict[str, Any]:
     """For storing. A field that is newer than version 1 is left out while it has its default."""
-    fields = {name: value for name, value in vars(rules).items() if name in _FIRST_FIELDS}
+    fields = {
+        name: value for name, value in vars(rules).items() if name in _FIRST_FIELDS or value != getattr(Rules, name)
+    }
     return fields | ({"shuffle": as_document(rules.shuffle)} if rules.shuffle else {})
 
 
@@ -175,8 +177,9 @@ def from_fields(fields: dict[str, Any]) -> Rules:
     if odd := (_FIRST_FIELDS - fields.keys()) | (fields.keys() - vars(Rules()).keys()):
         raise ValueError(f"its rules have missing or unknown fields: {shown(sorted(odd))}")
     try:
-        shuffle = None if fields.get("shuffle") is None else from_document(fields["shuffle"])
-        return Rules(**fields | {"shuffle": shuffle})
+        if fields.get("shuffle") is not None:
+            fields = fields | {"shuffle": from_document(fields["shuffle"])}
+        return Rules(**fields)
     except TypeError as error:
         raise ValueError(error) from None
 

@@ -114,7 +114,7 @@ class Result(Study):
     @property
     def tally(self) -> Ints:
         """Coups by player_total, banker_total, player_drew, banker_drew, player_pair and banker_pair."""
-        return frozen(self._totals[0].reshape(-1, *SHAPE).sum(axis=0))
+        return frozen(np.asarray(self._totals[0].reshape(-1, *SHAPE).sum(axis=0)))
 
     @property
     def coups(self) -> int:
