@@ -39,3 +39,11 @@ def test_text_from_a_file_stays_text(tmp_path):
         pb.read(path)
     for text in (*records.notes, repr(records), repr(violation), str(found), repr(found), str(refusal.value)):
         assert "\x1b" not in text
+
+
+def test_a_refusal_names_the_option_that_settles_it(command, tmp_path):
+    (tmp_path / "shoes.csv").write_text("shoe\twinner\n1\tB\n1\tvoid\n1\tP\n")
+    assert "--skip-other-rows skips" in command("roads", "shoes.csv", status=2).stderr
+    done = command("roads", "shoes.csv", "--skip-other-rows", "--separator", r"\t")
+    assert done.stdout == f"{pb.roads('BP')}\n"
+    assert "line 3 is skipped" in done.stderr

@@ -76,6 +76,13 @@ LAYOUTS = {
     "spanish": spanish(),
     "blocks": blocks(),
 }
+TAKEN_AS = dict.fromkeys(LAYOUTS, "a shoe a line") | {
+    "a shoe a row": "a shoe a row",
+    "headed lines": "shoes under headings",
+    "english": "a coup a row",
+    "spanish": "a coup a row",
+    "blocks": "blocks of card values",
+}
 
 
 def text(rows, separator=",", end="\n"):
@@ -108,7 +115,9 @@ def test_each_layout_as_people_save_it(read, layout):
         (text([["Saturday evening"], [], *rows]), "utf-8"),
         (text([["", *row] for row in rows]), "utf-8"),
     ]:
-        assert read(content, encoding).results == RESULTS, (content[:80], encoding)
+        records = read(content, encoding)
+        assert (records.results, records.layout) == (RESULTS, TAKEN_AS[layout]), (content[:80], encoding)
+        assert content.encode(encoding).decode(records.encoding) == content
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
@@ -191,6 +200,85 @@ def test_as_people_type_it(read, content):
     assert read(content).results == ["BPPT", "PB"]
 
 
+@pytest.mark.parametrize(
+    "content, results, note",
+    [
+        ("Pepe\nBPPT\nPBBP\n", ["BPPT", "PBBP"], "line 1 is skipped as a title: 'Pepe'"),
+        ("BPPB\nPepe\nPBBE\n", ["BPPB", "PBBT"], "line 2 is skipped as a name or a legend"),
+        ("B P T\nBPPT\nPBBP\n", ["BPPT", "PBBP"], "line 1 is skipped as a title: 'B P T'"),
+        ("B,P,P,T\nP,B\nB P T\n", ["BPPT", "PB"], "line 3 is skipped as a name or a legend"),
+        ("B,P,T,E\nP,P,B,E\nB,T\n", ["BPT", "PPB", "BT"], "the E that ends each shoe is not read"),
+        ("B,P,E,B\nP,P,B,E\n", ["BPTB", "PPBT"], None),
+        ("BPT\nPBBP\n", ["BPT", "PBBP"], "the first shoe is only BPT"),
+        ('"Table 3\nMonday"\nBPPT\n', ["BPPT"], "line 1 is skipped as a title"),
+        ("punto,banco,punto\nbanco,punto\n", ["PBP", "BP"], None),
+        ("outcome\nPlayer wins!\nBanker wins!\nTie\n", ["PBT"], None),
+        ("at,res,key\n10:01,Banker,k1\n10:02,Tie,k2\n", ["BT"], "'res' is read as the winner"),
+        ("result,winner\nlost,B\nwon,P\n", ["BP"], "'winner' is read as the winner"),
+        ("game,winner\na7f,B\nc21,P\n", ["BP"], "not read: ['game']"),
+        ("winner shoe\nB 1\nP 1\nP 2\n", ["BP", "P"], None),
+    ],
+    ids=lambda value: str(value)[:24],
+)
+def test_a_file_has_one_vocabulary_and_one_layout(read, content, results, note):
+    records = read(content)
+    assert records.results == results
+    assert note in records.notes[0] if note else not records.notes
+
+
+def test_rows_that_are_no_coups_are_skipped_on_request_and_listed(read):
+    content = "event,shoe,winner\nopen,1,\n,1,Banker\n,1,void\n,1,Tie\nopen,2,\n,2,Player\n"
+    with pytest.raises(ValueError, match="line 2.*skip_other_rows=True"):
+        read(content)
+    records = read(content, skip_other_rows=True)
+    assert records.results == ["BT", "P"]
+    assert re.findall(r"line (\d) is skipped as no coup", " ".join(records.notes)) == ["2", "4", "6"]
+    for coup in "#N/A", "BP", "3":
+        with pytest.raises(ValueError, match="line 8"):
+            read(f"{content},2,{coup}\n", skip_other_rows=True)
+    with pytest.raises(ValueError, match="line 2"):
+        read("BPPT\nBPXPB\n", skip_other_rows=True)
+
+
+def test_columns_that_are_not_read_are_named_in_full(read):
+    names = [f"a rather long name, number {n}" for n in range(9)]
+    assert read([["winner", *names], ["B", *names]]).notes == [f"these columns are not read: {names}"]
+
+
+def test_a_hand_that_holds_its_total(read):
+    found = pb.audit(read("winner,player hand,banker hand\nB,3,7\nB,8,2\n"))
+    assert [(violation.coup, violation.kind) for violation in found.violations] == [(2, "winner")]
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "KhAs10d",
+        "King of Hearts, Ace of Spades, ten of diamonds",
+        "HK SA D10",
+        "♥K ♠A ♦10",
+        "红桃K 黑桃A 方块10",
+        "13h 1s 10d",
+    ],
+)
+def test_ways_to_write_cards(read, written):
+    coups = read([["winner", "player cards", "banker cards"], ["B", written, "2c 5c"]]).coups
+    assert coups[0] == pb.coup("Kh As 2c 5c 10d")
+
+
+def test_a_guess_is_noted_and_named_in_a_refusal(read):
+    records = read("Sabot;Ganador\nAño1;Banca\n", "cp1252")
+    assert (records.shoes, records.encoding) == (["Año1"], "cp1252")
+    assert "guessed to be cp1252" in records.notes[0]
+    content = "winner\n" + "閒\n莊\n" * 20
+    with pytest.raises(ValueError, match=r"guessed to be (?!gb18030)\w+.*encoding="):
+        read(content, "gb18030")
+    assert read(content, "gb18030", encoding="gb18030").results == ["PB" * 20]
+    content = "Results\n1\tPlayer,Player,Banker\n2\tBanker,Player,Player\n3\tTie,Tie,x\n"
+    with pytest.raises(ValueError, match="the separator was guessed to be .*separator="):
+        read(content)
+
+
 def test_a_short_first_shoe_in_words_is_no_title(read):
     assert read("Banker,Player,Tie\nPlayer,Player\n").results == ["BPT", "PP"]
 
@@ -205,6 +293,8 @@ def test_blanks_as_a_data_frame_saves_them(read):
     "content, note",
     [
         ("B,P,B\nB,,B\n", "line 2 has empty cells"),
+        ("PEPE\n" + "BP" * 30, "the first shoe is only PTPT"),
+        ("BPE\nPPE\nBBE\n", "the E that ends each shoe is read as a tie"),
         ("1,B,P\n1,P,B\n", "2 shoes are numbered 1"),
         ("shoe,winner\nabout 1,B\n1,P\n", "'about 1' is read as a shoe's name"),
         ("winner\n" + "B\nP\n" * 80, "shoe 1 has 160 coups"),
@@ -231,10 +321,22 @@ CODES = {"1": "B", "2": "P", "3": "T"}
         ("shoe,winner\n1,1\n1,3\n", "line 2.*numeric.*winners=", {"winners": CODES}, ["BT"]),
         ("1221\n3112\n", "line 1.*numeric.*winners=", {"winners": CODES}, ["BPPB", "TBBP"]),
         ("1,2,2\n1,1,3\n", "line 1.*numeric.*winners=", {"winners": {1: "banca", 2: "P", 3: "T"}}, ["BPP", "BBT"]),
-        ("shoe;Res.\n1;B\n1;P\n", 'line 1.*columns={"winner": "Res."}', {"columns": {"winner": "Res."}}, ["BP"]),
-        ("Caja;Res.\n1;B\n1;P\n", "line 1.*columns=", {"columns": {"winner": "Res.", "shoe": "Caja"}}, ["BP"]),
+        ("seen,at,told\nB,x,B\nP,y,T\n", 'line 1.*columns={"winner": "told"}', {"columns": {"winner": "told"}}, ["BT"]),
+        ("Last3,Next\nPPB,B\nPBB,P\n", 'line 1.*"winner": "Next"', {"columns": {"winner": "Next"}}, ["BP"]),
+        ("shoe,Next,Last3\n1,B,PPB\n1,P,PBB\n", 'line 1.*"winner": "Next"', {"columns": {"winner": "Next"}}, ["BP"]),
+        (
+            "Caja;Res.;Key\n7;2;k1\n7;1;k2\n",
+            'line 1.*"winner": "Res."',
+            {"columns": {"winner": "Res."}, "winners": CODES},
+            ["PB"],
+        ),
+        ("BPPT\nPBEB\n", 'line 2.*winners={"E": "T"}', {"winners": {"E": "T"}}, ["BPPT", "PBTB"]),
+        ("BPPB\nJBB\n", 'line 2.*winners={"J": "P"}', {"winners": {"J": "P"}}, ["BPPB", "PBB"]),
+        ("shoe,winner\n1,T\n1,B\n1,E\n", "line 4.*skip_other_rows=True", {"skip_other_rows": True}, ["TB"]),
+        ("BPPT\nnew dealer\nPB\n", "line 2.*skip_other_rows=True", {"skip_other_rows": True}, ["BPPT", "PB"]),
+        ("shoe:winner\n1:B\n2:P\n", "line 1", {"separator": ":"}, ["B", "P"]),
         ("Caja,winner\n1,B\n1,P\n2,P\n2,T\n", 'line 1.*"shoe": "Caja"', {"columns": {"shoe": "Caja"}}, ["BP", "PT"]),
-        ("result,winner\nlost,B\n", "line 1.*both", {"columns": {"winner": "winner"}}, ["B"]),
+        ("result,winner\nP,B\n", "line 1.*both", {"columns": {"winner": "winner"}}, ["B"]),
         ("shoe,coup,winner\n1,1,B\n1,1,P\n", "line 3.*already on line 2", {"columns": {"coup": None}}, ["BP"]),
         ("1 -1 0\n-1 -1\n", "line 1.*numeric.*winners=", {"winners": {1: "B", -1: "P", 0: "T"}}, ["BPT", "PP"]),
         ("1: 1,2,2\n", "line 1.*numeric.*winners=", {"winners": CODES}, ["BPP"]),
@@ -274,6 +376,14 @@ def test_numeric_winners_that_could_be_shoe_numbers(read):
         ("Shoe 1\n4,0,6,0,3,6,0,9,B\nShoe 2,8,0,-,0,6,-,8,6,P\n", "line 3.*nine fields"),
         ("×¯ÏÐ\n", "line 1.*encoding="),
         ("BBP\nTotal 3\n", "line 2"),
+        ("PPB,B\nBPB,P\nBBB,P\nPBP,B\n", "line 1.*a pattern and the result that followed"),
+        ("id,day,sequence\n1,Monday,lost\n2,Monday,BPP\n3,Monday,PBB\n", "line 2.*'lost'"),
+        ("shoe,winner\n1,B\n1,P\0x\n", "line 3.*not a winner"),
+        ('// log\n{"winner": "B"}\n', "damaged JSON"),
+        ("['BPTBB', 'PPBPB']\n", "line 1.*a list of shoes"),
+        ("bet,result\nBanker,won\nPlayer,lost\n", "line 2.*'won'"),
+        ("at,bet,key\n8,Banker,k1\n9,Player,k2\n", 'line 1.*"winner": "…"'),
+        ("table,code\n" + "B,x\n" * 9, 'line 1.*"winner": "…"'),
         ("B\nP\nT\n", "unclear whether a line is a coup or a shoe"),
         ("B,P,P\nshoe,winner\n1,B\n", "line 1.*above the header"),
         ("shoe,winner\n1,B\n1,\n", "line 3.*no winner"),

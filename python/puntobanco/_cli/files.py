@@ -15,7 +15,7 @@ from typer import Argument, Option
 
 import puntobanco as pb
 
-from .._records.words import Winners, label
+from .._records.words import Winners, label, ours
 from .._support.arguments import shown, whole_number
 from .._support.display import counted
 from .._support.figures import picture_kind, save_figure
@@ -49,20 +49,29 @@ class ReadOptions(Group):
     numbered: Annotated[
         bool | None, Option("--numbered/--not-numbered", help="Whether each line starts with its shoe's number.")
     ] = None
+    separator: Annotated[str | None, Option(help="The character between a text file's cells; \\t for a tab.")] = None
+    skip_other_rows: Annotated[
+        bool | None, Option("--skip-other-rows", help="Skip rows that have no winner, and list them.")
+    ] = None
 
     def read(self, path: Path, tell: bool = True) -> "pb.Records":
+        given = {name: value for name, value in vars(self).items() if value is not None}
+        if self.separator == r"\t":
+            given["separator"] = "\t"
         try:
-            records = pb.read(path, **vars(self))
+            records = pb.read(path, **given)
         except ValueError as error:
             raise ValueError(_as_options(str(error))) from None
-        for note in records.notes[: 20 * tell]:
+        records.notes[:] = map(_as_options, records.notes)
+        more = [f"and {len(records.notes) - 20:,} more, which audit --json lists"] * (len(records.notes) > 20)
+        for note in records.notes[:20] + more if tell else ():
             print(f"puntobanco: note: {note}", file=sys.stderr)
         return records
 
     def refuse(self, needs: str) -> None:
         """Where there is no file to read."""
         if given := [name for name, value in vars(self).items() if value is not None]:
-            raise ValueError(f"--{given[0]} says how to read a file of shoes, so it needs {needs}")
+            raise ValueError(f"--{given[0].replace('_', '-')} says how to read a file of shoes, so it needs {needs}")
 
 
 def _as_options(message: str) -> str:
@@ -72,7 +81,10 @@ def _as_options(message: str) -> str:
         listed = re.findall(r'"([^"]*)": (?:"([^"]*)"|None)', found[2])
         return f"--{found[1]} '{','.join(map('='.join, listed))}'"
 
-    return re.sub(r"\b(sheet|encoding)=(?=')", r"--\1 ", re.sub(r"\b(winners|columns)=\{(.*?)\}", pairs, message))
+    message = message.replace("skip_other_rows=True", "--skip-other-rows")
+    return re.sub(
+        r"\b(sheet|encoding|separator)=(?=')", r"--\1 ", re.sub(r"\b(winners|columns)=\{(.*?)\}", pairs, message)
+    )
 
 
 _PAYOUTS = ("variant", "commission", "tie_pays")
@@ -107,7 +119,7 @@ def deal(
 def audit(
     game: RuleOptions,
     reading: ReadOptions,
-    file: Annotated[Path, Argument(help="A history of shoes: text, CSV, a workbook or Parquet.")],
+    file: Annotated[Path, Argument(help="A history of shoes: text, CSV, JSON, a workbook or Parquet.")],
     significance: Annotated[Any, numeric("The share of honest data sets that may fail.")] = 0.01,
     as_json: AsJson = False,
 ) -> int:
@@ -158,7 +170,7 @@ def roads(
     else:
         _ignore(reading, vars(reading).keys() - {"winners"}, "it says how to read a file, and these are results")
         winners = Winners(reading.winners)
-        board = pb.roads(winners.of[source] if winners.count_in(source) else source)
+        board = pb.roads(ours(winners.of[source]) if winners.count_in(source) else source)
     if out:
         save_figure(board.plot(), out)
     if as_json:

@@ -1,26 +1,26 @@
 """Putting coups that were read row by row into their shoes."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from .._game.outcomes import WINNER_LETTERS
-from .._game.rules import Rules
+from .._game.rules import Rules, as_rules
 from .._support.arrays import Array
 from .records import Label, Records, as_dealt, split
-from .sheets import RecordError
+from .rows import RecordError
+
+LongHands = Mapping[tuple[int, str], Sequence[int]]
 
 
-class Gathered(NamedTuple):
-    # By role, and "line". "shoe" is a place in `shoes`. A blank shoe, coup or total is -1.
-    columns: dict[str, Array]
-    shoes: Sequence[Label]
-    long_hands: Mapping[tuple[int, str], Sequence[int]]
-
-
-def gather(gathered: Gathered, rules: Rules, notes: list[str]) -> Records:
-    columns, names, long_hands = gathered
+def gather(
+    columns: dict[str, Array],
+    names: Sequence[Label],
+    long_hands: LongHands,
+    notes: list[str],
+    rules: Rules | None = None,
+) -> Records:
+    """`columns` are by role, and "line". "shoe" is a place in `names`. A blank shoe, coup or total is -1."""
     lines = columns["line"]
     if "coup" in columns and columns["coup"].min() < 0:
         raise RecordError(
@@ -43,7 +43,9 @@ def gather(gathered: Gathered, rules: Rules, notes: list[str]) -> Records:
 
     coups = None
     if "player_cards" in columns:
-        coups = as_dealt(columns.pop("player_cards"), columns.pop("banker_cards"), labels, np.diff(bounds), rules)
+        coups = as_dealt(
+            columns.pop("player_cards"), columns.pop("banker_cards"), labels, np.diff(bounds), as_rules(rules)
+        )
     if "winner" in columns:
         results = np.frombuffer(WINNER_LETTERS.encode(), np.uint8)[columns.pop("winner")].tobytes().decode()
     elif coups is not None:
@@ -51,7 +53,7 @@ def gather(gathered: Gathered, rules: Rules, notes: list[str]) -> Records:
         notes.append("there is no winner column, so the winners are those of the cards")
     else:
         raise RecordError(None, "it has neither winners nor cards")
-    return Records(split(results, bounds.tolist()), labels, coups, None, notes, columns, long_hands)
+    return Records(split(results, bounds.tolist()), labels, coups, rules, notes, columns, long_hands, "a coup a row")
 
 
 def _filled_down(shoe: Array, lines: Array) -> Array:

@@ -1,92 +1,110 @@
 """Reading Parquet: our own coups directly, and any other table as cells."""
 
-import dataclasses
 import io
+from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from .._dealing.stream import COUPS_FORMAT
 from .._game.cards import NO_CARD
-from .._game.coups import HANDS
 from .._game.outcomes import WINNER_LETTERS
-from .._game.rules import Rules, as_rules, from_fields
-from .._support.arrays import Array
+from .._game.rules import from_fields
 from .._support.documents import check_format, field, parse
 from .._support.extras import require
-from .gathering import Gathered, gather
+from .gathering import gather
 from .records import Records
-from .sheets import Cells, RecordError
-from .survey import Names
-from .words import Winners
+from .rows import Reading, RecordError, Row, as_text
+from .words import Names, Winners, ours
 
 _MOST_ROWS = _MOST_CELLS = 5 * 10**7
-_NUMBERS = ("shoe", "coup", "winner", "player_total", "banker_total")
+_LONGEST = 2000  # characters in a cell that could hold winners, if its column's name does not say so
+_NUMBERS, _CARDS = ("shoe", "coup", "winner", "player_total", "banker_total"), ("player_cards", "banker_cards")
 
 
-def read_parquet(data: bytes, names: Names, winners: Winners) -> Records | Cells:
+def read_parquet(data: bytes, reading: Reading) -> Records | Iterator[Row]:
     arrow, parquet = (require(name, "arrow", "Reading Parquet") for name in ("pyarrow", "pyarrow.parquet"))
     try:
         file = parquet.ParquetFile(io.BytesIO(data), page_checksum_verification=True)
-        schema, rows = file.schema_arrow, file.metadata.num_rows
-        ours = all(
-            name in schema.names and arrow.types.is_integer(schema.field(name).type) for name in _NUMBERS
-        ) and all(
-            name in schema.names and arrow.types.is_nested(schema.field(name).type)
-            for name in ("player_cards", "banker_cards")
-        )
-        if rows > _MOST_ROWS:
-            raise RecordError(None, f"its {rows:,} rows are past the limit of {_MOST_ROWS:,}. Split it")
-        if not ours and (cells := rows * len(schema)) > _MOST_CELLS:
-            raise RecordError(None, f"its {cells:,} cells are past the limit of {_MOST_CELLS:,}. Split it")
-        if not rows:
-            raise RecordError(None, "it has no coups")
-        if ours and any(name != role for role, name in names.given.items()):
+        types, rows = {column.name: column.type for column in file.schema_arrow}, file.metadata.num_rows
+        if not 0 < rows <= _MOST_ROWS:
+            raise RecordError(
+                None, f"its {rows:,} rows are past the limit of {_MOST_ROWS:,}" if rows else "it has no coups"
+            )
+        kinds = dict.fromkeys(_NUMBERS, arrow.types.is_integer) | dict.fromkeys(_CARDS, arrow.types.is_nested)
+        if not all(file.schema_arrow.names.count(name) == 1 and is_(types[name]) for name, is_ in kinds.items()):
+            return _rows(data, file, reading.names, arrow)
+        if any(name != role for role, name in reading.names.given.items()):
             raise RecordError(None, "it has the columns that deal writes, which cannot be renamed. Leave out columns")
-        if ours:
-            return _coups(file, schema.metadata or {}, winners)
-        return Cells([schema.names, *zip(*file.read().to_pydict().values(), strict=True)])
+        return _coups(file, reading.winners)
     except (arrow.ArrowException, OSError) as error:
         raise RecordError(None, f"it is damaged Parquet ({error})") from None
 
 
-def _coups(file: Any, metadata: dict[bytes, bytes], winners: Winners) -> Records:
-    rules, seed = _origin(metadata[b"puntobanco"]) if b"puntobanco" in metadata else (None, None)
-    rows = file.metadata.num_rows
+def _rows(data: bytes, file: Any, names: Names, arrow: Any) -> Iterator[Row]:
+    """Columns with no role are read only if the winner or the shoe must be sought there. Their text stays shared."""
+    header, rows = file.schema_arrow.names, file.metadata.num_rows
+    roles = {name: names.role_of(name) or names.role_of(f"{name} cards") for name in header}
+    chunks = [file.metadata.row_group(n).column(i) for n in range(file.num_row_groups) for i in range(len(file.schema))]
+    bulky = {chunk.path_in_schema for chunk in chunks if chunk.total_uncompressed_size > _LONGEST * chunk.num_values}
+    seek = "winner" not in roles.values() or not {"shoe", "coup"} & {*roles.values()}
+    once = [name for name, times in Counter(header).items() if times == 1]
+    wanted = dict.fromkeys(name for name in once if roles[name] or (seek and name not in bulky))
+    if (cells := rows * len(wanted)) > _MOST_CELLS:
+        raise RecordError(None, f"its {cells:,} cells are past the limit of {_MOST_CELLS:,}. Split it")
+    shared = {chunk.path_in_schema for chunk in chunks} - {
+        c.path_in_schema for c in chunks if "DELTA" in str(c.encodings)
+    }
+    unread = [name for name in header if name not in wanted]
+    yield (line := 1), [*wanted, *unread]
+    try:
+        file = arrow.parquet.ParquetFile(io.BytesIO(data), page_checksum_verification=True, read_dictionary=shared)
+        for batch in file.iter_batches(2048, columns=[*wanted], use_threads=False):
+            # Something stands for what is not read, so that no row passes for a blank one.
+            columns = [_texts(batch[name], bool(roles[name])) for name in wanted]
+            columns += [["#UNREAD!"] * len(batch)] * len(unread[:20])
+            yield from enumerate(map(list, zip(*columns, strict=True)), line + 1)
+            line += len(batch)
+    except (arrow.ArrowException, OSError) as error:
+        raise RecordError(None, f"it is damaged Parquet ({error})") from None
+
+
+def _texts(column: Any, named: bool) -> list[str]:
+    if hasattr(column, "dictionary"):
+        used = column.indices.drop_null().unique()
+        texts = dict(zip(used.to_pylist(), _texts(column.dictionary.take(used), named), strict=True))
+        return [texts.get(index, "") for index in column.indices.to_pylist()]
+    return [text if named or len(text) <= _LONGEST else "#LONG!" for text in map(as_text, column.to_pylist())]
+
+
+def _coups(file: Any, winners: Winners) -> Records:
+    rows, rules, seed = file.metadata.num_rows, None, None
+    if stated := (file.schema_arrow.metadata or {}).get(b"puntobanco"):
+        try:
+            check_format(document := parse(stated), *COUPS_FORMAT)
+            rules, seed = from_fields(field(document, "rules", dict)), int(field(document, "seed", str))
+        except ValueError as error:
+            raise RecordError(None, str(error)) from None
     columns = {"line": np.arange(1, rows + 1, dtype=np.int32)}
-    for name in (*_NUMBERS, *(f"{hand}_cards" for hand in HANDS)):
-        column, cards = file.read([name])[name].combine_chunks(), name.endswith("cards")
+    for name in (*_NUMBERS, *_CARDS):
+        column, cards = file.read([name])[name].combine_chunks(), name in _CARDS
         values = (column.flatten() if cards else column).to_numpy(zero_copy_only=False)
         if values.dtype.kind not in "iu" or len(values) != rows * (3 if cards else 1):
             raise RecordError(None, f"its column {name} has blanks, or is not as this package writes it")
         if name == "winner" and winners.given:
-            values = _decoded(values, winners)
+            codes, first_rows, which = np.unique(values, return_index=True, return_inverse=True)
+            for code, row in zip(codes, first_rows, strict=True):
+                if winners.count_in(str(code)) != 1:
+                    raise RecordError(row + 1, f"winners does not say what the code {code} means")
+            values = np.array([WINNER_LETTERS.index(ours(winners.of[str(code)])) for code in codes])[which]
         wrong = (values < 0) | ((values > 51) & (values != NO_CARD) if cards else (values > 2) & (name == "winner"))
         if wrong.any():
             raise RecordError(int(wrong.argmax()) // (3 if cards else 1) + 1, f"{name} cannot be {values[wrong][0]}")
         columns[name] = values.astype(np.uint8).reshape(-1, 3) if cards else values
+    columns["coup"] = columns["coup"].astype(np.int64)  # unsigned differences would hide rows out of order
     shoes, columns["shoe"] = np.unique(columns["shoe"], return_inverse=True)
-    records = gather(Gathered(columns, shoes.tolist(), {}), as_rules(rules), [])
+    records = gather(columns, shoes.tolist(), {}, [], rules)
     assert records.coups is not None
     records.coups.seed = seed
-    return dataclasses.replace(records, rules=rules)
-
-
-def _decoded(codes: Array, winners: Winners) -> Array:
-    """From the file's own codes for the winners to ours."""
-    distinct, first_rows, which = np.unique(codes, return_index=True, return_inverse=True)
-    ours = []
-    for code, row in zip(distinct.tolist(), first_rows.tolist(), strict=True):
-        if winners.count_in(str(code)) != 1:
-            raise RecordError(row + 1, f"winners does not say what the code {code} means")
-        ours.append(WINNER_LETTERS.index(winners.of[str(code)]))
-    return np.array(ours)[which]
-
-
-def _origin(metadata: bytes) -> tuple[Rules, int]:
-    try:
-        document = parse(metadata)
-        check_format(document, *COUPS_FORMAT)
-        return from_fields(field(document, "rules", dict)), int(field(document, "seed", str))
-    except ValueError as error:
-        raise RecordError(None, str(error)) from None
+    return records

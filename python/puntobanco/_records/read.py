@@ -1,21 +1,28 @@
 """Reading a history of shoes."""
 
+import codecs
+import csv
+import dataclasses
 import os
+import re
 import warnings
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from itertools import dropwhile
+from itertools import chain, islice
 
 from .._game.rules import MOST_COUPS
 from .._support.arguments import file_path, flag, shown, text, whole_number
 from .._support.display import printable
-from .free_form import read_free_form
-from .headed import read_headed
+from .lines import read_lines
+from .nested import IS_JSON, json_rows
 from .parquet import read_parquet
 from .records import Records
-from .sheets import MOST_BYTES, RecordError, Sheet, Text, workbook
-from .survey import Names, survey
-from .words import Winners
+from .rows import MOST_BYTES, Reading, RecordError, Row, filled
+from .survey import spaced, spaced_header, survey
+from .table import read_table
+from .text import SEPARATORS, guess_encoding, guess_separator, lines_of, sample_of, text_rows
+from .words import Names, Winners
+from .workbook import workbook_rows
 
 
 def read(
@@ -26,8 +33,10 @@ def read(
     sheet: str | int | None = None,
     encoding: str | None = None,
     numbered: bool | None = None,
+    separator: str | None = None,
+    skip_other_rows: bool = False,
 ) -> Records:
-    """Reads shoes from text, CSV, a workbook or Parquet, of up to 1 GB or 50 million Parquet rows.
+    """Reads shoes from text, CSV, JSON, a workbook or Parquet, of up to 1 GB or 50 million Parquet rows.
 
     It needs the `records` extra. What is ambiguous raises a ValueError that names the line, and the argument that
     settles it.
@@ -40,34 +49,101 @@ def read(
         sheet: A workbook's sheet, by name or by its place from 0.
         encoding: A text file's encoding, if it is guessed wrongly.
         numbered: Whether each line starts with the shoe's number, if numeric winners leave that in doubt.
+        separator: The character between a text file's cells, if it is guessed wrongly.
+        skip_other_rows: Whether to skip rows that have no winner, such as "shuffle", and list them in the notes.
     """
     file = file_path("path", path)
-    words, names = Winners(winners), Names(columns)
     numbered = None if numbered is None else flag("numbered", numbered)
+    reading = Reading(Winners(winners), Names(columns), numbered, flag("skip_other_rows", skip_other_rows), [])
+    if separator is not None and (not isinstance(separator, str) or len(separator) != 1 or separator in '"\r\n\0'):
+        raise ValueError(f"separator must be one character, such as ';', not {shown(separator)}")
     if sheet is not None and not isinstance(sheet, str):
         sheet = whole_number("sheet", sheet, 0, 2**16)
-    if encoding is not None:
-        try:
-            "B".encode(text("encoding", encoding))
-        except LookupError:
-            raise ValueError(
-                f"encoding must be one that Python knows, such as 'utf-8', not {shown(encoding)}"
-            ) from None
+    try:
+        "B".encode("ascii" if encoding is None else text("encoding", encoding))
+    except LookupError:
+        raise ValueError(f"encoding must be one that Python knows, such as 'utf-8', not {shown(encoding)}") from None
     try:
         with file.open("rb") as opened:
             size = os.fstat(opened.fileno()).st_size
             if size > MOST_BYTES or len(data := opened.read(size + 1 if size else MOST_BYTES + 1)) > MOST_BYTES:
                 raise RecordError(None, "it is larger than the limit of 1 GB. Split it into several files")
-        found = _open(data, sheet, encoding, names, words)
-        if encoding is not None and not isinstance(found, Text):
-            warnings.warn("encoding is ignored: the file is not text", stacklevel=2)
-        records = found if isinstance(found, Records) else _read_sheet(found, names, words, numbered)
-        records.notes.extend(_doubts(records))
-        return records
+        if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+            records = _read_rows(workbook_rows(data, sheet, reading.notes), reading)
+        elif sheet is not None:
+            raise RecordError(None, f"it is not a workbook, so it has no sheet={sheet!r}")
+        elif data.startswith(b"PAR1"):
+            found = read_parquet(data, reading)
+            records = found if isinstance(found, Records) else _read_rows(found, reading)
+        else:
+            records = _read_text(data, encoding, separator, reading)
     except RecordError as error:
         raise ValueError(printable(f"{file}{error}")) from None
+    for name, value in ("encoding", encoding), ("separator", separator):
+        if value is not None and records.encoding is None:
+            warnings.warn(f"{name} is ignored: the file is not text", stacklevel=2)
+    if numbered is not None and records.layout != "a shoe a line":
+        warnings.warn(f"numbered is ignored: the file has {records.layout}", stacklevel=2)
+    records.notes.extend(_doubts(records))
+    return records
+
+
+def _read_text(data: bytes, named: str | None, separator: str | None, reading: Reading) -> Records:
+    """A refusal names each guess that could be its cause."""
+    encoding, guesses = codecs.lookup(named or guess_encoding(data)).name, []
+    name_it = f"name it, as in encoding={'big5' if encoding == 'gb18030' else 'gb18030'!r}"
+    if not named and (encoding not in ("ascii", "utf-8", "utf-8-sig", "utf-16") or 0 in data[:2]):
+        guesses = [f"the encoding was guessed to be {encoding}: if not, {name_it}"]
+        reading.notes.extend(guesses[: not encoding.startswith("utf")])
+    limit = csv.field_size_limit(MOST_BYTES)  # a line of results is one field
+    try:
+        if IS_JSON.search(sample := sample_of(lines_of(data, encoding))):
+            if separator is not None:
+                warnings.warn("separator is ignored: the file is JSON", stacklevel=3)
+            return dataclasses.replace(_read_json("".join(lines_of(data, encoding)), reading), encoding=encoding)
+        if separator is None:
+            separator = guess_separator(sample)
+            if other := max(sorted(set(sample) & set(SEPARATORS) - {separator}), key=sample.count, default=None):
+                guesses.append(
+                    f"the separator was guessed to be {separator!r}: if not, name it, as in separator={other!r}"
+                )
+        records = _read_rows(text_rows(lines_of(data, encoding), separator), reading)
+    except RecordError as error:
+        error.args = (f"{error}{''.join(f' ({guess})' for guess in guesses)}",)
+        raise
     except UnicodeError as error:
-        raise ValueError(printable(f"{file}: {error}. Name the right encoding, as in encoding='cp1252'")) from None
+        raise RecordError(None, f"its encoding is not {encoding} ({error}): {name_it}") from None
+    finally:
+        csv.field_size_limit(limit)
+    return dataclasses.replace(records, encoding=encoding)
+
+
+def _read_json(text: str, reading: Reading) -> Records:
+    """JSON's rows are numbered by record, and have no lines to point to."""
+    try:
+        rows = json_rows(text, reading)
+        records = read_table(next(rows), rows, reading)
+    except RecordError as error:
+        error.args = (re.sub(r"\bline (?=\d+(?!\d| column))", "record ", str(error)),)
+        raise
+    records.notes[:] = [re.sub(r"\bline (?=\d)", "record ", note) for note in records.notes]
+    return dataclasses.replace(records, _as_written={k: v for k, v in records._as_written.items() if k != "line"})
+
+
+def _read_rows(rows: Iterator[Row], reading: Reading) -> Records:
+    if not (head := list(islice((row for row in rows if filled(row[1])), 50))):
+        raise RecordError(None, "it is empty")
+    if first := spaced_header(head, reading):
+        rows = ((line, cells if line < first else spaced(cells)) for line, cells in chain(head, rows))
+        head = list(islice((row for row in rows if filled(row[1])), 50))
+    titles, headed = survey(head, reading)
+    for row in head[:titles]:
+        reading.skip(row, "a title")
+    if headed:
+        return read_table(head[titles], chain(head[titles + 1 :], rows), reading)
+    if wanted := [name for name in reading.names.given.values() if name is not None]:
+        raise RecordError(head[titles][0], f"columns names {shown(wanted)}, but no header has that")
+    return read_lines(head[titles:], rows, reading)
 
 
 def _doubts(records: Records) -> Iterator[str]:
@@ -81,24 +157,7 @@ def _doubts(records: Records) -> Iterator[str]:
     named = [shoe for shoe in records.shoes if isinstance(shoe, str)]
     if 0 < len(named) < len(records):
         yield f"{shown(named[0])} is read as a shoe's name, though other shoes have numbers"
-
-
-def _open(
-    data: bytes, sheet: str | int | None, encoding: str | None, names: Names, winners: Winners
-) -> Sheet | Records:
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return workbook(data, sheet)
-    if sheet is not None:
-        raise RecordError(None, f"it is not a workbook, so it has no sheet={sheet!r}")
-    return read_parquet(data, names, winners) if data.startswith(b"PAR1") else Text(data, encoding)
-
-
-def _read_sheet(sheet: Sheet, names: Names, winners: Winners, numbered: bool | None) -> Records:
-    header, first, notes = survey(sheet, names, winners)
-    if header:
-        if numbered is not None:
-            warnings.warn("numbered is ignored: the file has a header", stacklevel=3)
-        return read_headed(sheet.table(header), names, winners, notes)
-    if wanted := [name for name in names.given.values() if name is not None]:
-        raise RecordError(first, f"columns names {shown(wanted)}, but no header has that")
-    return read_free_form(dropwhile(lambda row: row[0] < first, sheet.lines()), winners, numbered, notes)
+    first, *others = records.results[:3]
+    shortest = min(map(len, others), default=0) if records.layout == "a shoe a line" else 0
+    if (sorted(first) == [*"BPT"] and shortest > 3) or (len(first) < 7 and shortest > 30):
+        yield f"the first shoe is only {first}. Is it a title or a legend?"

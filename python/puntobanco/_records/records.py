@@ -32,6 +32,9 @@ class Records:
         coups: The coups, if the file has their cards. Totals and winners here are those of the cards.
         rules: The rules, if the file states them.
         notes: Everything in the file that was not read as a coup, and anything else that is worth knowing.
+        layout: How the file was taken: "a shoe a line", "shoes under headings", "blocks of card values",
+            "a shoe a row" or "a coup a row".
+        encoding: The one that a text file was read in, whether it was named or guessed.
     """
 
     results: list[str]
@@ -43,6 +46,12 @@ class Records:
     _as_written: Mapping[str, Array] = field(default_factory=dict)
     # Hands of more than three cards, by (row, hand). `coups` has only their first three.
     _long_hands: Mapping[tuple[int, str], Sequence[int]] = field(default_factory=dict)
+    layout: str | None = None
+    encoding: str | None = None
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        """`_bounds` goes to native code, so it is worked out afresh: a pickle's buffers may be misaligned."""
+        self.__dict__.update({name: value for name, value in state.items() if name != "_bounds"})
 
     def __len__(self) -> int:
         return len(self.results)

@@ -1,133 +1,129 @@
-"""Working out a file's layout from its first lines."""
+"""Finding where a file's titles end, and whether a header follows them."""
 
 import re
-from collections.abc import Mapping, Sequence
-from itertools import islice, pairwise
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from itertools import pairwise
 
-from .._support.arguments import one_of, shown
-from .sheets import RecordError, Row, Sheet
-from .words import ROLES, SHEET_ERROR, Winners, heading, plain, role_of
+from .._support.arguments import shown
+from .rows import Reading, RecordError, Row, filled, is_comment
+from .words import Winners, heading, plain, role_of
 
-_LINES = 50
-# The game's name, and a key such as "B = banker".
-_NOT_RESULTS = re.compile(r"punto(\s*y\s*banca|[\s-]*banco)|\b\w\s*=\s*(ban|pla|pun|jug|tie|emp)\w*")
+# The game's name, if no other result is spelt out beside it; and a key such as "B = banker".
+_GAME = re.compile(r"(?i)^((?:(?!punto|banc|empate).)*)punto(\s*y\s*banca|[ -]*banco)(?!.*(punto|banc|empate))")
+_KEY = re.compile(r"(?i)\b\w\s*=\s*(ban|pla|pun|jug|tie|emp)\w*")
 _DATE = re.compile(r"\W*\d{1,4}([-/.])\d\d?\1\d{2,4}(?:\W+\d\d?(?::\d\d)+)?\W*")
-_COMMENT = re.compile(rf"(?!{SHEET_ERROR})(#|//)(?!\d)")
 
 
-class Names:
-    """Which column has which role: by the user's word first, and otherwise by its name."""
-
-    def __init__(self, given: object) -> None:
-        if given is not None and not isinstance(given, Mapping):
-            raise TypeError(f'columns must be a dict such as {{"winner": "Res."}}, not {shown(given)}')
-        self.given: dict[str, str | None] = {}
-        for role, name in (given or {}).items():
-            if name is not None and not isinstance(name, str):
-                raise TypeError(f"columns must map each role to a column's name or None, not {shown(name)}")
-            self.given[one_of("each key of columns", role, ROLES)] = name
-
-    def role_of(self, cell: str) -> str | None:
-        for role, name in self.given.items():
-            if name is not None and plain(name) == plain(cell):
-                return role
-        return None if (found := role_of(cell)) in self.given else found
-
-
-class Survey(NamedTuple):
-    header: int | None  # the line of the columns' names, if there is a row for each coup or each shoe below it
-    first: int  # the first line that is not a title
-    notes: list[str]
+def survey(head: Sequence[Row], reading: Reading) -> tuple[int, bool]:
+    """How many of the first rows are titles, and whether the next is a header."""
+    winners, is_misfit = reading.winners, misfits(head, reading.winners)
+    if (header := _named_header(head, reading)) is not None:
+        for line, cells in head[:header]:
+            if _has_results(cells, winners) and not is_comment(cells) and not _is_doubtful(cells, winners):
+                raise RecordError(line, f"it looks like results, but stands above the header on line {head[header][0]}")
+        return header, True
+    titles = next((n for n, (_, cells) in enumerate(head) if not (is_misfit(cells) or _is_title(cells, winners))), None)
+    # A table's rows may have so many other words that they too pass for titles.
+    top = next((n for n, row in enumerate(head[:titles]) if n and any(map(winners.count_in, row[1]))), titles or 0)
+    above = [n for n in range(top) if not is_comment(head[n][1]) and not _KEY.search(head[n][1][0])]
+    header = max(above, key=lambda n: len(filled(head[n][1])), default=None)
+    if header is not None and all(_is_under(head[header][1], cells, winners) for _, cells in head[top : top + 5]):
+        return header, True
+    _check_no_shoe_is_a_column(head[: (titles or 0) + 2], winners)
+    return titles or 0, False  # if nothing reads as a coup, the first line will say why
 
 
-def is_blank(cells: Sequence[str]) -> bool:
-    return not any(map(plain, cells))
+def spaced(cells: Sequence[str]) -> list[str]:
+    return re.findall(r'"[^"]*"|\S+', ",".join(cells))
 
 
-def is_comment(cells: Sequence[str]) -> bool:
-    return bool(_COMMENT.match(plain(cells[0][:16]))) and not heading(" ".join(cells[:4]))
+def spaced_header(head: Sequence[Row], reading: Reading) -> int | None:
+    """The line of a header that is all in one cell, over a coup of as many words: spaces separate its columns."""
+    count_in = reading.winners.count_in
+    for (line, names), (_, cells) in pairwise(head):
+        header, words = spaced(names), spaced(cells)
+        is_coup = 1 in map(count_in, words) and not count_in(" ".join(words)) and not heading(cells[0])
+        if len(names) == 1 and len(words) == len(header) and is_coup and "winner" in map(reading.names.role_of, header):
+            return line
+    return None
 
 
-def skipped(row: Row, what: str) -> str:
-    return f"line {row[0]} is skipped as {what}: {shown(' '.join(filter(None, row[1])))}"
-
-
-def survey(sheet: Sheet, names: Names, winners: Winners) -> Survey:
-    head = list(islice((row for row in sheet.lines() if not is_blank(row[1])), _LINES))
-    if not head:
-        raise RecordError(None, "it is empty")
-    header = _named_header(head, names, winners)
-    titles = head[: head.index(header)] if header else []
-    for line, cells in titles:
-        if _has_results(cells, winners) and not is_comment(cells) and not _sides_named(cells, winners):
-            raise RecordError(
-                line, f"it looks like results, but stands above the header on line {header and header[0]}"
-            )
-    if not header:
-        while len(titles) < len(head) and _is_title(head[len(titles) :], winners):
-            titles.append(head[len(titles)])
-        below = head[len(titles) :]
-        if titles and _heads_a_table(titles[-1], below, winners):
-            header = titles.pop()
-        elif not below:
-            titles = []  # nothing reads as a coup, so let the first line say why
-        else:
-            _check_no_shoe_is_a_column(head[: len(titles) + 2], winners)
-    first = head[len(titles)][0]
-    return Survey(header and header[0], first, [skipped(row, "a title") for row in titles])
-
-
-def _named_header(head: Sequence[Row], names: Names, winners: Winners) -> Row | None:
+def _named_header(head: Sequence[Row], reading: Reading) -> int | None:
     """The line that names the most columns, unless it only stands over shoes that are written a line each."""
-
-    def roles(row: Row) -> set[str]:
-        cells = row[1][:200]
-        numbered = heading(" ".join(cells[:4])) and len([cell for cell in cells if plain(cell)]) <= 2
-        return set() if numbered else set(filter(None, map(names.role_of, cells)))
-
-    best = max(head, key=lambda row: len(roles(row)))
-    below = [cells for _, cells in head[head.index(best) + 1 :]]
-    if not roles(best):
+    named = [
+        set() if heading(" ".join(cells[:4])) and len(filled(cells)) <= 2 else set(map(reading.names.role_of, cells))
+        for _, cells in head
+    ]
+    best = max(range(len(head)), key=lambda n: len(named[n] - {None}))
+    if not (roles := named[best] - {None}):
         return None
-    if below and roles(best) <= {"shoe", "coup", "winner"}:
-        spread = sum(winners.count_in(cell) > 0 for cell in below[0])
-        alone = "winner" not in roles(best) or len([cell for cell in best[1] if plain(cell)]) == 1
-        found = heading(" ".join(below[0][:4]))
-        if spread > 3 or (alone and sum(map(winners.count_in, below[0])) > 2) or (found and (alone or not found[1])):
+    if best + 1 < len(head) and roles <= {"shoe", "coup", "winner"}:
+        width, below = len(filled(head[best][1])), filled(head[best + 1][1])
+        counts = list(filter(None, map(reading.winners.count_in, below)))
+        fits, vague, found = (
+            width >= max(len(below), 2),
+            "winner" not in roles or width == 1,
+            heading(" ".join(below[:4])),
+        )
+        spills = (vague and len(counts) > 3) if fits else len(counts) > 3 or (vague and sum(counts) > 1)
+        if spills or (found and (vague or not found[1])):
             return None
     return best
 
 
+def _is_under(names: list[str], cells: list[str], winners: Winners) -> bool:
+    """Whether it is a table's row: as wide as the names, and not a shoe's results with at most a number in front."""
+    counts = [winners.count_in(cell) for cell in filled(cells)[bool(re.fullmatch(r"\s*\d+\s*", cells[0])) :]]
+    is_shoe = sum(counts) > 1 and (len(filled(names)) < len(counts) or counts == [sum(counts)] or set(counts) == {1})
+    return len(cells) == len(names) and not is_shoe and not heading(" ".join(cells[:4]))
+
+
 def _words(cells: Sequence[str]) -> list[str]:
-    return re.findall(r"[^\W_]+", _NOT_RESULTS.sub("baccarat", plain(" ".join(cells[:200])[:2000])))
+    """Without numbers."""
+    text = _KEY.sub("key", _GAME.sub(r"\1baccarat", ",".join(cells[:200])[:2000]))
+    return [word for word in re.findall(r"[^\W_]+", text) if not word.isdigit()]
 
 
 def _has_results(cells: Sequence[str], winners: Winners) -> bool:
     """It is mostly winners, or has four in a row among other words. "Pepe" is a name, though it spells four."""
-    words = [word for word in _words(cells) if not word.isdigit()]
-    mostly = 2 * sum(len(word) for word in words if winners.count_in(word)) > sum(map(len, words))
-    counts = (
-        0 if "e" in word and winners.count_in(word) == len(word) == 4 else winners.count_in(word) for word in words
-    )
-    return mostly or "wwww" in "".join("w" * count or " " for count in counts)
-
-
-def _sides_named(cells: Sequence[str], winners: Winners) -> set[str]:
-    """The words of a line such as "Banker / Player / Tie", which spells out each side once."""
-    sides = [word for word in _words(cells) if winners.count_in(word) and not word.isdigit()]
-    once_each = 1 < len(sides) == len({winners.of[word] for word in sides})
-    return set(sides) if once_each and all(len(word) > 1 == winners.count_in(word) for word in sides) else set()
-
-
-def _is_title(rows: Sequence[Row], winners: Winners) -> bool:
-    """Whether the first row is. Naming the sides makes it one only if the results below are written another way."""
-    cells = rows[0][1]
-    if _sides_named(cells, winners):
-        spelt_below = any(len(word) > 1 == winners.count_in(word) for row in rows[1:6] for word in _words(row[1]))
-        if len(rows) > 1 and not spelt_below:
+    counts = [(word, winners.count_in(word)) for word in _words(cells)]
+    run = 0
+    for word, count in counts:
+        run = run + count if count and not (count == len(word) == 4 and "e" in word.lower()) else 0
+        if run >= 4:
             return True
-    first, *numbers = _words(cells) or [""]
+    return sum(len(word) if count else -len(word) for word, count in counts) > 0
+
+
+def _is_doubtful(cells: Sequence[str], winners: Winners) -> bool:
+    """Its few results could be a legend ("B P T", "Banker vs Player") or a name ("Pepe")."""
+    words = [word for word in _words(cells) if winners.count_in(word)]
+    sides = "".join(winners.of[word] for word in words).upper()
+    legend = len(set(sides)) == len(sides) >= (2 if all(len(word) > 2 for word in words) else 3)
+    name = len(words) == 1 and 2 < len(sides) < 7 and "E" in sides
+    return (legend or name) and not re.match(r"\W*\d", cells[0]) and not heading(" ".join(cells))
+
+
+def misfits(head: Sequence[Row], winners: Winners) -> Callable[[Sequence[str]], bool]:
+    """Tells a doubtful line that is not written as the file's results are."""
+
+    def style(cells: Sequence[str]) -> tuple[object, ...]:
+        text = "".join(words := [word for word in _words(cells) if winners.count_in(word)])
+        run = any(winners.count_in(word) > 1 for word in words)
+        split = not run and len(filled(cells)) > 1
+        whole = all(winners.count_in(cell) or cell.strip().isdigit() for cell in filled(cells))
+        case = text.isupper(), text.islower(), text.isascii()
+        return run, split, whole, case, len(text) > len(words), "/" in "".join(cells)
+
+    results = [
+        cells for _, cells in head if any(map(winners.count_in, _words(cells))) and not _is_title(cells, winners)
+    ]
+    styles = {style(cells) for cells in results if not _is_doubtful(cells, winners)}
+    return lambda cells: bool(styles) and _is_doubtful(cells, winners) and style(cells) not in styles
+
+
+def _is_title(cells: Sequence[str], winners: Winners) -> bool:
+    first, *numbers = map(plain, filled(cells))
     if role_of(first) == "shoe" and len(numbers) > 3 and numbers == [str(n + 1) for n in range(len(numbers))]:
         return True  # the coups' numbers, over a shoe a row
     return is_comment(cells) or (not heading(" ".join(cells)) and is_remark(cells, winners))
@@ -135,15 +131,14 @@ def _is_title(rows: Sequence[Row], winners: Winners) -> bool:
 
 def is_remark(cells: Sequence[str], winners: Winners) -> bool:
     """It has a date or a real word, and no results. Results with a slip in them must fail, not pass for a remark."""
-    if _has_results(cells, winners):
-        return False
-    return bool(_DATE.fullmatch(plain(" ".join(cells)))) or any(
+    real_word = any(
         len(word) >= (3 if word.isascii() else 2)
         and word.isalpha()
         and not winners.count_in(word)
         and 2 * sum(map(winners.count_in, word.replace("e", ""))) < len(word)
-        for word in _words(cells)
+        for word in map(plain, _words(cells))
     )
+    return (real_word or bool(_DATE.fullmatch(plain(" ".join(cells))))) and not _has_results(cells, winners)
 
 
 def _check_no_shoe_is_a_column(rows: Sequence[Row], winners: Winners) -> None:
@@ -162,11 +157,3 @@ def _check_no_shoe_is_a_column(rows: Sequence[Row], winners: Winners) -> None:
                 f"{shown(over[0])} and {shown(over[1])} each stand over a column of results, so a shoe could be a "
                 "column or a line. Write each shoe on one line, without these names",
             )
-
-
-def _heads_a_table(title: Row, below: Sequence[Row], winners: Winners) -> bool:
-    """Names that are all unknown, over rows as wide as they are with at most one result each."""
-    return bool(below) and all(
-        len(cells) == len(title[1]) and sum(map(winners.count_in, cells)) <= 1 and not heading(" ".join(cells[:4]))
-        for _, cells in below[:5]
-    )

@@ -3,10 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Callable, Mapping
-from typing import Generic, TypeVar
+from contextlib import suppress
+from typing import TypeVar
 
-from .._game.cards import CODE_OF, SOME_TEN, SUITLESS
-from .._support.arguments import shown
+from .._game.cards import CODE_OF, SOME_TEN
+from .._support.arguments import one_of, shown
 
 _T = TypeVar("_T")
 _ACCENT_OR_UNSEEN = re.compile(r"[\xad\u0300-\u036f\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]")
@@ -25,7 +26,7 @@ def plain(text: str) -> str:
     return text.casefold().strip().strip("\"'").strip()
 
 
-class Memo(dict[str, _T], Generic[_T]):
+class Memo(dict[str, _T]):
     """Reads each distinct cell once."""
 
     def __init__(self, read: Callable[[str], _T]) -> None:
@@ -33,27 +34,42 @@ class Memo(dict[str, _T], Generic[_T]):
 
     def __missing__(self, cell: str) -> _T:
         value = self._read(cell)
-        if len(cell) < 40:
+        if len(cell) < 60:
             self[cell] = value
         return value
 
 
+# Until `ours` has seen the file's alphabet, the initials E and J stay apart, and Spanish words are in lower case.
 _WINNERS = {
     word: letter
     for letter, words in {
         "B": "b banker bank banca banco banquero 庄 莊 庄家 莊家",
-        "P": "p player punto jugador j 闲 閒 閑 闲家 閒家 閑家",
-        "T": "t tie draw empate e egalite 和 和局",
+        "P": "p player punto 闲 閒 閑 闲家 閒家 閑家",
+        "T": "t tie draw 和 和局",
     }.items()
     for word in words.split()
-}
-_WINNERS |= {
-    phrase.format(word): letter
-    for word, letter in _WINNERS.items()
-    for phrase in (("{} win", "{} wins", "gana {}") if word.isascii() else ("{}赢", "{}贏", "{}胜", "{}勝"))
-}
+} | {"e": "E", "empate": "t", "egalite": "t", "j": "J", "jugador": "p"}
+_PHRASES = "{} win,{} wins,{} won,gana {},{}_win,{}_wins,{}赢,{}贏,{}胜,{}勝,{} game"
+_WINNERS |= {phrase.format(word): letter for word, letter in _WINNERS.items() for phrase in _PHRASES.split(",")}
+_WINNERS |= {f"{side}{wins}": _WINNERS[side] for side in ("banker", "player") for wins in ("win", "wins")}
+_AS_OURS = str.maketrans("EtJp", "TTPP")
 # A minus sign and a decimal point belong to their number, or the code -1 would read as 1.
-_BETWEEN_WINNERS = re.compile(r"[,;|/、。:>\[\]'\".-](?:(?<![.-])|(?!\d)|(?<=\w-))")
+_BETWEEN_WINNERS = re.compile(r"[,;|/、。:>\[\]'\".!¡\t-](?:(?<![.-])|(?!\d)|(?<=\w-))")
+
+
+def foreign_to(sample: str) -> str:
+    """The initials that these results rule out: a file writes ties as T or E, and the player as P or J."""
+    return "".join(b if a in sample else a if b in sample else "" for a, b in ("TE", "PJ"))
+
+
+def ours(results: str, foreign: str = "") -> str:
+    """As B, P and T."""
+    for letter in foreign:
+        if letter in results:
+            usual, other = ("T", "E") if letter in "TE" else ("P", "J")
+            remedy = f'If they mean the same, say winners={{"{other}": "{usual}"}}'
+            raise Unreadable(f"{letter} is not a winner in a file that has both {usual} and {other}. {remedy}")
+    return results.translate(_AS_OURS)
 
 
 class Winners:
@@ -68,15 +84,20 @@ class Winners:
                 raise ValueError(
                     f'winners must map each code to "B", "P" or "T", not {shown(code)} to {shown(meaning)}'
                 )
-            self._words[plain(str(code))] = _WINNERS[plain(meaning)]
+            self._words[plain(str(code))] = ours(_WINNERS[plain(meaning)])
         self._initials = {ord(word): letter for word, letter in self._words.items() if len(word) == 1}
         self.of, self._of_word = Memo(self._read), Memo(self._word)
 
     def _read(self, cell: str) -> str:
         text = re.sub(r"^(\d+)\.0+$", r"\1", plain(cell))
+        if re.fullmatch(SHEET_ERROR, text):
+            raise Unreadable(f"{shown(cell)} is not a winner, but a cell that has no value")
         if text in self._words:
             return self._words[text]
-        return "".join(map(self._of_word.__getitem__, _BETWEEN_WINNERS.sub(" ", text).split()))
+        return "".join(
+            self._words.get(part.strip()) or "".join(map(self._of_word.__getitem__, part.split()))
+            for part in _BETWEEN_WINNERS.split(text)
+        )
 
     def _word(self, word: str) -> str:
         if word in self._words:
@@ -90,10 +111,8 @@ class Winners:
                 'as in winners={"1": "B", "2": "P", "3": "T"}'
             )
         within = f"{stray!r} in " if stray and len(word) > 12 else ""
-        garbled = "" if word.isascii() else ". If it is garbled, name the encoding, as in encoding='gb18030'"
-        raise Unreadable(
-            f'{within}{shown(word)} is not a winner. If it is one, say which, as in winners={{"x": "B"}}{garbled}'
-        )
+        remedy = 'say which, as in winners={"x": "B"}' + (", or name the file's encoding=" * (not word.isascii()))
+        raise Unreadable(f"{within}{shown(word)} is not a winner. If it is one, {remedy}")
 
     def count_in(self, cell: str) -> int:
         """How many winners the cell holds; 0 if it holds anything else."""
@@ -103,18 +122,33 @@ class Winners:
             return 0
 
 
-_CARDS = CODE_OF | {"0": SOME_TEN, "1": SUITLESS}
-_NOTHING = re.compile(f"[-–—_]*|{_MISSING}")
-_A_SUITED_CARD = r"(?:10|[2-9atjqk])[cdhs♣♦♥♠♧♢♡♤]"
+_SUITS = {
+    "c": "clubs?|treboles|梅花",
+    "d": "diamonds?|diamantes|方[块塊片]",
+    "h": "hearts?|corazones|[红紅][桃心]",
+    "s": "spades?|picas|黑桃",
+}
+_SUIT_WORD = re.compile("|".join(f"(?P<{letter}>{words})" for letter, words in _SUITS.items()))
+_SUIT, _RANK = "[cdhs♣♦♥♠♧♢♡♤]", "1[0-3]?|[2-9atjqk]"
+_RANKS_SPELT = "ace two three four five six seven eight nine ten jack queen king"
+_RANK_WORDS = dict(zip(_RANKS_SPELT.split(), [*"a23456789tjqk"], strict=True))
+# A face is 11 to 13 only with its suit: ranks counted from 0 or from 2 are then refused, at their 0 or their 14.
+_CARDS = CODE_OF | {"0": SOME_TEN, "1": CODE_OF["a"]}
+_CARDS |= {f"{rank + 1}{suit}": 4 * rank + CODE_OF[f"a{suit}"] for rank in range(13) for suit in _SUIT[1:-1]}
 
 
 def hand(cell: str) -> tuple[int, ...]:
     """The cards in a cell. A bare 0 is some ten or face, and 1 is an ace."""
+    with suppress(KeyError):  # nearly always
+        return tuple(map(_CARDS.__getitem__, cell.lower().split()))
     text = re.sub(rf"\b(?:{_MISSING})\b|(?<=\d)\.0\b", "", plain(cell))  # as a data frame saves a column with blanks
-    if re.fullmatch(f"(?:{_A_SUITED_CARD})+", text):
-        words = re.findall(_A_SUITED_CARD, text)
-    else:
-        words = re.findall(r"[^\s,;|/+\[\]()'\"–—_-]+", text)
+    if re.search("[a-z]{3}|of|[^\0-♧]", text):
+        text = re.sub("|".join(_RANK_WORDS), lambda word: _RANK_WORDS[word[0]], text)
+        text = _SUIT_WORD.sub(lambda word: str(word.lastgroup), text)
+    if re.match(rf"\W*{_SUIT}", text):
+        text = re.sub(rf"({_SUIT})[ _-]?({_RANK})", r"\2\1 ", text)
+    text = re.sub(rf"(?<![\s_-])[\s_-]*(?:of|de)?[\s_]*({_SUIT})", r"\1 ", text)
+    words = re.findall(r"[^\s,;|/+\[\]()'\"–—_-]+", text)
     if stray := next((word for word in words if word not in _CARDS), None):
         raise Unreadable(f"{shown(stray)} in {shown(cell)} is no card. Write cards as As, 10h, K♠ or a bare rank")
     return tuple(_CARDS[word] for word in words)
@@ -122,7 +156,7 @@ def hand(cell: str) -> tuple[int, ...]:
 
 def number(cell: str) -> int:
     """A coup's number or a total; -1 if the cell is blank."""
-    if _NOTHING.fullmatch(text := plain(cell)):
+    if re.fullmatch(f"[-–—_]*|{_MISSING}", text := plain(cell)):
         return -1
     if not (digits := re.fullmatch(r"#?(\d{1,18})(?:[.,]0{1,2})?", text)):
         raise Unreadable(f"{shown(cell)} is not a whole number")
@@ -133,7 +167,7 @@ def label(cell: str) -> int | str:
     """A shoe's number, or else its name."""
     if cell.isdecimal() and len(cell) <= 20:
         return int(cell)
-    if re.fullmatch(rf"{_MISSING}|{SHEET_ERROR}|(?:#|//)\s.*", text := plain(cell)):
+    if re.fullmatch(rf"{_MISSING}|-?inf|{SHEET_ERROR}|(?:#|//)\s.*", text := plain(cell)):
         raise Unreadable(f"{shown(cell)} is not a shoe's number or name")
     digits = re.fullmatch(r"#?(\d{1,20})(?:[.,]0{1,2})?", text)
     return int(digits[1]) if digits else cell.strip()
@@ -153,21 +187,44 @@ ROLES = {
     "shoe": f"{_SHOE}|{_either_way(_SHOE, _NUMBER)}",
     "coup": f"{_COUP}|{_either_way(_COUP, _NUMBER)}",
     "winner": "winner|results?|outcome|ganador|gana|resultados?|[结結]果|[赢贏]家|[胜勝]方",
-    **{f"{side}_cards": _either_way(words, "cards|hand|cartas|mano|牌") for side, words in _SIDES.items()},
-    **{
-        f"{side}_total": _either_way(words, "total|score|points|puntos|[点點][数數]?") for side, words in _SIDES.items()
-    },
-    **{
-        f"{side}_{card}": f"(?:{side[0]}|{words}|{_either_way(words, 'card|carta')}){card}"
-        for side, words in _SIDES.items()
-        for card in (1, 2, 3)
-    },
 }
+for _side, _words in _SIDES.items():
+    _holder = f"(?:{_words})(?:hand)?"
+    ROLES[f"{_side}_cards"] = _either_way(_holder, "cards|hand|cartas|mano|牌") + f"|{_side[0]}(?:cards|hand)"
+    ROLES[f"{_side}_total"] = _either_way(_holder, "total|score|points|puntos|[点點][数數]?")
+    for _card in "123":
+        ROLES[f"{_side}_{_card}"] = f"(?:{_side[0]}(?:c|card)?|{_words}|{_either_way(_words, 'card|carta')}){_card}"
+_ROLE = re.compile("|".join(f"(?P<{role}>{names})" for role, names in ROLES.items()))
+# A column that may hold winners, but not those of its own coups.
+NOT_THE_WINNER = re.compile(r"bet|wager|apuesta|side|pick|choice|guess|pred|prev|last|pattern|pair|注|[预預][测測]")
 
 
 def role_of(name: str) -> str | None:
-    bare = re.sub(r"[\W_]", "", plain(name[:80]))
-    return next((role for role, names in ROLES.items() if re.fullmatch(names, bare)), None)
+    """A path, such as "data.rounds.winner", is known by its end."""
+    parts = [re.sub(r"[\W_]", "", part) for part in plain(name[-200:]).split(".")]
+    ends = ("".join(parts[start:]) for start in range(len(parts)))
+    found = next(filter(None, map(_ROLE.fullmatch, ends)), None)
+    return None if not found or (len(parts) > 1 and NOT_THE_WINNER.search(parts[-2])) else found.lastgroup
+
+
+class Names:
+    """Which column has which role: by the user's word first, and otherwise by its name."""
+
+    def __init__(self, given: object) -> None:
+        if given is not None and not isinstance(given, Mapping):
+            raise TypeError(f'columns must be a dict such as {{"winner": "Res."}}, not {shown(given)}')
+        self.given: dict[str, str | None] = {}
+        for role, name in (given or {}).items():
+            if name is not None and not isinstance(name, str):
+                raise TypeError(f"columns must map each role to a column's name or None, not {shown(name)}")
+            self.given[one_of("each key of columns", role, ROLES)] = name
+        self.role_of = Memo(self._role).__getitem__
+
+    def _role(self, cell: str) -> str | None:
+        chosen = (
+            role for role, name in self.given.items() if name is not None and plain(name).split() == plain(cell).split()
+        )
+        return next(chosen, None if (found := role_of(cell)) in self.given else found)
 
 
 _HEADING = re.compile(rf"[\W_]*(?:(?:{_SHOE})[\W_]*(?:{_NUMBER})?[\W_]*(\d{{1,20}})|第\s*(\d{{1,20}})\s*靴)(?!\d)")

@@ -1,0 +1,173 @@
+"""Files with no header: a shoe a line, or a heading for each shoe and its coups below."""
+
+import dataclasses
+import re
+import warnings
+from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise
+
+from .._support.arguments import shown
+from .records import Label, Records
+from .rows import SKIP, Reading, RecordError, Row, filled, is_comment
+from .survey import is_remark, misfits
+from .table import Table
+from .words import Unreadable, Winners, foreign_to, heading, ours, plain
+
+# A block's row, after its shoe: three card values for each hand, the two totals and the winner.
+_BLOCK = [
+    "shoe",
+    *(f"{side}_{n}" for side in ("player", "banker") for n in "123"),
+    "player_total",
+    "banker_total",
+    "winner",
+]
+_NUMBER_FIRST = re.compile(r"\s*[\"']?#?(\d{1,20})(?:\.0)?[\"']?(?:[\s.:)：、,;|，；-]+|$|(?=[^\W\d]))")
+
+
+def read_lines(head: list[Row], rest: Iterator[Row], reading: Reading) -> Records:
+    lines = _content(chain(head, rest), reading)
+    head = [row for row in head if not is_comment(row[1])]
+    if any(_is_block_row(_fields(cells), reading.winners) for _, cells in head):
+        sample = [(line, ["", *_fields(cells)]) for line, cells in head]
+        table = Table(_BLOCK, {role: index for index, role in enumerate(_BLOCK)}, sample, reading)
+        return dataclasses.replace(table.coups(_block_rows(lines, reading)), layout="blocks of card values")
+    shapes = {tuple(map(reading.winners.count_in, cells[:3])) for _, cells in head}
+    if len(head) > 3 and len(shapes) == 1 and (shape := shapes.pop())[1:] == (1,) and 1 < shape[0] < 20:
+        cause = "each line looks like a pattern and the result that followed, rather than a shoe"
+        raise RecordError(head[0][0], f"{cause}. Put a header such as 'pattern,winner' above them")
+    return _shoe_lines(head, lines, reading)
+
+
+def _content(rows: Iterable[Row], reading: Reading) -> Iterator[Row]:
+    for row in rows:
+        if row[1] and is_comment(row[1]):
+            reading.skip(row, "a comment")
+        elif filled(row[1][:1]) or filled(row[1]):
+            yield row
+
+
+def _fields(cells: list[str]) -> list[str]:
+    cells = cells[0].split() if len(cells) == 1 else cells
+    used = [index for index, cell in enumerate(cells) if plain(cell)]
+    return cells[used[0] : used[-1] + 1] if used else []
+
+
+def _is_block_row(fields: list[str], winners: Winners) -> bool:
+    totals = len(fields) == 9 and all(plain(total).isdigit() for total in fields[6:8])
+    return totals and bool(winners.count_in(fields[8])) and not all(map(winners.count_in, fields[1:8]))
+
+
+def _heading(line: int, cells: list[str], reading: Reading) -> tuple[int, str] | None:
+    """A shoe's number and what follows it on the line, less a remark such as the day."""
+    found = (heading(" ".join(cells[:3])) and heading(" ".join(cells))) or None
+    if found and found[1] and is_remark([found[1]], reading.winners):
+        reading.notes.append(f"line {line} is read as the heading of shoe {found[0]}, without {shown(found[1])}")
+        return found[0], ""
+    return found
+
+
+def _skip_or_refuse(row: Row, cause: str, reading: Reading) -> None:
+    other = is_remark(row[1], reading.winners) and "#" not in "".join(row[1])
+    if not (other and reading.skip_other_rows):
+        raise RecordError(row[0], cause + SKIP * other) from None
+    reading.skip(row, "no coup")
+
+
+def _block_rows(lines: Iterable[Row], reading: Reading) -> Iterator[Row]:
+    """As the rows of a table, with the shoe in front."""
+    shoe, waiting = "1", None
+    for line, cells in lines:
+        fields = _fields(cells)
+        found = None if cells[0].isdigit() else _heading(line, fields, reading)
+        if found and not found[1]:
+            if waiting:
+                break
+            shoe, waiting = str(found[0]), line
+        elif not found and len(fields) == 9:
+            yield line, [shoe, *fields]
+            waiting = None
+        else:
+            nine = "three card values for the player, three for the banker, the two totals and the winner"
+            cause = f"{shown(','.join(cells))} is neither a shoe's heading nor a coup's nine fields: {nine}"
+            _skip_or_refuse((line, cells), cause, reading)
+    if waiting:
+        raise RecordError(waiting, f"shoe {shoe} has no coups")
+
+
+def _are_numbered(head: list[Row], winners: Winners) -> bool:
+    """Whether a number that opens a line is the shoe's. That is in doubt only if winners have numeric codes."""
+    openings = [_NUMBER_FIRST.match(" ".join(_fields(cells)[:2]) + " ") for _, cells in head]
+    numbers = [found[1] for found in openings if found]
+    if not all(map(winners.count_in, numbers)) or all(found and re.search("[:)：] ", found[0]) for found in openings):
+        return True
+    if len(numbers) == len(head) > 1 and all(int(b) == int(a) + 1 for a, b in pairwise(numbers)):
+        warnings.warn(
+            f"from line {head[0][0]} the lines open with {', '.join(numbers[:3])}, which were read as winners but "
+            "could number the shoes. Settle it with numbered=True or numbered=False.",
+            stacklevel=7,
+        )
+    return False
+
+
+def _shoe_lines(head: list[Row], lines: Iterable[Row], reading: Reading) -> Records:
+    """Each line is a shoe, unless it stands under a heading: then it carries that shoe on."""
+    winners, is_misfit, under_heading = reading.winners, misfits(head, reading.winners), False
+    numbered = _are_numbered(head, winners) if reading.numbered is None else reading.numbered
+    shoes: list[tuple[int, Label | None, list[str]]] = []
+    for row in lines:
+        name, line, cells = None, row[0], row[1] if plain(row[1][0][:9]) else _fields(row[1]) or row[1]
+        if found := _heading(line, cells, reading):
+            name, cells, under_heading = found[0], [found[1]], True
+        elif numbered and not under_heading and (opening := _NUMBER_FIRST.match(cells[0])):
+            rest = [cells[0][opening.end() :], *cells[1:]]
+            if any(map(plain, rest)):  # a number alone is a numeric winner, or a mistake
+                name, cells = int(opening[1]), rest
+        try:
+            results = "".join(parts := list(map(winners.of.__getitem__, cells)))
+        except Unreadable as error:
+            _skip_or_refuse(row, str(error), reading)
+            continue
+        if "[" in cells[0] and re.search(r"\]\W+\[|\b[bpt]{2,}\b\W+[bpt]+\b", plain(",".join(cells))):
+            raise RecordError(line, "it looks like a list of shoes. Write it as JSON, or each shoe on its own line")
+        if "" in parts and ",," in ",".join(parts).strip(","):
+            reading.notes.append(
+                f"line {line} has empty cells between its results. Is one missing, or is this a scoreboard?"
+            )
+        if name is None and (not results or (len(results) < 7 and is_misfit(cells))):
+            reading.skip(row, "a name or a legend" if results else "a rule")
+        elif under_heading and name is None:
+            shoes[-1][2].append(results)
+        else:
+            shoes.append((line, name, [results]))
+    return _checked([(line, name, "".join(parts)) for line, name, parts in shoes], under_heading, reading.notes)
+
+
+def _checked(shoes: list[tuple[int, Label | None, str]], headed: bool, notes: list[str]) -> Records:
+    if not shoes:
+        raise RecordError(None, "it has no coups")
+    if len(shoes) > 1 and not headed and all(len(results) == 1 for _, _, results in shoes):
+        raise RecordError(
+            shoes[0][0],
+            "every line has one result, so it is unclear whether a line is a coup or a shoe. Put a header such as "
+            "'shoe,winner' or 'winner' above them, or write each shoe on one line",
+        )
+    foreign = foreign_to("".join(results for _, _, results in shoes))
+    # The last shoe may be unfinished.
+    ended = all(results.endswith("E") and results.count("E") == 1 for _, _, results in shoes[:-1] or shoes)
+    if marked := ended and "E" in foreign:
+        notes.append('the E that ends each shoe is not read, since ties are T. If it is a tie, say winners={"E": "T"}')
+    elif ended and len(shoes) > 2:
+        notes.append("the E that ends each shoe is read as a tie, since no tie is a T. Does it only mark the end?")
+    records = Records([], [], notes=notes, layout="shoes under headings" if headed else "a shoe a line")
+    for place, (line, name, results) in enumerate(shoes, start=1):
+        if (name is None) != (shoes[0][1] is None):
+            cause = "it has no shoe's number, and other lines do. Give it one, or join it to its shoe's line"
+            raise RecordError(line if name is None else shoes[0][0], cause)
+        try:
+            records.results.append(ours(results.removesuffix("E" * marked), foreign))
+        except Unreadable as error:
+            raise RecordError(line, str(error)) from None
+        records.shoes.append(place if name is None else name)
+        if not records.results[-1]:
+            raise RecordError(line, f"shoe {records.shoes[-1]} has no coups")
+    return records

@@ -1,0 +1,121 @@
+"""A workbook's sheet as rows.
+
+calamine gives a blank for an error or a formula with no value, and allocates the whole rectangle round a sheet's
+cells. So a sheet's XML is looked over before calamine sees it, and .xls goes to xlrd, which does neither.
+"""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from .._support.arguments import shown
+from .._support.extras import require
+from .rows import MOST_BYTES, RecordError, Row, as_text
+
+_MOST_BLANKS = 4 * 10**6  # and 20 more for each cell that holds something
+_PLACE = re.compile(rb""" r=["']([A-Z]{1,3})(\d{1,10})["'][^<>]*+(?<!/)>""")
+_NO_VALUE = re.compile(  # a formula whose value is "" has t="str", and is a true blank
+    rb"<((?:\w+:)?c)((?: (?!t=.str)[^\s<>]++)*+)>\s*<(?:\w+:)?f\b[^<>]*+>(?:[^<]*+</(?:\w+:)?f>)?"
+    rb"\s*(?:<(?:\w+:)?v ?/>|<(?:\w+:)?v></(?:\w+:)?v>)?\s*</\1>"
+)
+_ODS_TAG = re.compile(rb'<table:(?:covered-)?table(-row|-cell|)(?=[ />])(?:[^<>]*?-repeated="(\d{1,10})")?([^<>]*+)>')
+_ODS_ERROR = re.compile(
+    rb'<table:table-cell (?=[^<>]*value-type="error"|(?![^<>]*value-type=)[^<>]*:formula=[^<>]*/>)'
+    rb'(?:[^<>]*?( ?table:number-columns-repeated="\d+"))?[^<>]*?(/?)>'
+)
+
+
+def workbook_rows(data: bytes, sheet: str | int | None, notes: list[str]) -> Iterator[Row]:
+    if not data.startswith(b"PK"):
+        return _xls_rows(data, sheet)
+    library = require("python_calamine", "records", "Reading a workbook")
+    strays: list[str] = []
+    try:
+        book = library.CalamineWorkbook.from_filelike(_vetted(data, strays, notes))
+        chosen = book.get_sheet_by_name(_choose(book.sheet_names, sheet, lambda n: book.get_sheet_by_name(n).height))
+    except (library.CalamineError, zipfile.BadZipFile, zlib.error) as error:
+        raise RecordError(None, strays[0] if strays else f"it is not a workbook that can be opened ({error})") from None
+    rows = enumerate(chosen.iter_rows() if chosen.height else (), start=1)
+    return ((line, list(map(as_text, row))) for line, row in rows if row.count("") < len(row))
+
+
+def _xls_rows(data: bytes, sheet: str | int | None) -> Iterator[Row]:
+    xlrd = require("xlrd", "records", "Reading an .xls workbook")
+    try:
+        book = xlrd.open_workbook(file_contents=data, ragged_rows=True, logfile=io.StringIO())
+    except Exception as error:  # it raises whatever a damaged file trips
+        raise RecordError(None, f"it is not a workbook that can be opened ({error})") from None
+
+    def value(cell: Any) -> object:
+        if cell.ctype == xlrd.XL_CELL_DATE and 0 <= cell.value < 10**6:
+            return xlrd.xldate_as_datetime(cell.value, book.datemode).isoformat(" ").removesuffix(" 00:00:00")
+        if cell.ctype == xlrd.XL_CELL_ERROR:
+            return "#ERROR!"
+        return bool(cell.value) if cell.ctype == xlrd.XL_CELL_BOOLEAN else cell.value
+
+    chosen = book.sheet_by_name(_choose(book.sheet_names(), sheet, lambda name: book.sheet_by_name(name).nrows))
+    rows = enumerate(chosen.get_rows(), start=1)
+    return (
+        (line, [as_text(value(cell)) for cell in row] + [""] * (chosen.ncols - len(row))) for line, row in rows if row
+    )
+
+
+def _choose(names: list[str], sheet: str | int | None, height: Callable[[str], int]) -> str:
+    if not names:
+        raise RecordError(None, "it is a workbook with no sheets, or a damaged one")
+    if sheet is None:
+        used = list(filter(height, names)) if len(names) > 1 else names
+        if len(used) > 1:
+            raise RecordError(None, f"it has the sheets {shown(used)}. Choose one, as in sheet={used[0]!r}")
+        return (used or names)[0]
+    if sheet not in (*names, *range(len(names))):
+        raise RecordError(None, f"it has no sheet={sheet!r}. It has {shown(names)}")
+    return sheet if isinstance(sheet, str) else names[sheet]
+
+
+def _vetted(data: bytes, strays: list[str], notes: list[str]) -> io.BytesIO:
+    """With errors written as text, and without any part that has a stray cell: `strays` then says why."""
+    with zipfile.ZipFile(io.BytesIO(data)) as book, zipfile.ZipFile(vetted := io.BytesIO(), "w") as copy:
+        if sum(part.file_size for part in book.infolist()) > MOST_BYTES:
+            raise RecordError(None, "it unpacks to more than the limit of 1 GB. Split it into several files")
+        if "xl/workbook.bin" in book.namelist():
+            notes.append("in .xlsb an error such as #REF! cannot be told from a blank. If it has any, save it as .xlsx")
+        for name in dict.fromkeys(book.namelist()):
+            xml = book.read(name)
+            rows, columns, cells = _ods_reach(xml) if name == "content.xml" else _xlsx_reach(xml)
+            if rows * columns > _MOST_BLANKS + 20 * cells:
+                reach = f"a sheet reaches row {rows:,} and column {columns:,}"
+                strays.append(f"{reach}, past the limit of {_MOST_BLANKS:,} blank cells. Delete the stray cell")
+                continue
+            xml = _NO_VALUE.sub(
+                lambda cell: b'<c t="str"%b><v>#NO_VALUE!</v></c>' % re.sub(rb" t=\S+", b"", cell[2]), xml
+            )
+            xml = _ODS_ERROR.sub(rb'<table:table-cell office:string-value="#ERROR!" \1\2>', xml)
+            copy.writestr(name, re.sub(rb""" t=["']e["']""", b' t="str"', xml))
+    vetted.seek(0)
+    return vetted
+
+
+def _xlsx_reach(xml: bytes) -> tuple[int, int, int]:
+    """The last row and column that hold something, and how many cells do."""
+    rows, columns = [], set()
+    for place in _PLACE.finditer(xml):
+        columns.add(place[1])
+        rows.append(int(place[2]))
+    numbers = (sum((letter - ord("@")) * 26**n for n, letter in enumerate(column[::-1])) for column in columns)
+    return max(rows, default=0), max(numbers, default=0), len(rows)
+
+
+def _ods_reach(xml: bytes) -> tuple[int, int, int]:
+    row = column = rows = columns = cells = 0
+    for tag in _ODS_TAG.finditer(xml):
+        if tag[1] == b"-cell":
+            column += int(tag[2] or 1)
+            if b"office:" in tag[0]:
+                rows, columns, cells = max(rows, row), max(columns, column), cells + 1
+        else:
+            row, column = row + int(tag[2] or 1) if tag[1] else 0, 0
+    return rows, columns, cells
