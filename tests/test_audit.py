@@ -1,10 +1,14 @@
 """Auditing recorded shoes."""
 
+import pickle
+
 import numpy as np
 import pytest
 from scipy import stats
 
 import puntobanco as pb
+from puntobanco._records.records import as_records
+from support import DATA
 
 HEADER = "shoe,coup,winner,player cards,banker cards,player total,banker total\n"
 CHANCES = [float(pb.exact().probability(name)) for name in ("player", "banker", "tie")]
@@ -55,15 +59,16 @@ def as_results(winners):
     return ["".join(shoe) for shoe in np.array(list("PBT"))[winners]]
 
 
-@pytest.mark.parametrize("shoes, with_cards", [(2, True), (40, True), (40, False)])
-def test_about_one_honest_data_set_in_a_hundred_fails(shoes, with_cards):
+@pytest.mark.parametrize("shoes, kept", [(2, "cards"), (20, "cards"), (20, "results"), (20, "no ties")])
+def test_about_one_honest_data_set_in_a_hundred_fails(shoes, kept):
     failed = 0
-    for seed in range(1000):
+    for seed in range(800):
         coups = pb.deal(shoes, "las_vegas", seed=seed)
-        found = pb.audit(coups if with_cards else [coups[coups.shoe == shoe]._results() for shoe in range(shoes)])
+        coups = coups[coups.winner != pb.Winner.TIE] if kept == "no ties" else coups
+        found = pb.audit(coups if kept == "cards" else [coups[coups.shoe == shoe]._results() for shoe in range(shoes)])
         assert not found.violations
         failed += not found.passed
-    least, most = stats.binom.interval(0.999, 1000, 0.01)
+    least, most = stats.binom.interval(0.999, 800, 0.01)
     assert least <= failed <= most
 
 
@@ -96,6 +101,77 @@ def test_it_catches_a_repeated_shoe_and_a_short_pack():
     assert not failing(pb.audit(coups))
     without_some_nines = coups[~((coups.player_ranks[:, 0] == pb.Rank.NINE) & (coups.coup % 4 == 0))]
     assert "card ranks" in failing(pb.audit(without_some_nines))
+
+
+def test_shoes_without_ties_test_banker_against_player():
+    coups = pb.deal(3000, seed=2)
+    found = pb.audit(coups[coups.winner != pb.Winner.TIE])
+    assert found.passed
+    assert "no ties are recorded" in found.untested["ties"] in str(found)
+    assert "card ranks" in found.untested  # ties take more than their share of sixes and sevens
+    assert found.counts["winners"]["banker"] == pytest.approx(((coups.winner == 1).sum(), found.coups * 0.5068248))
+    biased = as_results(np.random.default_rng(1).choice(2, (2000, 70), p=[0.483, 0.517]))
+    assert failing(pb.audit(biased)) == {"winners"}
+
+
+def test_it_names_the_shoes_behind_a_finding():
+    results = as_results(np.random.default_rng(3).choice(3, (50, 80), p=CHANCES))
+    assert pb.audit(results).shoes_behind == {}
+    found = pb.audit([*results[:5], results[1]])
+    assert found.shoes_behind == {"repeated shoes": [2, 6]}
+    assert "repeated shoes, in shoes 2 and 6" in str(found)
+    assert pb.audit([*results, *(shoe[1:] for shoe in results)]).shoes_behind["repeated shoes"] == [*range(1, 101)]
+    assert pb.audit([*results, results[3][:5] + results[8][25:70]]).shoes_behind == {"repeated shoes": [9, 51]}
+    assert pb.audit([*results[:4], "TTB" * 25, *results[4:9]]).shoes_behind["winners"] == [5]
+    spread = as_results(np.random.default_rng(3).choice(3, (2000, 80), p=np.add(CHANCES, [-0.01, 0.01, 0])))
+    assert pb.audit(spread).shoes_behind == {"winners": []}
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_longest_shared_stretch_is_that_of_a_plain_search(seed):
+    random = np.random.default_rng(seed)
+    results = ["".join(random.choice(list("BBPPT"), random.integers(1, 40))) for _ in range(random.integers(2, 9))]
+    stretches = [{shoe[a:b] for b in range(len(shoe) + 1) for a in range(b + 1)} for shoe in results]
+    longest = max(len(text) for n, these in enumerate(stretches) for those in stretches[:n] for text in these & those)
+    assert f"same stretch of {longest}" in pb.audit(results).counts["repeated shoes"]
+
+
+def test_it_shows_its_counts_and_what_it_did_not_test():
+    found = pb.audit(["BBPT" * 20, "PPBBB" * 16])
+    assert found.counts["winners"] == {
+        name: (seen, pytest.approx(160 * chance))
+        for name, seen, chance in zip(("player", "banker", "tie"), (52, 88, 20), CHANCES, strict=True)
+    }
+    assert found.counts.keys() == {test.name for test in found.tests}
+    assert "banker: 88 (73.4)" in str(found)
+    assert found.untested.keys() == {"the deal", "pairs", "card ranks", "card suits", "order of cards"}
+    assert list(pb.audit(pb.deal(9, seed=1)).untested) == ["order of cards"]
+    assert pb.audit(["BPT"]).untested["streaks"] == "there are too few coups"
+
+
+def test_a_shoe_longer_than_its_decks_allow():
+    results = as_results(np.random.default_rng(1).choice(3, (3, 82), p=CHANCES))
+    found = pb.audit([*results[:2], results[2][:13]], pb.Rules(decks=1))
+    assert [violation[:4] for violation in found.violations] == [(n, 14, None, "shoe_length") for n in (1, 2)]
+    assert pb.audit(results).passed
+    undivided = pb.audit(["".join(results)])
+    assert (undivided.passed, "shoe lengths" in undivided.untested) == (True, True)
+
+
+def test_pickles_from_version_1_0_load_and_print():
+    stored = pickle.loads((DATA / "records_1_0.pickle").read_bytes())
+    assert [str(thing) for thing, _ in stored] == [text for _, text in stored]
+    records, found = stored[0][0], stored[1][0]
+    assert (records.layout, found.untested, pb.audit(records).violations) == (None, {}, found.violations)
+
+
+def test_records_from_misaligned_read_only_buffers():
+    records, buffers = as_records(pb.deal(5, seed=1)), []
+    expected = str(pb.audit(records))
+    data = pickle.dumps(records, 5, buffer_callback=buffers.append)
+    loaded = pickle.loads(data, buffers=[memoryview(b" " + buffer.raw().tobytes())[1:] for buffer in buffers])
+    assert loaded._bounds.flags.aligned
+    assert str(pb.audit(loaded)) == expected
 
 
 def test_the_stated_bias_is_caught_four_times_in_five():

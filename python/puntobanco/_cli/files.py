@@ -129,7 +129,8 @@ def audit(
     found = pb.audit(records, game.rules(records.rules), significance=significance)
     if as_json:
         violations = [violation._replace(shoe=str(violation.shoe)) for violation in found.violations]
-        print_json("audit", {"passed": found.passed} | vars(found) | {"violations": violations})
+        behind = {name: list(map(str, shoes)) for name, shoes in found.shoes_behind.items()}
+        print_json("audit", {"passed": found.passed} | vars(found) | {"violations": violations, "shoes_behind": behind})
     else:
         print(found)
     return 0 if found.passed else 1

@@ -1,17 +1,18 @@
 """Was this game dealt correctly, and fairly?"""
 
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass
+import textwrap
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 
 from .._game.coups import Coups
 from .._game.rules import Rules, RulesLike, as_rules, describe
 from .._support.arguments import exact_number, shown
 from .._support.display import Grid, counted, printable
 from .._support.public import public
-from .fairness import AuditTest, chances_of, detectable_bias, run_tests
-from .records import Records, as_records
-from .violations import Violation, find_violations
+from .fairness import AuditTest, Tested, Untested, chances_of, detectable_bias, run_tests
+from .records import Label, Records, as_records
+from .violations import Violation, find_violations, unchecked
 
 _POWER = 0.8
 _MOST_SHOWN = 50
@@ -23,12 +24,15 @@ class Audit:
     """What an audit found. `print` gives the report.
 
     Attributes:
-        violations: Misdeals. They can be found only where cards or both totals are recorded.
+        violations: Misdeals. Only a shoe that is too long can be found without cards or both totals.
         tests: Each with its statistic and its own p-value.
         p_value: The least of those, corrected for the number of tests.
         significance: The share of honest data sets that are meant to fail.
         detectable_bias: A shift from player to banker wins, as a share of all coups, that this many coups would
-            show four times in five. A smaller bias can well pass.
+            show four times in five. A smaller bias can well pass. If ties are not recorded, it is a share of the rest.
+        counts: For each test, what it counted: how many of each were seen, and how many expected.
+        untested: What was not tested, and why.
+        shoes_behind: For each test that fails, the shoes that stand out by themselves. There may be none.
     """
 
     violations: list[Violation]
@@ -41,6 +45,13 @@ class Audit:
     has_cards: bool
     rules: Rules
     notes: list[str]
+    counts: dict[str, dict[str, tuple[int, float]]] = field(default_factory=dict)
+    untested: dict[str, str] = field(default_factory=dict)
+    shoes_behind: dict[str, list[Label]] = field(default_factory=dict)
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        """A pickle from version 1.0 lacks the last three."""
+        self.__dict__.update({"counts": {}, "untested": {}, "shoes_behind": {}} | state)
 
     @property
     def passed(self) -> bool:
@@ -64,14 +75,37 @@ class Audit:
         if len(self.violations) > _MOST_SHOWN:
             violations.append(f"  and {len(self.violations) - _MOST_SHOWN:,} more, which .violations and --json list")
         rows = [[test.name, test.description, f"{test.statistic:,.6g}", f"{test.p_value:.3g}"] for test in self.tests]
-        caption = [heading, *(f"Note: {note}" for note in self.notes[:_MOST_SHOWN]), "", *violations]
-        return "\n".join(
-            [
-                Grid(caption, ["Test", "Of", "Statistic", "p"], rows, labels=2).text(),
-                "",
-                *map(printable, self._verdict()),
-            ]
-        )
+        notes = [f"Note: {note}" for note in self.notes[:_MOST_SHOWN]]
+        if len(self.notes) > _MOST_SHOWN:
+            notes.append(f"and {len(self.notes) - _MOST_SHOWN:,} more notes, which .notes and --json list")
+        table = Grid([heading, *notes, "", *violations], ["Test", "Of", "Statistic", "p"], rows, labels=2).text()
+        parts = filter(None, (self._counts(), self._untested(), [*self._findings(), *self._verdict()]))
+        return "\n\n".join([table, *("\n".join(map(printable, lines)) for lines in parts)])
+
+    def _counts(self) -> list[str]:
+        lines = []
+        for name, counts in self.counts.items():
+            # No-break spaces keep each entry on one line.
+            entries = (
+                f"{label}: {seen:,} ({due:{',.1f' if due >= 1 else '.2g'}})" for label, (seen, due) in counts.items()
+            )
+            listed = ", ".join(entry.replace(" ", "\xa0") for entry in entries)
+            lines += textwrap.wrap(listed, 110, initial_indent=f"  {name:16}", subsequent_indent=" " * 18)
+        return ["Counts seen (and expected):", *(line.replace("\xa0", " ") for line in lines)] if lines else []
+
+    def _untested(self) -> list[str]:
+        reasons = {
+            why: [name for name in self.untested if self.untested[name] == why] for why in self.untested.values()
+        }
+        return [f"Not tested: {_listed(names)}, as {why}." for why, names in reasons.items()]
+
+    def _findings(self) -> list[str]:
+        return [
+            f"Finding: {name}, in {'shoe' if len(shoes) == 1 else 'shoes'} {_listed(shoes)}."
+            if shoes
+            else f"Finding: {name}, over all the shoes. No one of them stands out."
+            for name, shoes in self.shoes_behind.items()
+        ]
 
     def _verdict(self) -> list[str]:
         fair = self.p_value >= self.significance
@@ -90,6 +124,11 @@ class Audit:
         ]
 
 
+def _listed(names: Sequence[Label]) -> str:
+    *others, last = names if len(names) <= _MOST_SHOWN else [*names[:_MOST_SHOWN], f"{len(names) - _MOST_SHOWN:,} more"]
+    return f"{', '.join(map(str, others))} and {last}" if others else str(last)
+
+
 def audit(records: Records | Coups | Iterable[str], rules: RulesLike = None, *, significance: float = 0.01) -> Audit:
     """Looks for misdeals and tests for bias. It needs the `records` extra.
 
@@ -104,13 +143,30 @@ def audit(records: Records | Coups | Iterable[str], rules: RulesLike = None, *, 
     if not 1e-12 <= level <= 0.5:
         raise ValueError(f"significance must be from 1e-12 to 0.5, such as 0.01, not {shown(significance)}")
 
-    tests, coups = run_tests(records, rules), int(records._bounds[-1])
+    chances, coups = chances_of(records, rules), sum(map(len, records.results))
+    outcomes = list(run_tests(records, rules, chances))
+    tested = [outcome for outcome in outcomes if isinstance(outcome, Tested)]
+    tests = [outcome.test for outcome in tested]
     # Šidák's correction, written to keep its precision for tiny p-values.
     least = min(test.p_value for test in tests)
     p_value = -math.expm1(len(tests) * math.log1p(-least)) if least < 1 else 1.0
     each = -math.expm1(math.log1p(-level) / len(tests))
-    bias = detectable_bias(coups, chances_of(rules), each, _POWER)
-    violations = find_violations(records, rules.decks)
     return Audit(
-        violations, tests, p_value, level, bias, len(records), coups, records.coups is not None, rules, records.notes
+        violations=find_violations(records, rules.decks),
+        tests=tests,
+        p_value=p_value,
+        significance=level,
+        detectable_bias=detectable_bias(coups, chances, each, _POWER),
+        shoes=len(records),
+        coups=coups,
+        has_cards=records.coups is not None,
+        rules=rules,
+        notes=records.notes,
+        counts={test.name: counts for test, counts, _ in tested},
+        untested=dict([*unchecked(records), *(outcome for outcome in outcomes if isinstance(outcome, Untested))]),
+        shoes_behind={
+            test.name: [records.shoes[place] for place in shoes(each)]
+            for test, _, shoes in tested
+            if test.p_value < each
+        },
     )

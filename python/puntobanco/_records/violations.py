@@ -11,7 +11,7 @@ from .._dealing.deal import coup
 from .._game.cards import NO_CARD, RANK_NAMES, RANK_OF, SOME_TEN, SUITLESS, VALUE_OF, card_name
 from .._game.coups import HANDS, Coup, Coups
 from .._game.outcomes import BY_CELL, SHAPE, WINNER_NAMES
-from .._game.rules import Rules
+from .._game.rules import MOST_COUPS, Rules
 from .._support.arrays import Array, Flags
 from .._support.display import printable
 from .._support.public import public
@@ -24,7 +24,7 @@ _STOOD = 10
 class Violation(NamedTuple):
     """A misdeal. `shoe`, `coup` and `line` are as the file numbers them; if it does not, they count from 1.
 
-    `kind` is "third_card", "hand_size", "total", "winner" or "copies".
+    `kind` is "third_card", "hand_size", "total", "winner", "copies" or "shoe_length".
     """
 
     shoe: Label
@@ -43,12 +43,50 @@ _Found = Iterator[tuple[int, str, str]]  # a row, a kind and a message
 
 def find_violations(records: Records, decks: int) -> list[Violation]:
     if (coups := records.coups) is None:
-        return [Violation(*records._place(row), kind, message) for row, kind, message in _totals_alone(records)]
-    sizes = list(_hand_sizes(records, coups))
-    odd = {row for row, _, _ in sizes}  # their totals and draws mean nothing
-    others = (found for found in (*_third_cards(coups), *_arithmetic(records, coups)) if found[0] not in odd)
-    found = sorted([*sizes, *others, *_copies(records, coups, decks)], key=lambda found: found[0])
+        found = list(_totals_alone(records))
+    else:
+        sizes = list(_hand_sizes(records, coups))
+        odd = {row for row, _, _ in sizes}  # their totals and draws mean nothing
+        others = (found for found in (*_third_cards(coups), *_arithmetic(records, coups)) if found[0] not in odd)
+        found = [*sizes, *others, *_copies(records, coups, decks)]
+    found = sorted([*found, *_long_shoes(records, decks)], key=lambda found: found[0])
     return [Violation(*records._place(row), kind, message) for row, kind, message in found]
+
+
+def unchecked(records: Records) -> Iterator[tuple[str, str]]:
+    """What could not be checked, and why."""
+    if records.coups is None:
+        yield "the deal", "no cards are recorded"
+    if _is_undivided(records):
+        yield "shoe lengths", "the coups are not divided into shoes"
+
+
+def _is_undivided(records: Records) -> bool:
+    return len(records) == 1 and len(records.results[0]) > MOST_COUPS
+
+
+def _long_shoes(records: Records, decks: int) -> _Found:
+    most, bounds = 52 * decks // 4, records._bounds  # a coup takes at least four cards
+    for shoe in () if _is_undivided(records) else _rows(np.diff(bounds) > most):
+        message = (
+            f"the shoe has {len(records.results[shoe]):,} coups, and with decks={decks} there are cards for {most}"
+        )
+        yield int(bounds[shoe]) + most, "shoe_length", message
+
+
+@cache
+def _tableau() -> tuple[Flags, Flags]:
+    """As the core deals: whether the player draws, by total; and the banker, by total and the player's third card."""
+    card, rules = "KA23456789", Rules(deal="pairs")  # by value
+
+    def dealt(player: int, banker: int, third: int) -> Coup:
+        return coup(["K", card[player], "K", card[banker], card[third], "K"], rules)
+
+    by_banker = [[*(dealt(0, total, third) for third in range(10)), dealt(6, total, 0)] for total in range(10)]
+    return (
+        np.array([dealt(total, 0, 0).player_drew for total in range(10)]),
+        np.array([[one.banker_drew for one in row] for row in by_banker]),
+    )
 
 
 def _rows(where: Flags) -> list[int]:
