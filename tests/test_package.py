@@ -84,7 +84,7 @@ print(reference.tally(Rules(), 1, range(1000)).total())
         ("matplotlib.figure", lambda: pb.roads("B").plot(), "plot"),
         ("matplotlib.figure", lambda: pb.report("tie"), "plot"),
         ("scipy.stats", lambda: pb.audit(["BP"]), "records"),
-        ("charset_normalizer", lambda: pb.read(DATA / "coups_v1.csv"), "records"),
+        ("chardet", lambda: pb.read(DATA / "coups_v1.csv"), "records"),
         ("cuda.core", lambda: pb.simulate(1, engine="cuda"), "cuda"),
     ],
 )
