@@ -192,6 +192,14 @@ def test_what_is_not_read_is_noted(read):
         "shoe,results\n1,BPPT\n# a break\nshoe,results\n2,PB\n",
         "shoe,winner\nShoe 1,B\n,P\n# 1,B\n,P\n,T\nShoe 2,P\n,B\n",
         "shoe  winner\n1  B\n1  P\n1  P\n1  T\n2  P\n2  B\n",
+        "B = Banker, P = Player, T = Tie\nshoe winner\n1 B\n1 P\n1 P\n1 T\n2 P\n2 B\n",
+        "shoe，results\n1,BPPT\n2，PB\n",
+        "shoe，results\n1,B,P,P,T\n2,P,B\n",
+        'shoe，note，results\n1,"a,b",BPPT\n2,,PB\n',
+        "shoe，day,results\n1,3，BPPT\n2,3,PB\n",
+        "shoe，results，note\n1，B,P,P,T，a, b\n2，P,B，\n",
+        "Results\nshoe|results\n1|庄,闲,闲,和\n2|闲,庄\n",
+        "Mesa 3\n1\t莊;閒;閒;和\n2\t閒;莊\n",
         "shoe;results;stake, EUR\n1;BPPT;2,5\n2;PB;5\n",
         "|shoe|winner|\n|---|---|\n|1|B|\n|1|P|\n|1|P|\n|1|T|\n|2|P|\n|2|B|\n",
     ],
@@ -211,6 +219,9 @@ def test_as_people_type_it(read, content):
         ("B,P,E,B\nP,P,B,E\n", ["BPTB", "PPBT"], None),
         ("BPT\nPBBP\n", ["BPT", "PBBP"], "the first shoe is only BPT"),
         ('"Table 3\nMonday"\nBPPT\n', ["BPPT"], "line 1 is skipped as a title"),
+        ("Player / Banker / Tie\nBANKER;PLAYER\n", ["BP"], "line 1 is skipped as a title"),
+        ("1\tpunto banco\n2\tbanco punto\n", ["PB", "BP"], None),
+        ("punto banco e\nbanco punto punto\n", ["PBT", "BPP"], None),
         ("punto,banco,punto\nbanco,punto\n", ["PBP", "BP"], None),
         ("outcome\nPlayer wins!\nBanker wins!\nTie\n", ["PBT"], None),
         ("at,res,key\n10:01,Banker,k1\n10:02,Tie,k2\n", ["BT"], "'res' is read as the winner"),
@@ -270,13 +281,28 @@ def test_a_guess_is_noted_and_named_in_a_refusal(read):
     records = read("Sabot;Ganador\nAño1;Banca\n", "cp1252")
     assert (records.shoes, records.encoding) == (["Año1"], "cp1252")
     assert "guessed to be cp1252" in records.notes[0]
-    content = "winner\n" + "閒\n莊\n" * 20
-    with pytest.raises(ValueError, match=r"guessed to be (?!gb18030)\w+.*encoding="):
+    content = "winner\n" + "紅\n藍\n" * 20
+    with pytest.raises(ValueError, match=r"guessed to be \w+.*encoding="):
         read(content, "gb18030")
-    assert read(content, "gb18030", encoding="gb18030").results == ["PB" * 20]
+    assert read(content, "gb18030", encoding="gb18030", winners={"紅": "B", "藍": "P"}).results == ["BP" * 20]
     content = "Results\n1\tPlayer,Player,Banker\n2\tBanker,Player,Player\n3\tTie,Tie,x\n"
     with pytest.raises(ValueError, match="the separator was guessed to be .*separator="):
         read(content)
+
+
+@pytest.mark.parametrize(
+    "content, encoding",
+    [
+        *(("winner\n" + "閒\n莊\n" * 20, encoding) for encoding in ("gb18030", "big5")),
+        ("shoe，winner\n" + "1，P\n1，B\n" * 20, "gb18030"),
+        ("Sabot;Ganador;Teléfono\n" + "1;Punto;\n1;Banca;\n" * 20, "cp1252"),
+        *(("Shoe 1\n" + "8,0,-,0,6,-,8,6,P\n4,0,6,0,3,6,0,9,B\n" * 20, f"utf-16-{end}") for end in ("le", "be")),
+    ],
+    ids=lambda value: value[:9],
+)
+def test_encodings_with_little_to_tell_them_by(read, content, encoding):
+    records = read(content, encoding)
+    assert (records.results, records.encoding) == (["PB" * 20], encoding)
 
 
 def test_a_short_first_shoe_in_words_is_no_title(read):

@@ -18,9 +18,9 @@ from .nested import IS_JSON, json_rows
 from .parquet import read_parquet
 from .records import Records
 from .rows import MOST_BYTES, Reading, RecordError, Row, filled
-from .survey import spaced, spaced_header, survey
+from .survey import survey
 from .table import read_table
-from .text import SEPARATORS, guess_encoding, guess_separator, lines_of, sample_of, text_rows
+from .text import SEPARATORS, at_one_width, guess_encoding, guess_separator, header_of, lines_of, sample_of, text_rows
 from .words import Names, Winners
 from .workbook import workbook_rows
 
@@ -92,22 +92,23 @@ def _read_text(data: bytes, named: str | None, separator: str | None, reading: R
     """A refusal names each guess that could be its cause."""
     encoding, guesses = codecs.lookup(named or guess_encoding(data)).name, []
     name_it = f"name it, as in encoding={'big5' if encoding == 'gb18030' else 'gb18030'!r}"
-    if not named and (encoding not in ("ascii", "utf-8", "utf-8-sig", "utf-16") or 0 in data[:2]):
+    if not named and (encoding not in ("utf-8", "utf-8-sig", "utf-16") or 0 in data[:2]):
         guesses = [f"the encoding was guessed to be {encoding}: if not, {name_it}"]
         reading.notes.extend(guesses[: not encoding.startswith("utf")])
     limit = csv.field_size_limit(MOST_BYTES)  # a line of results is one field
     try:
-        if IS_JSON.search(sample := sample_of(lines_of(data, encoding))):
+        lines, sample = lines_of(data, encoding), sample_of(lines_of(data, encoding))
+        if IS_JSON.search(opening := "\n".join(sample)):
             if separator is not None:
                 warnings.warn("separator is ignored: the file is JSON", stacklevel=3)
-            return dataclasses.replace(_read_json("".join(lines_of(data, encoding)), reading), encoding=encoding)
+            return dataclasses.replace(_read_json("".join(lines), reading), encoding=encoding)
         if separator is None:
-            separator = guess_separator(sample)
-            if other := max(sorted(set(sample) & set(SEPARATORS) - {separator}), key=sample.count, default=None):
+            lines, separator = at_one_width(lines, guess_separator(sample, reading), header_of(sample, reading))
+            if other := max(sorted(set(opening) & set(SEPARATORS) - {separator}), key=opening.count, default=None):
                 guesses.append(
                     f"the separator was guessed to be {separator!r}: if not, name it, as in separator={other!r}"
                 )
-        records = _read_rows(text_rows(lines_of(data, encoding), separator), reading)
+        records = _read_rows(text_rows(lines, separator), reading)
     except RecordError as error:
         error.args = (f"{error}{''.join(f' ({guess})' for guess in guesses)}",)
         raise
@@ -133,9 +134,6 @@ def _read_json(text: str, reading: Reading) -> Records:
 def _read_rows(rows: Iterator[Row], reading: Reading) -> Records:
     if not (head := list(islice((row for row in rows if filled(row[1])), 50))):
         raise RecordError(None, "it is empty")
-    if first := spaced_header(head, reading):
-        rows = ((line, cells if line < first else spaced(cells)) for line, cells in chain(head, rows))
-        head = list(islice((row for row in rows if filled(row[1])), 50))
     titles, headed = survey(head, reading)
     for row in head[:titles]:
         reading.skip(row, "a title")

@@ -8,9 +8,12 @@ from .._support.arguments import shown
 from .rows import Reading, RecordError, Row, filled, is_comment
 from .words import Winners, heading, plain, role_of
 
-# The game's name, if no other result is spelt out beside it; and a key such as "B = banker".
-_GAME = re.compile(r"(?i)^((?:(?!punto|banc|empate).)*)punto(\s*y\s*banca|[ -]*banco)(?!.*(punto|banc|empate))")
-_KEY = re.compile(r"(?i)\b\w\s*=\s*(ban|pla|pun|jug|tie|emp)\w*")
+# The game's name, if no shoe's number or other result is beside it; and a key such as "B = banker".
+_GAME = re.compile(
+    r"(?i)^(?!\d{1,3}\W+punto\W+banco\W*$)((?:(?!punto|banc|empate).)*)punto([\s,]*y[\s,]*banca|[ -]*banco)"
+    r"(?!.*(punto|banc|empate)|\W+[et]\W*$)"
+)
+_KEY = re.compile(r"(?i)\b\w[\s,]*=[\s,]*(ban|pla|pun|jug|tie|emp)\w*")
 _DATE = re.compile(r"\W*\d{1,4}([-/.])\d\d?\1\d{2,4}(?:\W+\d\d?(?::\d\d)+)?\W*")
 
 
@@ -31,21 +34,6 @@ def survey(head: Sequence[Row], reading: Reading) -> tuple[int, bool]:
         return header, True
     _check_no_shoe_is_a_column(head[: (titles or 0) + 2], winners)
     return titles or 0, False  # if nothing reads as a coup, the first line will say why
-
-
-def spaced(cells: Sequence[str]) -> list[str]:
-    return re.findall(r'"[^"]*"|\S+', ",".join(cells))
-
-
-def spaced_header(head: Sequence[Row], reading: Reading) -> int | None:
-    """The line of a header that is all in one cell, over a coup of as many words: spaces separate its columns."""
-    count_in = reading.winners.count_in
-    for (line, names), (_, cells) in pairwise(head):
-        header, words = spaced(names), spaced(cells)
-        is_coup = 1 in map(count_in, words) and not count_in(" ".join(words)) and not heading(cells[0])
-        if len(names) == 1 and len(words) == len(header) and is_coup and "winner" in map(reading.names.role_of, header):
-            return line
-    return None
 
 
 def _named_header(head: Sequence[Row], reading: Reading) -> int | None:
@@ -73,7 +61,7 @@ def _named_header(head: Sequence[Row], reading: Reading) -> int | None:
 
 def _is_under(names: list[str], cells: list[str], winners: Winners) -> bool:
     """Whether it is a table's row: as wide as the names, and not a shoe's results with at most a number in front."""
-    counts = [winners.count_in(cell) for cell in filled(cells)[bool(re.fullmatch(r"\s*\d+\s*", cells[0])) :]]
+    counts = [winners.count_in(cell) for cell in filled([re.sub(r"^\s*\d+\b", "", cells[0]), *cells[1:]])]
     is_shoe = sum(counts) > 1 and (len(filled(names)) < len(counts) or counts == [sum(counts)] or set(counts) == {1})
     return len(cells) == len(names) and not is_shoe and not heading(" ".join(cells[:4]))
 
@@ -119,6 +107,8 @@ def misfits(head: Sequence[Row], winners: Winners) -> Callable[[Sequence[str]], 
         cells for _, cells in head if any(map(winners.count_in, _words(cells))) and not _is_title(cells, winners)
     ]
     styles = {style(cells) for cells in results if not _is_doubtful(cells, winners)}
+    if not styles and all(winners.count_in(word) or len(word) < 3 for cells in results for word in _words(cells)):
+        styles = set(map(style, results[-1:]))  # every line is doubtful, and none has a slip: a legend is never last
     return lambda cells: bool(styles) and _is_doubtful(cells, winners) and style(cells) not in styles
 
 
@@ -148,7 +138,7 @@ def _check_no_shoe_is_a_column(rows: Sequence[Row], winners: Winners) -> None:
         if (
             1 < sum(winners.count_in(cell) for cell in cells if not cell.strip().isdigit()) <= len(over)
             and not any(map(winners.count_in, over))
-            and not is_comment(names)
+            and not (is_comment(names) or _KEY.search(names[0]))
             and role_of(names[0]) != "shoe"
             and role_of(re.sub(r"\d", "", over[-1])) != "coup"
         ):
