@@ -138,6 +138,13 @@ def test_sixteen_layouts(path, layout):
         {"shoe": [1, 1, 1, 2, 2], "winner": [*"BPTPP"]},
         {"shoe": dict(enumerate([1, 1, 1, 2, 2])), "winner": dict(enumerate("BPTPP"))},
         {"seats": [{"bet": "P"}], "games": [{"hands": [{"winner": w} for w in shoe]} for shoe in ("BPT", "PP")]},
+        [
+            {"shoe": 1, "winner": "B"},
+            {"winner": "P", "shoe": 1.0, "at": None},
+            {"shoe": 1, "winner": "T", "x": {"y": 1}},
+        ]
+        + [{"shoe": 2, "winner": "P"}] * 2,
+        [{"shoe": n, "hands": [{"winner": w} for w in shoe]} for n, shoe in enumerate(("BPT", "PP"))],
         "[Table 3]\n[B, P, T]\n[P, P]\n",
     ],
     ids=lambda value: str(value)[:30],

@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from itertools import chain, repeat
+from typing import Any, NamedTuple
 
 from .._support.arguments import shown
 from .rows import Reading, RecordError, Row, as_text
@@ -11,27 +12,44 @@ from .words import heading
 
 _MOST_DEPTH, _MOST_FIELDS = 32, 1000
 _TOO_DEEP = f"its JSON is nested past the limit of {_MOST_DEPTH} levels"
+_NESTED = frozenset((dict, list))
 _SPACE = re.compile(r"[\s,]*")
 # Not "[Table 3]", "[2024-03-01]" or "[B, P]", which are text. An object that opens a later line is damaged JSON.
 IS_JSON = re.compile(r'(?m)\A\s*(?:\{\s*["}]|\[[\s\[]*(?:["{\]]|-?\d\s*,)|\[{9})|^[ \[]*\{\s*"\w+"\s*:')
 
 
+class _Run(NamedTuple):
+    """Objects with no object or list in them, which follow one another in one list."""
+
+    source: int  # the identity of that list
+    above: dict[str, str]  # the fields of the objects that they are in
+    path: str
+    members: list[dict[str, Any]]
+
+    def column(self, name: str) -> Iterable[str]:
+        if not name.startswith(self.path):
+            return repeat(self.above.get(name, ""), len(self.members))
+        cells = list(
+            map(dict.get, self.members, repeat(name.removeprefix(self.path)), repeat(self.above.get(name, "")))
+        )
+        return map(str if {*map(type, cells)} <= {str, int} else as_text, cells)
+
+
 def json_rows(text: str, reading: Reading) -> Iterator[Row]:
     """The header, and then the records, numbered from 1."""
-    names: dict[str, None] = {}
-    records = []
-    for group, record in _records(_documents(text), "", {}, reading):
-        records.append((group, record))
-        names |= dict.fromkeys(record)
-        if len(names) > _MOST_FIELDS:
-            raise RecordError(None, f"its records have more than the limit of {_MOST_FIELDS:,} different fields")
-    lists = {group: str(number) for number, group in enumerate(dict.fromkeys(group for group, _ in records), start=1)}
+    runs = list(_runs(_documents(text), "", {}, reading))
+    keys = ([*run.above, *(run.path + key for key in dict.fromkeys(chain.from_iterable(run.members)))] for run in runs)
+    if len(names := dict.fromkeys(chain.from_iterable(keys))) > _MOST_FIELDS:
+        raise RecordError(None, f"its records have more than the limit of {_MOST_FIELDS:,} different fields")
+    lists = {source: str(n) for n, source in enumerate(dict.fromkeys(run.source for run in runs), start=1)}
     roles = {*reading.names.given, *map(reading.names.role_of, names)}
     if divided := len(lists) > 1 and "shoe" not in roles and [*names] != ["results"]:
         reading.notes.append("no field is known as the shoe, so each list of coups is read as one")
-    yield 0, [*names, *["shoe"] * divided, ""]  # the last keeps a record of nulls from passing for a blank line
-    for number, (group, record) in enumerate(records, start=1):
-        yield number, [*(record.get(name, "") for name in names), *[lists[group]] * divided, "…"]
+    rows = (  # the last cell keeps a record of nulls from passing for a blank line
+        zip(*map(run.column, names), *[repeat(lists[run.source])] * divided, "…" * len(run.members), strict=False)
+        for run in runs
+    )
+    return enumerate(chain([[*names, *["shoe"] * divided, ""]], map(list, chain.from_iterable(rows))))
 
 
 def _documents(text: str) -> list[Any]:
@@ -44,10 +62,10 @@ def _documents(text: str) -> list[Any]:
         raise RecordError(None, _TOO_DEEP) from None
     except ValueError as error:
         raise RecordError(None, f"it is damaged JSON ({error})") from None
-    level = documents
-    for _ in range(_MOST_DEPTH):
-        parts = (part.values() if isinstance(part, dict) else part for part in level if isinstance(part, dict | list))
-        level = [member for part in parts for member in part if isinstance(member, dict | list)]
+    level = [documents]
+    for _ in range(_MOST_DEPTH + 1):
+        parts = (part.values() if type(part) is dict else part for part in level)
+        level = [member for member in chain.from_iterable(parts) if type(member) in _NESTED]
     if level:
         raise RecordError(None, _TOO_DEEP)
     return documents
@@ -57,9 +75,10 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any] | list[Any]:
     """An object whose keys only number its members, as "7" or "Shoe 7" does, is a list."""
     if len(members := dict(pairs)) < len(pairs):
         raise ValueError(f"a key is repeated among {shown([key for key, _ in pairs])}")
-    if all(key[-1:].isdecimal() and (key.isdecimal() or heading(key)) for key in members):
-        return [members[key] for key in sorted(members, key=lambda key: int(re.sub(r"\D", "", key)))]
-    return members
+    for key in members:
+        if not (key[-1:].isdecimal() and (key.isdecimal() or heading(key))):
+            return members
+    return [members[key] for key in sorted(members, key=lambda key: int(re.sub(r"\D", "", key)))]
 
 
 def _fields(record: dict[str, Any], path: str) -> Iterator[tuple[str, Any]]:
@@ -97,28 +116,28 @@ def _tables(fields: dict[str, Any], lists: dict[str, str], alone: bool, reading:
     return [name for name in tables if evidence[name] == best > 0]
 
 
-def _records(members: list[Any], path: str, above: dict[str, str], reading: Reading) -> Iterator[tuple[int, Any]]:
-    """Each with the identity of its list, and with the fields of the objects that it is in."""
+def _runs(members: list[Any], path: str, above: dict[str, str], reading: Reading) -> Iterator[_Run]:
+    if {*map(type, members)} == {dict} and _NESTED.isdisjoint(
+        map(type, chain.from_iterable(map(dict.values, members)))
+    ):
+        yield _Run(id(members), above, path, members)  # the usual coups, which need no look at each
+        return
+    flat: list[dict[str, Any]] = []
     for member in members:
-        if isinstance(member, dict) and not {dict, list} & set(map(type, member.values())):  # the usual coup
-            yield id(members), above | {path + name: as_text(value) for name, value in member.items()}
-            continue
-        if _is_table(member, reading):
-            yield from _records(member, path, above, reading)
-            continue
         fields = dict(_fields(member, path)) if isinstance(member, dict) else {"results": member}
         lists = {name: reading.names.role_of(name) or "" for name, value in fields.items() if isinstance(value, list)}
-        tables = _tables(fields, lists, len(members) == 1, reading)
+        tables = [*fields] if _is_table(member, reading) else _tables(fields, lists, len(members) == 1, reading)
         own = above | {name: as_text(value) for name, value in fields.items() if name not in tables}
         height = max((len(fields[name]) for name, role in lists.items() if role in ("shoe", "coup")), default=0)
         columns = [name for name in lists if height and len(fields[name]) == height]
-        if not tables and any(lists[name] == "winner" for name in columns):
-            yield from (
-                (id(members), own | {name: as_text(fields[name][n]) for name in columns}) for n in range(height)
-            )
-        elif len(tables) > 1:
+        if len(tables) > 1:
             raise RecordError(None, f"both {shown(tables[0])} and {shown(tables[1])} could hold its coups. Remove one")
-        elif tables:
-            yield from _records(fields[tables[0]], f"{tables[0]}.", own, reading)
+        if tables:
+            yield from [_Run(id(members), {}, "", flat)] * bool(flat)
+            yield from _runs(fields[tables[0]], path if isinstance(member, list) else f"{tables[0]}.", own, reading)
+            flat = []
+        elif any(lists[name] == "winner" for name in columns):
+            flat += (own | {name: as_text(fields[name][n]) for name in columns} for n in range(height))
         else:
-            yield id(members), own
+            flat.append(own)
+    yield from [_Run(id(members), {}, "", flat)] * bool(flat)
