@@ -2,6 +2,7 @@
 
 import json
 import lzma
+import struct
 import sys
 import zipfile
 
@@ -243,6 +244,43 @@ def test_an_error_or_a_stray_cell_in_an_open_document_sheet(path):
             book.writestr(
                 "content.xml", f'<office:body><table:table table:name="a">{content}</table:table></office:body>'
             )
+        with pytest.raises(ValueError, match=message):
+            pb.read(path)
+
+
+def save_binary_workbook(path, rows):
+    """`rows` are by number from 0, and hold their cells by column. None is the error #REF!."""
+
+    def record(kind, body=b""):
+        return bytes([kind, len(body)] if kind < 128 else [kind & 127 | 128, kind >> 7, len(body)]) + body
+
+    def wide(text):
+        return struct.pack("<I", len(text)) + text.encode("utf-16-le")
+
+    sheet = record(129) + record(148, bytes(16)) + record(145)
+    for row, cells in rows.items():
+        sheet += record(0, struct.pack("<I13x", row))
+        for column, text in cells.items():
+            place = struct.pack("<I4x", column)
+            sheet += record(3, place + b"\x17") if text is None else record(6, place + wide(text))
+    with zipfile.ZipFile(path, "w") as book:
+        link = '<Relationships><Relationship Id="r" Target="{}" Type="{}"/></Relationships>'
+        kinds = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/"
+        book.writestr("_rels/.rels", link.format("xl/workbook.bin", f"{kinds}officeDocument"))
+        book.writestr("xl/_rels/workbook.bin.rels", link.format("worksheets/sheet1.bin", f"{kinds}worksheet"))
+        book.writestr("xl/workbook.bin", record(156, bytes(8) + wide("r") + wide("a")) + record(144) + record(132))
+        book.writestr("xl/worksheets/sheet1.bin", sheet + record(146))
+
+
+def test_an_error_or_a_stray_cell_in_a_binary_workbook(path):
+    rows = {0: {0: "shoe", 1: "winner", 2: "note"}, 1: {0: "1", 1: "B", 2: None}, 2: {0: "2", 1: "P"}}
+    save_binary_workbook(path, rows)
+    assert pb.read(path).results == ["B", "P"]
+    for more, message in (
+        ({3: {0: None, 1: "T"}}, "line 4: '#ERROR!'"),
+        ({999_999: {9: " "}}, "1,000,000 and column 10,"),
+    ):
+        save_binary_workbook(path, rows | more)
         with pytest.raises(ValueError, match=message):
             pb.read(path)
 

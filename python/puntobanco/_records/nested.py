@@ -62,7 +62,7 @@ def _documents(text: str) -> list[Any]:
         raise RecordError(None, _TOO_DEEP) from None
     except ValueError as error:
         raise RecordError(None, f"it is damaged JSON ({error})") from None
-    level = [documents]
+    level: list[Any] = [documents]
     for _ in range(_MOST_DEPTH + 1):
         parts = (part.values() if type(part) is dict else part for part in level)
         level = [member for member in chain.from_iterable(parts) if type(member) in _NESTED]

@@ -69,7 +69,7 @@ def read(
             if size > MOST_BYTES or len(data := opened.read(size + 1 if size else MOST_BYTES + 1)) > MOST_BYTES:
                 raise RecordError(None, "it is larger than the limit of 1 GB. Split it into several files")
         if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-            records = _read_rows(workbook_rows(data, sheet, reading.notes), reading)
+            records = _read_rows(workbook_rows(data, sheet), reading)
         elif sheet is not None:
             raise RecordError(None, f"it is not a workbook, so it has no sheet={sheet!r}")
         elif data.startswith(b"PAR1"):

@@ -1,11 +1,12 @@
 """A workbook's sheet as rows.
 
 calamine gives a blank for an error or a formula with no value, and allocates the whole rectangle round a sheet's
-cells. So a sheet's XML is looked over before calamine sees it, and .xls goes to xlrd, which does neither.
+cells. So a sheet is looked over before calamine sees it, and .xls goes to xlrd, which does neither.
 """
 
 import io
 import re
+import struct
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -16,7 +17,8 @@ from .._support.extras import require
 from .rows import MOST_BYTES, RecordError, Row, as_text
 
 _MOST_BLANKS = 4 * 10**6  # and 20 more for each cell that holds something
-_PLACE = re.compile(rb""" r=["']([A-Z]{1,3})(\d{1,10})["'][^<>]*+(?<!/)>""")
+_COLUMN = re.compile(rb""" r=["']([A-Z]{1,3})\d[^<>]*+(?<!/)>""")  # of a cell that holds something
+_ROW = re.compile(rb""" r=["'][A-Z]{1,3}+(\d{1,10})[^<>]*+(?<!/)>""")
 _NO_VALUE = re.compile(  # a formula whose value is "" has t="str", and is a true blank
     rb"<((?:\w+:)?c)((?: (?!t=.str)[^\s<>]++)*+)>\s*<(?:\w+:)?f\b[^<>]*+>(?:[^<]*+</(?:\w+:)?f>)?"
     rb"\s*(?:<(?:\w+:)?v ?/>|<(?:\w+:)?v></(?:\w+:)?v>)?\s*</\1>"
@@ -26,20 +28,27 @@ _ODS_ERROR = re.compile(
     rb'<table:table-cell (?=[^<>]*value-type="error"|(?![^<>]*value-type=)[^<>]*:formula=[^<>]*/>)'
     rb'(?:[^<>]*?( ?table:number-columns-repeated="\d+"))?[^<>]*?(/?)>'
 )
+# A record of .xlsb opens with its kind and its size, seven bits to a byte.
+_RECORD = re.compile(rb"([\x80-\xff]?[\0-\x7f])([\x80-\xff]{0,3}[\0-\x7f])")
+_Vetted = tuple[bytes, int, int, int]  # with errors as text; the last row and column that hold something; the cells
 
 
-def workbook_rows(data: bytes, sheet: str | int | None, notes: list[str]) -> Iterator[Row]:
+def workbook_rows(data: bytes, sheet: str | int | None) -> Iterator[Row]:
     if not data.startswith(b"PK"):
         return _xls_rows(data, sheet)
     library = require("python_calamine", "records", "Reading a workbook")
     strays: list[str] = []
     try:
-        book = library.CalamineWorkbook.from_filelike(_vetted(data, strays, notes))
+        book = library.CalamineWorkbook.from_filelike(_vetted(data, strays))
         chosen = book.get_sheet_by_name(_choose(book.sheet_names, sheet, lambda n: book.get_sheet_by_name(n).height))
-    except (library.CalamineError, zipfile.BadZipFile, zlib.error) as error:
+    except (library.CalamineError, zipfile.BadZipFile, zlib.error, struct.error) as error:
         raise RecordError(None, strays[0] if strays else f"it is not a workbook that can be opened ({error})") from None
     rows = enumerate(chosen.iter_rows() if chosen.height else (), start=1)
-    return ((line, list(map(as_text, row))) for line, row in rows if row.count("") < len(row))
+    return (
+        (line, row if {*map(type, row)} == {str} else list(map(as_text, row)))
+        for line, row in rows
+        if row.count("") < len(row)
+    )
 
 
 def _xls_rows(data: bytes, sheet: str | int | None) -> Iterator[Row]:
@@ -76,40 +85,51 @@ def _choose(names: list[str], sheet: str | int | None, height: Callable[[str], i
     return sheet if isinstance(sheet, str) else names[sheet]
 
 
-def _vetted(data: bytes, strays: list[str], notes: list[str]) -> io.BytesIO:
+def _vetted(data: bytes, strays: list[str]) -> io.BytesIO:
     """With errors written as text, and without any part that has a stray cell: `strays` then says why."""
     with zipfile.ZipFile(io.BytesIO(data)) as book, zipfile.ZipFile(vetted := io.BytesIO(), "w") as copy:
         if sum(part.file_size for part in book.infolist()) > MOST_BYTES:
             raise RecordError(None, "it unpacks to more than the limit of 1 GB. Split it into several files")
-        if "xl/workbook.bin" in book.namelist():
-            notes.append("in .xlsb an error such as #REF! cannot be told from a blank. If it has any, save it as .xlsx")
         for name in dict.fromkeys(book.namelist()):
-            xml = book.read(name)
-            rows, columns, cells = _ods_reach(xml) if name == "content.xml" else _xlsx_reach(xml)
+            vet = _ods if name == "content.xml" else _xlsb if re.search(r"sheets/[^/]*\.bin$", name) else _xlsx
+            content, rows, columns, cells = vet(book.read(name))
             if rows * columns > _MOST_BLANKS + 20 * cells:
                 reach = f"a sheet reaches row {rows:,} and column {columns:,}"
                 strays.append(f"{reach}, past the limit of {_MOST_BLANKS:,} blank cells. Delete the stray cell")
-                continue
-            xml = _NO_VALUE.sub(
-                lambda cell: b'<c t="str"%b><v>#NO_VALUE!</v></c>' % re.sub(rb" t=\S+", b"", cell[2]), xml
-            )
-            xml = _ODS_ERROR.sub(rb'<table:table-cell office:string-value="#ERROR!" \1\2>', xml)
-            copy.writestr(name, re.sub(rb""" t=["']e["']""", b' t="str"', xml))
+            else:
+                copy.writestr(name, content)
     vetted.seek(0)
     return vetted
 
 
-def _xlsx_reach(xml: bytes) -> tuple[int, int, int]:
-    """The last row and column that hold something, and how many cells do."""
-    rows, columns = [], set()
-    for place in _PLACE.finditer(xml):
-        columns.add(place[1])
-        rows.append(int(place[2]))
-    numbers = (sum((letter - ord("@")) * 26**n for n, letter in enumerate(column[::-1])) for column in columns)
-    return max(rows, default=0), max(numbers, default=0), len(rows)
+def _xlsx(xml: bytes) -> _Vetted:
+    last = max(set(_COLUMN.findall(xml)), key=lambda letters: (len(letters), letters), default=b"")
+    columns, rows = sum((letter - ord("@")) * 26**n for n, letter in enumerate(last[::-1])), _ROW.findall(xml)
+    if b"<f" in xml or b":f" in xml:
+        xml = _NO_VALUE.sub(lambda cell: b'<c t="str"%b><v>#NO_VALUE!</v></c>' % re.sub(rb" t=\S+", b"", cell[2]), xml)
+    xml = xml.replace(b' t="e"', b' t="str"').replace(b" t='e'", b' t="str"')
+    return xml, max(map(int, set(rows)), default=0), columns, len(rows)
 
 
-def _ods_reach(xml: bytes) -> tuple[int, int, int]:
+def _xlsb(data: bytes) -> _Vetted:
+    """Kind 0 opens a row, 2 to 11 are cells with a value, of which 3 and 11 are errors, and 6 is text."""
+    vetted, start, row, rows, columns, cells = bytearray(), 0, 0, 0, 0, 0
+    while record := _RECORD.match(data, start):
+        kind, body = record[1][0], record.end()
+        end = body + sum((byte & 127) << 7 * n for n, byte in enumerate(record[2]))
+        if kind == 0:
+            row = struct.unpack_from("<I", data, body)[0] + 1
+        elif 2 <= kind <= 11:
+            rows, columns, cells = max(rows, row), max(columns, struct.unpack_from("<I", data, body)[0] + 1), cells + 1
+        if kind in (3, 11):
+            vetted += struct.pack("<BB8sI14s", 6, 26, data[body : body + 8], 7, "#ERROR!".encode("utf-16-le"))
+        else:
+            vetted += data[start:end]
+        start = end
+    return bytes(vetted), rows, columns, cells
+
+
+def _ods(xml: bytes) -> _Vetted:
     row = column = rows = columns = cells = 0
     for tag in _ODS_TAG.finditer(xml):
         if tag[1] == b"-cell":
@@ -118,4 +138,4 @@ def _ods_reach(xml: bytes) -> tuple[int, int, int]:
                 rows, columns, cells = max(rows, row), max(columns, column), cells + 1
         else:
             row, column = row + int(tag[2] or 1) if tag[1] else 0, 0
-    return rows, columns, cells
+    return _ODS_ERROR.sub(rb'<table:table-cell office:string-value="#ERROR!" \1\2>', xml), rows, columns, cells
