@@ -2,7 +2,7 @@
 
 import io
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -23,7 +23,7 @@ _LONGEST = 2000  # characters in a cell that could hold winners, if its column's
 _NUMBERS, _CARDS = ("shoe", "coup", "winner", "player_total", "banker_total"), ("player_cards", "banker_cards")
 
 
-def read_parquet(data: bytes, reading: Reading) -> Records | Iterator[Row]:
+def read_parquet(data: bytes, reading: Reading, read_rows: Callable[[Iterator[Row], Reading], Records]) -> Records:
     arrow, parquet = (require(name, "arrow", "Reading Parquet") for name in ("pyarrow", "pyarrow.parquet"))
     try:
         file = parquet.ParquetFile(io.BytesIO(data), page_checksum_verification=True)
@@ -34,7 +34,7 @@ def read_parquet(data: bytes, reading: Reading) -> Records | Iterator[Row]:
             )
         kinds = dict.fromkeys(_NUMBERS, arrow.types.is_integer) | dict.fromkeys(_CARDS, arrow.types.is_nested)
         if not all(file.schema_arrow.names.count(name) == 1 and is_(types[name]) for name, is_ in kinds.items()):
-            return _rows(data, file, reading.names, arrow)
+            return read_rows(_rows(data, file, reading.names, arrow), reading)
         if any(name != role for role, name in reading.names.given.items()):
             raise RecordError(None, "it has the columns that deal writes, which cannot be renamed. Leave out columns")
         return _coups(file, reading.winners)
@@ -58,16 +58,13 @@ def _rows(data: bytes, file: Any, names: Names, arrow: Any) -> Iterator[Row]:
     }
     unread = [name for name in header if name not in wanted]
     yield (line := 1), [*wanted, *unread]
-    try:
-        file = arrow.parquet.ParquetFile(io.BytesIO(data), page_checksum_verification=True, read_dictionary=shared)
-        for batch in file.iter_batches(2048, columns=[*wanted], use_threads=False):
-            # Something stands for what is not read, so that no row passes for a blank one.
-            columns = [_texts(batch[name], bool(roles[name])) for name in wanted]
-            columns += [["#UNREAD!"] * len(batch)] * len(unread[:20])
-            yield from enumerate(map(list, zip(*columns, strict=True)), line + 1)
-            line += len(batch)
-    except (arrow.ArrowException, OSError) as error:
-        raise RecordError(None, f"it is damaged Parquet ({error})") from None
+    file = arrow.parquet.ParquetFile(io.BytesIO(data), page_checksum_verification=True, read_dictionary=shared)
+    for batch in file.iter_batches(2048, columns=[*wanted], use_threads=False):
+        # Something stands for what is not read, so that no row passes for a blank one.
+        columns = [_texts(batch[name], bool(roles[name])) for name in wanted]
+        columns += [["#UNREAD!"] * len(batch)] * len(unread[:20])
+        yield from enumerate(map(list, zip(*columns, strict=True)), line + 1)
+        line += len(batch)
 
 
 def _texts(column: Any, named: bool) -> list[str]:

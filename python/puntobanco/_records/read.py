@@ -73,8 +73,7 @@ def read(
         elif sheet is not None:
             raise RecordError(None, f"it is not a workbook, so it has no sheet={sheet!r}")
         elif data.startswith(b"PAR1"):
-            found = read_parquet(data, reading)
-            records = found if isinstance(found, Records) else _read_rows(found, reading)
+            records = read_parquet(data, reading, _read_rows)
         else:
             records = _read_text(data, encoding, separator, reading)
     except RecordError as error:
