@@ -74,21 +74,6 @@ def _long_shoes(records: Records, decks: int) -> _Found:
         yield int(bounds[shoe]) + most, "shoe_length", message
 
 
-@cache
-def _tableau() -> tuple[Flags, Flags]:
-    """As the core deals: whether the player draws, by total; and the banker, by total and the player's third card."""
-    card, rules = "KA23456789", Rules(deal="pairs")  # by value
-
-    def dealt(player: int, banker: int, third: int) -> Coup:
-        return coup(["K", card[player], "K", card[banker], card[third], "K"], rules)
-
-    by_banker = [[*(dealt(0, total, third) for third in range(10)), dealt(6, total, 0)] for total in range(10)]
-    return (
-        np.array([dealt(total, 0, 0).player_drew for total in range(10)]),
-        np.array([[one.banker_drew for one in row] for row in by_banker]),
-    )
-
-
 def _rows(where: Flags) -> list[int]:
     rows: list[int] = np.flatnonzero(where).tolist()
     return rows
