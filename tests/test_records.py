@@ -415,6 +415,7 @@ def test_numeric_winners_that_could_be_shoe_numbers(read):
         ("shoe,winner\n1,B\n1,\n", "line 3.*no winner"),
         ("shoe,winner\n1,B\n1,BP\n", "line 3.*not one winner"),
         ("shoe,winner\n1,B\n2,P\n1,P\n", "line 4.*appears again"),
+        ("winner，stake，shoe\nB,2,5,1\nP,1,000,1\n", "line 2.*4 cells"),
         ("shoe,winner\n1,B\n1,P,1,B\n", "line 3.*4 cells"),
         ('shoe,winner,note\n1,B,"oops\n1,P,x\n1,P,x\n', "line 2.*quotation"),
         ('shoe,winner,note\n1,B,"oops\n1,P,x\n', "line 2.*quotation"),

@@ -68,10 +68,12 @@ def at_one_width(lines: Iterator[str], separator: str, header: str) -> tuple[Ite
     usual, wide = ",，" if separator in ",，" else ";；"
     if separator not in (usual, wide) or wide not in header:
         return lines, separator
+    needed = header.count(wide) + header.count(usual)
 
     def widened(line: str) -> str:
-        short = max(header.count(wide) + header.count(usual) - line.count(wide), 0)
-        return line.replace(usual, wide, -1 if short and '"' in line else short)
+        """Under two names, all but the first may be between a shoe's results."""
+        most = 1 if needed == 1 and '"' not in line else -1
+        return line if line.count(wide) >= needed else line.replace(usual, wide, most)
 
     return map(widened, lines), wide
 
