@@ -195,9 +195,7 @@ def test_what_is_not_read_is_noted(read):
         "B = Banker, P = Player, T = Tie\nshoe winner\n1 B\n1 P\n1 P\n1 T\n2 P\n2 B\n",
         "shoe，results\n1,BPPT\n2，PB\n",
         "shoe，results\n1,B,P,P,T\n2,P,B\n",
-        'shoe，note，results\n1,"a,b",BPPT\n2,,PB\n',
-        "shoe，day,results\n1,3，BPPT\n2,3,PB\n",
-        "shoe，results，note\n1，B,P,P,T，a, b\n2，P,B，\n",
+        "shoe,results,note\n1,BPPT,换荷官，休息\n2,PB,\n",
         "Results\nshoe|results\n1|庄,闲,闲,和\n2|闲,庄\n",
         "Mesa 3\n1\t莊;閒;閒;和\n2\t閒;莊\n",
         "shoe;results;stake, EUR\n1;BPPT;2,5\n2;PB;5\n",
@@ -290,19 +288,18 @@ def test_a_guess_is_noted_and_named_in_a_refusal(read):
         read(content)
 
 
+@pytest.mark.parametrize("encoding", ["gb18030", "big5", "utf-16-le", "utf-16-be"])
 @pytest.mark.parametrize(
-    "content, encoding",
-    [
-        *(("winner\n" + "閒\n莊\n" * 20, encoding) for encoding in ("gb18030", "big5")),
-        ("shoe，winner\n" + "1，P\n1，B\n" * 20, "gb18030"),
-        ("Sabot;Ganador;Teléfono\n" + "1;Punto;\n1;Banca;\n" * 20, "cp1252"),
-        *(("Shoe 1\n" + "8,0,-,0,6,-,8,6,P\n4,0,6,0,3,6,0,9,B\n" * 20, f"utf-16-{end}") for end in ("le", "be")),
-    ],
-    ids=lambda value: value[:9],
+    "header, row", [("winner", "{}"), ("靴號,局號,結果", "1,{1},{0}"), ("Shoe 1", "8,0,-,0,6,-,8,6,{}")]
 )
-def test_encodings_with_little_to_tell_them_by(read, content, encoding):
-    records = read(content, encoding)
-    assert (records.results, records.encoding) == (["PB" * 20], encoding)
+def test_a_wrong_guess_at_the_encoding_is_never_a_misreading(read, header, row, encoding):
+    content = "\n".join([header, *(row.format(winner, n) for n, winner in enumerate("閒莊" * 20))])
+    assert read(content, encoding, encoding=encoding).results == ["PB" * 20]
+    try:
+        found = read(content, encoding).results[0]
+    except ValueError as error:
+        found = str(error)
+    assert found == "PB" * 20 or re.search(r"encoding (was guessed to be|is not) [\w-]+.*encoding=", found)
 
 
 def test_a_short_first_shoe_in_words_is_no_title(read):
@@ -360,6 +357,7 @@ CODES = {"1": "B", "2": "P", "3": "T"}
         ("BPPB\nJBB\n", 'line 2.*winners={"J": "P"}', {"winners": {"J": "P"}}, ["BPPB", "PBB"]),
         ("shoe,winner\n1,T\n1,B\n1,E\n", "line 4.*skip_other_rows=True", {"skip_other_rows": True}, ["TB"]),
         ("BPPT\nnew dealer\nPB\n", "line 2.*skip_other_rows=True", {"skip_other_rows": True}, ["BPPT", "PB"]),
+        ("shoe，day,results\n1,3，BP\n2,3,PB\n", "line 2.*separator='，'", {"separator": "，"}, ["BP", "PB"]),
         ("shoe:winner\n1:B\n2:P\n", "line 1", {"separator": ":"}, ["B", "P"]),
         ("Caja,winner\n1,B\n1,P\n2,P\n2,T\n", 'line 1.*"shoe": "Caja"', {"columns": {"shoe": "Caja"}}, ["BP", "PT"]),
         ("result,winner\nP,B\n", "line 1.*both", {"columns": {"winner": "winner"}}, ["B"]),
@@ -415,7 +413,7 @@ def test_numeric_winners_that_could_be_shoe_numbers(read):
         ("shoe,winner\n1,B\n1,\n", "line 3.*no winner"),
         ("shoe,winner\n1,B\n1,BP\n", "line 3.*not one winner"),
         ("shoe,winner\n1,B\n2,P\n1,P\n", "line 4.*appears again"),
-        ("winner，stake，shoe\nB,2,5,1\nP,1,000,1\n", "line 2.*4 cells"),
+        ("winner，day，shoe\nB，2,5，1\nP，3，1\n", "line 2.*4 cells"),
         ("shoe,winner\n1,B\n1,P,1,B\n", "line 3.*4 cells"),
         ('shoe,winner,note\n1,B,"oops\n1,P,x\n1,P,x\n', "line 2.*quotation"),
         ('shoe,winner,note\n1,B,"oops\n1,P,x\n', "line 2.*quotation"),

@@ -1,4 +1,4 @@
-"""Putting coups that were read row by row into their shoes."""
+"""Putting what was read, whole shoes or single coups, together as Records."""
 
 from collections.abc import Mapping, Sequence
 
@@ -9,8 +9,37 @@ from .._game.rules import Rules, as_rules
 from .._support.arrays import Array
 from .records import Label, Records, as_dealt, split
 from .rows import RecordError
+from .words import Unreadable, foreign_to, ours
 
 LongHands = Mapping[tuple[int, str], Sequence[int]]
+
+
+def gather_shoes(shoes: Sequence[tuple[int, Label | None, str]], layout: str, notes: list[str]) -> Records:
+    """From each shoe's line, its name if it has one, and its results in the file's own alphabet."""
+    if not shoes:
+        raise RecordError(None, "it has no coups")
+    foreign, records = (
+        foreign_to("".join(results for _, _, results in shoes)),
+        Records([], [], None, None, notes, layout=layout),
+    )
+    finished = shoes[:-1] or shoes
+    ended = all(results.endswith("E") and results.count("E") == 1 for _, _, results in finished)
+    if marked := ended and "E" in foreign:
+        notes.append('the E that ends each shoe is not read, since ties are T. If it is a tie, say winners={"E": "T"}')
+    elif ended and len(shoes) > 2:
+        notes.append("the E that ends each shoe is read as a tie, since no tie is a T. Does it only mark the end?")
+    for place, (line, name, results) in enumerate(shoes, start=1):
+        if (name is None) != (shoes[0][1] is None):
+            cause = "it has no shoe's number, and other lines do. Give it one, or join it to its shoe's line"
+            raise RecordError(line if name is None else shoes[0][0], cause)
+        try:
+            records.results.append(ours(results.removesuffix("E" * marked), foreign))
+        except Unreadable as error:
+            raise RecordError(line, str(error)) from None
+        records.shoes.append(place if name is None else name)
+        if not records.results[-1]:
+            raise RecordError(line, f"shoe {records.shoes[-1]} has no coups")
+    return records
 
 
 def gather(

@@ -6,21 +6,17 @@ import warnings
 from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 
+from .._game.coups import HANDS
 from .._support.arguments import shown
+from .gathering import gather_shoes
 from .records import Label, Records
-from .rows import SKIP, Reading, RecordError, Row, filled, is_comment
+from .rows import Reading, RecordError, Row, filled, is_comment, words_of
 from .survey import is_remark, misfits
 from .table import Table
-from .words import Unreadable, Winners, foreign_to, heading, ours, plain
+from .words import Unreadable, Winners, heading, plain
 
 # A block's row, after its shoe: three card values for each hand, the two totals and the winner.
-_BLOCK = [
-    "shoe",
-    *(f"{side}_{n}" for side in ("player", "banker") for n in "123"),
-    "player_total",
-    "banker_total",
-    "winner",
-]
+_BLOCK = ["shoe", *(f"{side}_{n}" for side in HANDS for n in "123"), "player_total", "banker_total", "winner"]
 _NUMBER_FIRST = re.compile(r"\s*[\"']?#?(\d{1,20})(?:\.0)?[\"']?(?:[\s.:)：、,;|，；-]+|$|(?=[^\W\d]))")
 
 
@@ -47,7 +43,7 @@ def _content(rows: Iterable[Row], reading: Reading) -> Iterator[Row]:
 
 
 def _fields(cells: list[str]) -> list[str]:
-    cells = cells[0].split() if len(cells) == 1 else cells
+    cells = words_of(cells)
     used = [index for index, cell in enumerate(cells) if plain(cell)]
     return cells[used[0] : used[-1] + 1] if used else []
 
@@ -66,13 +62,6 @@ def _heading(line: int, cells: list[str], reading: Reading) -> tuple[int, str] |
     return found
 
 
-def _skip_or_refuse(row: Row, cause: str, reading: Reading) -> None:
-    other = is_remark(row[1], reading.winners) and "#" not in "".join(row[1])
-    if not (other and reading.skip_other_rows):
-        raise RecordError(row[0], cause + SKIP * other) from None
-    reading.skip(row, "no coup")
-
-
 def _block_rows(lines: Iterable[Row], reading: Reading) -> Iterator[Row]:
     """As the rows of a table, with the shoe in front."""
     shoe, waiting = "1", None
@@ -89,7 +78,7 @@ def _block_rows(lines: Iterable[Row], reading: Reading) -> Iterator[Row]:
         else:
             nine = "three card values for the player, three for the banker, the two totals and the winner"
             cause = f"{shown(','.join(cells))} is neither a shoe's heading nor a coup's nine fields: {nine}"
-            _skip_or_refuse((line, cells), cause, reading)
+            reading.refuse((line, cells), cause, is_remark(cells, reading.winners))
     if waiting:
         raise RecordError(waiting, f"shoe {shoe} has no coups")
 
@@ -125,7 +114,7 @@ def _shoe_lines(head: list[Row], lines: Iterable[Row], reading: Reading) -> Reco
         try:
             results = "".join(parts := list(map(winners.of.__getitem__, cells)))
         except Unreadable as error:
-            _skip_or_refuse(row, str(error), reading)
+            reading.refuse(row, error, is_remark(cells, winners) and "#" not in "".join(cells))
             continue
         if "[" in cells[0] and re.search(r"\]\W+\[|\b[bpt]{2,}\b\W+[bpt]+\b", plain(",".join(cells))):
             raise RecordError(line, "it looks like a list of shoes. Write it as JSON, or each shoe on its own line")
@@ -139,35 +128,9 @@ def _shoe_lines(head: list[Row], lines: Iterable[Row], reading: Reading) -> Reco
             shoes[-1][2].append(results)
         else:
             shoes.append((line, name, [results]))
-    return _checked([(line, name, "".join(parts)) for line, name, parts in shoes], under_heading, reading.notes)
-
-
-def _checked(shoes: list[tuple[int, Label | None, str]], headed: bool, notes: list[str]) -> Records:
-    if not shoes:
-        raise RecordError(None, "it has no coups")
-    if len(shoes) > 1 and not headed and all(len(results) == 1 for _, _, results in shoes):
-        raise RecordError(
-            shoes[0][0],
-            "every line has one result, so it is unclear whether a line is a coup or a shoe. Put a header such as "
-            "'shoe,winner' or 'winner' above them, or write each shoe on one line",
-        )
-    foreign = foreign_to("".join(results for _, _, results in shoes))
-    # The last shoe may be unfinished.
-    ended = all(results.endswith("E") and results.count("E") == 1 for _, _, results in shoes[:-1] or shoes)
-    if marked := ended and "E" in foreign:
-        notes.append('the E that ends each shoe is not read, since ties are T. If it is a tie, say winners={"E": "T"}')
-    elif ended and len(shoes) > 2:
-        notes.append("the E that ends each shoe is read as a tie, since no tie is a T. Does it only mark the end?")
-    records = Records([], [], notes=notes, layout="shoes under headings" if headed else "a shoe a line")
-    for place, (line, name, results) in enumerate(shoes, start=1):
-        if (name is None) != (shoes[0][1] is None):
-            cause = "it has no shoe's number, and other lines do. Give it one, or join it to its shoe's line"
-            raise RecordError(line if name is None else shoes[0][0], cause)
-        try:
-            records.results.append(ours(results.removesuffix("E" * marked), foreign))
-        except Unreadable as error:
-            raise RecordError(line, str(error)) from None
-        records.shoes.append(place if name is None else name)
-        if not records.results[-1]:
-            raise RecordError(line, f"shoe {records.shoes[-1]} has no coups")
-    return records
+    if len(shoes) > 1 and not under_heading and all(len(parts[0]) == 1 for _, _, parts in shoes):
+        cause = "every line has one result, so it is unclear whether a line is a coup or a shoe"
+        remedy = "Put a header such as 'shoe,winner' or 'winner' above them, or write each shoe on one line"
+        raise RecordError(shoes[0][0], f"{cause}. {remedy}")
+    layout = "shoes under headings" if under_heading else "a shoe a line"
+    return gather_shoes([(line, name, "".join(parts)) for line, name, parts in shoes], layout, reading.notes)

@@ -2,9 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain, repeat
-from typing import Any, NamedTuple
+from typing import Any
 
 from .._support.arguments import shown
 from .rows import Reading, RecordError, Row, as_text
@@ -13,43 +13,29 @@ from .words import heading
 _MOST_DEPTH, _MOST_FIELDS = 32, 1000
 _TOO_DEEP = f"its JSON is nested past the limit of {_MOST_DEPTH} levels"
 _NESTED = frozenset((dict, list))
+_LIST = "\0"  # the field that tells which list a record is from
 _SPACE = re.compile(r"[\s,]*")
 # Not "[Table 3]", "[2024-03-01]" or "[B, P]", which are text. An object that opens a later line is damaged JSON.
 IS_JSON = re.compile(r'(?m)\A\s*(?:\{\s*["}]|\[[\s\[]*(?:["{\]]|-?\d\s*,)|\[{9})|^[ \[]*\{\s*"\w+"\s*:')
 
 
-class _Run(NamedTuple):
-    """Objects with no object or list in them, which follow one another in one list."""
-
-    source: int  # the identity of that list
-    above: dict[str, str]  # the fields of the objects that they are in
-    path: str
-    members: list[dict[str, Any]]
-
-    def column(self, name: str) -> Iterable[str]:
-        if not name.startswith(self.path):
-            return repeat(self.above.get(name, ""), len(self.members))
-        cells = list(
-            map(dict.get, self.members, repeat(name.removeprefix(self.path)), repeat(self.above.get(name, "")))
-        )
-        return map(str if {*map(type, cells)} <= {str, int} else as_text, cells)
-
-
 def json_rows(text: str, reading: Reading) -> Iterator[Row]:
     """The header, and then the records, numbered from 1."""
-    runs = list(_runs(_documents(text), "", {}, reading))
-    keys = ([*run.above, *(run.path + key for key in dict.fromkeys(chain.from_iterable(run.members)))] for run in runs)
-    if len(names := dict.fromkeys(chain.from_iterable(keys))) > _MOST_FIELDS:
+    records = list(_records(_documents(text), "", {}, reading))
+    if len(names := [name for name in dict.fromkeys(chain.from_iterable(records)) if name != _LIST]) > _MOST_FIELDS:
         raise RecordError(None, f"its records have more than the limit of {_MOST_FIELDS:,} different fields")
-    lists = {source: str(n) for n, source in enumerate(dict.fromkeys(run.source for run in runs), start=1)}
+    lists = {source: n for n, source in enumerate(dict.fromkeys(record[_LIST] for record in records), start=1)}
     roles = {*reading.names.given, *map(reading.names.role_of, names)}
-    if divided := len(lists) > 1 and "shoe" not in roles and [*names] != ["results"]:
+    if divided := len(lists) > 1 and "shoe" not in roles and names != ["results"]:
         reading.notes.append("no field is known as the shoe, so each list of coups is read as one")
-    rows = (  # the last cell keeps a record of nulls from passing for a blank line
-        zip(*map(run.column, names), *[repeat(lists[run.source])] * divided, "…" * len(run.members), strict=False)
-        for run in runs
-    )
-    return enumerate(chain([[*names, *["shoe"] * divided, ""]], map(list, chain.from_iterable(rows))))
+    columns = [_texts(list(map(dict.get, records, repeat(name)))) for name in names]
+    # The last cell also keeps a record of nulls from passing for a blank line.
+    rows = zip(*columns, (str(lists[record[_LIST]]) for record in records), strict=True)
+    return enumerate(chain([[*names, "shoe" * divided]], map(list, rows)))
+
+
+def _texts(values: list[Any]) -> Iterator[str]:
+    return map(str if {*map(type, values)} <= {str, int} else as_text, values)
 
 
 def _documents(text: str) -> list[Any]:
@@ -116,14 +102,13 @@ def _tables(fields: dict[str, Any], lists: dict[str, str], alone: bool, reading:
     return [name for name in tables if evidence[name] == best > 0]
 
 
-def _runs(members: list[Any], path: str, above: dict[str, str], reading: Reading) -> Iterator[_Run]:
-    if {*map(type, members)} == {dict} and _NESTED.isdisjoint(
-        map(type, chain.from_iterable(map(dict.values, members)))
-    ):
-        yield _Run(id(members), above, path, members)  # the usual coups, which need no look at each
-        return
-    flat: list[dict[str, Any]] = []
+def _records(members: list[Any], path: str, above: dict[str, Any], reading: Reading) -> Iterator[dict[str, Any]]:
+    """Each coup or shoe in a list, with the fields of the objects that it is in."""
+    above = above | {_LIST: id(members)}
     for member in members:
+        if type(member) is dict and _NESTED.isdisjoint(map(type, member.values())):  # the usual coup
+            yield above | ({path + key: value for key, value in member.items()} if path else member)
+            continue
         fields = dict(_fields(member, path)) if isinstance(member, dict) else {"results": member}
         lists = {name: reading.names.role_of(name) or "" for name, value in fields.items() if isinstance(value, list)}
         tables = [*fields] if _is_table(member, reading) else _tables(fields, lists, len(members) == 1, reading)
@@ -133,11 +118,8 @@ def _runs(members: list[Any], path: str, above: dict[str, str], reading: Reading
         if len(tables) > 1:
             raise RecordError(None, f"both {shown(tables[0])} and {shown(tables[1])} could hold its coups. Remove one")
         if tables:
-            yield from [_Run(id(members), {}, "", flat)] * bool(flat)
-            yield from _runs(fields[tables[0]], path if isinstance(member, list) else f"{tables[0]}.", own, reading)
-            flat = []
-        elif any(lists[name] == "winner" for name in columns):
-            flat += (own | {name: as_text(fields[name][n]) for name in columns} for n in range(height))
+            yield from _records(fields[tables[0]], path if isinstance(member, list) else f"{tables[0]}.", own, reading)
+        elif any(lists[name] == "winner" for name in columns):  # a list for each column, as from a data frame
+            yield from (own | {name: fields[name][n] for name in columns} for n in range(height))
         else:
-            flat.append(own)
-    yield from [_Run(id(members), {}, "", flat)] * bool(flat)
+            yield own

@@ -3,6 +3,7 @@
 import codecs
 import csv
 import dataclasses
+import io
 import os
 import re
 import warnings
@@ -17,10 +18,10 @@ from .lines import read_lines
 from .nested import IS_JSON, json_rows
 from .parquet import read_parquet
 from .records import Records
-from .rows import MOST_BYTES, Reading, RecordError, Row, filled
-from .survey import survey
+from .rows import MOST_BYTES, Reading, RecordError, Row, filled, words_of
+from .survey import is_spaced_out, survey
 from .table import read_table
-from .text import SEPARATORS, at_one_width, guess_encoding, guess_separator, header_of, lines_of, sample_of, text_rows
+from .text import SEPARATORS, batches_of_rows, guess_encoding, guess_separator
 from .words import Names, Winners
 from .workbook import workbook_rows
 
@@ -89,33 +90,37 @@ def read(
 
 def _read_text(data: bytes, named: str | None, separator: str | None, reading: Reading) -> Records:
     """A refusal names each guess that could be its cause."""
-    encoding, guesses = codecs.lookup(named or guess_encoding(data)).name, []
+    encoding, guesses = codecs.lookup(named or guess_encoding(data)).name.replace("ascii", "utf-8"), ""
     name_it = f"name it, as in encoding={'big5' if encoding == 'gb18030' else 'gb18030'!r}"
-    if not named and (encoding not in ("utf-8", "utf-8-sig", "utf-16") or 0 in data[:2]):
-        guesses = [f"the encoding was guessed to be {encoding}: if not, {name_it}"]
-        reading.notes.extend(guesses[: not encoding.startswith("utf")])
+    if not named and (encoding not in ("utf-8", "utf-8-sig", "utf-16") or 0 in data[:100]):
+        guesses = f" (the encoding was guessed to be {encoding}: if not, {name_it})"
+        reading.notes.extend([] if encoding.startswith("utf") else [guesses[2:-1]])
     limit = csv.field_size_limit(MOST_BYTES)  # a line of results is one field
     try:
-        lines, sample = lines_of(data, encoding), sample_of(lines_of(data, encoding))
-        if IS_JSON.search(opening := "\n".join(sample)):
+        rest = io.TextIOWrapper(io.BytesIO(data), encoding)
+        head = [rest.readline().removeprefix("\ufeff"), *islice(rest, 200)]
+        sample = "\n".join(line[:300].rstrip("\n") for line in islice(filter(str.strip, head), 60)).replace("\0", "")
+        if IS_JSON.search(sample):
             if separator is not None:
                 warnings.warn("separator is ignored: the file is JSON", stacklevel=3)
-            return dataclasses.replace(_read_json("".join(lines), reading), encoding=encoding)
+            return dataclasses.replace(_read_json("".join(head) + rest.read(), reading), encoding=encoding)
         if separator is None:
-            lines, separator = at_one_width(lines, guess_separator(sample, reading), header_of(sample, reading))
-            if other := max(sorted(set(opening) & set(SEPARATORS) - {separator}), key=opening.count, default=None):
-                guesses.append(
-                    f"the separator was guessed to be {separator!r}: if not, name it, as in separator={other!r}"
+            separator = guess_separator(sample)
+            other = max((other for other in SEPARATORS + " " if other != separator), key=sample.count)
+            is_plain = any(len({*map(reading.names.role_of, line.split(separator))} - {None}) > 1 for line in head[:9])
+            if other in sample and not is_plain:
+                guesses += (
+                    f" (the separator was guessed to be {separator!r}: if not, name it, as in separator={other!r})"
                 )
-        records = _read_rows(text_rows(lines, separator), reading)
+        rows = chain.from_iterable(batches_of_rows(chain(head, rest), separator))
+        return dataclasses.replace(_read_rows(rows, reading), encoding=encoding)
     except RecordError as error:
-        error.args = (f"{error}{''.join(f' ({guess})' for guess in guesses)}",)
+        error.args = (f"{error}{guesses}",)
         raise
     except UnicodeError as error:
         raise RecordError(None, f"its encoding is not {encoding} ({error}): {name_it}") from None
     finally:
         csv.field_size_limit(limit)
-    return dataclasses.replace(records, encoding=encoding)
 
 
 def _read_json(text: str, reading: Reading) -> Records:
@@ -133,6 +138,9 @@ def _read_json(text: str, reading: Reading) -> Records:
 def _read_rows(rows: Iterator[Row], reading: Reading) -> Records:
     if not (head := list(islice((row for row in rows if filled(row[1])), 50))):
         raise RecordError(None, "it is empty")
+    if is_spaced_out(head, reading):
+        spaced = ((line, words_of(cells)) for line, cells in chain(head, rows))
+        head, rows = list(islice(spaced, 50)), spaced
     titles, headed = survey(head, reading)
     for row in head[:titles]:
         reading.skip(row, "a title")

@@ -9,7 +9,6 @@ from .words import SHEET_ERROR, Names, Winners, heading, plain
 
 MOST_BYTES = 10**9
 Row: TypeAlias = tuple[int, list[str]]  # a line's number from 1, and its cells
-SKIP = ". If it is no coup, skip_other_rows=True skips such rows and lists them"
 
 
 class RecordError(ValueError):
@@ -31,9 +30,21 @@ class Reading(NamedTuple):
     def skip(self, row: Row, what: str) -> None:
         self.notes.append(f"line {row[0]} is skipped as {what}: {shown(' '.join(filter(None, row[1])))}")
 
+    def refuse(self, row: Row, cause: object, may_be_no_coup: bool) -> None:
+        """Or skip it, if it may be no coup and the user asked for that."""
+        if not (may_be_no_coup and self.skip_other_rows):
+            remedy = ". If it is no coup, skip_other_rows=True skips such rows and lists them" * may_be_no_coup
+            raise RecordError(row[0], f"{cause}{remedy}") from None
+        self.skip(row, "no coup")
+
 
 def filled(cells: Sequence[str]) -> list[str]:
     return [cell for cell in cells if cell and plain(cell).strip(",;|")]
+
+
+def words_of(cells: list[str]) -> list[str]:
+    """A row whose columns are set apart by blanks has one cell."""
+    return re.findall(r'"[^"]*"|\S+', cells[0]) if len(cells) == 1 else cells
 
 
 def is_comment(cells: Sequence[str]) -> bool:
@@ -43,10 +54,10 @@ def is_comment(cells: Sequence[str]) -> bool:
 def as_text(value: Any) -> str:
     """What cannot be text becomes an error like a spreadsheet's, which no role takes for a value or a blank."""
     match value:
-        case str() | None:
-            return value or ""
-        case int():
+        case str() | int():
             return str(value)
+        case None:
+            return ""
         case bytes():
             return "#BYTES!" if "\ufffd" in (text := value.decode(errors="replace")) else text
         case list():

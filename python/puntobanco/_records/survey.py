@@ -5,16 +5,24 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from .._support.arguments import shown
-from .rows import Reading, RecordError, Row, filled, is_comment
+from .rows import Reading, RecordError, Row, filled, is_comment, words_of
 from .words import Winners, heading, plain, role_of
 
 # The game's name, if no shoe's number or other result is beside it; and a key such as "B = banker".
-_GAME = re.compile(
-    r"(?i)^(?!\d{1,3}\W+punto\W+banco\W*$)((?:(?!punto|banc|empate).)*)punto([\s,]*y[\s,]*banca|[ -]*banco)"
-    r"(?!.*(punto|banc|empate)|\W+[et]\W*$)"
-)
+_GAME = re.compile(r"(?i)(?<!^\d\W)punto([\s,]*y[\s,]*banca|[ -]*banco)(?!.*(punto|banc|empate)|\W+[et]\W*$)")
 _KEY = re.compile(r"(?i)\b\w[\s,]*=[\s,]*(ban|pla|pun|jug|tie|emp)\w*")
 _DATE = re.compile(r"\W*\d{1,4}([-/.])\d\d?\1\d{2,4}(?:\W+\d\d?(?::\d\d)+)?\W*")
+
+
+def is_spaced_out(head: Sequence[Row], reading: Reading) -> bool:
+    """Whether one cell names the winner's column and others, over a coup of as many words."""
+    return any(
+        len(header) == len(below) == 1 < len(names := words_of(header)) == len(words_of(below))
+        and "winner" in map(reading.names.role_of, names)
+        and 1 in map(reading.winners.count_in, words_of(below))
+        and not (reading.winners.count_in(below[0]) or heading(below[0]))
+        for (_, header), (_, below) in pairwise(head)
+    )
 
 
 def survey(head: Sequence[Row], reading: Reading) -> tuple[int, bool]:
@@ -45,18 +53,13 @@ def _named_header(head: Sequence[Row], reading: Reading) -> int | None:
     best = max(range(len(head)), key=lambda n: len(named[n] - {None}))
     if not (roles := named[best] - {None}):
         return None
-    if best + 1 < len(head) and roles <= {"shoe", "coup", "winner"}:
-        width, below = len(filled(head[best][1])), filled(head[best + 1][1])
-        counts = list(filter(None, map(reading.winners.count_in, below)))
-        fits, vague, found = (
-            width >= max(len(below), 2),
-            "winner" not in roles or width == 1,
-            heading(" ".join(below[:4])),
-        )
-        spills = (vague and len(counts) > 3) if fits else len(counts) > 3 or (vague and sum(counts) > 1)
-        if spills or (found and (vague or not found[1])):
-            return None
-    return best
+    if best + 1 == len(head) or not roles <= {"shoe", "coup", "winner"}:
+        return best
+    width, below = len(filled(head[best][1])), filled(head[best + 1][1])
+    counts, found = list(filter(None, map(reading.winners.count_in, below))), heading(" ".join(below[:4]))
+    fits, vague = width >= max(len(below), 2), "winner" not in roles or width == 1
+    spills = (vague and len(counts) > 3) if fits else len(counts) > 3 or (vague and sum(counts) > 1)
+    return None if spills or (found and (vague or not found[1])) else best
 
 
 def _is_under(names: list[str], cells: list[str], winners: Winners) -> bool:
@@ -68,7 +71,7 @@ def _is_under(names: list[str], cells: list[str], winners: Winners) -> bool:
 
 def _words(cells: Sequence[str]) -> list[str]:
     """Without numbers."""
-    text = _KEY.sub("key", _GAME.sub(r"\1baccarat", ",".join(cells[:200])[:2000]))
+    text = _KEY.sub("key", _GAME.sub("baccarat", ",".join(cells[:200])[:2000]))
     return [word for word in re.findall(r"[^\W_]+", text) if not word.isdigit()]
 
 
@@ -95,21 +98,13 @@ def _is_doubtful(cells: Sequence[str], winners: Winners) -> bool:
 def misfits(head: Sequence[Row], winners: Winners) -> Callable[[Sequence[str]], bool]:
     """Tells a doubtful line that is not written as the file's results are."""
 
-    def style(cells: Sequence[str]) -> tuple[object, ...]:
-        text = "".join(words := [word for word in _words(cells) if winners.count_in(word)])
-        run = any(winners.count_in(word) > 1 for word in words)
-        split = not run and len(filled(cells)) > 1
-        whole = all(winners.count_in(cell) or cell.strip().isdigit() for cell in filled(cells))
-        case = text.isupper(), text.islower(), text.isascii()
-        return run, split, whole, case, len(text) > len(words), "/" in "".join(cells)
+    def style(cells: Sequence[str]) -> set[str]:
+        """Its marks, and the case of its words."""
+        return set(re.findall(r"\w+|\W", re.sub("[a-z]+", "a", re.sub("[A-Z]+", "A", ",".join(filled(cells)).strip()))))
 
-    results = [
-        cells for _, cells in head if any(map(winners.count_in, _words(cells))) and not _is_title(cells, winners)
-    ]
-    styles = {style(cells) for cells in results if not _is_doubtful(cells, winners)}
-    if not styles and all(winners.count_in(word) or len(word) < 3 for cells in results for word in _words(cells)):
-        styles = set(map(style, results[-1:]))  # every line is doubtful, and none has a slip: a legend is never last
-    return lambda cells: bool(styles) and _is_doubtful(cells, winners) and style(cells) not in styles
+    results = [cells for _, cells in head if _has_results(cells, winners) and not is_comment(cells)]
+    usual = style(min(reversed(results), key=lambda cells: _is_doubtful(cells, winners), default=[]))
+    return lambda cells: bool(usual) and _is_doubtful(cells, winners) and style(cells) != usual
 
 
 def _is_title(cells: Sequence[str], winners: Winners) -> bool:

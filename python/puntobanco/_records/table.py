@@ -13,9 +13,9 @@ from .._game.outcomes import WINNER_LETTERS
 from .._support.arguments import shown
 from .._support.arrays import Array
 from .columns import Columns
-from .gathering import gather
+from .gathering import gather, gather_shoes
 from .records import Label, Records
-from .rows import SKIP, Reading, RecordError, Row, filled, is_comment
+from .rows import Reading, RecordError, Row, filled, is_comment
 from .words import SHEET_ERROR, Memo, Unreadable, foreign_to, hand, label, number, ours, plain
 
 _CHUNK = 512  # rows; few enough to die young, which spares the garbage collector
@@ -42,7 +42,6 @@ class Table:
             "".join(map(reading.winners.of.__getitem__, filter(reading.winners.count_in, winners)))
         )
 
-        # A new role needs its names in ROLES, and a line here.
         readers: dict[str, Callable[[str], int]] = {
             "winner": self._winner,
             "shoe": lambda cell: self._shoes.setdefault(label(cell), len(self._shoes)) if plain(cell) else -1,
@@ -117,20 +116,17 @@ class Table:
 
     def shoes(self, rows: Iterable[Row]) -> Records:
         """If the results are the last column, they may run on into further cells."""
-        records = Records([], [], notes=self._reading.notes, layout="a shoe a row")
-        place, width = self._roles["winner"], self._width
+        shoes, place, width = [], self._roles["winner"], self._width
         for line, cells in self._padded(rows, run_on=place == width - 1):
             try:
                 role, parts = "winner", map(self._reading.winners.of.__getitem__, [cells[place], *cells[width:]])
-                if not (results := ours("".join(parts), self._foreign)):
+                if not (results := "".join(parts)):
                     raise Unreadable("the row has no results")
-                if (role := "shoe") in self._roles and not plain(cells[self._roles[role]]):
-                    raise Unreadable("the row has no shoe")
-                records.shoes.append(label(cells[self._roles[role]]) if role in self._roles else len(records) + 1)
-                records.results.append(results)
+                role = "shoe"
+                shoes.append((line, label(cells[self._roles[role]]) if role in self._roles else None, results))
             except Unreadable as error:
                 self._skip_or_refuse((line, cells), role, error)
-        return records
+        return gather_shoes(shoes, "a shoe a row", self._reading.notes)
 
     def _padded(self, rows: Iterable[Row], run_on: bool) -> Iterator[Row]:
         width = self._width
@@ -151,11 +147,10 @@ class Table:
             self._reading.skip(row, "a comment")
         elif re.fullmatch(r"[\s:+]*(?:[-=_`]{3}[-=_`\s:+]*)", "".join(cells)):
             self._reading.skip(row, "a rule")
-        elif other and self._reading.skip_other_rows:
-            self._reading.skip(row, "no coup")
+        elif role == "winner":
+            self._reading.refuse(row, error, other)
         else:
-            remedy = SKIP * other if role == "winner" else f'. To leave that column out, use columns={{"{role}": None}}'
-            raise RecordError(line, f"{error}{remedy}") from None
+            raise RecordError(line, f'{error}. To leave that column out, use columns={{"{role}": None}}') from None
 
 
 def _joining(places: Sequence[int]) -> Callable[[list[str]], str]:

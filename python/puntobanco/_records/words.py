@@ -167,6 +167,8 @@ def label(cell: str) -> int | str:
     """A shoe's number, or else its name."""
     if cell.isdecimal() and len(cell) <= 20:
         return int(cell)
+    if not plain(cell):
+        raise Unreadable("the row has no shoe")
     if re.fullmatch(rf"{_MISSING}|-?inf|{SHEET_ERROR}|(?:#|//)\s.*", text := plain(cell)):
         raise Unreadable(f"{shown(cell)} is not a shoe's number or name")
     digits = re.fullmatch(r"#?(\d{1,20})(?:[.,]0{1,2})?", text)
