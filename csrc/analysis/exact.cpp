@@ -1,7 +1,9 @@
 #include "exact.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <stdexcept>
+#include <utility>
 
 namespace puntobanco::analysis {
 namespace {
@@ -16,14 +18,18 @@ int checked_total(std::span<const int> counts) {
 }
 
 // What the third cards need to know of all the four-card openings that have the same totals and pairs.
-// With w an opening's ways and k[v] its cards of value v, these are the sums of w, w k[u] and w k[u] k[v].
+// With w an opening's ways and k[v] its cards of class v, these are the sums of w, w k[u] and w k[u] k[v].
 // Arithmetic is modulo 2^64, which is exact because every final count is small and not negative.
+// The classes are the 10 values, or the 13 ranks.
+template <int kClasses>
 struct Openings {
-  u64 ways = 0, with[10] = {}, with_both[10][10] = {};
+  static constexpr int class_of(int rank) { return kClasses == kRanks ? rank : value_of_rank(rank); }
+  u64 ways = 0, with[kClasses] = {}, with_both[kClasses][kClasses] = {};
 };
 
 struct Hand {
   int ranks[2];
+  int orders;  // in which its two ranks can come
 };
 
 // The unordered two-card hands, by total and by whether they are a pair.
@@ -31,26 +37,28 @@ struct HandList {
   Hand hands[kRanks];
   int count = 0;
 };
-constexpr auto kHands = [] {
+constexpr bool has(u64 set, int member) { return set >> member & 1; }
+auto allowed_hands(u64 first, u64 second) {
   std::array<std::array<HandList, 2>, 10> lists{};
   for (int a = 0; a < kRanks; ++a)
     for (int b = a; b < kRanks; ++b) {
+      const int orders = (has(first, a) && has(second, b)) + (a != b && has(first, b) && has(second, a));
       HandList& list = lists[(value_of_rank(a) + value_of_rank(b)) % 10][a == b];
-      list.hands[list.count++] = {{a, b}};
+      if (orders) list.hands[list.count++] = {{a, b}, orders};
     }
   return lists;
-}();
+}
 
 // `kThirds` is how many third cards can follow.
-template <int kThirds>
-void sum_openings(RankCounts counts, const HandList& players, const HandList& bankers, Openings& sums) {
+template <int kThirds, int kClasses>
+void sum_openings(RankCounts counts, const HandList& players, const HandList& bankers, Openings<kClasses>& sums) {
   const auto take = [&](const Hand& hand) {
     const i64 first = counts[hand.ranks[0]]--, second = counts[hand.ranks[1]]--;
-    return u64(first * second * (hand.ranks[0] == hand.ranks[1] ? 1 : 2));
+    return u64(first * second * hand.orders);
   };
   const auto put_back = [&](const Hand& hand) { ++counts[hand.ranks[0]], ++counts[hand.ranks[1]]; };
   const auto add_own = [&](const Hand& hand, u64 ways) {
-    const int u = value_of_rank(hand.ranks[0]), v = value_of_rank(hand.ranks[1]);
+    const int u = sums.class_of(hand.ranks[0]), v = sums.class_of(hand.ranks[1]);
     if (kThirds > 0) sums.with[u] += ways, sums.with[v] += ways;
     if (kThirds > 1)
       sums.with_both[u][u] += ways, sums.with_both[u][v] += ways, sums.with_both[v][u] += ways,
@@ -69,7 +77,7 @@ void sum_openings(RankCounts counts, const HandList& players, const HandList& ba
       if (kThirds > 1)
         for (const int one : player.ranks)
           for (const int other : banker.ranks) {
-            const int u = value_of_rank(one), v = value_of_rank(other);
+            const int u = sums.class_of(one), v = sums.class_of(other);
             sums.with_both[u][v] += ways, sums.with_both[v][u] += ways;
           }
     }
@@ -82,19 +90,19 @@ void sum_openings(RankCounts counts, const HandList& players, const HandList& ba
 
 }  // namespace
 
-std::vector<u64> exact_ways(const RankCounts& counts) {
+std::vector<u64> exact_ways(const RankCounts& counts, const Allowed& ranks) {
   const u64 cards = u64(checked_total(counts));
   u64 of_value[10] = {};
   for (int rank = 0; rank < kRanks; ++rank) of_value[value_of_rank(rank)] += u64(counts[rank]);
 
+  const auto of_player = allowed_hands(ranks[0], ranks[1]), of_banker = allowed_hands(ranks[2], ranks[3]);
   std::vector<u64> ways(kCells);
   for (int group = 0; group < 400; ++group) {
     const int player = group / 40, banker = group / 4 % 10;
     const bool player_pair = group & 2, banker_pair = group & 1;
-    const HandList &players = kHands[player][player_pair], &bankers = kHands[banker][banker_pair];
+    const HandList &players = of_player[player][player_pair], &bankers = of_banker[banker][banker_pair];
     if (players.count == 0 || bankers.count == 0) continue;
 
-    Openings sums;
     const auto add = [&](int player_third, int banker_third, u64 count) {  // a third card is -1 if not drawn
       const Outcome outcome{(player + std::max(player_third, 0)) % 10,
                             (banker + std::max(banker_third, 0)) % 10,
@@ -104,9 +112,26 @@ std::vector<u64> exact_ways(const RankCounts& counts) {
                             banker_pair};
       ways[outcome.cell()] += count;
     };
-    const auto then = [&](int value) { return sums.ways * of_value[value] - sums.with[value]; };
-
     const bool natural = is_natural(player) || is_natural(banker);
+    if ((ranks[4] & ranks[5]) != kAnyRank) {  // then even a card that the coup leaves has to be counted by rank
+      Openings<kRanks> sums;
+      sum_openings<2>(counts, players, bankers, sums);
+      for (int u = 0; u < kRanks; ++u) {
+        if (!has(ranks[4], u)) continue;
+        const int fifth = value_of_rank(u);
+        const bool player_drew = !natural && player_draws(player);
+        const bool banker_drew = !natural && banker_draws(banker, player_drew ? fifth : kPlayerStood);
+        const u64 then = sums.ways * u64(counts[u]) - sums.with[u];
+        for (int v = 0; v < kRanks; ++v)
+          if (has(ranks[5], v))
+            add(player_drew ? fifth : -1, banker_drew ? value_of_rank(player_drew ? v : u) : -1,
+                then * u64(counts[v] - (u == v)) - u64(counts[u]) * sums.with[v] + sums.with_both[u][v]);
+      }
+      continue;
+    }
+
+    Openings<10> sums;
+    const auto then = [&](int value) { return sums.ways * of_value[value] - sums.with[value]; };
     if (!natural && player_draws(player)) {
       sum_openings<2>(counts, players, bankers, sums);
       for (int u = 0; u < 10; ++u) {
@@ -165,6 +190,122 @@ void add_ways(std::span<const Hands> hands, const u32* classes, std::span<const 
     const u32 which = classes[row];
     if (which >= ways.size()) throw std::invalid_argument("a class is out of range");
     ways[which] += product * fillers[used];
+  }
+}
+
+// A coup's ranks by place.
+struct Draws::Dealt {
+  int ranks[6] = {}, digits[6] = {}, used = 0;  // `digits` is what a place's suit is worth in a suiting
+
+  explicit Dealt(const Hands& hands) {
+    for (const int column : {0, 1, 3, 4, 2, 5}) {
+      if (hands[column] == kNoCard && column % 3 == 2) continue;
+      if (hands[column] >= kRanks) throw std::invalid_argument("a card has no rank");
+      ranks[used] = hands[column], digits[used++] = 1 << 2 * (5 - column);
+    }
+  }
+};
+
+Draws::Draws(const CardCounts& counts, const Allowed& cards)
+    : counts_(counts), allowed_(cards), cards_(checked_total(counts)), of_rank_(kRanks, {1}) {
+  for (int card = 0; card < kDeck; ++card) {
+    unsigned places = 0;
+    for (int place = 0; place < 6; ++place) places |= unsigned(has(cards[place], card)) << place;
+    u64 falling[7] = {1};
+    for (int taken = 0; taken < 6; ++taken) falling[taken + 1] = falling[taken] * u64(counts[card] - taken);
+    // This card fills some of a set's places, and those before it the rest. Larger sets go first, to work in place.
+    auto& ways = of_rank_[std::size_t(rank_of(Card(card)))];
+    for (unsigned set = 63; set > 0; --set)
+      for (unsigned own = set & places; own; own = (own - 1) & set & places)
+        ways[set] += ways[set ^ own] * falling[std::popcount(own)];
+  }
+}
+
+u64 Draws::completions(Dealt& dealt, int place) const {
+  u64 ways = 0;
+  if (std::any_of(allowed_.begin() + place, allowed_.end(), [](u64 cards) { return cards != kAnyCard; })) {
+    for (dealt.ranks[place] = 0; dealt.ranks[place] < kRanks; ++dealt.ranks[place])
+      ways += completions(dealt, place + 1);
+    return ways;
+  }
+  u8 places[kRanks] = {};
+  for (int i = 0; i < place; ++i) places[dealt.ranks[i]] |= u8(1 << i);
+  ways = 1;
+  for (int i = 0; i < place; ++i)
+    ways *= of_rank_[std::size_t(dealt.ranks[i])][std::exchange(places[dealt.ranks[i]], 0)];
+  for (int i = place; i < 6; ++i) ways *= u64(cards_ - i);
+  return ways;
+}
+
+u64 Draws::ways(const Hands& hands) const {
+  Dealt dealt(hands);
+  for (int place = 0; place < dealt.used; ++place)
+    if (of_rank_[std::size_t(dealt.ranks[place])][1u << place] == 0) return 0;
+  return completions(dealt, dealt.used);
+}
+
+// Goes through the suits of one coup, adding the draws of each suiting to its column.
+struct Draws::Suiting {
+  struct Spare {
+    i64 fifth, sixth, both;  // the cards left that those places allow
+  };
+  const Dealt& dealt;
+  const Allowed& allowed;
+  const u16* column_of;
+  u64* by_column;
+  CardCounts& left;
+
+  template <int kUsed, int kPlace = 0>
+  void walk(u64 ways, int suiting, Spare spare) {
+    if constexpr (kPlace == kUsed) {
+      const i64 rest = kUsed == 6 ? 1 : kUsed == 5 ? spare.sixth : spare.fifth * spare.sixth - spare.both;
+      by_column[column_of[suiting]] += ways * u64(rest);
+    } else {
+      for (int suit = 0; suit < kSuits; ++suit) {
+        const int card = kSuits * dealt.ranks[kPlace] + suit, copies = left[card];
+        if (copies == 0 || !has(allowed[kPlace], card)) continue;
+        const bool fifth = has(allowed[4], card), sixth = has(allowed[5], card);
+        left[card] = copies - 1;
+        walk<kUsed, kPlace + 1>(ways * u64(copies), suiting + suit * dealt.digits[kPlace],
+                                {spare.fifth - fifth, spare.sixth - sixth, spare.both - (fifth && sixth)});
+        left[card] = copies;
+      }
+    }
+  }
+};
+
+void Draws::add_by_payout(std::span<const Hands> hands, const double* payouts, std::size_t columns,
+                          std::span<const u16> column_of, std::unordered_map<double, u64>& by_payout) const {
+  if (column_of.size() != kSuitings || *std::max_element(column_of.begin(), column_of.end()) >= columns)
+    throw std::invalid_argument("every suiting needs a column");
+  Suiting::Spare spare{};
+  for (int card = 0; card < kDeck; ++card) {
+    const bool fifth = has(allowed_[4], card), sixth = has(allowed_[5], card);
+    spare.fifth += fifth * counts_[card], spare.sixth += sixth * counts_[card];
+    spare.both += (fifth && sixth) * counts_[card];
+  }
+  double last = 0;
+  u64* sum = nullptr;  // of the payout `last`. A map's values never move
+  const auto add = [&](double payout, u64 count) {
+    if (count == 0) return;
+    if (!sum || payout != last) sum = &by_payout[last = payout];
+    *sum += count;
+  };
+
+  std::vector<u64> by_column(columns);
+  CardCounts left = counts_;
+  for (std::size_t row = 0; row < hands.size(); ++row) {
+    const double* paid = payouts + row * columns;
+    if (std::equal(paid + 1, paid + columns, paid)) {  // on most coups, suits make no difference
+      add(paid[0], ways(hands[row]));
+      continue;
+    }
+    const Dealt dealt(hands[row]);
+    Suiting suiting{dealt, allowed_, column_of.data(), by_column.data(), left};
+    if (dealt.used == 4) suiting.walk<4>(1, 0, spare);
+    if (dealt.used == 5) suiting.walk<5>(1, 0, spare);
+    if (dealt.used == 6) suiting.walk<6>(1, 0, spare);
+    for (std::size_t column = 0; column < columns; ++column) add(paid[column], std::exchange(by_column[column], 0));
   }
 }
 

@@ -4,7 +4,11 @@
 namespace puntobanco::bindings {
 namespace {
 
-Array<i64> exact_ways(const analysis::RankCounts& counts) { return to_ints(analysis::exact_ways(counts)); }
+using analysis::Draws;
+
+Array<i64> exact_ways(const analysis::RankCounts& counts, const analysis::Allowed& ranks) {
+  return to_ints(analysis::exact_ways(counts, ranks));
+}
 
 py::tuple every_coup(int ranks) {
   const analysis::RankCoups coups = analysis::every_coup(ranks);
@@ -21,6 +25,26 @@ Array<i64> ways_by_kind(py::handle given_hands, py::handle given_kinds, u32 dist
   std::vector<u64> ways(distinct);
   analysis::add_ways(coups, kinds.data(), counts, ways);
   return to_ints(ways);
+}
+
+Array<i64> ways_by_coup(py::handle given_hands, const Draws::CardCounts& counts, const analysis::Allowed& cards) {
+  const Array<u8> hands = to_array<u8>(given_hands, 2, 6);
+  const Draws draws(counts, cards);
+  Array<i64> ways(hands.shape(0));
+  i64* out = ways.mutable_data();
+  for (const analysis::Hands& coup : to_hands(hands)) *out++ = i64(draws.ways(coup));
+  return ways;
+}
+
+py::dict ways_by_payout(py::handle given_hands, py::handle given_payouts, py::handle column_of,
+                        const Draws::CardCounts& counts, const analysis::Allowed& cards) {
+  const Array<u8> hands = to_array<u8>(given_hands, 2, 6);
+  const Array<double> payouts = to_array<double>(given_payouts, 2);
+  if (payouts.shape(0) != hands.shape(0)) throw py::value_error("every coup needs a row of payouts");
+  std::unordered_map<double, u64> ways;
+  Draws(counts, cards)
+      .add_by_payout(to_hands(hands), payouts.data(), std::size_t(payouts.shape(1)), to_vector<u16>(column_of), ways);
+  return py::cast(ways);
 }
 
 py::object polynomial(int variables, py::handle given_hands, py::handle given_payouts) {
@@ -45,9 +69,11 @@ Array<double> expectations(py::handle given, py::handle given_counts, py::handle
 
 void register_odds(py::module_& module) {
   using namespace py::literals;
-  module.def("exact_ways", exact_ways, "counts"_a);
+  module.def("exact_ways", exact_ways, "counts"_a, "ranks"_a = analysis::kAnyRanks);
   module.def("every_coup", every_coup, "ranks"_a);
   module.def("ways_by_kind", ways_by_kind, "hands"_a, "kinds"_a, "distinct"_a, "counts"_a);
+  module.def("ways_by_coup", ways_by_coup, "hands"_a, "counts"_a, "cards"_a);
+  module.def("ways_by_payout", ways_by_payout, "hands"_a, "payouts"_a, "column_of"_a, "counts"_a, "cards"_a);
   module.def("polynomial", polynomial, "variables"_a, "hands"_a, "payouts"_a);
   module.def("expectations", expectations, "polynomial"_a, "counts"_a, "workers"_a);
 }
