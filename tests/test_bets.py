@@ -88,8 +88,8 @@ def test_the_catalogue_on_single_coups(bet, cards, payout):
 
 
 def test_every_paytable_can_be_changed_and_pickled(coups):
-    lines = {"tiger_pair": 3, "lucky6": 2, "lucky7": 2, "player_bonus": 7, "banker_bonus": 7}
-    assert len(pb.bets.names()) == 29
+    lines = {"tiger_pair": 3, "lucky6": 2, "lucky7": 2, "player_bonus": 7, "banker_bonus": 7, "super_lucky7": 3}
+    assert len(pb.bets.names()) == 31
     for name in pb.bets.names():
         maker = getattr(pb.bets, name)
         changed = pickle.loads(pickle.dumps(maker(pays=[777] * lines.get(name, 1))))
@@ -148,8 +148,7 @@ def test_simulation_confirms_exact_odds_at_each_level(coups):
     for name in ("dragon7", "tiger_pair", "perfect_pair"):
         assert_near(result.house_edge(name), pb.exact().house_edge(name))
         assert_near(result.probability(name), pb.exact().probability(name))
-    with pytest.raises(ValueError, match="no exact odds"):
-        pb.exact().house_edge(bet)
+    assert_near(result.house_edge("flush"), pb.exact().house_edge(bet))
 
     edge, payouts = pb.simulate(3000, seed=1, first_shoe=40, bets=[bet]).house_edge(bet), bet.pays(coups)
     assert (edge.value, edge.standard_error) == pytest.approx(

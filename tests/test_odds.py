@@ -67,6 +67,8 @@ def test_coups_by_their_cards():
         ("big", {}, 4.3457),
         ("tie_on_0", {}, 12.4527),
         ("tie_on_9", {}, 10.6348),
+        ("super_lucky7", {}, 14.8343),
+        ("ox6", {}, 10.3376),
     ],
 )
 def test_house_edges(bet, fields, edge):

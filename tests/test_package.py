@@ -83,6 +83,7 @@ print(reference.tally(Rules(), 1, range(1000)).total())
         ("pandas", lambda: pb.deal(1).to_pandas(), "pandas"),
         ("matplotlib.figure", lambda: pb.roads("B").plot(), "plot"),
         ("matplotlib.figure", lambda: pb.report("tie"), "plot"),
+        ("xlsxwriter", lambda: pb.par_sheet("tie").save("par.xlsx"), "excel"),
         ("scipy.stats", lambda: pb.audit(["BP"]), "records"),
         ("chardet", lambda: pb.read(DATA / "coups_v1.csv"), "records"),
         ("cuda.core", lambda: pb.simulate(1, engine="cuda"), "cuda"),

@@ -13,8 +13,10 @@ from ._game.cards import Rank as Rank, Suit as Suit
 from ._game.coups import Coup as Coup, Coups as Coups
 from ._game.outcomes import Winner as Winner
 from ._game.rules import Rules as Rules
+from ._glimpses.known import KnownCards as KnownCards, known_cards as known_cards
 from ._odds.bet import Bet as Bet
 from ._odds.exact import Odds as Odds, PaytableRow as PaytableRow, exact as exact, expectation as expectation
+from ._odds.par_sheet import ParSheet as ParSheet, par_sheet as par_sheet
 from ._odds.tags import Tags as Tags, best_tags as best_tags
 from ._records.audit import Audit as Audit, audit as audit
 from ._records.fairness import AuditTest as AuditTest

@@ -69,6 +69,8 @@ def parse_cards(name: str, cards: object) -> list[int]:
 
 
 def _code(name: str, card: object) -> int:
+    if isinstance(card, Rank):  # as a code, the king would be the four of clubs
+        return SUITLESS + card
     if not isinstance(card, str):
         return whole_number(f"each card code in {name}", card, 0, 51)
     if (code := CODE_OF.get(card.strip().lower())) is None:

@@ -1,29 +1,28 @@
 """The one definition of a bet."""
 
-from collections.abc import Callable, Iterable, Iterator
+import operator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
 from typing import Any, ClassVar, TypeAlias, overload
 from weakref import WeakSet
 
 import numpy as np
 
 from .._dealing.deal import deal
-from .._game.coups import CARD_COLUMNS, COLUMNS, OPENINGS, Coup, Coups, UnknownError
-from .._game.outcomes import BY_CELL
-from .._game.rules import MOST_PAYOUT
-from .._support.arguments import one_of, shown, text
-from .._support.arrays import Array, Floats
+from .._game.coups import Coup, Coups, UnknownError
+from .._game.rules import MOST_PAYOUT, Rules
+from .._support.arguments import Number, exact_number, is_number, one_of, shown, text
+from .._support.arrays import Floats
 from .._support.public import public
+from .events import Condition, Event, Events, as_events
+from .view import GRANTS, OF_SUITS, View
 
 Function: TypeAlias = Callable[[Any], Any]
 
-_OF_CARDS = frozenset(name for names in CARD_COLUMNS.values() for name in names)
-_GRANTS = {
-    "outcome": frozenset(BY_CELL),
-    "ranks": frozenset([*BY_CELL, *OPENINGS, *CARD_COLUMNS["ranks"], *CARD_COLUMNS["values"]]),
-    "opening": _OF_CARDS | {"player_pair", "banker_pair", "natural", *OPENINGS},
-    "cards": frozenset(COLUMNS),
-}
+# These have too many coups to list. Their exact odds take a long sum, and a simulation calls them on dealt coups.
+UNLISTED = ("suited", "cards")
 
 
 @public
@@ -35,24 +34,76 @@ class Bet:
 
     - "outcome": totals, draws, pairs, natural and winner.
     - "ranks": those, the opening totals, and all ranks and values.
+    - "suited": those, and the suits and cards, with suits renamed 0, 1, 2, 3 in order of first appearance among the
+      player's cards and then the banker's. It shows which cards share a suit, and not which suit that is.
     - "opening": the first four cards, as columns of shape (n, 2), with their totals, pairs and natural.
-    - "cards": everything. Such a bet is simulated, but has no exact odds.
+    - "cards": everything. Its exact odds can take minutes, and it has none if it reads where a coup lies in its shoe.
 
-    The function may also read `rules`. It must be a pure function of one row: one that draws random numbers, or
-    reads another coup, is refused with ValueError when it is first used.
+    The function may also read `rules`, and may call another bet's `pays` on the columns that it was given. It must be
+    a pure function of one row: one that draws random numbers, or reads another coup, is refused with ValueError when
+    it is first used.
+
+    Bets add, and multiply by numbers. The result is all the stakes on one coup, with its edge and SD in units.
+
+    >>> import puntobanco as pb
+    >>> pb.bets.dragon7() + 0.5 * pb.bets.panda8()
+    <Bet 'dragon7 + 0.5 * panda8', sees='outcome'>
     """
 
     name: str
     sees: str
     _in_catalogue: ClassVar[bool] = False  # such a bet is pure, and never changes
+    __array_ufunc__ = None  # so that a NumPy number leaves multiplying to the bet
 
     def __init__(self, name: str, pays: Function, sees: str = "outcome") -> None:
         if not callable(pays):
             raise TypeError(f"pays must be a function of the coups' columns, not {shown(pays)}")
-        vars(self).update(name=text("name", name), sees=one_of("sees", sees, _GRANTS), _payoff=pays)
+        vars(self).update(name=text("name", name), sees=one_of("sees", sees, GRANTS), _payoff=pays)
+
+    @staticmethod
+    def from_events(name: str, events: Mapping[str, tuple[Condition, Number]], sees: str = "outcome") -> "Bet":
+        """A bet that pays the first event that holds. If none does, the stake is lost.
+
+        Args:
+            events: From each label to (condition, odds to 1). A condition takes the columns of `Coups`, and returns
+                True or False for each. Odds of 0 push. `Odds.events` and `par_sheet` show the labels.
+            sees: What the conditions may read, as for `Bet`.
+
+        Raises:
+            TypeError, ValueError: If there is no event, or one is not a function and a number within 10**12.
+
+        >>> import puntobanco as pb
+        >>> bet = pb.Bet.from_events("eights", {
+        ...     "both have 8": (lambda c: (c.player_total == 8) & (c.banker_total == 8), 25),
+        ...     "the player has 8": (lambda c: c.player_total == 8, 4),
+        ... })
+        >>> bet.pays(pb.coup("K 8 Q 7"))
+        4.0
+        """
+        checked = as_events(events)
+        kept = {label: (condition, odds) for label, condition, odds in checked}
+        return Made(name, Events(checked), sees, (Bet.from_events, (name, kept, sees)))
 
     def __repr__(self) -> str:
         return f"<Bet {self.name!r}, sees={self.sees!r}>"
+
+    def __add__(self, other: "Bet") -> "Bet":
+        if not isinstance(other, Bet):
+            return NotImplemented
+        return _mixed((*parts_of(self), *parts_of(other)), (operator.add, (self, other)))
+
+    def __radd__(self, other: int) -> "Bet":
+        """So that `sum(bets)` works."""
+        return self if type(other) is int and other == 0 else NotImplemented
+
+    def __mul__(self, units: Number) -> "Bet":
+        if not is_number(units):
+            return NotImplemented
+        if abs(times := exact_number("a bet's multiple", units)) > MOST_PAYOUT:
+            raise ValueError(f"a bet's multiple must be within 10**12, not {shown(units)}")
+        return _mixed(tuple((times * stake, bet) for stake, bet in parts_of(self)), (operator.mul, (self, units)))
+
+    __rmul__ = __mul__
 
     @overload
     def pays(self, coups: Coups) -> Floats: ...
@@ -62,15 +113,82 @@ class Bet:
         """The net win of one unit on each coup: -1 if it loses, 0 if it pushes."""
         if isinstance(coups, Coup):
             return float(self.pays(coups._row)[0])
+        if isinstance(coups, View):  # the payoff that is calling is checked, with this one in it
+            return evaluate(self, coups)
         if not isinstance(coups, Coups):
             raise TypeError(f"coups must be Coups or a Coup, as deal and coup return, not {shown(coups)}")
         payouts = evaluate(self, coups)
         if not self._in_catalogue and self not in _sampled:
             sample = coups[:_SAMPLE] if len(coups) >= 512 else deal(64, seed=1)._under(coups.rules)
-            _check_pure(self, sample, evaluate(self, sample))
+            check_pure(self, sample, evaluate(self, sample))
             _sampled.add(self)
         return payouts
 
+
+Bet.from_events.__module__ = "puntobanco"  # as pickles name it
+
+
+class Made(Bet):
+    """A bet that is copied and pickled as the call that makes it, which names nothing private."""
+
+    _call: tuple[Any, ...]
+
+    def __init__(self, name: str, pays: Function, sees: str, call: tuple[Any, ...]) -> None:
+        super().__init__(name, pays, sees)
+        vars(self)["_call"] = call
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._call
+
+
+_Parts: TypeAlias = tuple[tuple[Fraction, Bet], ...]
+
+
+@dataclass(frozen=True)
+class _Mixture:
+    """The payoff of several stakes on one coup."""
+
+    parts: _Parts
+
+    def __call__(self, coups: Any) -> Any:
+        return sum(float(stake) * bet.pays(coups) for stake, bet in self.parts)
+
+
+def parts_of(bet: Bet) -> _Parts:
+    """The stakes and bets of a sum. Any other bet is one unit on itself."""
+    payoff = vars(bet)["_payoff"]
+    return payoff.parts if isinstance(payoff, _Mixture) else ((Fraction(1), bet),)
+
+
+def _mixed(parts: _Parts, call: tuple[Any, ...]) -> Bet:
+    name = " + ".join(bet.name if stake == 1 else f"{float(stake):.12g} * {bet.name}" for stake, bet in parts)
+    if len(needs := {bet.sees for _, bet in parts}) > 1:
+        needs = {_beside_others(bet) for _, bet in parts}
+    return Made(name, _Mixture(parts), max(needs, key=list(GRANTS).index), call)
+
+
+def _beside_others(bet: Bet) -> str:
+    """The least `sees` of a whole coup that serves a bet. Should it come to read more, its view refuses."""
+    if bet.sees != "opening":
+        return bet.sees
+    evaluate(bet, deal(64, seed=1), read := set[str]())
+    return "ranks" if read.isdisjoint(OF_SUITS) else "suited" if bet._in_catalogue else "cards"
+
+
+def events_of(bet: Bet, rules: Rules) -> tuple[tuple[Event, ...], Bet] | None:
+    """If a bet has labels: its events, and a bet that pays the number of the one that holds."""
+    if not isinstance(payoff := vars(bet)["_payoff"], Events):
+        return None
+    return payoff.under(rules), (_numbered_once if bet._in_catalogue else _numbered)(bet)
+
+
+def _numbered(bet: Bet) -> Bet:
+    numbered = Bet(bet.name, vars(bet)["_payoff"].number, bet.sees)
+    vars(numbered)["_in_catalogue"] = bet._in_catalogue
+    return numbered
+
+
+_numbered_once = lru_cache(maxsize=64)(_numbered)
 
 # The bets that were found pure: on a sample, and on every coup of their domain.
 _sampled: WeakSet[Bet] = WeakSet()
@@ -83,13 +201,13 @@ def pays_all(bet: Bet, chunks: Iterable[Coups]) -> Iterator[Floats]:
     for coups in chunks:
         payouts = evaluate(bet, coups)
         if not bet._in_catalogue and bet not in _listed:
-            _check_pure(bet, coups, payouts)
+            check_pure(bet, coups, payouts)
         yield payouts
     _sampled.add(bet)
     _listed.add(bet)
 
 
-def _check_pure(bet: Bet, coups: Coups, payouts: Floats) -> None:
+def check_pure(bet: Bet, coups: Any, payouts: Floats) -> None:
     """Each coup must be paid the same among other neighbours, however often it is repeated, and alone."""
     scattered = np.arange(max(len(coups), _SAMPLE)) * 1_000_003 % len(coups)
     for rows in scattered, *np.array([[0], [payouts.argmin()], [payouts.argmax()]]):
@@ -107,10 +225,10 @@ def _check_pure(bet: Bet, coups: Coups, payouts: Floats) -> None:
         )
 
 
-def evaluate(bet: Bet, coups: Coups, read: set[str] | None = None) -> Floats:
-    """Calls the bet's function. The columns that it reads are added to `read`."""
+def evaluate(bet: Bet, coups: Any, read: set[str] | None = None) -> Floats:
+    """Calls the bet's function on `Coups`, or on what has their columns. Those that it reads are added to `read`."""
     try:
-        returned = vars(bet)["_payoff"](_View(coups, bet, set() if read is None else read))
+        returned = vars(bet)["_payoff"](View(coups, bet, set() if read is None else read))
     except UnknownError as error:
         raise UnknownError(f"bet {bet.name!r} cannot be paid: {error}") from None
     except Exception as error:
@@ -140,53 +258,3 @@ def evaluate(bet: Bet, coups: Coups, read: set[str] | None = None) -> Floats:
         wrong = payouts[~(np.abs(payouts) <= MOST_PAYOUT)][0]
         raise ValueError(f"{wanted}, finite and within 10**12, but it returned {'NaN' if wrong != wrong else wrong}")
     return payouts
-
-
-class _Numbers(np.ndarray[Any, Any]):
-    """A column that refuses to be compared with words, which NumPy would find unequal without a sound."""
-
-    def __eq__(self, other: object) -> Any:
-        return np.asarray(self) == _no_words(other)
-
-    def __ne__(self, other: object) -> Any:
-        return np.asarray(self) != _no_words(other)
-
-    def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
-        if function is np.isin:
-            _no_words(args[1] if len(args) > 1 else kwargs["test_elements"])
-        return super().__array_function__(function, types, args, kwargs)
-
-
-def _no_words(value: Any) -> Any:
-    if np.asarray(value).dtype.kind in "US":
-        raise TypeError(
-            f"a column holds numbers, and is never equal to {shown(value)}. "
-            "Compare it with a member of Winner, Rank or Suit, such as pb.Winner.BANKER."
-        )
-    return value
-
-
-class _View:
-    """The columns that a bet's `sees` grants."""
-
-    __slots__ = ("_bet", "_coups", "_read")
-
-    def __init__(self, coups: Coups, bet: Bet, read: set[str]) -> None:
-        self._coups, self._bet, self._read = coups, bet, read
-
-    def __len__(self) -> int:
-        return len(self._coups)
-
-    def __getattr__(self, name: str) -> Any:
-        bet = self._bet
-        if name == "rules":
-            return self._coups.rules
-        if name in _GRANTS[bet.sees]:
-            self._read.add(name)
-            column: Array = getattr(self._coups, name)
-            column = column[:, :2] if bet.sees == "opening" and name in _OF_CARDS else column
-            return column if bet._in_catalogue else column.view(_Numbers)
-        if name not in COLUMNS:
-            raise AttributeError(f"bet {bet.name!r} reads {name}, which is none of the columns: {', '.join(COLUMNS)}")
-        choices = " or ".join(f'sees="{sees}"' for sees, granted in _GRANTS.items() if name in granted)
-        raise ValueError(f'bet {bet.name!r} reads {name}, which sees="{bet.sees}" does not grant. Use {choices}.')

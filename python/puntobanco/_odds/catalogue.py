@@ -1,174 +1,200 @@
-"""The casino's bets, written with the public `Bet` and nothing more."""
+"""The casino's bets, as the events that `Bet.from_events` takes."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import Protocol, TypeAlias
 
 import numpy as np
 
 from .._game.coups import Coups
 from .._game.outcomes import Winner
-from .._game.rules import MOST_PAYOUT
+from .._game.rules import MOST_PAYOUT, Rules
 from .._support.arguments import Number, exact_number, is_number, items, one_of, shown
 from .._support.arrays import Array, Flags
-from .bet import Bet
+from .bet import Bet, Made
+from .events import Condition, Event, Events, as_events
 
 BetLike: TypeAlias = Bet | str
 Pays: TypeAlias = Number | Sequence[Number] | None
-_Payoff: TypeAlias = Callable[..., Array]  # of the coups, then the paytable's odds
+_Lines: TypeAlias = dict[str, tuple[Condition, float]]
 
 
 class Maker(Protocol):
     def __call__(self, pays: Pays = None) -> Bet: ...
 
 
-def _pay(*cases: tuple[Flags, float]) -> Array:
-    """The odds of the first case that holds. If none does, the stake is lost."""
-    payouts: Array = np.asarray(-1.0)
-    for holds, odds in reversed(cases):
-        payouts = np.where(holds, odds, payouts)
-    return payouts
+def _wins(winner: Winner, total: int | None = None, drew: bool | None = None) -> Condition:
+    """That result; with that total; and with a third card in the winning hand, or without one."""
+    hand = "banker" if winner == Winner.BANKER else "player"
+
+    def condition(c: Coups) -> Flags:
+        holds: Flags = np.equal(c.winner, int(winner))
+        if total is not None:
+            holds &= getattr(c, f"{hand}_total") == total
+        if drew is not None:
+            holds &= getattr(c, f"{hand}_drew") == drew
+        return holds
+
+    return condition
 
 
-def _player_wins(c: Coups) -> Flags:
-    return np.equal(c.winner, int(Winner.PLAYER))
+_PUSH: _Lines = {"a tie": (_wins(Winner.TIE), 0)}
 
 
-def _banker_wins(c: Coups) -> Flags:
-    return np.equal(c.winner, int(Winner.BANKER))
-
-
-def _tie(c: Coups) -> Flags:
-    return np.equal(c.winner, int(Winner.TIE))
-
-
-def player(c: Coups, odds: float) -> Array:
+def player(odds: float) -> _Lines:
     """The player wins. A tie pushes."""
-    return _pay((_player_wins(c), odds), (_tie(c), 0))
+    return {"the player wins": (_wins(Winner.PLAYER), odds)} | _PUSH
 
 
-def banker(c: Coups, odds: float | None) -> Array:
+def banker(rules: Rules, odds: float | None) -> _Lines:
     """The banker wins. A tie pushes. `pays` replaces the odds of an ordinary win, commission included."""
-    wins, variant = _banker_wins(c), c.rules.variant
     if odds is None:
-        odds = 1 - c.rules.commission if variant == "standard" else 1
-    if variant == "ez":
-        return _pay((wins & c.banker_drew & (c.banker_total == 7), 0), (wins, odds), (_tie(c), 0))
-    if variant == "half_on_six":
-        return _pay((wins & (c.banker_total == 6), odds / 2), (wins, odds), (_tie(c), 0))
-    return _pay((wins, odds), (_tie(c), 0))
+        odds = 1 - rules.commission if rules.variant == "standard" else 1
+    exceptions: dict[str, _Lines] = {
+        "ez": dragon7(0),
+        "half_on_six": {"the banker wins with a 6": (_wins(Winner.BANKER, 6), odds / 2)},
+    }
+    first = exceptions.get(rules.variant, {})
+    return first | {f"the banker wins{' otherwise' * bool(first)}": (_wins(Winner.BANKER), odds)} | _PUSH
 
 
-def tie(c: Coups, odds: float | None) -> Array:
+def tie(rules: Rules, odds: float | None) -> _Lines:
     """The totals are equal."""
-    return _pay((_tie(c), c.rules.tie_pays if odds is None else odds))
+    return {"a tie": (_wins(Winner.TIE), rules.tie_pays if odds is None else odds)}
 
 
-def player_pair(c: Coups, odds: float) -> Array:
+def player_pair(odds: float) -> _Lines:
     """The player's first two cards have one rank."""
-    return _pay((c.player_pair, odds))
+    return {"a player pair": (lambda c: c.player_pair, odds)}
 
 
-def banker_pair(c: Coups, odds: float) -> Array:
+def banker_pair(odds: float) -> _Lines:
     """The banker's first two cards have one rank."""
-    return _pay((c.banker_pair, odds))
+    return {"a banker pair": (lambda c: c.banker_pair, odds)}
 
 
-def either_pair(c: Coups, odds: float) -> Array:
+def either_pair(odds: float) -> _Lines:
     """At least one hand opens with a pair."""
-    return _pay((c.player_pair | c.banker_pair, odds))
+    return {"a pair in either hand": (lambda c: c.player_pair | c.banker_pair, odds)}
 
 
-def perfect_pair(c: Coups, odds: float) -> Array:
+def perfect_pair(odds: float) -> _Lines:
     """Either hand's first two cards have one rank and one suit."""
-    player, banker = c.player_cards, c.banker_cards
-    return _pay(((player[:, 0] == player[:, 1]) | (banker[:, 0] == banker[:, 1]), odds))
+
+    def twice(cards: Array) -> Flags:
+        return np.equal(cards[:, 0], cards[:, 1])
+
+    return {"a suited pair in either hand": (lambda c: twice(c.player_cards) | twice(c.banker_cards), odds)}
 
 
-def tiger_pair(c: Coups, one: float, two: float, twins: float) -> Array:
+def tiger_pair(one: float, two: float, twins: float) -> _Lines:
     """One pair; two pairs; two pairs of one rank."""
-    both = c.player_pair & c.banker_pair
-    one_rank = c.player_ranks[:, 0] == c.banker_ranks[:, 0]
-    return _pay((both & one_rank, twins), (both, two), (c.player_pair | c.banker_pair, one))
+
+    def both(c: Coups) -> Array:
+        return np.asarray(c.player_pair & c.banker_pair)
+
+    return {
+        "two pairs of one rank": (lambda c: both(c) & (c.player_ranks[:, 0] == c.banker_ranks[:, 0]), twins),
+        "two pairs": (both, two),
+        "one pair": (lambda c: c.player_pair | c.banker_pair, one),
+    }
 
 
-def dragon7(c: Coups, odds: float) -> Array:
+def _winning(winner: Winner, total: int, cards: int, odds: float) -> _Lines:
+    label = f"the {winner.name.lower()} wins with a {'three' if cards == 3 else 'two'}-card {total}"
+    return {label: (_wins(winner, total, cards == 3), odds)}
+
+
+def dragon7(odds: float) -> _Lines:
     """The banker wins with a three-card 7."""
-    return _pay((_banker_wins(c) & c.banker_drew & (c.banker_total == 7), odds))
+    return _winning(Winner.BANKER, 7, 3, odds)
 
 
-def panda8(c: Coups, odds: float) -> Array:
+def panda8(odds: float) -> _Lines:
     """The player wins with a three-card 8."""
-    return _pay((_player_wins(c) & c.player_drew & (c.player_total == 8), odds))
+    return _winning(Winner.PLAYER, 8, 3, odds)
 
 
-def _bonus(c: Coups, margin: Array, natural: float, *by_margin: float) -> Array:
-    wins_by = [(~c.natural & (margin == points), odds) for points, odds in enumerate(by_margin, start=4)]
-    return _pay((c.natural & (margin > 0), natural), (c.natural & (margin == 0), 0), *wins_by)
+def _bonus(hand: str, other: str, natural: float, *by_margin: float) -> _Lines:
+    def margin(c: Coups) -> Array:
+        return np.asarray(getattr(c, f"{hand}_total") - getattr(c, f"{other}_total"))
+
+    def by(points: int) -> Condition:
+        return lambda c: ~c.natural & (margin(c) == points)
+
+    return {f"the {hand} wins by {n} with no natural": (by(n), by_margin[n - 4]) for n in range(9, 3, -1)} | {
+        f"the {hand} wins with a natural": (lambda c: c.natural & (margin(c) > 0), natural),
+        "a natural tie": (lambda c: c.natural & (margin(c) == 0), 0),
+    }
 
 
-def player_bonus(c: Coups, *odds: float) -> Array:
+def player_bonus(*odds: float) -> _Lines:
     """The player wins with a natural; or without one by 4, 5, 6, 7, 8, 9. A natural tie pushes."""
-    return _bonus(c, c.player_total - c.banker_total, *odds)
+    return _bonus("player", "banker", *odds)
 
 
-def banker_bonus(c: Coups, *odds: float) -> Array:
+def banker_bonus(*odds: float) -> _Lines:
     """The banker wins with a natural; or without one by 4, 5, 6, 7, 8, 9. A natural tie pushes."""
-    return _bonus(c, c.banker_total - c.player_total, *odds)
+    return _bonus("banker", "player", *odds)
 
 
-def lucky6(c: Coups, two_cards: float, three_cards: float) -> Array:
+def lucky6(two_cards: float, three_cards: float) -> _Lines:
     """The banker wins with a two-card 6; a three-card 6."""
-    wins = _banker_wins(c) & (c.banker_total == 6)
-    return _pay((wins & c.banker_drew, three_cards), (wins, two_cards))
+    return big_tiger(three_cards) | small_tiger(two_cards)
 
 
-def small_tiger(c: Coups, odds: float) -> Array:
+def small_tiger(odds: float) -> _Lines:
     """The banker wins with a two-card 6."""
-    return lucky6(c, odds, -1)
+    return _winning(Winner.BANKER, 6, 2, odds)
 
 
-def big_tiger(c: Coups, odds: float) -> Array:
+def big_tiger(odds: float) -> _Lines:
     """The banker wins with a three-card 6."""
-    return lucky6(c, -1, odds)
+    return _winning(Winner.BANKER, 6, 3, odds)
 
 
-def lucky7(c: Coups, two_cards: float, three_cards: float) -> Array:
+def lucky7(two_cards: float, three_cards: float) -> _Lines:
     """The player wins with a two-card 7; a three-card 7."""
-    wins = _player_wins(c) & (c.player_total == 7)
-    return _pay((wins & c.player_drew, three_cards), (wins, two_cards))
+    return _winning(Winner.PLAYER, 7, 3, three_cards) | _winning(Winner.PLAYER, 7, 2, two_cards)
 
 
-def small(c: Coups, odds: float) -> Array:
+def super_lucky7(four: float, five: float, six: float) -> _Lines:
+    """The player's 7 beats the banker's 6, with four; five; six cards in all."""
+
+    def with_thirds(drawn: int) -> Condition:
+        return lambda c: (c.player_total == 7) & (c.banker_total == 6) & (1 * c.player_drew + c.banker_drew == drawn)
+
+    lines = [("six", 2, six), ("five", 1, five), ("four", 0, four)]
+    return {f"the player's 7 beats a 6, with {cards} cards": (with_thirds(n), odds) for cards, n, odds in lines}
+
+
+def ox6(odds: float) -> _Lines:
+    """The player wins with a three-card 6."""
+    return _winning(Winner.PLAYER, 6, 3, odds)
+
+
+def small(odds: float) -> _Lines:
     """The coup takes four cards."""
-    return _pay((~c.player_drew & ~c.banker_drew, odds))
+    return {"four cards": (lambda c: ~c.player_drew & ~c.banker_drew, odds)}
 
 
-def big(c: Coups, odds: float) -> Array:
+def big(odds: float) -> _Lines:
     """The coup takes five or six cards."""
-    return _pay((c.player_drew | c.banker_drew, odds))
+    return {"five or six cards": (lambda c: c.player_drew | c.banker_drew, odds)}
 
 
-def tie_on(total: int, c: Coups, odds: float) -> Array:
-    return _pay((_tie(c) & (c.player_total == total), odds))
-
-
-def _apply(payoff: _Payoff, paytable: Sequence[float | None], coups: Coups) -> Array:
-    return payoff(coups, *paytable)
+def tie_on(total: int, odds: float) -> _Lines:
+    return {f"a tie on {total}": (_wins(Winner.TIE, total), odds)}
 
 
 CATALOGUE: dict[str, Bet] = {}
 MAKERS: dict[str, Maker] = {}
 
 
-class _Listed(Bet):
-    """A bet of the catalogue. It is copied and pickled as the call that makes it, which names nothing private."""
+class _Listed(Made):
+    """A bet of the catalogue. Two are equal if one call makes them."""
 
     _in_catalogue = True
-    _call: tuple[Maker, tuple[Pays]]
-
-    def __reduce__(self) -> tuple[Maker, tuple[Pays]]:
-        return self._call
 
     def __eq__(self, other: object) -> bool:
         return self._call == other._call if isinstance(other, _Listed) else NotImplemented
@@ -177,11 +203,22 @@ class _Listed(Bet):
         return hash(self._call)
 
 
-def _list(name: str, payoff: _Payoff, *usual: float | None, sees: str = "outcome", wins: str | None = None) -> None:
-    def listed(label: str, paytable: Sequence[float | None], pays: Pays) -> Bet:
-        bet = _Listed(label, partial(_apply, payoff, paytable), sees)
-        vars(bet)["_call"] = maker, (pays,)
-        return bet
+@lru_cache(maxsize=256)
+def _events(name: str, paytable: tuple[float | None, ...], rules: Rules) -> tuple[Event, ...]:
+    """A bet's payoff looks its events up here, so that it holds only plain data, and can be pickled."""
+    return as_events(_LINES[name](rules, *paytable))
+
+
+_LINES: dict[str, Callable[..., _Lines]] = {}
+
+
+def _list(
+    name: str, lines: Callable[..., _Lines], *usual: float | None, sees: str = "outcome", wins: str | None = None
+) -> None:
+    """`lines` takes the paytable's odds. If they usually go by the rules, it takes those first."""
+
+    def listed(label: str, paytable: tuple[float | None, ...], pays: Pays) -> Bet:
+        return _Listed(label, Events(partial(_events, name, paytable)), sees, (maker, (pays,)))
 
     def maker(pays: Pays = None) -> Bet:
         if pays is None:
@@ -192,7 +229,8 @@ def _list(name: str, payoff: _Payoff, *usual: float | None, sees: str = "outcome
     maker.__name__ = maker.__qualname__ = name
     maker.__module__ = "puntobanco.bets"
     usually = "by the rules" if None in usual else ", ".join(map(str, usual))
-    maker.__doc__ = f"{wins or payoff.__doc__}\n\nIt usually pays {usually}."
+    maker.__doc__ = f"{wins or lines.__doc__}\n\nIt usually pays {usually}."
+    _LINES[name] = lines if None in usual else lambda _, *odds: lines(*odds)
     CATALOGUE[name], MAKERS[name] = listed(name, usual, None), maker
 
 
@@ -225,6 +263,8 @@ _list("small", small, 1.5)
 _list("big", big, 0.54)
 for _total, _odds in enumerate((150, 215, 225, 200, 120, 110, 45, 45, 80, 80)):
     _list(f"tie_on_{_total}", partial(tie_on, _total), _odds, wins=f"A tie on {_total}.")
+_list("super_lucky7", super_lucky7, 30, 40, 100)
+_list("ox6", ox6, 40)
 
 SPANISH = {"punto": "player", "banca": "banker", "empate": "tie"}
 

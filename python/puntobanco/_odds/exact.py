@@ -1,14 +1,13 @@
 """Exact odds for the next coup of any shoe, and a bet's expectation on many shoes at once."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from .. import _core
 from .._game.cards import CardsLike
 from .._game.outcomes import SHAPE, WINNER_NAMES
 from .._game.rules import Rules, RulesLike, as_rules, describe
@@ -16,10 +15,14 @@ from .._running.run import local_workers, plan_run
 from .._support.arrays import Array, Floats, Ints, frozen, whole_numbers
 from .._support.display import Grid, Tabulated
 from .._support.public import public
-from .bet import Bet
+from .bet import Bet, events_of
 from .catalogue import BetLike, as_bet
-from .composition import composition
-from .payoff import Distribution, Payoff, by_rank, payoff_of
+from .composition import Composition, composition
+from .draws import Draws
+from .events import LOSING
+from .given import Given, GivenLike, as_given, why_impossible
+from .payoff import Distribution, as_fraction, by_rank
+from .pricing import Pricer
 
 
 @public
@@ -31,25 +34,44 @@ class PaytableRow(NamedTuple):
     expected_return: Fraction
 
 
+class EventRow(NamedTuple):
+    """One way for a bet to end."""
+
+    label: str
+    payout: Fraction
+    combinations: int
+    probability: Fraction
+    expected_return: Fraction
+
+
 @public
 class Odds(Tabulated):
     """The exact odds of the next coup. `exact` makes them.
 
+    A bet that sees "suited" or "cards" is summed afresh by each call, which takes from a second to minutes. A bar then
+    shows if someone is watching, and Ctrl-C stops it. `events` has all of a bet's figures from one sum.
+
     Attributes:
-        ways: The ordered six-card draws that give each outcome: read-only int64, shaped like a tally.
+        ways: The ordered six-card draws that give each outcome, and fit what is given: read-only int64, shaped like
+            a tally.
         total: Their sum.
-        counts: The cards left of each rank, ace to king.
+        chance: How likely what is given is, as a Fraction. It is 1 if nothing is.
+        counts: The cards left of each rank, ace to king, with any that are given.
     """
 
     rules: Rules
     counts: tuple[int, ...]
     ways: Ints
     total: int
+    chance: Fraction
 
-    def __init__(self, rules: Rules, _ranks: tuple[int, ...], _cards: tuple[int, ...] | None) -> None:
+    def __init__(
+        self, rules: Rules, _ranks: tuple[int, ...], _cards: tuple[int, ...] | None, _given: tuple[Any, ...] = ()
+    ) -> None:
         self.rules, self.counts, self._cards = rules, _ranks, _cards
-        self.ways = frozen(_core.exact_ways(_ranks).reshape(SHAPE))
-        self.total = math.perm(sum(_ranks), 6)
+        self._draws = Draws(Composition(_ranks, _cards), Given(*_given) if _given else None)
+        self.ways, self.total = frozen(self._draws.tally.reshape(SHAPE)), self._draws.total
+        self.chance = Fraction(self.total, math.perm(sum(_ranks), 6))
 
     def probability(self, bet: BetLike) -> Fraction:
         """How often the bet wins something."""
@@ -65,71 +87,104 @@ class Odds(Tabulated):
 
     def paytable(self, bet: BetLike) -> list[PaytableRow]:
         """Each payout that can occur, highest first. The returns add up to minus the house edge."""
-        chances = ((pay, Fraction(ways, self.total)) for pay, ways in reversed(self._distribution(bet).ways.items()))
-        return [PaytableRow(payout, chance, payout * chance) for payout, chance in chances]
+        return paytable_of(self._distribution(bet))
+
+    def events(self, bet: BetLike) -> list[EventRow]:
+        """Each of a bet's events in its order, even one that cannot occur, and then the losing row.
+
+        A row has a `label`, a `payout`, the `combinations` (ordered draws of six cards, out of `total`), a
+        `probability` and an `expected_return`. A bet that has no labels gets its payouts as labels, highest first.
+
+        >>> import puntobanco as pb
+        >>> [(row.label, int(row.payout), row.combinations) for row in pb.exact().events("tie")]
+        [('a tie', 8, 475627426473216), ('anything else', -1, 4522770849030144)]
+        """
+        if labelled := events_of(bet := as_bet(bet), self.rules):
+            events, numbered = labelled
+            ways = self._distribution(numbered).ways
+            lines = [*((event.label, as_fraction(event.odds)) for event in events), (LOSING, Fraction(-1))]
+            found = [(label, payout, ways[Fraction(number)]) for number, (label, payout) in enumerate(lines)]
+        else:
+            found = [(f"{float(pay):.15g}", pay, count) for pay, count in self._distribution(bet).ways.items()][::-1]
+        return [EventRow(label, pay, n, Fraction(n, self.total), pay * n / self.total) for label, pay, n in found]
 
     def effects_of_removal(self, bet: BetLike) -> tuple[float, ...]:
         """The change in the bettor's expectation when one card is removed, for each rank from ace to king.
 
-        It is NaN for a rank with no card left. For a bet that reads suits it is the mean over the rank's cards.
+        It is NaN for a rank with no card left, or none that what is given can spare. For a bet that reads suits it is
+        the mean over the rank's cards.
         """
         if sum(self.counts) < 7:
             raise ValueError("effects of removal need seven cards, so that six are left, and this shoe has six")
-        payoff, counts = self._payoff(bet)
-        before, effects = payoff.distribution(counts).mean, [Fraction()] * 13
-        for kind, copies in enumerate(counts):
-            if copies:
-                after = payoff.distribution([count - (other == kind) for other, count in enumerate(counts)]).mean
-                effects[kind * 13 // len(counts)] += copies * (after - before)
-        return tuple(
-            float(effect / left) if left else math.nan for effect, left in zip(effects, self.counts, strict=True)
-        )
-
-    def _payoff(self, bet: BetLike) -> tuple[Payoff, Sequence[int]]:
-        """With this shoe's counts in the form that it takes."""
-        if (payoff := payoff_of(bet := as_bet(bet), self.rules)).domain != "suited opening":
-            return payoff, self.counts
-        if self._cards is None:
-            raise ValueError(
-                f"bet {bet.name!r} needs suits, and some of this shoe's are unknown. "
-                'Name each card with its suit, as in "5h 5s Kd", or give 52 counts.'
-            )
-        return payoff, self._cards
+        pricer, (shoe, given) = Pricer(bet := as_bet(bet), self.rules), (self._draws.shoe, self._draws.given)
+        by_card = bool(shoe.cards) and (pricer.may_read_suits or self._draws.names_suits)
+        counts = shoe.cards if shoe.cards and by_card else shoe.ranks
+        kinds = [kind for kind, copies in enumerate(counts) if copies]
+        if by_card and bet.sees == "suited" and not self._draws.names_suits and _suits_alike(counts):
+            kinds = kinds[::4]  # nothing tells a rank's cards apart, so its club stands for them all
+        before, *after = pricer([self._draws, *(Draws(shoe.without(kind, by_card), given) for kind in kinds)])
+        # Each card counts by the chance that it was the one removed, now that the given has happened.
+        sums, weights = [Fraction()] * 13, [0] * 13
+        for kind, found in zip(kinds, after, strict=True):
+            if weight := counts[kind] * found.total:
+                sums[kind * 13 // len(counts)] += weight * (found.mean - before.mean)
+                weights[kind * 13 // len(counts)] += weight
+        return tuple(float(total / weight) if weight else math.nan for total, weight in zip(sums, weights, strict=True))
 
     def _distribution(self, bet: BetLike) -> Distribution:
-        payoff, counts = self._payoff(bet)
-        return payoff.of_tally(self.ways) if payoff.domain == "outcome" else payoff.distribution(counts)
-
-    def _summary(self, bet: BetLike) -> tuple[Fraction, Fraction, float]:
-        """The probability, the edge and the standard deviation, from one enumeration."""
-        found = self._distribution(bet)
-        return found.chance, -found.mean, math.sqrt(found.variance)
+        return Pricer(as_bet(bet), self.rules)([self._draws])[0]
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Odds, (self.rules, self.counts, self._cards)
+        given = self._draws.given
+        return Odds, (self.rules, self.counts, self._cards, *([tuple(given)] if given else []))
 
     def __repr__(self) -> str:
-        return f"<Odds: {sum(self.counts)} cards left under the rules {describe(self.rules)}>"
+        given = f", given {self._draws.given.words}," if self._draws.given else ""
+        return f"<Odds: {sum(self.counts)} cards left{given} under the rules {describe(self.rules)}>"
 
     def _grid(self, bets: Sequence[BetLike] = WINNER_NAMES) -> Grid:
-        summaries = ((bet.name, *self._summary(bet)) for bet in map(as_bet, bets))
+        return self._grid_of((bet.name, self._distribution(bet)) for bet in map(as_bet, bets))
+
+    def _grid_of(self, priced: Iterable[tuple[str, Distribution]]) -> Grid:
+        summaries = ((name, *summary_of(found)) for name, found in priced)
         rows = [[name, f"{float(wins):.4%}", f"{float(edge):.4%}", f"{std:.4f}"] for name, wins, edge, std in summaries]
         return Grid([self._caption()], ["Bet", "Wins", "House edge", "SD"], rows)
 
     def _paytable_grid(self, bet: Bet) -> Grid:
-        rows = [
-            [f"{float(row.payout):g}", f"{float(row.probability):.8f}", f"{float(row.expected_return):+.8f}"]
-            for row in self.paytable(bet)
-        ]
-        return Grid(
-            [],
-            ["Pays", "Probability", "Return"],
-            [*rows, ["Total", f"{1:.8f}", f"{float(-self.house_edge(bet)):+.8f}"]],
-        )
+        return paytable_grid(self._distribution(bet))
 
     def _caption(self) -> str:
-        unshuffled = " These odds rest on a perfect shuffle, not on that procedure." * bool(self.rules.shuffle)
-        return f"Exact odds from {sum(self.counts)} cards. Rules: {describe(self.rules)}.{unshuffled}"
+        given = self._draws.given
+        known = f", given {given.words}, which has a chance of {float(self.chance):.6g}" if given else ""
+        return f"Exact odds from {sum(self.counts)} cards{known}. {exact_under(self.rules)}"
+
+
+def exact_under(rules: Rules) -> str:
+    """The rules, for the caption of anything that is worked out from exact odds."""
+    unshuffled = " These odds rest on a perfect shuffle, not on that procedure." * bool(rules.shuffle)
+    return f"Rules: {describe(rules)}.{unshuffled}"
+
+
+def _suits_alike(cards: Sequence[int]) -> bool:
+    return all(cards[suit::4] == cards[::4] for suit in range(4))
+
+
+def summary_of(found: Distribution) -> tuple[Fraction, Fraction, float]:
+    """The probability, the edge and the standard deviation."""
+    return found.chance, -found.mean, math.sqrt(found.variance)
+
+
+def paytable_of(found: Distribution) -> list[PaytableRow]:
+    chances = ((payout, Fraction(ways, found.total)) for payout, ways in reversed(found.ways.items()))
+    return [PaytableRow(payout, chance, payout * chance) for payout, chance in chances]
+
+
+def paytable_grid(found: Distribution) -> Grid:
+    rows = [
+        [f"{float(row.payout):g}", f"{float(row.probability):.8f}", f"{float(row.expected_return):+.8f}"]
+        for row in paytable_of(found)
+    ]
+    return Grid([], ["Pays", "Probability", "Return"], [*rows, ["Total", f"{1:.8f}", f"{float(found.mean):+.8f}"]])
 
 
 def exact(
@@ -138,16 +193,33 @@ def exact(
     removed: CardsLike | None = None,
     remaining: CardsLike | None = None,
     counts: Sequence[int] | Array | None = None,
+    given: GivenLike = None,
 ) -> Odds:
-    """The exact odds of the next coup: from a full shoe, or from what is left of one.
+    """The exact odds of the next coup: from a full shoe or what is left of one, and given whatever is known of it.
 
     Args:
         removed: The cards that have gone, as text such as "5 5 K" or as codes.
         remaining: The cards that are left, in the same way.
         counts: The cards that are left, as 13 numbers by rank or 52 by card.
+        given: The next cards of that shoe, up to six, in the order that the rules deal them: "K 2 5". In a list, each
+            place is one of several cards, or None for any: ["6 7 8 9", None, "K"]. Or a condition, which reads what a
+            bet with sees="ranks" does: lambda c: c.player_opening == 5.
+
+    Raises:
+        ValueError: If the shoe cannot be, or if what is given cannot happen in it.
+
+    >>> import puntobanco as pb
+    >>> odds = pb.exact(given="9")
+    >>> odds.chance, round(float(odds.house_edge("player")), 5)
+    (Fraction(1, 13), -0.21528)
     """
     rules = as_rules(rules)
-    return Odds(rules, *composition(rules, removed, remaining, counts))
+    shoe = composition(rules, removed, remaining, counts)
+    known = as_given(given, shoe, rules)
+    odds = Odds(rules, *shoe, known or ())
+    if known and not odds.total:
+        raise ValueError(why_impossible(known, shoe))
+    return odds
 
 
 @lru_cache(maxsize=16)

@@ -26,11 +26,11 @@ class Listing(NamedTuple):
     cells: Array | None  # None for openings, whose third cards are not dealt
     suited: bool = False
 
-    def chunks(self, rules: Rules) -> Iterator[Coups]:
-        for start in range(0, len(self.hands), CHUNK):
-            hands = self.hands[start : start + CHUNK]
+    def chunks(self, rules: Rules, size: int = CHUNK) -> Iterator[Coups]:
+        for start in range(0, len(self.hands), size):
+            hands = self.hands[start : start + size]
             codes = hands if self.suited else np.where(hands == NO_CARD, hands, hands + np.uint8(SUITLESS))
-            cells = _opening_cells(codes) if self.cells is None else self.cells[start : start + CHUNK]
+            cells = _opening_cells(codes) if self.cells is None else self.cells[start : start + size]
             yield Coups(rules, codes[:, :3], codes[:, 3:], cells)
 
 
@@ -79,7 +79,7 @@ def digest(sees: str, payouts: Iterable[Floats]) -> str:
 
 
 def sampled_fingerprint(bet: Bet, rules: Rules) -> str:
-    """For a bet that sees "cards". Two that differ are different bets; two that are equal only may be the same."""
+    """For a bet that is not listed. Two that differ are different bets; two that are equal only may be the same."""
     return digest(bet.sees, pays_all(bet, _sample(rules)))
 
 

@@ -16,7 +16,8 @@ from .._game.coups import UnknownError
 from .._game.outcomes import CELLS
 from .._game.rules import Rules
 from .._support.arrays import Array, Ints
-from .bet import Bet, pays_all
+from .bet import UNLISTED, Bet, pays_all
+from .draws import Draws
 from .listing import Listing, digest, every_coup, every_opening, every_outcome, possible_cells
 
 Domain: TypeAlias = Literal["outcome", "ranks", "opening", "suited opening"]
@@ -112,8 +113,11 @@ class Payoff:
 
     def of_tally(self, tally: Ints) -> Distribution:
         """For an outcome bet: of the coups, or the ways, in a tally."""
+        return self._summed(self.kinds, tally.reshape(CELLS)[possible_cells()])
+
+    def _summed(self, kinds: Array, ways: Ints) -> Distribution:
         sums = np.zeros(len(self.floats), np.int64)
-        np.add.at(sums, self.kinds, tally.reshape(CELLS)[possible_cells()])
+        np.add.at(sums, kinds, ways)
         return Distribution(self.payouts, sums.tolist())
 
     def distribution(self, counts: Sequence[int]) -> Distribution:
@@ -122,6 +126,17 @@ class Payoff:
             return self.of_tally(_core.exact_ways(counts))
         ways = _core.ways_by_kind(_listing(self.domain).hands, self.kinds, len(self.floats), counts)
         return Distribution(self.payouts, ways.tolist())
+
+    def of_draws(self, draws: Draws) -> Distribution:
+        """Of anything but a suited opening about which something is given, which takes a sweep."""
+        if self.domain == "outcome":
+            return self.of_tally(draws.tally)
+        if draws.given is None:
+            return self.distribution(draws.shoe.cards or () if self.domain == "suited opening" else draws.shoe.ranks)
+        rows, ways = draws.coups()
+        if self.domain == "opening":
+            rows = np.ravel_multi_index(tuple(every_coup().hands[rows][:, [0, 1, 3, 4]].T), (13,) * 4)
+        return self._summed(self.kinds[rows], ways)
 
     @cached_property
     def off_the_top(self) -> Distribution:
@@ -193,10 +208,10 @@ def by_rank(bet: Bet, rules: Rules) -> Payoff:
 
 
 def _compiled(bet: Bet, rules: Rules) -> Payoff:
-    if bet.sees == "cards":
+    if bet.sees in UNLISTED:
         raise ValueError(
-            f'bet {bet.name!r} has sees="cards", so it has no exact odds: there are 52**6 ways to deal six cards with '
-            'their suits. Simulate it with simulate(bets=[bet]), or give it sees="ranks" or sees="opening".'
+            f'bet {bet.name!r} has sees="{bet.sees}", but this analysis follows only ranks and the suits of an '
+            'opening. exact and simulate price it. If it reads less, give it sees="ranks" or sees="opening".'
         )
     domain: Any = bet.sees
     try:

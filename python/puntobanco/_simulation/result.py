@@ -11,7 +11,7 @@ import numpy as np
 from .._engines.arguments import GROUPS
 from .._game.outcomes import BY_CELL, CELLS, SHAPE, WINNER_NAMES
 from .._game.rules import Rules, describe, most_coups
-from .._odds.bet import Bet
+from .._odds.bet import UNLISTED, Bet
 from .._odds.catalogue import CATALOGUE, BetLike, as_bet
 from .._odds.listing import possible_cells, sampled_fingerprint
 from .._odds.payoff import Payoff, payoff_of
@@ -61,9 +61,9 @@ class Spread(NamedTuple):
 class PricedBet(NamedTuple):
     name: str
     payoff: str  # the fingerprint
-    spread: Spread | None  # None if the bet sees "cards"
+    spread: Spread | None  # None if that would take a long sum
     groups: tuple[Sums, ...]  # one; or one for each group of chains, if what it pays on a chain's coups is related
-    bet: Bet | None = None  # the one that was run, if it sees "cards" and is still known
+    bet: Bet | None = None  # the one that was run, if it is called on dealt coups and is still known
 
     @property
     def sums(self) -> Sums:
@@ -145,8 +145,8 @@ class Result(Study):
                     f'bet {name!r} has sees="{bet.sees}", so a tally cannot price it, and this run had no bet with '
                     "its payoff. Simulate it with simulate(..., bets=[bet])."
                 )
-            if bet.sees == "cards" and not any(priced.bet is bet for priced in found):
-                _warn_of_the_sample(name)
+            if bet.sees in UNLISTED and not any(priced.bet is bet for priced in found):
+                _warn_of_the_sample(name, bet.sees)
             found = [priced for priced in found if priced.name == name] or found
         if len({priced.sums for priced in found}) > 1:
             raise ValueError(f"bet {name!r} could be any of {len(found)} bets in this result. Give each its own name.")
@@ -163,8 +163,8 @@ class Result(Study):
 
     def _warn_of_doubts(self) -> None:
         for priced in self._totals[1]:
-            if priced.payoff.startswith("cards"):
-                _warn_of_the_sample(priced.name)
+            if priced.payoff.startswith(UNLISTED):
+                _warn_of_the_sample(priced.name, priced.payoff.partition(":")[0])
 
     def _added(self, other: Self) -> tuple[Ints, tuple[PricedBet, ...]]:
         if self.coups + other.coups >= 2**63:
@@ -215,7 +215,7 @@ class Result(Study):
         return self._few_chains() + [
             f"Bet {bet.name!r} sees cards: prizes that this run has not met are not in its edge or its error bar."
             for bet in self._totals[1]
-            if bet.payoff.startswith("cards")
+            if bet.payoff.startswith(UNLISTED)
         ]
 
     def _caption(self) -> list[str]:
@@ -232,12 +232,12 @@ class Result(Study):
 
 
 def fingerprint(bet: Bet, rules: Rules) -> str:
-    return sampled_fingerprint(bet, rules) if bet.sees == "cards" else payoff_of(bet, rules).fingerprint
+    return sampled_fingerprint(bet, rules) if bet.sees in UNLISTED else payoff_of(bet, rules).fingerprint
 
 
-def _warn_of_the_sample(name: str) -> None:
+def _warn_of_the_sample(name: str, sees: str) -> None:
     warnings.warn(
-        f'bet {name!r} has sees="cards", so it was matched on only a sample of coups. '
+        f'bet {name!r} has sees="{sees}", so it was matched on only a sample of coups. '
         "If a rare prize has changed between the runs, their figures are of different bets.",
         stacklevel=4,
     )

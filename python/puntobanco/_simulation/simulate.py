@@ -15,7 +15,7 @@ from .._dealing.stream import chunk_size
 from .._engines.arguments import GROUPS, PayTable, Shoes, Workers, group_of
 from .._game.coups import OF_THE_SHOE
 from .._game.rules import Rules, RulesLike, chain_length, most_coups
-from .._odds.bet import Bet, evaluate
+from .._odds.bet import UNLISTED, Bet, evaluate
 from .._odds.catalogue import CATALOGUE, BetLike, as_bets
 from .._odds.payoff import Payoff, payoff_of
 from .._running.loop import run_job
@@ -95,7 +95,7 @@ class _Plan(NamedTuple):
 
 
 def _plan(bet: Bet, rules: Rules) -> _Plan:
-    if bet.sees == "cards":
+    if bet.sees in UNLISTED:
         read: set[str] = set()
         evaluate(bet, deal(64, rules, seed=1), read)
         groups = (Sums(),) * (1 if read.isdisjoint(OF_THE_SHOE) and not rules.shuffle else GROUPS)
@@ -125,7 +125,7 @@ def _simulate(plans: Sequence[_Plan], shoes: Shoes, workers: Workers) -> Result:
 
 
 def _pay(bets: Sequence[PricedBet], shoes: Shoes, workers: Workers) -> list[PricedBet]:
-    """Adds some shoes to the sums of bets that see cards."""
+    """Adds some shoes to the sums of bets that are called."""
     coups, paid = coups_of(shoes, workers), []
     for priced in bets:
         assert priced.bet

@@ -1,0 +1,112 @@
+"""The par sheet, and its workbook."""
+
+import doctest
+import pickle
+import shutil
+import subprocess
+
+import openpyxl
+import pytest
+
+import puntobanco as pb
+
+LABELS = ["=1+1", "<r>x</r>", "<b>\x1b[2J"]
+
+
+def progressive(jackpot=500):
+    conditions = [lambda c: (c.player_total == 9) & (c.banker_total == 9) & c.player_pair, lambda c: c.banker_pair]
+    events = zip([*conditions, conditions[1]], [jackpot, 5, 2], strict=True)
+    return pb.Bet.from_events("=a/b'", dict(zip(LABELS, events, strict=True)))
+
+
+def sheet_of(jackpot=500):
+    return pb.par_sheet([progressive(jackpot), "banker", pb.bets.dragon7() + 0.5 * pb.bets.panda8(), "banker"], "macau")
+
+
+def rows(path, name):
+    return {row[0]: row[1:] for row in openpyxl.load_workbook(path, data_only=True)[name].values}
+
+
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    sheet_of().save(path := tmp_path_factory.mktemp("par") / "par.xlsx")
+    return path
+
+
+def test_the_stored_figures(saved):
+    page, odds = rows(saved, "banker"), pb.exact()
+    edge, sd, wins = float(odds.house_edge("banker")), odds.std("banker"), float(odds.probability("banker"))
+    assert page["the banker wins"] == pytest.approx(("2292252566437888", wins, 1 / wins, 0.95, 0.95 * wins))
+    assert (page["a tie"][0], page["Total"][0]) == (475627426473216, "4998398275503360")
+    figures = [page[name][0] for name in ("Hit frequency", "Return to player", "House edge", "SD")]
+    assert figures == pytest.approx([wins, 1 - edge, edge, sd])
+    assert page[10**4][:2] == pytest.approx((1 - edge - 0.0196 * sd, 1 - edge + 0.0196 * sd))
+    assert [coups for coups in page if isinstance(coups, int)] == [10**3, 10**4, 10**5, 10**6, 10**7]
+
+    summary = rows(saved, "Summary")
+    assert float(odds.house_edge(progressive(summary["=a/b'"][4]))) == pytest.approx(0, abs=1e-12)
+    _, returned, edge, *_ = summary["dragon7 + 0.5 * panda8"]
+    assert returned == pytest.approx(1 - edge / 1.5)
+    assert summary["cut_card"][0] == 12
+    assert any(pb.__version__ in str(line) for line in summary)
+
+
+def test_figures_are_formulas_and_labels_are_text(saved):
+    book = openpyxl.load_workbook(saved)
+    assert book.sheetnames == ["Summary", "=a b", "banker", "dragon7 + 0.5 panda8", "banker (2)"]
+    events = list(book["=a b"].iter_rows(min_row=6, max_row=8))
+    assert [row[0].value for row in events] == [*LABELS[:2], r"<b>\x1b[2J"]
+    assert {"".join(cell.data_type for cell in row) for row in events} == {"snffnf"}
+    assert book["Summary"]["A6"].data_type == book["=a b"]["A1"].data_type == "s"
+
+
+@pytest.mark.skipif(not shutil.which("soffice"), reason="it needs LibreOffice")
+def test_a_spreadsheet_recomputes_a_changed_jackpot(saved, tmp_path):
+    book = openpyxl.load_workbook(saved)  # which drops the stored values
+    book["=a b"]["E6"] = 9000
+    book.save(tmp_path / "changed.xlsx")
+    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    line = ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", "out", "changed.xlsx"]
+    subprocess.run(line, cwd=tmp_path, check=True, capture_output=True, timeout=120)
+    sheet_of(9000).save(tmp_path / "expected.xlsx")
+    found, expected = (
+        [
+            cell
+            for sheet in openpyxl.load_workbook(tmp_path / name, data_only=True)
+            for row in sheet.values
+            for cell in row[1:]
+            if cell is not None
+        ]
+        for name in ("out/changed.xlsx", "expected.xlsx")
+    )
+    assert found == pytest.approx(expected)
+
+
+def test_it_prints_and_pickles():
+    sheet = sheet_of()
+    assert "2,292,252,566,437,888" in str(sheet)
+    assert "\x1b" not in str(sheet)
+    assert "&lt;b&gt;" in sheet._repr_html_()
+    assert b"puntobanco._" not in (stored := pickle.dumps(sheet))
+    assert str(pickle.loads(stored)) == str(sheet)
+
+
+def test_what_is_refused(tmp_path):
+    with pytest.raises(ValueError, match="at least one"):
+        pb.par_sheet([])
+    with pytest.raises(ValueError, match=r"\.xlsx"):
+        pb.par_sheet("tie").save(tmp_path / "par.csv")
+    with pytest.raises(OSError, match="nowhere"):
+        pb.par_sheet("tie").save(tmp_path / "nowhere" / "par.xlsx")
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    "named",
+    [pb.Bet, pb.Bet.from_events, pb.exact, pb.Odds.events, pb.known_cards, pb.par_sheet],
+    ids=lambda f: f.__name__,
+)
+def test_the_example_in_a_docstring(named, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    failed, tried = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(named.__doc__, {}, "", None, 0))
+    assert failed == 0 < tried
