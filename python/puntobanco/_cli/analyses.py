@@ -1,7 +1,9 @@
-"""The commands that simulate or price: `simulate`, `odds`, `count`, `report`, `backtest` and `streaks`."""
+"""The commands `simulate`, `odds`, `count`, `perfect-play`, `report`, `backtest` and `streaks`."""
 
+import json
 import re
 import unicodedata
+from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,17 +13,34 @@ import puntobanco as pb
 
 from .._game.cards import RANK_NAMES
 from .._game.outcomes import WINNER_NAMES
-from .._odds.catalogue import CATALOGUE, as_bet, as_bets
+from .._odds.bet import UNLISTED
+from .._odds.catalogue import CATALOGUE
+from .._odds.exact import paytable_grid, paytable_of, summary_of
+from .._odds.payoff import Distribution
 from .._support.arguments import exact_number, one_of
 from .._support.display import Grid
 from .._support.estimate import percent
 from .._support.figures import picture_kind, save_figure
 from .._support.files import check_writable
 from .files import ReadOptions
-from .options import AsJson, Checkpoint, Limits, RuleOptions, RunOptions, Shoes, numbers, numeric, warn_ignored
+from .loading import load, reference
+from .options import (
+    BET_FORMS,
+    AsJson,
+    Checkpoint,
+    Limits,
+    RuleOptions,
+    RunOptions,
+    Shoes,
+    bet_of,
+    numbers,
+    numeric,
+    short_name,
+    warn_ignored,
+)
 from .output import print_json, study_fields
 
-_Bet = Annotated[str, Argument(help="A bet from the catalogue, such as dragon7.")]
+_Bet = Annotated[str, Argument(help=f"The bet: {BET_FORMS}.")]
 
 _SYSTEMS = {
     "flat": "Flat",
@@ -47,29 +66,36 @@ def simulate(
     as_json: AsJson = False,
 ) -> None:
     """Play shoes, and estimate each bet's house edge."""
-    rules, bets = game.rules(), as_bets(bet or [])
+    rules, bets = game.rules(), [bet_of(text) for text in bet or []]
+    shown = dict.fromkeys([*map(bet_of, WINNER_NAMES), *bets])
+    if twice := [name for name, times in Counter(each.name for each in shown).items() if times > 1]:
+        raise ValueError(f"two different bets are called {twice[0]!r}. Give each its own name.")
     with run.arguments() as arguments:
         result = pb.simulate(shoes, rules, bets=bets, checkpoint=checkpoint, precision=precision, **arguments)
     if not bets and not as_json:
         print(result)
         return
 
-    odds = pb.exact(rules)
-    figures = {
-        name: (result.probability(name), result.house_edge(name), float(chance), float(edge))
-        for name in (*WINNER_NAMES, *(bet.name for bet in bets))
-        for chance, edge, _ in [odds._summary(name)]
-    }
+    odds, figures = pb.exact(rules), dict[str, tuple[Any, ...]]()
+    for each in shown:
+        # The long sum is for the command `odds`. A name finds such a bet without sampling its payoff again.
+        found, key = (None, each.name) if each.sees in UNLISTED else (odds._distribution(each), each)
+        exact = (float(found.chance), float(-found.mean)) if found else (None, None)
+        figures[each.name] = (result.probability(key), result.house_edge(key), *exact)
     if as_json:
         keys = ("probability", "house_edge", "exact_probability", "exact_house_edge")
         estimates = {name: dict(zip(keys, row, strict=True)) for name, row in figures.items()}
         print_json("result", result.__getstate__() | {"estimates": estimates})
         return
     rows = [
-        [name, percent(chance), f"{exact_chance:.4%}", percent(edge), f"{exact_edge:.4%}"]
+        [name, percent(chance), _exactly(exact_chance), percent(edge), _exactly(exact_edge)]
         for name, (chance, edge, exact_chance, exact_edge) in figures.items()
     ]
     print(Grid(result._caption(), ["Bet", "Probability", "Exact", "House edge", "Exact"], rows).text())
+
+
+def _exactly(share: float | None) -> str:
+    return "-" if share is None else f"{share:.4%}"
 
 
 def odds(
@@ -80,8 +106,7 @@ def odds(
     as_json: AsJson = False,
 ) -> None:
     """Work out exact odds, for a full shoe or what is left of one."""
-    dealing = {name: getattr(game, name) for name in ("cut_card", "last_coup", "burn", "deal", "max_coups")}
-    warn_ignored("exact odds do not depend on how the shoe is dealt", **dealing)
+    game.warn_if_dealt("cut_card", "last_coup", "burn", "deal", "max_coups")
     exact = pb.exact(game.rules(), removed=removed, remaining=remaining)
     shoe = {"rules": exact.rules, "counts": exact.counts}
     if bet is None:
@@ -89,7 +114,8 @@ def odds(
         priced = [name for name in CATALOGUE if name not in unknown]
         if as_json:
             print_json(
-                "odds", shoe | {"bets": {name: _figures(exact, name) for name in priced}, "needs_suits": unknown}
+                "odds",
+                shoe | {"bets": {name: _figures(exact._distribution(name)) for name in priced}, "needs_suits": unknown},
             )
             return
         print(exact._grid(priced).text())
@@ -97,17 +123,16 @@ def odds(
             print(f"\n{name} is left out: it needs suits, and some cards were named without one.")
         return
 
-    chosen = as_bet(bet)
+    found = exact._distribution(chosen := bet_of(bet))
     effects = exact.effects_of_removal(chosen) if sum(exact.counts) > 6 else ()
     if as_json:
-        paytable = [{name: float(value) for name, value in row._asdict().items()} for row in exact.paytable(chosen)]
+        paytable = [{name: float(value) for name, value in row._asdict().items()} for row in paytable_of(found)]
         print_json(
             "paytable",
-            shoe
-            | {"bet": chosen.name, **_figures(exact, chosen.name), "paytable": paytable, "effects_of_removal": effects},
+            shoe | {"bet": chosen.name, **_figures(found), "paytable": paytable, "effects_of_removal": effects},
         )
         return
-    print(exact._grid([chosen]).text(), exact._paytable_grid(chosen).text(), sep="\n\n")
+    print(exact._grid_of([(chosen.name, found)]).text(), paytable_grid(found).text(), sep="\n\n")
     if effects:
         rows = [
             [rank, f"{effect:+.5%}" if left else "-"]
@@ -116,8 +141,8 @@ def odds(
         print("", Grid([], ["Card", "Effect of removal"], rows).text(), sep="\n")
 
 
-def _figures(exact: "pb.Odds", bet: str) -> dict[str, object]:
-    chance, edge, std = exact._summary(bet)
+def _figures(found: Distribution) -> dict[str, object]:
+    chance, edge, std = summary_of(found)
     fractions = {"probability_fraction": str(chance), "house_edge_fraction": str(edge)}
     return {"probability": float(chance), "house_edge": float(edge), "std": std, **fractions}
 
@@ -145,10 +170,10 @@ def count(
     if tags is not None and level is not None:
         raise ValueError("--level works out the tags, so give --tags or --level, not both")
     exact_number("the trigger", trigger or running_count or 0)
-    rules = game.rules()
-    tags = pb.best_tags(bet, 2 if level is None else level, rules) if tags is None else tags
+    rules, counted = game.rules(), bet_of(bet)
+    tags = pb.best_tags(counted, 2 if level is None else level, rules) if tags is None else tags
     with run.arguments() as arguments:
-        study = pb.count(bet, tags, shoes, rules, checkpoint=checkpoint, **arguments)
+        study = pb.count(counted, tags, shoes, rules, checkpoint=checkpoint, **arguments)
     chosen = trigger is not None or running_count is not None
     trigger = trigger if chosen else study.best_trigger
     play = study.at(trigger, running_count=running_count)
@@ -164,6 +189,25 @@ def count(
         print(study)
 
 
+def perfect_play(
+    game: RuleOptions,
+    run: RunOptions,
+    bet: _Bet,
+    shoes: Shoes = 10**5,
+    checkpoint: Checkpoint = None,
+    as_json: AsJson = False,
+) -> None:
+    """Bet whenever the unseen cards favour a bet."""
+    chosen, rules = bet_of(bet), game.rules()
+    with run.arguments() as arguments:
+        study = pb.perfect_play(chosen, shoes, rules, checkpoint=checkpoint, **arguments)
+    if as_json:
+        saved = json.loads(study.to_json())  # which has this format's name
+        print_json("perfect-play", saved | study_fields(study) | vars(study.at()))
+    else:
+        print(study)
+
+
 def report(
     game: RuleOptions,
     run: RunOptions,
@@ -173,12 +217,13 @@ def report(
     shoes: Shoes = 10**7,
 ) -> None:
     """Write one page on a bet's odds and its exposure to counting."""
-    out = out or Path(f"{Path(bet).name}.html")
+    chosen = bet_of(bet)
+    out = out or Path(f"{short_name(bet) if reference(bet) else re.sub('[:, ]+', '_', bet)}.html")
     if out.suffix.lower() not in (".html", ".htm"):
         raise ValueError(f"the report is a web page, so --out must end in .html, as {str(out)!r} does not")
     check_writable(out)
     with run.arguments() as arguments:
-        page = pb.report(bet, game.rules(), shoes=shoes, level=level, **arguments)
+        page = pb.report(chosen, game.rules(), shoes=shoes, level=level, **arguments)
     page.save(out)
     print(f"Wrote {str(out)!r}, with seed {page.seed}.")
 
@@ -187,10 +232,10 @@ def backtest(
     game: RuleOptions,
     run: RunOptions,
     reading: ReadOptions,
-    system: Annotated[str, Argument(help=f"One of {', '.join(_SYSTEMS)}.")],
+    system: Annotated[str, Argument(help=f"One of {', '.join(_SYSTEMS)}; or file.py:name.")],
     bankroll: Annotated[Any, numeric("What a trial starts with.")],
-    on: Annotated[str, Option(help="A bet, follow or oppose.")] = "player",
-    unit: Annotated[Any, numeric("The system's unit.")] = 1,
+    on: Annotated[str | None, Option(help="A bet, follow or oppose; player by default.")] = None,
+    unit: Annotated[Any, numeric("The system's unit; 1 by default.")] = None,
     target: Annotated[Any, numeric("A trial ends when its bankroll reaches this.")] = None,
     coups: Annotated[Any, numeric("A trial ends after this many coups.")] = None,
     limits: Limits = None,
@@ -200,7 +245,12 @@ def backtest(
     as_json: AsJson = False,
 ) -> None:
     """Try a betting system on simulated or recorded shoes."""
-    system = _system_name(system)
+    if (chosen := load(system, pb.systems.System, "a System")) is None:
+        system, on, unit = _system_name(system), "player" if on is None else on, 1 if unit is None else unit
+        chosen = getattr(pb.systems, _SYSTEMS[system])(on=bet_of(on) if ":" in on or reference(on) else on, unit=unit)
+    else:
+        warn_ignored("the system is a file's own", on=on, unit=unit)
+        on = unit = None
     if out:
         picture_kind(out)
         check_writable(out)
@@ -210,7 +260,6 @@ def backtest(
     rules = game.rules(recorded.rules if recorded else None)
     terms = {"bankroll": bankroll, "target": target, "coups": coups, "limits": limits}
     with run.arguments() as arguments:
-        chosen = getattr(pb.systems, _SYSTEMS[system])(on=on, unit=unit)
         found = pb.backtest(chosen, trials, rules=rules, records=recorded, **terms, **arguments)
     if out:
         save_figure(found.plot(), out)

@@ -17,7 +17,8 @@ import typer
 
 from .._support.display import printable
 from .._version import __version__
-from . import analyses, files, sitting
+from . import analyses, files, sheets, sitting, watching
+from .loading import users_line
 from .options import with_groups
 
 _SLIPS = (TypeError, ValueError, LookupError, AttributeError, NameError, AssertionError, ZeroDivisionError)
@@ -47,11 +48,15 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_mar
 for _command in (
     analyses.simulate,
     analyses.odds,
+    sheets.par_sheet,
+    sheets.known_cards,
     analyses.count,
+    analyses.perfect_play,
     analyses.report,
     analyses.backtest,
     analyses.streaks,
     sitting.table,
+    watching.watch,
     files.roads,
     files.deal,
     files.audit,
@@ -97,6 +102,8 @@ def _unwind(number: int, _: object) -> NoReturn:
 
 
 def _cause(error: Exception) -> str:
+    if where := users_line(error):
+        return f"{where}: {_named(error)}"
     if isinstance(error, typer.TyperException):
         return error.format_message()
     if isinstance(error, OSError):
@@ -108,10 +115,14 @@ def _cause(error: Exception) -> str:
     package = frame.f_globals.get("__name__", "").partition(".")[0]
     if package == "puntobanco" and linecache.getline(frame.f_code.co_filename, line).lstrip().startswith("raise "):
         return str(error)
-    cause = " ".join(f"{type(error).__name__}: {error}".split()).rstrip(":.")
+    cause = _named(error)
     if type(error).__module__ == "builtins" and isinstance(error, _SLIPS) and package not in _OUTSIDE:
         return f"a bug in puntobanco: {cause}. Please report it, with the traceback that PYTHONDEVMODE=1 shows."
     return cause
+
+
+def _named(error: Exception) -> str:
+    return " ".join(f"{type(error).__name__}: {error}".split()).rstrip(":.")
 
 
 def _fail(error: Exception, checkpoint: Path | None = None) -> NoReturn:

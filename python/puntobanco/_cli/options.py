@@ -18,7 +18,10 @@ import typer
 from typer import Option
 
 from .._game.rules import Rules, as_rules
+from .._odds.bet import Bet
+from .._odds.catalogue import MAKERS, as_bet
 from .._support.extras import require
+from .loading import load, reference
 
 
 def could_be_thousands(text: str) -> bool:
@@ -43,6 +46,24 @@ def number(text: str) -> int | float:
 
 def numbers(text: str) -> list[int | float]:
     return [number(part) for part in re.findall(r"[^\s,\[\]]+", text.replace("−", "-"))]
+
+
+BET_FORMS = "a name such as dragon7, one with a paytable such as lucky6:12,23, or file.py:name"
+
+
+def bet_of(text: str) -> Bet:
+    if own := load(text, Bet, "a Bet"):
+        return as_bet(own)
+    name, colon, paytable = text.partition(":")
+    bet = as_bet(name)
+    if re.search(r"\d,0\d", paytable):
+        raise ValueError(f"the paytable in {text!r} has commas only between its odds: write 1000, and 0.5")
+    return MAKERS[bet.name](numbers(paytable)) if colon else bet
+
+
+def short_name(text: str) -> str:
+    """Of a bet as the command takes it: without its file or its paytable."""
+    return named[1] if (named := reference(text)) else as_bet(text.partition(":")[0]).name
 
 
 def _span(text: str) -> int | float | tuple[int | float, ...]:
@@ -79,7 +100,7 @@ class Group:
 @dataclass
 class RuleOptions(Group):
     preset: Annotated[
-        str | None, Option("--rules", "--preset", help="spain (the default), las_vegas, macau or online.")
+        str | None, Option("--rules", "--preset", help="spain (the default), las_vegas, macau, online or file.py:name.")
     ] = None
     decks: Annotated[Any, numeric("1 to 12.")] = None
     cut_card: Annotated[
@@ -102,10 +123,16 @@ class RuleOptions(Group):
 
     def rules(self, otherwise: Rules | None = None) -> Rules:
         changes = {name: value for name, value in vars(self).items() if value is not None}
-        rules = dataclasses.replace(as_rules(changes.pop("preset", otherwise)), **changes)
+        own = self.preset and load(self.preset, Rules, "a Rules")
+        preset = changes.pop("preset", otherwise)
+        rules = dataclasses.replace(as_rules(own or preset), **changes)
         if rules.variant != "standard":
             warn_ignored(f"the variant {rules.variant} has none", commission=self.commission or None)
         return rules
+
+    def warn_if_dealt(self, *names: str) -> None:
+        """Warns of each of these options that was given to a command that deals no shoe."""
+        warn_ignored("exact odds do not depend on how the shoe is dealt", **{name: vars(self)[name] for name in names})
 
 
 @dataclass

@@ -5,7 +5,7 @@ import io
 import random
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from typing import Annotated, Any
@@ -15,14 +15,14 @@ from typer import Option
 import puntobanco as pb
 
 from .._game.outcomes import WINNER_NAMES
-from .._odds.catalogue import SPANISH, as_bets
+from .._odds.catalogue import SPANISH
 from .._support.arguments import whole_number
 from .._support.display import printable
-from .options import Limits, RuleOptions, Seed, could_be_thousands, numeric, warn_ignored
+from .options import Limits, RuleOptions, Seed, bet_of, could_be_thousands, numeric, short_name, warn_ignored
 from .screen import Screen
 
 _BETS = {"p": "player", "b": "banker", "t": "tie", "e": "tie"} | SPANISH
-_QUIT, _HELP = ("q", "quit", "exit", "salir"), ("?", "h", "help", "ayuda")
+QUIT, HELP = ("q", "quit", "exit", "salir"), ("?", "h", "help", "ayuda")
 _WITHDRAW, _DECLINE = ("withdraw", "retirar"), ("decline", "pass", "paso")
 
 
@@ -31,7 +31,10 @@ def table(
     name: Annotated[str | None, Option(help="Your name at the table.")] = None,
     seat: Annotated[Any, numeric("Your seat, 1 to 12; 1 by default.")] = None,
     chips: Annotated[Any, numeric("The chips that each person brings.")] = 1000,
-    bet: Annotated[list[str] | None, Option(help="A side bet to offer. May be repeated.")] = None,
+    bet: Annotated[
+        list[str] | None,
+        Option(help="A side bet to offer, such as dragon7, lucky6:12,23 or file.py:name. May be repeated."),
+    ] = None,
     limits: Limits = None,
     commission_step: Annotated[Any, numeric("Round the commission up to a multiple of this.")] = None,
     language: Annotated[str, Option(help="es or en.")] = "es",
@@ -39,7 +42,13 @@ def table(
     watch: Annotated[Any, numeric("Watch this many coups, played by automatic bettors.")] = None,
 ) -> None:
     """Sit down at a Spanish table and play."""
-    bets = as_bets([*WINNER_NAMES, *(bet or [])])
+    # By the word that stakes on each. Another paytable for a main bet takes its place.
+    by_word = {name: bet_of(name) for name in WINNER_NAMES}
+    for text in bet or []:
+        if (word := short_name(text).lower()) not in WINNER_NAMES and by_word.get(word) not in (None, bet_of(text)):
+            raise ValueError(f"--bet gives two different bets that would both be typed as {word!r}")
+        by_word[word] = bet_of(text)
+    bets, words = list(by_word.values()), {word: offered.name for word, offered in by_word.items()}
     at = pb.Table(game.rules(), bets=bets, limits=limits, commission_step=commission_step, seed=seed, language=language)
     screen = Screen(at, language)
     if watch is not None:
@@ -49,20 +58,20 @@ def table(
     name = screen.say("you") if name is None else name
     at.sit(name, seat, chips)
     screen.welcome()
-    screen.show("help", bets=", ".join(dict.fromkeys(screen.bet_name(offered.name) for offered in bets)))
-    _sit(at, screen, name, [offered.name for offered in bets], limits)
+    screen.show("help", bets=", ".join(map(screen.bet_name, words)))
+    _sit(at, screen, name, words, limits)
     screen.show("leaves", name=printable(name), chips=f"{at.leave(name):f}")
 
 
-def _sit(at: "pb.Table", screen: Screen, name: str, bets: Sequence[str], limits: Any) -> None:
+def _sit(at: "pb.Table", screen: Screen, name: str, bets: Mapping[str, str], limits: Any) -> None:
     screen.status()
-    for line in _lines():
+    for line in typed_lines():
         order = line.strip().lower()
         try:
-            if order in _QUIT:
+            if order in QUIT:
                 return
-            if order in _HELP:
-                screen.show("help", bets=", ".join(dict.fromkeys(map(screen.bet_name, bets))))
+            if order in HELP:
+                screen.show("help", bets=", ".join(map(screen.bet_name, bets)))
                 continue
             if order in _WITHDRAW:
                 at.withdraw(name)
@@ -80,7 +89,7 @@ def _sit(at: "pb.Table", screen: Screen, name: str, bets: Sequence[str], limits:
             screen.show("broke")
 
 
-def _lines() -> Iterator[str]:
+def typed_lines() -> Iterator[str]:
     """What is typed or piped in, until it ends. Piped lines are shown, so that a transcript reads whole."""
     if sys.stdin is None:
         return
@@ -98,21 +107,21 @@ def _lines() -> Iterator[str]:
     print()
 
 
-def _stakes(order: str, screen: Screen, bets: Sequence[str]) -> dict[str, Decimal]:
+def _stakes(order: str, screen: Screen, bets: Mapping[str, str]) -> dict[str, Decimal]:
     """Such as "banca 20 empate 5". The amount may come first, and may have a decimal comma."""
     words = re.findall(r"[^\s,]+(?:,\d+\b)?", order)
     stakes: dict[str, Decimal] = {}
     for start in range(0, len(words), 2):
         bet, *amounts = sorted(words[start : start + 2], key=lambda word: not word[0].isalpha())
-        bet, amount = _BETS.get(bet, bet), "".join(amounts)
+        bet, amount = bet if bet in bets else _BETS.get(bet, bet), "".join(amounts)
         if (
             bet not in bets
-            or bet in stakes
+            or bets[bet] in stakes
             or not re.fullmatch(r"\d{1,15}([.,]\d+)?", amount)
             or could_be_thousands(amount)
         ):
             raise ValueError(screen.say("unclear", order=repr(order)))
-        stakes[bet] = Decimal(amount.replace(",", "."))
+        stakes[bets[bet]] = Decimal(amount.replace(",", "."))
     return stakes
 
 
