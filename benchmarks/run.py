@@ -18,6 +18,7 @@ import numpy as np
 
 import puntobanco as pb
 import rivals
+from odds import odds
 from timing import Work, against, duration, figure, show
 
 RULES = pb.Rules(cut_card=14, deal="alternate")
@@ -265,7 +266,7 @@ def scaling(bench: Bench) -> None:
 def main() -> None:
     sections = {
         section.__name__: section
-        for section in (engines, rules, shuffles, questions, analyses, cython, overheads, scaling)
+        for section in (engines, rules, shuffles, questions, analyses, odds, cython, overheads, scaling)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(sections)}; by default, all")
