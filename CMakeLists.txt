@@ -68,7 +68,7 @@ endif()
 if(SKBUILD OR PUNTOBANCO_TESTS)
   add_library(puntobanco_analysis STATIC
     csrc/analysis/backtest.cpp csrc/analysis/columns.cpp csrc/analysis/count.cpp csrc/analysis/exact.cpp
-    csrc/analysis/expectation.cpp csrc/analysis/perfect_play.cpp csrc/analysis/streaks.cpp)
+    csrc/analysis/expectation.cpp csrc/analysis/perfect_play.cpp csrc/analysis/streaks.cpp csrc/analysis/walk.cpp)
   target_link_libraries(puntobanco_analysis PUBLIC puntobanco)
 endif()
 

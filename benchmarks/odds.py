@@ -1,4 +1,4 @@
-"""The section `odds`: exact odds given cards, and the long sums for bets on suits."""
+"""The section `odds`: exact odds given cards, rebates, and the long sums for bets on suits."""
 
 import multiprocessing
 import time
@@ -61,6 +61,8 @@ def odds(bench: Any) -> None:
             lambda: pb.exact(given=lambda c: c.player_opening == 5).house_edge("banker"), 1
         ),
         "`known_cards`, four cards in two groups": often(lambda: pb.known_cards([1, 2, 3, 4], ["6 7 8 9"]), 20),
+        "`rebate` of 20% on the banker": often(lambda: pb.rebate("banker", 0.2), 20),
+        "`rebate` of 90%, after 1,000 coups": often(lambda: pb.rebate("banker", 0.9, least_coups=1000), 1),
     }
     timings = against(bench.textbook, works, bench.turns)
     rows = [[name, duration(seconds), figure(ratio), ""] for name, (seconds, ratio) in timings.items()]

@@ -1,4 +1,5 @@
 // Exact odds and expectations.
+#include "analysis/walk.hpp"
 #include "common.hpp"
 
 namespace puntobanco::bindings {
@@ -47,6 +48,14 @@ py::dict ways_by_payout(py::handle given_hands, py::handle given_payouts, py::ha
   return py::cast(ways);
 }
 
+Array<double> total_until_exit(py::handle chances, std::size_t below, py::handle given) {
+  const Array<double> earned = to_array<double>(given, 2, 2);
+  Array<double> totals({earned.shape(0), py::ssize_t(2)}, earned.data());
+  auto* rows = reinterpret_cast<std::array<double, 2>*>(totals.mutable_data());
+  analysis::total_until_exit(to_vector<double>(chances), below, {rows, std::size_t(totals.shape(0))});
+  return totals;
+}
+
 py::object polynomial(int variables, py::handle given_hands, py::handle given_payouts) {
   const Array<u8> hands = to_array<u8>(given_hands, 2, 6);
   const Array<double> payouts = to_array<double>(given_payouts, 1, hands.shape(0));
@@ -74,6 +83,7 @@ void register_odds(py::module_& module) {
   module.def("ways_by_kind", ways_by_kind, "hands"_a, "kinds"_a, "distinct"_a, "counts"_a);
   module.def("ways_by_coup", ways_by_coup, "hands"_a, "counts"_a, "cards"_a);
   module.def("ways_by_payout", ways_by_payout, "hands"_a, "payouts"_a, "column_of"_a, "counts"_a, "cards"_a);
+  module.def("total_until_exit", total_until_exit, "chances"_a, "below"_a, "earned"_a);
   module.def("polynomial", polynomial, "variables"_a, "hands"_a, "payouts"_a);
   module.def("expectations", expectations, "polynomial"_a, "counts"_a, "workers"_a);
 }

@@ -1,4 +1,4 @@
-"""The commands `simulate`, `odds`, `count`, `perfect-play`, `report`, `backtest` and `streaks`."""
+"""The commands `simulate`, `odds`, `count`, `perfect-play`, `backtest` and `streaks`."""
 
 import json
 import re
@@ -35,7 +35,6 @@ from .options import (
     bet_of,
     numbers,
     numeric,
-    short_name,
     warn_ignored,
 )
 from .output import print_json, study_fields
@@ -206,26 +205,6 @@ def perfect_play(
         print_json("perfect-play", saved | study_fields(study) | vars(study.at()))
     else:
         print(study)
-
-
-def report(
-    game: RuleOptions,
-    run: RunOptions,
-    bet: _Bet,
-    out: Annotated[Path | None, Option(help="The HTML file to write. By default, the bet's name.")] = None,
-    level: Annotated[Any, numeric("The largest tag of the count.")] = 2,
-    shoes: Shoes = 10**7,
-) -> None:
-    """Write one page on a bet's odds and its exposure to counting."""
-    chosen = bet_of(bet)
-    out = out or Path(f"{short_name(bet) if reference(bet) else re.sub('[:, ]+', '_', bet)}.html")
-    if out.suffix.lower() not in (".html", ".htm"):
-        raise ValueError(f"the report is a web page, so --out must end in .html, as {str(out)!r} does not")
-    check_writable(out)
-    with run.arguments() as arguments:
-        page = pb.report(chosen, game.rules(), shoes=shoes, level=level, **arguments)
-    page.save(out)
-    print(f"Wrote {str(out)!r}, with seed {page.seed}.")
 
 
 def backtest(

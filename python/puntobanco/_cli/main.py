@@ -17,7 +17,7 @@ import typer
 
 from .._support.display import printable
 from .._version import __version__
-from . import analyses, files, sheets, sitting, watching
+from . import analyses, casino, files, sheets, sitting, watching
 from .loading import users_line
 from .options import with_groups
 
@@ -52,7 +52,8 @@ for _command in (
     sheets.known_cards,
     analyses.count,
     analyses.perfect_play,
-    analyses.report,
+    casino.report,
+    casino.rebate,
     analyses.backtest,
     analyses.streaks,
     sitting.table,

@@ -1,0 +1,56 @@
+"""The commands `report` and `rebate`."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import puntobanco as pb
+
+from .._support.files import check_writable
+from .loading import reference
+from .options import BET_FORMS, AsJson, RuleOptions, RunOptions, Shoes, bet_of, numeric, short_name
+from .output import print_json
+
+_Bet = Annotated[str, Argument(help=f"The bet: {BET_FORMS}.")]
+
+
+def report(
+    game: RuleOptions,
+    run: RunOptions,
+    bet: _Bet,
+    out: Annotated[Path | None, Option(help="The HTML file to write. By default, the bet's name.")] = None,
+    level: Annotated[Any, numeric("The largest tag of the count.")] = 2,
+    shoes: Shoes = 10**7,
+) -> None:
+    """Write one page on a bet's odds and its exposure to counting."""
+    chosen = bet_of(bet)
+    out = out or Path(f"{short_name(bet) if reference(bet) else re.sub('[:, ]+', '_', bet)}.html")
+    if out.suffix.lower() not in (".html", ".htm"):
+        raise ValueError(f"the report is a web page, so --out must end in .html, as {str(out)!r} does not")
+    check_writable(out)
+    with run.arguments() as arguments:
+        page = pb.report(chosen, game.rules(), shoes=shoes, level=level, **arguments)
+    page.save(out)
+    print(f"Wrote {str(out)!r}, with seed {page.seed}.")
+
+
+def rebate(
+    game: RuleOptions,
+    bet: _Bet,
+    rate: Annotated[Any, numeric("The share of a loss that is refunded: 0.2 is 20%.")] = 0.2,
+    stake: Annotated[Any, numeric("On each coup.")] = 1,
+    threshold: Annotated[Any, numeric("The least loss that is refunded.")] = 0,
+    least_coups: Annotated[Any, numeric("The fewest coups that earn the refund.")] = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Work out what a loss rebate is worth to the bettor."""
+    game.warn_if_dealt("cut_card", "last_coup", "burn", "deal", "max_coups")
+    chosen, terms = bet_of(bet), {"rate": rate, "stake": stake, "threshold": threshold, "least_coups": least_coups}
+    offer = pb.rebate(chosen, rules=(rules := game.rules()), **terms)
+    if as_json:
+        figures = {name: getattr(offer, name) for name in ("win", "quit_up", "quit_down", "coups")}
+        print_json("rebate", {"rules": rules, "bet": chosen.name} | terms | figures)
+    else:
+        print(offer)
