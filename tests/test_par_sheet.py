@@ -91,6 +91,15 @@ def test_it_prints_and_pickles():
     assert str(pickle.loads(stored)) == str(sheet)
 
 
+def test_exact_figures_say_that_they_ignore_a_real_shuffle(tmp_path):
+    rules = pb.Rules(shuffle=pb.shuffles.Procedure([pb.shuffles.Riffle(3)]))
+    for work in pb.par_sheet, pb.rebate, lambda bet, rules: pb.known_cards(bets=bet, rules=rules):
+        assert "rest on a perfect shuffle" in str(work("tie", rules=rules))
+        assert "perfect shuffle" not in str(work("tie", rules=None))
+    pb.par_sheet("tie", rules).save(tmp_path / "par.xlsx")
+    assert rows(tmp_path / "par.xlsx", "Summary")["shuffle"][0] == repr(rules.shuffle)
+
+
 def test_what_is_refused(tmp_path):
     with pytest.raises(ValueError, match="at least one"):
         pb.par_sheet([])

@@ -13,11 +13,12 @@ import puntobanco as pb
 from .._game.cards import CODE_OF, NO_CARD, SOME_TEN, SUITLESS, card_name
 from .._game.coups import HANDS, Coups, UnknownError
 from .._game.outcomes import WINNER_LETTERS, WINNER_NAMES
-from .._game.rules import Rules, describe
+from .._game.rules import Rules
 from .._odds.bet import Bet, evaluate
 from .._odds.catalogue import CATALOGUE
 from .._odds.composition import Composition, without_cards
 from .._odds.draws import Draws
+from .._odds.exact import exact_under
 from .._odds.listing import every_coup
 from .._odds.pricing import Pricer
 from .._odds.sweep import UnknownSuitsError
@@ -58,7 +59,7 @@ def watch(
     rules, bets = game.rules(), dict.fromkeys(map(bet_of, [*WINNER_NAMES, *(bet or CATALOGUE)]))
     watched = [_Watched(each, rules) for each in bets]
     shoes = [_Shoe()]  # every state so far, for undo
-    print(f"Rules: {describe(rules)}.", _INSTRUCTIONS, "", _board(shoes[-1], watched, rules), sep="\n", flush=True)
+    print(exact_under(rules), _INSTRUCTIONS, "", _board(shoes[-1], watched, rules), sep="\n", flush=True)
     for line in typed_lines():
         if (order := line.strip().lower()) in QUIT and order != "q":  # which is a queen
             return

@@ -59,8 +59,9 @@ def workbook(rules: Rules, pages: Sequence[Par]) -> bytes:
         summary.row((page.name, "label"), *((f"='{name}'!{cell}", value, style) for cell, value, style in figures))
     summary.row()
     summary.header("Rule", "Value")
-    for field, value in as_fields(rules).items():
-        summary.row((field, "text"), (value if isinstance(value, int | float) else str(value).lower(), "right"))
+    for field in as_fields(rules):
+        value = getattr(rules, field)
+        summary.row((field, "text"), (value if isinstance(value, int | float) else str(value), "right"))
     book.close()
     return content.getvalue()
 
