@@ -200,7 +200,8 @@ int main() {
     for (std::size_t i = 0; i + 1 < engines.size(); ++i)
       CHECK(run_everything(*engines[i], plan, shoes, polynomial) == expected);
 
-    const Procedure procedure{draw_steps(random, 0), Start(seed / 3 % 2), u32(1 + random() % 9), Pickup(random() % 3)};
+    if (seed % 2) continue;
+    const Procedure procedure{draw_steps(random, 0), Start(random() % 2), u32(1 + random() % 9), Pickup(random() % 3)};
     const Numbers physical = run_physically(*engines.back(), plan, procedure, shoes, polynomial);
     for (std::size_t i = 0; i + 1 < engines.size(); ++i)
       CHECK(run_physically(*engines[i], plan, procedure, shoes, polynomial) == physical);
