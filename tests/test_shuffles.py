@@ -319,6 +319,15 @@ def test_exact_odds_and_perfect_play_say_what_they_rest_on():
         assert "shuffle" not in str(figures)
 
 
+def test_the_command_takes_a_procedure_from_a_file(command, tmp_path):
+    (tmp_path / "own.py").write_text(
+        f"from puntobanco import Rules\nfrom puntobanco.shuffles import *\nours = {SLOPPY!r}"
+    )
+    line = ["simulate", "--rules", "own.py:ours", "--shoes", 9, "--seed", 1, "--bet", "tie"]
+    assert pb.Result.from_json(command(*line, "--json").stdout) == pb.simulate(9, SLOPPY, seed=1, bets=["tie"])
+    assert "The exact odds rest on a perfect shuffle." in command(*line).stdout
+
+
 def test_a_run_is_cut_again_only_if_the_cut_does_not_change_the_next_shoe():
     def study(cut, pickup):
         rules = pb.Rules(cut_card=cut, shuffle=dataclasses.replace(HOUSE, pickup=pickup))

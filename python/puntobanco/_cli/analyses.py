@@ -84,13 +84,14 @@ def simulate(
     if as_json:
         keys = ("probability", "house_edge", "exact_probability", "exact_house_edge")
         estimates = {name: dict(zip(keys, row, strict=True)) for name, row in figures.items()}
-        print_json("result", result.__getstate__() | {"estimates": estimates})
+        print_json("result", json.loads(result.to_json()) | {"estimates": estimates})
         return
     rows = [
         [name, percent(chance), _exactly(exact_chance), percent(edge), _exactly(exact_edge)]
         for name, (chance, edge, exact_chance, exact_edge) in figures.items()
     ]
-    print(Grid(result._caption(), ["Bet", "Probability", "Exact", "House edge", "Exact"], rows).text())
+    caption = result._caption() + ["The exact odds rest on a perfect shuffle."] * bool(rules.shuffle)
+    print(Grid(caption, ["Bet", "Probability", "Exact", "House edge", "Exact"], rows).text())
 
 
 def _exactly(share: float | None) -> str:
