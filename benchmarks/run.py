@@ -133,6 +133,17 @@ def shuffles(bench: Bench) -> None:
     rows = [[name, duration(seconds), figure(ratio)] for name, (seconds, ratio) in timings.items()]
     show(f"Real shuffles: `simulate`, on {bench.engine}", ["Procedure", "A shoe", "T"], rows)
 
+    tracked = dict(list(procedures.items())[:2]) | {"`Shelf()`": procedures["`Shelf()`"]}
+    tracked |= {f"`Riffle({times})`, then a cut": sh.Procedure([sh.Riffle(times), sh.Cut()]) for times in (1, 3, 5)}
+    quiet = {"threads": 1, "engine": bench.engine, "progress": False}
+    works = {
+        name: Work(partial(pb.track, dataclasses.replace(RULES, shuffle=procedure), **quiet), 256)
+        for name, procedure in tracked.items()
+    }
+    timings = against(bench.textbook, works, bench.turns)
+    rows = [[name, duration(seconds), figure(ratio)] for name, (seconds, ratio) in timings.items()]
+    show("Real shuffles: `track`", ["Procedure", "A shoe", "T"], rows)
+
 
 def questions(bench: Bench) -> None:
     """Against S, the time of `simulate` for a shoe under the same rules."""

@@ -25,7 +25,9 @@ STUDIES = {
     "backtest": lambda n, **how: pb.backtest(pb.systems.Martingale("banker"), n, bankroll=9, coups=20, **how),
 }
 RESUMABLE = list(STUDIES)[:4]
-every_study = pytest.mark.parametrize("study", STUDIES.values(), ids=STUDIES)
+RIFFLED = pb.Rules(decks=1, shuffle=pb.shuffles.Procedure([pb.shuffles.Riffle()]))
+EVERY_STUDY = STUDIES | {"track": lambda n, **how: pb.track(RIFFLED, n, **how)}
+every_study = pytest.mark.parametrize("study", EVERY_STUDY.values(), ids=EVERY_STUDY)
 
 
 @every_study

@@ -1,7 +1,8 @@
-// The tally, counting, perfect play and streaks.
+// The tally, counting, perfect play, streaks and tracking.
 #include "analysis/count.hpp"
 #include "analysis/perfect_play.hpp"
 #include "analysis/streaks.hpp"
+#include "analysis/track.hpp"
 #include "common.hpp"
 #include "kernels/tally.hpp"
 
@@ -65,6 +66,36 @@ Array<i64> streaks(py::handle given, py::handle workers) {
   return to_ints(runs).reshape({3, kMaxCoups + 1});
 }
 
+Array<u16> rehearse(py::handle given, int packs, py::handle workers) {
+  const Procedure procedure = to_procedure(given.attr("shuffle"));
+  const int cards = to_rules(given).cards();
+  Array<u16> origins({packs, cards});
+  u16* const out = origins.mutable_data();
+  run(workers, [&](Team& team) { analysis::rehearse(procedure, cards, packs, team, out); });
+  return origins;
+}
+
+py::tuple track(py::handle given, py::handle given_links, const std::vector<py::object>& chosen, py::handle workers) {
+  const ShoesArgument shoes(given);
+  const auto* const physical = dynamic_cast<const PhysicalShoes*>(&*shoes);
+  if (!physical || physical->first_turn) throw py::value_error("only the shoes of a procedure can be tracked");
+  const Array<int> rows = to_array<int>(given_links, 2, 6);
+  const auto links = std::make_unique<analysis::Links>(
+      std::span(reinterpret_cast<const analysis::Link*>(rows.data()), std::size_t(rows.shape(0))));
+
+  std::vector<analysis::Choice> choices;
+  std::vector<PayTablesArgument> tables;
+  tables.reserve(chosen.size());
+  for (const py::object& choice : chosen) {
+    const py::object table = choice.attr("table");
+    choices.push_back({to_vector<double>(choice.attr("worth")), field<double>(choice, "edge"),
+                       table.is_none() ? nullptr : &tables.emplace_back(std::vector{table}).tables[0]});
+  }
+  analysis::Tracked found;
+  run(workers, [&](Team& team) { found = analysis::track(*physical, *links, choices, team); });
+  return py::make_tuple(Array<i64>({kGroups, 4}, reinterpret_cast<const i64*>(found.groups.data())), found.bets);
+}
+
 }  // namespace
 
 void register_studies(py::module_& module) {
@@ -73,6 +104,8 @@ void register_studies(py::module_& module) {
   module.def("count", count, "shoes"_a, "tags"_a, "payouts"_a, "table"_a, "workers"_a);
   module.def("perfect_play", perfect_play, "shoes"_a, "polynomial"_a, "parts"_a, "workers"_a);
   module.def("streaks", streaks, "shoes"_a, "workers"_a);
+  module.def("rehearse", rehearse, "rules"_a, "packs"_a, "workers"_a);
+  module.def("track", track, "shoes"_a, "links"_a, "choices"_a, "workers"_a);
 }
 
 }  // namespace puntobanco::bindings

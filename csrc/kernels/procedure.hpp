@@ -53,6 +53,7 @@ inline constexpr u32 kLongestChain = 10000;
 
 // The Philox purposes that follow those of puntobanco/stream.hpp. The basket's is that of the shoe picked up.
 inline constexpr u32 kForSteps = 2, kForBasket = 3;
+inline constexpr u32 kForRehearsal = 4;  // the shuffles that a tracker learns from, which are no seed's
 
 // Throws std::invalid_argument if it is past a limit.
 void check(const Procedure& procedure);

@@ -32,4 +32,5 @@ from ._simulation.result import Result as Result
 from ._simulation.simulate import simulate as simulate
 from ._support.estimate import Estimate as Estimate
 from ._table.table import Round as Round, Table as Table
+from ._tracking.track import Tracking as Tracking, track as track
 from ._version import __version__ as __version__

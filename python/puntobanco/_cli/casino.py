@@ -1,5 +1,7 @@
-"""The commands `report` and `rebate`."""
+"""The commands `report`, `rebate` and `track`."""
 
+import dataclasses
+import json
 import re
 from pathlib import Path
 from typing import Annotated, Any
@@ -10,8 +12,8 @@ import puntobanco as pb
 
 from .._support.files import check_writable
 from .loading import reference
-from .options import BET_FORMS, AsJson, RuleOptions, RunOptions, Shoes, bet_of, numeric, short_name
-from .output import print_json
+from .options import BET_FORMS, AsJson, Checkpoint, RuleOptions, RunOptions, Shoes, bet_of, numeric, short_name
+from .output import print_json, study_fields
 
 _Bet = Annotated[str, Argument(help=f"The bet: {BET_FORMS}.")]
 
@@ -54,3 +56,36 @@ def rebate(
         print_json("rebate", {"rules": rules, "bet": chosen.name} | terms | figures)
     else:
         print(offer)
+
+
+def track(
+    game: RuleOptions,
+    run: RunOptions,
+    rules: Annotated[
+        str | None, Argument(help="Rules that have a procedure, as file.py:name. Or give --rules.")
+    ] = None,
+    bet: Annotated[
+        list[str] | None,
+        Option(help=f"A bet that it may make, in place of player and banker: {BET_FORMS}. May be repeated."),
+    ] = None,
+    shoes: Shoes = 10**4,
+    checkpoint: Checkpoint = None,
+    as_json: AsJson = False,
+) -> None:
+    """Measure what a shuffle gives away to a card tracker."""
+    if rules and game.preset:
+        raise ValueError("give the rules once: as the argument, or with --rules")
+    tracked = dataclasses.replace(game, preset=rules or game.preset).rules()
+    if not tracked.shuffle:
+        raise ValueError(
+            "a perfect shuffle leaves nothing to track. Name rules that have a procedure, as in `puntobanco track "
+            "house.py:rules`, where house.py sets rules = Rules(shuffle=Procedure([Riffle(3), Cut()]))."
+        )
+    bets = [bet_of(text) for text in bet or ("player", "banker")]
+    with run.arguments() as arguments:
+        leak = pb.track(tracked, shoes, bets=bets, checkpoint=checkpoint, **arguments)
+    if as_json:
+        figures = {name: getattr(leak, name) for name in ("neighbours", "guessed", "frequency", "win_per_shoe")}
+        print_json("tracking", json.loads(leak.to_json()) | study_fields(leak) | figures)
+    else:
+        print(leak)

@@ -54,6 +54,7 @@ for _command in (
     analyses.perfect_play,
     casino.report,
     casino.rebate,
+    casino.track,
     analyses.backtest,
     analyses.streaks,
     sitting.table,

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from .._game.coups import Coups
 from .._game.rules import Rules, chain_length
-from .._support.arrays import Array, Bytes, Ints
+from .._support.arrays import Array, Bytes, Floats, Ints
 
 Money: TypeAlias = int | Fraction
 
@@ -89,6 +89,14 @@ class PayTable(NamedTuple):
     rows: Array
     columns: Array
     kinds: Array
+
+
+class Choice(NamedTuple):
+    """A bet that a tracker may make: its mean payout in each cell, and off the top. An outcome bet has no table."""
+
+    worth: Floats
+    edge: float
+    table: PayTable | None
 
 
 class Step(NamedTuple):

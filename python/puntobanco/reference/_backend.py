@@ -3,15 +3,18 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import count as counting, groupby
+from itertools import count as counting, groupby, pairwise
 from math import perm, prod, sqrt
 
 import numpy as np
 
-from .._engines.arguments import FOLLOW, GROUPS, LEAD, Backtest, PayTable, Shoes, Workers, group_of
+from .._engines.arguments import FOLLOW, GROUPS, LEAD, Backtest, Choice, PayTable, Shoes, Workers, group_of
+from .._game.rules import Rules
 from .._support.arrays import Array, Bytes, Floats, Ints
-from ._game import Coup, Outcome, play_shoe, result_of, shoe_of
-from ._stream import cards_behind
+from ._game import Coup, Outcome, gathered, play_shoe, result_of, shoe_of
+from ._shuffles import perform
+from ._stream import FOR_REHEARSAL, FOR_STEPS, cards_behind, words_for
+from ._tracker import Tracker
 from ._trials import Trial as Trial
 
 _SHAPE = (10, 10, 2, 2, 2, 2)
@@ -161,6 +164,57 @@ def streaks(shoes: Shoes, workers: Workers) -> Ints:
             table["PB".index(winner), length] += 1
         table[2, max((length for _, length in runs), default=0)] += 1
     return table
+
+
+def rehearse(rules: Rules, packs: int, workers: Workers) -> Array:
+    """A row for each of some shuffles that no seed deals: the place that each card came from."""
+    assert rules.shuffle
+    steps, places = rules.shuffle.steps, list(range(52 * rules.decks))
+    return np.array([perform(steps, places, words_for(0, pack, FOR_REHEARSAL, 0)) for pack in range(packs)], np.uint16)
+
+
+def _shown(shoe: Shoes) -> tuple[list[int | None], list[int]]:
+    """A played shoe as it is gathered: the cards that a bettor can place; and each card's place in the order that
+    can be watched, which for a basket is that of the deal."""
+    assert shoe.rules.shuffle
+    cards, coups = list(_cards(shoe)), list(_coups(shoe))
+    order = gathered(shoe.rules, cards, shoe.seed, shoe.first)
+    if shoe.rules.shuffle.pickup == "basket":
+        return [None] * len(cards), order
+    face_up = {*range(coups[0].start, coups[-1].start + len(coups[-1].player + coups[-1].banker))}
+    face_up |= {0} if shoe.rules.burn == "first_card" else set()
+    return [cards[position] if position in face_up else None for position in order], list(range(len(cards)))
+
+
+def track(
+    shoes: Shoes, links: Array, choices: Sequence[Choice], workers: Workers
+) -> tuple[Ints, dict[tuple[int, int, int], int]]:
+    """By group: the neighbours kept, the cards dealt, those guessed, and the coups. And the bets made, by group, choice
+    and kind of payout, which for an outcome bet is the cell."""
+    rules, table, bets = shoes.rules, np.zeros((GROUPS, 4), np.int64), Counter[tuple[int, int, int]]()
+    assert rules.shuffle
+    worths = [(dict(zip(_OUTCOMES, choice.worth.tolist(), strict=True)), choice.edge) for choice in choices]
+    tracker = Tracker(rules, links.tolist(), worths)
+    for shoe in shoes.parts(1, workers):
+        if shoe.first % rules.shuffle.change_every == 0:
+            continue
+        group, cards = group_of(rules, shoe.first), list(_cards(shoe))
+        known, places = _shown(shoe._replace(first=shoe.first - 1))
+        places = perform(rules.shuffle.steps, places, words_for(shoe.seed, shoe.first, FOR_STEPS, 0))
+        table[group, 0] += sum(second == first + 1 for first, second in pairwise(places))
+
+        tracker.start(known)
+        if rules.burn == "first_card":
+            tracker.discard(cards[0])
+        for coup in _coups(shoe):
+            if (choice := tracker.choose()) is not None:
+                pays = choices[choice].table
+                bets[group, choice, _kind(pays, coup) if pays else _CELLS[coup.outcome]] += 1
+            for card in cards[coup.start : coup.start + len(coup.player + coup.banker)]:
+                table[group, 1:3] += 1, tracker.guess() == card
+                tracker.see(card)
+            table[group, 3] += 1
+    return table, dict(bets)
 
 
 def trials(shoes: Shoes, test: Backtest, workers: Workers) -> dict[str, Array]:

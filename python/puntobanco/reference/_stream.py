@@ -7,7 +7,7 @@ from .._game.rules import Rules
 STREAM_VERSION = 1
 
 _WORD = 2**32
-FOR_CARDS, FOR_CUT_CARD, FOR_STEPS, FOR_BASKET = range(4)
+FOR_CARDS, FOR_CUT_CARD, FOR_STEPS, FOR_BASKET, FOR_REHEARSAL = range(5)
 
 Words = tuple[int, int, int, int]
 

@@ -1,0 +1,171 @@
+#include "track.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <stdexcept>
+
+namespace puntobanco::analysis {
+namespace {
+
+using namespace kernels;
+
+constexpr double kClearlyBetter = 1e-9;  // so that rounding never decides between two bets
+
+// The bets, laid out as a forecast is.
+class Menu {
+ public:
+  Menu(std::span<const Choice> choices, const Links& links, const Rules& rules) : worths_(choices.size()) {
+    for (std::size_t i = 0; i < choices.size(); ++i) {
+      const std::vector<double>& worth = choices[i].worth;
+      if (worth.size() != kCells) throw std::invalid_argument("a bet needs a worth for each cell");
+      for (std::size_t cell = 0; cell < kCells; ++cell) {
+        worths_[i][(cell % 4 * 4 + cell / 4 % 4) * 100 + cell / 16 % 10 * 10 + cell / 160] = worth[cell];
+        pairs |= worth[cell] != worth[cell / 4 * 4];
+      }
+    }
+    const auto blind = std::make_unique<Forecast>();
+    std::make_unique<Tracker>(links, rules, pairs)->forecast_blind(*blind);
+    for (std::size_t i = 0; i < choices.size(); ++i) shifts_.push_back(choices[i].edge - expected(*blind, i));
+    without_forecast = best(*blind);
+  }
+
+  // The bet with the best expectation, or -1 if none is positive.
+  int best(const Forecast& chances) const {
+    int choice = -1;
+    double most = 0;
+    for (std::size_t i = 0; i < worths_.size(); ++i)
+      if (const double own = expected(chances, i) + shifts_[i]; own > most + kClearlyBetter)
+        choice = int(i), most = own;
+    return choice;
+  }
+
+  bool pairs = false;  // whether any bet reads them
+  int without_forecast;
+
+ private:
+  double expected(const Forecast& chances, std::size_t choice) const {
+    double sums[8] = {};
+    for (std::size_t at = 0, end = pairs ? kCells : kCells / 4; at < end; at += 8)
+      for (std::size_t i = 0; i < 8; ++i) sums[i] += chances[at + i] * worths_[choice][at + i];
+    return std::accumulate(sums, sums + 8, 0.0);
+  }
+
+  std::vector<Forecast> worths_;
+  std::vector<double> shifts_;  // which make a blind forecast give the exact edge
+};
+
+class Tracking : public Accumulator {
+ public:
+  Tracking(const PhysicalShoes& shoes, const Engine& engine, const Links& links, std::span<const Choice> choices,
+           const Menu& menu, Tracked& total)
+      : shoes_(shoes),
+        engine_(engine),
+        choices_(choices),
+        menu_(menu),
+        total_(total),
+        croupier_(shoes, engine),
+        shuffler_(engine),
+        tracker_(links, shoes.plan.rules, menu.pairs),
+        kinds_(choices.size()) {}
+
+  Lanes take(const Batch& batch) override {
+    for (std::size_t i = 0; i < choices_.size(); ++i)
+      if (choices_[i].table)
+        kinds_[i].resize(kEntries), engine_.classify(shoes_.plan, batch, *choices_[i].table, kinds_[i].data());
+    for (int lane = 0; lane < batch.shoes; ++lane)
+      if (batch.ids[lane].number % shoes_.chain_length) recall(batch.ids[lane]), bet(batch, lane);
+    return 0;
+  }
+
+  void merge() override {
+    for (std::size_t at = 0; at < kGroups; ++at) {
+      Tracked::Group &all = total_.groups[at], own = own_.groups[at];
+      all = {all.neighbours + own.neighbours, all.cards + own.cards, all.guessed + own.guessed, all.coups + own.coups};
+    }
+    for (const auto& [key, bets] : own_.bets) total_.bets[key] += bets;
+  }
+
+ private:
+  // Tells the tracker what the shoe before this one showed, and counts the neighbours that this one has kept.
+  void recall(ShoeId id) {
+    const Plan& plan = shoes_.whole;
+    const Pickup pickup = shoes_.procedure.pickup;
+    const int size = plan.rules.cards();
+    croupier_.bring(before_, {id.number - 1});
+    const Card* const cards = before_.pile.top();
+
+    // A basket hides where the cards went. Its mixing counts as part of the shuffle.
+    Card shown[kMaxCards];
+    u16 places[kMaxCards], origins[kMaxCards];
+    std::fill_n(shown, size, kNoCard), std::iota(places, places + size, 0);
+    if (pickup == Pickup::basket) {
+      gather(plan, pickup, before_.id, cards, places);
+    } else {
+      if (plan.rules.burn == kBurnByFirstCard) shown[0] = cards[0];
+      replay(plan, before_.id, cards,
+             [&](const Coup& coup, int start) { std::copy_n(cards + start, coup.cards(), shown + start); });
+      gather(plan, pickup, before_.id, cards, shown);
+    }
+    tracker_.start({shown, std::size_t(size)});
+
+    shuffler_.trace(shoes_.procedure.steps, detail::generator_for(plan.seed, id, kForSteps), origins, size);
+    u64& neighbours = own_.groups[std::size_t(shoes_.group_of(id))].neighbours;
+    for (int at = 1; at < size; ++at) neighbours += places[origins[at]] == places[origins[at - 1]] + 1;
+  }
+
+  void bet(const Batch& batch, int lane) {
+    const int group = shoes_.group_of(batch.ids[lane]);
+    Tracked::Group& sums = own_.groups[std::size_t(group)];
+    const LaneCoups coups(batch, lane);
+    if (shoes_.plan.rules.burn == kBurnByFirstCard) tracker_.discard(batch.cards[lane]);
+    for (int coup = 0; coup < coups.count; ++coup) {
+      const int choice = tracker_.forecast(forecast_) ? menu_.best(forecast_) : menu_.without_forecast;
+      const int start = coups.starts[coup], cell = cell_of(coups.codes[coup]), cards = Outcome::of_cell(cell).cards();
+      if (choice >= 0) {
+        const std::vector<u32>& kinds = kinds_[std::size_t(choice)];
+        ++own_.bets[{group, choice, kinds.empty() ? u32(cell) : kinds[std::size_t(start / 4 * batch.lanes + lane)]}];
+      }
+      for (int position = start; position < start + cards; ++position) {
+        const Card card = batch.cards[position * batch.lanes + lane];
+        sums.guessed += tracker_.guess() == card;
+        tracker_.see(card);
+      }
+      sums.cards += u64(cards), ++sums.coups;
+    }
+  }
+
+  const PhysicalShoes& shoes_;
+  const Engine& engine_;
+  std::span<const Choice> choices_;
+  const Menu& menu_;
+  Tracked &total_, own_;
+  Croupier croupier_;
+  Shuffler shuffler_;
+  HeldShoe before_;
+  Tracker tracker_;
+  Forecast forecast_;
+  std::vector<std::vector<u32>> kinds_;
+};
+
+}  // namespace
+
+Tracked track(const PhysicalShoes& shoes, const Links& links, std::span<const Choice> choices, Team& team) {
+  Tracked total;
+  const Menu menu(choices, links, shoes.plan.rules);
+  drive(shoes, {Reads::suits, kMaxLanes}, team,
+        [&] { return std::make_unique<Tracking>(shoes, team.engine, links, choices, menu, total); });
+  return total;
+}
+
+void rehearse(const Procedure& procedure, int cards, int packs, Team& team, u16* origins) {
+  team.run(u64(packs), [&](Team::Worker& worker) {
+    const auto shuffler = std::make_unique<Shuffler>(team.engine);
+    while (const auto pack = worker.next()) {
+      shuffler->trace(procedure.steps, detail::generator_for(0, {*pack}, kForRehearsal), origins + *pack * u64(cards),
+                      cards);
+      worker.advance(1);
+    }
+  });
+}
+
+}  // namespace puntobanco::analysis

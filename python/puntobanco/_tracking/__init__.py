@@ -1,0 +1,1 @@
+"""What a shuffle procedure leaks to a bettor who wrote down the last shoe."""

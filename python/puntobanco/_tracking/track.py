@@ -1,0 +1,226 @@
+"""`track`, and what it finds."""
+
+from collections.abc import Iterable, Sequence
+from concurrent.futures import Executor
+from fractions import Fraction
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+
+from .._dealing.deal import deal
+from .._engines.arguments import GROUPS, Choice, Shoes, Workers
+from .._game.outcomes import CELLS
+from .._game.rules import Rules, RulesLike, chain_length, most_coups
+from .._odds.bet import Bet
+from .._odds.catalogue import BetLike, as_bets
+from .._odds.listing import possible_cells
+from .._odds.payoff import Payoff, payoff_of
+from .._running.loop import run_job
+from .._running.run import PathLike, ProgressLike, SeedLike, plan_run
+from .._running.study import Provenance, Study, check_summaries
+from .._support.arrays import Array
+from .._support.display import Grid, counted
+from .._support.documents import counts, digits, field
+from .._support.estimate import Estimate, percent, ratio, scatter_of
+from .._support.public import public
+from .links import links_of
+
+_TRACKER = 1  # its version. Another would bet otherwise, so their studies must not add
+_PARTS = 10**18  # of a unit
+_MOST_SHOES = 10**12
+_MOST_BETS = 64
+_COUNTS = ("shoes", "neighbours", "cards", "guessed", "coups", "bets")
+
+
+@public
+class Tracking(Study):
+    """What a tracker got from the shoes that follow another. `track` makes it.
+
+    Its four figures are `Estimate`s, whose error bars take the chain as the unit. It adds, compares and saves as
+    a `Result` does.
+
+    >>> import puntobanco as pb
+    >>> from puntobanco import shuffles as sh
+    >>> rules = pb.Rules(shuffle=sh.Procedure([sh.Cut()]))
+    >>> both = pb.track(rules, 8, seed=1) + pb.track(rules, 8, seed=1, first_shoe=8)
+    >>> both == pb.Tracking.from_json(pb.track(rules, 16, seed=1).to_json())
+    True
+    """
+
+    _FORMAT = "puntobanco-tracking"
+    _totals: dict[str, Array]  # of Python's integers, by group: the counts, and what was "won" in parts
+
+    @property
+    def neighbours(self) -> Estimate:
+        """The share of adjacent cards that are still adjacent and in order. A basket counts as part of the shuffle."""
+        return self._ratio(self._totals["neighbours"], self._totals["shoes"] * (52 * self.rules.decks - 1))
+
+    @property
+    def guessed(self) -> Estimate:
+        """The share of the coups' cards that the tracker named, rank and suit, before they were shown."""
+        return self._ratio(self._totals["guessed"], self._totals["cards"])
+
+    @property
+    def frequency(self) -> Estimate:
+        """The share of coups that it bet on."""
+        return self._ratio(self._totals["bets"], self._totals["coups"])
+
+    @property
+    def win_per_shoe(self) -> Estimate:
+        """What its one-unit bets were paid. A better tracker could win more."""
+        return self._ratio(self._totals["won"] * Fraction(1, _PARTS), self._totals["shoes"])
+
+    def _ratio(self, tops: Array, bottoms: Array) -> Estimate:
+        return ratio(tops.sum(), bottoms.sum(), int(np.count_nonzero(bottoms)), scatter_of(tops, bottoms))
+
+    def _added(self, other: Self) -> dict[str, Array]:
+        return {name: column + other._totals[name] for name, column in self._totals.items()}
+
+    def _counted_the_same(self, other: Self) -> bool:
+        same = all(np.array_equal(column, other._totals[name]) for name, column in self._totals.items())
+        return same and self._question["payoffs"] == other._question["payoffs"]
+
+    def _fields(self) -> dict[str, Any]:
+        table = {name: self._totals[name].tolist() for name in _COUNTS} | {"won": list(map(str, self._totals["won"]))}
+        return self._question | {"coups": self._totals["coups"].sum(), "cautions": self._cautions(), "by_group": table}
+
+    @classmethod
+    def _read(cls, document: dict[str, Any], provenance: Provenance) -> Self:
+        question = {
+            name: field(document, name, kind) for name, kind in [("bet", list), ("payoffs", list), ("tracker", int)]
+        }
+        table = field(document, "by_group", dict)
+        totals = {name: counts(table, name, GROUPS).astype(object) for name in _COUNTS}
+        totals["won"] = np.array([digits({"won": won}, "won") for won in field(table, "won", list)], object)
+        if len(totals["won"]) != GROUPS or not all(type(name) is str for name in question["bet"] + question["payoffs"]):
+            raise ValueError("its bets or their winnings are damaged")
+        study, rules = cls(provenance, question, totals), provenance.rules
+        most = {
+            "neighbours": totals["shoes"] * (52 * rules.decks - 1),
+            "coups": totals["shoes"] * most_coups(rules),
+            "cards": totals["coups"] * 6,
+            "guessed": totals["cards"],
+            "bets": totals["coups"],
+        }
+        if not np.array_equal(totals["shoes"], _following(study)) or any((totals[n] > most[n]).any() for n in most):
+            raise ValueError("its shoes cannot have given its counts")
+        check_summaries(document, coups=totals["coups"].sum())
+        return study
+
+    def _cautions(self) -> list[str]:
+        few = 0 < (bets := self._totals["bets"].sum()) < 1000
+        return self._few_chains() + [f"The win rests on only {counted(bets, 'bet')}, so its error bar is rough."] * few
+
+    def __repr__(self) -> str:
+        return f"<Tracking: {self._covering()}, {self._seed_words()}>"
+
+    def _grid(self) -> Grid:
+        caption = [
+            f"A tracker who bets one unit on {' or '.join(self._question['bet'])}. A better one could win more.",
+            self._run_words(),
+            f"Measured on the {self._totals['shoes'].sum():,} that follow another. ± is one standard error.",
+            *self._cautions(),
+        ]
+        row = [*map(percent, (self.neighbours, self.guessed, self.frequency)), str(self.win_per_shoe)]
+        return Grid(caption, ["Neighbours kept", "Cards guessed", "Frequency", "Win a shoe"], [row], labels=0)
+
+
+def _following(study: Study) -> Array:
+    """By group, the shoes that are not the first of their chain."""
+    length, shoes = chain_length(study.rules), study._group_sizes().astype(object)
+    for _, first, size in study.ranges:
+        start, end = -(-first // length), -(-(first + size) // length)  # the chains that begin in the range
+        shoes -= [len(range(start + (group - start) % GROUPS, end, GROUPS)) for group in range(GROUPS)]
+    return shoes
+
+
+def track(
+    rules: RulesLike,
+    shoes: int | float = 10**4,
+    *,
+    bets: Iterable[BetLike] | BetLike = ("player", "banker"),
+    checkpoint: PathLike | None = None,
+    seed: SeedLike = None,
+    first_shoe: int = 0,
+    threads: int | None = None,
+    engine: str = "auto",
+    progress: ProgressLike = None,
+    executor: Executor | None = None,
+) -> Tracking:
+    """Measures what a shuffle procedure gives away to a bettor who wrote down the last shoe.
+
+    The tracker knows the procedure and the cards that were shown face up, and nothing else. Before each coup it
+    forecasts the cards, and puts one unit on the best bet if that is favourable. It is paid by the cards dealt, so its
+    win is a floor under the leak.
+
+    Args:
+        rules: With a procedure as their `shuffle`.
+        shoes: How many to deal. The first after each change of cards follows no other, and is not measured.
+        bets: Up to 64 that it may choose from. It forecasts totals, third cards drawn and pairs, so a bet that reads
+            more is judged by its mean payout on each such outcome.
+        checkpoint: This and the rest are those of `simulate`.
+
+    Returns:
+        A `Tracking`.
+
+    Raises:
+        ValueError: If no shoe follows another under these rules, or if a bet reads the suits of third cards.
+
+    >>> import puntobanco as pb
+    >>> from puntobanco import shuffles as sh
+    >>> leak = pb.track(pb.Rules(shuffle=sh.Procedure([sh.Riffle(), sh.Cut()])), 200, seed=1)
+    >>> round(leak.neighbours.value, 1), leak.win_per_shoe.value > 5
+    (0.5, True)
+    """
+    run = plan_run(shoes, rules, seed, first_shoe, threads, engine, progress, executor, most=_MOST_SHOES)
+    rules, listed = run.shoes.rules, as_bets(bets)
+    if not rules.shuffle:
+        raise ValueError(
+            "these rules shuffle perfectly, so no shoe follows another and there is nothing to track. Give them a "
+            "procedure, such as Rules(shuffle=shuffles.Procedure([shuffles.Riffle(3), shuffles.Cut()]))."
+        )
+    if rules.shuffle.change_every == 1:
+        raise ValueError("with change_every=1 no shoe follows another, so there is nothing to track. Raise it.")
+    if not 1 <= len(listed) <= _MOST_BETS:
+        raise ValueError(f"bets must have from 1 to {_MOST_BETS} bets to choose from, not {len(listed)}")
+    payoffs = [payoff_of(bet, rules) for bet in listed]
+    question = {"bet": [bet.name for bet in listed], "payoffs": [p.fingerprint for p in payoffs], "tracker": _TRACKER}
+    choices, payouts = zip(*map(_choice, listed, payoffs), strict=True)
+    return run_job(partial(_track, question, links_of(rules), choices, payouts), run, checkpoint)
+
+
+def _choice(bet: Bet, payoff: Payoff) -> tuple[Choice, dict[int, Fraction]]:
+    """And what it pays, by cell or by kind."""
+    edge = float(payoff.off_the_top.mean)
+    if payoff.domain == "outcome":
+        worth, cells = np.zeros(CELLS), possible_cells()
+        worth[cells] = np.take(payoff.floats, payoff.kinds)
+        worth = np.where(np.isin(np.arange(CELLS), cells), worth, worth[np.arange(CELLS) // 4 * 4])
+        return Choice(worth, edge, None), {
+            int(cell): payoff.payouts[kind] for cell, kind in zip(cells, payoff.kinds, strict=True)
+        }
+    # Each cell has one more coup that pays the mean, so that one which was never met is nothing special.
+    coups = deal(2**15 // payoff.rules.decks, Rules(decks=payoff.rules.decks), seed=0)._under(payoff.rules)
+    worth = (np.bincount(coups._cells, bet.pays(coups), CELLS) + edge) / (np.bincount(coups._cells, None, CELLS) + 1)
+    return Choice(worth, edge, payoff.table), dict(enumerate(payoff.payouts))
+
+
+def _track(
+    question: dict[str, Any],
+    links: Array,
+    choices: Sequence[Choice],
+    payouts: Sequence[dict[int, Fraction]],
+    shoes: Shoes,
+    workers: Workers,
+) -> Tracking:
+    table, made = workers.backend.track(shoes, links, choices, workers)
+    totals = dict(zip(("neighbours", "cards", "guessed", "coups"), table.T.astype(object), strict=True))
+    totals["bets"], totals["won"] = np.zeros((2, GROUPS), object)
+    parts = {key: round(payouts[key[0]][key[1]] * _PARTS) for key in {(choice, kind) for _, choice, kind in made}}
+    for (group, choice, kind), bets in made.items():
+        totals["bets"][group] += bets
+        totals["won"][group] += bets * parts[choice, kind]
+    study = Tracking(Provenance.of(shoes, workers), question, totals)
+    totals["shoes"] = _following(study)
+    return study
