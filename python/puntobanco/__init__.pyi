@@ -3,7 +3,7 @@ from ._betting.backtest import backtest as backtest
 from ._betting.streaks import Streaks as Streaks, streaks as streaks
 from ._betting.trials import Replay as Replay, Trials as Trials
 from ._casino.rebate import Rebate as Rebate, rebate as rebate
-from ._counting.count import Columns as Columns, CountStudy as CountStudy, count as count
+from ._counting.count import CountStudy as CountStudy, count as count
 from ._counting.perfect import PerfectPlay as PerfectPlay, perfect_play as perfect_play
 from ._counting.play import Play as Play
 from ._counting.report import Report as Report, report as report
@@ -30,6 +30,7 @@ from ._running.run import engines as engines
 from ._running.study import ShoeRange as ShoeRange
 from ._simulation.result import Result as Result
 from ._simulation.simulate import simulate as simulate
+from ._support.arrays import Columns as Columns
 from ._support.estimate import Estimate as Estimate
 from ._table.table import Round as Round, Table as Table
 from ._tracking.track import Tracking as Tracking, track as track

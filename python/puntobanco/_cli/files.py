@@ -53,6 +53,7 @@ class ReadOptions(Group):
     skip_other_rows: Annotated[
         bool | None, Option("--skip-other-rows", help="Skip rows that have no winner, and list them.")
     ] = None
+    decimal: Annotated[str | None, Option(help="The stakes' decimal mark: . or ,")] = None
 
     def read(self, path: Path, tell: bool = True) -> "pb.Records":
         given = {name: value for name, value in vars(self).items() if value is not None}
@@ -83,7 +84,9 @@ def _as_options(message: str) -> str:
 
     message = message.replace("skip_other_rows=True", "--skip-other-rows")
     return re.sub(
-        r"\b(sheet|encoding|separator)=(?=')", r"--\1 ", re.sub(r"\b(winners|columns)=\{(.*?)\}", pairs, message)
+        r"\b(sheet|encoding|separator|decimal)=(?=')",
+        r"--\1 ",
+        re.sub(r"\b(winners|columns)=\{(.*?)\}", pairs, message),
     )
 
 

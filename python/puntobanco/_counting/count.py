@@ -19,7 +19,7 @@ from .._running.loop import run_job
 from .._running.run import PathLike, ProgressLike, SeedLike, plan_run
 from .._running.study import Provenance
 from .._support.arguments import Number, exact_number, whole_number
-from .._support.arrays import Array, Floats, Ints
+from .._support.arrays import Columns, Floats, Ints
 from .._support.display import Grid
 from .._support.documents import field, fraction, real
 from .._support.public import public
@@ -32,16 +32,6 @@ _NO_BET = -(2**40)
 _SUMS = ("coups", "won")
 _MOST_PAYOUTS = 65_535
 _MOST_COUNTS = 2048  # each running count that occurs takes about half a megabyte
-
-
-@public
-class Columns(dict[str, Array]):
-    """Equally long arrays, by key or as attributes. pandas, Polars and pyarrow take it as a table."""
-
-    def __getattr__(self, name: str) -> Array:
-        if name not in self:
-            raise AttributeError(f"there is no column {name!r}: there are {', '.join(self)}")
-        return self[name]
 
 
 @public

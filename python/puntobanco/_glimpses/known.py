@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from .._counting.count import Columns
 from .._game.cards import CardsLike, Rank
 from .._game.outcomes import WINNER_NAMES
 from .._game.rules import Rules, RulesLike, as_rules
@@ -23,7 +22,7 @@ from .._odds.given import ANY_CARD, Given, card_set, in_places, set_words
 from .._odds.pricing import Pricer
 from .._running.progress import Meter
 from .._support.arguments import is_number, items, shown, whole_number
-from .._support.arrays import frozen
+from .._support.arrays import Columns, frozen
 from .._support.display import Grid, Tabulated
 from .._support.public import public
 

@@ -8,6 +8,7 @@ from itertools import pairwise
 from .._game.coups import HANDS
 from .._support.arguments import shown
 from .rows import Reading, RecordError, Row
+from .wagers import find_wagers
 from .words import NOT_THE_WINNER, SHEET_ERROR, Unreadable, hand, plain
 
 # Columns of our own files that the cards imply.
@@ -15,7 +16,7 @@ _DERIVED = {"", "natural", *(f"{hand}_{what}" for hand in HANDS for what in ("dr
 _MOST_LISTED = 30
 
 
-class Columns:
+class Header:
     """Gives out the roles, or refuses with the argument that would."""
 
     def __init__(self, header: Row, sample: Sequence[Row], reading: Reading) -> None:
@@ -26,6 +27,7 @@ class Columns:
                 if cell.strip():
                     column.append(cell)
 
+        self.wagers: dict[int, tuple[str, str]] = {}
         self.roles = self._named()
         has_cards = self._find_cards()
         if "winner" not in self.roles:
@@ -35,14 +37,19 @@ class Columns:
         self.whole_shoes = runs and not {"shoe", "coup"} <= {*self.roles}
         if self.whole_shoes:
             self.roles = {role: index for role, index in self.roles.items() if role in ("shoe", "winner")}
-        elif not {"shoe", "coup"} & self.roles.keys() and "shoe" not in reading.names.given:
-            self._ask_for_the_shoe(len(sample))
+        else:
+            chosen = {role: self.roles.pop(role) for role in ("bet", "stake") if role in self.roles}
+            used = {*self.roles.values(), *chosen.values()}
+            unused = {index: cells for index, cells in enumerate(self._held) if index not in used}
+            self.wagers = find_wagers(self._names, unused, chosen, reading)
+            if not {"shoe", "coup"} & self.roles.keys() and "shoe" not in reading.names.given:
+                self._ask_for_the_shoe(len(sample))
         if unread := [shown(name.strip()) for name, _ in self._unused() if plain(name) not in _DERIVED]:
             more = f" and {len(unread) - _MOST_LISTED:,} more" * (len(unread) > _MOST_LISTED)
             reading.notes.append(f"these columns are not read: [{', '.join(unread[:_MOST_LISTED])}]{more}")
 
     def _unused(self) -> list[tuple[str, list[str]]]:
-        used = set(self.roles.values())
+        used = {*self.roles.values(), *self.wagers}
         return [column for index, column in enumerate(zip(self._names, self._held, strict=True)) if index not in used]
 
     def _named(self) -> dict[str, int]:

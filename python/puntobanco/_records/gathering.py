@@ -48,21 +48,33 @@ def gather(
     long_hands: LongHands,
     notes: list[str],
     rules: Rules | None = None,
+    by_wager: bool = False,
 ) -> Records:
-    """`columns` are by role, and "line". "shoe" is a place in `names`. A blank shoe, coup or total is -1."""
+    """`columns` are by role, and "line". "shoe" is a place in `names`. A blank shoe, coup or total is -1.
+
+    With `by_wager`, a coup may have several rows. Columns named "cell …" are kept for every row, to be read as wagers.
+    """
     lines = columns["line"]
     if "coup" in columns and columns["coup"].min() < 0:
         raise RecordError(
             int(lines[columns["coup"].argmin()]), 'the coup has no number. Fill it in, or use columns={"coup": None}'
         )
-    shoe = _filled_down(columns.pop("shoe"), lines) if "shoe" in columns else _by_restarts(columns)
+    shoe = _filled_down(columns.pop("shoe"), lines) if "shoe" in columns else _by_restarts(columns, by_wager)
 
-    order = _order(shoe, columns.get("coup"), lines, names)
+    order = _order(shoe, columns.get("coup"), lines, names, by_wager)
     if order is not None:
         notes.append("the rows were out of order, and are read in the order of their shoe and coup numbers")
         shoe, columns = shoe[order], {role: column[order] for role, column in columns.items()}
-        moved_to = np.argsort(order)
-        long_hands = {(int(moved_to[row]), side): cards for (row, side), cards in long_hands.items()}
+    wagers = {role: columns.pop(role) for role in [*columns] if role.startswith("cell ")}
+    if wagers:
+        first = _first_of_each_coup(shoe, columns, notes) if by_wager else np.ones(len(shoe), bool)
+        wagers |= {"line": columns["line"], "row": np.cumsum(first) - 1}
+        shoe, columns = shoe[first], {role: column[first] for role, column in columns.items()}
+    if long_hands:
+        row_of = {line: row for row, line in enumerate(columns["line"].tolist())}
+        long_hands = {
+            (row_of[lines[row]], side): cards for (row, side), cards in long_hands.items() if lines[row] in row_of
+        }
     bounds = np.append(np.flatnonzero(np.diff(shoe, prepend=-1)), len(shoe))
     labels = [names[place] if names else place + 1 for place in shoe[bounds[:-1]].tolist()]
     if "coup" in columns and len(gaps := np.flatnonzero((np.diff(columns["coup"]) > 1) & (np.diff(shoe) == 0))):
@@ -82,7 +94,26 @@ def gather(
         notes.append("there is no winner column, so the winners are those of the cards")
     else:
         raise RecordError(None, "it has neither winners nor cards")
-    return Records(split(results, bounds.tolist()), labels, coups, rules, notes, columns, long_hands, "a coup a row")
+    layout = "a wager a row" if by_wager else "a coup a row"
+    return Records(
+        split(results, bounds.tolist()), labels, coups, rules, notes, columns, long_hands, layout, None, wagers or None
+    )
+
+
+def _first_of_each_coup(shoe: Array, columns: Mapping[str, Array], notes: list[str]) -> Array:
+    """Which of the sorted rows start a coup. The others must tell of the same one."""
+    if "coup" not in columns:
+        notes.append("no column is known as the coup, so each row is read as a coup of its own")
+        return np.ones(len(shoe), bool)
+    again = (np.diff(shoe) == 0) & (np.diff(columns["coup"]) == 0)
+    for role in sorted(columns.keys() - {"line"}):
+        column = columns[role].reshape(len(shoe), -1)
+        if (differs := again & (column[1:] != column[:-1]).any(axis=1)).any():
+            row = int(differs.argmax())
+            cause = f"coup {columns['coup'][row]} is also on line {columns['line'][row]}, where its {role} differs"
+            remedy = 'Correct one. If shoes share a number, as from day to day, give columns={"shoe": None}'
+            raise RecordError(int(columns["line"][row + 1]), f"{cause}. {remedy}")
+    return np.append(True, ~again)
 
 
 def _filled_down(shoe: Array, lines: Array) -> Array:
@@ -92,12 +123,12 @@ def _filled_down(shoe: Array, lines: Array) -> Array:
     return shoe if shoe.min() >= 0 else shoe[np.maximum.accumulate(np.where(shoe < 0, 0, np.arange(len(shoe))))]
 
 
-def _by_restarts(columns: Mapping[str, Array]) -> Array:
+def _by_restarts(columns: Mapping[str, Array], by_wager: bool) -> Array:
     """With no shoe column, a shoe starts wherever the coups' numbers do."""
     if "coup" not in columns:
         return np.zeros(len(columns["line"]), np.int64)
     coup = columns["coup"]
-    restarts = np.append(False, coup[1:] <= coup[:-1])
+    restarts = np.append(False, coup[1:] < coup[:-1] if by_wager else coup[1:] <= coup[:-1])
     if (unclear := restarts & ((coup > 1) | np.append(False, coup[1:] == coup[:-1]))).any():
         raise RecordError(
             int(columns["line"][unclear.argmax()]),
@@ -107,7 +138,7 @@ def _by_restarts(columns: Mapping[str, Array]) -> Array:
     return np.cumsum(restarts)
 
 
-def _order(shoe: Array, coup: Array | None, lines: Array, names: Sequence[Label]) -> Array | None:
+def _order(shoe: Array, coup: Array | None, lines: Array, names: Sequence[Label], by_wager: bool) -> Array | None:
     """How to sort the rows, or None if they are in order. Shoes stay in the order in which they first appear."""
     steps = np.diff(shoe)
     if coup is None:
@@ -120,10 +151,10 @@ def _order(shoe: Array, coup: Array | None, lines: Array, names: Sequence[Label]
                 'day, also give columns={"shoe": None}',
             )
         return None
-    if ((steps > 0) | ((steps == 0) & (np.diff(coup) > 0))).all():
+    if ((steps > 0) | ((steps == 0) & (np.diff(coup) >= (0 if by_wager else 1)))).all():
         return None
     order = np.lexsort((coup, shoe))
-    if (twice := (np.diff(shoe[order]) == 0) & (np.diff(coup[order]) == 0)).any():
+    if not by_wager and (twice := (np.diff(shoe[order]) == 0) & (np.diff(coup[order]) == 0)).any():
         first, second = order[twice.argmax()], order[twice.argmax() + 1]
         raise RecordError(
             int(lines[second]),

@@ -25,7 +25,7 @@ def read_lines(head: list[Row], rest: Iterator[Row], reading: Reading) -> Record
     head = [row for row in head if not is_comment(row[1])]
     if any(_is_block_row(_fields(cells), reading.winners) for _, cells in head):
         sample = [(line, ["", *_fields(cells)]) for line, cells in head]
-        table = Table(_BLOCK, {role: index for index, role in enumerate(_BLOCK)}, sample, reading)
+        table = Table(_BLOCK, {role: index for index, role in enumerate(_BLOCK)}, {}, sample, reading)
         return dataclasses.replace(table.coups(_block_rows(lines, reading)), layout="blocks of card values")
     shapes = {tuple(map(reading.winners.count_in, cells[:3])) for _, cells in head}
     if len(head) > 3 and len(shapes) == 1 and (shape := shapes.pop())[1:] == (1,) and 1 < shape[0] < 20:

@@ -16,7 +16,8 @@ from .._support.extras import require
 from .gathering import gather
 from .records import Records
 from .rows import Reading, RecordError, Row, as_text
-from .words import Names, Winners, ours
+from .wagers import may_hold_wagers
+from .words import Winners, ours
 
 _MOST_ROWS = _MOST_CELLS = 5 * 10**7
 _LONGEST = 2000  # characters in a cell that could hold winners, if its column's name does not say so
@@ -34,7 +35,7 @@ def read_parquet(data: bytes, reading: Reading, read_rows: Callable[[Iterator[Ro
             )
         kinds = dict.fromkeys(_NUMBERS, arrow.types.is_integer) | dict.fromkeys(_CARDS, arrow.types.is_nested)
         if not all(file.schema_arrow.names.count(name) == 1 and is_(types[name]) for name, is_ in kinds.items()):
-            return read_rows(_rows(data, file, reading.names, arrow), reading)
+            return read_rows(_rows(data, file, reading, arrow), reading)
         if any(name != role for role, name in reading.names.given.items()):
             raise RecordError(None, "it has the columns that deal writes, which cannot be renamed. Leave out columns")
         return _coups(file, reading.winners)
@@ -42,15 +43,17 @@ def read_parquet(data: bytes, reading: Reading, read_rows: Callable[[Iterator[Ro
         raise RecordError(None, f"it is damaged Parquet ({error})") from None
 
 
-def _rows(data: bytes, file: Any, names: Names, arrow: Any) -> Iterator[Row]:
+def _rows(data: bytes, file: Any, reading: Reading, arrow: Any) -> Iterator[Row]:
     """Columns with no role are read only if the winner or the shoe must be sought there. Their text stays shared."""
-    header, rows = file.schema_arrow.names, file.metadata.num_rows
+    header, rows, names = file.schema_arrow.names, file.metadata.num_rows, reading.names
     roles = {name: names.role_of(name) or names.role_of(f"{name} cards") for name in header}
     chunks = [file.metadata.row_group(n).column(i) for n in range(file.num_row_groups) for i in range(len(file.schema))]
     bulky = {chunk.path_in_schema for chunk in chunks if chunk.total_uncompressed_size > _LONGEST * chunk.num_values}
     seek = "winner" not in roles.values() or not {"shoe", "coup"} & {*roles.values()}
     once = [name for name, times in Counter(header).items() if times == 1]
-    wanted = dict.fromkeys(name for name in once if roles[name] or (seek and name not in bulky))
+    wanted = dict.fromkeys(
+        name for name in once if roles[name] or (name not in bulky and (seek or may_hold_wagers(name, reading.winners)))
+    )
     if (cells := rows * len(wanted)) > _MOST_CELLS:
         raise RecordError(None, f"its {cells:,} cells are past the limit of {_MOST_CELLS:,}. Split it")
     shared = {chunk.path_in_schema for chunk in chunks} - {

@@ -9,10 +9,11 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from functools import partial
 from itertools import chain, islice
 
 from .._game.rules import MOST_COUPS
-from .._support.arguments import file_path, flag, shown, text, whole_number
+from .._support.arguments import file_path, flag, one_of, shown, text, whole_number
 from .._support.display import printable
 from .lines import read_lines
 from .nested import IS_JSON, json_rows
@@ -36,6 +37,7 @@ def read(
     numbered: bool | None = None,
     separator: str | None = None,
     skip_other_rows: bool = False,
+    decimal: str | None = None,
 ) -> Records:
     """Reads shoes from text, CSV, JSON, a workbook or Parquet, of up to 1 GB or 50 million Parquet rows.
 
@@ -45,17 +47,19 @@ def read(
     Args:
         winners: What the file's own codes mean, such as {"1": "B", "2": "P", "3": "T"}.
         columns: The names of columns that are not recognised, such as {"winner": "Res."}. The roles are shoe, coup,
-            winner, player_cards, banker_cards, player_total and banker_total; or player_1 to banker_3 for a column
-            a card. None leaves a role out.
+            winner, player_cards, banker_cards, player_total and banker_total; player_1 to banker_3 for a column
+            a card; and bet and stake. None leaves a role out.
         sheet: A workbook's sheet, by name or by its place from 0.
         encoding: A text file's encoding, if it is guessed wrongly.
         numbered: Whether each line starts with the shoe's number, if numeric winners leave that in doubt.
         separator: The character between a text file's cells, if it is guessed wrongly.
         skip_other_rows: Whether to skip rows that have no winner, such as "shuffle", and list them in the notes.
+        decimal: The stakes' decimal mark, "." or ",", if an amount such as 1.500 leaves it in doubt.
     """
     file = file_path("path", path)
     numbered = None if numbered is None else flag("numbered", numbered)
-    reading = Reading(Winners(winners), Names(columns), numbered, flag("skip_other_rows", skip_other_rows), [])
+    decimal = None if decimal is None else one_of("decimal", decimal, (".", ","))
+    reading = Reading(Winners(winners), Names(columns), numbered, flag("skip_other_rows", skip_other_rows), decimal, [])
     if separator is not None and (not isinstance(separator, str) or len(separator) != 1 or separator in '"\r\n\0'):
         raise ValueError(f"separator must be one character, such as ';', not {shown(separator)}")
     if sheet is not None and not isinstance(sheet, str):
@@ -84,7 +88,11 @@ def read(
             warnings.warn(f"{name} is ignored: the file is not text", stacklevel=2)
     if numbered is not None and records.layout != "a shoe a line":
         warnings.warn(f"numbered is ignored: the file has {records.layout}", stacklevel=2)
+    if decimal is not None and records._wagers is None:
+        warnings.warn("decimal is ignored: the file has no stakes", stacklevel=2)
     records.notes.extend(_doubts(records))
+    if isinstance(records._wagers, str):
+        return dataclasses.replace(records, _wagers=printable(f"{file}{records._wagers}"))
     return records
 
 
@@ -125,14 +133,19 @@ def _read_text(data: bytes, named: str | None, separator: str | None, reading: R
 
 def _read_json(text: str, reading: Reading) -> Records:
     """JSON's rows are numbered by record, and have no lines to point to."""
+    by_record = partial(re.sub, r"\bline (?=\d+(?!\d| column))", "record ")
     try:
         rows = json_rows(text, reading)
         records = read_table(next(rows), rows, reading)
     except RecordError as error:
-        error.args = (re.sub(r"\bline (?=\d+(?!\d| column))", "record ", str(error)),)
+        error.args = (by_record(str(error)),)
         raise
-    records.notes[:] = [re.sub(r"\bline (?=\d)", "record ", note) for note in records.notes]
-    return dataclasses.replace(records, _as_written={k: v for k, v in records._as_written.items() if k != "line"})
+    return dataclasses.replace(
+        records,
+        notes=list(map(by_record, records.notes)),
+        _as_written={role: column for role, column in records._as_written.items() if role != "line"},
+        _wagers=by_record(records._wagers) if isinstance(records._wagers, str) else records._wagers,
+    )
 
 
 def _read_rows(rows: Iterator[Row], reading: Reading) -> Records:

@@ -14,7 +14,7 @@ from .._game.outcomes import SHAPE, WINNER_LETTERS
 from .._game.results import as_results
 from .._game.rules import Rules
 from .._support.arguments import items, shown
-from .._support.arrays import Array, Bytes, Ints
+from .._support.arrays import Array, Bytes, Columns, Ints
 from .._support.display import counted
 from .._support.public import public
 
@@ -33,7 +33,7 @@ class Records:
         rules: The rules, if the file states them.
         notes: Everything in the file that was not read as a coup, and anything else that is worth knowing.
         layout: How the file was taken: "a shoe a line", "shoes under headings", "blocks of card values",
-            "a shoe a row" or "a coup a row".
+            "a shoe a row", "a coup a row" or "a wager a row".
         encoding: The one that a text file was read in, whether it was named or guessed.
     """
 
@@ -48,6 +48,8 @@ class Records:
     _long_hands: Mapping[tuple[int, str], Sequence[int]] = field(default_factory=dict)
     layout: str | None = None
     encoding: str | None = None
+    # By wager: its coup's "row", its "line", "bet" and "stake". Or why they could not be read.
+    _wagers: Mapping[str, Array] | str | None = None
 
     def __setstate__(self, state: dict[str, object]) -> None:
         """`_bounds` goes to native code, so it is worked out afresh: a pickle's buffers may be misaligned."""
@@ -62,6 +64,35 @@ class Records:
         return (
             f"<Records: {counted(len(self), 'shoe')}, {counted(int(self._bounds[-1]), 'coup')}, {cards} cards{notes}>"
         )
+
+    @property
+    def wagers(self) -> Columns | None:
+        """A bettor's wagers, as the columns `shoe`, `coup`, `bet` and `stake`; or None if the file has none.
+
+        Shoes and coups are as the file numbers them. A bet has the catalogue's name, or else the file's.
+
+        Raises:
+            ValueError: If a stake could not be read, or could be read two ways. It names the line and the remedy.
+
+        >>> import pathlib, tempfile, puntobanco as pb
+        >>> path = pathlib.Path(tempfile.mkdtemp(), "bets.csv")
+        >>> _ = path.write_text("Winner,Bet,Amount\\nPlayer,Banca,$20\\n")
+        >>> wagers = pb.read(path).wagers
+        >>> wagers.bet.tolist(), wagers.stake.tolist()
+        (['banker'], [20.0])
+        """
+        if (wagers := self._read_wagers()) is None:
+            return None
+        shoe = self._bounds.searchsorted(rows := wagers["row"], "right") - 1
+        coup = self._as_written["coup"][rows] if "coup" in self._as_written else rows - self._bounds[shoe] + 1
+        return Columns(
+            shoe=np.array(self.shoes)[shoe], coup=coup, bet=wagers["bet"].copy(), stake=wagers["stake"].copy()
+        )
+
+    def _read_wagers(self) -> Mapping[str, Array] | None:
+        if isinstance(self._wagers, str):
+            raise ValueError(self._wagers)
+        return self._wagers
 
     @cached_property
     def _bounds(self) -> Ints:

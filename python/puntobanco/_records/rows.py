@@ -25,6 +25,7 @@ class Reading(NamedTuple):
     names: Names
     numbered: bool | None
     skip_other_rows: bool
+    decimal: str | None
     notes: list[str]
 
     def skip(self, row: Row, what: str) -> None:

@@ -1,7 +1,8 @@
 """Reading the rows below a header: a coup each, into arrays a column at a time, or a shoe each."""
 
+import dataclasses
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from operator import itemgetter
 
@@ -12,10 +13,11 @@ from .._game.coups import HANDS
 from .._game.outcomes import WINNER_LETTERS
 from .._support.arguments import shown
 from .._support.arrays import Array
-from .columns import Columns
+from .columns import Header
 from .gathering import gather, gather_shoes
 from .records import Label, Records
 from .rows import Reading, RecordError, Row, filled, is_comment
+from .wagers import read_wagers
 from .words import SHEET_ERROR, Memo, Unreadable, foreign_to, hand, label, number, ours, plain
 
 _CHUNK = 512  # rows; few enough to die young, which spares the garbage collector
@@ -24,17 +26,26 @@ _CHUNK = 512  # rows; few enough to die young, which spares the garbage collecto
 def read_table(header: Row, rows: Iterator[Row], reading: Reading) -> Records:
     if not (sample := list(islice((row for row in rows if filled(row[1])), 2000))):
         raise RecordError(header[0], "there are no coups below the header")
-    columns = Columns(header, sample, reading)
-    table = Table(header[1], columns.roles, sample, reading)
+    columns = Header(header, sample, reading)
+    table = Table(header[1], columns.roles, columns.wagers, sample, reading)
     return (table.shoes if columns.whole_shoes else table.coups)(chain(sample, rows))
 
 
 class Table:
     """Turns each cell into a number: a winner's code, a count, or a place in a list of shoes or of hands."""
 
-    def __init__(self, header: Sequence[str], roles: dict[str, int], sample: Sequence[Row], reading: Reading) -> None:
+    def __init__(
+        self,
+        header: Sequence[str],
+        roles: dict[str, int],
+        wagers: Mapping[int, tuple[str, str]],
+        sample: Sequence[Row],
+        reading: Reading,
+    ) -> None:
         self._names, self._roles, self._reading = list(map(plain, filled(header))), roles, reading
-        self._width, self._needed = len(header), max(roles.values()) + 1
+        self._width, self._needed = len(header), max([*roles.values(), *wagers]) + 1
+        self._header, self._wagers = header, wagers
+        self._texts: dict[str, int] = {}
         self._shoes: dict[Label, int] = {}
         self._hands: dict[tuple[int, ...], int] = {}
         winners = (cell for _, cells in sample if "winner" in roles for cell in cells[roles["winner"] :][:1])
@@ -57,6 +68,8 @@ class Table:
                 self._columns[role] = itemgetter(roles[role]), Memo(read)
             elif places := [roles[one] for n in "123" if (one := role.replace("cards", n)) in roles]:
                 self._columns[role] = _joining(places), Memo(read)
+        texts = Memo(lambda cell: self._texts.setdefault(cell, len(self._texts)))
+        self._columns |= {f"cell {index}": (itemgetter(index), texts) for index in wagers}
 
     def _winner(self, cell: str) -> int:
         if len(letters := ours(self._reading.winners.of[cell], self._foreign)) != 1:
@@ -92,7 +105,16 @@ class Table:
                 )
             columns[f"{side}_cards"] = np.array([(*cards, *[NO_CARD] * 3)[:3] for cards in hands], np.uint8)[which]
             long_hands |= {(int(row), side): hands[which[row]] for row in np.flatnonzero(sizes[which] > 3)}
-        return gather(columns, list(self._shoes), long_hands, self._reading.notes)
+        by_wager = ("bet", "") in self._wagers.values()
+        records = gather(columns, list(self._shoes), long_hands, self._reading.notes, by_wager=by_wager)
+        if not isinstance(records._wagers, dict):
+            return records
+        try:
+            wagers = read_wagers(self._header, self._wagers, records._wagers, [*self._texts], self._reading)
+        except RecordError as error:  # which stops only those who ask for the wagers
+            records.notes.append(f"the wagers are not read{error}")
+            return dataclasses.replace(records, _wagers=str(error))
+        return dataclasses.replace(records, _wagers=wagers)
 
     def _arrays(self, chunk: list[Row]) -> dict[str, Array]:
         cells = list(map(itemgetter(1), chunk))

@@ -42,6 +42,15 @@ _Found = Iterator[tuple[int, str, str]]  # a row, a kind and a message
 
 
 def find_violations(records: Records, decks: int) -> list[Violation]:
+    return [Violation(*records._place(row), kind, message) for row, kind, message in _by_row(records, decks)]
+
+
+def misdealt_shoes(records: Records, decks: int) -> Array:
+    """The places of those with a violation."""
+    return np.unique(records._bounds.searchsorted([row for row, _, _ in _by_row(records, decks)], "right") - 1)
+
+
+def _by_row(records: Records, decks: int) -> list[tuple[int, str, str]]:
     if (coups := records.coups) is None:
         found = list(_totals_alone(records))
     else:
@@ -49,8 +58,7 @@ def find_violations(records: Records, decks: int) -> list[Violation]:
         odd = {row for row, _, _ in sizes}  # their totals and draws mean nothing
         others = (found for found in (*_third_cards(coups), *_arithmetic(records, coups)) if found[0] not in odd)
         found = [*sizes, *others, *_copies(records, coups, decks)]
-    found = sorted([*found, *_long_shoes(records, decks)], key=lambda found: found[0])
-    return [Violation(*records._place(row), kind, message) for row, kind, message in found]
+    return sorted([*found, *_long_shoes(records, decks)], key=lambda found: found[0])
 
 
 def unchecked(records: Records) -> Iterator[tuple[str, str]]:

@@ -219,7 +219,7 @@ class Names:
         for role, name in (given or {}).items():
             if name is not None and not isinstance(name, str):
                 raise TypeError(f"columns must map each role to a column's name or None, not {shown(name)}")
-            self.given[one_of("each key of columns", role, ROLES)] = name
+            self.given[one_of("each key of columns", role, [*ROLES, "bet", "stake"])] = name
         self.role_of = Memo(self._role).__getitem__
 
     def _role(self, cell: str) -> str | None:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .arguments import shown
+from .public import public
 
 Array: TypeAlias = NDArray[Any]
 Bytes: TypeAlias = NDArray[np.uint8]
@@ -14,6 +15,16 @@ Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.int64]
 
 _Array = TypeVar("_Array", bound=Array)
+
+
+@public
+class Columns(dict[str, Array]):
+    """Equally long arrays, by key or as attributes. pandas, Polars and pyarrow take it as a table."""
+
+    def __getattr__(self, name: str) -> Array:
+        if name not in self:
+            raise AttributeError(f"there is no column {name!r}: there are {', '.join(self)}")
+        return self[name]
 
 
 def frozen(array: _Array) -> _Array:

@@ -1,0 +1,136 @@
+"""A bettor's wagers, from a row a wager or a column a bet."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from .._game.outcomes import WINNER_LETTERS, WINNER_NAMES
+from .._odds.catalogue import CATALOGUE
+from .._support.arguments import shown
+from .._support.arrays import Array
+from .amounts import Amounts, is_amount
+from .rows import Reading, RecordError
+from .words import SHEET_ERROR, Unreadable, Winners, ours, plain
+
+_BET = "bets?|wager(?:s|ed)?|stake[sd]?|apuestas?|apostado|[下投]注|押注?|注[码碼]"
+_AMOUNT = "amounts?|amt|size|importe|monto|cantidad|金?[额額]"
+_WAGER_WORD = re.compile(rf"(?<![a-z])(?:{_BET}|{_AMOUNT}|side(?! ?bet))(?![a-z])")
+_FILLER = re.compile(r"\b(?:on|an?|al|de|en|la|the|type|tipo|name|value|main|placed|usd|eur|gbp|hkd)\b|[类類]型")
+_NO_STAKE = re.compile(  # what else a log has about a bet
+    r"\b(?:id|no|n|nr|num|number|numero|total|min\w*|max\w*|limit|time|date|hora|result\w*|outcome|win\w*|won|lost"
+    r"|pay\w*|paid|net|profit|odds|count|balance|bankroll|shoe|ganancia|pago)\b"
+)
+_NO_BET = re.compile(r"|none|null|nan|nobet|skip|sitout|sinapuesta|ninguna")
+_ALIASES = {
+    "player_pair": "pp ppair parejapunto parejadepunto parpunto parjugador 闲对 閒對",
+    "banker_pair": "bp bpair parejabanca parejadebanca parbanca 庄对 莊對",
+    "player_bonus": "dragonbonusplayer playerdragonbonus",
+    "banker_bonus": "dragonbonusbanker bankerdragonbonus",
+    "lucky6": "幸运6 幸運6",
+}
+_KNOWN = {word: name for name in CATALOGUE for word in [name.replace("_", ""), *_ALIASES.get(name, "").split()]}
+
+
+def _spaced(name: str) -> str:
+    """In plain words, however they were joined."""
+    return " ".join(re.findall(r"[^\W_]+", plain(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[-200:]))))
+
+
+def bet_key(name: str, winners: Winners) -> str:
+    """The same for every way to write one bet. For a bet of the catalogue, it is its name there."""
+    key = _spaced(name).replace(" ", "")
+    if key not in _KNOWN and winners.count_in(name) == 1:
+        return WINNER_NAMES[WINNER_LETTERS.index(ours(winners.of[name]))]
+    return _KNOWN.get(key, key)
+
+
+def _bet_in(header: str) -> str | None:
+    """What "Apuesta banca" has besides its word for a wager, or None if it has no such word."""
+    rest, words = _WAGER_WORD.subn(" ", _spaced(header))
+    if not words or _NO_STAKE.search(rest):
+        return None
+    return " ".join((rest if rest.replace(" ", "") in _KNOWN else _FILLER.sub(" ", rest)).split())
+
+
+def may_hold_wagers(header: str, winners: Winners) -> bool:
+    return _bet_in(header) is not None or bet_key(header, winners) in CATALOGUE
+
+
+def find_wagers(
+    header: Sequence[str], unused: Mapping[int, list[str]], named: Mapping[str, int], reading: Reading
+) -> dict[int, tuple[str, str]]:
+    """By column: its role, "bet" or "stake", and for a column of one bet's stakes, that bet's name.
+
+    `unused` has a sample of each column that has no role yet, and `named` the user's choices of bet and stake.
+    """
+    found, bare = {index: (role, "") for role, index in named.items()}, {}
+    for index, cells in unused.items():
+        if not cells or not may_hold_wagers(header[index], reading.winners):
+            continue
+        bet, written = _bet_in(header[index]), [cell for cell in cells[:200] if re.search(r"\w", cell)]
+        role = "stake" if 2 * sum(map(is_amount, written)) >= len(written) else "bet"
+        if bet is None:  # a column "player" may as well hold totals, and "player_pair" flags
+            small = r"\d" if bet_key(header[index], reading.winners) in ("player", "banker") else "[01]"
+            if role == "stake" and not all(re.fullmatch(rf"{small}(\.0)?", plain(cell)) for cell in written):
+                bare[index] = role, header[index].strip()
+        elif role not in reading.names.given or (bet and reading.names.given[role]):
+            found[index] = role, bet if role == "stake" else ""
+    if {("bet", ""), ("stake", "")} <= {*found.values()}:
+        return found
+    if "stake" in named:
+        found[named["stake"]] = "stake", _bet_in(header[named["stake"]]) or header[named["stake"]]
+    found = {index: (role, bet) for index, (role, bet) in found.items() if bet}
+    return bare | found if (found or len(bare) > 1) and reading.names.given.get("stake", "") is not None else found
+
+
+def read_wagers(
+    header: Sequence[str],
+    roles: Mapping[int, tuple[str, str]],
+    rows: Mapping[str, Array],
+    texts: list[str],
+    reading: Reading,
+) -> dict[str, Array]:
+    """`rows` has each row's "line", its coup's "row", and for each of those columns its cell's place in `texts`."""
+    lines, cells = rows["line"], {index: rows[f"cell {index}"] for index in roles}
+    for role in "bet", "stake":
+        if len(both := [header[index] for index in roles if roles[index] == (role, "")]) > 1:
+            choice = f'Choose one, as in columns={{"{role}": "{both[0]}"}}'
+            raise RecordError(None, f"both {shown(both[0])} and {shown(both[1])} could be the {role} column. {choice}")
+
+    stakes = np.stack([cells[index] for index, (role, _) in roles.items() if role == "stake"], axis=1)
+    used, first = np.unique(stakes, return_index=True)
+    amounts, worth = Amounts((texts[text] for text in used), reading.decimal), np.zeros(len(texts))
+    for place, text in sorted(zip(first.tolist(), used.tolist(), strict=True)):
+        try:
+            worth[text] = amounts.read(texts[text])
+        except Unreadable as error:
+            raise RecordError(int(lines[place // stakes.shape[1]]), str(error)) from None
+
+    bets, staked = np.empty(stakes.shape, object), worth[stakes]
+    for column, bet in enumerate(bet for role, bet in roles.values() if role == "stake"):
+        if bet:
+            bets[:, column] = _bet_name(bet, reading.winners)
+            continue
+        used, which = np.unique(next(cells[index] for index in roles if roles[index][0] == "bet"), return_inverse=True)
+        bets[:, column] = np.array([_bet_name(texts[text], reading.winners) for text in used], object)[which]
+        blank = np.array([not re.search(r"\d", text) for text in texts])[stakes[:, column]]
+        unnamed = bets[:, column] == ""
+        for cause, wrong in (
+            ("a stake but no bet", unnamed & (staked[:, column] > 0)),
+            ("a bet but no stake", blank & ~unnamed),
+        ):
+            if wrong.any():
+                raise RecordError(int(lines[wrong.argmax()]), f"the row has {cause}. Fill it in, or clear both")
+    made = np.nonzero(staked)
+    return {"row": rows["row"][made[0]], "line": lines[made[0]], "bet": bets[made].astype(str), "stake": staked[made]}
+
+
+def _bet_name(cell: str, winners: Winners) -> str:
+    """The catalogue's, or else the file's own. It is empty if the cell names no bet."""
+    if re.fullmatch(SHEET_ERROR, plain(cell)):
+        return cell
+    key = bet_key(cell, winners)
+    if key not in CATALOGUE and (shorter := bet_key(_bet_in(cell) or "", winners)) in CATALOGUE:
+        return shorter  # "Banker bet"
+    return key if key in CATALOGUE else "" if _NO_BET.fullmatch(key) else cell.strip()[:200]
