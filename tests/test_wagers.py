@@ -99,6 +99,14 @@ def test_other_columns_are_no_stakes(read, content):
     assert read(content).wagers is None
 
 
+def test_no_column_of_stakes_is_passed_over(read):
+    late = "shoe,winner,banker bet,tie bet\n" + "1,B,,\n" * 2100
+    assert rows(read(f"{late}1,B,,5")) == rows(read(f"{late}1,B,Tie,5".replace("banker bet,tie bet", "bet,amount")))
+    assert rows(read(f"{late}1,B,,5")) == [(1, 2101, "tie", 5)]
+    assert rows(read("winner,Player,Banker\nB,5,\nB,,20\n")) == [(1, 1, "player", 5), (1, 2, "banker", 20)]
+    assert "'5k' is not a stake" in read("winner,banker bet,tie bet\nB,5k,5\n").notes[0]
+
+
 def stakes(read, *cells, **arguments):
     return read("winner;bet;stake\n" + "".join(f"B;B;{cell}\n" for cell in cells), **arguments).wagers.stake.tolist()
 

@@ -3,6 +3,7 @@ from ._betting.backtest import backtest as backtest
 from ._betting.streaks import Streaks as Streaks, streaks as streaks
 from ._betting.trials import Replay as Replay, Trials as Trials
 from ._casino.rebate import Rebate as Rebate, rebate as rebate
+from ._casino.review import Review as Review, review as review
 from ._counting.count import CountStudy as CountStudy, count as count
 from ._counting.perfect import PerfectPlay as PerfectPlay, perfect_play as perfect_play
 from ._counting.play import Play as Play

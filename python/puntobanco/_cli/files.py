@@ -1,4 +1,4 @@
-"""The commands that read or write files of shoes: `deal`, `audit` and `roads`."""
+"""The commands that read or write files of shoes: `deal`, `audit`, `review` and `roads`."""
 
 import json
 import os
@@ -19,7 +19,8 @@ from .._records.words import Winners, label, ours
 from .._support.arguments import shown, whole_number
 from .._support.display import counted
 from .._support.figures import picture_kind, save_figure
-from .options import AsJson, Group, Progress, RuleOptions, Seed, SeedOptions, Shoes, number, numeric
+from .._support.files import check_writable
+from .options import BET_FORMS, AsJson, Group, Progress, RuleOptions, Seed, SeedOptions, Shoes, bet_of, number, numeric
 from .output import print_json, run_fields
 
 
@@ -82,6 +83,9 @@ def _as_options(message: str) -> str:
         listed = re.findall(r'"([^"]*)": (?:"([^"]*)"|None)', found[2])
         return f"--{found[1]} '{','.join(map('='.join, listed))}'"
 
+    message = re.sub(
+        r'\bbets=\{"(.*?)": (?:"(\w+)"|None)\}', lambda found: f"--bet '{found[1]}={found[2] or ''}'", message
+    )
     message = message.replace("skip_other_rows=True", "--skip-other-rows")
     return re.sub(
         r"\b(sheet|encoding|separator|decimal)=(?=')",
@@ -134,6 +138,47 @@ def audit(
         violations = [violation._replace(shoe=str(violation.shoe)) for violation in found.violations]
         behind = {name: list(map(str, shoes)) for name, shoes in found.shoes_behind.items()}
         print_json("audit", {"passed": found.passed} | vars(found) | {"violations": violations, "shoes_behind": behind})
+    else:
+        print(found)
+    return 0 if found.passed else 1
+
+
+def review(
+    game: RuleOptions,
+    reading: ReadOptions,
+    file: Annotated[Path, Argument(help="A history of coups with one bettor's wagers.")],
+    bet: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=BET", help=f"What the file means by a name: {BET_FORMS}. NAME= leaves it out. Repeat it."),
+    ] = None,
+    significance: Annotated[Any, numeric("The share of honest bettors that may fail.")] = 0.01,
+    out: Annotated[Path | None, Option(help="Also write the review as this web page, such as review.html.")] = None,
+    as_json: AsJson = False,
+) -> int:
+    """Test a bettor's wagers for more than luck. Exits 0 for a pass, 1 for findings and 2 for a bad file."""
+    _ignore(game, vars(game).keys() - {"preset", "decks", *_PAYOUTS}, "only the decks and the payouts bear on a review")
+    if wrong := [pair for pair in bet or () if "=" not in pair]:
+        raise ValueError(f"--bet takes the file's name and what it is, as in 'Dragón=dragon7', not {shown(wrong[0])}")
+    bets = {
+        name: bet_of(what.strip()) if what.strip() else None
+        for name, _, what in (pair.rpartition("=") for pair in bet or ())
+    }
+    if out and out.suffix.lower() not in (".html", ".htm"):
+        raise ValueError(f"the review is a web page, so --out must end in .html, as {str(out)!r} does not")
+    if out:
+        check_writable(out)
+    records = reading.read(file, tell=False)
+    try:
+        found = pb.review(records, game.rules(records.rules), bets=bets, significance=significance)
+    except ValueError as error:
+        error.args = (_as_options(str(error)),)
+        raise
+    if out:
+        found.save(out)
+    if as_json:
+        print_json(
+            "review", {"passed": found.passed} | {name: of for name, of in vars(found).items() if name[0] != "_"}
+        )
     else:
         print(found)
     return 0 if found.passed else 1

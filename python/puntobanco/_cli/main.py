@@ -62,6 +62,7 @@ for _command in (
     files.roads,
     files.deal,
     files.audit,
+    files.review,
 ):
     app.command()(_guarded(with_groups(_command)))
 

@@ -38,10 +38,10 @@ class Header:
         if self.whole_shoes:
             self.roles = {role: index for role, index in self.roles.items() if role in ("shoe", "winner")}
         else:
-            chosen = {role: self.roles.pop(role) for role in ("bet", "stake") if role in self.roles}
+            chosen: dict[str, int] = {role: self.roles.pop(role) for role in ("bet", "stake") if role in self.roles}
             used = {*self.roles.values(), *chosen.values()}
             unused = {index: cells for index, cells in enumerate(self._held) if index not in used}
-            self.wagers = find_wagers(self._names, unused, chosen, reading)
+            self.wagers = find_wagers(self._names, unused, len(sample), chosen, reading)
             if not {"shoe", "coup"} & self.roles.keys() and "shoe" not in reading.names.given:
                 self._ask_for_the_shoe(len(sample))
         if unread := [shown(name.strip()) for name, _ in self._unused() if plain(name) not in _DERIVED]:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from .._game.coups import HANDS
 from .._game.outcomes import WINNER_LETTERS, WINNER_NAMES
 from .._odds.catalogue import CATALOGUE
 from .._support.arguments import shown
@@ -58,23 +59,26 @@ def may_hold_wagers(header: str, winners: Winners) -> bool:
 
 
 def find_wagers(
-    header: Sequence[str], unused: Mapping[int, list[str]], named: Mapping[str, int], reading: Reading
+    header: Sequence[str], unused: Mapping[int, list[str]], rows: int, named: Mapping[str, int], reading: Reading
 ) -> dict[int, tuple[str, str]]:
     """By column: its role, "bet" or "stake", and for a column of one bet's stakes, that bet's name.
 
-    `unused` has a sample of each column that has no role yet, and `named` the user's choices of bet and stake.
+    `unused` has what some `rows` hold in each column with no role yet, and `named` the user's bet and stake.
     """
     found, bare = {index: (role, "") for role, index in named.items()}, {}
     for index, cells in unused.items():
-        if not cells or not may_hold_wagers(header[index], reading.winners):
+        if not may_hold_wagers(name := header[index], reading.winners):
             continue
-        bet, written = _bet_in(header[index]), [cell for cell in cells[:200] if re.search(r"\w", cell)]
-        role = "stake" if 2 * sum(map(is_amount, written)) >= len(written) else "bet"
+        bet, written = _bet_in(name), [plain(cell) for cell in cells[:200] if re.search(r"\w", cell)]
+        is_money = 2 * sum(map(is_amount, written)) >= len(written)
         if bet is None:  # a column "player" may as well hold totals, and "player_pair" flags
-            small = r"\d" if bet_key(header[index], reading.winners) in ("player", "banker") else "[01]"
-            if role == "stake" and not all(re.fullmatch(rf"{small}(\.0)?", plain(cell)) for cell in written):
-                bare[index] = role, header[index].strip()
-        elif role not in reading.names.given or (bet and reading.names.given[role]):
+            small = r"\d" if len(cells) == rows and bet_key(name, reading.winners) in HANDS else "[01]"
+            if not written or (is_money and not all(re.fullmatch(rf"{small}(\.0)?", cell) for cell in written)):
+                bare[index] = "stake", name.strip()
+            continue
+        holds_stakes = is_money if written else bool(bet or re.search(f"stake|{_AMOUNT}", plain(name)))
+        role = "stake" if holds_stakes or bet_key(bet, reading.winners) in CATALOGUE else "bet"
+        if role not in reading.names.given or (bet and reading.names.given[role]):
             found[index] = role, bet if role == "stake" else ""
     if {("bet", ""), ("stake", "")} <= {*found.values()}:
         return found
