@@ -100,6 +100,14 @@ def shuffling() -> None:
     show("Very poor shuffles: two decks, 1,024 chains of 8 shoes; 128 for perfect play", ["Procedure", *truths], rows)
 
 
+def risking() -> None:
+    counter, figures = pb.systems.Counter("dragon7", TAGS, {4: 1}), (*FIGURES, "sd_per_100", "n0", "score")
+    runs = [pb.risk(counter, 3000, "las_vegas", seed=seed) for seed in range(RUNS)]
+    truth = sum(runs)
+    shares = [covered([getattr(run, name) for run in runs], getattr(truth, name).value) for name in figures]
+    show("`risk`: the Dragon 7 counter", ["Shoes", *figures], [["3,000", *shares]])
+
+
 def auditing() -> None:
     rows = [
         [f"{shoes:,}", f"{np.mean([not pb.audit(pb.deal(shoes, seed=seed)).passed for seed in range(RUNS)]):.2%}"]
@@ -110,7 +118,8 @@ def auditing() -> None:
 
 if __name__ == "__main__":
     measures = {
-        each.__name__: each for each in (simulating, counting, playing_perfectly, backtesting, shuffling, auditing)
+        each.__name__: each
+        for each in (simulating, counting, playing_perfectly, backtesting, risking, shuffling, auditing)
     }
     for name in sys.argv[1:] or measures:
         measures[name]()

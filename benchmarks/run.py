@@ -18,6 +18,7 @@ import numpy as np
 
 import puntobanco as pb
 import rivals
+import strategies as own
 from odds import odds
 from timing import Work, against, duration, figure, show
 
@@ -168,6 +169,31 @@ def questions(bench: Bench) -> None:
     show(f"Questions, on {bench.engine}", ["Work", "A shoe", "S"], rows)
 
 
+def strategies(bench: Bench) -> None:
+    quiet = {"threads": 1, "engine": bench.engine, "rules": "las_vegas", "progress": False}
+
+    def backtest(system: pb.systems.System, size: int) -> Work:  # in units of 80 coups
+        terms = {"bankroll": 10**7, "coups": 800, "limits": (1, 500)}
+        return Work(lambda size: pb.backtest(system, -(-size // 10), **terms, **quiet), size)
+
+    counter, fresh = pb.systems.Counter("dragon7", DRAGON_TAGS, {4: 1}), itertools.count()
+    errors = [pb.risk(counter, 10**4, seed=seed, **quiet).win_per_shoe.standard_error for seed in range(40)]
+    shoes = round(10**4 * statistics.fmean(np.square(errors)) / 0.0017**2)
+    works = {
+        **{f"{name}, 80 coups": backtest(system, 30_000) for name, system in own.STRATEGIES.items()},
+        "A `Counter`, 80 coups": backtest(counter, 30_000),
+        "The first of these with `compiled=False`": backtest(own.opposing(3, compiled=False), 100),
+        "The same as a `System` class": backtest(own.Opposing(), 300),
+        "Compiling a strategy": repeated(lambda: pb.backtest(own.opposing(4 + next(fresh)), 1, bankroll=9, coups=1), 1),
+        f"`risk` of the Dragon 7 counter to ±0.0017, from {shoes:,} shoes": repeated(
+            partial(pb.risk, counter, shoes, **quiet), 1
+        ),
+    }
+    timings = against(bench.textbook, works, bench.turns)
+    rows = [[name, duration(seconds), figure(ratio)] for name, (seconds, ratio) in timings.items()]
+    show("Strategies", ["Work", "Time", "T"], rows)
+
+
 def analyses(bench: Bench) -> None:
     one = {"threads": 1, "engine": bench.engine}
     counts = np.random.default_rng(1).integers(4, 33, (200_000, 13))
@@ -277,7 +303,7 @@ def scaling(bench: Bench) -> None:
 def main() -> None:
     sections = {
         section.__name__: section
-        for section in (engines, rules, shuffles, questions, analyses, odds, cython, overheads, scaling)
+        for section in (engines, rules, shuffles, questions, strategies, analyses, odds, cython, overheads, scaling)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(sections)}; by default, all")

@@ -90,12 +90,6 @@ def test_the_headers_compile_after_the_macros_of_windows(tmp_path):
     assert run("c++", "-std=c++20", "-fsyntax-only", "-w", *macros, header, cwd=tmp_path) == ""
 
 
-def test_numba(tmp_path):
-    assert int(run(sys.executable, EXAMPLES / "numba_strategy.py", cwd=tmp_path)) == after_three(
-        pb.deal(20_000, seed=1)
-    )
-
-
 def test_duckdb(tmp_path):
     printed = run(sys.executable, EXAMPLES / "duckdb_query.py", cwd=tmp_path)
     assert printed == "".join(f"{name} {wins}\n" for name, wins in pb.simulate(10_000, seed=1).wins.items())

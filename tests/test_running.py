@@ -12,7 +12,20 @@ from hypothesis import given, settings, strategies as st
 
 import puntobanco as pb
 from puntobanco import _core
-from puntobanco._engines.arguments import Backtest, Design, PayTable, Recorded, Shoes, Step, Terms, Workers
+from puntobanco._engines.arguments import (
+    Backtest,
+    Design,
+    Member,
+    Paid,
+    PayTable,
+    Ramp,
+    Recorded,
+    Shoes,
+    Step,
+    Terms,
+    Watch,
+    Workers,
+)
 from puntobanco._support import machine
 from support import DRAGON_TAGS
 
@@ -121,8 +134,15 @@ POLYNOMIAL = _core.polynomial(10, HANDS, np.ones(1))
 
 
 def backtest_of(progression):
-    design = Design(progression, (Step(0, 1),), (1, 2))
-    return Backtest(design, TERMS, [np.array([1, -1] * 800)] * 2, [1.0, 1.0], 1, 1)
+    members = [Member(Design(progression, (Step(0, 1),), (1, 2)), 1)]
+    return Backtest(members, TERMS, [Paid(np.array([1, -1] * 800))] * 2, np.ones(4), 1, 1)
+
+
+TEAM = backtest_of("machine")._replace(
+    members=[*backtest_of("machine").members, Member(Ramp(1, 0, ((0.5, 2),)), 1)],
+    bets=[Paid(np.array([1, -1]), TABLE), Paid(np.array([1, -1] * 800), None, POLYNOMIAL, 1, True, True)],
+    watch=Watch(True, True, True, True, 6, ((1, -1) * 6 + (0,),)),
+)
 
 
 SOUND_CALLS = [
@@ -147,7 +167,9 @@ SOUND_CALLS = [
     ("streaks", RECORDED, WORKERS),
     ("trials", SHUFFLED, backtest_of("labouchere"), WORKERS),
     ("trials", RECORDED, backtest_of("oscars_grind"), WORKERS),
-    ("Trial", TERMS, backtest_of("machine").design),
+    ("trials", SHUFFLED, TEAM, WORKERS),
+    ("risk", GIVEN, TEAM, WORKERS),
+    ("Trial", TERMS, backtest_of("machine").members),
 ]
 NONSENSE = [
     -(2**63),
@@ -208,7 +230,7 @@ def test_nonsense_cannot_crash_the_core(call, data):
 
 def test_the_nonsense_reaches_every_function():
     functions = {name for name in dir(_core) if not name.isupper() and name[0] != "_"}
-    assert functions == {"engines", *(call[0] for call in SOUND_CALLS)}
+    assert functions == {"engines", "Failed", *(call[0] for call in SOUND_CALLS)}
 
 
 def test_every_function_runs_on_a_small_stack(script):

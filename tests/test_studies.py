@@ -22,9 +22,11 @@ STUDIES = {
     "count": lambda n, **how: pb.count("dragon7", DRAGON_TAGS, n, RULES, **how),
     "perfect_play": lambda n, **how: pb.perfect_play("dragon7", n, RULES, **how),
     "streaks": lambda n, **how: pb.streaks(n, RULES, **how),
+    "risk": lambda n, **how: pb.risk(pb.systems.Counter("dragon7", DRAGON_TAGS, {2: 5}), n, RULES, **how),
     "backtest": lambda n, **how: pb.backtest(pb.systems.Martingale("banker"), n, bankroll=9, coups=20, **how),
 }
-RESUMABLE = list(STUDIES)[:4]
+RESUMABLE = list(STUDIES)[:-1]
+STORED = ["count", "perfect_play", "streaks", "backtest"]
 RIFFLED = pb.Rules(decks=1, shuffle=pb.shuffles.Procedure([pb.shuffles.Riffle()]))
 EVERY_STUDY = STUDIES | {"track": lambda n, **how: pb.track(RIFFLED, n, **how)}
 every_study = pytest.mark.parametrize("study", EVERY_STUDY.values(), ids=EVERY_STUDY)
@@ -96,14 +98,14 @@ def test_damaged_json_is_refused_or_harmless(study):
 
 
 def stored_studies():
-    return [study(99, seed=7, first_shoe=3) for study in list(STUDIES.values())[1:]]
+    return [STUDIES[name](99, seed=7, first_shoe=3) for name in STORED]
 
 
 def test_studies_stored_by_format_version_1():
     saved, expected = json.loads((DATA / "studies_v1.json").read_text()), stored_studies()
     opened = [type(study).from_json(json.dumps(document)) for study, document in zip(expected, saved, strict=True)]
     assert opened == expected == pickle.loads(lzma.decompress((DATA / "study_pickles_v1.xz").read_bytes()))
-    for name, study in zip(list(STUDIES)[1:], opened, strict=True):
+    for name, study in zip(STORED, opened, strict=True):
         assert study + STUDIES[name](3, seed=7) == STUDIES[name](102, seed=7)
 
 

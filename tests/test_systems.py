@@ -272,7 +272,6 @@ def test_refused_backtests(system, options, cause):
         (lambda: Flat(on="folow"), "follow"),
         (lambda: Flat(unit=0), "unit"),
         (lambda: Flat().replay(pb.deal(2), bankroll=9), "several shoes"),
-        (lambda: Flat(on="perfect_pair"), "sees"),
         (lambda: Machine({"a": State("player", 1, "a", "b")}), "lose of state 'a'"),
         (lambda: Flat().replay("BPX", bankroll=1), "'X' at position 3"),
     ],

@@ -1,4 +1,4 @@
-// The built-in betting systems, for one trial at a time and in any kind of number.
+// The built-in betting systems and several stakes on a coup, for one trial at a time and in any kind of number.
 #pragma once
 
 #include <stdexcept>
@@ -126,11 +126,66 @@ void with_system(const Design<N>& design, Visit&& visit) {
   });
 }
 
-enum class Ending : u8 { length, target, ruin };
+// The terms, with a progression's unit and top.
+template <class N>
+Terms<N> for_design(Terms<N> terms, const Design<N>& design) {
+  terms.unit = design.states.front().stake, terms.top = design.states.back().stake;
+  return terms;
+}
+
+// The bet that `on` means, once there has been a winner.
+inline int side_of(i64 on, i64 last_winner) { return int(on >= 0 ? on : (last_winner & 1) ^ (on == kernels::kOppose)); }
+
+inline i64 winner_after(kernels::Code code, i64 last_winner) {
+  const int player = code >> 8, banker = code >> 4 & 15;
+  return choose(player == banker, last_winner, i64(banker > player));
+}
 
 template <class N>
-Ending ending_of(const Purse<N>& purse, const N& target) {
-  return purse.ruined() ? Ending::ruin : purse.bankroll >= target ? Ending::target : Ending::length;
+struct Stake {
+  N chips, payout;
+  N grain;  // the chips of which it is a multiple, if it is cut to what is left
+  int on;
+};
+
+template <class N>
+struct Shortfall {
+  N least_stake;
+  bool all_in;
+};
+
+inline i64 quotient_down(i64 top, i64 bottom) { return top / bottom; }
+
+// Plays one coup with several stakes, and cuts them to what the table took. Returns false if they were not covered.
+// A stake below the table's least is raised to it, which callers allow only where the bankroll is below it too.
+template <class N, class Stakes>
+PB_INLINE bool settle_all(const Terms<N>& terms, const Shortfall<N>& shortfall, Purse<N>& purse, Stakes&& stakes) {
+  N chips{}, net{};
+  for (Stake<N>& stake : stakes) {
+    stake.chips = lesser(stake.chips, terms.most_stake);
+    if (shortfall.least_stake > N{} && stake.chips > N{}) stake.chips = greater(stake.chips, shortfall.least_stake);
+    chips = chips + stake.chips;
+  }
+  if (shortfall.all_in && chips * terms.parts > purse.bankroll) {  // each in turn gets what is left
+    N covered{};
+    for (Stake<N>& stake : stakes) {
+      const N left = purse.bankroll - covered * terms.parts;
+      if (stake.chips * terms.parts > left) stake.chips = quotient_down(left, stake.grain * terms.parts) * stake.grain;
+      if (stake.chips < shortfall.least_stake) stake.chips = N{};
+      covered = covered + stake.chips;
+    }
+    if (covered > N{}) chips = covered;
+  }
+  for (const Stake<N>& stake : stakes) net = net + stake.chips * stake.payout;
+  return pay(terms, purse, true, chips * terms.parts, net);
+}
+
+enum class Ending : u8 { length, target, ruin, stop_loss };
+
+template <class N>
+Ending ending_of(const Purse<N>& purse, const N& target, const N& floor) {
+  if (purse.ruined()) return Ending::ruin;
+  return purse.bankroll >= target ? Ending::target : purse.bankroll <= floor ? Ending::stop_loss : Ending::length;
 }
 
 }  // namespace puntobanco::analysis

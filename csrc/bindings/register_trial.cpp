@@ -11,12 +11,17 @@ struct Exact {
 
   bool is(int small) const { return value.is(py::int_(small)); }
 
-  friend Exact operator+(const Exact& a, const Exact& b) { return b.is(0) ? a : Exact{a.value + b.value}; }
+  friend Exact operator+(const Exact& a, const Exact& b) {
+    return b.is(0) ? a : a.is(0) ? b : Exact{a.value + b.value};
+  }
   friend Exact operator+(const Exact& a, int b) { return a + Exact{py::int_(b)}; }
   friend Exact operator-(const Exact& a, const Exact& b) { return b.is(0) ? a : Exact{a.value - b.value}; }
   friend Exact operator*(const Exact& a, const Exact& b) { return b.is(1) || a.is(0) ? a : Exact{a.value * b.value}; }
+  friend Exact quotient_down(const Exact& top, const Exact& bottom) {
+    return {py::module_::import("operator").attr("floordiv")(top.value, bottom.value)};
+  }
   friend Exact quotient_up(const Exact& top, const Exact& bottom) {
-    return {-py::module_::import("operator").attr("floordiv")(-top.value, bottom.value)};
+    return {-quotient_down({-top.value}, bottom).value};
   }
 
   // None is no limit: above every number.
@@ -32,47 +37,63 @@ Exact exact(py::handle number) { return {py::reinterpret_borrow<py::object>(numb
 
 class Trial {
  public:
-  Trial(py::handle terms, py::handle design)
+  // Each of the `members` has one stake. A system that is not a `Design` is the caller's to follow.
+  Trial(py::handle terms, py::handle members)
       : terms_{exact(terms.attr("target")),
+               {},
                exact(terms.attr("coups")),
                exact(terms.attr("most_stake")),
                {py::none()},
                {py::int_(1)},
                {},
-               {}} {
+               {}},
+        shortfall_{exact(terms.attr("least_stake")), field<bool>(terms, "all_in")} {
     purse.bankroll = purse.peak = exact(terms.attr("bankroll"));
-    if (design.is_none()) return;
-    design_ = to_design<Exact>(design, exact);
-    terms_.unit = design_.states.front().stake, terms_.top = design_.states.back().stake;
-    analysis::with_system(design_, [&](const auto& fresh) {
-      const auto system = std::make_shared<std::remove_cvref_t<decltype(fresh)>>(fresh);
-      wager_ = [this, system] { return py::make_tuple(next_bet(design_, *system), system->stake.value); };
-      settle_ = [this, system](const analysis::Settled<Exact>& bet) { system->settle(terms_, bet); };
-    });
+    if (const Exact stop_loss = exact(terms.attr("stop_loss")); stop_loss < purse.bankroll)
+      terms_.floor = purse.bankroll - stop_loss;
+    for (const py::handle member : members) {
+      stakes_.push_back({{}, {}, exact(member.attr("grain")), 0});
+      Following& following = systems_.emplace_back();
+      if (!py::hasattr(member.attr("system"), "progression")) continue;
+      const auto design = std::make_shared<analysis::Design<Exact>>(to_design<Exact>(member.attr("system"), exact));
+      analysis::with_system(*design, [&](const auto& fresh) {
+        const auto system = std::make_shared<std::remove_cvref_t<decltype(fresh)>>(fresh);
+        following.wager = [design, system] { return py::make_tuple(next_bet(*design, *system), system->stake.value); };
+        following.told = [system, own = for_design(terms_, *design)](const analysis::Stake<Exact>& stake) {
+          system->settle(own, {stake.payout, stake.chips, stake.chips * stake.payout});
+        };
+      });
+    }
   }
-  Trial(const Trial&) = delete;
 
-  py::object wager() const { return wager_ ? wager_() : py::none(); }
+  py::object wager(std::size_t member) const { return systems_.at(member).wager(); }
 
-  py::object play(py::handle stake, py::handle payout) {
-    const Exact made = analysis::settle(terms_, purse, *this, true, exact(stake), exact(payout));
-    return purse.uncovered.is(0) ? made.value : py::none();
-  }
-
-  void settle(const analysis::Terms<Exact>&, const analysis::Settled<Exact>& bet) const {
-    if (settle_) settle_(bet);
+  py::object play(const py::list& asked, const py::list& payouts) {
+    for (std::size_t i = 0; i < stakes_.size(); ++i) stakes_[i].chips = {asked[i]}, stakes_[i].payout = {payouts[i]};
+    if (!analysis::settle_all(terms_, shortfall_, purse, stakes_)) return py::none();
+    py::list taken;
+    for (std::size_t i = 0; i < stakes_.size(); ++i) {
+      if (systems_[i].told) systems_[i].told(stakes_[i]);
+      taken.append(stakes_[i].chips.value);
+    }
+    return taken;
   }
 
   bool playing() const { return purse.playing(terms_); }
-  int ending() const { return int(ending_of(purse, terms_.target)); }
+  int ending() const { return int(ending_of(purse, terms_.target, terms_.floor)); }
 
   analysis::Purse<Exact> purse;
 
  private:
+  struct Following {
+    std::function<py::object()> wager;
+    std::function<void(const analysis::Stake<Exact>&)> told;
+  };
+
   analysis::Terms<Exact> terms_;
-  analysis::Design<Exact> design_{};
-  std::function<py::object()> wager_;
-  std::function<void(const analysis::Settled<Exact>&)> settle_;
+  analysis::Shortfall<Exact> shortfall_;
+  std::vector<analysis::Stake<Exact>> stakes_;
+  std::vector<Following> systems_;
 };
 
 }  // namespace
@@ -80,9 +101,9 @@ class Trial {
 void register_trial(py::module_& module) {
   using namespace py::literals;
   py::class_<Trial>(module, "Trial", py::is_final())
-      .def(py::init<py::handle, py::handle>(), "terms"_a, "design"_a)
-      .def("wager", &Trial::wager)
-      .def("play", &Trial::play, "stake"_a, "payout"_a)
+      .def(py::init<py::handle, py::handle>(), "terms"_a, "members"_a)
+      .def("wager", &Trial::wager, "member"_a)
+      .def("play", &Trial::play, "stakes"_a, "payouts"_a)
       .def_property_readonly("playing", &Trial::playing)
       .def_property_readonly("ending", &Trial::ending)
       .def_property_readonly("bankroll", [](const Trial& trial) { return trial.purse.bankroll.value; })

@@ -105,6 +105,7 @@ void drive(const Shoes& shoes, const Needs& needs, Team& team, const MakeAccumul
   if (pieces == 0) return;
   team.run(pieces, [&](Team::Worker& worker) {
     const std::unique_ptr<Accumulator> accumulator = make();
+    accumulator->worker = &worker;
     work(shoes, needs, team.engine, worker, *accumulator);
     const std::lock_guard lock(merging);
     accumulator->merge();

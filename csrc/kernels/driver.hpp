@@ -19,6 +19,7 @@ class Accumulator {
   // Adds this thread's totals to those of the run. No two threads are in it at once.
   virtual void merge() {}
 
+  Team::Worker* worker = nullptr;  // for one whose batches can be slow, to poll within them
   Histogram pending;  // if it has codes, they are counted once, before the next call of `take` or `end_piece`
 };
 

@@ -1,4 +1,6 @@
-"""Betting systems for `backtest`: the classic progressions, and two ways to write your own.
+"""Betting systems for `backtest` and `risk`: your own `strategy`, a `Counter`, and the classic progressions.
+
+Systems add, and then play together on one bankroll.
 
 `on` is a bet, or "follow" or "oppose" for the last winner, which bets nothing until there has been one.
 A push, such as a tie, leaves a progression where it was.
@@ -8,6 +10,7 @@ A push, such as a tie, leaves a progression where it was.
 [1.0, 2.0, 4.0, 1.0, 1.0]
 """
 
+from ._betting.counter import Counter
 from ._betting.progressions import (
     DAlembert,
     Fibonacci,
@@ -20,10 +23,12 @@ from ._betting.progressions import (
     Paroli,
     State,
 )
+from ._betting.strategy import strategy
 from ._betting.system import System
 from ._support.public import public as _public
 
 __all__ = [
+    "Counter",
     "DAlembert",
     "Fibonacci",
     "Flat",
@@ -35,7 +40,8 @@ __all__ = [
     "Paroli",
     "State",
     "System",
+    "strategy",
 ]
 
-for _name in __all__:
+for _name in __all__[:-1]:
     _public(globals()[_name], __name__)

@@ -8,6 +8,7 @@
 #include "analysis/columns.hpp"
 #include "analysis/count.hpp"
 #include "analysis/perfect_play.hpp"
+#include "analysis/risk.hpp"
 #include "analysis/streaks.hpp"
 #include "check.hpp"
 #include "kernels/physical.hpp"
@@ -84,7 +85,8 @@ struct Prizes {
   PayTable table(bool suited) const { return {suited, 3, rows.data(), columns.data(), kinds.data()}; }
 };
 
-void append_trials(Numbers& numbers, const Shoes& shoes, i64 coups, Team& team) {
+void append_trials(Numbers& numbers, const Shoes& shoes, i64 coups, Team& team,
+                   const Polynomial* polynomial = nullptr) {
   const u64 rows = shoes.chains.count, seed = shoes.plan.seed;
   std::vector<double> money(4 * rows);
   std::vector<i64> lengths(rows);
@@ -92,11 +94,30 @@ void append_trials(Numbers& numbers, const Shoes& shoes, i64 coups, Team& team) 
   std::vector<float> risks(rows);
   const Design<i64> design{Progression(seed % 8), {{seed % 3 ? kFollow : 1, 1, 1, 0}, {0, 4, 0, 1}}, {1, 2, 3}};
   const i64 deep = seed % 5 ? 0 : i64(1) << 55;  // too deep for doubles
-  const Backtest test{design,      {payouts_on(Winner::player), payouts_on(Winner::banker)},
-                      {0.9, 0.86}, 20,
-                      20,          deep + 9000,
-                      deep + 9500, 40,
-                      coups};
+  Backtest test{.members = {{design, 1}},
+                .bets = {{payouts_on(Winner::player), nullptr}, {payouts_on(Winner::banker), nullptr}},
+                .covariances = {0.9, -0.88, -0.88, 0.86},
+                .watch = {true, true, true, false, 0, {}, {nullptr, nullptr}, {1, 1}},
+                .parts = 20,
+                .parts_per_unit = 20,
+                .bankroll = deep + 9000,
+                .target = deep + 9500,
+                .floor = deep,
+                .least_stake = 0,
+                .most_stake = 40,
+                .coups = coups,
+                .all_in = false};
+  if (polynomial) {
+    const auto decide = [](const Table* table, double* stakes, void* memory) {
+      stakes[table->next[5] & 1] = double(table->roads[0] + (table->advantage[1] > -0.01) + ++*(i64*)memory % 3);
+      return 0;
+    };
+    test.members.push_back({Compiled{decide, {0, 1}, 0, {0}}, 1}), test.members.push_back({Ramp{1, 0, {{1, 7}}}, 1});
+    test.watch = {true, true, true, true, 6, {{1, -1, 2, -2}}, {nullptr, polynomial}, {1, 1}}, test.all_in = true;
+    const auto sums = risk(shoes, test, test.watch.advantages, team);
+    for (auto& group : *sums)
+      for (Wide& sum : group) sum.carry(), append(numbers, sum.limbs, 6);
+  }
   trials(shoes, test, team,
          {&money[0], &money[rows], &money[2 * rows], &money[3 * rows], lengths.data(), endings.data(), risks.data()});
   append(numbers, money.data(), money.size());
@@ -128,6 +149,7 @@ Numbers analyse(const Shoes& shoes, const Polynomial& polynomial, Team& team) {
   if (rows < 20) {
     const auto perfect = perfect_play(shoes, polynomial, 1e9, team);
     append(numbers, perfect.data(), perfect.size());
+    append_trials(numbers, shoes, 1, team, &polynomial);
   }
   const Numbers runs = streaks(shoes, team);
   append(numbers, runs.data(), runs.size());

@@ -5,11 +5,11 @@
 
 template <class N>
 struct Terms {
-  N target, coups;  // that end a trial
-  N most_stake;     // to which a stake is cut
-  N most_staked;    // in all, past which N could not count exactly
-  N parts;          // in a chip
-  N unit, top;      // of a progression: its first stake, and a ladder's last
+  N target, floor, coups;  // that end a trial
+  N most_stake;            // to which a stake is cut
+  N most_staked;           // in all, past which N could not count exactly
+  N parts;                 // in a chip
+  N unit, top;             // of a progression: its first stake, and a ladder's last
 };
 
 template <class N>
@@ -20,7 +20,7 @@ struct Purse {
   PB_INLINE auto ruined() const { return (uncovered > N{}) | (bankroll <= N{}); }
 
   PB_INLINE auto playing(const Terms<N>& terms) const {
-    return (uncovered <= N{}) & (bankroll > N{}) & (bankroll < terms.target) & (length < terms.coups) &
+    return (uncovered <= N{}) & (bankroll > terms.floor) & (bankroll < terms.target) & (length < terms.coups) &
            (staked <= terms.most_staked);
   }
 };
@@ -35,21 +35,28 @@ struct Settled {
   }
 };
 
-// Plays one coup, if it was `dealt` and the trial goes on. Returns the stake that the table took.
-template <class N, class Flag, class System>
-PB_INLINE N settle(const Terms<N>& terms, Purse<N>& purse, System& system, const Flag& dealt, const N& asked,
-                   const N& payout) {
-  const N none{}, stake = lesser(asked, terms.most_stake), cost = stake * terms.parts, net = stake * payout;
+// Plays one coup, if it was `dealt`, the trial goes on, and the bankroll covers its stakes. Returns whether it did.
+template <class N, class Flag>
+PB_INLINE auto pay(const Terms<N>& terms, Purse<N>& purse, const Flag& dealt, const N& cost, const N& net) {
   const auto due = dealt & purse.playing(terms);
   const auto made = due & (cost <= purse.bankroll);
   purse.uncovered = (due & (cost > purse.bankroll)) ? cost : purse.uncovered;
   purse.bankroll = made ? purse.bankroll + net : purse.bankroll;
   purse.staked = made ? purse.staked + cost : purse.staked;
-  purse.length = made ? purse.length + (none + 1) : purse.length;
+  purse.length = made ? purse.length + (N{} + 1) : purse.length;
   purse.peak = greater(purse.peak, purse.bankroll);
   purse.drawdown = greater(purse.drawdown, purse.peak - purse.bankroll);
+  return made;
+}
+
+// The same for a progression's one stake. Returns what the table took.
+template <class N, class Flag, class System>
+PB_INLINE N settle(const Terms<N>& terms, Purse<N>& purse, System& system, const Flag& dealt, const N& asked,
+                   const N& payout) {
+  const N stake = lesser(asked, terms.most_stake), net = stake * payout;
+  const auto made = pay(terms, purse, dealt, stake * terms.parts, net);
   system.settle(terms, Settled<N>{payout, stake, net});  // once a trial is over, its system no longer matters
-  return made ? stake : none;
+  return made ? stake : N{};
 }
 
 // Each progression starts with a stake of one unit, and its other fields at 0.

@@ -37,7 +37,7 @@ template <class System>
   const double* given = bettors.terms;
   const F64 none{};
   const Terms<F64> terms{none + given[0], none + given[1], none + given[2], none + given[3],
-                         none + given[4], none + given[5], none + given[6]};
+                         none + given[4], none + given[5], none + given[6], none + given[7]};
   const F64 first_variance = none + bettors.variances[0], second_variance = none + bettors.variances[1];
 
   // Each coup waits on the one before, so two vectors of trials take turns.

@@ -1,33 +1,32 @@
 """Trying a betting system on simulated or recorded shoes."""
 
 import contextlib
-import hashlib
 import math
-import re
 import warnings
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable
 from concurrent.futures import Executor
 from functools import partial
-from itertools import count
 from typing import Any
 
 import numpy as np
 
-from .._dealing.deal import coups_of
-from .._engines.arguments import Backtest, Money, Recorded, Shoes, Terms, Workers
+from .._engines.arguments import Recorded, Shoes, Terms, Workers
 from .._game.coups import UnknownError
-from .._game.outcomes import BY_CELL, WINNER_LETTERS, Winner
-from .._game.rules import Rules, RulesLike
+from .._game.outcomes import BY_CELL, Winner
+from .._game.rules import MOST_COUPS, RulesLike, most_coups
+from .._odds.bet import Bet
 from .._odds.listing import possible_cells
-from .._odds.payoff import payoff_of
 from .._records.records import Records, as_records
 from .._running.loop import run_job
 from .._running.run import ProgressLike, SeedLike, plan_run
-from .._support.arguments import Number, shown
+from .._support.arguments import Number
 from .._support.machine import check_fits
-from .design import Built, checked_terms
-from .stepping import Shoe, Stepper, payouts_by_winner
-from .system import System, built_of, start
+from .design import checked_terms
+from .lineup import Lineup, Prepared
+from .playing import located, run_natively
+from .shoe import LISTED, Prices, payouts_by_winner, shoes_of
+from .system import System, as_system, lineup_of, name_of, start
 from .trials import COLUMNS, Trials, trials_of
 
 _BYTES_A_TRIAL = 45
@@ -51,28 +50,26 @@ def backtest(
     engine: str = "auto",
     progress: ProgressLike = None,
     executor: Executor | None = None,
+    stop_loss: Number | None = None,
+    when_short: str = "stop",
 ) -> Trials:
     """Plays a system many times over, each trial from a fresh shoe and a fresh start.
 
     Args:
-        system: One of `systems`, or your own.
+        system: One of `systems`, your own, or a sum of them.
         trials: How many; 100,000 by default.
-        bankroll: What a trial starts with. It is ruined when it cannot cover the next stake.
+        bankroll: What a trial starts with. It is ruined when it cannot cover the next coup's stakes.
         target: A trial ends when its bankroll reaches this.
+        stop_loss: A trial ends when it has lost this much of what it started with.
         coups: A trial ends after this many coups.
+        when_short: "stop" if the stakes cannot be covered, or "all_in" to stake what is left.
         limits: The table's (least, most). A stake above the most is cut to it.
         records: Recorded shoes, as `read` returns them, in place of simulated ones: a trial a shoe.
         first_shoe: The number of the first trial, for splitting a seed's trials between runs.
 
     The other arguments are those of `simulate`.
     """
-    if not isinstance(system, System):
-        hint = f" Call it: {system.__name__}()." if isinstance(system, type) and issubclass(system, System) else ""
-        raise TypeError(
-            f"system must be one of puntobanco.systems, or a System of your own, not {shown(system)}.{hint}"
-        )
-    terms, least = checked_terms(bankroll, target, coups, limits)
-    first = start(system, terms, least)  # refuses stakes below the table's least
+    system, terms = as_system(system), checked_terms(bankroll, target, coups, limits, stop_loss, when_short)
     if records is not None:
         if trials is not None or first_shoe != 0:
             raise ValueError("records give a trial a shoe, so leave out trials and first_shoe")
@@ -83,95 +80,96 @@ def backtest(
     run = plan_run(
         10**5 if trials is None else trials, rules, seed, first_shoe, threads, engine, progress, executor, unit="trials"
     )
-    rules, built = run.shoes.rules, built_of(system)
     check_fits(run.shoes.size * _BYTES_A_TRIAL, f"trials={run.shoes.size}", "Run fewer, moving first_shoe on.")
-    payoffs = built.payoffs(rules) if built else []
-
+    lineup = lineup_of(system, terms, Prices(run.shoes.rules))
+    if records is None:
+        _check_it_ends(system, lineup)
+    native = lineup.is_native(run.engine, run.shoes.size * (terms.coups or most_coups(run.shoes.rules)))
     if records is not None:
-        recorded, settled = _recorded(records, built, rules)
-        run, built = run._replace(shoes=run.shoes._replace(recorded=recorded)), built if settled else None
-    elif terms.coups is None and terms.target is None:
-        if not (built and (wager := first.wager()) and min(wager[1], terms.most_stake or math.inf) > terms.bankroll):
+        recorded, native = _recorded(records, lineup, native and lineup.sees_only_outcomes)
+        run = run._replace(shoes=run.shoes._replace(recorded=recorded))
+
+    amounts = {name: float(amount) if amount else None for name, amount in terms._asdict().items()}
+    question = {
+        "system": lineup.digest(),
+        "name": name_of(system),
+        "terms": amounts | {"all_in": terms.all_in},
+        "recorded": records is not None,
+    }
+    twin = partial(_in_python, question, system, terms)
+    return (
+        run_natively(partial(_natively, question, lineup.prepared()), twin, run, None) if native else run_job(twin, run)
+    )
+
+
+def _check_it_ends(system: System, lineup: Lineup) -> None:
+    """A progression can be seen through. Anything else is watched as it runs."""
+    terms, built = lineup.terms, lineup.alone
+    if terms.coups is None and terms.target is None:
+        first = start(system, terms).wagers()[1][0] if built and not terms.all_in else 0
+        if min(first, terms.most_stake or math.inf) <= terms.bankroll:
             raise ValueError(
                 "with neither target nor coups, a trial that keeps winning would never end. Give one or both."
             )
-    elif terms.coups is None and built and built.can_get_stuck(payoffs):  # a system in Python is watched as it runs
+        return
+    listed = built and terms.coups is None and all(bet.sees in LISTED for bet in built.bets)
+    if built and listed and built.can_get_stuck([lineup.prices[bet] for bet in built.bets]):
         raise ValueError(
             "the system can reach a state from which it never wins or loses again, so a trial might never end. "
             "Give coups= to bound it."
         )
 
-    # A system in Python is known only by its class and its attributes.
-    identity = [built.design, *(p.fingerprint for p in payoffs)] if built else getattr(system, "__dict__", None)
-    digest = hashlib.sha256(re.sub(" at 0x[0-9a-fA-F]+", "", ascii(identity)).encode()).hexdigest()[:32]
-    question = {
-        "system": f"{built.design.progression if built else type(system).__qualname__}:{digest}",
-        "terms": {name: amount and float(amount) for name, amount in terms._asdict().items()},
-        "recorded": records is not None,
-    }
-    if built:
-        return run_job(partial(_natively, question, built.in_whole_numbers(terms, payoffs)), run)
-    return run_job(partial(_in_python, question, system, terms, least), run)
 
-
-def _recorded(records: Records, built: Built | None, rules: Rules) -> tuple[Recorded, bool]:
-    """The shoes, and whether their cells settle a built-in system's bets. Those of sound cards settle any;
+def _recorded(records: Records, lineup: Lineup, native: bool) -> tuple[Recorded, bool]:
+    """The shoes, and whether their cells are all that an engine needs. Those of sound cards settle any outcome bet;
     if the cards are missing or misdealt, each cell is just some cell with the recorded winner."""
-    coups, cells = records.coups and records.coups._under(rules), possible_cells()
-    if built and coups and np.array_equal(coups.winner, records._winners) and np.isin(coups._cells, cells).all():
+    coups, cells = records.coups and records.coups._under(lineup.prices.rules), possible_cells()
+    native = native and (lineup.alone is not None or np.diff(records._bounds).max() <= MOST_COUPS)
+    if native and coups and np.array_equal(coups.winner, records._winners) and np.isin(coups._cells, cells).all():
         with contextlib.suppress(UnknownError):
             _ = coups.player_pair, coups.banker_pair
             return Recorded(coups._cells, records._bounds), True
     examples = np.array([cells[BY_CELL["winner"][cells] == winner][0] for winner in Winner], np.uint16)
-    used = {built.bets[1 if state.on < 0 else state.on] for state in built.design.states} if built else None
-    settled = bool(used and all(payouts_by_winner(bet, rules) for bet in used))
-    return Recorded(examples[records._winners], records._bounds, None if settled else coups), settled
+    native = native and all(payouts_by_winner(bet, lineup.prices) for bet in lineup.used)
+    return Recorded(examples[records._winners], records._bounds, None if native else coups), native
 
 
-def _natively(question: dict[str, Any], test: Backtest, shoes: Shoes, workers: Workers) -> Trials:
-    return trials_of(shoes, workers, question, workers.backend.trials(shoes, test, workers))
+def _natively(question: dict[str, Any], prepared: Prepared, shoes: Shoes, workers: Workers) -> Trials:
+    return trials_of(shoes, workers, question, workers.backend.trials(shoes, prepared.here(), workers))
 
 
-def _in_python(
-    question: dict[str, Any], system: System, terms: Terms, least: Money, shoes: Shoes, workers: Workers
-) -> Trials:
+def _in_python(question: dict[str, Any], system: System, terms: Terms, shoes: Shoes, workers: Workers) -> Trials:
     columns, unpriced = {name: np.empty(shoes.size, dtype) for name, dtype in COLUMNS.items()}, set()
+    prices = Prices(shoes.rules)
     for row, chain in enumerate(shoes.parts(1, workers)):
-        trial = (stepper := start(system, terms, least, workers.backend)).trial
-        for shoe in _shoes_of(chain, workers):
-            stepper.play(shoe)
-            if not trial.playing:
-                break
-            if terms.coups is None and not shoes.recorded:
-                _check_it_can_end(system, stepper, terms)
-        variance = 0.0
-        for bet, squares in stepper.squared_stakes.items():
-            if bet.sees == "outcome" or bet._in_catalogue:
-                variance += squares * payoff_of(bet, shoes.rules).off_the_top.variance
-            else:  # it would take too long to work out for every trial
-                unpriced.add(bet.name)
-        gain, risk = trial.bankroll - terms.bankroll, math.sqrt(variance)
+        trial, changed = (stepper := start(system, terms, workers)).trial, 0
+        products: dict[tuple[Bet, Bet], float] = defaultdict(float)  # of stakes that shared a coup
+        with located(chain, stepper):
+            for shoe in shoes_of(chain, prices, workers):
+                bankroll = trial.bankroll
+                for _, stakes, after in stepper.play(shoe):
+                    changed = trial.length if terms.coups is None and after != bankroll else changed
+                    for bet, stake, _ in stakes:
+                        for other, beside, _ in stakes:
+                            products[bet, other] += float(stake) * float(beside)
+                if not trial.playing:
+                    break
+                if terms.coups is None and not shoes.recorded:
+                    _check_it_can_end(system, trial.length - changed, trial.bankroll / min(terms.bankroll, 1))
+        unpriced |= (unknown := {bet for bet, _ in products if bet.sees not in LISTED})
+        variance = sum(prices.covariance(*bets) * total for bets, total in products.items() if unknown.isdisjoint(bets))
+        gain, risk = trial.bankroll - terms.bankroll, math.sqrt(max(variance, 0))
         values = trial.bankroll, gain, trial.staked, trial.drawdown, trial.length, trial.ending, risk
         for column, value in zip(columns.values(), values, strict=True):
             column[row] = value
-    return trials_of(shoes, workers, question, columns, unpriced)
+    return trials_of(shoes, workers, question, columns, {bet.name for bet in unpriced})
 
 
-def _shoes_of(chain: Shoes, workers: Workers) -> Iterator[Shoe]:
-    if chain.recorded:
-        results = "".join(WINNER_LETTERS[winner] for winner in BY_CELL["winner"][chain.recorded.cells].tolist())
-        yield Shoe(results, chain.rules, chain.recorded.coups)
-        return
-    for turn in count():
-        coups = coups_of(chain._replace(turn=turn), workers)
-        yield Shoe(coups._results(), chain.rules, coups)
-
-
-def _check_it_can_end(system: System, stepper: Stepper, terms: Terms) -> None:
-    if stepper.trial.length - stepper.last_change > _MOST_IDLE:
+def _check_it_can_end(system: System, idle: int, left: float) -> None:
+    if idle > _MOST_IDLE:
         cause = f"has won and lost nothing for {_MOST_IDLE:,} coups"
-    elif stepper.trial.bankroll < min(terms.bankroll, 1) * _DUST:
+    elif left < _DUST:
         cause = "is staking less and less, and so is never ruined"
     else:
         return
-    raise ValueError(f"{type(system).__name__} {cause}. This trial might never end: give coups= to bound it.")
+    raise ValueError(f"{name_of(system)} {cause}. This trial might never end: give coups= to bound it.")

@@ -1,21 +1,17 @@
-"""A built-in system as the engines take it, and the terms of its trials."""
+"""A progression as the engines take it, and the terms of a trial."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from fractions import Fraction
 from typing import NamedTuple
 
-from .._engines.arguments import FOLLOW, OPPOSE, Backtest, Design, Money, Step, Terms
-from .._game.rules import Rules
+from .._engines.arguments import FOLLOW, OPPOSE, Design, Money, Step, Terms
 from .._odds.bet import Bet
 from .._odds.catalogue import CATALOGUE, SPANISH, as_bet
-from .._odds.payoff import Payoff, payoff_of
+from .._odds.payoff import Payoff
 from .._support.arguments import one_of, whole_number
 from .._support.money import as_limits, money, plain
 
 RELATIVE = {"follow": FOLLOW, "oppose": OPPOSE}
-_MOST = 2**61
 
 
 def as_on(on: object) -> Bet | str:
@@ -50,35 +46,6 @@ class Built(NamedTuple):
         """No stake is less than the least of these, and every stake is made of them."""
         return self.design.line or tuple(state.stake for state in self.design.states)
 
-    def payoffs(self, rules: Rules) -> list[Payoff]:
-        return [payoff_of(bet, rules) for bet in self.bets]
-
-    def in_whole_numbers(self, terms: Terms, payoffs: Sequence[Payoff]) -> Backtest:
-        design = self.design
-        chips = math.lcm(
-            *(stake.denominator for stake in (*self.stakes, design.states[0].stake, terms.most_stake or 1))
-        )
-        parts = math.lcm(*(payoff.denominator for payoff in payoffs), (Fraction(terms.bankroll) * chips).denominator)
-        if max(*self.stakes, terms.bankroll, 1) * max(payoff.largest + 2 for payoff in payoffs) * chips * parts > _MOST:
-            raise ValueError(
-                f"the bankroll and stakes are too large to count exactly in steps of 1/{chips * parts}, which their "
-                "fractions and the bet's payouts need. Use smaller or rounder amounts."
-            )
-
-        def whole(amount: Money | None, scale: int) -> int:
-            return 2 * _MOST if amount is None else min(math.ceil(amount * scale), 2 * _MOST)
-
-        states = tuple(state._replace(stake=whole(state.stake, chips)) for state in design.states)
-        bankroll, target = (whole(amount, chips * parts) for amount in (terms.bankroll, terms.target))
-        return Backtest(
-            Design(design.progression, states, tuple(whole(stake, chips) for stake in design.line)),
-            Terms(bankroll, target, terms.coups, whole(terms.most_stake, chips)),
-            [payoff.scaled(parts) for payoff in payoffs],
-            [float(payoff.off_the_top.variance / chips**2) for payoff in payoffs],
-            parts,
-            chips * parts,
-        )
-
     def can_get_stuck(self, payoffs: Sequence[Payoff]) -> bool:
         """Whether it can reach a state from which it never wins or loses money again."""
         following: dict[int, set[int]] = defaultdict(set)
@@ -105,8 +72,14 @@ def _reachable(starts: Iterable[int], moves: Mapping[int, set[int]]) -> set[int]
     return reached
 
 
-def checked_terms(bankroll: object, target: object, coups: object, limits: object) -> tuple[Terms, Money]:
-    """The terms, and the least stake that the table takes."""
+def checked_terms(
+    bankroll: object,
+    target: object,
+    coups: object,
+    limits: object,
+    stop_loss: object = None,
+    when_short: object = "stop",
+) -> Terms:
     start = plain(money("bankroll", bankroll))
     goal = None if target is None else plain(money("target", target))
     if goal is not None and goal <= start:
@@ -115,7 +88,9 @@ def checked_terms(bankroll: object, target: object, coups: object, limits: objec
         )
     length = None if coups is None else whole_number("coups", coups, 1, 10**9)
     least, most = as_limits(limits)
-    return Terms(start, goal, length, most and plain(most)), plain(least)
+    loss = None if stop_loss is None else plain(money("stop_loss", stop_loss))
+    all_in = one_of("when_short", when_short, ["stop", "all_in"]) == "all_in"
+    return Terms(start, goal, length, most and plain(most), plain(least), loss, all_in)
 
 
 def check_minimum(stake: Money, least: Money) -> None:

@@ -10,23 +10,13 @@ from .._odds.catalogue import BetLike
 from .._support.arguments import Number, items, one_of, shown, whole_number
 from .._support.money import money
 from .design import Built, as_on
-from .system import NativeSystem
+from .system import BuiltSystem
 
 _MOST_STATES = 10_000
 
 
-def _native_on(on: object) -> Bet | str:
-    bet = as_on(on)
-    if isinstance(bet, Bet) and bet.sees != "outcome":
-        raise ValueError(
-            f'bet {bet.name!r} has sees="{bet.sees}", and native systems keep only each coup\'s outcome. '
-            "Write the system as a subclass of System, which can make any bet."
-        )
-    return bet
-
-
 @dataclass(frozen=True)
-class _Progression(NativeSystem):
+class _Progression(BuiltSystem):
     on: BetLike = "player"
     unit: Number = 1
     _NAME: ClassVar[str]  # as the engines know it
@@ -39,7 +29,7 @@ class _Progression(NativeSystem):
         return [1]
 
     def _built(self) -> Built:
-        on, unit, rungs = _native_on(self.on), money("unit", self.unit), self._rungs()
+        on, unit, rungs = as_on(self.on), money("unit", self.unit), self._rungs()
         states = [(on, rung * unit, (i + 1) % len(rungs), 0) for i, rung in enumerate(rungs)]
         line = self.line if isinstance(self, Labouchere) else ()
         return Built.of(self._NAME, states, [units * unit for units in line])
@@ -129,11 +119,11 @@ class State:
         self._wager()
 
     def _wager(self) -> tuple[Bet | str, Money]:
-        return _native_on(self.on), money("stake", self.stake, allow_zero=True)
+        return as_on(self.on), money("stake", self.stake, allow_zero=True)
 
 
 @dataclass(frozen=True, eq=False)
-class Machine(NativeSystem):
+class Machine(BuiltSystem):
     """A system as a table of named states, which runs natively. It starts in the first."""
 
     states: Mapping[str, State]

@@ -1,135 +1,127 @@
-"""A trial that Python steps through, for replays and for systems written in Python. The engine settles each coup."""
+"""A trial that Python steps through, for replays and for whatever is not compiled. The engine settles each coup."""
 
+import operator
 import weakref
-from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextvars import ContextVar
-from functools import lru_cache
-from typing import Any, TypeAlias
+from fractions import Fraction
+from typing import Any, NamedTuple, TypeAlias
 
-import numpy as np
-
-from .. import _core
-from .._engines.arguments import FOLLOW, Money, Terms
-from .._game.coups import Coups
-from .._game.outcomes import BY_CELL, WINNER_LETTERS
-from .._game.rules import Rules, as_rules
+from .._engines.arguments import FOLLOW, Member, Money, Terms, Workers
+from .._game.rules import as_rules
 from .._odds.bet import Bet
 from .._odds.catalogue import CATALOGUE
-from .._odds.listing import possible_cells
-from .._odds.payoff import as_fraction, payoff_of
-from .._support.money import plain
-from .design import Built
+from .design import Built, check_minimum
+from .shoe import Prices, Shoe
 
-Wager: TypeAlias = tuple[Bet | str, Money]
+Wager: TypeAlias = tuple[Bet | str | None, Money]
 
-_exactly = lru_cache(maxsize=4096)(lambda payout: plain(as_fraction(payout)))
+CENT = Fraction(1, 100)  # to which a system that has no chip of its own goes all in
+ENDLESS = 10**60  # a bankroll that is shown as infinite
+
+_NO_SHOE = Shoe("", Prices(as_rules(None)), Workers("scalar", 1))
 _stepping: ContextVar["Stepper | None"] = ContextVar("stepping", default=None)
 
 
-class Shoe:
-    """Results as they were recorded, and the coups behind them if those are known."""
+class Player(NamedTuple):
+    """A system within one trial. It has a stake for each of its `grains`.
 
-    def __init__(self, results: str, rules: Rules, coups: Coups | None = None) -> None:
-        self.results, self.rules, self._coups = results, rules, coups
-        self._payouts: dict[Bet, list[Money]] = {}
+    Attributes:
+        told: Takes each coup's result, and the system's own stakes and net win.
+    """
 
-    def payouts(self, bet: Bet) -> list[Money]:
-        if (known := self._payouts.get(bet)) is None:
-            known = self._payouts[bet] = self._work_out(bet)
-        return known
-
-    def _work_out(self, bet: Bet) -> list[Money]:
-        if self._coups is not None and self._coups._results() == self.results:
-            return list(map(_exactly, bet.pays(self._coups).tolist()))
-        if (pays := payouts_by_winner(bet, self.rules)) is None:
-            variant = "" if self.rules.variant == "standard" else f' under variant="{self.rules.variant}"'
-            unknown = "are unknown: only winners were given"
-            cause = unknown if self._coups is None else "contradict a recorded winner: see audit"
-            raise ValueError(f"bet {bet.name!r}{variant} depends on the cards, which {cause}")
-        return [pays[result] for result in self.results]
+    decide: Built | Callable[["Stepper"], Sequence[Wager]]
+    grains: tuple[Money, ...] = (CENT,)
+    told: Callable[[str, float, float], object] | None = None
 
 
-def payouts_by_winner(bet: Bet, rules: Rules) -> dict[str, Money] | None:
-    """None unless the winner alone settles the bet."""
-    if bet.sees != "outcome":
-        return None
-    payoff, winners = payoff_of(bet, rules), BY_CELL["winner"][possible_cells()]
-    found = [{payoff.payouts[kind] for kind in np.unique(payoff.kinds[winners == side])} for side in range(3)]
-    return None if max(map(len, found)) > 1 else {w: plain(min(p)) for w, p in zip(WINNER_LETTERS, found, strict=True)}
+class Played(NamedTuple):
+    """One coup of a shoe: the stakes that the table took, each with its bet and payout; and the bankroll after it."""
+
+    coup: int
+    stakes: list[tuple[Bet, Money, Money]]
+    bankroll: Money
 
 
 class Stepper:
-    """One trial: of a built-in system, or of the functions that `decide` each bet and are `told` how it went."""
-
-    def __init__(
-        self,
-        terms: Terms,
-        decide: Built | Callable[[str, Money], Wager | None],
-        told: Callable[[str, float, float], object] | None = None,
-        backend: Any = _core,
-    ) -> None:
-        self.trial = backend.Trial(terms, decide.design if isinstance(decide, Built) else None)
-        self.squared_stakes: dict[Bet, float] = defaultdict(float)
-        self.last_change = 0  # the trial's length when it last won or lost
-        self._terms, self._decide, self._told = terms, decide, told
-        self._shoe, self._coup, self._last_winner = Shoe("", as_rules(None)), 0, ""
+    def __init__(self, terms: Terms, players: Sequence[Player], workers: Workers = _NO_SHOE.workers) -> None:
+        members: list[Member] = []
+        self._told = []
+        for decide, grains, told in players:
+            self._told += [(slice(len(members), len(members) + len(grains)), told)] if told else []
+            members += [Member(decide.design if isinstance(decide, Built) else None, grain) for grain in grains]
+        self.trial, self.terms = workers.backend.Trial(terms, members), terms
+        self.shoe, self.coup = _NO_SHOE, 0
+        self._deciders, self._last_winner = [player.decide for player in players], ""
         self._advisers: dict[int, tuple[weakref.ref[Any], Stepper]] = {}
 
-    def play(self, shoe: Shoe, until: int | None = None, steps: list[tuple[Money, Money]] | None = None) -> None:
-        """Plays on through a shoe, or `until` a coup of it. Each stake and the bankroll after it go to `steps`."""
-        if shoe is not self._shoe:
+    @property
+    def bankroll(self) -> float:
+        return float("inf") if self.terms.bankroll == ENDLESS else float(self.trial.bankroll)
+
+    def play(self, shoe: Shoe, until: int | None = None, every: bool = False) -> list[Played]:
+        """Plays on through a shoe, or `until` a coup of it. Returns the coups that were bet on, or `every` one."""
+        if shoe is not self.shoe:
             self._advisers = {key: entry for key, entry in self._advisers.items() if entry[0]() is not None}
             for _, adviser in self._advisers.values():
-                adviser.play(self._shoe)
-            self._shoe, self._coup = shoe, 0
-        trial, token = self.trial, _stepping.set(self)
+                adviser.play(self.shoe)
+            self.shoe, self.coup = shoe, 0
+        trial, played, token = self.trial, [], _stepping.set(self)
         try:
-            for result in shoe.results[self._coup : until]:
+            for coup, result in enumerate(shoe.results[self.coup : until], self.coup):
                 if not trial.playing:
                     break
-                bet, asked = self.wager() or (None, 0)
-                payout = 0 if bet is None else shoe.payouts(bet)[self._coup]
-                if (stake := trial.play(asked, payout)) is None:
+                bets, asked = self.wagers()
+                payouts = [shoe.payouts(bet)[coup] if bet else 0 for bet in bets]
+                if (stakes := trial.play(asked, payouts)) is None:
                     break
-                self._coup += 1
-                self._last_winner = self._last_winner if result == "T" else result
-                if bet and stake:
-                    self.squared_stakes[bet] += float(stake) ** 2
-                    self.last_change = trial.length if payout else self.last_change
-                if self._told:
-                    self._told(result, float(stake), float(stake * payout))
-                if steps is not None:
-                    steps.append((stake, trial.bankroll))
+                for own, told in self._told:
+                    told(result, float(sum(stakes[own])), float(sum(map(operator.mul, stakes[own], payouts[own]))))
+                self.coup = coup + 1
+                if result != "T":
+                    self._last_winner = result
+                if every or any(stakes):
+                    made: Any = [stake for stake in zip(bets, stakes, payouts, strict=True) if stake[1]]
+                    played.append(Played(coup, made, trial.bankroll))
         finally:
             _stepping.reset(token)
+        return played
 
-    def wager(self) -> tuple[Bet, Money] | None:
-        if isinstance(self._decide, Built):
-            number, stake = self.trial.wager()
-            on = self._decide.bets[number] if number >= 0 else "follow" if number == FOLLOW else "oppose"
-        elif wager := self._decide(self._shoe.results[: self._coup], self.trial.bankroll):
-            on, stake = wager
-        else:
-            return None
-        if isinstance(on, Bet):
-            return on, stake
-        side = "banker" if (self._last_winner == "B") == (on == "follow") else "player"
-        return (CATALOGUE[side], stake) if self._last_winner else None
+    def wagers(self) -> tuple[list[Bet | None], list[Money]]:
+        bets: list[Bet | None] = []
+        stakes: list[Money] = []
+        for decide in self._deciders:
+            for on, stake in [self._progressing(decide, len(bets))] if type(decide) is Built else decide(self):  # type: ignore[operator]
+                if isinstance(on, str):
+                    side = "banker" if (self._last_winner == "B") == (on == "follow") else "player"
+                    on, stake = (CATALOGUE[side], stake) if self._last_winner else (None, 0)
+                if stake and (least := self.terms.least_stake) and least <= self.trial.bankroll:
+                    check_minimum(stake, least)  # with less than the least, it is short instead
+                bets.append(on)
+                stakes.append(stake)
+        return bets, stakes
+
+    def _progressing(self, built: Built, member: int) -> Wager:
+        number, stake = self.trial.wager(member)
+        return built.bets[number] if number >= 0 else "follow" if number == FOLLOW else "oppose", stake
 
     def adviser(self, system: object, built: Built, history: str) -> "Stepper":
-        """A built-in system that this trial's own asks for its bet, brought up to date as if it made each one."""
-        endless = Terms(10**400, most_stake=self._terms.most_stake)
-        if history != self._shoe.results[: self._coup]:
-            (adviser := Stepper(endless, built)).play(Shoe(history, self._shoe.rules))
+        """A progression that this trial's own system asks for its bet, brought up to date as if it made each one."""
+        endless = Terms(10**400, most_stake=self.terms.most_stake)
+        if history != self.shoe.results[: self.coup]:
+            (adviser := Stepper(endless, [Player(built)])).play(Shoe(history, self._prices(), self.shoe.workers))
             return adviser
         known, adviser = self._advisers.get(id(system), (lambda: None, self))
-        if known() is not system or adviser._decide != built:
-            _, adviser = self._advisers[id(system)] = weakref.ref(system), Stepper(endless, built)
-        adviser.play(self._shoe, self._coup)
+        if known() is not system or adviser._deciders != [built]:
+            _, adviser = self._advisers[id(system)] = weakref.ref(system), Stepper(endless, [Player(built)])
+        adviser.play(self.shoe, self.coup)
         return adviser
 
+    def _prices(self) -> Prices:
+        return Prices(self.shoe.prices.rules) if self.shoe is _NO_SHOE else self.shoe.prices
 
-def advice(system: object, built: Built, history: str) -> tuple[Bet, Money] | None:
-    """A built-in system's next bet: within the trial that is being played, if there is one."""
-    return (_stepping.get() or Stepper(Terms(1), built)).adviser(system, built, history).wager()
+
+def advice(system: object, built: Built, history: str) -> tuple[Bet | None, Money]:
+    """A progression's next bet: within the trial that is being played, if there is one."""
+    (bet,), (stake,) = (_stepping.get() or Stepper(Terms(1), [])).adviser(system, built, history).wagers()
+    return bet, stake

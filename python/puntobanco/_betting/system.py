@@ -1,6 +1,7 @@
-"""The base of every betting system."""
+"""The base of every betting system, and sums of them."""
 
 import copy
+import dataclasses
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from fractions import Fraction
@@ -9,22 +10,29 @@ from typing import Any
 
 import numpy as np
 
-from .. import _core
-from .._engines.arguments import RUIN, TARGET, Money, Terms
+from .._engines.arguments import RUIN, TARGET, Terms
 from .._game.coups import Coups
 from .._game.results import as_results
 from .._game.rules import RulesLike, as_rules
+from .._odds.bet import Bet
 from .._odds.catalogue import CATALOGUE, BetLike
+from .._running.run import local_workers
 from .._support.arguments import Number, shown
 from .._support.arrays import frozen
 from .._support.money import money, plain
 from .design import Built, as_on, check_minimum, checked_terms
-from .stepping import Shoe, Stepper, Wager, advice
+from .lineup import MOST_STAKES, Lineup
+from .shoe import Prices, Shoe
+from .stepping import Player, Stepper, Wager, advice
 from .trials import Replay
 
 
 class System(ABC):
-    """A betting system written in Python. Each trial gets a fresh deep copy, so it may keep any state."""
+    """A betting system. Systems add with `+`, and then play together on one bankroll.
+
+    A subclass with a method `bet` is a system in Python. Each trial gets a fresh deep copy, so it may keep any state.
+    A `strategy` is far faster, and sees more.
+    """
 
     @abstractmethod
     def bet(self, history: str, bankroll: float) -> tuple[BetLike, Number] | None:
@@ -46,18 +54,51 @@ class System(ABC):
         rules: RulesLike = None,
     ) -> Replay:
         """Plays one shoe, given as "BPT…" or as coups, and returns each coup's stake and the bankroll after it."""
-        stepper = start(self, *checked_terms(bankroll, target, None, limits))
+        stepper = start(self, checked_terms(bankroll, target, None, limits))
         coups = results if isinstance(results, Coups) else None
-        paid_by = as_rules(coups.rules if rules is None and coups is not None else rules)
-        steps: list[tuple[Money, Money]] = []
-        stepper.play(Shoe(as_results("results", results), paid_by, coups and coups._under(paid_by)), steps=steps)
+        prices = Prices(as_rules(coups.rules if rules is None and coups is not None else rules))
+        shoe = Shoe(as_results("results", results), prices, local_workers(), coups and coups._under(prices.rules))
+        try:
+            played = stepper.play(shoe, every=True)
+        except Exception as error:
+            error.add_note(f"in coup {stepper.coup} of the replay, counting from 0")
+            raise
+        steps = [(sum(stake for _, stake, _ in coup.stakes), coup.bankroll) for coup in played]
         stakes, after = frozen(np.array(steps, np.float64).reshape(-1, 2).T.copy())
         return Replay(stakes, after, stepper.trial.ending == RUIN, stepper.trial.ending == TARGET)
 
+    def __add__(self, other: "System") -> "System":
+        return Together((*parts_of(self), *parts_of(other))) if isinstance(other, System) else NotImplemented
+
+    def __radd__(self, other: int) -> "System":
+        """So that `sum(systems)` works."""
+        return self if type(other) is int and other == 0 else NotImplemented
+
 
 class NativeSystem(System):
+    """One that the engines can run."""
+
+    @abstractmethod
+    def _join(self, lineup: Lineup) -> None:
+        """Adds its bets, its counts and itself."""
+
+    @abstractmethod
+    def _player(self) -> Player:
+        """Itself at the start of a trial that Python steps through."""
+
+    def bet(self, history: str, bankroll: float) -> tuple[BetLike, Number] | None:
+        raise TypeError(f"{name_of(self)} needs more than a history to say what it bets. Use its replay.")
+
+
+class BuiltSystem(NativeSystem):
     @abstractmethod
     def _built(self) -> Built: ...
+
+    def _join(self, lineup: Lineup) -> None:
+        lineup.add_progression(self._built())
+
+    def _player(self) -> Player:
+        return Player(self._built())
 
     def bet(self, history: str, bankroll: float) -> tuple[BetLike, Number] | None:
         """The next bet, had it made each of its own so far.
@@ -65,42 +106,98 @@ class NativeSystem(System):
         Asked by a system in a trial, it follows that trial from shoe to shoe, under its rules and the table's most.
         Asked alone, it begins with `history`, under Spain's rules and with no limits.
         """
-        if not (wager := advice(self, self._built(), as_results("history", history))) or not wager[1]:
+        on, stake = advice(self, self._built(), as_results("history", history))
+        if not (on and stake):
             return None
-        on, stake = wager
         return on.name if CATALOGUE.get(on.name) is on else on, stake
 
 
-def built_of(system: System) -> Built | None:
-    """None for a system that runs in Python, as does a subclass of a native one with methods of its own."""
-    unchanged = (type(system).bet, type(system).after_coup) == (NativeSystem.bet, System.after_coup)
-    return system._built() if isinstance(system, NativeSystem) and unchanged else None
+@dataclasses.dataclass(frozen=True, repr=False)
+class Together(System):
+    """Systems on one bankroll. Each goes by its own wins and losses, and the table's limits hold for each stake."""
+
+    systems: tuple[System, ...]
+
+    def __post_init__(self) -> None:
+        if len(self.systems) > MOST_STAKES:
+            raise ValueError(f"at most {MOST_STAKES} systems can play together, not {len(self.systems)}")
+
+    def __repr__(self) -> str:
+        return " + ".join(map(repr, self.systems))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return sum, (self.systems,)
+
+    bet = NativeSystem.bet
 
 
-def start(system: System, terms: Terms, least: Money, backend: Any = _core) -> Stepper:
+def as_system(system: object) -> System:
+    if isinstance(system, System):
+        return system
+    if isinstance(system, type) and issubclass(system, System):
+        hint = f" Call it: {system.__name__}()."
+    else:
+        hint = " Put @systems.strategy(bets=[…]) above the function." * callable(system)
+    raise TypeError(f"system must be one of puntobanco.systems, or a System of your own, not {shown(system)}.{hint}")
+
+
+def parts_of(system: System) -> tuple[System, ...]:
+    return system.systems if isinstance(system, Together) else (system,)
+
+
+def name_of(system: System) -> str:
+    """For a picture: a progression or counter with its bet, a strategy's function, or a class."""
+
+    def named(part: Any) -> str:
+        on = getattr(part, "on", "") if isinstance(part, NativeSystem) else ""
+        kind = getattr(part, "__name__", type(part).__name__)
+        return f"{kind} on {on.name if isinstance(on, Bet) else on}" if on else kind
+
+    return " + ".join(map(named, parts_of(system)))
+
+
+def _is_native(system: System) -> bool:
+    """A subclass of a native system that has methods of its own runs in Python."""
+    kind = type(system)
+    return kind.bet in (NativeSystem.bet, BuiltSystem.bet) and kind.after_coup is System.after_coup
+
+
+def lineup_of(system: System, terms: Terms, prices: Prices) -> Lineup:
+    lineup = Lineup(terms, prices)
+    for part in parts_of(system):
+        if isinstance(part, NativeSystem) and _is_native(part):
+            part._join(lineup)
+        else:  # known only by its class and its attributes
+            lineup.add_uncompiled([type(part).__qualname__, getattr(part, "__dict__", None)])
+    return lineup
+
+
+def start(system: System, terms: Terms, *workers: Any) -> Stepper:
     """A trial that has not begun."""
-    if built := built_of(system):
-        for stake in built.stakes:
-            check_minimum(stake, least)
-        return Stepper(terms, built, None, backend)
-    own = copy.deepcopy(system)
-    told = None if type(own).after_coup is System.after_coup else own.after_coup
-    return Stepper(terms, partial(_ask, own, least), told, backend)
+    players = []
+    for part in parts_of(system):
+        if isinstance(part, NativeSystem) and _is_native(part):
+            players.append(player := part._player())
+            for stake in player.decide.stakes if isinstance(player.decide, Built) else ():
+                check_minimum(stake, terms.least_stake)
+        else:
+            own = copy.deepcopy(part)
+            told = None if type(own).after_coup is System.after_coup else own.after_coup
+            players.append(Player(partial(_ask, own), told=told))
+    return Stepper(terms, players, *workers)
 
 
-def _ask(system: System, least: Money, history: str, bankroll: Money) -> Wager | None:
-    answer: Any = system.bet(history, rounded := float(bankroll))
+def _ask(system: System, stepper: Stepper) -> list[Wager]:
+    answer: Any = system.bet(stepper.shoe.results[: stepper.coup], rounded := stepper.bankroll)
     if answer is None:
-        return None
-    name = f"{type(system).__name__}.bet"
+        return [(None, 0)]
     if not isinstance(answer, tuple | list) or len(answer) != 2:
-        raise TypeError(f'{name} must return (bet, stake), such as ("player", 1), or None, not {shown(answer)}')
+        raise TypeError(
+            f'{type(system).__name__}.bet must return (bet, stake), such as ("player", 1), or None, not {shown(answer)}'
+        )
     on, stake = answer
-    if isinstance(stake, float) and stake == rounded:
-        stake = bankroll  # all of it, whatever the float left off
+    if isinstance(stake, float) and stake == rounded < float("inf"):
+        stake = stepper.trial.bankroll  # all of it, whatever the float left off
     elif type(stake) not in (int, Fraction) or stake < 0:
-        stake = plain(money(f"the stake from {name}", stake, allow_zero=True))
-    if stake and least and bankroll < least:
-        stake = least  # which it cannot cover, so the trial ends in ruin
-    check_minimum(stake, least)
-    return as_on(on), stake
+        stake = plain(money(f"the stake from {type(system).__name__}.bet", stake, allow_zero=True))
+    return [(as_on(on), stake)]

@@ -1,7 +1,7 @@
 """What a backtest found."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
@@ -9,9 +9,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._engines.arguments import RUIN, TARGET, Shoes, Terms, Workers
+from .._engines.arguments import LENGTH, RUIN, STOP_LOSS, TARGET, Shoes, Terms, Workers
 from .._game.rules import describe
 from .._running.study import Provenance, ShoeRange, Study, check_summaries
+from .._support.arguments import shown
 from .._support.arrays import Array, Floats, Ints, frozen
 from .._support.display import Grid, printable
 from .._support.documents import columns, field, real
@@ -35,7 +36,7 @@ class Replay:
     """One shoe, played. The arrays have an entry for each coup until the trial ended.
 
     Attributes:
-        stakes: 0 where the coup was sat out.
+        stakes: All of the coup's together; 0 where it was sat out.
         bankroll: After the coup.
     """
 
@@ -109,6 +110,18 @@ class Trials(Study):
     def ruin(self) -> Estimate:
         """The share of trials that could not cover their next stake, or lost everything. Some may be in profit."""
         return self._share(RUIN)
+
+    @property
+    def endings(self) -> dict[str, int]:
+        """How many trials ended by "coups" (or with their recorded shoe), "target", "stop_loss", "short" and "broke".
+
+        The last two make up `ruin`: a short trial has money, but not enough for its next stakes.
+        """
+        ending = self._columns["ending"]
+        found = np.bincount(ending, minlength=4).tolist()
+        broke = int(np.count_nonzero((ending == RUIN) & (self.final <= 0)))
+        ended = {"coups": found[LENGTH], "target": found[TARGET], "stop_loss": found[STOP_LOSS]}
+        return ended | {"short": found[RUIN] - broke, "broke": broke}
 
     @property
     def reached_target(self) -> Estimate:
@@ -194,10 +207,11 @@ class Trials(Study):
     @classmethod
     def _read(cls, document: dict[str, Any], provenance: Provenance) -> Self:
         terms = field(document, "terms", dict)
-        given = ["bankroll", *(name for name in ("target", "coups", "most_stake") if terms.get(name) is not None)]
+        amounts = {name: real(terms, name) for name in Terms._fields if terms.get(name) or name == "bankroll"}
         question = {
             "system": document.get("system") and field(document, "system", str),
-            "terms": dict.fromkeys(Terms._fields) | {name: real(terms, name) for name in given},
+            "name": field(document, "name", str),
+            "terms": dict.fromkeys(Terms._fields) | amounts | {"all_in": field(terms, "all_in", bool)},
             "recorded": field(document, "recorded", bool),
         }
         table = dict(zip(COLUMNS, columns(document, "trials", COLUMNS), strict=True))
@@ -206,10 +220,10 @@ class Trials(Study):
         return cls(provenance, question, (_by_range(provenance.ranges, table), unpriced))
 
     def _from_first_pickle(self, state: dict[str, Any]) -> tuple[dict[str, Any], Any]:
-        terms = {"bankroll": state["bankroll"], "target": state["target"]}
+        terms = {"bankroll": state["bankroll"], "target": state["target"], "all_in": False}
         state |= {"gain": state["final"] - state["bankroll"], "ending": state["_endings"], "risk": state["_risks"]}
         totals = _by_range(self.ranges, {name: state[name] for name in COLUMNS}), frozenset[str]()
-        return {"system": None, "terms": terms, "recorded": state["seed"] is None}, totals
+        return {"system": None, "name": "", "terms": terms, "recorded": state["seed"] is None}, totals
 
     def _cautions(self) -> list[str]:
         ruined, notes = self._columns["ending"] == RUIN, self._few_chains()
@@ -232,6 +246,8 @@ class Trials(Study):
     def _grid(self) -> Grid:
         source = "recorded shoes" if self._question["recorded"] else self._seed_words()
         reached = "" if self.target is None else f" Reached the target {percent(self.reached_target)}."
+        if stop_loss := self._question["terms"].get("stop_loss"):
+            reached += f" Stopped after losing {stop_loss:.10g}: {percent(self._share(STOP_LOSS))}."
         caption = [
             f"{self._covering('trial')} from a bankroll of {self.bankroll:.10g}, {source}. "
             f"Rules: {describe(self.rules)}.",
@@ -246,22 +262,46 @@ class Trials(Study):
         ]
         return Grid(caption, ["", "Least", "5%", "Median", "95%", "Most"], rows)
 
-    def plot(self) -> Any:
-        """Histograms of the final bankroll and the drawdown, as a matplotlib Figure. It needs the `plot` extra."""
-        figure = new_figure("plot", 10, 4, layout="constrained")
+    def plot(self, *others: "Trials") -> Any:
+        """Histograms of the final bankroll and the drawdown, as a matplotlib Figure. It needs the `plot` extra.
+
+        Any `others` are compared in the same picture, each named after its system.
+        """
+        if not all(isinstance(other, Trials) for other in others):
+            raise TypeError(f"plot compares Trials, as in trials.plot(other, another), not {shown(others)}")
+        runs = (self, *others)
+        figure = new_figure("plot", 10, 4 + 0.22 * len(others), layout="constrained")
         finals, falls = figure.subplots(1, 2)
         deep = self.bankroll > 10**6 * np.ptp(self.final) > 0  # then the axis could not tell its amounts apart
-        ends = (self._columns["gain"], "Profit") if deep else (self.final, "Final bankroll")
-        for axes, values, title in (finals, *ends), (falls, self.drawdown, "Drawdown"):
-            counts, edges = np.histogram(values, _bins(values))
-            axes.stairs(100 * counts / len(self), edges, fill=True, color="#1d3f72")
+        profits = deep or any(other.bankroll != self.bankroll for other in others)
+        ends = ("gain", "Profit") if profits else ("final", "Final bankroll")
+        for axes, column, title in (finals, *ends), (falls, "drawdown", "Drawdown"):
+            edges = _bins([run._columns[column] for run in runs])
+            style = {"linewidth": 1.5} if others else {"fill": True, "color": "#1d3f72"}
+            shares = (100 * np.histogram(run._columns[column], edges)[0] / len(run) for run in runs)
+            outlines = [axes.stairs(share, edges, **style) for share in shares]
             axes.set_yscale("log")  # a progression's rare disasters are the point
             axes.yaxis.set_major_formatter("{x:g}")
             tidy(axes, title, "Units", "Trials, % (log scale)")
-        finals.axvline(0 if deep else self.bankroll, color="#c2571a", linestyle="--", label="Start")
-        finals.legend(frameon=False)
-        figure.suptitle(f"Ruin {percent(self.ruin)}; loss per unit staked {percent(self.loss_per_unit_staked)}")
-        figure.supxlabel(printable(" ".join(self._cautions())), size="small", parse_math=False)
+        start = finals.axvline(0 if profits else self.bankroll, color="#555555", linestyle="--")
+        finals.legend([start], ["Start"], frameon=False)
+
+        names = [printable(run._question["name"] or "Unnamed") for run in runs]
+        names = [f"{name} ({i})" if names.count(name) > 1 else name for i, name in enumerate(names, 1)]
+        labels = [
+            f"{name}: ruin {percent(run.ruin)}; loss per unit staked {percent(run.loss_per_unit_staked)}"
+            for name, run in zip(names, runs, strict=True)
+        ]
+        if others:
+            legend = figure.legend(outlines, [f" {label}" for label in labels], loc="outside upper left", frameon=False)
+            for label in legend.get_texts():
+                label.set_parse_math(False)
+        else:
+            figure.suptitle(labels[0], parse_math=False)
+        notes = [
+            f"{name}: " * bool(others) + note for name, run in zip(names, runs, strict=True) for note in run._cautions()
+        ]
+        figure.supxlabel("\n".join(map(printable, notes)), size="small", parse_math=False)
         return figure
 
 
@@ -282,9 +322,10 @@ def _by_range(ranges: tuple[ShoeRange, ...], table: Mapping[str, Array]) -> dict
     }
 
 
-def _bins(values: Floats) -> Floats | int:
+def _bins(columns: Sequence[Floats]) -> Floats:
     """Whole amounts get bins of a whole width, or some would hold one amount more than their neighbours."""
-    if (values[:_CHUNK] % 1).any():
-        return 64
-    width = (values.max() - values.min()) // 80 + 1
-    return np.arange(values.min() - 0.5, values.max() + width, width)
+    least, most = min(values.min() for values in columns), max(values.max() for values in columns)
+    if any((values[:_CHUNK] % 1).any() for values in columns):
+        return np.histogram_bin_edges([least, most], 64)
+    width = (most - least) // 80 + 1
+    return np.arange(least - 0.5, most + width, width)

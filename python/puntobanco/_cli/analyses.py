@@ -1,10 +1,7 @@
-"""The commands `simulate`, `odds`, `count`, `perfect-play`, `backtest` and `streaks`."""
+"""The commands `simulate`, `odds`, `count` and `perfect-play`."""
 
 import json
-import re
-import unicodedata
 from collections import Counter
-from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
@@ -17,40 +14,23 @@ from .._odds.bet import UNLISTED
 from .._odds.catalogue import CATALOGUE
 from .._odds.exact import paytable_grid, paytable_of, summary_of
 from .._odds.payoff import Distribution
-from .._support.arguments import exact_number, one_of
+from .._support.arguments import exact_number
 from .._support.display import Grid
 from .._support.estimate import percent
-from .._support.figures import picture_kind, save_figure
-from .._support.files import check_writable
-from .files import ReadOptions
-from .loading import load, reference
 from .options import (
     BET_FORMS,
     AsJson,
     Checkpoint,
-    Limits,
     RuleOptions,
     RunOptions,
     Shoes,
     bet_of,
     numbers,
     numeric,
-    warn_ignored,
 )
 from .output import print_json, study_fields
 
 _Bet = Annotated[str, Argument(help=f"The bet: {BET_FORMS}.")]
-
-_SYSTEMS = {
-    "flat": "Flat",
-    "martingale": "Martingale",
-    "paroli": "Paroli",
-    "dalembert": "DAlembert",
-    "fibonacci": "Fibonacci",
-    "labouchere": "Labouchere",
-    "oscars-grind": "OscarsGrind",
-    "1-3-2-6": "OneThreeTwoSix",
-}
 
 
 def simulate(
@@ -206,73 +186,3 @@ def perfect_play(
         print_json("perfect-play", saved | study_fields(study) | vars(study.at()))
     else:
         print(study)
-
-
-def backtest(
-    game: RuleOptions,
-    run: RunOptions,
-    reading: ReadOptions,
-    system: Annotated[str, Argument(help=f"One of {', '.join(_SYSTEMS)}; or file.py:name.")],
-    bankroll: Annotated[Any, numeric("What a trial starts with.")],
-    on: Annotated[str | None, Option(help="A bet, follow or oppose; player by default.")] = None,
-    unit: Annotated[Any, numeric("The system's unit; 1 by default.")] = None,
-    target: Annotated[Any, numeric("A trial ends when its bankroll reaches this.")] = None,
-    coups: Annotated[Any, numeric("A trial ends after this many coups.")] = None,
-    limits: Limits = None,
-    trials: Annotated[Any, numeric("How many trials; 1e5 by default.")] = None,
-    records: Annotated[Path | None, Option(help="Recorded shoes to play instead, a trial a shoe.")] = None,
-    out: Annotated[Path | None, Option(help="Also plot the outcome, in this picture file.")] = None,
-    as_json: AsJson = False,
-) -> None:
-    """Try a betting system on simulated or recorded shoes."""
-    if (chosen := load(system, pb.systems.System, "a System")) is None:
-        system, on, unit = _system_name(system), "player" if on is None else on, 1 if unit is None else unit
-        chosen = getattr(pb.systems, _SYSTEMS[system])(on=bet_of(on) if ":" in on or reference(on) else on, unit=unit)
-    else:
-        warn_ignored("the system is a file's own", on=on, unit=unit)
-        on = unit = None
-    if out:
-        picture_kind(out)
-        check_writable(out)
-    if records is None:
-        reading.refuse("--records")
-    recorded = None if records is None else reading.read(records)
-    rules = game.rules(recorded.rules if recorded else None)
-    terms = {"bankroll": bankroll, "target": target, "coups": coups, "limits": limits}
-    with run.arguments() as arguments:
-        found = pb.backtest(chosen, trials, rules=rules, records=recorded, **terms, **arguments)
-    if out:
-        save_figure(found.plot(), out)
-    if not as_json:
-        print(found)
-        return
-    estimates = {name: getattr(found, name) for name in ("ruin", "reached_target", "profit", "loss_per_unit_staked")}
-    if target is None:
-        estimates["reached_target"] = None
-    fields = {"system": system, "on": on, "unit": unit, "trials": len(found)}
-    print_json("backtest", study_fields(found) | fields | terms | estimates | found._quantiles())
-
-
-def _system_name(typed: str) -> str:
-    """Whatever its case, accents and punctuation."""
-
-    def bare(name: str) -> str:
-        return re.sub("[^a-z0-9]", "", unicodedata.normalize("NFKD", name).lower())
-
-    spellings = {bare(spelling): name for name, kind in _SYSTEMS.items() for spelling in (name, kind)}
-    return spellings.get(bare(typed)) or one_of("system", typed, _SYSTEMS)
-
-
-def streaks(
-    game: RuleOptions, run: RunOptions, shoes: Shoes = 10**6, checkpoint: Checkpoint = None, as_json: AsJson = False
-) -> None:
-    """Count runs of one winner, by length."""
-    with run.arguments() as arguments:
-        found = pb.streaks(shoes, game.rules(), checkpoint=checkpoint, **arguments)
-    if as_json:
-        print_json(
-            "streaks",
-            study_fields(found) | {name: getattr(found, name) for name in ("shoes", "player", "banker", "longest")},
-        )
-    else:
-        print(found)

@@ -4,6 +4,7 @@ import functools
 import io
 import linecache
 import os
+import re
 import signal
 import sys
 import traceback
@@ -17,7 +18,7 @@ import typer
 
 from .._support.display import printable
 from .._version import __version__
-from . import analyses, casino, files, sheets, sitting, watching
+from . import analyses, betting, casino, files, sheets, sitting, watching
 from .loading import users_line
 from .options import with_groups
 
@@ -55,8 +56,9 @@ for _command in (
     casino.report,
     casino.rebate,
     casino.track,
-    analyses.backtest,
-    analyses.streaks,
+    betting.backtest,
+    betting.risk,
+    betting.streaks,
     sitting.table,
     watching.watch,
     files.roads,
@@ -129,7 +131,9 @@ def _named(error: Exception) -> str:
 
 
 def _fail(error: Exception, checkpoint: Path | None = None) -> NoReturn:
-    message = _cause(error)
+    message = re.sub(r"\s*\n\s*", " ", _cause(error))
+    if notes := getattr(error, "__notes__", None):
+        message = f"{message.rstrip('.')}, {', '.join(notes)}"
     if checkpoint and os.path.isfile(checkpoint) and not isinstance(error, ValueError):  # which may be its refusal
         message = f"{message.rstrip('.')}. The same command resumes from the checkpoint {str(checkpoint)!r}."
     with suppress(OSError):

@@ -23,7 +23,9 @@ from .._support.arrays import Columns, Floats, Ints
 from .._support.display import Grid
 from .._support.documents import field, fraction, real
 from .._support.public import public
+from ..systems import Counter
 from .play import HEADER, BetStudy, Play, estimate_play, group_numbers, recut, restored, slots_of, stored
+from .ramp import bet_known_as, kelly_ramp, remember
 
 # By running count, as csrc/analysis/count.hpp has them. The last axis is the coups, then their scaled payouts.
 Planes: TypeAlias = dict[int, Ints]
@@ -97,6 +99,36 @@ class CountStudy(BetStudy):
                 best, most = true_count, above
         return best
 
+    def ramp(self, bankroll: Number, limits: tuple[Number, Number], chip: Number = 1, kelly: Number = 1) -> Counter:
+        """The `Counter` that stakes by Kelly's rule at each true count, from advantages smoothed over the counts.
+
+        Args:
+            limits: The table's (least, most). Where Kelly's stake is under half of the least, it bets nothing.
+            chip: Each stake is the nearest whole number of these within the limits.
+            kelly: The share of Kelly's stake, such as 0.5.
+
+        Raises:
+            ValueError: If no true count is clearly worth a bet from this bankroll.
+
+        >>> import puntobanco as pb
+        >>> study = pb.count("dragon7", [0, 0, 0, -1, -1, -1, -1, 2, 2, 0], 10**6, "las_vegas", seed=1)
+        >>> study.ramp(bankroll=50_000, limits=(25, 100), chip=25).ramp
+        {4: 25, 5: 50, 6: 75, 7: 100}
+        """
+        ramp = kelly_ramp(self.by_true_count(), self._variance_at, bankroll, limits, chip, kelly)
+        if bet := bet_known_as(self._question["payoff"], self.bet, self.rules):
+            return Counter(bet, self.tags, ramp)
+        raise ValueError(
+            f"this study was saved without its bet, {self.bet!r}, or the bet has changed. "
+            f"Make the counter yourself: systems.Counter(bet, {list(self.tags)}, {ramp})"
+        )
+
+    def _variance_at(self, advantage: float) -> float:
+        """A payout's variance moves with its mean. This is exact for a bet with two payouts."""
+        mean, variance, third = self._question["moments"].values()
+        shift = advantage - mean
+        return float(variance and max(variance + shift * third / variance - shift**2, variance / 2))
+
     def _cautions(self) -> list[str]:
         notes, best = self._few_chains(), self.at(self.best_trigger)
         if total := sum(self.tags):
@@ -141,11 +173,8 @@ class CountStudy(BetStudy):
 
     def _play(self, sums: "_Sums", group_coups: Ints) -> Play:
         scale = Fraction(self._question["scale"])
-        # A payout's variance moves with its mean. This is exact for a bet with two payouts.
-        won, (mean, variance, third) = sums.won / scale, self._question["moments"].values()
-        if sums.bets and variance:
-            shift = float(won / sums.bets) - mean
-            variance = max(variance + shift * third / variance - shift**2, variance / 2)
+        won = sums.won / scale
+        variance = self._variance_at(float(won / sums.bets) if sums.bets else self._question["moments"]["mean"])
         bets_in, won_in = sums.by_group[:, 0], sums.by_group[:, 1] / float(scale)
         return estimate_play(sums.bets, won, self._group_sizes(), group_coups, bets_in, won_in, sums.shared, variance)
 
@@ -290,6 +319,7 @@ def count(
         "moments": {"mean": float(exact.mean), "variance": float(exact.variance), "third": float(exact.third_moment)},
     }
     check_sums_fit(question, run.shoes.rules, run.shoes.size)
+    remember(payoff.fingerprint, bet)
     job = partial(_count, question, payoff.scaled(scale), payoff.table)
     return run_job(job, run, checkpoint, seconds=8)  # the tables take a while to send
 

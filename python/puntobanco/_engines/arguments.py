@@ -12,7 +12,8 @@ from .._support.arrays import Array, Bytes, Floats, Ints
 Money: TypeAlias = int | Fraction
 
 FOLLOW, OPPOSE = -1, -2  # in place of a bet's number. Bet 0 is then the player, and 1 the banker
-LENGTH, TARGET, RUIN = range(3)  # how a trial ended
+LENGTH, TARGET, RUIN, STOP_LOSS = range(4)  # how a trial ended
+EXPECTATION_STEPS = 2**24  # in a unit, to which `risk` rounds each exact expectation
 GROUPS = 64  # chain n is in group n mod GROUPS, and error bars come from the scatter between groups
 LEAD = 4  # a coup's slot is its deciding position plus this: see csrc/analysis/slots.hpp
 
@@ -116,6 +117,30 @@ class Design(NamedTuple):
     line: tuple[Money, ...] = ()
 
 
+class Ramp(NamedTuple):
+    """A counter: the numbers of its bet and of its count, and from each true count up a stake."""
+
+    on: int
+    count: int  # type: ignore[assignment]
+    steps: tuple[tuple[float, Money], ...]
+
+
+class Compiled(NamedTuple):
+    """A strategy: its function, which has an `address`; its bets; the number of its first count; its fresh memory."""
+
+    function: Any
+    on: tuple[int, ...]
+    count: int  # type: ignore[assignment]
+    memory: Ints
+
+
+class Member(NamedTuple):
+    """One of the systems on a bankroll. A strategy's stakes, and any that go all in, are multiples of `grain`."""
+
+    system: Design | Ramp | Compiled | None
+    grain: Money
+
+
 class Terms(NamedTuple):
     """Of a trial. None is no limit."""
 
@@ -123,14 +148,43 @@ class Terms(NamedTuple):
     target: Money | None = None
     coups: int | None = None
     most_stake: Money | None = None
+    least_stake: Money = 0
+    stop_loss: Money | None = None
+    all_in: bool = False
+
+
+class Watch(NamedTuple):
+    """What the systems read before a coup. Each count is 13 tags."""
+
+    money: bool = False
+    results: bool = False
+    roads: bool = False
+    unseen: bool = False
+    peek: int = 0
+    counts: tuple[tuple[int, ...], ...] = ()
+
+
+class Paid(NamedTuple):
+    """A bet: the parts that one chip wins, by cell or by the table's kind.
+
+    Its polynomial gives its expectation times `scale`, which may be `shown` to a strategy, or `expected` by `risk`.
+    """
+
+    payouts: Ints
+    table: PayTable | None = None
+    polynomial: object = None
+    scale: float = 1
+    shown: bool = False
+    expected: bool = False
 
 
 class Backtest(NamedTuple):
     """In whole numbers: stakes in chips, and all other money in parts of a chip."""
 
-    design: Design
+    members: Sequence[Member]
     terms: Terms
-    payouts: Sequence[Ints]  # for each bet, the parts that one chip wins on each cell
-    variances: Sequence[float]  # for each bet, of one chip's win, in units
+    bets: Sequence[Paid]
+    covariances: Floats  # flat, for each two bets: of one chip's wins, in units
     parts: int
     parts_per_unit: int
+    watch: Watch = Watch()

@@ -1,8 +1,9 @@
 """The casino's bets, as the events that `Bet.from_events` takes."""
 
+import importlib
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
-from typing import Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 
@@ -195,6 +196,10 @@ class _Listed(Made):
     """A bet of the catalogue. Two are equal if one call makes them."""
 
     _in_catalogue = True
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        importlib.import_module("puntobanco.bets")  # or cloudpickle would not find the maker there, and would copy it
+        return self._call
 
     def __eq__(self, other: object) -> bool:
         return self._call == other._call if isinstance(other, _Listed) else NotImplemented

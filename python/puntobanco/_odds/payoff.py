@@ -1,5 +1,6 @@
 """A bet compiled over the smallest domain that it reads, and the distribution of what it pays."""
 
+import hashlib
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -151,6 +152,12 @@ class Payoff:
             kinds = kinds.reshape((13,) * 4)[np.ix_(*[np.arange(52) // 4] * 4)].reshape(-1)
         payouts = np.array(self.payouts if self.domain == "outcome" else self.floats, np.float64)
         return digest(self.domain.split()[-1], map(payouts.take, np.array_split(kinds, len(kinds) // 2**16 + 1)))
+
+    @property
+    def digest(self) -> str:
+        """A quicker `fingerprint`, which tells apart the same opening by rank and by card."""
+        kinds = self.kinds.astype(self.kinds.dtype.newbyteorder("<"), copy=False)
+        return f"{self.domain}:{self.floats}:{hashlib.sha256(kinds.data).hexdigest()}"
 
     @cached_property
     def table(self) -> PayTable | None:

@@ -79,7 +79,7 @@ class Study(Tabulated):
         for name, ours in self._question.items():
             if ours is None or other._question[name] is None:
                 raise ValueError(f"one was pickled by release 1.0, which did not record its {name}")
-            if name != "bet" and ours != other._question[name]:  # a bet is known by its payoff, not by its name
+            if name not in ("bet", "name") and ours != other._question[name]:  # neither is known by its name
                 raise ValueError(f"different {name}: {shown(ours)} and {shown(other._question[name])}")
 
     def _warn_of_doubts(self) -> None:

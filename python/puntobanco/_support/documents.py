@@ -65,8 +65,11 @@ def counts(document: object, name: str, length: int) -> Array:
     return np.array(given, np.int64)
 
 
-def fraction(document: object, name: str) -> str:
-    if not re.fullmatch(r"[1-9][0-9]{0,200}(/[1-9][0-9]{0,200})?", written := field(document, name, str)):
+def fraction(document: object, name: str, signed: bool = False) -> str:
+    """Positive, unless it is `signed`."""
+    if not re.fullmatch(
+        "0|-?" * signed + r"[1-9][0-9]{0,200}(/[1-9][0-9]{0,200})?", written := field(document, name, str)
+    ):
         raise ValueError(f"its field {name!r} should be a fraction such as 1/20, not {shown(written)}")
     return str(written)
 

@@ -72,7 +72,7 @@ def ratio(
     variance = float(scatter) * units / (units - 1) + hidden if units > 1 else math.inf
     if trusted_from == math.inf or variance < trusted_from * implied:
         variance = implied
-    return Estimate(float(Fraction(top) / Fraction(bottom)), math.sqrt(variance) / bottom)
+    return Estimate(float(Fraction(top) / Fraction(bottom)), math.sqrt(variance) / float(bottom))
 
 
 def scatter_of(tops: Array, bottoms: Array) -> float:

@@ -218,20 +218,24 @@ def track(
 
 
 def trials(shoes: Shoes, test: Backtest, workers: Workers) -> dict[str, Array]:
-    """The columns of `Trials`. A trial takes shoe after shoe of its chain; a given or recorded chain has only one."""
+    """The columns of `Trials`, for one progression on outcomes. Python steps any other system through a `Trial`.
+
+    A trial takes shoe after shoe of its chain; a given or recorded chain has only one.
+    """
     rows = []
     for chain in shoes.parts(1, workers):
-        trial, last_winner, variance = Trial(test.terms, test.design, test.parts), "", 0.0
+        trial, last_winner, variance = Trial(test.terms, test.members, test.parts), "", 0.0
         turns = counting() if chain.cards is None and not chain.recorded else [0]
         for outcome in (outcome for turn in turns for outcome in _outcomes(chain._replace(turn=turn))):
             if not trial.playing:
                 break
-            on, stake = trial.wager()
+            on, stake = trial.wager(0)
             if on < 0 and not last_winner:
-                trial.play(0, 0)
+                trial.play([0], [0])
             else:
                 on = on if on >= 0 else int((last_winner == "B") == (on == FOLLOW))
-                variance += (trial.play(stake, int(test.payouts[on][_CELLS[outcome]])) or 0) ** 2 * test.variances[on]
+                (taken,) = trial.play([stake], [int(test.bets[on].payouts[_CELLS[outcome]])]) or [0]
+                variance += taken**2 * test.covariances[on * (len(test.bets) + 1)]
             last_winner = result_of(outcome).replace("T", last_winner)
         money = trial.bankroll, trial.bankroll - test.terms.bankroll, trial.staked, trial.drawdown
         rows.append((*(amount / test.parts_per_unit for amount in money), trial.length, trial.ending, sqrt(variance)))

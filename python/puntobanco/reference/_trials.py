@@ -6,7 +6,7 @@ from fractions import Fraction
 from math import ceil
 from typing import Any
 
-from .._engines.arguments import LENGTH, RUIN, TARGET, Design, Money, Step, Terms
+from .._engines.arguments import LENGTH, RUIN, STOP_LOSS, TARGET, Design, Member, Money, Step, Terms
 
 # Each system gives its `wager()`, and is told of a win or a loss but never of a push. `stake` is what the table took,
 # and `net` is in the same unit.
@@ -88,13 +88,14 @@ def _start(design: Design) -> Any:
 
 
 class Trial:
-    """One bankroll, played until it reaches the target, the coups run out, or it cannot cover the next stake.
+    """One bankroll, played until it reaches the target or the stop loss, the coups run out, or it is short.
 
-    Stakes are in chips, and all other money in `parts` of a chip.
+    Each member has one stake. Stakes are in chips, and all other money in `parts` of a chip.
     """
 
-    def __init__(self, terms: Terms, design: Design | None, parts: int = 1) -> None:
-        self.terms, self.system, self.parts = terms, design and _start(design), parts
+    def __init__(self, terms: Terms, members: Sequence[Member], parts: int = 1) -> None:
+        self.terms, self.members, self.parts = terms, members, parts
+        self.systems: list[Any] = [_start(system) if isinstance(system, Design) else None for system, _ in members]
         self.bankroll = self.peak = terms.bankroll
         self.staked: Money = 0
         self.drawdown: Money = 0
@@ -104,24 +105,37 @@ class Trial:
     def playing(self) -> bool:
         return self.ending == LENGTH and self.length != self.terms.coups
 
-    def wager(self) -> Any:
-        return self.system and self.system.wager()
+    def wager(self, member: int) -> Any:
+        return self.systems[member].wager()
 
-    def play(self, asked: Money, payout: Money) -> Money | None:
-        """Settles one coup. Returns the stake that the table took, or None if it could not be covered."""
-        stake = asked if self.terms.most_stake is None else min(asked, self.terms.most_stake)
-        if stake * self.parts > self.bankroll:
+    def play(self, asked: list[Money], payouts: list[Money]) -> list[Money] | None:
+        """Settles one coup. Returns the stakes that the table took, or None if they could not be covered."""
+        terms = self.terms
+        stakes = [stake and max(min(stake, terms.most_stake or stake), terms.least_stake) for stake in asked]
+        if sum(stakes) * self.parts > self.bankroll and not (terms.all_in and any(stakes := self._all_in(stakes))):
             self.ending = RUIN
             return None
         self.length += 1
-        self.staked += stake * self.parts
-        self.bankroll += stake * payout
+        for system, stake, payout in zip(self.systems, stakes, payouts, strict=True):
+            self.staked += stake * self.parts
+            self.bankroll += stake * payout
+            if payout and system:
+                system.settle(payout > 0, stake, Fraction(stake * payout, self.parts))
         self.peak = max(self.peak, self.bankroll)
         self.drawdown = max(self.drawdown, self.peak - self.bankroll)
-        if payout and self.system:
-            self.system.settle(payout > 0, stake, Fraction(stake * payout, self.parts))
         if self.bankroll <= 0:
             self.ending = RUIN
-        elif self.terms.target is not None and self.bankroll >= self.terms.target:
+        elif terms.target is not None and self.bankroll >= terms.target:
             self.ending = TARGET
-        return stake
+        elif terms.stop_loss is not None and self.bankroll <= terms.bankroll - terms.stop_loss:
+            self.ending = STOP_LOSS
+        return stakes
+
+    def _all_in(self, asked: list[Money]) -> list[Money]:
+        """Each stake in turn gets what is left, in whole grains, unless that is below the table's least."""
+        left, stakes = Fraction(self.bankroll, self.parts), []
+        for stake, (_, grain) in zip(asked, self.members, strict=True):
+            covered = stake if stake <= left else left // grain * grain
+            stakes.append(covered if covered >= self.terms.least_stake else 0)
+            left -= stakes[-1]
+        return stakes

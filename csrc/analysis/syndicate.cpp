@@ -1,0 +1,351 @@
+#include "syndicate.hpp"
+
+#include <bit>
+#include <limits>
+#include <utility>
+
+namespace puntobanco::analysis {
+namespace {
+
+constexpr i64 kMostIdle = 200'000;  // coups
+constexpr double kMostStake = 1e15;
+
+void require(bool holds, const char* what) {
+  if (!holds) throw std::invalid_argument(what);
+}
+
+bool within(i64 value, i64 least, i64 most) { return least <= value && value <= most; }
+
+int stakes_of(const Member& member) {
+  const auto* compiled = std::get_if<Compiled>(&member.system);
+  return compiled ? int(compiled->on.size()) : 1;
+}
+
+// A member, within one trial.
+class Player {
+ public:
+  virtual ~Player() = default;
+  virtual void restart() {}
+  // Writes the stakes that it makes, and returns the place after them; or null if it failed.
+  virtual Stake<i64>* decide(Watcher& watcher, i64 bankroll, Stake<i64>* stakes) = 0;
+  // Follows each coup, while those stakes hold what the table took.
+  virtual void told(Code) {}
+};
+
+template <class System>
+class Progressing : public Player {
+ public:
+  Progressing(const Design<i64>& design, const System& fresh, i64 grain, const Terms<i64>& terms)
+      : design_(design), fresh_(fresh), system_(fresh), grain_(grain), terms_(for_design(terms, design)) {}
+
+  void restart() override { system_ = fresh_, last_winner_ = i64(Winner::tie); }
+
+  Stake<i64>* decide(Watcher&, i64, Stake<i64>* stakes) override {
+    const int bet = next_bet(design_, system_);
+    made_ = bet >= 0 || last_winner_ != i64(Winner::tie) ? stakes : nullptr;
+    if (made_) *stakes++ = {system_.stake, 0, grain_, side_of(bet, last_winner_)};
+    return stakes;
+  }
+
+  void told(Code code) override {
+    if (made_) system_.settle(terms_, {made_->payout, made_->chips, made_->chips * made_->payout});
+    last_winner_ = winner_after(code, last_winner_);
+  }
+
+ private:
+  const Design<i64>& design_;
+  const System fresh_;
+  System system_;
+  const i64 grain_;
+  const Terms<i64> terms_;
+  const Stake<i64>* made_ = nullptr;
+  i64 last_winner_ = i64(Winner::tie);
+};
+
+class Counting final : public Player {
+ public:
+  Counting(const Ramp& ramp, i64 grain) : ramp_(ramp), grain_(grain) {}
+
+  Stake<i64>* decide(Watcher& watcher, i64, Stake<i64>* stakes) override {
+    const double true_count = watcher.true_counts[std::size_t(ramp_.count)];
+    if (ramp_.steps.empty() || true_count < ramp_.steps[0].first) return stakes;
+    i64 chips = 0;
+    for (const auto& [from, step] : ramp_.steps) chips = choose(true_count >= from, step, chips);
+    *stakes = {chips, 0, grain_, ramp_.on};
+    return stakes + 1;
+  }
+
+ private:
+  const Ramp& ramp_;
+  const i64 grain_;
+};
+
+class Calling final : public Player {
+ public:
+  Calling(const Compiled& compiled, i64 grain, const Backtest& test, const Terms<i64>& terms)
+      : compiled_(compiled),
+        function_(compiled.decide),
+        stakes_(int(compiled.on.size())),
+        grain_(grain),
+        least_(test.least_stake),
+        least_cost_(test.least_stake * test.parts),
+        per_unit_(double(test.parts_per_unit / test.parts) / double(grain)),
+        most_(double(terms.most_stake / grain + 1)),
+        unit_(double(test.parts_per_unit)),
+        shows_money_(test.watch.money),
+        priced_(std::ranges::any_of(test.watch.advantages, std::identity())),
+        shown_more_(priced_ || !test.watch.counts.empty()) {}
+
+  void restart() override { memory_ = compiled_.memory, won_ = 0; }
+
+  void told(Code) override {
+    i64 net = 0;
+    for (const Stake<i64>* stake = first_made_; stake < end_of_made_; ++stake) net += stake->chips * stake->payout;
+    won_ = shows_money_ && first_made_ < end_of_made_ ? double(net) / unit_ : 0;
+  }
+
+  Stake<i64>* decide(Watcher& watcher, i64 bankroll, Stake<i64>* stakes) override {
+    Table& table = watcher.table;
+    table.won = won_, first_made_ = stakes;
+    if (shown_more_) {
+      table.running_count = watcher.running.data() + compiled_.count;
+      table.true_count = watcher.true_counts.data() + compiled_.count, table.advantage = advantages_;
+      for (int i = 0; priced_ && i < stakes_; ++i)
+        advantages_[i] = watcher.advantages[std::size_t(compiled_.on[std::size_t(i)])][std::size_t(table.coup)];
+    }
+    if (function_(&table, asked_, memory_.data()) != 0) return nullptr;
+
+    // The function has just branched on much the same, so the processor can predict which stakes are made.
+    for (int i = 0; i < stakes_; ++i) {
+      if (std::bit_cast<u64>(asked_[i]) == 0) continue;
+      const double asked = std::exchange(asked_[i], 0);
+      if (!(asked >= 0 && asked <= kMostStake)) return nullptr;
+      // Down to a whole grain, unless it falls short of the next only by a float's error, as 0.29 * 100 does.
+      const double exact = lesser(asked * per_unit_, most_);
+      i64 grains = i64(exact + 0.5);
+      grains -= double(grains) > exact * (1 + 0x1p-49);
+      const i64 chips = grains * grain_;
+      if (chips < least_ && chips > 0 && bankroll >= least_cost_) return nullptr;
+      *stakes++ = {chips, 0, grain_, compiled_.on[std::size_t(i)]};
+    }
+    return end_of_made_ = stakes;
+  }
+
+ private:
+  const Compiled& compiled_;
+  const decltype(Compiled::decide) function_;
+  const int stakes_;
+  const i64 grain_, least_, least_cost_;
+  const double per_unit_, most_, unit_;
+  const bool shows_money_, priced_, shown_more_;
+  std::vector<i64> memory_;
+  Stake<i64>*first_made_ = nullptr, *end_of_made_ = nullptr;
+  double won_ = 0;
+  double asked_[kMostStakes]{}, advantages_[kMostStakes]{};
+};
+
+std::unique_ptr<Player> player_for(const Member& member, const Backtest& test, const Terms<i64>& terms) {
+  if (const auto* ramp = std::get_if<Ramp>(&member.system)) return std::make_unique<Counting>(*ramp, member.grain);
+  if (const auto* compiled = std::get_if<Compiled>(&member.system))
+    return std::make_unique<Calling>(*compiled, member.grain, test, terms);
+  std::unique_ptr<Player> player;
+  const auto& design = std::get<Design<i64>>(member.system);
+  with_system(design, [&]<class System>(const System& system) {
+    player = std::make_unique<Progressing<System>>(design, system, member.grain, terms);
+  });
+  return player;
+}
+
+}  // namespace
+
+i64 Backtest::checked_leverage() const {
+  const i64 last_bet = std::ssize(bets) - 1;
+  require(within(parts, 1, kMostMoney) && parts_per_unit >= parts, "parts must be positive");
+  require(bets.size() >= 2 && covariances.size() == bets.size() * bets.size() &&
+              watch.advantages.size() == bets.size() && watch.scales.size() == bets.size(),
+          "a backtest needs the payouts of player and banker, and each bet's covariances and advantage");
+  const i64 most_chips = kMostMoney / parts;
+  require(bankroll >= 0 && floor >= 0 && within(least_stake, 0, most_chips) && most_stake > 0 && coups >= 0 &&
+              within(watch.peek, 0, kMostPeek),
+          "the limits are out of range");
+
+  i64 stakes = 0;
+  for (const Member& member : members) {
+    stakes += stakes_of(member);
+    bool sound = within(member.grain, 1, most_chips);
+    if (const auto* design = std::get_if<Design<i64>>(&member.system)) {
+      design->check();
+      for (const State<i64>& state : design->states)
+        sound &= within(state.on, kOppose, last_bet) &&
+                 within(state.stake, design->progression != Progression::machine, most_chips);
+      for (const i64 stake : design->line) sound &= within(stake, 1, most_chips);
+    } else if (const auto* ramp = std::get_if<Ramp>(&member.system)) {
+      sound &= within(ramp->on, 0, last_bet) && within(ramp->count, 0, std::ssize(watch.counts) - 1);
+      for (const auto& [from, stake] : ramp->steps) sound &= within(stake, 0, most_chips);
+    } else {
+      const Compiled& compiled = std::get<Compiled>(member.system);
+      sound &= compiled.decide && within(compiled.count, 0, std::ssize(watch.counts));
+      for (const int on : compiled.on) sound &= within(on, 0, last_bet);
+    }
+    require(sound, "a system is out of range");
+  }
+  require(within(stakes, 1, kMostStakes), "there must be from 1 to 32 stakes");
+
+  i64 most_paid = 0;
+  for (const Bet& bet : bets) {
+    require(bet.payouts.size() == (bet.table ? bet.table->distinct : kCells), "a bet needs a payout for each cell");
+    for (const i64 payout : bet.payouts) {
+      require(within(payout, -kMostMoney, kMostMoney), "a payout is out of range");
+      most_paid = std::max(most_paid, payout < 0 ? -payout : payout);
+    }
+  }
+  return std::min(most_paid / parts + 2, kMostMoney / stakes) * stakes;
+}
+
+Bounds::Bounds(const Backtest& test, i64 most_money)
+    : ceiling(most_money / test.checked_leverage()),
+      terms{std::min(test.target, ceiling + 1),
+            test.floor,
+            test.coups,
+            std::min(test.most_stake, ceiling / test.parts + 1),
+            most_money,
+            test.parts,
+            0,
+            0} {}
+
+struct Syndicates::Seat : Trial {
+  std::vector<std::unique_ptr<Player>> players;
+  i64 last_change = 0;
+};
+
+Syndicates::Syndicates(const Backtest& test, const Terms<i64>& terms, const Plan& plan, const Engine& engine,
+                       bool one_shoe)
+    : watcher_(test.watch, plan.rules, engine),
+      test_(test),
+      terms_(terms),
+      plan_(plan),
+      engine_(engine),
+      one_shoe_(one_shoe) {
+  for (const Bet& bet : test.bets) kinds_.emplace_back(bet.table ? kEntries : 0);
+}
+
+Syndicates::~Syndicates() = default;
+
+Reads Syndicates::reads(const Backtest& test) {
+  Reads reads = test.watch.cards() ? Reads::ranks : Reads::codes;
+  for (const Bet& bet : test.bets)
+    if (bet.table) reads = std::max(reads, bet.table->suited ? Reads::suits : Reads::ranks);
+  return reads;
+}
+
+Lanes Syndicates::take(const Batch& batch) {
+  for (std::size_t bet = 0; bet < kinds_.size(); ++bet)
+    if (const PayTable* table = test_.bets[bet].table) engine_.classify(plan_, batch, *table, kinds_[bet].data());
+  const auto* const lone = test_.members.size() == 1 ? &test_.members[0].system : nullptr;
+
+  going_ |= batch.fresh;
+  for (int lane = 0; lane < batch.shoes; ++lane) {
+    if (!(going_ >> lane & 1)) continue;
+    while (std::ssize(seats_) <= (one_shoe_ ? 0 : lane)) {
+      auto& players = seats_.emplace_back().players;
+      for (const Member& member : test_.members) players.push_back(player_for(member, test_, terms_));
+    }
+    Seat& seat = seats_[one_shoe_ ? 0 : std::size_t(lane)];
+    if (batch.fresh >> lane & 1) {
+      static_cast<Trial&>(seat) = {{test_.bankroll, test_.bankroll, 0, 0, 0, 0}};
+      seat.last_change = 0;
+      for (const auto& player : seat.players) player->restart();
+    }
+
+    if (std::get_if<Compiled>(lone))
+      play<Calling>(seat, batch, lane);
+    else if (std::get_if<Ramp>(lone))
+      play<Counting>(seat, batch, lane);
+    else
+      play<Player>(seat, batch, lane);
+
+    if (one_shoe_ || !seat.purse.playing(terms_) || batch.last >> lane & 1) {
+      finished(batch.ids[lane], seat);
+      going_ &= ~(Lanes(1) << lane);
+    } else if (test_.coups > kMostMoney && seat.purse.length - seat.last_change > kMostIdle) {
+      throw Failed{batch.ids[lane].number, seat.purse.length};
+    }
+  }
+  return going_;
+}
+
+// `Kind` is that of a lone member, whose decisions are then inlined; or Player, for any.
+template <class Kind>
+[[gnu::flatten, gnu::noinline]] void Syndicates::play(Seat& seat, const Batch& batch, int lane) {
+  constexpr bool kLone = std::is_final_v<Kind>;
+  const LaneCoups coups(batch, lane);
+  const Shortfall<i64> shortfall{test_.least_stake, test_.all_in};
+  Kind& first = static_cast<Kind&>(*seat.players[0]);
+  Purse<i64>& purse = seat.purse;
+  Table& table = watcher_.table;
+
+  const auto show_money = [&] {
+    const double unit = double(test_.parts_per_unit);
+    table.bankroll = one_shoe_ ? std::numeric_limits<double>::infinity() : double(purse.bankroll) / unit;
+  };
+  const auto settle = [&](auto stakes, int coup) {
+    for (Stake<i64>& stake : stakes) {
+      const Bet& bet = test_.bets[std::size_t(stake.on)];
+      const auto kind = [&] {
+        return kinds_[std::size_t(stake.on)][coups.starts[coup] / 4u * u32(batch.lanes) + u32(lane)];
+      };
+      stake.payout = bet.payouts[bet.table ? kind() : u32(cell_of(coups.codes[coup]))];
+    }
+    const i64 before = purse.bankroll, staked_before = purse.staked;
+    if (!settle_all(terms_, shortfall, purse, stakes)) return false;
+    seat.last_change = choose(purse.bankroll != before, purse.length, seat.last_change);
+    if (test_.watch.money) show_money();
+
+    if (one_shoe_) seat.bet_on += purse.staked != staked_before;
+    for (const Stake<i64>& one : stakes) {
+      if (one_shoe_) {
+        if (one.chips) staked(batch.ids[lane], one);
+        continue;
+      }
+      const double* const with = &test_.covariances[std::size_t(one.on) * bets_];
+      for (const Stake<i64>& other : stakes) seat.variance += double(one.chips) * double(other.chips) * with[other.on];
+    }
+    return true;
+  };
+
+  show_money();
+  watcher_.begin(batch, lane, coups);
+  const int end = purse.playing(terms_) ? int(std::min<i64>(coups.count, terms_.coups - purse.length)) : 0;
+  for (int coup = 0; coup < end; ++coup) {
+    if (--until_poll_ == 0) [[unlikely]]
+      poll();
+    watcher_.before(coups, coup);
+    table.played = purse.length;
+    Stake<i64> room[kMostStakes], *made = first.decide(watcher_, purse.bankroll, room);
+    for (std::size_t i = 1; !kLone && made && i < seat.players.size(); ++i)
+      made = seat.players[i]->decide(watcher_, purse.bankroll, made);
+
+    if (made == room) {
+      ++purse.length;
+    } else if (!made) {
+      throw Failed{batch.ids[lane].number, purse.length};
+    } else {
+      const bool covered =
+          made == room + 1 ? settle(std::span<Stake<i64>, 1>(room, 1), coup) : settle(std::span(room, made), coup);
+      if (!covered || !purse.playing(terms_)) return;
+    }
+    first.told(coups.codes[coup]);
+    for (std::size_t i = 1; !kLone && i < seat.players.size(); ++i) seat.players[i]->told(coups.codes[coup]);
+    watcher_.after(coups, coup);
+  }
+}
+
+// A user's function may take any time, so this learns how many coups make about a millisecond.
+[[gnu::noinline]] void Syndicates::poll() {
+  const auto now = std::chrono::steady_clock::now();
+  poll_every_ = now - polled_ < std::chrono::milliseconds(1) ? std::min(2 * poll_every_, 1024) : 1;
+  until_poll_ = poll_every_, polled_ = now;
+  worker->advance(0);
+}
+
+}  // namespace puntobanco::analysis

@@ -1,0 +1,141 @@
+"""A shoe that Python steps through: its results, and what follows from its cards where those are known."""
+
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from .. import _core
+from .._dealing.deal import coups_of
+from .._engines.arguments import Money, Shoes, Workers
+from .._game.coups import Coups, UnknownError
+from .._game.outcomes import BY_CELL, WINNER_LETTERS
+from .._game.rules import Rules
+from .._odds.bet import Bet
+from .._odds.listing import possible_cells
+from .._odds.payoff import Payoff, as_fraction, payoff_of
+from .._support.arrays import Array, Floats, Ints, frozen
+from .._support.money import plain
+
+LISTED = ("outcome", "ranks", "opening")  # what a bet may see for the engines to settle it
+
+_exactly = lru_cache(maxsize=4096)(lambda payout: plain(as_fraction(payout)))
+
+
+class Prices(dict[Bet, Payoff]):
+    """The payoffs of one call's bets, each compiled when it is first wanted."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+
+    def __missing__(self, bet: Bet) -> Payoff:
+        payoff = self[bet] = payoff_of(bet, self.rules)
+        return payoff
+
+    def follows_ranks(self, bet: Bet) -> bool:
+        """Whether its expectation is known on any unseen ranks."""
+        return bet.sees in LISTED and self[bet].domain != "suited opening"
+
+    def covariance(self, bet: Bet, other: Bet) -> float:
+        """Off the top. Two different bets are taken as independent unless both see only the outcome."""
+        if bet == other:
+            return float(self[bet].off_the_top.variance)
+        return _covariance(self[bet], self[other]) if bet.sees == other.sees == "outcome" else 0
+
+
+@lru_cache(maxsize=1024)
+def _covariance(*payoffs: Payoff) -> float:
+    ways = _core.exact_ways([4 * payoffs[0].rules.decks] * 13).reshape(-1)[possible_cells()]
+    first, second = (np.array(payoff.floats)[payoff.kinds] - float(payoff.off_the_top.mean) for payoff in payoffs)
+    return float(np.average(first * second, weights=ways))
+
+
+class Shoe:
+    def __init__(
+        self, results: str, prices: Prices, workers: Workers, coups: Coups | None = None, source: Shoes | None = None
+    ) -> None:
+        """`source` is the shuffled shoe that it is, if it is one."""
+        self.results, self.prices, self.workers, self._coups, self._source = results, prices, workers, coups, source
+        self._payouts: dict[Bet, list[Money]] = {}
+        self._counts: dict[tuple[int, ...], tuple[list[int], list[float]]] = {}
+
+    def payouts(self, bet: Bet) -> list[Money]:
+        if (known := self._payouts.get(bet)) is None:
+            known = self._payouts[bet] = self._work_out(bet)
+        return known
+
+    def _work_out(self, bet: Bet) -> list[Money]:
+        if self._coups is not None and self._coups._results() == self.results:
+            return list(map(_exactly, bet.pays(self._coups).tolist()))
+        if (pays := payouts_by_winner(bet, self.prices)) is None:
+            rules = self.prices.rules
+            variant = "" if rules.variant == "standard" else f' under variant="{rules.variant}"'
+            unknown = "are unknown: only winners were given"
+            cause = unknown if self._coups is None else "contradict a recorded winner: see audit"
+            raise ValueError(f"bet {bet.name!r}{variant} depends on the cards, which {cause}")
+        return [pays[result] for result in self.results]
+
+    @cached_property
+    def winners(self) -> Ints:
+        return frozen(np.array([WINNER_LETTERS.index(result) for result in self.results], np.int64))
+
+    @property
+    def _with_cards(self) -> Coups:
+        if self._coups is None:
+            raise UnknownError("the system watches the cards, which are unknown: only winners were given")
+        return self._coups
+
+    @cached_property
+    def unseen(self) -> Ints:
+        """By coup and rank."""
+        unseen, decks = self._with_cards.unseen.astype(np.int64), self.prices.rules.decks
+        if unseen.min(initial=0) < 0 or unseen.sum(axis=1).min(initial=6) < 6:
+            raise ValueError(f"the system watches the cards, but these cannot be one shoe of {decks} decks: see audit")
+        return frozen(unseen)
+
+    def counts(self, tags: tuple[int, ...]) -> tuple[list[int], list[float]]:
+        """The running count and the true count before each coup."""
+        if tags not in self._counts:
+            running = (4 * self.prices.rules.decks - self.unseen) @ np.array(tags)
+            self._counts[tags] = running.tolist(), (52 * running / self.unseen.sum(axis=1)).tolist()
+        return self._counts[tags]
+
+    def advantages(self, bet: Bet, coups: Any) -> Floats:
+        """The bet's exact expectation before each of some coups."""
+        payoff, backend = self.prices[bet], self.workers.backend
+        values = backend.expectations(payoff.polynomial(backend), self.unseen[coups], Workers(self.workers.engine, 1))
+        return np.asarray(values / float(payoff.scale))
+
+    @cached_property
+    def in_dealing_order(self) -> tuple[Ints, Array]:
+        """The ranks, and each coup's place among them. Of a recorded shoe, there are only those that were dealt."""
+        coups = self._with_cards
+        if self._source:
+            cards = self.workers.backend.shuffle(self._source, Workers(self.workers.engine, 1))[0]
+            return frozen(cards.astype(np.int64) // 4), coups.position
+        order = [0, 3, 1, 4, 2, 5] if coups.rules.deal == "alternate" else [0, 1, 3, 4, 2, 5]
+        ranks = np.hstack([coups.player_ranks, coups.banker_ranks])[:, order].astype(np.int64)
+        dealt = ranks >= 0
+        return frozen(ranks[dealt]), dealt.sum(axis=1).cumsum() - dealt.sum(axis=1)
+
+
+def payouts_by_winner(bet: Bet, prices: Prices) -> dict[str, Money] | None:
+    """None unless the winner alone settles the bet."""
+    if bet.sees != "outcome":
+        return None
+    payoff, winners = prices[bet], BY_CELL["winner"][possible_cells()]
+    found = [{payoff.payouts[kind] for kind in np.unique(payoff.kinds[winners == side])} for side in range(3)]
+    return None if max(map(len, found)) > 1 else {w: plain(min(p)) for w, p in zip(WINNER_LETTERS, found, strict=True)}
+
+
+def shoes_of(chain: Shoes, prices: Prices, workers: Workers) -> Iterator[Shoe]:
+    """The shoes of one trial."""
+    if chain.recorded:
+        results = "".join(WINNER_LETTERS[winner] for winner in BY_CELL["winner"][chain.recorded.cells].tolist())
+        yield Shoe(results, prices, workers, chain.recorded.coups)
+        return
+    for turn in count():
+        coups = coups_of(source := chain._replace(turn=turn), workers)
+        yield Shoe(coups._results(), prices, workers, coups, source)
