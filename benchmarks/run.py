@@ -268,6 +268,10 @@ def overheads(bench: Bench) -> None:
             f"import puntobanco as pb; pb.count('dragon7', {DRAGON_TAGS}, 1e7, progress=False)",
         ),
         '`report("dragon7")`': (imported, "import puntobanco as pb; pb.report('dragon7', progress=False)"),
+        "`report` on four bets": (
+            imported,
+            "import puntobanco as pb; pb.report(['banker', 'tie', 'dragon7', 'panda8'], progress=False)",
+        ),
         "`read`, 25,000 shoes of results": (imported, f"import puntobanco as pb; pb.read({str(history)!r})"),
     }
     rows = []

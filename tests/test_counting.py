@@ -1,4 +1,4 @@
-"""Counting, perfect play, tags and the report."""
+"""Counting, perfect play and tags."""
 
 import dataclasses
 import itertools
@@ -126,7 +126,6 @@ def test_intervals_cover_the_truth():
         (lambda: pb.count("tie", DRAGON_TAGS, 10).at(math.nan), "trigger"),
         (lambda: pb.count("tie", DRAGON_TAGS, 10, pb.Rules(cut_card=(7, 9))).at(1, cut_card=52), "random"),
         (lambda: pb.perfect_play("perfect_pair", 10), "reads suits"),
-        (lambda: pb.report("perfect_pair"), "reads suits"),
         (lambda: pb.best_tags("player_pair"), "same effect"),
         (lambda: pb.best_tags("tie", level=0), "level"),
     ],
@@ -175,48 +174,6 @@ def test_best_tags_are_the_best(bet):
     by_rank = [*found.tags, *found.tags[-1:] * 3]
     assert sum(by_rank) == 0
     assert found.correlation == pytest.approx(best) == np.corrcoef(by_rank, effects)[0, 1]
-
-
-def test_the_report(tmp_path):
-    bet = pb.Bet("<script>alert(1)</script> $x$", pb.bets.dragon7()._payoff)
-    report = pb.report(bet, "las_vegas", shoes=10**5, seed=8)
-    report.save(tmp_path / "bet.html")
-    page = (tmp_path / "bet.html").read_text("utf-8")
-    assert "<script" not in page
-    assert "&lt;script&gt;alert(1)&lt;/script&gt; $x$" in page
-    assert [source[:5] for source in re.findall(r'(?:src|href)="([^"]*)', page)] == ["data:"] * 2
-    study = pb.count(bet, DRAGON_TAGS, 10**5, "las_vegas", seed=8)
-    for fact in (
-        "7.6113%",
-        "6.0849",
-        "seed=8",
-        pb.__version__,
-        str(study.at(study.best_trigger, cut_card=52).win_per_shoe),
-    ):
-        assert fact in page
-    assert pb.report(bet, "las_vegas", shoes=10**5, seed=8) == report
-
-
-@pytest.mark.parametrize(
-    "bet, rules, says",
-    [
-        ("player_pair", pb.Rules(decks=1), "no linear count"),
-        ("banker", pb.Rules(cut_card=(10, 20), max_coups=1), "at random"),
-    ],
-)
-def test_reports_on_bets_that_counting_cannot_touch(bet, rules, says):
-    assert says in pb.report(bet, rules, shoes=500, seed=1).html
-
-
-def test_the_headlines_of_a_random_cut_are_its_own():
-    rules = pb.Rules(cut_card=(14, 104))
-    page, study = (
-        pb.report("dragon7", rules, shoes=10**4, seed=1).html,
-        pb.count("dragon7", DRAGON_TAGS, 10**4, rules, seed=1),
-    )
-    assert f"<b>{study.at(study.best_trigger).win_per_shoe}</b>Count" in page
-    assert f"<b>{pb.perfect_play('dragon7', 1000, rules, seed=1).win_per_shoe}</b>Perfect" in page
-    assert "with 14 to 104 cards behind" in page
 
 
 def test_a_trigger_picked_from_noise_is_flagged_everywhere(command):

@@ -60,11 +60,9 @@ def test_against_value_iteration(bet, rate, threshold, least_coups, step):
 
 def test_against_a_backtest_that_stops_at_the_quit_points():
     offer = pb.rebate("banker", 0.2, stake=20, threshold=120)
-    bankroll = offer.quit_down + 19  # which covers the stake until the loss reaches that point
-    trials = pb.backtest(
-        pb.systems.Flat("banker", 20), 10**5, bankroll=bankroll, target=bankroll + offer.quit_up, seed=1
-    )
-    won = trials.final - bankroll
+    stops = {"target": 1000 + offer.quit_up, "stop_loss": offer.quit_down}
+    trials = pb.backtest(pb.systems.Flat("banker", 20), 10**5, bankroll=1000, seed=1, **stops)
+    won = trials.final - 1000
     for found, expected in (np.where(won <= -120, 0.8 * won, won), offer.win), (trials.length, offer.coups):
         assert abs(found.mean() - expected) < 4 * found.std() / len(found) ** 0.5
 

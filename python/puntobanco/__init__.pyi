@@ -8,7 +8,6 @@ from ._casino.review import Review as Review, review as review
 from ._counting.count import CountStudy as CountStudy, count as count
 from ._counting.perfect import PerfectPlay as PerfectPlay, perfect_play as perfect_play
 from ._counting.play import Play as Play
-from ._counting.report import Report as Report, report as report
 from ._dealing.deal import coup as coup, deal as deal, play as play, shuffle as shuffle
 from ._dealing.stream import Stream as Stream, stream as stream
 from ._embedding import get_cmake_dir as get_cmake_dir, get_include as get_include
@@ -26,6 +25,7 @@ from ._records.fairness import AuditTest as AuditTest
 from ._records.read import read as read
 from ._records.records import Records as Records
 from ._records.violations import Violation as Violation
+from ._report.report import Report as Report, report as report
 from ._roads.cells import Cell as Cell
 from ._roads.roads import Roads as Roads, roads as roads
 from ._running.run import engines as engines

@@ -1,1 +1,1 @@
-"""What a casino asks: what an offer costs, and how exposed a table is."""
+"""What a casino asks: whether a winner was lucky, and what an offer costs."""

@@ -12,7 +12,7 @@ import puntobanco as pb
 
 from .._support.files import check_writable
 from .loading import reference
-from .options import BET_FORMS, AsJson, Checkpoint, RuleOptions, RunOptions, Shoes, bet_of, numeric, short_name
+from .options import BET_FORMS, AsJson, Checkpoint, Limits, RuleOptions, RunOptions, Shoes, bet_of, numeric, short_name
 from .output import print_json, study_fields
 
 _Bet = Annotated[str, Argument(help=f"The bet: {BET_FORMS}.")]
@@ -21,19 +21,23 @@ _Bet = Annotated[str, Argument(help=f"The bet: {BET_FORMS}.")]
 def report(
     game: RuleOptions,
     run: RunOptions,
-    bet: _Bet,
-    out: Annotated[Path | None, Option(help="The HTML file to write. By default, the bet's name.")] = None,
-    level: Annotated[Any, numeric("The largest tag of the count.")] = 2,
+    bets: Annotated[list[str], Argument(help=f"One bet, or a table's whole set: {BET_FORMS}.")],
+    out: Annotated[Path | None, Option(help="The HTML file to write. By default, the bets' names.")] = None,
+    limits: Limits = "25-100",
+    coups_per_hour: Annotated[Any, numeric("The table's pace.")] = 72,
+    level: Annotated[Any, numeric("The largest tag of each count.")] = 2,
     shoes: Shoes = 10**7,
 ) -> None:
-    """Write one page on a bet's odds and its exposure to counting."""
-    chosen = bet_of(bet)
-    out = out or Path(f"{short_name(bet) if reference(bet) else re.sub('[:, ]+', '_', bet)}.html")
+    """Write a page on what a table earns, and how exposed it is."""
+    chosen = [bet_of(bet) for bet in bets]
+    stem = "_".join(short_name(bet) if reference(bet) else re.sub("[:, ]+", "_", bet) for bet in bets)
+    out = out or Path(f"{stem if len(stem) < 100 else 'table'}.html")
     if out.suffix.lower() not in (".html", ".htm"):
         raise ValueError(f"the report is a web page, so --out must end in .html, as {str(out)!r} does not")
     check_writable(out)
+    terms = {"limits": limits, "coups_per_hour": coups_per_hour, "shoes": shoes, "level": level}
     with run.arguments() as arguments:
-        page = pb.report(chosen, game.rules(), shoes=shoes, level=level, **arguments)
+        page = pb.report(chosen, game.rules(), **terms, **arguments)
     page.save(out)
     print(f"Wrote {str(out)!r}, with seed {page.seed}.")
 

@@ -15,7 +15,7 @@ from .._running.run import local_workers, plan_run
 from .._support.arrays import Array, Floats, Ints, frozen, whole_numbers
 from .._support.display import Grid, Tabulated
 from .._support.public import public
-from .bet import Bet, events_of
+from .bet import events_of
 from .catalogue import BetLike, as_bet
 from .composition import Composition, composition
 from .draws import Draws
@@ -149,9 +149,6 @@ class Odds(Tabulated):
         summaries = ((name, *summary_of(found)) for name, found in priced)
         rows = [[name, f"{float(wins):.4%}", f"{float(edge):.4%}", f"{std:.4f}"] for name, wins, edge, std in summaries]
         return Grid([self._caption()], ["Bet", "Wins", "House edge", "SD"], rows)
-
-    def _paytable_grid(self, bet: Bet) -> Grid:
-        return paytable_grid(self._distribution(bet))
 
     def _caption(self) -> str:
         given = self._draws.given

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from .._game.rules import Rules
 from .._support.display import Grid
 from .._version import __version__
-from .exact import EventRow, exact_under
+from .bet import Bet, parts_of
+from .exact import EventRow, exact_under, off_the_top
 
 COUPS = tuple(10**power for power in range(3, 8))
 Z = 1.959963984540054  # standard deviations either side that hold 95% of a normal distribution
@@ -79,6 +80,10 @@ class Par(NamedTuple):
             for n in COUPS
         ]
         yield Grid(caption, ["Coups", "Return at 95%, from", "to", "Top prizes"], bands)
+
+
+def par_of(bet: Bet, rules: Rules) -> Par:
+    return Par(bet.name, Fraction(sum(abs(stake) for stake, _ in parts_of(bet)) or 1), off_the_top(rules).events(bet))
 
 
 def heading(rules: Rules) -> list[str]:

@@ -10,10 +10,9 @@ from .._support.arguments import file_path
 from .._support.display import Grid, counted
 from .._support.files import replacing
 from .._support.public import public
-from .bet import parts_of
 from .catalogue import BetLike, as_bets
-from .exact import EventRow, off_the_top
-from .par import BAND_NOTE, Par, heading
+from .exact import EventRow
+from .par import BAND_NOTE, Par, heading, par_of
 from .workbook import check_can_write, workbook
 
 MOST_EVENTS = 10_000
@@ -84,7 +83,7 @@ def par_sheet(bets: BetLike | Iterable[BetLike], rules: RulesLike = None) -> Par
     if not listed:
         raise ValueError("bets must have at least one bet")
     for bet in listed:
-        if len(events := off_the_top(rules).events(bet)) > MOST_EVENTS:
-            raise ValueError(f"bet {bet.name!r} has {len(events):,} events, and a par sheet takes {MOST_EVENTS:,}")
-        pages.append((bet.name, Fraction(sum(abs(stake) for stake, _ in parts_of(bet)) or 1), events))
+        if (events := len((page := par_of(bet, rules)).events)) > MOST_EVENTS:
+            raise ValueError(f"bet {bet.name!r} has {events:,} events, and a par sheet takes {MOST_EVENTS:,}")
+        pages.append(page)
     return ParSheet(rules, pages)

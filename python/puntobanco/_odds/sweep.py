@@ -33,6 +33,10 @@ class UnknownSuitsError(ValueError):
     """A bet reads suits, and the shoe is known only by rank."""
 
 
+class NoExactOddsError(ValueError):
+    """A bet can only be simulated."""
+
+
 class _Detail(NamedTuple):
     ranks: bool  # tens and faces are told apart
     player: bool  # its suits are
@@ -72,7 +76,7 @@ class _Piece:
     def _column(self, name: str) -> Array:
         hand, _, kind = name.partition("_")
         if name in OF_THE_SHOE:
-            raise ValueError(
+            raise NoExactOddsError(
                 f"bet {self._bet.name!r} reads {name}, so it has no exact odds: those are of one coup, wherever it "
                 "lies in a shoe. Simulate it with simulate(bets=[bet])."
             )
@@ -122,7 +126,7 @@ def _sweep(bet: Bet, rules: Rules, shoes: Sequence[Draws], detail: _Detail) -> "
                     check_pure(bet, piece, payouts)
                 if sum(map(len, found)) > MOST_PAYOUTS:
                     most = MOST_PAYOUTS // len(shoes)
-                    raise ValueError(f"bet {bet.name!r} has more than {most:,} different payouts. Round them.")
+                    raise NoExactOddsError(f"bet {bet.name!r} has more than {most:,} different payouts. Round them.")
                 done, pieces = done + len(payouts), pieces + 1
                 meter.show(done)
     return found

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from .._game.rules import Rules, as_fields
+from .._game.wording import in_words
 from .._support.display import printable
 from .._support.extras import require
 from .._support.files import check_writable
@@ -57,6 +58,9 @@ def workbook(rules: Rules, pages: Sequence[Par]) -> bytes:
     for page, name in zip(pages, _sheet_names(pages), strict=True):
         figures = _write(page, _Sheet(book.add_worksheet(name), styles, page.name, rules, [52, 21, 18, 22, 14, 16]))
         summary.row((page.name, "label"), *((f"='{name}'!{cell}", value, style) for cell, value, style in figures))
+    summary.row()
+    for line in in_words(rules):
+        summary.row((line, "text"))
     summary.row()
     summary.header("Rule", "Value")
     for field in as_fields(rules):

@@ -1,0 +1,1 @@
+"""The report: what a table earns, and how exposed it is."""

@@ -1,0 +1,64 @@
+"""Pieces of HTML, and money in words. Whatever goes into a piece stays text."""
+
+import math
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from html import escape
+
+from .._support.display import Grid, printable
+from .._support.estimate import Estimate
+
+
+def element(tag: str, words: str) -> str:
+    return f"<{tag}>{escape(printable(words), quote=False)}</{tag}>"
+
+
+def paragraph(*sentences: str) -> str:
+    return element("p", words) if (words := " ".join(filter(None, sentences))) else ""
+
+
+def table(grid: Grid) -> str:
+    return f'<div class="table">{grid.html()}</div>'
+
+
+def boxes(kind: str, entries: Iterable[Sequence[str]]) -> str:
+    """Each is a figure, its label, and perhaps a note."""
+    inside = (
+        f"<div>{element('b', figure)}{escape(label)}{''.join(element('small', note) for note in notes)}</div>"
+        for figure, label, *notes in entries
+    )
+    return f'<div class="{kind}">{"".join(inside)}</div>'
+
+
+def listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def stake(value: Fraction) -> str:
+    return f"{float(value):,.15g}"
+
+
+def amount(value: float) -> str:
+    return f"{value:,.{_decimals(value)}f}"
+
+
+def rough(value: float) -> str:
+    """For what is known to a few per cent."""
+    return amount(float(f"{value:.3g}"))
+
+
+def estimated(estimate: Estimate) -> str:
+    if not estimate.value:
+        return "0"
+    decimals = _decimals(estimate.value)
+    if 0 < estimate.standard_error < 10**-decimals:
+        decimals += 1
+    return f"{estimate:,.{decimals}f}"
+
+
+def _decimals(value: float) -> int:
+    """Three digits, or two if it is small change, and at most six places."""
+    if not value:
+        return 0
+    size = math.floor(math.log10(abs(value)))
+    return min(max(2 - size, 0) if size >= 0 else 1 - size, 6)
