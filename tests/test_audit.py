@@ -11,6 +11,7 @@ from puntobanco._records.records import as_records
 from support import DATA
 
 HEADER = "shoe,coup,winner,player cards,banker cards,player total,banker total\n"
+ORDER_TESTS = ("shared runs", "neighbours", "factory order")
 CHANCES = [float(pb.exact().probability(name)) for name in ("player", "banker", "tie")]
 
 
@@ -144,8 +145,8 @@ def test_it_shows_its_counts_and_what_it_did_not_test():
     }
     assert found.counts.keys() == {test.name for test in found.tests}
     assert "banker: 88 (73.4)" in str(found)
-    assert found.untested.keys() == {"the deal", "pairs", "card ranks", "card suits", "order of cards"}
-    assert list(pb.audit(pb.deal(9, seed=1)).untested) == ["order of cards"]
+    assert found.untested.keys() == {"the deal", "pairs", "card ranks", "card suits", *ORDER_TESTS}
+    assert not pb.audit(pb.deal(9, seed=1)).untested
     assert pb.audit(["BPT"]).untested["streaks"] == "there are too few coups"
 
 
@@ -185,7 +186,7 @@ def test_the_stated_bias_is_caught_four_times_in_five():
 def test_a_pass_on_two_shoes_says_how_little_it_shows():
     found = pb.audit(pb.deal(2, seed=1))
     assert found.passed
-    assert "a bias of 16 percentage points" in str(found)
+    assert "a bias of 17 percentage points" in str(found)
     assert "too few coups" in str(pb.audit(["T"]))
     assert not pb.audit(["B" * 30]).passed
 

@@ -2,7 +2,7 @@
 
 import math
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from .._game.coups import Coups
@@ -11,6 +11,7 @@ from .._support.arguments import exact_number, shown
 from .._support.display import Grid, counted, printable
 from .._support.public import public
 from .fairness import AuditTest, Tested, Untested, chances_of, detectable_bias, run_tests
+from .order import order_tests
 from .records import Label, Records, as_records
 from .violations import Violation, find_violations, unchecked
 
@@ -33,6 +34,7 @@ class Audit:
         counts: For each test, what it counted: how many of each were seen, and how many expected.
         untested: What was not tested, and why.
         shoes_behind: For each test that fails, the shoes that stand out by themselves. There may be none.
+        coups_behind: For each test of card order that fails, the runs of cards that stand out, with their coups.
     """
 
     violations: list[Violation]
@@ -48,10 +50,11 @@ class Audit:
     counts: dict[str, dict[str, tuple[int, float]]] = field(default_factory=dict)
     untested: dict[str, str] = field(default_factory=dict)
     shoes_behind: dict[str, list[Label]] = field(default_factory=dict)
+    coups_behind: dict[str, list[str]] = field(default_factory=dict)
 
     def __setstate__(self, state: dict[str, object]) -> None:
-        """A pickle from version 1.0 lacks the last three."""
-        self.__dict__.update({"counts": {}, "untested": {}, "shoes_behind": {}} | state)
+        """A pickle from version 1.0 lacks the last four."""
+        self.__dict__.update({"counts": {}, "untested": {}, "shoes_behind": {}, "coups_behind": {}} | state)
 
     @property
     def passed(self) -> bool:
@@ -99,13 +102,16 @@ class Audit:
         }
         return [f"Not tested: {_listed(names)}, as {why}." for why, names in reasons.items()]
 
-    def _findings(self) -> list[str]:
-        return [
-            f"Finding: {name}, in {'shoe' if len(shoes) == 1 else 'shoes'} {_listed(shoes)}."
-            if shoes
-            else f"Finding: {name}, over all the shoes. No one of them stands out."
-            for name, shoes in self.shoes_behind.items()
-        ]
+    def _findings(self) -> Iterator[str]:
+        for name, shoes in self.shoes_behind.items():
+            if shoes:
+                yield f"Finding: {name}, in {'shoe' if len(shoes) == 1 else 'shoes'} {_listed(shoes)}."
+            else:
+                yield f"Finding: {name}, over all the shoes. No one of them stands out."
+            runs = self.coups_behind.get(name, [])
+            yield from (f"  {run}." for run in runs[:_MOST_SHOWN])
+            if len(runs) > _MOST_SHOWN:
+                yield f"  and {len(runs) - _MOST_SHOWN:,} more, which .coups_behind and --json list"
 
     def _verdict(self) -> list[str]:
         fair = self.p_value >= self.significance
@@ -130,7 +136,7 @@ def _listed(names: Sequence[Label]) -> str:
 
 
 def audit(records: Records | Coups | Iterable[str], rules: RulesLike = None, *, significance: float = 0.01) -> Audit:
-    """Looks for misdeals and tests for bias. It needs the `records` extra.
+    """Looks for misdeals and tests for bias and for poor shuffling. It needs the `records` extra.
 
     Args:
         records: What `read` returns; dealt coups; or results, a string a shoe.
@@ -144,13 +150,14 @@ def audit(records: Records | Coups | Iterable[str], rules: RulesLike = None, *, 
         raise ValueError(f"significance must be from 1e-12 to 0.5, such as 0.01, not {shown(significance)}")
 
     chances, coups = chances_of(records, rules), sum(map(len, records.results))
-    outcomes = list(run_tests(records, rules, chances))
+    outcomes = [*run_tests(records, rules, chances), *order_tests(records)]
     tested = [outcome for outcome in outcomes if isinstance(outcome, Tested)]
     tests = [outcome.test for outcome in tested]
     # Šidák's correction, written to keep its precision for tiny p-values.
     least = min(test.p_value for test in tests)
     p_value = -math.expm1(len(tests) * math.log1p(-least)) if least < 1 else 1.0
     each = -math.expm1(math.log1p(-level) / len(tests))
+    failed = [outcome for outcome in tested if outcome.test.p_value < each]
     return Audit(
         violations=find_violations(records, rules.decks),
         tests=tests,
@@ -162,11 +169,8 @@ def audit(records: Records | Coups | Iterable[str], rules: RulesLike = None, *, 
         has_cards=records.coups is not None,
         rules=rules,
         notes=records.notes,
-        counts={test.name: counts for test, counts, _ in tested},
+        counts={test.name: counts for test, counts, *_ in tested},
         untested=dict([*unchecked(records), *(outcome for outcome in outcomes if isinstance(outcome, Untested))]),
-        shoes_behind={
-            test.name: [records.shoes[place] for place in shoes(each)]
-            for test, _, shoes in tested
-            if test.p_value < each
-        },
+        shoes_behind={one.test.name: [records.shoes[place] for place in one.shoes(each)] for one in failed},
+        coups_behind={one.test.name: runs for one in failed if (runs := one.coups(each))},
     )

@@ -36,6 +36,7 @@ class Tested(NamedTuple):
     test: AuditTest
     counts: dict[str, tuple[int, float]]  # of each thing, how many were seen and how many expected
     shoes: Callable[[float], list[int]]  # the places of those that stand out by themselves, at a significance
+    coups: Callable[[float], list[str]] = lambda _: []  # and where in them, in words, if the test can tell
 
 
 class Untested(NamedTuple):
@@ -103,7 +104,6 @@ def run_tests(records: Records, rules: Rules, chances: Array) -> _Outcomes:
     else:
         yield _pairs(records.coups, shoe, rules)
         yield from _cards(records.coups, bounds, rules)
-    yield Untested("order of cards", "the audit has no test for a shoe that is only cut, or poorly shuffled")
 
 
 def _winners(winners: Array, shoe: Array, chances: Array) -> _Outcomes:
