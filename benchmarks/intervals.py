@@ -91,6 +91,7 @@ def shuffling() -> None:
                 "`count`: frequency": play.frequency,
                 "`count`: win a shoe": play.win_per_shoe,
                 "`perfect_play`: win a shoe": pb.perfect_play("dragon7", shoes // 8, **run).win_per_shoe,
+                "`risk`: win a shoe": pb.risk(pb.systems.Flat(), shoes, **run).win_per_shoe,
                 "`backtest`: ruin": trials.ruin,
                 "`backtest`: profit": trials.profit,
             }

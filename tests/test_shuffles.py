@@ -29,6 +29,7 @@ SLOPPY = pb.Rules(
     shuffle=sh.Procedure([sh.Riffle(drops=DROPS), sh.Cut()], change_every=3, pickup="hands"),
 )
 UNSHUFFLED = pb.Rules(decks=2, shuffle=sh.Procedure([]))  # each shoe comes eight times
+COUNTER = pb.systems.Counter("dragon7", DRAGON_TAGS, ramp={4: 1})
 
 
 def steps(depth=2):
@@ -203,6 +204,8 @@ ANALYSES = {
     "count": lambda shoes, **run: pb.count("dragon7", DRAGON_TAGS, shoes, **run),
     "perfect_play": lambda shoes, **run: pb.perfect_play("tie", shoes, **run),
     "streaks": pb.streaks,
+    "risk": lambda shoes, **run: pb.risk(COUNTER, shoes, **run),
+    "counter": lambda trials, **run: pb.backtest(COUNTER, trials, bankroll=9, coups=60, **run),
     "backtest": lambda trials, **run: pb.backtest(pb.systems.Paroli("follow"), trials, bankroll=9, coups=90, **run),
     "short trials": lambda trials, **run: pb.backtest(pb.systems.Labouchere(), trials, bankroll=50, coups=3, **run),
 }
@@ -272,12 +275,13 @@ def test_a_shoe_that_is_dealt_eight_times_counts_once():
             result.probability("tie"),
             pb.count("dragon7", DRAGON_TAGS, shoes, **run).at(4).frequency,
             pb.perfect_play("dragon7", shoes, **run).win_per_shoe,
+            pb.risk(COUNTER, shoes, **run).frequency,
             *(trials.ruin, trials.reached_target, trials.profit, trials.loss_per_unit_staked),
         ]
         return np.array([estimate.standard_error for estimate in estimates])
 
     # Each error from 64 groups is itself uncertain by 9%, and taking the shoe as the unit would give 0.35.
-    assert errors(8 * 1024, UNSHUFFLED) / errors(1024, pb.Rules(decks=2)) == pytest.approx(np.ones(9), abs=0.45)
+    assert errors(8 * 1024, UNSHUFFLED) / errors(1024, pb.Rules(decks=2)) == pytest.approx(np.ones(10), abs=0.45)
 
 
 def test_a_bet_that_is_called_on_the_coups_is_grouped_by_chain_too():
@@ -317,6 +321,12 @@ def test_exact_odds_and_perfect_play_say_what_they_rest_on():
         assert "rest on a perfect shuffle" in " ".join(str(figures).split())
     for figures in pb.exact(), pb.perfect_play("tie", 3, seed=1):
         assert "shuffle" not in str(figures)
+
+
+def test_risk_under_a_procedure_adds_up_results():
+    found, coups = pb.risk(pb.systems.Flat("tie"), 50, SLOPPY, seed=1), pb.deal(50, SLOPPY, seed=1)
+    assert found.win_per_shoe.value == pytest.approx(pb.bets.tie().pays(coups).sum() / 50)
+    assert "take shoes as independent" in " ".join(str(found).split())
 
 
 def test_the_command_takes_a_procedure_from_a_file(command, tmp_path):

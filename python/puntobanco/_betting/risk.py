@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from .._engines.arguments import EXPECTATION_STEPS, GROUPS, Money, Shoes, Terms, Workers, group_of
-from .._game.rules import RulesLike, most_coups
+from .._game.rules import RulesLike, chain_length, most_coups
 from .._odds.bet import Bet
 from .._running.loop import run_job
 from .._running.run import PathLike, ProgressLike, SeedLike, plan_run
@@ -152,6 +152,11 @@ class Risk(Study):
         if self._sum("by_results").any():
             notes.append(
                 "Results were added up rather than exact expectations, so unmet prizes are not in the figures."
+            )
+        if chain_length(self.rules) > 1:
+            notes.append(
+                "The SD, N0, SCORE and ruin take shoes as independent. A poor shuffle repeats their results, so the "
+                "risk may be greater."
             )
         if 0 < win.value < 5 * win.standard_error:
             notes.append(
