@@ -169,7 +169,7 @@ SOUND_CALLS = [
     ("trials", RECORDED, backtest_of("oscars_grind"), WORKERS),
     ("trials", SHUFFLED, TEAM, WORKERS),
     ("risk", GIVEN, TEAM, WORKERS),
-    ("Trial", TERMS, backtest_of("machine").members),
+    ("Trial", TERMS, backtest_of("machine").members, 1),
 ]
 NONSENSE = [
     -(2**63),

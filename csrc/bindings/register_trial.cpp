@@ -7,9 +7,14 @@ namespace {
 
 // An int or a Fraction. Fractions are slow, so what changes nothing is skipped.
 struct Exact {
-  py::object value = py::int_(0);
+  py::object value = py::reinterpret_borrow<py::object>(constant(0));
 
-  bool is(int small) const { return value.is(py::int_(small)); }
+  // Python has one object for each small int.
+  static py::handle constant(int small) {
+    static const py::handle kConstants[]{py::int_(0).release(), py::int_(1).release()};
+    return kConstants[small];
+  }
+  bool is(int small) const { return value.is(constant(small)); }
 
   friend Exact operator+(const Exact& a, const Exact& b) {
     return b.is(0) ? a : a.is(0) ? b : Exact{a.value + b.value};
@@ -38,13 +43,13 @@ Exact exact(py::handle number) { return {py::reinterpret_borrow<py::object>(numb
 class Trial {
  public:
   // Each of the `members` has one stake. A system that is not a `Design` is the caller's to follow.
-  Trial(py::handle terms, py::handle members)
+  Trial(py::handle terms, py::handle members, py::handle parts)
       : terms_{exact(terms.attr("target")),
                {},
                exact(terms.attr("coups")),
                exact(terms.attr("most_stake")),
                {py::none()},
-               {py::int_(1)},
+               exact(parts),
                {},
                {}},
         shortfall_{exact(terms.attr("least_stake")), field<bool>(terms, "all_in")} {
@@ -71,10 +76,10 @@ class Trial {
   py::object play(const py::list& asked, const py::list& payouts) {
     for (std::size_t i = 0; i < stakes_.size(); ++i) stakes_[i].chips = {asked[i]}, stakes_[i].payout = {payouts[i]};
     if (!analysis::settle_all(terms_, shortfall_, purse, stakes_)) return py::none();
-    py::list taken;
+    py::list taken(stakes_.size());
     for (std::size_t i = 0; i < stakes_.size(); ++i) {
       if (systems_[i].told) systems_[i].told(stakes_[i]);
-      taken.append(stakes_[i].chips.value);
+      taken[i] = stakes_[i].chips.value;
     }
     return taken;
   }
@@ -101,7 +106,7 @@ class Trial {
 void register_trial(py::module_& module) {
   using namespace py::literals;
   py::class_<Trial>(module, "Trial", py::is_final())
-      .def(py::init<py::handle, py::handle>(), "terms"_a, "members"_a)
+      .def(py::init<py::handle, py::handle, py::handle>(), "terms"_a, "members"_a, "parts"_a)
       .def("wager", &Trial::wager, "member"_a)
       .def("play", &Trial::play, "stakes"_a, "payouts"_a)
       .def_property_readonly("playing", &Trial::playing)

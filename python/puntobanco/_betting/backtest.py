@@ -2,16 +2,17 @@
 
 import contextlib
 import math
+import operator
 import warnings
-from collections import defaultdict
 from collections.abc import Iterable
 from concurrent.futures import Executor
 from functools import partial
+from itertools import groupby, product
 from typing import Any
 
 import numpy as np
 
-from .._engines.arguments import Recorded, Shoes, Terms, Workers
+from .._engines.arguments import Money, Recorded, Shoes, Terms, Workers
 from .._game.coups import UnknownError
 from .._game.outcomes import BY_CELL, Winner
 from .._game.rules import MOST_COUPS, RulesLike, most_coups
@@ -26,6 +27,7 @@ from .design import checked_terms
 from .lineup import Lineup, Prepared
 from .playing import located, run_natively
 from .shoe import LISTED, Prices, payouts_by_winner, shoes_of
+from .stepping import Played
 from .system import System, as_system, lineup_of, name_of, start
 from .trials import COLUMNS, Trials, trials_of
 
@@ -139,30 +141,41 @@ def _natively(question: dict[str, Any], prepared: Prepared, shoes: Shoes, worker
 
 
 def _in_python(question: dict[str, Any], system: System, terms: Terms, shoes: Shoes, workers: Workers) -> Trials:
-    columns, unpriced = {name: np.empty(shoes.size, dtype) for name, dtype in COLUMNS.items()}, set()
+    columns, unpriced = {name: np.empty(shoes.size, dtype) for name, dtype in COLUMNS.items()}, set[str]()
     prices = Prices(shoes.rules)
     for row, chain in enumerate(shoes.parts(1, workers)):
         trial, changed = (stepper := start(system, terms, workers)).trial, 0
-        products: dict[tuple[Bet, Bet], float] = defaultdict(float)  # of stakes that shared a coup
+        variance = 0.0
         with located(chain, stepper):
             for shoe in shoes_of(chain, prices, workers):
-                bankroll = trial.bankroll
-                for _, stakes, after in stepper.play(shoe):
-                    changed = trial.length if terms.coups is None and after != bankroll else changed
-                    for bet, stake, _ in stakes:
-                        for other, beside, _ in stakes:
-                            products[bet, other] += float(stake) * float(beside)
+                bankroll, played = trial.bankroll, stepper.play(shoe)
+                variance += _variance_of(played, prices, unpriced)
                 if not trial.playing:
                     break
                 if terms.coups is None and not shoes.recorded:
-                    _check_it_can_end(system, trial.length - changed, trial.bankroll / min(terms.bankroll, 1))
-        unpriced |= (unknown := {bet for bet, _ in products if bet.sees not in LISTED})
-        variance = sum(prices.covariance(*bets) * total for bets, total in products.items() if unknown.isdisjoint(bets))
-        gain, risk = trial.bankroll - terms.bankroll, math.sqrt(max(variance, 0))
-        values = trial.bankroll, gain, trial.staked, trial.drawdown, trial.length, trial.ending, risk
+                    changed = trial.length if any(after != bankroll for *_, after in played) else changed
+                    _check_it_can_end(system, trial.length - changed, stepper.bankroll / min(terms.bankroll, 1))
+        final, staked, drawdown = map(stepper.money, ("bankroll", "staked", "drawdown"))
+        risk = math.sqrt(max(variance, 0))
+        values = final, final - terms.bankroll, staked, drawdown, trial.length, trial.ending, risk
         for column, value in zip(columns.values(), values, strict=True):
             column[row] = value
-    return trials_of(shoes, workers, question, columns, {bet.name for bet in unpriced})
+    return trials_of(shoes, workers, question, columns, unpriced)
+
+
+def _variance_of(played: list[Played], prices: Prices, unpriced: set[str]) -> float:
+    """Of some coups' wins, summed. The names of bets whose variance would take too long to find go to `unpriced`."""
+    alike: dict[tuple[int, ...], tuple[list[Bet | None], list[list[Money]]]] = {}
+    for bets, run in groupby(played, operator.itemgetter(1)):
+        alike.setdefault(tuple(map(id, bets)), (bets, []))[1].extend(map(operator.itemgetter(2), run))
+    variance = 0.0
+    for bets, rows in alike.values():
+        unpriced.update(bet.name for bet in bets if bet and bet.sees not in LISTED)
+        columns = zip(bets, zip(*rows, strict=True), strict=True)
+        priced = [(bet, list(map(float, stakes))) for bet, stakes in columns if bet and bet.sees in LISTED]
+        for (bet, own), (other, beside) in product(priced, repeat=2):
+            variance += prices.covariance(bet, other) * sum(map(operator.mul, own, beside))
+    return variance
 
 
 def _check_it_can_end(system: System, idle: int, left: float) -> None:

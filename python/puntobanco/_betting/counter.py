@@ -11,7 +11,7 @@ from .._odds.tags import Tags, as_tags
 from .._support.arguments import Number, exact_number, shown
 from .._support.money import money, plain
 from .lineup import Lineup
-from .stepping import Player, Stepper, Wager
+from .stepping import Player, Stepper, Wagers
 from .system import NativeSystem
 
 _MOST_STEPS = 200
@@ -69,8 +69,8 @@ class Counter(NativeSystem):
     def _player(self) -> Player:
         bet, tags, (starts, stakes) = as_bet(self.on), as_tags(self.tags), zip(*self._steps(), strict=True)
 
-        def decide(stepper: Stepper) -> list[Wager]:
+        def decide(stepper: Stepper) -> Wagers:
             stake = (0, *stakes)[bisect_right(starts, stepper.shoe.counts(tags)[1][stepper.coup])]
-            return [(bet if stake else None, stake)]
+            return [bet if stake else None], [stake]
 
         return Player(decide)

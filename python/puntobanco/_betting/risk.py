@@ -26,7 +26,7 @@ from .._support.public import public
 from .design import checked_terms
 from .lineup import Prepared
 from .playing import located, run_natively
-from .shoe import Prices, shoes_of
+from .shoe import PARTS, Prices, shoes_of
 from .stepping import ENDLESS
 from .system import System, as_system, lineup_of, name_of, start
 
@@ -300,9 +300,10 @@ def _in_python(
         if not (trial := stepper.trial).playing:
             raise OverflowError("a shoe's money outgrew exact counting: give limits=, or use smaller stakes")
         by_bet: dict[Bet, list[tuple[int, Money, Money]]] = defaultdict(list)
-        for coup, taken, _ in played:
-            for bet, stake, payout in taken:
-                by_bet[bet].append((coup, stake, payout))
+        for coup, bets, taken, paid, _ in played:
+            for bet, stake, payout in zip(bets, taken, paid, strict=True):
+                if stake:
+                    by_bet[bet].append((coup, stake, Fraction(payout, PARTS)))
         expected, by_results = Fraction(), Fraction()
         for bet, made in by_bet.items():
             coups, stakes, payouts = zip(*made, strict=True)
@@ -312,12 +313,12 @@ def _in_python(
             else:
                 by_results += sum(stakes)
             expected += sum(stake * payout for stake, payout in zip(stakes, payouts, strict=True))
-        won = trial.bankroll - terms.bankroll
+        won, staked = stepper.money("bankroll") - terms.bankroll, stepper.money("staked")
         totals[:, group_of(chain.rules, chain.first)] += (
             1,
             trial.length,
             len(played),
-            trial.staked,
+            staked,
             won,
             won**2,
             expected,

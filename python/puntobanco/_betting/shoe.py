@@ -21,7 +21,9 @@ from .._support.money import plain
 
 LISTED = ("outcome", "ranks", "opening")  # what a bet may see for the engines to settle it
 
-_exactly = lru_cache(maxsize=4096)(lambda payout: plain(as_fraction(payout)))
+PARTS = 200  # of a unit, in which payouts and a bankroll are held: most are then ints, which are much the faster
+
+_in_parts = lru_cache(maxsize=4096)(lambda payout: plain(as_fraction(payout) * PARTS))
 
 
 class Prices(dict[Bet, Payoff]):
@@ -52,6 +54,11 @@ def _covariance(*payoffs: Payoff) -> float:
     return float(np.average(first * second, weights=ways))
 
 
+@lru_cache(maxsize=256)
+def _by_cell(payoff: Payoff) -> dict[int, Money]:
+    return dict(zip(possible_cells().tolist(), (_in_parts(payoff.floats[kind]) for kind in payoff.kinds), strict=True))
+
+
 class Shoe:
     def __init__(
         self, results: str, prices: Prices, workers: Workers, coups: Coups | None = None, source: Shoes | None = None
@@ -59,16 +66,25 @@ class Shoe:
         """`source` is the shuffled shoe that it is, if it is one."""
         self.results, self.prices, self.workers, self._coups, self._source = results, prices, workers, coups, source
         self._payouts: dict[Bet, list[Money]] = {}
+        self._by_identity: dict[int, tuple[object, list[Money]]] = {id(None): (None, [0] * len(results))}
         self._counts: dict[tuple[int, ...], tuple[list[int], list[float]]] = {}
 
-    def payouts(self, bet: Bet) -> list[Money]:
-        if (known := self._payouts.get(bet)) is None:
-            known = self._payouts[bet] = self._work_out(bet)
-        return known
+    def payouts(self, bets: list[Bet | None], coup: int) -> list[Money]:
+        """In parts."""
+        found = []
+        for bet in bets:
+            if (known := self._by_identity.get(id(bet))) is None:  # which is quicker than a bet's hash
+                assert bet
+                self._payouts[bet] = payouts = self._payouts.get(bet) or self._work_out(bet)
+                known = self._by_identity[id(bet)] = bet, payouts
+            found.append(known[1][coup])
+        return found
 
     def _work_out(self, bet: Bet) -> list[Money]:
+        if self._source and self._coups and bet._in_catalogue and bet.sees == "outcome":
+            return list(map(_by_cell(self.prices[bet]).__getitem__, self._coups._cells.tolist()))
         if self._coups is not None and self._coups._results() == self.results:
-            return list(map(_exactly, bet.pays(self._coups).tolist()))
+            return list(map(_in_parts, bet.pays(self._coups).tolist()))
         if (pays := payouts_by_winner(bet, self.prices)) is None:
             rules = self.prices.rules
             variant = "" if rules.variant == "standard" else f' under variant="{rules.variant}"'
@@ -127,7 +143,11 @@ def payouts_by_winner(bet: Bet, prices: Prices) -> dict[str, Money] | None:
         return None
     payoff, winners = prices[bet], BY_CELL["winner"][possible_cells()]
     found = [{payoff.payouts[kind] for kind in np.unique(payoff.kinds[winners == side])} for side in range(3)]
-    return None if max(map(len, found)) > 1 else {w: plain(min(p)) for w, p in zip(WINNER_LETTERS, found, strict=True)}
+    return (
+        None
+        if max(map(len, found)) > 1
+        else {w: plain(min(p) * PARTS) for w, p in zip(WINNER_LETTERS, found, strict=True)}
+    )
 
 
 def shoes_of(chain: Shoes, prices: Prices, workers: Workers) -> Iterator[Shoe]:
@@ -136,6 +156,7 @@ def shoes_of(chain: Shoes, prices: Prices, workers: Workers) -> Iterator[Shoe]:
         results = "".join(WINNER_LETTERS[winner] for winner in BY_CELL["winner"][chain.recorded.cells].tolist())
         yield Shoe(results, prices, workers, chain.recorded.coups)
         return
+    dealer = Workers("reference" if workers.engine == "reference" else "scalar", 1)  # lanes are no use for one shoe
     for turn in count():
-        coups = coups_of(source := chain._replace(turn=turn), workers)
+        coups = coups_of(source := chain._replace(turn=turn), dealer)
         yield Shoe(coups._results(), prices, workers, coups, source)

@@ -5,12 +5,12 @@ import dataclasses
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from fractions import Fraction
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 
-from .._engines.arguments import RUIN, TARGET, Terms
+from .._engines.arguments import RUIN, TARGET, Money, Terms
 from .._game.coups import Coups
 from .._game.results import as_results
 from .._game.rules import RulesLike, as_rules
@@ -22,8 +22,8 @@ from .._support.arrays import frozen
 from .._support.money import money, plain
 from .design import Built, as_on, check_minimum, checked_terms
 from .lineup import MOST_STAKES, Lineup
-from .shoe import Prices, Shoe
-from .stepping import Player, Stepper, Wager, advice
+from .shoe import PARTS, Prices, Shoe
+from .stepping import Player, Stepper, Wagers, advice
 from .trials import Replay
 
 
@@ -63,7 +63,7 @@ class System(ABC):
         except Exception as error:
             error.add_note(f"in coup {stepper.coup} of the replay, counting from 0")
             raise
-        steps = [(sum(stake for _, stake, _ in coup.stakes), coup.bankroll) for coup in played]
+        steps = [(sum(stakes), after / PARTS) for _, _, stakes, _, after in played]
         stakes, after = frozen(np.array(steps, np.float64).reshape(-1, 2).T.copy())
         return Replay(stakes, after, stepper.trial.ending == RUIN, stepper.trial.ending == TARGET)
 
@@ -187,17 +187,27 @@ def start(system: System, terms: Terms, *workers: Any) -> Stepper:
     return Stepper(terms, players, *workers)
 
 
-def _ask(system: System, stepper: Stepper) -> list[Wager]:
+def _ask(system: System, stepper: Stepper) -> Wagers:
     answer: Any = system.bet(stepper.shoe.results[: stepper.coup], rounded := stepper.bankroll)
     if answer is None:
-        return [(None, 0)]
-    if not isinstance(answer, tuple | list) or len(answer) != 2:
+        return [None], [0]
+    if not isinstance(answer, (tuple, list)) or len(answer) != 2:
         raise TypeError(
             f'{type(system).__name__}.bet must return (bet, stake), such as ("player", 1), or None, not {shown(answer)}'
         )
     on, stake = answer
-    if isinstance(stake, float) and stake == rounded < float("inf"):
-        stake = stepper.trial.bankroll  # all of it, whatever the float left off
-    elif type(stake) not in (int, Fraction) or stake < 0:
-        stake = plain(money(f"the stake from {type(system).__name__}.bet", stake, allow_zero=True))
-    return [(as_on(on), stake)]
+    if type(stake) is not int or stake < 0:
+        if isinstance(stake, float) and stake == rounded < float("inf"):
+            stake = plain(stepper.money("bankroll"))  # all of it, whatever the float left off
+        elif type(stake) is not Fraction or stake < 0:
+            stake = (_float_stake if type(stake) is float else _stake)(type(system).__name__, stake)
+    if type(on) is str and on in CATALOGUE:
+        return [CATALOGUE[on]], [stake]
+    return stepper.wager_on(as_on(on), stake)
+
+
+def _stake(system: str, stake: object) -> Money:
+    return plain(money(f"the stake from {system}.bet", stake, allow_zero=True))
+
+
+_float_stake = lru_cache(maxsize=1024)(_stake)

@@ -13,7 +13,7 @@ from .._support.arguments import shown
 from .._support.arrays import Ints
 from .._support.money import MOST_MONEY, plain
 from .layout import ROADS, Layout, lacks
-from .stepping import Stepper, Wager
+from .stepping import Stepper, Wagers
 
 
 class _Shown:
@@ -109,8 +109,9 @@ class Uncompiled:
     def told(self, result: str, staked: float, won: float) -> None:
         self._won = won
 
-    def __call__(self, stepper: Stepper) -> list[Wager]:
-        self._at, asked, wagers = stepper, vars(self._stake), []
+    def __call__(self, stepper: Stepper) -> Wagers:
+        self._at, asked = stepper, vars(self._stake)
+        wagers: Wagers = [], []
         self._function(self._table, self._stake, self._memory)
         for (name, stake), bet in zip(asked.items(), self._bets, strict=True):
             if not 0 <= stake <= MOST_MONEY:
@@ -119,9 +120,10 @@ class Uncompiled:
             # Down to a whole chip, unless it falls short of the next only by a float's error, as 0.29 * 100 does.
             chips = int((exact := stake * self._per_unit) + 0.5)
             chips -= float(chips) > exact * (1 + 2**-49)
-            wagers.append((bet, plain(chips * self._chip)) if chips else (None, 0))
+            wagers[0].append(bet if chips else None)
+            wagers[1].append(chips and plain(chips * self._chip))
             asked[name] = 0.0
-        return wagers  # type: ignore[return-value]
+        return wagers
 
 
 def _apart(view: Ints) -> Ints:

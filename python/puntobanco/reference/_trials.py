@@ -93,7 +93,7 @@ class Trial:
     Each member has one stake. Stakes are in chips, and all other money in `parts` of a chip.
     """
 
-    def __init__(self, terms: Terms, members: Sequence[Member], parts: int = 1) -> None:
+    def __init__(self, terms: Terms, members: Sequence[Member], parts: int) -> None:
         self.terms, self.members, self.parts = terms, members, parts
         self.systems: list[Any] = [_start(system) if isinstance(system, Design) else None for system, _ in members]
         self.bankroll = self.peak = terms.bankroll
