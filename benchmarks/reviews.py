@@ -110,13 +110,15 @@ def main() -> None:
         for n, (name, bettor) in enumerate(HONEST.items()):
             seeds = range(n * runs, (n + 1) * runs)
             full, bare = ([reviewed(path, bettor, 10, seed, cards) for seed in seeds] for cards in (True, False))
-            shares = ([not r.passed for r in full], [not r.passed for r in bare], [r.luck < 0.01 for r in full])
+            failed = ([not review.passed for review in reviews] for reviews in (full, bare))
+            shares = *failed, [r.tests[1].p_value < 0.1 for r in full], [r.luck < 0.01 for r in full]
             rows.append([name, *(f"{np.mean(share):.1%}" for share in shares)])
-        show(f"Honest bettors, {runs:,} times 10 shoes", ["Bettor", "Fail", "Fail, without cards", "`luck` < 1%"], rows)
+        header = ["Bettor", "Fail", "Fail, without cards", "Counting p < 10%", "`luck` < 1%"]
+        show(f"Honest bettors, {runs:,} times 10 shoes", header, rows)
 
         rows = []
         for name, bettor, shoes in [
-            *(("Dragon 7 counter", dragon_counter, shoes) for shoes in (10, 30)),
+            *(("Dragon 7 counter", dragon_counter, shoes) for shoes in (5, 10, 30)),
             *(("Knows the first card", partial(first_card, 1), shoes) for shoes in (1, 10)),
             ("Knows one first card in ten", partial(first_card, 0.1), 10),
         ]:

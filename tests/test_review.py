@@ -178,6 +178,12 @@ def test_a_bettor_who_knows_the_first_card_is_found(review):
     assert "evidence" in str(found)
 
 
+def test_rare_glimpses_under_cover_are_found(review):
+    coups = pb.deal(10, RULES, seed=4)
+    high = (coups.player_values[:, 0] >= 6) & (coups.coup % 5 == 0)
+    assert p_values(review(sheet(coups, player=10 * high, banker=10 * ~high)))["next cards"] < 1e-4
+
+
 def test_the_edge_that_the_winnings_can_show(review):
     coups, random = 2000, np.random.default_rng(5)
 

@@ -7,6 +7,7 @@ tested against the same shoes with their coups reordered so that every result, a
 
 import math
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -93,12 +94,13 @@ def knowledge(ledger: Ledger, records: Records, rules: Rules, level: float) -> K
         for n, bet in enumerate(ledger.bets)
         if n not in payoffs
     }
-    played = np.unique(records._bounds.searchsorted(ledger.rows, "right") - 1)
+    tested = ledger.rows[ledger.stakes[:, [*payoffs]].any(axis=1)]
+    played = np.unique(records._bounds.searchsorted(tested, "right") - 1)
     sound = np.setdiff1d(played, misdealt_shoes(records, rules.decks))
     if len(sound) < len(played):
         why = f"audit finds violations there with decks={rules.decks}"
         untested[f"the cards of {counted(len(played) - len(sound), 'shoe')}"] = why
-    if not payoffs or not len(sound):
+    if not len(sound):
         return Knowledge([], untested | dict.fromkeys(both, "no wager is left to test"), None)
 
     cards = _Cards(ledger, records, rules, sound, payoffs)
@@ -120,7 +122,8 @@ class _Cards:
         rows = np.flatnonzero(np.isin(np.arange(len(lengths)), shoes).repeat(lengths))
         stakes = np.zeros((len(records.coups), len(ledger.bets)))
         stakes[ledger.rows] = ledger.stakes
-        self._ledger, self._rules, self._payoffs, self._stakes = ledger, rules, payoffs, stakes[rows]
+        self._ledger, self._rules, self._stakes = ledger, rules, stakes[rows]
+        self._payoffs = {bet: payoff for bet, payoff in payoffs.items() if self._stakes[:, bet].any()}
         self._coups, self._lengths = records.coups._under(rules)[rows], lengths[shoes]
         self._shoe = np.arange(len(shoes)).repeat(self._lengths)
         self._hands = _with_ranks(np.hstack([self._coups._hands[hand] for hand in HANDS]))
@@ -148,22 +151,22 @@ class _Cards:
         return gains
 
     def counting(self) -> AuditTest:
-        """For each bet, the expected win of what was staked above a shoe's least. The best of them is reported."""
-        raised = self._stakes - np.minimum.reduceat(self._stakes, starts_of(self._lengths))[self._shoe]
-        if not (varied := [bet for bet in self._payoffs if raised[:, bet].any()]):
+        """For each bet, the correlation of its stakes with its advantage, summed over the shoes in which they vary."""
+        starts = starts_of(self._lengths)
+        varies = np.maximum.reduceat(self._stakes, starts) > np.minimum.reduceat(self._stakes, starts)
+        if not (varied := [bet for bet in self._payoffs if varies[:, bet].any()]):
             return AuditTest("counting", 0.0, 1.0, "the stakes, which never vary within a shoe")
         unseen, found = np.stack([self._unseen, *self._reordered()], axis=1), []
         for bet in varied:
-            at = np.flatnonzero(raised[:, bet])
-            gains = raised[at, bet, None] * self._beyond_the_top(bet, unseen[at])
-            by_shoe = np.add.reduceat(gains, np.unique(self._shoe[at], return_index=True)[1])
-            by_shoe = by_shoe.round(9 - math.floor(math.log10(raised[:, bet].max())))  # so that equal ones are equal
+            at = np.flatnonzero(varies[self._shoe, bet])
+            advantage = self._beyond_the_top(bet, unseen[at])
+            by_shoe = _correlations(self._stakes[at, bet, None], advantage, self._lengths[varies[:, bet]])
             amounts = Amounts.of_rows(by_shoe, 1 / by_shoe.shape[1])
             chance = chance_of_at_least(by_shoe[:, 0], amounts, np.ones(len(by_shoe), int), 2**12)
             found.append((chance, -_z(by_shoe[:, 0], amounts), self._ledger.bets[bet].name))
         chance, z, name = min(found)
         return AuditTest(
-            "counting", -z + 0.0, min(chance * len(varied), 1), f"the stakes on {name} against its advantage"
+            "counting", 0.0 - z, min(chance * len(varied), 1), f"the stakes on {name} against its advantage"
         )
 
     def _reordered(self) -> list[Array]:
@@ -190,22 +193,37 @@ class _Cards:
         return any(sign.sum() ** 2 > 16 * np.abs(sign).sum() for sign in signs)
 
     def next_cards(self, level: float) -> tuple[AuditTest, tuple[int, ...]]:
-        """Whether each card of the opening, or all four, suited the stakes. It also gives the places that did."""
-        at = np.flatnonzero(self._stakes[:, [*self._payoffs]].any(axis=1))
+        """Whether any card of the opening, or all four, suited some bet's stakes. It also gives the places that did."""
+        ratios, scores = map(np.array, zip(*map(self._suited_by, self._payoffs), strict=True))  # by bet and place
+        ratios = np.concatenate([ratios, ratios.sum(axis=1, keepdims=True)], axis=1)
+        places = tuple(place for place in range(4) if _p_value(ratios[:, place]) < level) or (0, 1, 2, 3)
+        best = ratios.max(axis=(1, 2)).argmax()
+        name = self._ledger.bets[[*self._payoffs][best]].name
+        which = (
+            "the first four cards" if len(places) == 4 else f"the {' and the '.join(_CARDS[n] for n in places)} card"
+        )
+        z = float(scores[best, places].sum() / math.sqrt(len(places)))
+        return AuditTest("next cards", z, _p_value(ratios), f"the stakes on {name} against {which}"), places
+
+    def _suited_by(self, bet: int) -> tuple[list[Floats], list[float]]:
+        """For each card in turn, how much more it was worth to the stakes than those that it was drawn from."""
+        at = np.flatnonzero(self._stakes[:, bet])
         unseen, coups, ratios, scores = self._unseen[at], np.arange(len(at)), [], []
         for place, ranks in enumerate(self._opening[at].T):
-            worth = sum(np.outer(self._stakes[at, bet], given_cards(of, (place,))) for bet, of in self._payoffs.items())
-            assert isinstance(worth, np.ndarray)
+            worth = np.outer(self._stakes[at, bet], given_cards(self._payoffs[bet], (place,)))
             amounts = Amounts.of_rows(worth, unseen / unseen.sum(axis=1, keepdims=True))
             ratios.append(_log_ratios(worth[coups, ranks], amounts))
             scores.append(_z(worth[coups, ranks], amounts))
             unseen[coups, ranks] -= 1
-        places = tuple(place for place in range(4) if _p_value(ratios[place]) < level) or (0, 1, 2, 3)
-        which = (
-            "the first four cards" if len(places) == 4 else f"the {' and the '.join(_CARDS[n] for n in places)} card"
-        )
-        z, p_value = sum(scores[n] for n in places) / math.sqrt(len(places)), _p_value(np.array([*ratios, sum(ratios)]))
-        return AuditTest("next cards", z, p_value, f"the stakes against {which}"), places
+        return ratios, scores
+
+
+def _correlations(these: Floats, those: Floats, lengths: Array) -> Floats:
+    """Of each column, within each run of rows. They are rounded, so that equal ones are equal."""
+    total = partial(np.add.reduceat, indices=starts_of(lengths))
+    these, those = (of - (total(of) / lengths[:, None]).repeat(lengths, axis=0) for of in (these, those))
+    scale = np.sqrt(total(these**2) * total(those**2))
+    return np.asarray(total(these * those) / np.where(scale > 0, scale, np.inf)).round(9)
 
 
 def _with_ranks(hands: Bytes) -> Bytes:
