@@ -4,7 +4,6 @@ from ._betting.risk import Risk as Risk, risk as risk
 from ._betting.streaks import Streaks as Streaks, streaks as streaks
 from ._betting.trials import Replay as Replay, Trials as Trials
 from ._casino.rebate import Rebate as Rebate, rebate as rebate
-from ._casino.review import Review as Review, review as review
 from ._counting.count import CountStudy as CountStudy, count as count
 from ._counting.perfect import PerfectPlay as PerfectPlay, perfect_play as perfect_play
 from ._counting.play import Play as Play
@@ -26,6 +25,7 @@ from ._records.read import read as read
 from ._records.records import Records as Records
 from ._records.violations import Violation as Violation
 from ._report.report import Report as Report, report as report
+from ._review.review import Review as Review, review as review
 from ._roads.cells import Cell as Cell
 from ._roads.roads import Roads as Roads, roads as roads
 from ._running.run import engines as engines

@@ -1,1 +1,1 @@
-"""What a casino asks: whether a winner was lucky, and what an offer costs."""
+"""What a casino's offer costs."""

@@ -1,6 +1,5 @@
 """A report's charts, as pictures inside the page. None of them holds a user's text."""
 
-import base64
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,8 +8,9 @@ import numpy as np
 from .._counting.count import CountStudy
 from .._counting.play import Play
 from .._support.estimate import Estimate
-from .._support.figures import new_figure, rendered, tidy
+from .._support.figures import new_figure, tidy
 from .findings import Findings
+from .markup import embedded
 
 _PERFECT, _COUNT, _MARK = "#1d3f72", "#c2571a", "#444444"
 _WITHIN = 1.96  # standard errors, for 95%
@@ -32,7 +32,7 @@ def by_cut(found: Findings) -> str:
     axes.axhline(0, color="black", linewidth=0.8)
     axes.legend(frameon=False)
     tidy(axes, "What the table gives away an hour, with 95% intervals", "Cards behind the cut card", "Money an hour")
-    return _embedded(figure, "The take an hour at each cut. Each bet's tables below give the figures")
+    return embedded(figure, "The take an hour at each cut. Each bet's tables below give the figures")
 
 
 def by_true_count(study: CountStudy, play: Play) -> str:
@@ -55,16 +55,9 @@ def by_true_count(study: CountStudy, play: Play) -> str:
     axes.axhline(0, color="black", linewidth=0.8)
     figure.legend(frameon=False, loc="outside lower center", ncols=3, handletextpad=0.4, columnspacing=1.2)
     tidy(axes, "Advantage by true count, with 95% intervals", "True count, rounded down", "Advantage, %")
-    return _embedded(
-        figure, "The advantage at each true count" + f", with the trigger at {trigger:+}" * bool(play.bets)
-    )
+    return embedded(figure, "The advantage at each true count" + f", with the trigger at {trigger:+}" * bool(play.bets))
 
 
 def _with_bars(estimates: Sequence[Estimate]) -> tuple[Any, Any]:
     values, errors = np.array([(each.value, each.standard_error) for each in estimates]).T
     return values, np.where(np.isfinite(errors), _WITHIN * errors, np.nan)
-
-
-def _embedded(figure: Any, description: str) -> str:
-    picture = base64.b64encode(rendered(figure, "svg")).decode()
-    return f'<img alt="{description}" src="data:image/svg+xml;base64,{picture}">'

@@ -1,12 +1,28 @@
 """Pieces of HTML, and money in words. Whatever goes into a piece stays text."""
 
+import base64
 import math
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from html import escape
+from importlib import resources
+from string import Template
+from typing import Any
 
 from .._support.display import Grid, printable
 from .._support.estimate import Estimate
+from .._support.figures import rendered
+
+
+def framed(title: str, body: str) -> str:
+    """A whole page, with its styles."""
+    frame = Template(resources.files(__package__).joinpath("frame.html").read_text("utf-8"))
+    return frame.substitute(title=escape(printable(title)), body=body)
+
+
+def embedded(figure: Any, description: str) -> str:
+    picture = base64.b64encode(rendered(figure, "svg")).decode()
+    return f'<img alt="{description}" src="data:image/svg+xml;base64,{picture}">'
 
 
 def element(tag: str, words: str) -> str:

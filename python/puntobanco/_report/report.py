@@ -25,7 +25,7 @@ from .._support.public import public
 from .._version import __version__
 from .detail import detail
 from .findings import Brief, Findings, findings
-from .markup import element, listed, paragraph, stake
+from .markup import element, framed, listed, paragraph, stake
 from .repeating import Script
 from .summary import summary
 
@@ -114,7 +114,7 @@ def _page(found: Findings, rules: Rules) -> str:
     brief, bets = found.brief, [each.bet for each in found.bets]
     names = listed([bet.name for bet in bets]) if len(bets) <= _MOST_IN_TITLE else f"A table of {len(bets)} bets"
     terms = f"Limits of {stake(brief.least)} to {stake(brief.most)}, at {stake(brief.pace)} coups an hour."
-    return Template(resources.files(__package__).joinpath("page.html").read_text("utf-8")).substitute(
+    body = Template(resources.files(__package__).joinpath("page.html").read_text("utf-8")).substitute(
         name=escape(printable(names)),
         terms=paragraph(terms, f"Rules: {describe(rules)}.") + (element("aside", _UNSHUFFLED) if rules.shuffle else ""),
         summary=summary(found),
@@ -123,6 +123,7 @@ def _page(found: Findings, rules: Rules) -> str:
         bets="\n".join(detail(each, found) for each in found.bets),
         method=_method(found, bets, rules),
     )
+    return framed(f"{names}: earnings and exposure", body)
 
 
 def _method(found: Findings, bets: list[Bet], rules: Rules) -> str:

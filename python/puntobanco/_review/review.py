@@ -1,13 +1,9 @@
 """Was this winner lucky?"""
 
-import base64
 import math
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from html import escape
-from importlib import resources
-from string import Template
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,11 +13,12 @@ from .._odds.catalogue import BetLike
 from .._odds.exact import exact_under
 from .._records.fairness import AuditTest
 from .._records.records import Records
+from .._report.markup import boxes, element, embedded, framed, paragraph, table
 from .._support.arguments import exact_number, file_path, shown
 from .._support.arrays import Floats
 from .._support.display import Grid, counted, printable
 from .._support.extras import require
-from .._support.figures import new_figure, rendered, tidy
+from .._support.figures import new_figure, tidy
 from .._support.files import replacing
 from .._support.public import public
 from .._version import __version__
@@ -32,6 +29,12 @@ from .sums import Amounts, chance_of_at_least
 
 _MOST_NOTES, _MOST_POINTS = 20, 2000
 _SHOES_FOR_A_COUNT = 30  # as benchmarks/reviews.py measures
+_TITLE = "A bettor's wagers"
+_OF_THE_BANDS = "The bands are for any one coup. An honest win may cross them somewhere along the way."
+_OF_THE_TESTS = (
+    "Each p bounds the chance that an honest bettor's records look so strong, even if the stakes follow earlier "
+    "results, as a Martingale's do."
+)
 _FINDINGS = {
     "winnings": "the win is more than luck readily explains",
     "counting": "the stakes were higher when the cards already dealt favoured them",
@@ -178,23 +181,24 @@ class Review:
             file.write(page.encode())
 
     def _page(self) -> str:
-        def paragraphs(lines: list[str]) -> str:
-            return "".join(f"<p>{escape(printable(line))}</p>" for line in lines)
-
         money = {"Staked": self.staked, "Won": self.won, "Theoretical win": self.theoretical}
-        headlines = {label: f"{amount:,.2f}" for label, amount in money.items()}
-        headlines["Chance of winning so much"] = _chance(self.luck)
-        return Template(resources.files(__package__).joinpath("review.html").read_text("utf-8")).substitute(
-            heading=paragraphs([self._heading()]),
-            verdict=paragraphs(self._verdict()),
-            headlines="".join(f"<div><b>{value}</b>{label}</div>" for label, value in headlines.items()),
-            chart=base64.b64encode(rendered(self.plot(), "svg")).decode(),
-            bets=self._bets().html(),
-            figures=paragraphs([" ".join(self._figures())]),
-            tests=self._tests().html(),
-            limits=paragraphs([*self._limits(), *self._notes()]),
-            version=__version__,
-        )
+        headlines = [(f"{amount:,.2f}", label) for label, amount in money.items()]
+        sections = {
+            "The money": [table(self._bets()), paragraph(*self._figures())],
+            "The tests": [table(self._tests()), paragraph(_OF_THE_TESTS)],
+            "What these records cannot show": map(paragraph, [*self._limits(), *self._notes()]),
+        }
+        parts = [
+            element("h1", _TITLE),
+            paragraph(self._heading()),
+            element("aside", " ".join(self._verdict())),
+            embedded(self.plot(), "The running win, inside the bands that honest wins keep to"),
+            paragraph(_OF_THE_BANDS),
+            boxes("figures", [*headlines, (_chance(self.luck), "Chance of winning so much")]),
+            *(f"<section>{element('h2', name)}{''.join(inside)}</section>" for name, inside in sections.items()),
+            paragraph(f"Made by puntobanco {__version__}."),
+        ]
+        return framed(_TITLE, "\n".join(parts))
 
 
 def _chance(chance: float) -> str:

@@ -1,0 +1,1 @@
+"""Whether a bettor's recorded wagers show more than luck."""
