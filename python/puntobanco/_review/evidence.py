@@ -50,8 +50,9 @@ def _p_value(log_ratios: Floats) -> float:
 
 
 def _z(seen: Floats, amounts: Amounts) -> float:
-    variance = amounts.moment(2).sum()
-    return float((seen - amounts.mean).sum() / math.sqrt(variance)) if variance > 0 else 0.0
+    if (amounts.least == amounts.most).all():
+        return 0.0
+    return float((seen - amounts.mean).sum() / math.sqrt(amounts.moment(2).sum()))
 
 
 def winnings(won: Floats, amounts: Amounts) -> AuditTest:
