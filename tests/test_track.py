@@ -110,8 +110,10 @@ def test_it_is_paid_by_the_cards_dealt(bet):
     assert leak.win_per_shoe.value == pytest.approx(offer.pays(coups).sum() / len(set(coups.shoe)))
 
 
-def test_it_forecasts_side_bets():
-    leak = pb.track(rules_of(sh.Riffle(), sh.Cut(), decks=1, change_every=3), 3000, bets="player_pair", seed=1)
+@pytest.mark.parametrize("bet", ["player_pair", "tie"])
+def test_it_knows_that_no_card_comes_twice(bet):
+    """A tracker that took the next cards to be independent would expect too many pairs and ties, and lose on them."""
+    leak = pb.track(rules_of(sh.Riffle(), sh.Cut(), deal="alternate", burn=0, cut_card=14), 200, bets=bet, seed=1)
     assert at_least(leak.win_per_shoe) > 0
 
 

@@ -20,11 +20,12 @@ class Menu {
       if (worth.size() != kCells) throw std::invalid_argument("a bet needs a worth for each cell");
       for (std::size_t cell = 0; cell < kCells; ++cell) {
         worths_[i][(cell % 4 * 4 + cell / 4 % 4) * 100 + cell / 16 % 10 * 10 + cell / 160] = worth[cell];
-        pairs |= worth[cell] != worth[cell / 4 * 4];
+        detail.pairs |= worth[cell] != worth[cell / 4 * 4];
+        detail.ties |= worth[cell] != 0 && Outcome::of_cell(int(cell)).winner() == Winner::tie;
       }
     }
     const auto blind = std::make_unique<Forecast>();
-    std::make_unique<Tracker>(links, rules, pairs)->forecast_blind(*blind);
+    std::make_unique<Tracker>(links, rules, detail)->forecast_blind(*blind);
     for (std::size_t i = 0; i < choices.size(); ++i) shifts_.push_back(choices[i].edge - expected(*blind, i));
     without_forecast = best(*blind);
   }
@@ -39,13 +40,13 @@ class Menu {
     return choice;
   }
 
-  bool pairs = false;  // whether any bet reads them
+  Detail detail;
   int without_forecast;
 
  private:
   double expected(const Forecast& chances, std::size_t choice) const {
     double sums[8] = {};
-    for (std::size_t at = 0, end = pairs ? kCells : kCells / 4; at < end; at += 8)
+    for (std::size_t at = 0, end = detail.pairs ? kCells : kCells / 4; at < end; at += 8)
       for (std::size_t i = 0; i < 8; ++i) sums[i] += chances[at + i] * worths_[choice][at + i];
     return std::accumulate(sums, sums + 8, 0.0);
   }
@@ -65,7 +66,7 @@ class Tracking : public Accumulator {
         total_(total),
         croupier_(shoes, engine),
         shuffler_(engine),
-        tracker_(links, shoes.plan.rules, menu.pairs),
+        tracker_(links, shoes.plan.rules, menu.detail),
         kinds_(choices.size()) {}
 
   Lanes take(const Batch& batch) override {

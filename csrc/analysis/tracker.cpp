@@ -50,7 +50,7 @@ Links::Links(std::span<const Link> links) {
     State& state = states[mode * kAges + age];
     const Target target{chance / 65536.0, offset, short(ahead), short(next_mode)};
     if (mode != kStray) state.all.push_back(target);
-    if (age == 0 && ahead < 2) followers[mode][ahead].push_back(target);
+    if (age == 0 && ahead < 3) followers[mode][ahead].push_back(target);
     longest = std::max({longest, state.all.size(), state.next.size() + 1});
     if (ahead > 0) continue;
     state.next.push_back(target), state.due = std::min(state.due + target.chance, kMostDue);
@@ -72,8 +72,10 @@ void Tracker::start(std::span<const Card> old) {
 }
 
 void Tracker::make_room() {
-  if (const std::size_t most = leads_.size() * links_.longest; claims_.size() < most)
-    for (std::vector<Claim>* list : {&claims_, openers_, openers_ + 1, openers_ + 2}) list->resize(most);
+  const std::size_t most = leads_.size() * links_.longest;
+  if (claims_.size() >= most) return;
+  claims_.resize(most);
+  for (std::vector<Claim>& claims : foreseen_) claims.resize(most);
 }
 
 void Tracker::expect() {
@@ -147,91 +149,113 @@ void Tracker::see(Card card) {
 }
 
 bool Tracker::forecast(Forecast& chances) {
-  // The player's two cards come first here, however they are dealt.
-  const int middle = rules_.deal == Deal::pairs ? 1 : 2, roles[kAhead] = {0, middle, 3 - middle, 3, 4, 5};
-  static constexpr int kOpens[kAhead] = {0, 2, 1, 2, 2, 2}, kCloses[kAhead] = {2, 0, 2, 1, 2, 2};
-  Ranks ranks[kAhead] = {};
-  Claim* ends[] = {openers_[0].data(), openers_[1].data(), openers_[2].data()};
+  Claim* ends[kAhead];
+  for (int ahead = 0; ahead < kAhead; ++ahead)
+    ends[ahead] = foreseen_[ahead].data(), std::ranges::fill(ranks_[ahead], 0);
+  bool any = false;
   for (const Lead& lead : leads_)
     for (const Links::Target& target : links_.states[lead.state].all) {
       if (lead.belief * target.chance < kFaintForecast) break;
       const int place = lead.place + target.offset, card = old_[place];
       const double chance = lead.belief * target.chance * std::min(undealt_[place] * lead.scale, 1.0);
-      const int role = roles[target.ahead];
-      ranks[role][rank_of(Card(card))] += chance, seconds_[kCloses[role]][place] += chance;
-      *ends[kOpens[role]]++ = {chance, 0, place, target.mode, card};
+      ranks_[target.ahead][rank_of(Card(card))] += chance, by_place_[target.ahead][place] += chance;
+      *ends[target.ahead]++ = {chance, 0, place, target.mode, card}, any = true;
     }
-  for (int hand = 0; hand < 3; ++hand) opened_[hand] = int(ends[hand] - openers_[hand].data());
-  if (opened_[0] + opened_[1] + opened_[2] == 0) return false;
+  if (!any) return false;
 
   // What no lead accounts for is drawn from a full shoe, so the tracker does not count cards.
-  for (Ranks& card : ranks) {
-    double total = 0;
-    for (const double chance : card) total += chance;
+  for (int ahead = 0; ahead < kAhead; ++ahead) {
+    const double total = std::reduce(ranks_[ahead], ranks_[ahead] + kRanks);
     const double scale = 1 / std::max(total, 1.0), rest = (1 - total * scale) / kRanks;
-    for (double& chance : card) chance = chance * scale + rest;
+    for (double& chance : ranks_[ahead]) chance = chance * scale + rest;
+    claims_on_[ahead] = {foreseen_[ahead].data(), ends[ahead]};
   }
-  Hand hands[2];
-  for (int hand = 0; hand < 2; ++hand) open(ranks[2 * hand], ranks[2 * hand + 1], hand, hands[hand]);
-  for (int hand = 0; hand < 2; ++hand) std::fill_n(seconds_[hand] + kMargin, rules_.cards(), 0);
-  play_out(hands[0], hands[1], ranks[4], ranks[5], chances);
+  play_out(chances);
+  for (int ahead = 0; ahead < kAhead; ++ahead)
+    for (const Claim& claim : claims_on_[ahead]) by_place_[ahead][claim.place] = 0;
   return true;
 }
 
-// A hand's two cards are not independent: once the first has come it cannot come again, and its thread moves on.
-// Each card keeps its own chances.
-void Tracker::open(const Ranks& first, const Ranks& second, int hand, Hand& totals) const {
-  double both[kRanks][kRanks] = {}, columns[kRanks] = {};
-  for (const Claim& opener : std::span(openers_[hand].data(), std::size_t(opened_[hand]))) {
-    const int rank = rank_of(Card(opener.card));
-    const double again = seconds_[hand][opener.place] / std::max(1 - opener.chance, 1 - kMostDue);
-    both[rank][rank] -= opener.chance * std::min(again, 1.0);
-    for (const Links::Target& target : links_.followers[opener.mode][rules_.deal == Deal::alternate]) {
-      if (opener.chance * target.chance < kFaintPair) break;
-      const int place = opener.place + target.offset;
-      if (undealt_[place] > 0) both[rank][rank_of(Card(old_[place]))] += opener.chance * target.chance;
+void Tracker::forecast_blind(Forecast& chances) {
+  for (int ahead = 0; ahead < kAhead; ++ahead) std::ranges::fill(ranks_[ahead], 1.0 / kRanks), claims_on_[ahead] = {};
+  play_out(chances);
+}
+
+// Two cards are not independent: once the first has come it cannot come again, and its thread moves on. This is what
+// that adds to the chance of each two ranks. It leaves each card its own chances.
+void Tracker::dependence(int early, int late, RankPairs& excess) const {
+  for (Ranks& row : excess) std::ranges::fill(row, 0);
+  for (const Claim& claim : claims_on_[early]) {
+    const int rank = rank_of(Card(claim.card));
+    const double again = by_place_[late][claim.place] / std::max(1 - claim.chance, 1 - kMostDue);
+    excess[rank][rank] -= claim.chance * std::min(again, 1.0);
+    for (const Links::Target& target : links_.followers[claim.mode][late - early - 1]) {
+      if (claim.chance * target.chance < kFaintPair) break;
+      const int place = claim.place + target.offset;
+      if (undealt_[place] > 0) excess[rank][rank_of(Card(old_[place]))] += claim.chance * target.chance;
     }
   }
-  for (const Ranks& row : both)
+  Ranks columns = {};
+  for (const Ranks& row : excess)
     for (int b = 0; b < kRanks; ++b) columns[b] += row[b];
   const double moved = std::reduce(columns, columns + kRanks);
-  std::fill_n(totals[0], 10, 0), std::fill_n(totals[1], 10, 0);
   for (int a = 0; a < kRanks; ++a) {
-    const double apart = first[a] * (1 + moved) - std::reduce(both[a], both[a] + kRanks);
-    for (int b = 0; b < kRanks; ++b) both[a][b] += apart * second[b] - first[a] * columns[b];
-    if (pairs_) totals[1][kTotals[a][a]] += std::exchange(both[a][a], 0);
+    const double apart = ranks_[early][a] * moved - std::reduce(excess[a], excess[a] + kRanks);
+    for (int b = 0; b < kRanks; ++b) excess[a][b] += apart * ranks_[late][b] - ranks_[early][a] * columns[b];
+  }
+}
+
+// Adds up a hand's chances, by pair and total.
+void Tracker::open(int first, int second, double (&totals)[2][10]) const {
+  RankPairs both;
+  dependence(first, second, both);
+  for (int a = 0; a < kRanks; ++a) {
+    for (int b = 0; b < kRanks; ++b) both[a][b] += ranks_[first][a] * ranks_[second][b];
+    if (detail_.pairs) totals[1][kTotals[a][a]] += std::exchange(both[a][a], 0);
     for (int b = 0; b < kRanks; ++b) totals[0][kTotals[a][b]] += both[a][b];
   }
 }
 
-void Tracker::forecast_blind(Forecast& chances) const {
-  Ranks card;
-  Hand hand = {};
-  std::ranges::fill(card, 1.0 / kRanks);
-  for (int a = 0; a < kRanks; ++a)
-    for (int b = 0; b < kRanks; ++b) hand[pairs_ && a == b][kTotals[a][b]] += card[a] * card[b];
-  play_out(hand, hand, card, card, chances);
+// Adds the dependence between each of the player's cards and each of the banker's.
+void Tracker::share(int middle, Openings& openings) const {
+  for (const int player : {0, middle})
+    for (const int banker : {3 - middle, 3}) {
+      RankPairs excess;
+      dependence(std::min(player, banker), std::max(player, banker), excess);
+      double players_other[20], bankers_other[20], half[10][10] = {};  // by the banker's card and the player's total
+      by_value(ranks_[middle - player], players_other), by_value(ranks_[6 - middle - banker], bankers_other);
+      for (int a = 0; a < kRanks; ++a)
+        for (int b = 0; b < kRanks; ++b) {
+          const double chance = player < banker ? excess[a][b] : excess[b][a];
+          for (int p = 0; p < 10; ++p) half[value_of_rank(b)][p] += chance * players_other[10 + p - value_of_rank(a)];
+        }
+      for (int b = 0; b < 10; ++b)
+        for (int card = 0; card < 10; ++card)
+          for (int p = 0; p < 10; ++p) openings[b][p] += half[card][p] * bankers_other[10 + b - card];
+    }
 }
 
-void Tracker::play_out(const Hand& players, const Hand& bankers, const Ranks& fifth_rank, const Ranks& sixth_rank,
-                       Forecast& chances) const {
-  double fifth[20], sixth[20];
-  by_value(fifth_rank, fifth), by_value(sixth_rank, sixth);
-  for (int pair = 0; pair < (pairs_ ? 4 : 1); ++pair) {
-    const double *player = players[pair / 2], *banker = bankers[pair % 2];
-    double ends[2][2][10][10] = {};  // by who drew, the banker's total and the player's
+void Tracker::play_out(Forecast& chances) const {
+  const int middle = rules_.deal == Deal::pairs ? 1 : 2;  // the player's second card
+  double players[2][10] = {}, bankers[2][10] = {}, fifth[20], sixth[20];
+  open(0, middle, players), open(3 - middle, 3, bankers);
+  by_value(ranks_[4], fifth), by_value(ranks_[5], sixth);
+  for (int pair = 0; pair < (detail_.pairs ? 4 : 1); ++pair) {
+    Openings openings, ends[2][2] = {};  // by who drew
     for (int b = 0; b < 10; ++b)
-      for (int p = is_natural(b) ? 0 : b < 6 ? 8 : 6; p < 10; ++p) ends[0][0][b][p] = player[p] * banker[b];
+      for (int p = 0; p < 10; ++p) openings[b][p] = players[pair / 2][p] * bankers[pair % 2][b];
+    if (detail_.ties && pair == 0) share(middle, openings);
+    for (int b = 0; b < 10; ++b)
+      for (int p = is_natural(b) ? 0 : b < 6 ? 8 : 6; p < 10; ++p) ends[0][0][b][p] = openings[b][p];
 
     for (int b = 0; b < 8; ++b) {
       double drawn[2][10] = {};  // by whether the banker must then draw, and the player's total
       for (int third = 0; third < 10; ++third)
-        for (int p = 0; p < 6; ++p) drawn[b < kBankerStands[third]][(p + third) % 10] += player[p] * fifth[third];
-      for (int p = 0; p < 10; ++p) ends[1][0][b][p] = drawn[0][p] * banker[b];
+        for (int p = 0; p < 6; ++p) drawn[b < kBankerStands[third]][(p + third) % 10] += openings[b][p] * fifth[third];
+      std::copy_n(drawn[0], 10, ends[1][0][b]);
       for (int end = 0; end < 10 && b < 7; ++end) {
-        const double chance = banker[b] * sixth[10 + end - b];
-        for (int p = 0; p < 10; ++p) ends[1][1][end][p] += drawn[1][p] * chance;
-        for (int p = 6; p < 8 && b < 6; ++p) ends[0][1][end][p] += player[p] * (banker[b] * fifth[10 + end - b]);
+        for (int p = 0; p < 10; ++p) ends[1][1][end][p] += drawn[1][p] * sixth[10 + end - b];
+        for (int p = 6; p < 8 && b < 6; ++p) ends[0][1][end][p] += openings[b][p] * fifth[10 + end - b];
       }
     }
     std::memcpy(&chances[std::size_t(400 * pair)], ends, sizeof ends);

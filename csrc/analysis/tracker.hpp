@@ -41,7 +41,7 @@ class Links {
     double due = 0;                 // the chance that the next card ends the wait
     bool lasts = false;             // whether anything is expected later
   };
-  std::vector<Target> followers[kModes][2];  // of a card just dealt: for the next card, and for the one after
+  std::vector<Target> followers[kModes][3];  // of a card just dealt, by how far ahead
   std::size_t longest = 0;                   // of the lists
   State states[kModes * kAges];
 };
@@ -50,10 +50,15 @@ class Links {
 // [player's total].
 using Forecast = std::array<double, kCells>;
 
+// What a forecast must get right for the bets on offer. Each takes time.
+struct Detail {
+  bool pairs = false;  // without them, a forecast has every coup in its first quarter
+  bool ties = false;   // the hands cannot both get one card, which tilts neither of them but makes ties rarer
+};
+
 class Tracker {
  public:
-  // Unless it tells `pairs`, a forecast has every coup in its first quarter.
-  Tracker(const Links& links, const Rules& rules, bool pairs) : links_(links), rules_(rules), pairs_(pairs) {}
+  Tracker(const Links& links, const Rules& rules, Detail detail) : links_(links), rules_(rules), detail_(detail) {}
 
   // Takes the old pack, with kNoCard for each card that was not shown.
   void start(std::span<const Card> old);
@@ -63,7 +68,7 @@ class Tracker {
   void see(Card card);
   // Of the coup that starts with the next card. Returns false, and does nothing, if it is no better than a blind one.
   bool forecast(Forecast& chances);
-  void forecast_blind(Forecast& chances) const;
+  void forecast_blind(Forecast& chances);
 
  private:
   struct Lead {
@@ -76,17 +81,20 @@ class Tracker {
     int lead, place, mode, card;
   };
   using Ranks = double[kRanks];
-  using Hand = double[2][10];  // by pair and total
+  using RankPairs = double[kRanks][kRanks];
+  using Openings = double[10][10];  // by the banker's total and the player's
 
   void expect();
   void make_room();
-  void open(const Ranks& first, const Ranks& second, int hand, Hand& totals) const;
-  void play_out(const Hand& player, const Hand& banker, const Ranks& fifth, const Ranks& sixth, Forecast&) const;
+  void dependence(int early, int late, RankPairs& excess) const;
+  void open(int first, int second, double (&totals)[2][10]) const;
+  void share(int middle, Openings& openings) const;
+  void play_out(Forecast& chances) const;
 
   static constexpr int kPlaces = kMaxCards + 4 * kReach;  // the old pack, with margins that hold no cards
   const Links& links_;
   const Rules rules_;
-  const bool pairs_;
+  const Detail detail_;
   int old_[kPlaces];
   double undealt_[kPlaces];  // 0 where the card is not known
   int places_[kDeck][kMaxDecks];
@@ -98,10 +106,11 @@ class Tracker {
   int claimed_ = 0;
   double by_card_[kDeck], due_[kAges], stray_;  // the chance of each card that is left, if no lead brings it
 
-  // Of a forecast, by hand. Other cards go in a last row that is never read, which saves a branch.
-  std::vector<Claim> openers_[3];  // claims on its first card
-  int opened_[3];
-  double seconds_[3][kPlaces] = {};  // the chance of each place for its second
+  // Of a forecast, by how far ahead each card is.
+  Ranks ranks_[kAhead];
+  std::vector<Claim> foreseen_[kAhead];
+  std::span<const Claim> claims_on_[kAhead];
+  double by_place_[kAhead][kPlaces] = {};
 };
 
 }  // namespace puntobanco::analysis

@@ -9,7 +9,7 @@ from itertools import product
 from typing import NamedTuple
 
 from .._game.rules import Rules
-from ._game import Outcome, banker_draws, player_draws, value_of
+from ._game import Outcome, banker_draws, player_draws, total_of, value_of
 
 FAINT_LEAD, CROWDING, FAINT_CLAIM, FAINT_FORECAST, FAINT_PAIR = 0.01, 2.5e-5, 0.002, 0.004, 0.001
 LEAST_STRAY, LEAST_UNDEALT, MOST_DUE, SLACK = 0.05, 0.001, 0.999, 1.5
@@ -54,6 +54,7 @@ class Tracker:
             if ahead == 0:
                 self.due[mode, age] = min(self.due[mode, age] + chance / 2**16, MOST_DUE)
                 self.last_age[mode] = max(self.last_age[mode], age)
+        self.ties = any(pays and outcome[0] == outcome[1] for worth, _ in bets for outcome, pays in worth.items())
         self.start([])
         self.blind = self.expectations()
 
@@ -134,10 +135,24 @@ class Tracker:
     def expectations(self) -> list[float]:
         claims = [claim for lead in self.leads if lead.mode != STRAY for claim in self.claims_of(lead, FAINT_FORECAST)]
         cards = [[claim for claim in claims if claim.ahead == ahead] for ahead in range(6)]
-        first, second, third, fourth, fifth, sixth = cards
-        if self.rules.deal == "alternate":
-            second, third = third, second
-        outcomes = play_out(self.hand(first, second), self.hand(third, fourth), self.ranks(fifth), self.ranks(sixth))
+        ranks = [self.ranks(claims) for claims in cards]
+        player, banker = ((0, 1), (2, 3)) if self.rules.deal == "pairs" else ((0, 2), (1, 3))
+        hands: list[Hand] = [defaultdict(float), defaultdict(float)]
+        for hand, (first, second) in zip(hands, (player, banker), strict=True):
+            for (a, b), excess in self.dependence(cards, first, second).items():
+                hand[total_of([4 * a, 4 * b]), a == b] += ranks[first][a] * ranks[second][b] + excess
+        openings = {(*one, *other): hands[0][one] * hands[1][other] for one, other in product(*hands)}
+
+        # The hands cannot both get one card. That tilts neither of them, so it is left out unless a bet reads ties.
+        for own, theirs in product(player, banker) if self.ties else ():
+            beside_own, beside_theirs = by_value(ranks[sum(player) - own]), by_value(ranks[sum(banker) - theirs])
+            half: dict[tuple[int, int], float] = defaultdict(float)  # by the player's total and the banker's card
+            for ((a, b), excess), other in product(self.dependence(cards, own, theirs).items(), range(10)):
+                half[(value_of(4 * a) + other) % 10, value_of(4 * b)] += excess * beside_own[other]
+            for ((total, card), excess), other in product(half.items(), range(10)):
+                openings[total, False, (card + other) % 10, False] += excess * beside_theirs[other]
+
+        outcomes = play_out(openings, by_value(ranks[4]), by_value(ranks[5]))
         return [sum(chance * worth[outcome] for outcome, chance in outcomes.items()) for worth, _ in self.bets]
 
     def ranks(self, claims: Sequence[Claim]) -> list[float]:
@@ -148,39 +163,49 @@ class Tracker:
             chances[self.old[claim.place] // 4] += claim.chance / max(total, 1)
         return chances
 
-    def hand(self, firsts: Sequence[Claim], seconds: Sequence[Claim]) -> Hand:
-        """Once the first card has come it cannot come again, and its thread moves on. Each keeps its own chances."""
+    def dependence(self, cards: Sequence[Sequence[Claim]], early: int, late: int) -> dict[tuple[int, int], float]:
+        """Two cards are not independent: once the first has come it cannot come again, and its thread moves on.
+
+        This is what that adds to the chance of each two ranks. It leaves each card its own chances.
+        """
+        if late < early:
+            return {(b, a): excess for (a, b), excess in self.dependence(cards, late, early).items()}
         moved = [[0.0] * 13 for _ in range(13)]
-        for opener in firsts:
-            row = moved[self.old[opener.place] // 4]
-            again = sum(claim.chance for claim in seconds if claim.place == opener.place)
-            row[self.old[opener.place] // 4] -= opener.chance * min(again / max(1 - opener.chance, 1 - MOST_DUE), 1)
-            for chance, ahead, offset, _ in self.links[opener.mode, 0]:
-                card = self.old.get(opener.place + offset)
-                if ahead == (self.rules.deal == "alternate") and card is not None:
-                    row[card // 4] += opener.chance * chance if opener.chance * chance >= FAINT_PAIR else 0
+        for claim in cards[early]:
+            rank = self.old[claim.place] // 4
+            again = sum(later.chance for later in cards[late] if later.place == claim.place)
+            moved[rank][rank] -= claim.chance * min(again / max(1 - claim.chance, 1 - MOST_DUE), 1)
+            for chance, ahead, offset, _ in self.links[claim.mode, 0]:
+                card = self.old.get(claim.place + offset)
+                if ahead == late - early - 1 and card is not None and claim.chance * chance >= FAINT_PAIR:
+                    moved[rank][card // 4] += claim.chance * chance
 
-        first, second, hand = self.ranks(firsts), self.ranks(seconds), defaultdict[tuple[int, bool], float](float)
+        first, second = self.ranks(cards[early]), self.ranks(cards[late])
         rows, columns = list(map(sum, moved)), list(map(sum, zip(*moved, strict=True)))
-        for a, b in product(range(13), repeat=2):
-            chance = moved[a][b] + (first[a] * (1 + sum(rows)) - rows[a]) * second[b] - first[a] * columns[b]
-            hand[(value_of(4 * a) + value_of(4 * b)) % 10, a == b] += chance
-        return hand
+        return {
+            (a, b): moved[a][b] + (first[a] * sum(rows) - rows[a]) * second[b] - first[a] * columns[b]
+            for a, b in product(range(13), repeat=2)
+        }
 
 
-def play_out(players: Hand, bankers: Hand, fifth: Sequence[float], sixth: Sequence[float]) -> dict[Outcome, float]:
-    """The chance of each outcome, from those of the two openings and of the next two cards' ranks."""
-    fifths, sixths = ([sum(ranks[9:]), *ranks[:9]] for ranks in (fifth, sixth))
+def by_value(ranks: Sequence[float]) -> list[float]:
+    return [sum(ranks[9:]), *ranks[:9]]
+
+
+def play_out(
+    openings: Mapping[tuple[int, bool, int, bool], float], fifths: Sequence[float], sixths: Sequence[float]
+) -> dict[Outcome, float]:
+    """The chance of each outcome, from those of the hands' totals and pairs, and of the next two cards' values."""
     waiting: dict[Outcome, float] = defaultdict(float)  # before the banker's third card
-    for ((player, player_pair), one), ((banker, banker_pair), other) in product(players.items(), bankers.items()):
+    for (player, player_pair, banker, banker_pair), opening in openings.items():
         natural = player >= 8 or banker >= 8
         if natural or not player_draws(player):
             draws = not natural and banker_draws(banker, None)
-            waiting[player, banker, False, draws, player_pair, banker_pair] += one * other
+            waiting[player, banker, False, draws, player_pair, banker_pair] += opening
             continue
         for third, chance in enumerate(fifths):
             draws = banker_draws(banker, third)
-            waiting[(player + third) % 10, banker, True, draws, player_pair, banker_pair] += one * other * chance
+            waiting[(player + third) % 10, banker, True, draws, player_pair, banker_pair] += opening * chance
 
     outcomes: dict[Outcome, float] = defaultdict(float)
     for (player, banker, player_drew, banker_drew, *pairs), so_far in waiting.items():
