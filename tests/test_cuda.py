@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings, strategies as st
 
 import puntobanco as pb
-from puntobanco._cuda import device, engine
+from puntobanco._cuda import engine
 from puntobanco._embedding import installed
 from support import ROOT, any_rules, first_shoes, seeds
 
@@ -27,7 +27,7 @@ def has_device():
 
 @pytest.mark.parametrize("architecture", [80, 90])
 def test_the_kernel_compiles_and_stays_in_registers(architecture):
-    cubin, report = device.compile_kernel(architecture)
+    cubin, report = engine.compile_kernel(architecture)
     assert bytes(cubin.code[:4]) == b"\x7fELF"
     assert re.findall(r"(\d+) bytes (?:stack frame|spill)", report) == ["0"] * 3
 
@@ -36,11 +36,11 @@ def test_the_kernel_compiles_and_stays_in_registers(architecture):
 def test_a_gpu_newer_than_nvrtc_gets_ptx(monkeypatch):
     monkeypatch.setattr("cuda.bindings.nvrtc.nvrtcGetSupportedArchs", lambda: (0, [75, 80, 90]))
     monkeypatch.setattr("cuda.bindings.driver.cuDriverGetVersion", lambda: (driver.CUresult.CUDA_SUCCESS, 13000))
-    ptx = bytes(device.compile_kernel(120)[0].code)
+    ptx = bytes(engine.compile_kernel(120)[0].code)
     assert b".target sm_90" in ptx
     assert b".entry tally" in ptx
     with pytest.raises(RuntimeError, match="starts at sm_75"):
-        device.compile_kernel(70)
+        engine.compile_kernel(70)
 
 
 class Buffer:
@@ -100,8 +100,8 @@ def stand_in(host_kernel, thread, monkeypatch):
         "cuCtxGetCurrent": lambda: (0, thread.context),
         "cuCtxSetCurrent": lambda context: setattr(thread, "context", context),
     }
-    monkeypatch.setattr(device, "_library", lambda *_: SimpleNamespace(**fakes))
-    monkeypatch.setattr(device, "compile_kernel", lambda architecture: (SimpleNamespace(get_kernel=str), ""))
+    monkeypatch.setattr(engine, "_library", lambda *_: SimpleNamespace(**fakes))
+    monkeypatch.setattr(engine, "compile_kernel", lambda architecture: (SimpleNamespace(get_kernel=str), ""))
     engine._checked_gpu.cache_clear()
     yield launches
     engine._checked_gpu.cache_clear()

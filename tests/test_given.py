@@ -12,7 +12,7 @@ import pytest
 
 import puntobanco as pb
 from puntobanco import reference
-from puntobanco._odds import sweep
+from puntobanco._odds import pricing
 from puntobanco._odds.pricing import Pricer
 from support import DRAGON_TAGS
 
@@ -195,7 +195,7 @@ def test_suits_are_renamed_for_a_suited_bet():
 
 
 def test_simulate_calls_a_suited_bet_and_starts_no_sum(monkeypatch):
-    monkeypatch.delattr(sweep, "_sweep")
+    monkeypatch.delattr(pricing, "_sweep")
     bet = pb.Bet.from_events("eight", {"suited": (suited_eight("banker"), 300)}, "suited")
     result = pb.simulate(300, seed=1, bets=[bet])
     assert result.house_edge("eight").value == pytest.approx(-bet.pays(pb.deal(300, seed=1)).mean())
@@ -213,7 +213,7 @@ def test_a_long_sum_shows_progress_and_can_be_stopped(monkeypatch):
         if len(shown) == 5:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(sweep.Meter, "show", show)
+    monkeypatch.setattr(pricing.Meter, "show", show)
     with pytest.raises(KeyboardInterrupt):
         pb.exact().house_edge(BETS[2][0])
     assert 0 < shown[0] < shown[-1] < 0.001

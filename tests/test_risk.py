@@ -168,7 +168,7 @@ def test_a_ramp_for_ones_own_bet(monkeypatch):
     own = pb.Bet("own", lambda c: np.where((c.winner == 1) & (c.banker_total == 7) & c.banker_drew, 41, -1))
     study = pb.count(own, DRAGON_TAGS, 10**5, seed=1)
     assert study.ramp(10**5, (1, 100)).on is own
-    monkeypatch.setattr("puntobanco._counting.ramp._counted", {})
+    monkeypatch.setattr("puntobanco._counting.count._counted", {})
     with pytest.raises(ValueError, match=r"systems.Counter\(bet, \[0, 0, 0, -1.*\{\d: \d"):
         study.ramp(10**5, (1, 100))
 

@@ -16,8 +16,7 @@ import puntobanco as pb
 from puntobanco import _core, reference, shuffles as sh
 from puntobanco._embedding import for_cython
 from puntobanco._engines.arguments import Shoes, Workers
-from puntobanco._simulation.result import PricedBet, Sums
-from puntobanco._simulation.simulate import _pay
+from puntobanco._simulation.simulate import PricedBet, Sums, _pay
 from puntobanco.reference._shuffles import riffle
 from support import DATA, DRAGON_TAGS, ENGINES, any_rules, coverage, first_shoes, seeds
 

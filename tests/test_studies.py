@@ -13,7 +13,7 @@ import puntobanco as pb
 from puntobanco._engines.arguments import Shoes, Workers
 from puntobanco._game import rules as rules_module
 from puntobanco._odds.payoff import payoff_of
-from puntobanco._running import checkpoint, loop
+from puntobanco._running import loop
 from support import DATA, DRAGON_TAGS, ENGINES
 
 RULES = pb.Rules(decks=1, cut_card=(12, 16), last_coup="one_more")
@@ -185,16 +185,16 @@ def test_cancelled_tasks_end_the_run():
 
 @pytest.mark.parametrize("has_links", [True, False])
 def test_of_two_runs_on_one_new_checkpoint_the_second_is_refused(tmp_path, monkeypatch, has_links):
-    path, note = tmp_path / "run.json", checkpoint.Checkpoint.note
+    path, note = tmp_path / "run.json", loop.Checkpoint.note
 
     def overtaken(self, study):
-        monkeypatch.setattr(checkpoint.Checkpoint, "note", note)
+        monkeypatch.setattr(loop.Checkpoint, "note", note)
         pb.simulate(100, seed=1, checkpoint=path)
         note(self, study)
 
     if not has_links:
         monkeypatch.setattr("os.link", lambda *_: open(tmp_path))  # noqa: SIM115
-    monkeypatch.setattr(checkpoint.Checkpoint, "note", overtaken)
+    monkeypatch.setattr(loop.Checkpoint, "note", overtaken)
     with pytest.raises(ValueError, match="its seed is 1, not 2"):
         pb.simulate(500, seed=2, checkpoint=path)
     assert pb.simulate(100, checkpoint=path) == pb.simulate(100, seed=1)

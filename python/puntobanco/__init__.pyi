@@ -26,12 +26,10 @@ from ._records.records import Records as Records
 from ._records.violations import Violation as Violation
 from ._report.report import Report as Report, report as report
 from ._review.review import Review as Review, review as review
-from ._roads.cells import Cell as Cell
-from ._roads.roads import Roads as Roads, roads as roads
+from ._roads.roads import Cell as Cell, Roads as Roads, roads as roads
 from ._running.run import engines as engines
 from ._running.study import ShoeRange as ShoeRange
-from ._simulation.result import Result as Result
-from ._simulation.simulate import simulate as simulate
+from ._simulation.simulate import Result as Result, simulate as simulate
 from ._support.arrays import Columns as Columns
 from ._support.estimate import Estimate as Estimate
 from ._table.table import Round as Round, Table as Table

@@ -11,8 +11,7 @@ from typing import Any
 import numpy as np
 
 from .._engines.arguments import RUIN, TARGET, Money, Terms
-from .._game.coups import Coups
-from .._game.results import as_results
+from .._game.coups import Coups, as_results
 from .._game.rules import RulesLike, as_rules
 from .._odds.bet import Bet
 from .._odds.catalogue import CATALOGUE, BetLike

@@ -1,7 +1,8 @@
-"""The commands `simulate`, `odds`, `count` and `perfect-play`."""
+"""The commands `simulate`, `odds`, `count`, `perfect-play`, `par-sheet` and `known-cards`."""
 
 import json
 from collections import Counter
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
@@ -13,21 +14,12 @@ from .._game.outcomes import WINNER_NAMES
 from .._odds.bet import UNLISTED
 from .._odds.catalogue import CATALOGUE
 from .._odds.exact import paytable_grid, paytable_of, summary_of
+from .._odds.par_sheet import COUPS, Par, check_can_write
 from .._odds.payoff import Distribution
 from .._support.arguments import exact_number
 from .._support.display import Grid
 from .._support.estimate import percent
-from .options import (
-    BET_FORMS,
-    AsJson,
-    Checkpoint,
-    RuleOptions,
-    RunOptions,
-    Shoes,
-    bet_of,
-    numbers,
-    numeric,
-)
+from .options import BET_FORMS, AsJson, Checkpoint, RuleOptions, RunOptions, Shoes, bet_of, numbers, numeric
 from .output import print_json, study_fields
 
 _Bet = Annotated[str, Argument(help=f"The bet: {BET_FORMS}.")]
@@ -186,3 +178,66 @@ def perfect_play(
         print_json("perfect-play", saved | study_fields(study) | vars(study.at()))
     else:
         print(study)
+
+
+def par_sheet(
+    game: RuleOptions,
+    bets: Annotated[list[str], Argument(help=f"The bets: {BET_FORMS}.")],
+    out: Annotated[Path | None, Option(help="The .xlsx workbook to write. By default, the sheet is printed.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write the par sheet of some bets."""
+    if out:
+        check_can_write(out)
+    sheet = pb.par_sheet([bet_of(bet) for bet in bets], game.rules())
+    if out:
+        sheet.save(out)
+    if as_json:
+        print_json("par-sheet", {"rules": sheet.rules, "bets": [_fields(page) for page in sheet._pages]})
+    else:
+        print(f"Wrote {str(out)!r}." if out else sheet)
+
+
+def _fields(page: Par) -> dict[str, object]:
+    """Counts are text, since JavaScript would round them."""
+    events = [
+        {"label": row.label, "combinations": str(row.combinations)}
+        | {name: float(getattr(row, name)) for name in ("payout", "probability", "expected_return")}
+        for row in page.events
+    ]
+    figures = {name: float(getattr(page, name)) for name in ("stake", "hit_frequency", "return_to_player")}
+    edge = {"house_edge": float(-page.mean), "house_edge_fraction": str(-page.mean), "std": page.sd}
+    top = {"top_prize": page.top.label, "break_even": float(page.break_even)}
+    bands = [dict(zip(("coups", "low", "high"), (coups, *page.band(coups)), strict=True)) for coups in COUPS]
+    return {"name": page.name, "events": events, **figures, **edge, **top, "bands": bands}
+
+
+def known_cards(
+    game: RuleOptions,
+    cards: Annotated[
+        Any, Option(parser=numbers, metavar="PLACES", help="The places in the deal that are known, such as 1,2,3,4.")
+    ] = "1",
+    group: Annotated[
+        list[str] | None,
+        Option("--group", "--groups", help='Cards that look alike, such as "6 7 8 9". May be repeated.'),
+    ] = None,
+    bet: Annotated[
+        list[str] | None, Option(help="A bet on offer. May be repeated. By default, player, banker and tie.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Work out what a glimpse of the next cards is worth."""
+    game.warn_if_dealt("cut_card", "last_coup", "burn", "max_coups")
+    offered = [bet_of(text) for text in bet or WINNER_NAMES]
+    known = pb.known_cards(cards, group or None, offered, game.rules())
+    if not as_json:
+        print(known)
+        return
+    figures = {"edge": known.edge, "frequency": known.frequency}
+    print_json(
+        "known-cards",
+        {"rules": known.rules, "cards": known.cards, "bets": [each.name for each in offered]}
+        | {name: float(value) for name, value in figures.items()}
+        | {f"{name}_fraction": str(value) for name, value in figures.items()}
+        | {"table": known.table},
+    )

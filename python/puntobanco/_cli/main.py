@@ -18,7 +18,7 @@ import typer
 
 from .._support.display import printable
 from .._version import __version__
-from . import analyses, betting, casino, files, sheets, sitting, watching
+from . import analyses, betting, files, sitting, watching
 from .loading import users_line
 from .options import with_groups
 
@@ -49,13 +49,13 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_mar
 for _command in (
     analyses.simulate,
     analyses.odds,
-    sheets.par_sheet,
-    sheets.known_cards,
+    analyses.par_sheet,
+    analyses.known_cards,
     analyses.count,
     analyses.perfect_play,
-    casino.report,
-    casino.rebate,
-    casino.track,
+    betting.report,
+    betting.rebate,
+    betting.track,
     betting.backtest,
     betting.risk,
     betting.streaks,

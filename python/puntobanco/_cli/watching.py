@@ -16,13 +16,11 @@ from .._game.outcomes import WINNER_LETTERS, WINNER_NAMES
 from .._game.rules import Rules
 from .._odds.bet import Bet, evaluate
 from .._odds.catalogue import CATALOGUE
-from .._odds.composition import Composition, without_cards
-from .._odds.draws import Draws
+from .._odds.draws import Composition, Draws, without_cards
 from .._odds.exact import exact_under
 from .._odds.listing import every_coup
-from .._odds.pricing import Pricer
-from .._odds.sweep import UnknownSuitsError
-from .._roads.cells import TITLES
+from .._odds.pricing import Pricer, UnknownSuitsError
+from .._roads.roads import TITLES
 from .._support.arguments import shown
 from .._support.display import Grid, counted, printable
 from .options import RuleOptions, bet_of

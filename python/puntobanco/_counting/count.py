@@ -1,8 +1,8 @@
-"""Card counting, and reading a run at any trigger and any shallower cut."""
+"""Card counting: reading a run at any trigger and any shallower cut, and turning its advantages into stakes."""
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from fractions import Fraction
 from functools import cached_property, partial
@@ -12,20 +12,21 @@ import numpy as np
 
 from .._engines.arguments import GROUPS, LEAD, PayTable, Shoes, Workers
 from .._game.rules import Rules, RulesLike, chain_length, most_coups
-from .._odds.catalogue import BetLike, as_bet
+from .._odds.bet import Bet
+from .._odds.catalogue import CATALOGUE, BetLike, as_bet
 from .._odds.payoff import payoff_of
 from .._odds.tags import Tags, as_tags
 from .._running.loop import run_job
 from .._running.run import PathLike, ProgressLike, SeedLike, plan_run
 from .._running.study import Provenance
-from .._support.arguments import Number, exact_number, whole_number
-from .._support.arrays import Columns, Floats, Ints
+from .._support.arguments import Number, exact_number, shown, whole_number
+from .._support.arrays import Array, Columns, Floats, Ints
 from .._support.display import Grid
 from .._support.documents import field, fraction, real
+from .._support.money import as_limits, money
 from .._support.public import public
 from ..systems import Counter
 from .play import HEADER, BetStudy, Play, estimate_play, group_numbers, recut, restored, slots_of, stored
-from .ramp import bet_known_as, kelly_ramp, remember
 
 # By running count, as csrc/analysis/count.hpp has them. The last axis is the coups, then their scaled payouts.
 Planes: TypeAlias = dict[int, Ints]
@@ -34,6 +35,9 @@ _NO_BET = -(2**40)
 _SUMS = ("coups", "won")
 _MOST_PAYOUTS = 65_535
 _MOST_COUNTS = 2048  # each running count that occurs takes about half a megabyte
+_RARE = 1e-5  # of the coups. No step is made for the true counts beyond, where a fit would be a guess
+_CLEAR = 3  # standard errors
+_counted: dict[str, Bet] = {}  # the latest bets, by fingerprint: a study is data, and holds no function
 
 
 @public
@@ -341,3 +345,69 @@ def _check_tags_fit(by_rank: Sequence[int], rules: Rules) -> None:
             f"{counts} values, and the limit is {_MOST_COUNTS}. "
             f"Divide the tags by {math.ceil(counts / _MOST_COUNTS)} and round them."
         )
+
+
+def remember(fingerprint: str, bet: Bet) -> None:
+    _counted.pop(fingerprint, None)
+    _counted[fingerprint] = bet
+    for stale in list(_counted)[:-256]:
+        _counted.pop(stale, None)
+
+
+def bet_known_as(fingerprint: str | None, name: str, rules: Rules) -> Bet | None:
+    for bet in CATALOGUE.get(name), _counted.get(fingerprint or ""):
+        if bet and fingerprint in (None, payoff_of(bet, rules).fingerprint):
+            return bet
+    return None
+
+
+def smoothed(by_count: Mapping[str, Array]) -> tuple[Array, Array, Array]:
+    """True counts, the advantage at each by a cubic that is weighted by frequency, and that advantage's error."""
+    counts, shares, advantages, errors = (
+        by_count[c] for c in ("true_count", "frequency", "advantage", "standard_error")
+    )
+    kept = (np.minimum(shares.cumsum(), shares[::-1].cumsum()[::-1]) > _RARE) & np.isfinite(errors)
+    counts, weights = counts[kept], np.sqrt(shares[kept])
+    powers = np.vander(counts / max(np.ptp(counts) if kept.any() else 1, 1), 4)
+    smoother = powers @ (np.linalg.pinv(powers * weights[:, None]) * weights)
+    return counts, smoother @ advantages[kept], np.sqrt(smoother**2 @ errors[kept] ** 2)
+
+
+def kelly_ramp(
+    by_count: Mapping[str, Array],
+    variance_at: Callable[[float], float],
+    bankroll: object,
+    limits: object,
+    chip: object,
+    kelly: object,
+) -> dict[Number, Number]:
+    purse, (least, most), step = money("bankroll", bankroll), as_limits(limits), money("chip", chip)
+    if not 0 < (share := exact_number("kelly", kelly)) <= 2:
+        raise ValueError(f"kelly must be a share of Kelly's stake, above 0 and at most 2, not {shown(kelly)}")
+    fewest, most_chips = max(math.ceil(least / step), 1), math.floor(min(most or purse, purse) / step)
+    if fewest > most_chips:
+        raise ValueError(f"no whole number of chips of {shown(chip)} is within limits={shown(limits)} and the bankroll")
+    counts, advantages, errors = smoothed(by_count)
+    clear = np.flatnonzero(advantages > _CLEAR * errors)
+    if not len(clear):
+        raise ValueError("no true count has a clear advantage in this study. Run more shoes, or try other tags.")
+    best = clear[advantages[clear].argmax()]
+    start = np.flatnonzero(advantages[:best] <= 0).max(initial=-1) + 1
+    if start == 0 and advantages[-1] <= 0:
+        raise ValueError("this bet gains as the count falls, and a ramp rises. Count again with the tags negated.")
+
+    ramp: dict[Number, Number] = {}
+    last, largest = 0, 0.0
+    for count, advantage in zip(counts[start : best + 1].tolist(), advantages[start:].tolist(), strict=False):
+        # A stake makes a bankroll grow for as long as it is under twice Kelly's.
+        wanted = float(share * purse / step) * advantage / max(variance_at(advantage), 1e-12)
+        chips, largest = min(max(round(wanted), fewest), most_chips) * (2 * wanted > fewest), max(largest, wanted)
+        if chips > last:
+            stake, last = chips * step, chips
+            ramp[count] = int(stake) if stake.denominator == 1 else float(stake) if isinstance(chip, float) else stake
+    if not ramp:
+        raise ValueError(
+            f"bankroll={shown(bankroll)} is too small for these limits: "
+            f"Kelly's stake is at most {float(Fraction(largest) * step):.3g}, and the least is {float(fewest * step):g}"
+        )
+    return ramp

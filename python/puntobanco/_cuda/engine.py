@@ -1,19 +1,26 @@
-"""The GPU backend, which only tallies, once it has been checked against the CPU."""
+"""The GPU backend: it compiles the kernel with cuda-core, checks it against the CPU, and then only tallies."""
 
+import ctypes
 import functools
+import io
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 
 from .. import _core
+from .._embedding import get_include, installed
 from .._engines.arguments import PayTable, Shoes, Workers
 from .._game.outcomes import CELLS
 from .._game.rules import Rules, describe
 from .._support.arrays import Ints
-from .device import Gpu
+from .._support.extras import require
 
+_BLOCK = 256  # threads
+_BLOCKS_A_MULTIPROCESSOR = 16
 _LAUNCH = 2**22  # shoes: few enough for progress and Ctrl-C
 
 # Between them: rejected words, every ending, both burns and deals, a random cut, and shoe numbers past 32 bits.
@@ -26,6 +33,77 @@ _CHECKS = (
 
 _in_use = threading.Lock()
 _owner: int | None = None
+
+
+def _library(module: str = "core") -> Any:
+    return require(f"cuda.{module}", "cuda", "engine='cuda'")
+
+
+def compile_kernel(architecture: int) -> tuple[Any, str]:
+    """The kernel for an architecture such as 90, and the assembler's report. It needs no driver or device.
+
+    A GPU that is newer than NVRTC gets PTX for an earlier architecture, which its driver compiles.
+    """
+    cuda, report = _library(), io.StringIO()
+    _, known = _library("bindings.nvrtc").nvrtcGetSupportedArchs()
+    if architecture < min(known):
+        raise RuntimeError(
+            f"engine='cuda' cannot compile for this GPU, an sm_{architecture}: the installed NVRTC starts at "
+            f"sm_{min(known)}. Use engine='auto', or puntobanco[cuda12], which starts at sm_50."
+        )
+    target = max(number for number in known if number <= architecture)
+    kind, prefix = ("cubin", "sm") if target == architecture else ("ptx", "compute")
+    options = cuda.ProgramOptions(
+        arch=f"{prefix}_{target}",
+        std="c++20",
+        include_path=get_include(),
+        device_as_default_execution_space=True,
+        ptxas_options="-v",
+    )
+    program = cuda.Program(installed("lib", "cuda", "tally.cu").read_text("utf-8"), "c++", options=options)
+    return program.compile(kind, logs=report), report.getvalue()
+
+
+class Gpu:
+    """The current GPU, or else the first visible one, with the kernel loaded. One thread at a time may use it."""
+
+    def __init__(self) -> None:
+        self._cuda = cuda = _library()
+        try:
+            self._device = cuda.Device()
+        except Exception as error:
+            raise RuntimeError(
+                f"engine='cuda' found no NVIDIA driver or no usable device ({error}). "
+                "Check that nvidia-smi lists a GPU, or use engine='auto'."
+            ) from error
+        with self._current():
+            self._kernel = compile_kernel(int(self._device.arch))[0].get_kernel("tally")
+            self._stream = self._device.create_stream()
+            self._on_device = self._device.allocate(8 * CELLS, stream=self._stream)
+            self._on_host = cuda.LegacyPinnedMemoryResource().allocate(8 * CELLS)
+        self._most_blocks = _BLOCKS_A_MULTIPROCESSOR * self._device.properties.multiprocessor_count
+
+    @contextmanager
+    def _current(self) -> Iterator[None]:
+        """Gives the thread back its own context afterwards, or none if it had none."""
+        driver = _library("bindings.driver")
+        _, callers = driver.cuCtxGetCurrent()
+        try:
+            self._device.set_current()
+            yield
+        finally:
+            driver.cuCtxSetCurrent(callers)
+
+    def launch(self, rules: Sequence[int], seed: int, first: int, shoes: int) -> Ints:
+        """The tally of at most 2**24 shoes."""
+        shape = self._cuda.LaunchConfig(grid=min(-(-shoes // _BLOCK), self._most_blocks), block=_BLOCK)
+        arguments = *map(np.int32, rules), np.uint64(seed), np.uint64(first), np.uint32(shoes), self._on_device
+        with self._current():
+            self._on_device.fill(0, stream=self._stream)
+            self._cuda.launch(self._stream, shape, self._kernel, *arguments)
+            self._on_device.copy_to(self._on_host, stream=self._stream)
+            self._stream.sync()
+        return np.array((ctypes.c_int64 * CELLS).from_address(int(self._on_host.handle)), np.int64)
 
 
 @functools.cache

@@ -5,8 +5,7 @@ import numpy as np
 from .. import _core
 from .._engines.arguments import Shoes, Workers
 from .._game.cards import NO_CARD, RANK_OF, SUITLESS, CardsLike, card_name, parse_cards
-from .._game.coups import Coup, Coups
-from .._game.places import Places
+from .._game.coups import Coup, Coups, Places
 from .._game.rules import Rules, RulesLike, as_rules, most_coups
 from .._running.run import SeedLike, local_workers, plan_run
 from .._support.arguments import shown

@@ -9,9 +9,8 @@ import numpy as np
 
 from .. import _core
 from .._engines.arguments import Shoes
-from .._game.arrow import pyarrow, to_batch
 from .._game.cards import card_name
-from .._game.coups import HANDS, Coups, exported
+from .._game.coups import HANDS, Coups, exported, pyarrow, to_batch
 from .._game.outcomes import WINNER_NAMES
 from .._game.rules import Rules, RulesLike, as_fields, describe, most_coups
 from .._running.progress import Meter, ProgressLike

@@ -1,20 +1,20 @@
-"""Coups as columns, and one coup as scalars."""
+"""Coups as columns, in NumPy and in Arrow; one coup as scalars; and results as the letters B, P and T."""
 
-from collections.abc import Callable
+import json
+import re
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cached_property
-from typing import Any, Generic, TypeVar, overload
+from typing import Any, Generic, NamedTuple, TypeVar, overload
 
 import numpy as np
 
-from .._support.arguments import shown
-from .._support.arrays import Array, Bytes, frozen, native
+from .._support.arguments import items, shown
+from .._support.arrays import Array, Bytes, Ints, frozen, native
 from .._support.extras import require
 from .._support.public import public
-from .arrow import to_batch
 from .cards import NO_CARD, RANK_OF, SOME_TEN, SUIT_OF, SUITLESS, VALUE_OF, Rank, Suit, card_name
 from .outcomes import BY_CELL, WINNER_LETTERS, WINNER_NAMES, Winner
-from .places import Places, starts_of
 from .rules import Rules, describe
 
 _T = TypeVar("_T")
@@ -23,6 +23,53 @@ CARD_COLUMNS = {kind: tuple(f"{hand}_{kind}" for hand in HANDS) for kind in ("ca
 OPENINGS = ("player_opening", "banker_opening")
 OF_THE_SHOE = ("shoe", "coup", "position", "unseen")
 COLUMNS = (*OF_THE_SHOE, *BY_CELL, *OPENINGS, *(name for names in CARD_COLUMNS.values() for name in names))
+MOST_RESULTS = 10**7
+
+
+class Places(NamedTuple):
+    """Whole shoes, and which of their coups are meant."""
+
+    player: Bytes
+    banker: Bytes
+    lengths: Array  # the coups of each shoe
+    turned: Bytes  # each shoe's turned burn card, or NO_CARD
+    burnt: Array | None  # the cards gone before each shoe's first coup, if that is known
+    rows: Array | None = None  # None is all of them
+
+    def trimmed(self) -> "Places":
+        """Without the shoes that hold none of the rows."""
+        if self.rows is None:
+            return self
+        starts = starts_of(self.lengths)
+        kept, which = np.unique(starts.searchsorted(self.rows, "right") - 1, return_inverse=True)
+        lengths, burnt = self.lengths[kept], None if self.burnt is None else self.burnt[kept]
+        moved = starts[kept] - starts_of(lengths)
+        taken = np.repeat(moved, lengths) + np.arange(lengths.sum(), dtype=np.int64)
+        return Places(
+            self.player[taken], self.banker[taken], lengths, self.turned[kept], burnt, self.rows - moved[which]
+        )
+
+    def position(self) -> Array:
+        assert self.burnt is not None
+        cards = 4 + (self.player[:, 2] != NO_CARD) + (self.banker[:, 2] != NO_CARD)
+        return self._before(cards.astype(np.int32), self.burnt)
+
+    def seen(self) -> Array:
+        """By rank. No card has the rank -1, and so falls in a last column, which is dropped."""
+        dealt, rows = np.zeros((len(self.player), 14), np.int32), np.arange(len(self.player))
+        for cards in (*self.player.T, *self.banker.T):
+            dealt[rows, RANK_OF[cards]] += 1
+        return self._before(dealt[:, :13], np.eye(14, 13, dtype=np.int32)[RANK_OF[self.turned]])
+
+    def _before(self, by_coup: Array, by_shoe: Array) -> Array:
+        """For each coup, its shoe's own entry plus those of the coups before it. Sums that wrap cancel out."""
+        sums = by_coup.cumsum(axis=0, dtype=np.int32) - by_coup
+        sums += np.repeat(by_shoe - sums[starts_of(self.lengths)], self.lengths, axis=0)
+        return np.asarray(sums if self.rows is None else sums[self.rows])
+
+
+def starts_of(lengths: Array) -> Ints:
+    return np.cumsum(lengths, dtype=np.int64) - lengths.astype(np.int64)
 
 
 class UnknownError(ValueError):
@@ -271,3 +318,43 @@ class Coup:
         player, banker = (" ".join(map(card_name, self._codes(hand))) for hand in HANDS)
         verdict = "tie" if self.winner == Winner.TIE else f"{WINNER_NAMES[self.winner]} wins"
         return f"<Coup: player {player} = {self.player_total}, banker {banker} = {self.banker_total}, {verdict}>"
+
+
+def as_results(name: str, results: object) -> str:
+    """From dealt coups, a list of letters or `Winner`s, or text in either case with any spaces and commas."""
+    if isinstance(results, Coups):
+        if len(results) and (results.shoe != results.shoe[0]).any():
+            raise ValueError(
+                f"{name} has coups of several shoes, where one is wanted. Choose it: coups[coups.shoe == n]."
+            )
+        return results._results()
+    if not isinstance(results, str):
+        members = items(name, results, 'text such as "BPPT", or Coups', MOST_RESULTS)
+        if not all(isinstance(member, str | Winner) for member in members):
+            raise TypeError(
+                f'{name} must be text such as "BPPT", Coups, or a list of Winner, not {shown(results)}. '
+                "Tools disagree on numeric codes: for ours, give the Coups themselves, or map(Winner, codes)."
+            )
+        results = "".join(WINNER_LETTERS[member] if isinstance(member, Winner) else str(member) for member in members)
+    if stray := re.search(r"[^BPTbpt\s,]", results):
+        raise ValueError(
+            f"{name} has {stray[0]!r} at position {stray.start() + 1}. "
+            "Write B for banker, P for player and T for a tie."
+        )
+    return re.sub(r"[\s,]", "", results).upper()
+
+
+def pyarrow() -> Any:
+    return require("pyarrow", "arrow", "Arrow export")
+
+
+def to_batch(columns: Mapping[str, Array], metadata: Mapping[str, object] | None = None) -> Any:
+    """Numbers and cards are shared with NumPy. Flags are copied, since Arrow packs them into bits."""
+    arrow = pyarrow()
+    arrays = {
+        name: arrow.array(column)
+        if column.ndim == 1
+        else arrow.FixedSizeListArray.from_arrays(arrow.array(column.reshape(-1)), 3)
+        for name, column in columns.items()
+    }
+    return arrow.RecordBatch.from_pydict(arrays, metadata=metadata and {"puntobanco": json.dumps(metadata)})

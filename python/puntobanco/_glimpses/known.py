@@ -15,10 +15,8 @@ from .._game.cards import CardsLike, Rank
 from .._game.outcomes import WINNER_NAMES
 from .._game.rules import Rules, RulesLike, as_rules
 from .._odds.catalogue import BetLike, as_bets
-from .._odds.composition import composition
-from .._odds.draws import Draws
+from .._odds.draws import ANY_CARD, Draws, Given, card_set, composition, in_places, set_words
 from .._odds.exact import exact_under
-from .._odds.given import ANY_CARD, Given, card_set, in_places, set_words
 from .._odds.pricing import Pricer
 from .._running.progress import Meter
 from .._support.arguments import is_number, items, shown, whole_number

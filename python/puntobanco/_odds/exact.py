@@ -17,10 +17,8 @@ from .._support.display import Grid, Tabulated
 from .._support.public import public
 from .bet import events_of
 from .catalogue import BetLike, as_bet
-from .composition import Composition, composition
-from .draws import Draws
+from .draws import Composition, Draws, Given, GivenLike, as_given, composition, why_impossible
 from .events import LOSING
-from .given import Given, GivenLike, as_given, why_impossible
 from .payoff import Distribution, as_fraction, by_rank
 from .pricing import Pricer
 

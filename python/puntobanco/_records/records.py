@@ -9,9 +9,8 @@ from typing import TypeAlias
 import numpy as np
 
 from .._game.cards import NO_CARD, RANK_OF, VALUE_OF
-from .._game.coups import Coups
+from .._game.coups import Coups, as_results
 from .._game.outcomes import SHAPE, WINNER_LETTERS
-from .._game.results import as_results
 from .._game.rules import Rules
 from .._support.arguments import items, shown
 from .._support.arrays import Array, Bytes, Columns, Ints

@@ -19,12 +19,11 @@ from .._game.rules import Rules, cut_range
 from .._glimpses.known import KnownCards, known_cards
 from .._odds.bet import UNLISTED, Bet
 from .._odds.exact import off_the_top
-from .._odds.par import Par, par_of
+from .._odds.par_sheet import Par, par_of
 from .._odds.payoff import payoff_of
-from .._odds.sweep import NoExactOddsError
+from .._odds.pricing import NoExactOddsError
 from .._odds.tags import Tags, tags_for
-from .._simulation.result import Result
-from .._simulation.simulate import simulate
+from .._simulation.simulate import Result, simulate
 from .._support.estimate import Estimate
 
 _USUAL_CUTS = (14, 26, 39, 52, 78, 104)

@@ -13,8 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._game.cards import NO_CARD, RANK_OF, SOME_TEN, SUITLESS, VALUE_OF
-from .._game.coups import HANDS, UnknownError
-from .._game.places import Places, starts_of
+from .._game.coups import HANDS, Places, UnknownError, starts_of
 from .._game.rules import Rules
 from .._odds.bet import UNLISTED
 from .._odds.exact import expectation

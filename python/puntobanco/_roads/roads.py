@@ -1,19 +1,58 @@
-"""The bead plate, the big road and the three derived roads."""
+"""The bead plate, the big road and the three derived roads: as cells, as text, and as a casino's screen shows them."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
-from .._game.coups import Coups
-from .._game.results import as_results
+from .._game.coups import Coups, as_results
 from .._support.arguments import one_of, whole_number
+from .._support.extras import require
+from .._support.figures import new_figure
 from .._support.public import public
-from .board import board
-from .cells import ROWS, TITLES, Cell, lay_out
 
+ROWS = 6
+TITLES = {
+    "bead_plate": "Bead plate",
+    "big_road": "Big road",
+    "big_eye": "Big eye boy",
+    "small": "Small road",
+    "cockroach": "Cockroach pig",
+}
 _MOST_RESULTS = 100_000
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_RED, _BLUE, _GREEN, _FRAME, _GOLD = "#d3202a", "#1652c4", "#168a3d", "#141a26", "#e8c874"
+_COLOURS = {"B": _RED, "P": _BLUE, "T": _GREEN, "red": _RED, "blue": _BLUE}
+_MOST_COUPS = 500
+_POINTS = 20  # across a big road's cell, which is the unit of length here
+_GAP, _HEADING = 0.5, 0.9
+
+
+@public
+class Cell(NamedTuple):
+    """A place on a road, counted from 0. The mark is "B", "P" or "T"; or "red" or "blue" on a derived road."""
+
+    column: int
+    row: int
+    mark: str
+    ties: int = 0
+
+
+def _lay_out(marks: Iterable[str]) -> Iterator[Cell]:
+    """A column for each run. At the bottom or at a taken cell, it turns right and keeps going right."""
+    taken: set[tuple[int, int]] = set()
+    top = 0
+    for mark, run in groupby(marks):
+        while (top, 0) in taken:
+            top += 1
+        column, row = top, 0
+        for _ in run:
+            taken.add((column, row))
+            yield Cell(column, row, mark)
+            if column == top and row + 1 < ROWS and (column, row + 1) not in taken:
+                row += 1
+            else:
+                column += 1
 
 
 @public
@@ -51,7 +90,7 @@ class Roads:
 
     def plot(self) -> Any:
         """The board, as a matplotlib Figure. It needs the `plot` extra."""
-        return board(self)
+        return _board(self)
 
 
 def roads(results: str | Coups | Iterable[str]) -> Roads:
@@ -62,7 +101,7 @@ def roads(results: str | Coups | Iterable[str]) -> Roads:
     bead_plate = [Cell(*divmod(coup, ROWS), result) for coup, result in enumerate(letters)]
     decided = letters.replace("T", "")
     runs = [len(list(run)) for _, run in groupby(decided)]
-    derived = (list(lay_out(_derived_marks(runs, back))) for back in (1, 2, 3))
+    derived = (list(_lay_out(_derived_marks(runs, back))) for back in (1, 2, 3))
     return Roads(letters, bead_plate, _big_road(letters, decided), *derived)
 
 
@@ -73,7 +112,7 @@ def _big_road(results: str, decided: str) -> list[Cell]:
             ties[max(marked - 1, 0)] += 1
         else:
             marked += 1
-    cells = lay_out(decided or results[:1])
+    cells = _lay_out(decided or results[:1])
     return [cell._replace(ties=count) for cell, count in zip(cells, ties, strict=False)]
 
 
@@ -84,3 +123,84 @@ def _derived_marks(runs: Sequence[int], back: int) -> Iterator[str]:
             yield "red" if runs[run - 1] == runs[run - 1 - back] else "blue"
         if run >= back:
             yield from ("blue" if runs[run - back] == result else "red" for result in range(1, length))
+
+
+def _board(roads: Roads) -> Any:
+    if len(roads.results) > _MOST_COUPS:
+        raise ValueError(
+            f"a picture shows at most {_MOST_COUPS} coups, not {len(roads.results):,}. Plot a shoe at a time."
+        )
+    beads = max(_columns(roads.bead_plate), 14)
+    width = max(
+        _columns(roads.big_road) + 1,
+        beads + 24,
+        *(beads + 2 + _columns(cells) // 2 for cells in (roads.big_eye, roads.small, roads.cockroach)),
+    )
+    height = 1.6 + (ROWS + _HEADING) + 3 * (ROWS / 2 + _HEADING) + _GAP
+    figure = new_figure("plot", (width + 2 * _GAP) * _POINTS / 72, height * _POINTS / 72, facecolor=_FRAME, dpi=130)
+    axes = figure.add_axes((0, 0, 1, 1), xlim=(-_GAP, width + _GAP), ylim=(height, 0))
+    axes.set_axis_off()
+
+    axes.text(0, 0.9, "PUNTO Y BANCA", color=_GOLD, size=16, weight="bold", va="center")
+    axes.text(width, 0.9, f"{len(roads.results)} coups", color="white", size=11, ha="right", va="center")
+    top = 1.6 + _HEADING
+    _Panel(axes, 0, top, 1, width).show("big_road", roads.big_road)
+    top += ROWS + _HEADING
+    _Panel(axes, 0, top, 1, beads).show("bead_plate", roads.bead_plate)
+    for line, (mark, name) in enumerate([("B", "Banker"), ("P", "Player"), ("T", "Tie")]):
+        middle = top + ROWS + 1.2 + 1.35 * line
+        _Panel(axes, 0, middle - 0.55, 1.1, 1).draw("bead_plate", Cell(0, 0, mark))
+        axes.text(1.6, middle, name, color="white", size=13, va="center")
+        axes.text(
+            7, middle, str(roads.results.count(mark)), color=_GOLD, size=14, weight="bold", ha="right", va="center"
+        )
+    for line, road in enumerate(("big_eye", "small", "cockroach")):
+        panel = _Panel(axes, beads + 1, top + line * (ROWS / 2 + _HEADING), 0.5, 2 * (width - beads - 1))
+        panel.show(road, getattr(roads, road))
+    return figure
+
+
+def _columns(cells: Sequence[Cell]) -> int:
+    return max((cell.column + 1 for cell in cells), default=0)
+
+
+class _Panel:
+    """A ruled white rectangle, six cells deep."""
+
+    def __init__(self, axes: Any, left: float, top: float, size: float, columns: int) -> None:
+        self._axes, self._left, self._top, self._size, self._columns = axes, left, top, size, columns
+        self._patches = require("matplotlib.patches", "plot", "plot")
+
+    def show(self, road: str, cells: Sequence[Cell]) -> None:
+        left, top, width, depth = self._left, self._top, self._columns * self._size, ROWS * self._size
+        self._axes.text(left, top - 0.22, TITLES[road].upper(), color="#aab3c5", size=7.5, weight="bold")
+        self._axes.add_patch(self._patches.Rectangle((left, top), width, depth, facecolor="white", zorder=0))
+        rules = {"colors": "#c9ced8", "linewidths": 0.5, "zorder": 1}
+        self._axes.vlines([left + line for line in range(round(width) + 1)], top, top + depth, **rules)
+        self._axes.hlines([top + line for line in range(round(depth) + 1)], left, left + width, **rules)
+        for cell in cells:
+            self.draw(road, cell)
+
+    def draw(self, road: str, cell: Cell) -> None:
+        size, colour = self._size, _COLOURS[cell.mark]
+        x, y = self._left + (cell.column + 0.5) * size, self._top + (cell.row + 0.5) * size
+        if road == "cockroach":
+            self._slash(x, y, colour)
+        elif road in ("bead_plate", "small"):
+            self._axes.add_patch(self._patches.Circle((x, y), 0.43 * size, facecolor=colour, zorder=2))
+        elif cell.mark != "T":
+            ring = {"fill": False, "edgecolor": colour, "linewidth": 2.7 * size, "zorder": 2}
+            self._axes.add_patch(self._patches.Circle((x, y), 0.36 * size, **ring))
+        centred = {"weight": "bold", "ha": "center", "va": "center_baseline", "zorder": 4}
+        if road == "bead_plate":
+            self._axes.text(x, y, cell.mark, color="white", size=10 * size, **centred)
+        if cell.ties:
+            self._slash(x, y, _GREEN)
+        if cell.ties > 1:
+            backing = {"boxstyle": "circle,pad=0.05", "facecolor": "white", "linewidth": 0}
+            self._axes.text(x, y, str(cell.ties), color=_GREEN, size=8, bbox=backing, **centred)
+
+    def _slash(self, x: float, y: float, colour: str) -> None:
+        reach = 0.33 * self._size
+        line = {"color": colour, "linewidth": 1 + 1.4 * self._size, "solid_capstyle": "round", "zorder": 3}
+        self._axes.plot([x - reach, x + reach], [y + reach, y - reach], **line)

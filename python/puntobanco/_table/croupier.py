@@ -1,16 +1,18 @@
-"""What the croupier says."""
+"""The croupier's shoes and calls. The core deals each shoe whole, and its coups are turned over one by one."""
 
 from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
+from .. import _core
+from .._dealing.deal import play, shuffle
 from .._game.cards import SUIT_SYMBOLS, card_name
-from .._game.coups import HANDS, Coup
+from .._game.coups import HANDS, Coup, Coups
 from .._game.outcomes import WINNER_NAMES, Winner
 from .._game.rules import Rules
+from .._support.arrays import Bytes
 from .._support.display import printable
 from .._support.money import as_decimal
-from .shoes import DealtShoe
 
 LANGUAGES = ("es", "en")
 
@@ -48,6 +50,28 @@ _PHRASES = {
     "banker": ("banca", "banker"),
     "tie": ("empate", "tie"),
 }
+
+
+class DealtShoe(NamedTuple):
+    coups: Coups
+    turned: int | None  # the card that set the burn
+    hidden: int  # the cards burnt unseen
+    starts: list[int]  # each coup's first position, and then the position after the last
+    in_front: int  # the cards in front of the cut card
+
+
+def dealt_shoe(rules: Rules, seed: int, given: Bytes | None, number: int) -> DealtShoe:
+    if given is None:
+        cards = shuffle(1, rules, seed=seed, first_shoe=number)[0]
+    elif number < len(given):
+        cards = given[number]
+    else:
+        raise ValueError(f"the table has played all {len(given)} of the shoes that it was given in cards")
+    coups = play(cards, rules, seed=seed, first_shoe=number)
+    turned, starts = None if isinstance(rules.burn, int) else int(cards[0]), coups.position.tolist()
+    end = starts[-1] + 4 + coups[-1].player_drew + coups[-1].banker_drew
+    in_front = len(cards) - _core.cards_behind(rules, seed, number)
+    return DealtShoe(coups, turned, starts[0] - (turned is not None), [*starts, end], in_front)
 
 
 class Settled(NamedTuple):
