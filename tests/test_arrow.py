@@ -10,7 +10,7 @@ import pyarrow.parquet
 import pytest
 
 import puntobanco as pb
-from puntobanco._dealing.stream import export
+from puntobanco._dealing.deal import export
 from support import DATA
 
 

@@ -7,8 +7,14 @@ from ._casino.rebate import Rebate as Rebate, rebate as rebate
 from ._counting.count import CountStudy as CountStudy, count as count
 from ._counting.perfect import PerfectPlay as PerfectPlay, perfect_play as perfect_play
 from ._counting.play import Play as Play
-from ._dealing.deal import coup as coup, deal as deal, play as play, shuffle as shuffle
-from ._dealing.stream import Stream as Stream, stream as stream
+from ._dealing.deal import (
+    Stream as Stream,
+    coup as coup,
+    deal as deal,
+    play as play,
+    shuffle as shuffle,
+    stream as stream,
+)
 from ._embedding import get_cmake_dir as get_cmake_dir, get_include as get_include
 from ._game.cards import Rank as Rank, Suit as Suit
 from ._game.coups import Coup as Coup, Coups as Coups

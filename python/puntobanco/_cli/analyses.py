@@ -13,16 +13,14 @@ from .._game.cards import RANK_NAMES
 from .._game.outcomes import WINNER_NAMES
 from .._odds.bet import UNLISTED
 from .._odds.catalogue import CATALOGUE
-from .._odds.exact import paytable_grid, paytable_of, summary_of
+from .._odds.exact import paytable_grid, paytable_of
 from .._odds.par_sheet import COUPS, Par, check_can_write
 from .._odds.payoff import Distribution
 from .._support.arguments import exact_number
 from .._support.display import Grid
 from .._support.estimate import percent
-from .options import BET_FORMS, AsJson, Checkpoint, RuleOptions, RunOptions, Shoes, bet_of, numbers, numeric
+from .options import BET_FORMS, AsJson, Checkpoint, OneBet, RuleOptions, RunOptions, Shoes, bet_of, numbers, numeric
 from .output import print_json, study_fields
-
-_Bet = Annotated[str, Argument(help=f"The bet: {BET_FORMS}.")]
 
 
 def simulate(
@@ -41,8 +39,7 @@ def simulate(
     shown = dict.fromkeys([*map(bet_of, WINNER_NAMES), *bets])
     if twice := [name for name, times in Counter(each.name for each in shown).items() if times > 1]:
         raise ValueError(f"two different bets are called {twice[0]!r}. Give each its own name.")
-    with run.arguments() as arguments:
-        result = pb.simulate(shoes, rules, bets=bets, checkpoint=checkpoint, precision=precision, **arguments)
+    result = run.call(pb.simulate, shoes, rules, bets=bets, checkpoint=checkpoint, precision=precision)
     if not bets and not as_json:
         print(result)
         return
@@ -85,10 +82,8 @@ def odds(
         unknown = [name for name, listed in CATALOGUE.items() if listed.sees == "opening" and exact._cards is None]
         priced = [name for name in CATALOGUE if name not in unknown]
         if as_json:
-            print_json(
-                "odds",
-                shoe | {"bets": {name: _figures(exact._distribution(name)) for name in priced}, "needs_suits": unknown},
-            )
+            figures = {name: _figures(exact._distribution(name)) for name in priced}
+            print_json("odds", shoe | {"bets": figures, "needs_suits": unknown})
             return
         print(exact._grid(priced).text())
         for name in unknown:
@@ -114,15 +109,15 @@ def odds(
 
 
 def _figures(found: Distribution) -> dict[str, object]:
-    chance, edge, std = summary_of(found)
+    chance, edge = found.chance, -found.mean
     fractions = {"probability_fraction": str(chance), "house_edge_fraction": str(edge)}
-    return {"probability": float(chance), "house_edge": float(edge), "std": std, **fractions}
+    return {"probability": float(chance), "house_edge": float(edge), "std": found.std, **fractions}
 
 
 def count(
     game: RuleOptions,
     run: RunOptions,
-    bet: _Bet,
+    bet: OneBet,
     tags: Annotated[
         Any,
         Option(
@@ -144,8 +139,7 @@ def count(
     exact_number("the trigger", trigger or running_count or 0)
     rules, counted = game.rules(), bet_of(bet)
     tags = pb.best_tags(counted, 2 if level is None else level, rules) if tags is None else tags
-    with run.arguments() as arguments:
-        study = pb.count(counted, tags, shoes, rules, checkpoint=checkpoint, **arguments)
+    study = run.call(pb.count, counted, tags, shoes, rules, checkpoint=checkpoint)
     chosen = trigger is not None or running_count is not None
     trigger = trigger if chosen else study.best_trigger
     play = study.at(trigger, running_count=running_count)
@@ -164,15 +158,14 @@ def count(
 def perfect_play(
     game: RuleOptions,
     run: RunOptions,
-    bet: _Bet,
+    bet: OneBet,
     shoes: Shoes = 10**5,
     checkpoint: Checkpoint = None,
     as_json: AsJson = False,
 ) -> None:
     """Bet whenever the unseen cards favour a bet."""
     chosen, rules = bet_of(bet), game.rules()
-    with run.arguments() as arguments:
-        study = pb.perfect_play(chosen, shoes, rules, checkpoint=checkpoint, **arguments)
+    study = run.call(pb.perfect_play, chosen, shoes, rules, checkpoint=checkpoint)
     if as_json:
         saved = json.loads(study.to_json())  # which has this format's name
         print_json("perfect-play", saved | study_fields(study) | vars(study.at()))

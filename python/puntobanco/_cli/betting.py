@@ -17,17 +17,19 @@ from .._support.files import check_writable
 from .._support.money import money
 from ..systems import System
 from .files import ReadOptions
-from .loading import load, reference
 from .options import (
     BET_FORMS,
     AsJson,
     Checkpoint,
     Limits,
+    OneBet,
     RuleOptions,
     RunOptions,
     Shoes,
     bet_of,
+    load,
     numeric,
+    reference,
     short_name,
     warn_ignored,
 )
@@ -47,7 +49,6 @@ _System = Annotated[str, Argument(help=f"One of {', '.join(_SYSTEMS)}; or file.p
 _On = Annotated[str | None, Option(help="A bet, follow or oppose; player by default.")]
 _Unit = Annotated[Any, numeric("The system's unit; 1 by default.")]
 _RISKS = ("win_per_shoe", "win_per_100", "win_per_hour", "advantage", "frequency", "sd_per_100", "n0", "score")
-_Bet = Annotated[str, Argument(help=f"The bet: {BET_FORMS}.")]
 
 
 def backtest(
@@ -79,8 +80,7 @@ def backtest(
     rules = game.rules(recorded.rules if recorded else None)
     terms = {"bankroll": bankroll, "target": target, "coups": coups, "limits": limits}
     terms |= {"stop_loss": stop_loss, "when_short": when_short}
-    with run.arguments() as arguments:
-        found = pb.backtest(chosen, trials, rules=rules, records=recorded, **terms, **arguments)
+    found = run.call(pb.backtest, chosen, trials, rules=rules, records=recorded, **terms)
     if out:
         save_figure(found.plot(), out)
     if not as_json:
@@ -111,8 +111,7 @@ def risk(
     terms = {"coups_per_hour": coups_per_hour, "limits": limits}
     if bankroll is not None:
         money("bankroll", bankroll)
-    with run.arguments() as arguments:
-        found = pb.risk(chosen, shoes, game.rules(), checkpoint=checkpoint, **terms, **arguments)
+    found = run.call(pb.risk, chosen, shoes, game.rules(), checkpoint=checkpoint, **terms)
     ruin = None if bankroll is None else found.ruin(bankroll)
     if as_json:
         figures = {name: getattr(found, name) for name in ("shoes", *_RISKS)}
@@ -147,13 +146,10 @@ def streaks(
     game: RuleOptions, run: RunOptions, shoes: Shoes = 10**6, checkpoint: Checkpoint = None, as_json: AsJson = False
 ) -> None:
     """Count runs of one winner, by length."""
-    with run.arguments() as arguments:
-        found = pb.streaks(shoes, game.rules(), checkpoint=checkpoint, **arguments)
+    found = run.call(pb.streaks, shoes, game.rules(), checkpoint=checkpoint)
     if as_json:
-        print_json(
-            "streaks",
-            study_fields(found) | {name: getattr(found, name) for name in ("shoes", "player", "banker", "longest")},
-        )
+        figures = {name: getattr(found, name) for name in ("shoes", "player", "banker", "longest")}
+        print_json("streaks", study_fields(found) | figures)
     else:
         print(found)
 
@@ -176,15 +172,14 @@ def report(
         raise ValueError(f"the report is a web page, so --out must end in .html, as {str(out)!r} does not")
     check_writable(out)
     terms = {"limits": limits, "coups_per_hour": coups_per_hour, "shoes": shoes, "level": level}
-    with run.arguments() as arguments:
-        page = pb.report(chosen, game.rules(), **terms, **arguments)
+    page = run.call(pb.report, chosen, game.rules(), **terms)
     page.save(out)
     print(f"Wrote {str(out)!r}, with seed {page.seed}.")
 
 
 def rebate(
     game: RuleOptions,
-    bet: _Bet,
+    bet: OneBet,
     rate: Annotated[Any, numeric("The share of a loss that is refunded: 0.2 is 20%.")] = 0.2,
     stake: Annotated[Any, numeric("On each coup.")] = 1,
     threshold: Annotated[Any, numeric("The least loss that is refunded.")] = 0,
@@ -226,8 +221,7 @@ def track(
             "house.py:rules`, where house.py sets rules = Rules(shuffle=Procedure([Riffle(3), Cut()]))."
         )
     bets = [bet_of(text) for text in bet or ("player", "banker")]
-    with run.arguments() as arguments:
-        leak = pb.track(tracked, shoes, bets=bets, checkpoint=checkpoint, **arguments)
+    leak = run.call(pb.track, tracked, shoes, bets=bets, checkpoint=checkpoint)
     if as_json:
         figures = {name: getattr(leak, name) for name in ("neighbours", "guessed", "frequency", "win_per_shoe")}
         print_json("tracking", json.loads(leak.to_json()) | study_fields(leak) | figures)

@@ -15,6 +15,7 @@ from typer import Argument, Option
 
 import puntobanco as pb
 
+from .._dealing.deal import export
 from .._records.words import Winners, label, ours
 from .._support.arguments import shown, whole_number
 from .._support.display import counted
@@ -112,8 +113,6 @@ def deal(
     progress: Progress = None,
 ) -> None:
     """Write every coup of some shoes to a file."""
-    from .._dealing.stream import export
-
     if out.suffix.lower() == ".csv":
         _ignore(game, _PAYOUTS, "payouts do not change the cards, and CSV has no place for the rules")
     stream = pb.stream(shoes, game.rules(), **vars(source))

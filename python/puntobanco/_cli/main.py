@@ -19,8 +19,7 @@ import typer
 from .._support.display import printable
 from .._version import __version__
 from . import analyses, betting, files, sitting, watching
-from .loading import users_line
-from .options import with_groups
+from .options import users_line, with_groups
 
 _SLIPS = (TypeError, ValueError, LookupError, AttributeError, NameError, AssertionError, ZeroDivisionError)
 _OUTSIDE = ("cuda", "dask", "distributed")  # which raise those too, for reasons of their own

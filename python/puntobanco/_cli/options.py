@@ -1,4 +1,4 @@
-"""Options that several commands share. Each is declared once, in a group."""
+"""Options that several commands share, each declared once in a group; and `file.py:name`, from a user's own Python."""
 
 import dataclasses
 import functools
@@ -6,22 +6,29 @@ import inspect
 import logging
 import re
 import sys
+import traceback
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
+from functools import cache
 from pathlib import Path
-from typing import Annotated, Any
+from types import ModuleType
+from typing import Annotated, Any, ParamSpec, TypeVar
 
 import typer
-from typer import Option
+from typer import Argument, Option
 
 from .._game.rules import Rules, as_rules
 from .._odds.bet import Bet
 from .._odds.catalogue import MAKERS, as_bet
+from .._support.arguments import shown
 from .._support.extras import require
-from .loading import load, reference
+
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
+_MODULE = "__puntobanco_file__"
 
 
 def could_be_thousands(text: str) -> bool:
@@ -83,6 +90,7 @@ def numeric(help: str, *names: str) -> Any:
     return Option(*names, parser=lambda value: number(str(value)), metavar="NUMBER", help=help)
 
 
+OneBet = Annotated[str, Argument(help=f"The bet: {BET_FORMS}.")]
 Shoes = Annotated[Any, numeric("How many shoes, such as 1e7.")]
 Seed = Annotated[Any, numeric("The seed that repeats a run. A fresh one by default.")]
 Limits = Annotated[Any, Option(parser=_span, metavar="LEAST-MOST", help="The table's limits, such as 1-500.")]
@@ -152,21 +160,20 @@ class RunOptions(SeedOptions):
         None
     )
 
-    @contextmanager
-    def arguments(self) -> Iterator[dict[str, Any]]:
-        """As the library's functions take them, with a connection to the cluster while the block lasts."""
-        arguments = {name: value for name, value in vars(self).items() if name != "scheduler"}
+    def call(self, function: Callable[_P, _T], /, *given: _P.args, **keywords: _P.kwargs) -> _T:
+        """One of the library's functions, with these options too, and connected to any cluster while it runs."""
+        keywords.update({name: value for name, value in vars(self).items() if name != "scheduler"})
         if self.scheduler is None:
-            yield arguments
-            return
+            return function(*given, **keywords)
         distributed = require("distributed", "dask", "--scheduler")
         if not sys.flags.dev_mode:
             logging.disable()  # Dask also logs what it raises, with tracebacks
         # A Client that is given an unknown scheme raises this too, but then hangs at exit.
         distributed.comm.registry.get_backend(distributed.comm.parse_address(self.scheduler)[0])
         with distributed.Client(self.scheduler, timeout=10, set_as_default=False) as client:
+            keywords["executor"] = client.get_executor()
             try:
-                yield arguments | {"executor": client.get_executor()}
+                return function(*given, **keywords)
             except Exception as error:
                 if client.status != "running":  # Dask only cancels the tasks, and gives no reason
                     raise ConnectionError(f"lost the Dask scheduler at {self.scheduler}") from error
@@ -194,3 +201,69 @@ def with_groups(command: Callable[..., Any]) -> Callable[..., Any]:
     vars(flattened)["__signature__"] = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in parameters])
     flattened.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return flattened
+
+
+def reference(text: str) -> tuple[str, str] | None:
+    """The file and the name, if that is what the text is. The name is blank if it was left out."""
+    found = re.fullmatch(r"(.+\.py)(?::([^\\/]*))?", text, re.IGNORECASE)
+    return (found[1], found[2] or "") if found else None
+
+
+def load(text: str, kind: type, wanted: str) -> Any:
+    """What `file.py:name` names, or None if the text is of another form.
+
+    It must be a `kind`, which `wanted` says in words; or a subclass of it, which is called with no arguments.
+    """
+    if not (named := reference(text)):
+        return None
+    file, name = named
+    defined = _run(Path(file).resolve())
+
+    def is_class(value: object) -> bool:
+        return isinstance(value, type) and issubclass(value, kind) and value.__module__.split(".")[0] != "puntobanco"
+
+    if name not in defined:
+        fitting = [key for key, value in defined.items() if isinstance(value, kind) or is_class(value)]
+        fault = f"{file} defines no {shown(name)}" if name else f"write {file}:NAME, to say which to take"
+        raise ValueError(f"{fault}. What it has that is {wanted}: {', '.join(fitting) or 'nothing'}")
+    if is_class(value := defined[name]):
+        try:
+            return value()
+        except TypeError as error:
+            raise TypeError(f"{text} cannot be made with no arguments ({error}). Name an instance of it.") from None
+    if not isinstance(value, kind):
+        raise TypeError(f"{text} must be {wanted}, not {shown(value)}")
+    return value
+
+
+@cache
+def _run(path: Path) -> dict[str, Any]:
+    """Dataclasses need the module to be imported while it runs. After that it is not, so that cloudpickle sends its
+    functions and classes whole to a cluster's workers, which do not have the file."""
+    source, module = path.read_bytes(), ModuleType(_MODULE)
+    module.__file__ = str(path)
+    sys.path.append(str(path.parent))  # for the modules beside it
+    sys.modules[_MODULE] = module
+    try:
+        with redirect_stdout(sys.stderr):  # which keeps --json readable
+            exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+    except SyntaxError as error:
+        where = Path(error.filename or path).name + (f", line {error.lineno}" if error.lineno else "")
+        raise ValueError(f"{where}: {type(error).__name__}: {error.msg}") from None
+    except SystemExit as error:
+        if isinstance(error.code, int) and error.code > 128:  # a signal's
+            raise
+        raise ValueError(f'{path.name} exits as it is loaded. Put that under if __name__ == "__main__".') from None
+    finally:
+        del sys.modules[_MODULE]
+    return vars(module)
+
+
+def users_line(error: BaseException) -> str | None:
+    """The last line of a user's file that an error came through."""
+    lines = [
+        f"{Path(frame.f_code.co_filename).name}, line {line}"
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_globals.get("__name__") == _MODULE
+    ]
+    return lines[-1] if lines else None

@@ -22,7 +22,7 @@ from .._support.display import printable
 from .._table.croupier import LANGUAGES, Croupier
 from .options import Limits, RuleOptions, Seed, bet_of, could_be_thousands, numeric, short_name, warn_ignored
 
-_ROAD_COLUMNS = 26  # three characters each still fit 80
+ROAD_COLUMNS = 26  # three characters each still fit 80
 
 _PHRASES = {
     "you": ("Jugador", "Guest"),
@@ -90,7 +90,7 @@ class Screen:
     def round(self, round_: "pb.Round") -> None:
         for call in round_.calls:
             self._print(f"  {call}", {r"\w+[♦♥]": "bold red", r"\w+[♣♠]": "bold"})
-        road = pb.roads(self._table.results).text(columns=_ROAD_COLUMNS)
+        road = pb.roads(self._table.results).text(columns=ROAD_COLUMNS)
         self._print(f"\n{road}\n", {"B": "bold red", "P": "bold blue", "[T⁰¹²³⁴-⁹]": "green", "·": "dim"})
 
     def _print(self, words: str, styles: dict[str, str]) -> None:

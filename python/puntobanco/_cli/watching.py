@@ -13,7 +13,7 @@ import puntobanco as pb
 from .._game.cards import CODE_OF, NO_CARD, SOME_TEN, SUITLESS, card_name
 from .._game.coups import HANDS, Coups, UnknownError
 from .._game.outcomes import WINNER_LETTERS, WINNER_NAMES
-from .._game.rules import Rules
+from .._game.rules import Rules, hand_places
 from .._odds.bet import Bet, evaluate
 from .._odds.catalogue import CATALOGUE
 from .._odds.draws import Composition, Draws, without_cards
@@ -24,7 +24,7 @@ from .._roads.roads import TITLES
 from .._support.arguments import shown
 from .._support.display import Grid, counted, printable
 from .options import RuleOptions, bet_of
-from .sitting import HELP, QUIT, typed_lines
+from .sitting import HELP, QUIT, ROAD_COLUMNS, typed_lines
 
 _INSTRUCTIONS = """Type each coup's cards as they are dealt: "K 5 9 7 2", or "Kh 5s 9d 7c 2c".
 Bare digits will do, with 1 for an ace and 0 for any ten or face: "05972".
@@ -34,7 +34,6 @@ _TEN = SUITLESS + 9
 _CODES = CODE_OF | {"0": SOME_TEN} | {"1" + name[1:]: code for name, code in CODE_OF.items() if name[0] == "a"}
 _SUIT = "[cdhs♣♦♥♠♧♢♡♤]\ufe0f?"
 _ACROSS = 3
-_ROAD_COLUMNS = 26
 
 
 class _Shoe(NamedTuple):
@@ -87,7 +86,8 @@ def _obeyed(order: str, shoes: list[_Shoe], rules: Rules) -> list[_Shoe]:
             raise ValueError('burn needs the cards that were seen, as in "burn K"')
         return [*shoes, _Shoe((*shoe.cards, *cards), shoe.results, f"Burnt: {_names(cards)}.")]
     cards, coup = _coup(order, rules)
-    player, banker = (_names([cards[place] for place in hand]) for hand in _places(coup, rules))
+    places = hand_places(rules, coup.player_drew, coup.banker_drew)
+    player, banker = (_names([cards[place] for place in hand]) for hand in places)
     verdict = "tie" if coup.winner == pb.Winner.TIE else f"{WINNER_NAMES[coup.winner]} wins"
     hands = f"player {player} = {coup.player_total}, banker {banker} = {coup.banker_total}"
     results = shoe.results + WINNER_LETTERS[coup.winner]
@@ -111,12 +111,6 @@ def _cards(text: str) -> list[int]:
     return codes
 
 
-def _places(coup: "pb.Coup", rules: Rules) -> tuple[list[int], list[int]]:
-    """Of each hand's cards in the dealing order."""
-    second, third = (2, 1) if rules.deal == "alternate" else (1, 2)
-    return [0, second, *[4] * coup.player_drew], [third, 3, *[4 + coup.player_drew] * coup.banker_drew]
-
-
 def _coup(order: str, rules: Rules) -> tuple[list[int], "pb.Coup"]:
     """The cards in dealing order, and their coup, which must take them all."""
     hands = [_cards(part) for part in re.split(r"[/|-]", order)]
@@ -129,7 +123,7 @@ def _coup(order: str, rules: Rules) -> tuple[list[int], "pb.Coup"]:
     if len(cards) < 4:
         raise ValueError(f"a coup takes at least four cards, and that is {len(cards)}")
     coup = pb.coup([card_name(_TEN if code == SOME_TEN else code) for code in [*cards, _TEN, _TEN][:6]], rules)
-    places = _places(coup, rules)
+    places = hand_places(rules, coup.player_drew, coup.banker_drew)
     for name, hand, typed in zip(HANDS, places, hands if hands[1:] else [], strict=False):
         if len(hand) != len(typed):
             raise ValueError(f"by the tableau, the {name} {'draws a third card' if hand[2:] else 'stands'} there")
@@ -180,7 +174,7 @@ def _left(shoe: _Shoe, rules: Rules) -> Composition:
 def _board(shoe: _Shoe, watched: list[_Watched], rules: Rules) -> str:
     left, roads = _left(shoe, rules), pb.roads(shoe.results)
     drawn = [road for road in TITLES if getattr(roads, road)]
-    parts = [f"{TITLES[road]}\n{roads.text(road, _ROAD_COLUMNS)}" for road in drawn]
+    parts = [f"{TITLES[road]}\n{roads.text(road, ROAD_COLUMNS)}" for road in drawn]
     status = f"{shoe.last} Unseen: {counted(sum(left.ranks), 'card')}."
     if sum(left.ranks) < 6:
         return "\n\n".join([*parts, f'{status}\nNo coup starts with fewer than six. Type "new" for the next shoe.'])

@@ -1,1 +1,1 @@
-"""Card counting, perfect play, and the report that sets them side by side."""
+"""Card counting and perfect play."""

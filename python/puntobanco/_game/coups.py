@@ -205,12 +205,11 @@ class Coups:
         hand, _, kind = name.partition("_")
         if kind == "opening":
             return np.asarray(VALUE_OF.take(self._hands[hand][:, :2]).clip(0).sum(axis=1, dtype=np.int32) % 10)
-        if kind == "pair" and self._vaguest[hand] == SOME_TEN and self._two_vague_tens(hand):
+        vague = kind in ("pair", "ranks") and self._vaguest[hand] == SOME_TEN
+        if vague and (kind == "ranks" or self._two_vague_tens(hand)):
             raise UnknownError(f"{name} depends on ranks that are unknown: tens and faces were given only as 0")
         if name in BY_CELL:
             return BY_CELL[name].take(self._cells)
-        if kind == "ranks" and self._vaguest[hand] == SOME_TEN:
-            raise UnknownError(f"{name} depends on ranks that are unknown: tens and faces were given only as 0")
         if kind in ("cards", "suits") and self._vaguest[hand] >= SUITLESS:
             raise UnknownError(f"{name} depends on suits that are unknown: some cards were given without one")
         codes = self._hands[hand]

@@ -1,4 +1,4 @@
-"""How a shoe is dealt, and what the three main bets pay."""
+"""How a shoe is dealt and what the three main bets pay: as fields, and as a manager or a regulator would read them."""
 
 import inspect
 import warnings
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from .._support.arguments import exact_number, is_number, one_of, pair, shown, whole_number
+from .._support.display import counted
 from .._support.public import public
 from .procedure import Procedure, Step, as_document, check_pack, from_document
 
@@ -24,6 +25,17 @@ PRESETS: dict[str, dict[str, Any]] = {
     "macau": {"cut_card": 12, "deal": "alternate"},
     "online": {"cut_card": 52, "deal": "alternate"},
 }
+_LAST_COUP = {
+    "finish": "The coup in which it comes out is the last.",
+    "stop": "The coup in which it comes out is the last, but no coup starts with it.",
+    "one_more": "One more coup follows the one in which it comes out, unless it started that coup.",
+    "always_one_more": "One more coup always follows the one in which it comes out.",
+}
+_DEAL = {
+    "pairs": "The player gets two cards, and then the banker two.",
+    "alternate": "The first four cards go to the player and the banker in turn.",
+}
+_NO_COMMISSION = {"ez": "a win with a three-card 7 pushes", "half_on_six": "a win with a 6 pays half"}
 
 
 @public
@@ -150,6 +162,12 @@ def _check_shuffle(value: object, decks: int) -> None:
         raise TypeError(f"shuffle must be a puntobanco.shuffles.Procedure or None, not {shown(value)}.{hint}")
 
 
+def hand_places(rules: Rules, player_drew: bool, banker_drew: bool) -> tuple[list[int], list[int]]:
+    """Of each hand's cards in the dealing order."""
+    second, third = (2, 1) if rules.deal == "alternate" else (1, 2)
+    return [0, second, *[4] * player_drew], [third, 3, *[4 + player_drew] * banker_drew]
+
+
 def chain_length(rules: Rules) -> int:
     """Shoe n is in chain n // this. Chains are independent of each other."""
     return rules.shuffle.change_every if rules.shuffle else 1
@@ -203,3 +221,29 @@ def as_rules(rules: object) -> Rules:
     if rules is not None and not isinstance(rules, str):
         raise TypeError(f"rules must be a Rules, a preset's name or None, not {shown(rules)}")
     return _BY_NAME["spain" if rules is None else one_of("rules", rules, PRESETS)]
+
+
+def cut_words(rules: Rules) -> str:
+    return " to ".join(map(str, dict.fromkeys(cut_range(rules))))
+
+
+def in_words(rules: Rules) -> list[str]:
+    """A line for the shoe, the cut card, the deal and the payouts."""
+    shoe = f"The shoe has {counted(rules.decks, 'deck')}."
+    if isinstance(rules.burn, str):
+        shoe += " The first card is turned up, and as many more as its index are burnt unseen."
+    else:
+        shoe += f" The burn is {counted(rules.burn, 'card')}, unseen." if rules.burn else " No card is burnt."
+    if rules.shuffle:
+        shoe += f" A set procedure shuffles it, and the cards last {counted(rules.shuffle.change_every, 'shoe')}."
+    cut = f"The cut card has {cut_words(rules)} cards behind it"
+    cut += "." if isinstance(rules.cut_card, int) else ", and is placed at random in each shoe."
+    cut += f" {_LAST_COUP[rules.last_coup]}"
+    if rules.max_coups:
+        cut += f" The cards are shuffled after {counted(rules.max_coups, 'coup')} at most."
+    if rules.variant == "standard":
+        banker = f"less {100 * rules.commission:.6g}% commission" if rules.commission else "with no commission"
+    else:
+        banker = f"with no commission, but {_NO_COMMISSION[rules.variant]}"
+    pays = f"The player pays 1 to 1, the tie {rules.tie_pays:,.12g} to 1, and the banker 1 to 1 {banker}."
+    return [shoe, cut, f"{_DEAL[rules.deal]} Third cards follow the usual tableau.", pays]

@@ -7,7 +7,7 @@ from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 
-from .._game.coups import Coups
+from .._game.coups import HANDS, Coups
 from .._game.outcomes import Winner
 from .._game.rules import MOST_PAYOUT, Rules
 from .._support.arguments import Number, exact_number, is_number, items, one_of, shown
@@ -52,7 +52,7 @@ def banker(rules: Rules, odds: float | None) -> _Lines:
     if odds is None:
         odds = 1 - rules.commission if rules.variant == "standard" else 1
     exceptions: dict[str, _Lines] = {
-        "ez": dragon7(0),
+        "ez": _winning(Winner.BANKER, 7, 3, 0),
         "half_on_six": {"the banker wins with a 6": (_wins(Winner.BANKER, 6), odds / 2)},
     }
     first = exceptions.get(rules.variant, {})
@@ -64,14 +64,8 @@ def tie(rules: Rules, odds: float | None) -> _Lines:
     return {"a tie": (_wins(Winner.TIE), rules.tie_pays if odds is None else odds)}
 
 
-def player_pair(odds: float) -> _Lines:
-    """The player's first two cards have one rank."""
-    return {"a player pair": (lambda c: c.player_pair, odds)}
-
-
-def banker_pair(odds: float) -> _Lines:
-    """The banker's first two cards have one rank."""
-    return {"a banker pair": (lambda c: c.banker_pair, odds)}
+def _pair(hand: str, odds: float) -> _Lines:
+    return {f"a {hand} pair": (lambda c: getattr(c, f"{hand}_pair"), odds)}
 
 
 def either_pair(odds: float) -> _Lines:
@@ -106,16 +100,6 @@ def _winning(winner: Winner, total: int, cards: int, odds: float) -> _Lines:
     return {label: (_wins(winner, total, cards == 3), odds)}
 
 
-def dragon7(odds: float) -> _Lines:
-    """The banker wins with a three-card 7."""
-    return _winning(Winner.BANKER, 7, 3, odds)
-
-
-def panda8(odds: float) -> _Lines:
-    """The player wins with a three-card 8."""
-    return _winning(Winner.PLAYER, 8, 3, odds)
-
-
 def _bonus(hand: str, other: str, natural: float, *by_margin: float) -> _Lines:
     def margin(c: Coups) -> Array:
         return np.asarray(getattr(c, f"{hand}_total") - getattr(c, f"{other}_total"))
@@ -129,29 +113,9 @@ def _bonus(hand: str, other: str, natural: float, *by_margin: float) -> _Lines:
     }
 
 
-def player_bonus(*odds: float) -> _Lines:
-    """The player wins with a natural; or without one by 4, 5, 6, 7, 8, 9. A natural tie pushes."""
-    return _bonus("player", "banker", *odds)
-
-
-def banker_bonus(*odds: float) -> _Lines:
-    """The banker wins with a natural; or without one by 4, 5, 6, 7, 8, 9. A natural tie pushes."""
-    return _bonus("banker", "player", *odds)
-
-
 def lucky6(two_cards: float, three_cards: float) -> _Lines:
     """The banker wins with a two-card 6; a three-card 6."""
-    return big_tiger(three_cards) | small_tiger(two_cards)
-
-
-def small_tiger(odds: float) -> _Lines:
-    """The banker wins with a two-card 6."""
-    return _winning(Winner.BANKER, 6, 2, odds)
-
-
-def big_tiger(odds: float) -> _Lines:
-    """The banker wins with a three-card 6."""
-    return _winning(Winner.BANKER, 6, 3, odds)
+    return _winning(Winner.BANKER, 6, 3, three_cards) | _winning(Winner.BANKER, 6, 2, two_cards)
 
 
 def lucky7(two_cards: float, three_cards: float) -> _Lines:
@@ -167,11 +131,6 @@ def super_lucky7(four: float, five: float, six: float) -> _Lines:
 
     lines = [("six", 2, six), ("five", 1, five), ("four", 0, four)]
     return {f"the player's 7 beats a 6, with {cards} cards": (with_thirds(n), odds) for cards, n, odds in lines}
-
-
-def ox6(odds: float) -> _Lines:
-    """The player wins with a three-card 6."""
-    return _winning(Winner.PLAYER, 6, 3, odds)
 
 
 def small(odds: float) -> _Lines:
@@ -250,18 +209,19 @@ def _paytable(name: str, pays: object, lines: int) -> list[float]:
 _list("player", player, 1)
 _list("banker", banker, None)
 _list("tie", tie, None)
-_list("player_pair", player_pair, 11)
-_list("banker_pair", banker_pair, 11)
+for _hand in HANDS:
+    _list(f"{_hand}_pair", partial(_pair, _hand), 11, wins=f"The {_hand}'s first two cards have one rank.")
 _list("either_pair", either_pair, 5)
 _list("perfect_pair", perfect_pair, 25, sees="opening")
 _list("tiger_pair", tiger_pair, 4, 20, 100, sees="ranks")
-_list("dragon7", dragon7, 40)
-_list("panda8", panda8, 25)
-_list("player_bonus", player_bonus, 1, 1, 2, 4, 6, 10, 30)
-_list("banker_bonus", banker_bonus, 1, 1, 2, 4, 6, 10, 30)
+_list("dragon7", partial(_winning, Winner.BANKER, 7, 3), 40, wins="The banker wins with a three-card 7.")
+_list("panda8", partial(_winning, Winner.PLAYER, 8, 3), 25, wins="The player wins with a three-card 8.")
+for _hand, _other in HANDS, HANDS[::-1]:
+    _words = f"The {_hand} wins with a natural; or without one by 4, 5, 6, 7, 8, 9. A natural tie pushes."
+    _list(f"{_hand}_bonus", partial(_bonus, _hand, _other), 1, 1, 2, 4, 6, 10, 30, wins=_words)
 _list("lucky6", lucky6, 12, 20)
-_list("small_tiger", small_tiger, 22)
-_list("big_tiger", big_tiger, 50)
+_list("small_tiger", partial(_winning, Winner.BANKER, 6, 2), 22, wins="The banker wins with a two-card 6.")
+_list("big_tiger", partial(_winning, Winner.BANKER, 6, 3), 50, wins="The banker wins with a three-card 6.")
 _list("tiger_tie", partial(tie_on, 6), 35, wins="A tie on 6.")
 _list("lucky7", lucky7, 6, 15)
 _list("small", small, 1.5)
@@ -269,7 +229,7 @@ _list("big", big, 0.54)
 for _total, _odds in enumerate((150, 215, 225, 200, 120, 110, 45, 45, 80, 80)):
     _list(f"tie_on_{_total}", partial(tie_on, _total), _odds, wins=f"A tie on {_total}.")
 _list("super_lucky7", super_lucky7, 30, 40, 100)
-_list("ox6", ox6, 40)
+_list("ox6", partial(_winning, Winner.PLAYER, 6, 3), 40, wins="The player wins with a three-card 6.")
 
 SPANISH = {"punto": "player", "banca": "banker", "empate": "tie"}
 

@@ -81,7 +81,7 @@ class Odds(Tabulated):
 
     def std(self, bet: BetLike) -> float:
         """The standard deviation of one unit's net win on one coup."""
-        return math.sqrt(self._distribution(bet).variance)
+        return self._distribution(bet).std
 
     def paytable(self, bet: BetLike) -> list[PaytableRow]:
         """Each payout that can occur, highest first. The returns add up to minus the house edge."""
@@ -118,7 +118,8 @@ class Odds(Tabulated):
         by_card = bool(shoe.cards) and (pricer.may_read_suits or self._draws.names_suits)
         counts = shoe.cards if shoe.cards and by_card else shoe.ranks
         kinds = [kind for kind, copies in enumerate(counts) if copies]
-        if by_card and bet.sees == "suited" and not self._draws.names_suits and _suits_alike(counts):
+        suits_alike = by_card and all(counts[suit::4] == counts[::4] for suit in range(4))
+        if suits_alike and bet.sees == "suited" and not self._draws.names_suits:
             kinds = kinds[::4]  # nothing tells a rank's cards apart, so its club stands for them all
         before, *after = pricer([self._draws, *(Draws(shoe.without(kind, by_card), given) for kind in kinds)])
         # Each card counts by the chance that it was the one removed, now that the given has happened.
@@ -144,29 +145,17 @@ class Odds(Tabulated):
         return self._grid_of((bet.name, self._distribution(bet)) for bet in map(as_bet, bets))
 
     def _grid_of(self, priced: Iterable[tuple[str, Distribution]]) -> Grid:
-        summaries = ((name, *summary_of(found)) for name, found in priced)
-        rows = [[name, f"{float(wins):.4%}", f"{float(edge):.4%}", f"{std:.4f}"] for name, wins, edge, std in summaries]
-        return Grid([self._caption()], ["Bet", "Wins", "House edge", "SD"], rows)
-
-    def _caption(self) -> str:
+        rows = [[name, f"{float(of.chance):.4%}", f"{float(-of.mean):.4%}", f"{of.std:.4f}"] for name, of in priced]
         given = self._draws.given
         known = f", given {given.words}, which has a chance of {float(self.chance):.6g}" if given else ""
-        return f"Exact odds from {sum(self.counts)} cards{known}. {exact_under(self.rules)}"
+        caption = f"Exact odds from {sum(self.counts)} cards{known}. {exact_under(self.rules)}"
+        return Grid([caption], ["Bet", "Wins", "House edge", "SD"], rows)
 
 
 def exact_under(rules: Rules) -> str:
     """The rules, for the caption of anything that is worked out from exact odds."""
     unshuffled = " These odds rest on a perfect shuffle, not on that procedure." * bool(rules.shuffle)
     return f"Rules: {describe(rules)}.{unshuffled}"
-
-
-def _suits_alike(cards: Sequence[int]) -> bool:
-    return all(cards[suit::4] == cards[::4] for suit in range(4))
-
-
-def summary_of(found: Distribution) -> tuple[Fraction, Fraction, float]:
-    """The probability, the edge and the standard deviation."""
-    return found.chance, -found.mean, math.sqrt(found.variance)
 
 
 def paytable_of(found: Distribution) -> list[PaytableRow]:

@@ -12,8 +12,7 @@ from html import escape
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .._game.rules import Rules, RulesLike, as_fields, as_rules, describe
-from .._game.wording import in_words
+from .._game.rules import Rules, RulesLike, as_fields, as_rules, describe, in_words
 from .._running.run import PathLike
 from .._support.arguments import file_path
 from .._support.display import Grid, counted, printable

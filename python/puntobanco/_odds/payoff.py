@@ -53,6 +53,10 @@ class Distribution:
         return self._power_mean(2) - self.mean**2
 
     @property
+    def std(self) -> float:
+        return math.sqrt(self.variance)
+
+    @property
     def third_moment(self) -> Fraction:
         """About the mean."""
         return self._power_mean(3) - 3 * self.mean * self.variance - self.mean**3

@@ -17,7 +17,7 @@ from .._game.cards import NO_CARD
 from .._game.coups import HANDS, OF_THE_SHOE, Coups
 from .._game.rules import Rules
 from .._running.progress import Meter
-from .._support.arrays import Array, Bytes, frozen
+from .._support.arrays import Array, frozen
 from .bet import OF_SUITS, UNLISTED, Bet, cards_of, check_pure, evaluate, renamed
 from .draws import Draws, card_counts
 from .listing import CHUNK, Listing, every_coup, every_opening
@@ -130,7 +130,9 @@ def _sweep(bet: Bet, rules: Rules, shoes: Sequence[Draws], detail: _Detail) -> "
     done, pieces = 0, 0
     with Meter(None, sum(len(part.hands) * suits.shape[1] for part, suits, _ in parts), "coups") as meter:
         for part, suits, column_of in parts:
-            for coups, hands in _pieces(part, CHUNK // suits.shape[1], rules):
+            size = CHUNK // suits.shape[1]
+            for start, coups in zip(range(0, len(part.hands), size), part.chunks(rules, size), strict=True):
+                hands = part.hands[start : start + size]
                 payouts = evaluate(bet, piece := _Piece(bet, coups, suits), read := set[str]())
                 if (needed := detail.serving(read, bet.sees)) != detail:
                     return needed
@@ -171,7 +173,3 @@ def _parts(
         rows = possible & ((hands[:, 2] != NO_CARD) == player) & ((hands[:, 5] != NO_CARD) == banker)
         part = Listing(hands[rows], None if cells is None else cells[rows])
         yield part, *_suitings((True, True, player, True, True, banker), varied, bet.sees == "suited")
-
-
-def _pieces(part: Listing, size: int, rules: Rules) -> Iterator[tuple[Coups, Bytes]]:
-    return zip(part.chunks(rules, size), np.split(part.hands, range(size, len(part.hands), size)), strict=False)

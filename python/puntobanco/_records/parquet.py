@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .._dealing.stream import COUPS_FORMAT
+from .._dealing.deal import COUPS_FORMAT
 from .._game.cards import NO_CARD
 from .._game.outcomes import WINNER_LETTERS
 from .._game.rules import from_fields

@@ -15,8 +15,7 @@ import numpy as np
 
 from .. import _core
 from .._game.outcomes import SHAPE
-from .._game.rules import Rules, RulesLike, describe
-from .._game.wording import cut_words, in_words
+from .._game.rules import Rules, RulesLike, cut_words, describe, in_words
 from .._odds.bet import Bet, Made, evaluate, events_of, parts_of
 from .._odds.catalogue import BetLike, as_bet, as_bets
 from .._odds.listing import every_outcome, possible_cells

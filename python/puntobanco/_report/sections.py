@@ -13,8 +13,7 @@ from .._betting.risk import Risk
 from .._counting.count import CountStudy
 from .._counting.play import HEADER, Play
 from .._game.cards import RANK_NAMES
-from .._game.rules import Rules
-from .._game.wording import cut_words
+from .._game.rules import Rules, cut_words
 from .._glimpses.known import known_cards
 from .._odds.bet import UNLISTED, Bet, events_of, parts_of
 from .._odds.exact import EventRow, off_the_top

@@ -215,12 +215,11 @@ class Checkpoint(Generic[S]):
         content = json.dumps({"format": FORMAT, "version": VERSION, "sha256": _checksum(saved), "result": saved})
         if self._seen or not self._create(content.encode()):
             # If another run has written here, it must be of the same question and shoes.
-            if self._signature() in (self._seen, None) or self._load().shoes < study.shoes:
-                with replacing(self._path) as file:
-                    file.write(content.encode())
-            else:
+            if self._signature() not in (self._seen, None) and self._load().shoes >= study.shoes:
                 self._unsaved = None
                 return
+            with replacing(self._path) as file:
+                file.write(content.encode())
         self._seen, self._unsaved = self._signature(), None
         # A slow disk or a large study is saved less often, within reason, so that it stays near 1% of the time.
         self._due = time.monotonic() + min(max(_EVERY, 100 * (time.monotonic() - start)), 30)

@@ -11,8 +11,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from .._dealing.deal import coups_of, deal
-from .._dealing.stream import chunk_size
+from .._dealing.deal import chunk_size, coups_of, deal
 from .._engines.arguments import GROUPS, PayTable, Shoes, Workers, group_of
 from .._game.coups import OF_THE_SHOE
 from .._game.outcomes import BY_CELL, CELLS, SHAPE, WINNER_NAMES

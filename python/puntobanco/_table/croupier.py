@@ -133,7 +133,7 @@ class Croupier:
         if coup.winner == Winner.TIE:
             yield self.say("tied", total=high)
         else:
-            yield _capitalised(self.say("wins", hand=self.say(WINNER_NAMES[coup.winner]), high=high, low=low))
+            yield self.say("wins", hand=self.say(WINNER_NAMES[coup.winner]), high=high, low=low).capitalize()
 
     def payments(self, stakes: list[Settled]) -> Iterator[str]:
         """Losing bets are collected first."""
@@ -156,7 +156,3 @@ class Croupier:
             yield self.say("ended")
         elif end > shoe.in_front:
             yield self.say("one_more")
-
-
-def _capitalised(line: str) -> str:
-    return line[0].upper() + line[1:]

@@ -20,7 +20,6 @@ from .._support.arguments import Number, flag, one_of, shown, text, whole_number
 from .._support.money import as_decimal, as_limits, decimal_places, money
 from .._support.public import public
 from .croupier import LANGUAGES, Croupier, DealtShoe, Settled, dealt_shoe
-from .seating import Seating
 
 Amount: TypeAlias = Number | str
 
@@ -28,7 +27,55 @@ _FINEST = Fraction(1, 10**8)
 _GROSS = MAKERS["banker"](pays=1)  # the banker bet before commission
 
 
+class Seating:
+    """Who sits where, and who has the shoe."""
+
+    def __init__(self, seats: int) -> None:
+        self.seats = seats
+        self.names: dict[int, str] = {}  # by seat
+        self._offered_from = 0  # a seat; 0 while a fresh shoe waits at whichever is the lowest occupied
+        self._declined: set[int] = set()  # for the coming coup
+
+    @property
+    def dealer(self) -> int | None:
+        willing = (seat for seat in self.names if seat not in self._declined)
+        return min(willing, key=lambda seat: (seat < self._offered_from, seat), default=None)
+
+    def seat_of(self, name: str) -> int | None:
+        return next((seat for seat, sitter in self.names.items() if sitter == name), None)
+
+    def vacate(self, seat: int) -> None:
+        held_shoe = self._offered_from and seat == self.dealer
+        del self.names[seat]
+        self._declined.discard(seat)
+        if held_shoe:
+            self._pass_from(seat)
+
+    def decline(self, dealer: int) -> None:
+        self._declined.add(dealer)
+        self._pass_from(dealer)
+
+    def after_coup(self, dealer: int | None, punto_won: bool) -> None:
+        """If the croupier dealt, the shoe is offered round again from where it stopped."""
+        self._declined.clear()
+        if dealer is not None and punto_won:
+            self._pass_from(dealer)
+        else:
+            self._offered_from = dealer or self.dealer or 0
+
+    def fresh_shoe(self) -> None:
+        self._offered_from = 0
+        self._declined.clear()
+
+    def _pass_from(self, seat: int) -> None:
+        """Settles on a person, so that someone who then sits down in between does not take the shoe."""
+        self._offered_from = seat + 1
+        self._offered_from = self.dealer or self._offered_from
+
+
 class Layout:
+    """The bets that a table offers, and its limits."""
+
     def __init__(self, bets: object, limits: object, rules: Rules) -> None:
         self._offered: dict[str, Bet] = {}
         for bet in as_bets(bets):
@@ -61,14 +108,11 @@ class Layout:
         return found[0]
 
     def check_limits(self, stake: Fraction) -> None:
+        staked = f"a stake of {as_decimal(stake):f}"
         if stake < self._least:
-            raise ValueError(
-                f"a stake of {as_decimal(stake):f} is below the table's limit of {as_decimal(self._least):f}"
-            )
+            raise ValueError(f"{staked} is below the table's limit of {as_decimal(self._least):f}")
         if self._most and stake > self._most:
-            raise ValueError(
-                f"a stake of {as_decimal(stake):f} is above the table's limit of {as_decimal(self._most):f}"
-            )
+            raise ValueError(f"{staked} is above the table's limit of {as_decimal(self._most):f}")
 
     @staticmethod
     def hand_of(bet: Bet) -> str | None:
