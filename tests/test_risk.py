@@ -86,7 +86,7 @@ def test_a_system_in_python_is_shown_an_endless_bankroll():
     def share(table, stake, memory):
         stake.banker = table.bankroll / 100
 
-    with pytest.raises(ValueError, match="In risk, table.bankroll is infinite"):
+    with pytest.raises(ValueError, match="In risk, table.bankroll is infinite"), pytest.warns(match="use backtest"):
         pb.risk(share, 9)
 
 
@@ -112,6 +112,13 @@ def test_ruin_agrees_with_long_backtests():
     found = pb.risk(glimpse, 20_000, rules, seed=1)
     trials = pb.backtest(glimpse, 8000, bankroll=15, target=75, rules=rules, when_short="all_in", seed=2)
     assert_near(trials.ruin, found.ruin(15), slack=0.01)  # for stakes that are not infinitely small
+
+
+def test_a_prize_that_was_never_met_is_in_the_error_bars():
+    found = pb.risk(Counter("dragon7", DRAGON_TAGS, {20: 1}), 1000, "las_vegas", seed=40)
+    assert found._sum("won").sum() == -found._sum("bet_on").sum()
+    assert_near(found.score, 2.56, errors=2)
+    assert "the risk may be greater" in str(found)
 
 
 def test_a_system_that_loses_or_never_bets():

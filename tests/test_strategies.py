@@ -232,13 +232,58 @@ def test_a_failure_names_the_trial_and_coup_that_repeat_it(compiled, fault, erro
         pb.backtest(system, 1, first_shoe=trial, engine="reference", **terms)
 
 
-def test_a_failure_that_only_compiled_code_has():
-    @strategy(["player"])
-    def wraps(table, stake, memory):
-        stake.player = 1 if (table.played + 2**62) * 2 > 0 else -1
+def wraps(table, stake, memory):
+    stake.player = min((table.played + 2**62) * 2, 1)
 
-    with pytest.raises(RuntimeError, match="coup 0 of trial 0.*overflow a 64-bit int"):
-        pb.backtest(wraps, 1, bankroll=9, coups=5)
+
+def halves(table, stake, memory):
+    stake.player = 2 ** (table.played - 1)
+
+
+def doubles(table, stake, memory):
+    stake.player = min(2 ** (table.played + 64), 1)
+
+
+def rounds(table, stake, memory):
+    stake.player = min(int(1e30 + table.played), 1)
+
+
+@pytest.mark.parametrize("own", [wraps, halves, doubles, rounds])
+def test_ints_that_compiled_code_cannot_hold_end_the_run(own):
+    with pytest.raises(RuntimeError, match="coup 0 of trial 0.*64 bits"):
+        pb.backtest(strategy(["player"])(own), 1, bankroll=9, coups=5)
+
+
+def test_numpy_and_helpers_mean_the_same_compiled(monkeypatch):
+    monkeypatch.setattr(LIMITS, "size", lambda run: run + 1, raising=False)
+
+    @strategy(["player"], memory={"line": [1, 2]})
+    def votes(table, stake, memory):
+        past = table.results
+        if len(past) >= 3 and (past[-1] == BANKER) + (past[-2] == BANKER) + (past.sum() > 9) >= 2:
+            stake.player = np.sum(past[-9:] == pb.Winner.BANKER) + (table.last is BANKER) + TIE.value
+        squares, at = [entry**2 for entry in memory.line], 0
+        while at < 2:
+            side = squares[at] if table.won > 0 else 0
+            stake.player, at = stake.player + side, at + 1
+        for entry in memory.line:
+            stake.player += (entry > 0) + (entry > 0) + LIMITS.size(table.streak) + (1 << entry)
+
+    runs = [pb.backtest(votes, 2, bankroll=9999, coups=99, seed=1, engine=engine) for engine in ("auto", "reference")]
+    assert runs[0] == runs[1]
+
+
+def test_a_redefined_ufunc_is_not_stale():
+    import numba
+
+    for times in 1, 5:
+        scale = numba.vectorize(eval(f"lambda n: n * {times}"))
+
+        @strategy(["player"])
+        def scaled(table, stake, memory):
+            stake.player = scale(1.0)  # noqa: B023
+
+        assert pb.backtest(scaled, 1, bankroll=9, coups=1).staked[0] == times
 
 
 def misspelt(table, stake, memory):
@@ -265,8 +310,16 @@ def foreign(table, stake, memory):
     stake.player = Fraction(1, 2)
 
 
-def identical(table, stake, memory):
-    stake.player = table.last is BANKER
+def spells(table, stake, memory):
+    stake.player = table.last == "B"
+
+
+def inverts(table, stake, memory):
+    stake.player = 2 + ~(table.streak > 2)
+
+
+def returns(table, stake, memory):
+    return "player", 1
 
 
 @pytest.mark.parametrize(
@@ -278,7 +331,8 @@ def identical(table, stake, memory):
         (cheats, "table.bankroll cannot be changed", True),
         (rewrites, "read-?only", True),
         (foreign, "Fraction", False),
-        (identical, "with == or !=", False),
+        (spells, "never equal to text", False),
+        (inverts, "write `not`", False),
     ],
 )
 def test_what_cannot_be_compiled_gets_a_short_error_with_its_line(own, words, also_uncompiled):
@@ -295,6 +349,33 @@ def test_what_cannot_be_compiled_gets_a_short_error_with_its_line(own, words, al
             run(False)
     else:
         assert run(False).length[0] == 5
+
+
+@both_ways
+def test_a_variable_with_no_value_and_a_returned_bet_are_not_passed_over(compiled):
+    def forgets(table, stake, memory):
+        if table.streak >= 3:
+            size = 5
+        stake.player = size
+
+    for own, words in (forgets, "size may have no value|variable 'size'"), (returns, "returns nothing"):
+        with pytest.raises((TypeError, NameError), match=words):
+            pb.backtest(strategy(["player"], compiled=compiled)(own), 1, bankroll=9, coups=5)
+
+
+def test_classes_written_before_the_hook_run_as_they_did():
+    class Recent(System):
+        def __init__(self):
+            self.inner = Martingale()
+
+        def bet(self, history, bankroll):
+            return self.inner.bet(history[-3:], bankroll)
+
+        def after_coup(self, history):
+            raise AssertionError
+
+    with pytest.warns(UserWarning, match="after_coup is not called"):
+        assert pb.backtest(Recent(), 3, bankroll=10000, coups=100, seed=1).staked.tolist() == [258, 225, 214]
 
 
 @pytest.mark.parametrize(
@@ -317,14 +398,15 @@ def test_bad_arguments(options, words):
         strategy(**{"bets": ["player"]} | options)(chase)
 
 
-def test_bad_systems():
+def test_bad_systems(monkeypatch):
     with pytest.raises(TypeError, match=r"function of \(table, stake, memory\)"):
         strategy(["player"])(aces)
     with pytest.raises(TypeError, match="Put @systems.strategy"):
         pb.backtest(chase, bankroll=9, coups=1)
     with pytest.raises(ValueError, match="'pair' reads suits"):
         pb.backtest(strategy({"pair": "perfect_pair"}, advantage=True)(chase), bankroll=9, coups=1)
-    with pytest.raises(ValueError, match="won and lost nothing for 200,000 coups"):
+    monkeypatch.setattr(sys.modules["puntobanco._betting.backtest"], "_MOST_IDLE", 500)  # to say why sooner
+    with pytest.raises(ValueError, match="won and lost nothing for 500 coups"):
         pb.backtest(Counter("tie", DRAGON_TAGS, {999: 1}), 1, bankroll=9, target=10)
     with pytest.raises(ValueError, match="as little as 5"):
         pb.backtest(Counter("tie", DRAGON_TAGS, {4: 5}), 1, bankroll=99, coups=1, limits=(10, 20))

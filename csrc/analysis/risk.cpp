@@ -48,6 +48,9 @@ class Risking : public Syndicates {
     const i64 won = trial.purse.bankroll - test_.bankroll;
     sums[kShoes].add(1), sums[kCoups].add(trial.purse.length), sums[kBetOn].add(trial.bet_on);
     sums[kStaked].add(trial.purse.staked), sums[kWon].add(won), sums[kWonSquared].add_product(won, won);
+    const double deviation = std::sqrt(std::max(trial.variance, 0.0)) * double(test_.parts_per_unit);
+    const i64 implied = i64(deviation < 0x1p61 ? deviation + 0.5 : 0x1p61);
+    sums[kImplied].add_product(implied, implied);
   }
 
   void staked(ShoeId id, const Stake<i64>& stake) override {

@@ -28,8 +28,20 @@ struct Wide {
 inline constexpr double kExpectationSteps = 0x1p24;
 
 // Money is in parts. `expected` is in chips times steps, over the bets that have a polynomial; `settled` is what the
-// others won, and `by_results` the chips on them.
-enum RiskSum { kShoes, kCoups, kBetOn, kStaked, kWon, kWonSquared, kExpected, kSettled, kByResults, kRiskSums };
+// others won, and `by_results` the chips on them. `implied` is the variance of the bets made, off the top.
+enum RiskSum {
+  kShoes,
+  kCoups,
+  kBetOn,
+  kStaked,
+  kWon,
+  kWonSquared,
+  kExpected,
+  kSettled,
+  kByResults,
+  kImplied,
+  kRiskSums
+};
 using RiskSums = std::array<std::array<Wide, kRiskSums>, kGroups>;
 
 // `polynomials` are by bet, or null, and have the scales of the backtest's watch.

@@ -303,10 +303,7 @@ template <class Kind>
 
     if (one_shoe_) seat.bet_on += purse.staked != staked_before;
     for (const Stake<i64>& one : stakes) {
-      if (one_shoe_) {
-        if (one.chips) staked(batch.ids[lane], one);
-        continue;
-      }
+      if (one_shoe_ && one.chips) staked(batch.ids[lane], one);
       const double* const with = &test_.covariances[std::size_t(one.on) * bets_];
       for (const Stake<i64>& other : stakes) seat.variance += double(one.chips) * double(other.chips) * with[other.on];
     }

@@ -2,21 +2,18 @@
 
 import contextlib
 import math
-import operator
 import warnings
 from collections.abc import Iterable
 from concurrent.futures import Executor
 from functools import partial
-from itertools import groupby, product
 from typing import Any
 
 import numpy as np
 
-from .._engines.arguments import Money, Recorded, Shoes, Terms, Workers
+from .._engines.arguments import Recorded, Shoes, Terms, Workers
 from .._game.coups import UnknownError
 from .._game.outcomes import BY_CELL, Winner
 from .._game.rules import MOST_COUPS, RulesLike, most_coups
-from .._odds.bet import Bet
 from .._odds.listing import possible_cells
 from .._records.records import Records, as_records
 from .._running.loop import run_job
@@ -25,9 +22,8 @@ from .._support.arguments import Number
 from .._support.machine import check_fits
 from .design import checked_terms
 from .lineup import Lineup, Prepared
-from .playing import located, run_natively
+from .playing import located, run_natively, variance_of
 from .shoe import LISTED, Prices, payouts_by_winner, shoes_of
-from .stepping import Played
 from .system import System, as_system, lineup_of, name_of, start
 from .trials import COLUMNS, Trials, trials_of
 
@@ -149,7 +145,7 @@ def _in_python(question: dict[str, Any], system: System, terms: Terms, shoes: Sh
         with located(chain, stepper):
             for shoe in shoes_of(chain, prices, workers):
                 bankroll, played = trial.bankroll, stepper.play(shoe)
-                variance += _variance_of(played, prices, unpriced)
+                variance += variance_of(played, prices, unpriced)
                 if not trial.playing:
                     break
                 if terms.coups is None and not shoes.recorded:
@@ -161,21 +157,6 @@ def _in_python(question: dict[str, Any], system: System, terms: Terms, shoes: Sh
         for column, value in zip(columns.values(), values, strict=True):
             column[row] = value
     return trials_of(shoes, workers, question, columns, unpriced)
-
-
-def _variance_of(played: list[Played], prices: Prices, unpriced: set[str]) -> float:
-    """Of some coups' wins, summed. The names of bets whose variance would take too long to find go to `unpriced`."""
-    alike: dict[tuple[int, ...], tuple[list[Bet | None], list[list[Money]]]] = {}
-    for bets, run in groupby(played, operator.itemgetter(1)):
-        alike.setdefault(tuple(map(id, bets)), (bets, []))[1].extend(map(operator.itemgetter(2), run))
-    variance = 0.0
-    for bets, rows in alike.values():
-        unpriced.update(bet.name for bet in bets if bet and bet.sees not in LISTED)
-        columns = zip(bets, zip(*rows, strict=True), strict=True)
-        priced = [(bet, list(map(float, stakes))) for bet, stakes in columns if bet and bet.sees in LISTED]
-        for (bet, own), (other, beside) in product(priced, repeat=2):
-            variance += prices.covariance(bet, other) * sum(map(operator.mul, own, beside))
-    return variance
 
 
 def _check_it_can_end(system: System, idle: int, left: float) -> None:

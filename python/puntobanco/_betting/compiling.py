@@ -4,7 +4,6 @@
 """
 
 import linecache
-import operator
 import re
 from collections.abc import Mapping
 from itertools import count
@@ -12,11 +11,9 @@ from types import FunctionType
 from typing import Any, NamedTuple
 
 from .. import _core
-from .._support.extras import require
-from .layout import ROADS, Layout, lacks
-from .snapshot import copied
+from .layout import NO_RETURN, ROADS, Layout, lacks
+from .passes import jit, numba
 
-numba = require("numba", "jit", "Compiling a strategy")
 types, extending, cgutils = numba.types, numba.extending, numba.core.cgutils
 _serial = count()
 
@@ -39,7 +36,7 @@ extending.register_model(Fields)(extending.models.OpaqueModel)
 
 
 @extending.infer_getattr
-class _Typing(numba.core.typing.templates.AttributeTemplate):  # type: ignore[misc, name-defined]
+class _Typing(numba.core.typing.templates.AttributeTemplate):  # type: ignore[misc]
     key = Fields
 
     def generic_resolve(self, owner: Fields, name: str) -> Any:
@@ -80,30 +77,6 @@ def _store(context: Any, builder: Any, signature: Any, arguments: Any, name: str
     context.pack_value(builder, kind, arguments[1], _place(context, builder, arguments[0], offset, kind))
 
 
-def _as_numbers(array: Any, index: Any) -> Any:
-    """If an array's index has a rank or a winner in it, which Numba would not take: a function that makes it plain."""
-    parts = index.types if isinstance(index, types.BaseTuple) else (index,)
-    if not (isinstance(array, types.Array) and any(isinstance(part, types.IntEnumMember) for part in parts)):
-        return None
-    plain = {1: lambda i: i + 0, 2: lambda i: (i[0] + 0, i[1] + 0), 3: lambda i: (i[0] + 0, i[1] + 0, i[2] + 0)}
-    return numba.njit(plain[len(parts)]) if len(parts) in plain else None
-
-
-@extending.overload(operator.getitem, jit_options={"boundscheck": True}, strict=False)  # type: ignore[untyped-decorator]
-def _get(array: Any, index: Any) -> Any:
-    plain = _as_numbers(array, index)
-    return plain and (lambda array, index: array[plain(index)])
-
-
-@extending.overload(operator.setitem, jit_options={"boundscheck": True}, strict=False)  # type: ignore[untyped-decorator]
-def _set(array: Any, index: Any, value: Any) -> Any:
-    def store(array: Any, index: Any, value: Any) -> None:
-        array[plain(index)] = value
-
-    plain = _as_numbers(array, index)
-    return plain and store
-
-
 def _numbers(owner: str, names: Any, kind: Any) -> Fields:
     return Fields(owner, {name: Field(8 * i, kind) for i, name in enumerate(names)})
 
@@ -142,8 +115,7 @@ class MachineCode(NamedTuple):
 
 
 def compile_function(function: FunctionType, layout: Layout) -> MachineCode:
-    functions: dict[FunctionType, Any] = {}
-    decide = copied(function, numba.njit(boundscheck=True, no_cpython_wrapper=True, no_cfunc_wrapper=True), functions)
+    decide = jit(function)
 
     def guarded(table: Any, stake: Any, memory: Any) -> int:
         try:
@@ -156,36 +128,15 @@ def compile_function(function: FunctionType, layout: Layout) -> MachineCode:
     signature = types.intc(table, _numbers("stake", layout.bets, types.float64), _memory(layout))
     try:
         cfunc = numba.cfunc(signature)(guarded)
-        for dispatcher in functions.values():
-            for result in dispatcher.overloads.values():
-                _check_meaning(result.type_annotation)
+        if decide.nopython_signatures[0].return_type != types.none:
+            raise TypeError(NO_RETURN)
     except Exception as error:
-        raise TypeError(_refusal(function, {own.__code__.co_filename for own in functions}, error)) from None
+        raise TypeError(_refusal(function, error)) from None
     advantages = table.fields["advantage"].type.read if layout.advantage else set()
     return MachineCode(cfunc, table.read, advantages)
 
 
-def _check_meaning(typed: Any) -> None:
-    """Without a word, Numba would cut a float down to an int, and find that no winner `is` a member of Winner."""
-    for block in typed.blocks.values():
-        for test in block.find_exprs("binop"):
-            kinds = {type(typed.typemap[side.name]) for side in (test.lhs, test.rhs)}
-            if test.fn in (operator.is_, operator.is_not) and kinds == {types.Integer, types.IntEnumMember}:
-                raise numba.TypingError("compare winners and ranks with == or !=, not with `is`", test.loc)
-        for statement in block.find_insts(numba.core.ir.SetAttr):
-            owner, given = typed.typemap[statement.target.name], typed.typemap[statement.value.name]
-            if not isinstance(owner, Fields):
-                continue
-            name, kind = f"{owner.owner}.{statement.attr}", owner.fields[statement.attr].type
-            if owner.owner.startswith("table"):
-                raise numba.TypingError(f"{name} cannot be changed", statement.loc)
-            if isinstance(kind, types.Array):
-                raise numba.TypingError(f"{name} is an array of a fixed size: assign to {name}[:]", statement.loc)
-            if isinstance(kind, types.Integer) and isinstance(given, types.Float):
-                raise numba.TypingError(f"{name} is an int, and is given a float: start it at 0.0", statement.loc)
-
-
-def _refusal(function: FunctionType, files: set[str], error: Exception) -> str:
+def _refusal(function: FunctionType, error: Exception) -> str:
     """Numba's message runs to pages. This keeps its cause, and the user's line that it names first."""
     message = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
     lines = [line.strip() for line in message.splitlines() if line.strip()]
@@ -195,7 +146,10 @@ def _refusal(function: FunctionType, files: set[str], error: Exception) -> str:
     code = function.__code__
     named = re.findall(r'File "([^"\n]+)", line (\d+)|(?:at|in) (\S[^\n]*?) \((\d+)\)', message)
     places = [(file or other, int(line or number)) for file, line, other, number in named]
-    found = ((own, line) for file, line in places for own in files if own.endswith(file.lstrip("./")))
+    files = [
+        (code.co_filename if code.co_filename.endswith(file.lstrip("./")) else file, line) for file, line in places
+    ]
+    found = ((file, line) for file, line in files if not re.search(r"(numba|puntobanco)[/\\]\w+[/\\]|^unknown", file))
     file, line = next(found, (code.co_filename, code.co_firstlineno))
     return (
         f"Numba cannot compile the strategy {function.__name__}: {cause[:300].rstrip('.')}.\n"

@@ -12,14 +12,14 @@ from .layout import Layout
 from .snapshot import copied, digest
 
 _LONG = 10**5  # coups, which take about a second uncompiled
-_compiled: dict[str, Any] = {}  # Numba never frees machine code, so nothing would be gained by dropping any
+_compiled: dict[object, Any] = {}  # Numba never frees machine code, so nothing would be gained by dropping any
 
 
 class Function:
     def __init__(self, function: FunctionType, layout: Layout, wanted: bool = True) -> None:
         """`wanted` is whether it should be compiled."""
         self._function, self._layout, self._wanted = copied(function, lambda copy: copy, {}), layout, wanted
-        self.digest = digest(function, layout)
+        self.digest, self._opaque = digest(function, layout)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpickled, (cloudpickle.dumps((self._function, self._layout)),)
@@ -37,9 +37,9 @@ class Function:
     def _machine_code(self) -> Any:
         from .compiling import compile_function
 
-        if self.digest not in _compiled:
-            _compiled[self.digest] = compile_function(self._function, self._layout)
-        return _compiled[self.digest]
+        if (key := (self.digest, *map(id, self._opaque))) not in _compiled:  # which keeps them, so no id is reused
+            _compiled[key] = compile_function(self._function, self._layout), self._opaque
+        return _compiled[key][0]
 
     @property
     def address(self) -> int:

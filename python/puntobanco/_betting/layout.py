@@ -7,6 +7,7 @@ import numpy as np
 
 from .._support.arrays import Array, Ints
 
+NO_RETURN = "a strategy returns nothing: it bets by setting stakes, as in stake.player = 1"
 ROADS = ("big_eye", "small", "cockroach")
 _GRANTED_BY = {"running_count": "tags=", "true_count": "tags=", "advantage": "advantage=True", "next": "peek="}
 

@@ -1,6 +1,7 @@
 """What a system wins in the long run, and at what risk."""
 
 import math
+import warnings
 from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import Executor
@@ -25,14 +26,18 @@ from .._support.money import money, plain
 from .._support.public import public
 from .design import checked_terms
 from .lineup import Prepared
-from .playing import located, run_natively
+from .playing import located, run_natively, variance_of
 from .shoe import PARTS, Prices, shoes_of
+from .snapshot import names_in
 from .stepping import ENDLESS
-from .system import System, as_system, lineup_of, name_of, start
+from .strategy import Strategy
+from .system import System, as_system, lineup_of, name_of, parts_of, start
 
 # `won` is what the cards paid, and `squares` sums that squared for each shoe. `expected` is `won`, with each bet's
 # exact expectation in place of its result wherever that is unbiased; `by_results` is what was staked on the others.
-_SUMS = ("shoes", "coups", "bet_on", "staked", "won", "squares", "expected", "by_results")
+# `implied` is the variance of the bets made, off the top. It is rounded, and serves only the error bars.
+_SUMS = ("shoes", "coups", "bet_on", "staked", "won", "squares", "expected", "by_results", "implied")
+_WELL_MET = 0.8  # of the implied variance
 _ENOUGH_GROUPS = 10  # with a bet in them
 
 
@@ -58,13 +63,22 @@ class Risk(Study):
     def _sum(self, name: str) -> Array:
         return np.asarray(self._totals[_SUMS.index(name)])
 
-    def _estimate(self, top: Fraction | float, bottom: Any, scatter: float) -> Estimate:
+    def _estimate(self, top: Fraction | float, bottom: Any, scatter: float, hidden: float = 0) -> Estimate:
         groups, with_bets = (int(np.count_nonzero(self._sum(name))) for name in ("shoes", "bet_on"))
-        return ratio(top, bottom, groups, scatter if with_bets >= min(groups, _ENOUGH_GROUPS) else math.inf)
+        return ratio(
+            top, bottom, groups, scatter if with_bets >= min(groups, _ENOUGH_GROUPS) else math.inf, hidden=hidden
+        )
 
     def _ratio(self, top: str, bottom: str, times: Fraction | int = 1) -> Estimate:
         tops, bottoms = self._sum(top) * times, self._sum(bottom)
-        return self._estimate(tops.sum(), bottoms.sum(), scatter_of(tops, bottoms))
+        unmet = self._unmet * (top == "expected" and bool(self._sum("by_results").any()))
+        return self._estimate(tops.sum(), bottoms.sum(), scatter_of(tops, bottoms), unmet * float(times) ** 2)
+
+    @property
+    def _unmet(self) -> float:
+        """If the results scatter clearly less than the bets imply, the variance that they have yet to meet."""
+        implied, met = float(self._sum("implied").sum()), self._moments.variance * self._sum("coups").sum()
+        return float(implied - met) if met < _WELL_MET * implied else 0
 
     @property
     def win_per_shoe(self) -> Estimate:
@@ -107,7 +121,9 @@ class Risk(Study):
         if not variance > 0:
             return Estimate(math.nan if self.shoes == 1 or win_power else 0.0, math.inf)
         relative = variance_power * variance_errors / variance + (win_power and win_power * win_errors / win)
-        return self._estimate(figure := value(win, variance), 1, float(np.square(figure * relative).sum()))
+        figure, unmet = value(win, variance), self._unmet / self._sum("coups").sum()
+        hidden = (value(win, variance + unmet) - figure) ** 2
+        return self._estimate(figure, 1, float(np.square(figure * relative).sum()), hidden)
 
     def _if_it_loses(self, value: float) -> Estimate | None:
         """With no error if it clearly loses, and with an unknown one if it may not."""
@@ -146,7 +162,7 @@ class Risk(Study):
         return -math.log(chance) * variance / (2 * win)
 
     def _cautions(self) -> list[str]:
-        notes, win, squares = self._few_chains(), self.win_per_shoe, self._sum("squares")
+        notes, win = self._few_chains(), self.win_per_shoe
         if not self._sum("bet_on").any():
             return ["The system made no bet."]
         if self._sum("by_results").any():
@@ -162,8 +178,8 @@ class Risk(Study):
             notes.append(
                 "The win is within five standard errors of 0, so N0, SCORE and ruin are rough. Run more shoes."
             )
-        if self.shoes >= 10 * GROUPS and squares.max() > squares.sum() / 5:
-            notes.append("A few shoes hold much of the variance, so the SD and the error bars may be too small.")
+        if self._unmet or not self.sd_per_100.standard_error < self.sd_per_100.value / 50:
+            notes.append("Large wins or losses were too few to tell the SD, so the risk may be greater than it seems.")
         return notes
 
     def _added(self, other: Self) -> Array:
@@ -171,7 +187,7 @@ class Risk(Study):
 
     def _counted_the_same(self, other: Self) -> bool:
         same_pace = self._question["coups_per_hour"] == other._question["coups_per_hour"]
-        return same_pace and np.array_equal(self._totals, other._totals)
+        return same_pace and np.array_equal(self._totals[:-1], other._totals[:-1])
 
     def _fields(self) -> dict[str, Any]:
         by_group = {name: list(map(str, self._sum(name))) for name in _SUMS}
@@ -191,11 +207,11 @@ class Risk(Study):
             if len(sums := field(by_group, name, list)) != GROUPS:
                 raise ValueError(f"its {name} are not of {GROUPS} groups")
             row[:] = [plain(Fraction(fraction({name: written}, name, signed=True))) for written in sums]
-        shoes, coups, bet_on, staked, won, squares, _, by_results = totals
+        shoes, coups, bet_on, staked, won, squares, _, by_results, implied = totals
         check_summaries(document, shoes=shoes.sum(), coups=coups.sum())
         sound = (shoes >= 0) & (shoes <= coups) & (bet_on >= 0) & (bet_on <= coups) & (won * won <= squares * shoes)
         sound &= shoes == (study := cls(provenance, question, totals))._group_sizes()
-        if not np.all(sound & (by_results >= 0) & (by_results <= staked)):
+        if not np.all(sound & (implied >= 0) & (by_results >= 0) & (by_results <= staked)):
             raise ValueError("it is damaged: its sums do not agree with each other")
         return study
 
@@ -267,6 +283,12 @@ def risk(
     # An expectation is unbiased if it is conditioned on all that the bettor knew: on no more than the unseen cards.
     # Under a procedure, those are not equally likely to come next.
     unbiased = not (lineup.peek or run.shoes.rules.shuffle)
+    if any("bankroll" in names_in(part.__wrapped__) for part in parts_of(system) if isinstance(part, Strategy)):
+        warnings.warn(
+            "in risk, table.bankroll is infinite. To follow a shoe's profit, add up table.won in memory; "
+            "to stake by a bankroll, use backtest.",
+            stacklevel=2,
+        )
     twin = partial(_in_python, question, system, terms._replace(bankroll=ENDLESS), unbiased)
     if run.engine == "reference" or not lineup.is_native(run.engine, run.shoes.size * most_coups(run.shoes.rules)):
         return run_job(twin, run, checkpoint)
@@ -280,13 +302,13 @@ def _no_sums() -> Array:
 
 def _natively(question: dict[str, Any], prepared: Prepared, shoes: Shoes, workers: Workers) -> Risk:
     test = prepared.here()
-    *counts, staked, won, squares, expected, settled, by_results = np.array(
+    *counts, staked, won, squares, expected, settled, by_results, implied = np.array(
         workers.backend.risk(shoes, test, workers), object
     ).T
     part = Fraction(1, test.parts_per_unit)
     expected = (expected * Fraction(test.parts, EXPECTATION_STEPS) + settled) * part
     sums = *counts, staked * part, won * part, squares * part**2, expected, by_results * test.parts * part
-    return Risk(Provenance.of(shoes, workers), question, np.array(sums))
+    return Risk(Provenance.of(shoes, workers), question, np.array([*sums, implied * part**2]))
 
 
 def _in_python(
@@ -314,14 +336,7 @@ def _in_python(
                 by_results += sum(stakes)
             expected += sum(stake * payout for stake, payout in zip(stakes, payouts, strict=True))
         won, staked = stepper.money("bankroll") - terms.bankroll, stepper.money("staked")
-        totals[:, group_of(chain.rules, chain.first)] += (
-            1,
-            trial.length,
-            len(played),
-            staked,
-            won,
-            won**2,
-            expected,
-            by_results,
-        )
+        implied = round(Fraction(max(variance_of(played, prices, set()), 0)) * 10**6) / Fraction(10**6)
+        sums = 1, trial.length, len(played), staked, won, won**2, expected, by_results, implied
+        totals[:, group_of(chain.rules, chain.first)] += sums
     return Risk(Provenance.of(shoes, workers), question, totals)

@@ -16,7 +16,7 @@ import numpy as np
 _LIBRARIES = {*sys.stdlib_module_names, "numba", "numpy", "puntobanco", "scipy"} - {"__main__"}
 
 
-def _users_function(value: object) -> FunctionType | None:
+def users_function(value: object) -> FunctionType | None:
     function = value.py_func if type(value).__name__ == "CPUDispatcher" else value  # type: ignore[attr-defined]
     is_users = isinstance(function, FunctionType) and str(function.__module__).split(".")[0] not in _LIBRARIES
     return function if is_users else None  # type: ignore[return-value]
@@ -27,6 +27,11 @@ def _codes(code: CodeType) -> Iterator[CodeType]:
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from _codes(constant)
+
+
+def names_in(function: FunctionType) -> set[str]:
+    """Its globals and attributes."""
+    return {name for code in _codes(function.__code__) for name in code.co_names}
 
 
 def _globals_of(function: FunctionType) -> dict[str, Any]:
@@ -43,7 +48,7 @@ def copied(function: FunctionType, wrap: Callable[[FunctionType], Any], made: di
         return made[function]
 
     def own(value: object) -> object:
-        return copied(called, wrap, made) if (called := _users_function(value)) else value
+        return copied(called, wrap, made) if (called := users_function(value)) else value
 
     cells = tuple(CellType() for _ in function.__closure__ or ())
     names: dict[str, Any] = {"__name__": function.__module__, "__builtins__": builtins}
@@ -54,8 +59,10 @@ def copied(function: FunctionType, wrap: Callable[[FunctionType], Any], made: di
     return made[function]
 
 
-def digest(function: FunctionType, layout: object) -> str:
+def digest(function: FunctionType, layout: object) -> tuple[str, list[object]]:
+    """The digest; and the objects that it knows only by their repr, which may be the same for different ones."""
     seen: set[int] = set()
+    opaque: list[object] = []
 
     def described(value: Any, names: set[str]) -> object:
         """`names` are those that may be attributes of a module."""
@@ -71,9 +78,9 @@ def digest(function: FunctionType, layout: object) -> str:
             return sorted(map(repr, value))
         if isinstance(value, type) and hasattr(value, "__members__"):
             return repr(list(value.__members__.items()))
-        if (called := _users_function(value)) and id(called) not in seen:
+        if (called := users_function(value)) and id(called) not in seen:
             seen.add(id(called))
-            names = {name for code in _codes(called.__code__) for name in code.co_names}
+            names = names_in(called)
             closed = [cell.cell_contents for cell in called.__closure__ or ()]
             return described([called.__code__, called.__defaults__, _globals_of(called), closed], names)
         if isinstance(value, ModuleType):
@@ -81,6 +88,11 @@ def digest(function: FunctionType, layout: object) -> str:
                 return value.__name__
             found = {name: vars(value)[name] for name in sorted(names & vars(value).keys())}
             return {name: described(entry, names - {name}) for name, entry in found.items()}
-        return called.__name__ if called else re.sub(" at 0x[0-9a-fA-F]+", "", repr(value))
+        if called:
+            return called.__name__
+        if not isinstance(value, int | float | str | bytes | np.generic | None):
+            opaque.append(value)
+        wrapped = users_function(getattr(value, "__wrapped__", None))
+        return described(wrapped, names) if wrapped else re.sub(" at 0x[0-9a-fA-F]+", "", repr(value))
 
-    return hashlib.sha256(ascii(described([function, layout], set())).encode()).hexdigest()
+    return hashlib.sha256(ascii(described([function, layout], set())).encode()).hexdigest(), opaque

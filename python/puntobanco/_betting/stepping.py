@@ -122,23 +122,22 @@ class Stepper:
         number, stake = self.trial.wager(member)
         return self.wager_on(built.bets[number] if number >= 0 else "follow" if number == FOLLOW else "oppose", stake)
 
-    def adviser(self, system: object, built: Built, history: str) -> "Stepper":
+    def adviser(self, system: object, built: Built) -> "Stepper":
         """A progression that this trial's own system asks for its bet, brought up to date as if it made each one."""
-        endless = Terms(ENDLESS, most_stake=self.terms.most_stake)
-        if history != self.shoe.results[: self.coup]:
-            (adviser := Stepper(endless, [Player(built)])).play(Shoe(history, self._prices(), self.shoe.workers))
-            return adviser
         known, adviser = self._advisers.get(id(system), (lambda: None, self))
         if known() is not system or adviser._players[0].decide != built:
-            _, adviser = self._advisers[id(system)] = weakref.ref(system), Stepper(endless, [Player(built)])
+            adviser = Stepper(Terms(ENDLESS, most_stake=self.terms.most_stake), [Player(built)])
+            self._advisers[id(system)] = weakref.ref(system), adviser
         adviser.play(self.shoe, self.coup)
         return adviser
 
-    def _prices(self) -> Prices:
-        return Prices(self.shoe.prices.rules) if self.shoe is _NO_SHOE else self.shoe.prices
 
-
-def advice(system: object, built: Built, history: str) -> tuple[Bet | None, Money]:
-    """A progression's next bet: within the trial that is being played, if there is one."""
-    (bet,), (stake,) = (_stepping.get() or Stepper(Terms(1), [])).adviser(system, built, history).wagers()
+def advice(system: object, built: Built, history: str, in_the_trial: bool) -> tuple[Bet | None, Money]:
+    """A progression's next bet: within the trial that is being played, or after this history alone."""
+    if in_the_trial and (trial := _stepping.get()) and history == trial.shoe.results[: trial.coup]:
+        adviser = trial.adviser(system, built)
+    else:
+        adviser = Stepper(Terms(ENDLESS), [Player(built)])
+        adviser.play(Shoe(history, Prices(as_rules(None)), _NO_SHOE.workers))
+    (bet,), (stake,) = adviser.wagers()
     return bet, stake

@@ -2,6 +2,8 @@
 
 import copy
 import dataclasses
+import inspect
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from fractions import Fraction
@@ -74,6 +76,10 @@ class System(ABC):
         return self if type(other) is int and other == 0 else NotImplemented
 
 
+class _History(str):
+    """A trial's own. Whatever is made of it is plain text."""
+
+
 class NativeSystem(System):
     """One that the engines can run."""
 
@@ -102,10 +108,10 @@ class BuiltSystem(NativeSystem):
     def bet(self, history: str, bankroll: float) -> tuple[BetLike, Number] | None:
         """The next bet, had it made each of its own so far.
 
-        Asked by a system in a trial, it follows that trial from shoe to shoe, under its rules and the table's most.
-        Asked alone, it begins with `history`, under Spain's rules and with no limits.
+        Given the `history` of a trial by a system that is or holds it, it follows that trial from shoe to shoe,
+        under its rules and the table's most. Otherwise it begins with `history`, under Spain's rules and no limits.
         """
-        on, stake = advice(self, self._built(), as_results("history", history))
+        on, stake = advice(self, self._built(), as_results("history", history), isinstance(history, _History))
         if not (on and stake):
             return None
         return on.name if CATALOGUE.get(on.name) is on else on, stake
@@ -181,13 +187,26 @@ def start(system: System, terms: Terms, *workers: Any) -> Stepper:
                 check_minimum(stake, terms.least_stake)
         else:
             own = copy.deepcopy(part)
-            told = None if type(own).after_coup is System.after_coup else own.after_coup
-            players.append(Player(partial(_ask, own), told=told))
+            advised = any(isinstance(held, BuiltSystem) for held in (own, *getattr(own, "__dict__", {}).values()))
+            told = own.after_coup if _listens(type(own).after_coup) else None
+            players.append(Player(partial(_ask, own, advised), told=told))
     return Stepper(terms, players, *workers)
 
 
-def _ask(system: System, stepper: Stepper) -> Wagers:
-    answer: Any = system.bet(stepper.shoe.results[: stepper.coup], rounded := stepper.bankroll)
+@lru_cache(maxsize=256)
+def _listens(after_coup: Any) -> bool:
+    """A class that is older than the hook may use its name for something else."""
+    try:
+        inspect.signature(after_coup).bind("self", "result", "stake", "won")
+    except TypeError:
+        warnings.warn("after_coup is not called, since it does not take (result, stake, won)", stacklevel=1)
+        return False
+    return after_coup is not System.after_coup
+
+
+def _ask(system: System, advised: bool, stepper: Stepper) -> Wagers:
+    history = stepper.shoe.results[: stepper.coup]
+    answer: Any = system.bet(_History(history) if advised else history, rounded := stepper.bankroll)
     if answer is None:
         return [None], [0]
     if not isinstance(answer, (tuple, list)) or len(answer) != 2:

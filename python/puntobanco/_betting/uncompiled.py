@@ -6,13 +6,15 @@ from functools import partial
 from itertools import groupby
 from typing import Any
 
+import numpy as np
+
 from .._engines.arguments import Money
 from .._game.outcomes import Winner
 from .._odds.bet import Bet
 from .._support.arguments import shown
-from .._support.arrays import Ints
+from .._support.arrays import Array, Ints
 from .._support.money import MOST_MONEY, plain
-from .layout import ROADS, Layout, lacks
+from .layout import NO_RETURN, ROADS, Layout, lacks
 from .stepping import Stepper, Wagers
 
 
@@ -29,6 +31,21 @@ class _Shown:
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"{self._owner}.{name} cannot be changed")
+
+
+class _Numbers(np.ndarray[Any, Any]):
+    """An array that gives Python's numbers, as a compiled one does. NumPy's compare to bools that add as `or`."""
+
+    def __getitem__(self, index: Any) -> Any:
+        return found.item() if isinstance(found := super().__getitem__(index), np.generic) else found
+
+    def __array_wrap__(self, array: Array, *_: Any, **__: Any) -> Any:
+        return array.view(_Numbers) if array.ndim else array.item()
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        if self.dtype.kind == "i" and np.asarray(value).dtype.kind == "f":
+            raise TypeError("an array of ints is given a float: start it with floats")
+        super().__setitem__(index, value)
 
 
 class _Kept:
@@ -62,7 +79,9 @@ class Uncompiled:
 
     def __init__(self, function: Callable[..., object], layout: Layout, bets: tuple[Bet, ...], chip: Money) -> None:
         self._function, self._bets, self._chip, self._per_unit = function, bets, chip, float(1 / chip)
-        fresh = {name: value.copy() if value.ndim else value.item() for name, value in layout.memory.items()}
+        fresh = {
+            name: value.copy().view(_Numbers) if value.ndim else value.item() for name, value in layout.memory.items()
+        }
         self._memory, self._stake = _Kept("memory", fresh), _Kept("stake", dict.fromkeys(layout.bets, 0.0))
         self._at: Stepper
         self._won = 0.0
@@ -112,7 +131,8 @@ class Uncompiled:
     def __call__(self, stepper: Stepper) -> Wagers:
         self._at, asked = stepper, vars(self._stake)
         wagers: Wagers = [], []
-        self._function(self._table, self._stake, self._memory)
+        if self._function(self._table, self._stake, self._memory) is not None:
+            raise TypeError(NO_RETURN)
         for (name, stake), bet in zip(asked.items(), self._bets, strict=True):
             if not 0 <= stake <= MOST_MONEY:
                 endless = " In risk, table.bankroll is infinite." * (stepper.bankroll == math.inf)
@@ -128,5 +148,5 @@ class Uncompiled:
 
 def _apart(view: Ints) -> Ints:
     """A view would lead, by its base, to the rest of the shoe."""
-    (copy := view.copy()).flags.writeable = False
+    (copy := view.copy().view(_Numbers)).flags.writeable = False
     return copy
