@@ -142,7 +142,7 @@ class Coups:
             return Coup(self[np.array([rows])])
         if not isinstance(rows, slice) and (np.ndim(rows) != 1 or isinstance(rows, tuple)):
             raise TypeError(f"coups are indexed by a number, a slice or a mask, not {shown(rows)}")
-        player, banker = (hand[rows] for hand in self._hands.values())
+        player, banker = (_rows_of(hand, rows) for hand in self._hands.values())
         places = self._places and self._places._replace(rows=self._rows[rows])
         return Coups(
             self.rules, player, banker, self._cells[rows], (self.shoe[rows], self.coup[rows]), self.seed, places
@@ -240,6 +240,12 @@ class Coups:
         if (places.player == SOME_TEN).any() or (places.banker == SOME_TEN).any():
             raise UnknownError("unseen depends on ranks that are unknown: tens and faces were given only as 0")
         return 4 * self.rules.decks - places.seen()
+
+
+def _rows_of(hand: Bytes, rows: Any) -> Bytes:
+    """`take` is much the faster, unless it must first copy the hand."""
+    numbered = isinstance(rows, np.ndarray) and rows.dtype.kind == "i"
+    return hand.take(rows, axis=0) if numbered and hand.flags.c_contiguous else hand[rows]
 
 
 def _counting_within(lengths: Array) -> Array:

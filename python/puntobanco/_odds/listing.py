@@ -93,8 +93,11 @@ def _scattered(start: int, count: int) -> Array:
 
 
 def _suited(ranks: Array, scattered: Array, pattern: int) -> Array:
-    suits = np.stack([(scattered >> bit & 3).astype(np.uint8) for bit in _SUIT_BITS[pattern]], axis=1)
-    return np.where(ranks == NO_CARD, ranks, 4 * ranks + suits)
+    """By hand, coup and card."""
+    cards = 4 * ranks
+    for place, bit in enumerate(_SUIT_BITS[pattern]):
+        cards[place // 3, :, place % 3] += (scattered >> bit).astype(np.uint8) & 3
+    return np.maximum(cards, ranks)  # which brings back NO_CARD
 
 
 def _sample(rules: Rules) -> Iterator[Coups]:
@@ -103,27 +106,27 @@ def _sample(rules: Rules) -> Iterator[Coups]:
     places = (dealt := deal(64, rules, seed=1))._places
     assert cells is not None
     assert places
+    by_hand = np.stack(np.hsplit(ranks, 2))  # NumPy is several times as fast on a hand that is contiguous
 
     def placed(cards: Array, rows: Array | slice, scattered: Array) -> Coups:
         """With shoe and coup numbers and a place in some shoe, since a payoff may read those."""
-        numbers = scattered.astype(np.int64)
-        shoe_and_coup = numbers >> (numbers % 32), (numbers >> 5) % MOST_COUPS
-        place = places._replace(rows=numbers % len(dealt))
-        return Coups(rules, cards[:, :3], cards[:, 3:], cells[rows], shoe_and_coup, None, place)
+        numbers = scattered >> (scattered & 31), (scattered >> 5) % MOST_COUPS, scattered % len(dealt)
+        shoe, coup, row = (number.astype(np.int64) for number in numbers)
+        return Coups(rules, cards[0], cards[1], cells[rows], (shoe, coup), None, places._replace(rows=row))
 
     for pattern in range(len(_SUIT_BITS)):
         for start in range(0, len(ranks), CHUNK):
             scattered = _scattered(start, len(cells[chunk := slice(start, start + CHUNK)]))
-            yield placed(_suited(ranks[chunk], scattered, pattern), chunk, scattered)
+            yield placed(_suited(by_hand[:, chunk], scattered, pattern), chunk, scattered)
 
     # The listing is in order of its openings, so each one's coups are a run of rows.
     weights = 13 ** np.arange(3, -1, -1, dtype=np.int32)
     bounds = (ranks[:, _OPENING] @ weights).searchsorted(np.arange(13**4 + 1))
-    openings = every_opening(suited=True).hands
+    lengths, openings = np.diff(bounds).astype(np.uint32), every_opening(suited=True).hands
     for start in range(0, len(openings), CHUNK):
         opening = openings[start : start + CHUNK, _OPENING]
         scattered, run = _scattered(start, len(opening)), (opening >> 2) @ weights
-        rows = bounds[run] + (scattered >> 8) % (bounds[run + 1] - bounds[run])
-        cards = _suited(ranks[rows], scattered, 1)
-        cards[:, _OPENING] = opening
+        rows = bounds[run] + (scattered >> 8) % lengths[run]
+        cards = _suited(by_hand.take(rows, axis=1), scattered, 1)
+        cards[[0, 0, 1, 1], :, [0, 1, 0, 1]] = opening.T
         yield placed(cards, rows, scattered)
