@@ -245,7 +245,7 @@ class Coups:
 def _rows_of(hand: Bytes, rows: Any) -> Bytes:
     """`take` is much the faster, unless it must first copy the hand."""
     numbered = isinstance(rows, np.ndarray) and rows.dtype.kind == "i"
-    return hand.take(rows, axis=0) if numbered and hand.flags.c_contiguous else hand[rows]
+    return np.asarray(hand.take(rows, axis=0) if numbered and hand.flags.c_contiguous else hand[rows])
 
 
 def _counting_within(lengths: Array) -> Array:

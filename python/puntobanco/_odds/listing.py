@@ -97,7 +97,7 @@ def _suited(ranks: Array, scattered: Array, pattern: int) -> Array:
     cards = 4 * ranks
     for place, bit in enumerate(_SUIT_BITS[pattern]):
         cards[place // 3, :, place % 3] += (scattered >> bit).astype(np.uint8) & 3
-    return np.maximum(cards, ranks)  # which brings back NO_CARD
+    return np.asarray(np.maximum(cards, ranks))  # which brings back NO_CARD
 
 
 def _sample(rules: Rules) -> Iterator[Coups]:
