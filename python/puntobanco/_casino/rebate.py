@@ -101,8 +101,8 @@ def rebate(
         step = _step(found)
         chances = {int(payout / step): ways / found.total for payout, ways in found.ways.items()}
         steps = min(max(math.ceil(least_loss / (unit * step)), 1), _MOST_STEPS)
-        best = best_stopping(Game(chances, float(found.mean / step), float(share), steps), least_coups)
-    except TooLargeError as error:
+        best = _best_stopping(Game(chances, float(found.mean / step), float(share), steps), least_coups)
+    except _TooLargeError as error:
         raise ValueError(
             f"this rebate on {bet.name!r} is too large to solve: {error}. "
             "A lower rate, a larger house edge or rounder payouts make it smaller."
@@ -124,9 +124,9 @@ def _rate(rate: object) -> Fraction:
 def _step(found: Distribution) -> Fraction:
     """The largest amount of which every payout is a multiple."""
     if len(found.ways) > _MOST_PAYOUTS:
-        raise TooLargeError(f"the bet has {len(found.ways):,} payouts, and the limit is {_MOST_PAYOUTS:,}")
+        raise _TooLargeError(f"the bet has {len(found.ways):,} payouts, and the limit is {_MOST_PAYOUTS:,}")
     if (scale := math.lcm(*(payout.denominator for payout in found.ways))) > _MOST_STEPS:
-        raise TooLargeError("the bet's payouts have no common measure")
+        raise _TooLargeError("the bet's payouts have no common measure")
     return Fraction(math.gcd(*(int(payout * scale) for payout in found.ways)), scale)
 
 
@@ -139,7 +139,7 @@ def _terms(bet: str, rules: Rules, rate: Fraction, stake: Fraction, threshold: F
     ]
 
 
-class TooLargeError(ValueError):
+class _TooLargeError(ValueError):
     """Its message is the end of a sentence."""
 
 
@@ -164,7 +164,7 @@ class Stopping(NamedTuple):
     down: int = 0  # or a loss
 
 
-def best_stopping(game: Game, least_coups: int) -> Stopping:
+def _best_stopping(game: Game, least_coups: int) -> Stopping:
     if not game.rate or max(game.chances) <= 0:
         return Stopping()
     wins, figures = _without_a_least(game)
@@ -206,7 +206,7 @@ def _without_a_least(game: Game) -> tuple[range, Floats]:
     size = bounds.stop - bounds.start
     below, above = _band(game, size)
     if size * (below + above + 8) > _MOST_CELLS or size * below * above > _MOST_WORK:
-        raise TooLargeError(f"the bettor might play on at any of {size:,} different wins")
+        raise _TooLargeError(f"the bettor might play on at any of {size:,} different wins")
     wins = np.arange(bounds.start, bounds.stop, dtype=np.float64)
     refunds = game.refund(wins)
     gains = game.mean - refunds + sum(chance * game.refund(wins + pay) for pay, chance in game.chances.items())
@@ -259,7 +259,7 @@ def _with_a_least(game: Game, coups: int, wins: range, figures: Floats) -> Float
     loss = -min(game.chances)
     lowest = min(-coups * loss, wins.start)
     if 2 * len(game.chances) * coups * (wins.stop - lowest - coups * loss // 2) > _MOST_WORK:
-        raise TooLargeError(f"least_coups is too many to work back through, from {coups:,} on")
+        raise _TooLargeError(f"least_coups is too many to work back through, from {coups:,} on")
     later = np.zeros((2, wins.stop - lowest))
     later[0] = game.refund(np.arange(lowest, wins.stop, dtype=np.float64))
     later[:, wins.start - lowest :] = figures

@@ -175,9 +175,8 @@ def review(
     if out:
         found.save(out)
     if as_json:
-        print_json(
-            "review", {"passed": found.passed} | {name: of for name, of in vars(found).items() if name[0] != "_"}
-        )
+        figures = {name: of for name, of in vars(found).items() if name[0] != "_"}
+        print_json("review", {"passed": found.passed} | figures)
     else:
         print(found)
     return 0 if found.passed else 1

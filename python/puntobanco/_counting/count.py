@@ -119,8 +119,8 @@ class CountStudy(BetStudy):
         >>> study.ramp(bankroll=50_000, limits=(25, 100), chip=25).ramp
         {4: 25, 5: 50, 6: 75, 7: 100}
         """
-        ramp = kelly_ramp(self.by_true_count(), self._variance_at, bankroll, limits, chip, kelly)
-        if bet := bet_known_as(self._question["payoff"], self.bet, self.rules):
+        ramp = _kelly_ramp(self.by_true_count(), self._variance_at, bankroll, limits, chip, kelly)
+        if bet := _bet_known_as(self._question["payoff"], self.bet, self.rules):
             return Counter(bet, self.tags, ramp)
         raise ValueError(
             f"this study was saved without its bet, {self.bet!r}, or the bet has changed. "
@@ -183,7 +183,7 @@ class CountStudy(BetStudy):
         return estimate_play(sums.bets, won, self._group_sizes(), group_coups, bets_in, won_in, sums.shared, variance)
 
     def _added(self, other: Self) -> tuple[Planes, ...]:
-        check_sums_fit(self._question, self.rules, self.shoes + other.shoes)
+        _check_sums_fit(self._question, self.rules, self.shoes + other.shoes)
         return tuple(
             ours | theirs | {running: ours[running] + theirs[running] for running in ours.keys() & theirs.keys()}
             for ours, theirs in zip(self._totals, other._totals, strict=True)
@@ -260,7 +260,7 @@ class _Sums:
         self.by_group += by_group
 
 
-def check_sums_fit(question: dict[str, Any], rules: Rules, shoes: int) -> None:
+def _check_sums_fit(question: dict[str, Any], rules: Rules, shoes: int) -> None:
     if shoes > (most := 2**63 // (question["largest"] * most_coups(rules) or 1)):
         raise ValueError(f"shoes={shoes} is too many to add up the payouts of {question['bet']!r}: the most is {most}")
 
@@ -322,8 +322,8 @@ def count(
         "largest": round(payoff.largest * scale),
         "moments": {"mean": float(exact.mean), "variance": float(exact.variance), "third": float(exact.third_moment)},
     }
-    check_sums_fit(question, run.shoes.rules, run.shoes.size)
-    remember(payoff.fingerprint, bet)
+    _check_sums_fit(question, run.shoes.rules, run.shoes.size)
+    _remember(payoff.fingerprint, bet)
     job = partial(_count, question, payoff.scaled(scale), payoff.table)
     return run_job(job, run, checkpoint, seconds=8)  # the tables take a while to send
 
@@ -347,21 +347,21 @@ def _check_tags_fit(by_rank: Sequence[int], rules: Rules) -> None:
         )
 
 
-def remember(fingerprint: str, bet: Bet) -> None:
+def _remember(fingerprint: str, bet: Bet) -> None:
     _counted.pop(fingerprint, None)
     _counted[fingerprint] = bet
     for stale in list(_counted)[:-256]:
         _counted.pop(stale, None)
 
 
-def bet_known_as(fingerprint: str | None, name: str, rules: Rules) -> Bet | None:
+def _bet_known_as(fingerprint: str | None, name: str, rules: Rules) -> Bet | None:
     for bet in CATALOGUE.get(name), _counted.get(fingerprint or ""):
         if bet and fingerprint in (None, payoff_of(bet, rules).fingerprint):
             return bet
     return None
 
 
-def smoothed(by_count: Mapping[str, Array]) -> tuple[Array, Array, Array]:
+def _smoothed(by_count: Mapping[str, Array]) -> tuple[Array, Array, Array]:
     """True counts, the advantage at each by a cubic that is weighted by frequency, and that advantage's error."""
     counts, shares, advantages, errors = (
         by_count[c] for c in ("true_count", "frequency", "advantage", "standard_error")
@@ -373,7 +373,7 @@ def smoothed(by_count: Mapping[str, Array]) -> tuple[Array, Array, Array]:
     return counts, smoother @ advantages[kept], np.sqrt(smoother**2 @ errors[kept] ** 2)
 
 
-def kelly_ramp(
+def _kelly_ramp(
     by_count: Mapping[str, Array],
     variance_at: Callable[[float], float],
     bankroll: object,
@@ -387,7 +387,7 @@ def kelly_ramp(
     fewest, most_chips = max(math.ceil(least / step), 1), math.floor(min(most or purse, purse) / step)
     if fewest > most_chips:
         raise ValueError(f"no whole number of chips of {shown(chip)} is within limits={shown(limits)} and the bankroll")
-    counts, advantages, errors = smoothed(by_count)
+    counts, advantages, errors = _smoothed(by_count)
     clear = np.flatnonzero(advantages > _CLEAR * errors)
     if not len(clear):
         raise ValueError("no true count has a clear advantage in this study. Run more shoes, or try other tags.")

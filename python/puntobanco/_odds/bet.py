@@ -1,4 +1,4 @@
-"""The one definition of a bet, and what its payoff is shown of some coups: the columns that its `sees` grants."""
+"""The one definition of a bet: a payoff, which may be a list of named events, and the columns that it is shown."""
 
 import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, lru_cache
 from itertools import product
-from typing import Any, ClassVar, TypeAlias, overload
+from typing import Any, ClassVar, NamedTuple, TypeAlias, overload
 from weakref import WeakSet
 
 import numpy as np
@@ -16,12 +16,14 @@ from .._game.cards import NO_CARD, Suit
 from .._game.coups import CARD_COLUMNS, COLUMNS, HANDS, OPENINGS, Coup, Coups, UnknownError
 from .._game.outcomes import BY_CELL
 from .._game.rules import MOST_PAYOUT, Rules
-from .._support.arguments import Number, exact_number, is_number, one_of, shown, text
-from .._support.arrays import Array, Floats, frozen
+from .._support.arguments import Number, exact_number, is_number, one_of, pair, shown, text
+from .._support.arrays import Array, Flags, Floats, frozen
 from .._support.public import public
-from .events import Condition, Event, Events, as_events
 
+Condition: TypeAlias = Callable[[Any], Any]
 Function: TypeAlias = Callable[[Any], Any]
+
+LOSING = "anything else"
 
 # These have too many coups to list. Their exact odds take a long sum, and a simulation calls them on dealt coups.
 UNLISTED = ("suited", "cards")
@@ -35,6 +37,64 @@ GRANTS = {
     "opening": OF_CARDS | {"player_pair", "banker_pair", "natural", *OPENINGS},
     "cards": frozenset(COLUMNS),
 }
+
+
+class Event(NamedTuple):
+    label: str
+    condition: Condition
+    odds: float
+
+
+def as_events(events: object) -> tuple[Event, ...]:
+    if not isinstance(events, Mapping):
+        raise TypeError(f"events must be a dict from each label to (condition, odds), not {shown(events)}")
+    if not events:
+        raise ValueError("events must have at least one event")
+    found = []
+    for label, entry in events.items():
+        name = f"event {shown(text('each label of events', label))}"
+        condition, odds = pair(name, entry, "a pair (condition, odds to 1)")
+        if not callable(condition):
+            raise TypeError(f"the condition of {name} must be a function of the coups' columns, not {shown(condition)}")
+        if abs(exact := exact_number(f"the odds of {name}", odds)) > MOST_PAYOUT:
+            raise ValueError(f"the odds of {name} must be within 10**12, not {shown(odds)}")
+        found.append(Event(label, condition, float(exact)))
+    return tuple(found)
+
+
+def holds(what: str, condition: Condition, coups: Any) -> Flags:
+    flags = np.asarray(condition(coups))
+    if flags.dtype != bool:
+        raise TypeError(f"{what} must be True or False for each coup, as a comparison is, not {flags.dtype}")
+    if flags.shape not in ((), (len(coups),)):
+        raise ValueError(f"{what} must be one flag a coup, in the shape ({len(coups)},), not the shape {flags.shape}")
+    return np.broadcast_to(flags, len(coups))
+
+
+@dataclass(frozen=True)
+class Events:
+    """The first event that holds is paid. If none does, the stake is lost."""
+
+    events: tuple[Event, ...] | Callable[[Rules], tuple[Event, ...]]  # the main bets go by the rules
+
+    def under(self, rules: Rules) -> tuple[Event, ...]:
+        return self.events(rules) if callable(self.events) else self.events
+
+    def __call__(self, coups: Any) -> Array:
+        events = self.under(coups.rules)
+        return self._first(events, [*(event.odds for event in events), -1], coups)
+
+    def number(self, coups: Any) -> Array:
+        """A payoff that pays each event its place in the list, and a loss the place after the last."""
+        events = self.under(coups.rules)
+        return self._first(events, list(range(len(events) + 1)), coups)
+
+    @staticmethod
+    def _first(events: tuple[Event, ...], values: list[float], coups: Any) -> Array:
+        found = np.full(len(coups), values[-1], np.float64)
+        for event, value in zip(events[::-1], values[-2::-1], strict=True):
+            np.putmask(found, holds(f"the condition of event {event.label!r}", event.condition, coups), value)
+        return found
 
 
 @public

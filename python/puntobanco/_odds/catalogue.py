@@ -12,8 +12,7 @@ from .._game.outcomes import Winner
 from .._game.rules import MOST_PAYOUT, Rules
 from .._support.arguments import Number, exact_number, is_number, items, one_of, shown
 from .._support.arrays import Array, Flags
-from .bet import Bet, Made
-from .events import Condition, Event, Events, as_events
+from .bet import Bet, Condition, Event, Events, Made, as_events
 
 BetLike: TypeAlias = Bet | str
 Pays: TypeAlias = Number | Sequence[Number] | None
@@ -113,14 +112,8 @@ def _bonus(hand: str, other: str, natural: float, *by_margin: float) -> _Lines:
     }
 
 
-def lucky6(two_cards: float, three_cards: float) -> _Lines:
-    """The banker wins with a two-card 6; a three-card 6."""
-    return _winning(Winner.BANKER, 6, 3, three_cards) | _winning(Winner.BANKER, 6, 2, two_cards)
-
-
-def lucky7(two_cards: float, three_cards: float) -> _Lines:
-    """The player wins with a two-card 7; a three-card 7."""
-    return _winning(Winner.PLAYER, 7, 3, three_cards) | _winning(Winner.PLAYER, 7, 2, two_cards)
+def _lucky(winner: Winner, total: int, two_cards: float, three_cards: float) -> _Lines:
+    return _winning(winner, total, 3, three_cards) | _winning(winner, total, 2, two_cards)
 
 
 def super_lucky7(four: float, five: float, six: float) -> _Lines:
@@ -219,11 +212,11 @@ _list("panda8", partial(_winning, Winner.PLAYER, 8, 3), 25, wins="The player win
 for _hand, _other in HANDS, HANDS[::-1]:
     _words = f"The {_hand} wins with a natural; or without one by 4, 5, 6, 7, 8, 9. A natural tie pushes."
     _list(f"{_hand}_bonus", partial(_bonus, _hand, _other), 1, 1, 2, 4, 6, 10, 30, wins=_words)
-_list("lucky6", lucky6, 12, 20)
+_list("lucky6", partial(_lucky, Winner.BANKER, 6), 12, 20, wins="The banker wins with a two-card 6; a three-card 6.")
 _list("small_tiger", partial(_winning, Winner.BANKER, 6, 2), 22, wins="The banker wins with a two-card 6.")
 _list("big_tiger", partial(_winning, Winner.BANKER, 6, 3), 50, wins="The banker wins with a three-card 6.")
 _list("tiger_tie", partial(tie_on, 6), 35, wins="A tie on 6.")
-_list("lucky7", lucky7, 6, 15)
+_list("lucky7", partial(_lucky, Winner.PLAYER, 7), 6, 15, wins="The player wins with a two-card 7; a three-card 7.")
 _list("small", small, 1.5)
 _list("big", big, 0.54)
 for _total, _odds in enumerate((150, 215, 225, 200, 120, 110, 45, 45, 80, 80)):

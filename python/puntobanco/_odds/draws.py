@@ -16,8 +16,7 @@ from .._game.rules import Rules
 from .._support.arguments import is_number, items, shown
 from .._support.arrays import Array, Flags, Ints, whole_numbers
 from .._support.display import counted
-from .bet import Bet, NotGrantedError, pays_all
-from .events import Condition, holds
+from .bet import Bet, Condition, NotGrantedError, holds, pays_all
 from .listing import every_coup
 
 GivenLike: TypeAlias = str | Iterable[CardsLike | int | None] | Condition | None
@@ -109,7 +108,7 @@ def card_set(name: str, cards: object) -> int:
     return found
 
 
-def whole_ranks(cards: int) -> bool:
+def _whole_ranks(cards: int) -> bool:
     return (cards & CLUBS) * 15 == cards
 
 
@@ -147,7 +146,7 @@ def as_given(given: object, shoe: Composition, rules: Rules) -> Given | None:
     dealt = [ANY_CARD if place is None else card_set("given", place) for place in places]
     if all(cards == ANY_CARD for cards in dealt):
         return None
-    if shoe.cards is None and not all(map(whole_ranks, dealt)):
+    if shoe.cards is None and not all(map(_whole_ranks, dealt)):
         raise ValueError(
             "given names a suit, and some of this shoe's are unknown. "
             "Leave it out, or name each card of the shoe with its suit, or give 52 counts."
@@ -184,7 +183,7 @@ class Draws:
 
     @property
     def names_suits(self) -> bool:
-        return not all(map(whole_ranks, self.places))
+        return not all(map(_whole_ranks, self.places))
 
     @property
     def condition(self) -> Flags | None:
@@ -209,8 +208,8 @@ class Draws:
         """The draws that give each cell."""
         if self.given is None:
             return _core.exact_ways(self.shoe.ranks)
-        named = [cards.bit_length() - 1 for cards in self.places if not whole_ranks(cards)]
-        if self.given.coups is None and all(cards.bit_count() == 1 or whole_ranks(cards) for cards in self.places):
+        named = [cards.bit_length() - 1 for cards in self.places if not _whole_ranks(cards)]
+        if self.given.coups is None and all(cards.bit_count() == 1 or _whole_ranks(cards) for cards in self.places):
             ways = _core.exact_ways(self.shoe.ranks, [_ranks_in(cards) for cards in self.places])
             if not named:
                 return ways

@@ -15,10 +15,9 @@ from .._running.run import local_workers, plan_run
 from .._support.arrays import Array, Floats, Ints, frozen, whole_numbers
 from .._support.display import Grid, Tabulated
 from .._support.public import public
-from .bet import events_of
+from .bet import LOSING, events_of
 from .catalogue import BetLike, as_bet
 from .draws import Composition, Draws, Given, GivenLike, as_given, composition, why_impossible
-from .events import LOSING
 from .payoff import Distribution, as_fraction, by_rank
 from .pricing import Pricer
 

@@ -17,7 +17,7 @@ from .._running.run import PathLike
 from .._support.arguments import file_path
 from .._support.display import Grid, counted, printable
 from .._support.extras import require
-from .._support.files import check_writable, replacing
+from .._support.files import check_writable, write_whole
 from .._support.public import public
 from .._version import __version__
 from .bet import Bet, parts_of
@@ -119,7 +119,7 @@ def par_of(bet: Bet, rules: Rules) -> Par:
     return Par(bet.name, Fraction(sum(abs(stake) for stake, _ in parts_of(bet)) or 1), off_the_top(rules).events(bet))
 
 
-def heading(rules: Rules) -> list[str]:
+def _heading(rules: Rules) -> list[str]:
     return [
         f"Par sheet by puntobanco {__version__}. {exact_under(rules)}",
         f"Combinations are ordered draws of six cards from a full shoe of {52 * rules.decks}.",
@@ -150,19 +150,17 @@ class ParSheet:
             OSError: If the file cannot be written.
         """
         check_can_write(path := file_path("path", path))
-        content = workbook(self.rules, self._pages)
-        with replacing(path) as file:
-            file.write(content)
+        write_whole(path, _workbook(self.rules, self._pages))
 
     def _grids(self) -> list[Grid]:
         return [grid for page in self._pages for grid in page.grids()]
 
     def __str__(self) -> str:
-        return "\n\n".join(["\n".join(heading(self.rules)), *map(Grid.text, self._grids()), BAND_NOTE])
+        return "\n\n".join(["\n".join(_heading(self.rules)), *map(Grid.text, self._grids()), BAND_NOTE])
 
     def _repr_html_(self) -> str:
         tables = "".join(map(Grid.html, self._grids()))
-        return f"<div><p>{'<br>'.join(map(escape, heading(self.rules)))}</p>{tables}<p>{BAND_NOTE}</p></div>"
+        return f"<div><p>{'<br>'.join(map(escape, _heading(self.rules)))}</p>{tables}<p>{BAND_NOTE}</p></div>"
 
     def __repr__(self) -> str:
         return f"<ParSheet: {counted(len(self._pages), 'bet')} under the rules {describe(self.rules)}>"
@@ -209,7 +207,7 @@ def _xlsxwriter() -> Any:
     return require("xlsxwriter", "excel", "a par sheet's workbook")
 
 
-def workbook(rules: Rules, pages: Sequence[Par]) -> bytes:
+def _workbook(rules: Rules, pages: Sequence[Par]) -> bytes:
     content = io.BytesIO()
     book = _xlsxwriter().Workbook(content, {"in_memory": True})
     book.set_properties({"title": "Par sheet", "comments": f"puntobanco {__version__}"})
@@ -256,7 +254,7 @@ class _Sheet:
         sheet.hide_gridlines(2)
         sheet.ignore_errors({"number_stored_as_text": "B1:B1048576"})
         self.row((title, "title"))
-        for line in heading(rules):
+        for line in _heading(rules):
             self.row((line, "note"))
         self.row()
 

@@ -40,7 +40,7 @@ class Pricer:
         if self._payoff is None or (self.may_read_suits and any(draws.given for draws in shoes)):
             return sweep(self._bet, self._rules, shoes)
         if self.may_read_suits:
-            check_suits_known(self._bet, shoes)
+            _check_suits_known(self._bet, shoes)
         return [self._payoff.of_draws(draws) for draws in shoes]
 
 
@@ -110,11 +110,11 @@ def sweep(bet: Bet, rules: Rules, shoes: Sequence[Draws]) -> list[Distribution]:
     while isinstance(found := _sweep(bet, rules, shoes, detail), _Detail):
         detail = found
         if detail.player or detail.banker:
-            check_suits_known(bet, shoes)
+            _check_suits_known(bet, shoes)
     return [Distribution(map(as_fraction, sorted(ways)), map(ways.__getitem__, sorted(ways))) for ways in found]
 
 
-def check_suits_known(bet: Bet, shoes: Sequence[Draws]) -> None:
+def _check_suits_known(bet: Bet, shoes: Sequence[Draws]) -> None:
     if any(draws.shoe.cards is None for draws in shoes):
         raise UnknownSuitsError(
             f"bet {bet.name!r} needs suits, and some of this shoe's are unknown. "

@@ -24,7 +24,7 @@ from .._running.run import ProgressLike, SeedLike, plan_run
 from .._support.arguments import Number, file_path, shown, whole_number
 from .._support.display import printable
 from .._support.extras import require
-from .._support.files import replacing
+from .._support.files import write_whole
 from .._support.money import as_limits, money
 from .._support.public import public
 from .._version import __version__
@@ -53,8 +53,7 @@ class Report:
     seed: int
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        with replacing(file_path("path", path)) as file:
-            file.write(self.html.encode())
+        write_whole(file_path("path", path), self.html.encode())
 
     def _repr_html_(self) -> str:
         return f'<iframe srcdoc="{escape(self.html)}" sandbox style="width:100%;height:50em;border:0"></iframe>'

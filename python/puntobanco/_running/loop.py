@@ -18,7 +18,7 @@ from .. import _core
 from .._engines.arguments import Shoes, Workers
 from .._support.arguments import file_path
 from .._support.documents import MOST_CHARACTERS, check_format, field, parse
-from .._support.files import replacing
+from .._support.files import write_whole
 from .progress import Meter
 from .run import PathLike, Run, local_workers
 from .study import S, ShoeRange, together
@@ -26,7 +26,7 @@ from .study import S, ShoeRange, together
 # Studies some shoes. The sum must not depend on how they are split, and it is pickled for an executor's workers.
 Job: TypeAlias = Callable[[Shoes, Workers], S]
 _MOST_IN_FLIGHT = 8192
-FORMAT, VERSION = "puntobanco-checkpoint", 1
+_FORMAT, _VERSION = "puntobanco-checkpoint", 1
 _EVERY = 0.8  # seconds; a little under a batch, so that each one is saved
 
 
@@ -212,14 +212,13 @@ class Checkpoint(Generic[S]):
         if (study := self._unsaved) is None:
             return
         start, saved = time.monotonic(), json.loads(study.to_json())
-        content = json.dumps({"format": FORMAT, "version": VERSION, "sha256": _checksum(saved), "result": saved})
+        content = json.dumps({"format": _FORMAT, "version": _VERSION, "sha256": _checksum(saved), "result": saved})
         if self._seen or not self._create(content.encode()):
             # If another run has written here, it must be of the same question and shoes.
             if self._signature() not in (self._seen, None) and self._load().shoes >= study.shoes:
                 self._unsaved = None
                 return
-            with replacing(self._path) as file:
-                file.write(content.encode())
+            write_whole(self._path, content.encode())
         self._seen, self._unsaved = self._signature(), None
         # A slow disk or a large study is saved less often, within reason, so that it stays near 1% of the time.
         self._due = time.monotonic() + min(max(_EVERY, 100 * (time.monotonic() - start)), 30)
@@ -228,8 +227,7 @@ class Checkpoint(Generic[S]):
         """Only if there is no such file, so that of two runs that start together, one finds the other's."""
         draft = self._path.with_name(f".{os.urandom(4).hex()}.partial")
         try:
-            with replacing(draft) as file:
-                file.write(content)
+            write_whole(draft, content)
             os.link(draft, self._path)
         except OSError:  # also where the file system has no links
             return False
@@ -245,7 +243,7 @@ class Checkpoint(Generic[S]):
         try:
             if not self._path.is_file() or self._path.stat().st_size > MOST_CHARACTERS:
                 raise ValueError("it is not an ordinary file of up to 2 GiB")
-            check_format(document := parse(self._path.read_bytes()), FORMAT, VERSION)
+            check_format(document := parse(self._path.read_bytes()), _FORMAT, _VERSION)
             if field(document, "sha256", str) != _checksum(saved := field(document, "result", dict)):
                 raise ValueError("it is damaged, since its checksum does not match")
             study = together(self._blank, self._blank._from_document(saved))

@@ -99,7 +99,7 @@ class PricedBet(NamedTuple):
         )
 
 
-def price(name: str, payoff: Payoff, tally: Ints) -> PricedBet:
+def _price(name: str, payoff: Payoff, tally: Ints) -> PricedBet:
     """An outcome bet, from a tally or from one for each group."""
     groups = (payoff.of_tally(row).ways for row in tally.reshape(-1, CELLS))
     return PricedBet(
@@ -145,7 +145,7 @@ class Result(Study):
         name, bets = bet if isinstance(bet, str) else as_bet(bet).name, self._totals[1]
         if not (found := [priced for priced in bets if priced.name == bet]):
             if (bet := as_bet(bet)).sees == "outcome":
-                return price(name, payoff_of(bet, self.rules), self._totals[0])
+                return _price(name, payoff_of(bet, self.rules), self._totals[0])
             payoff = fingerprint(bet, self.rules) if bets else ""
             if not (found := [priced for priced in bets if priced.payoff == payoff]):
                 raise ValueError(
@@ -366,7 +366,7 @@ def _simulate(plans: Sequence[_Plan], shoes: Shoes, workers: Workers) -> Result:
 
     def priced(plan: _Plan) -> PricedBet:
         if plan.by_outcome:
-            return price(plan.blank.name, plan.by_outcome, tally)
+            return _price(plan.blank.name, plan.by_outcome, tally)
         if plan.table:
             rows = np.atleast_2d(by_kind.pop(0)).tolist()
             return plan.blank._replace(groups=tuple(Sums.of(plan.payouts, row) for row in rows))

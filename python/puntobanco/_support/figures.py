@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from .extras import require
-from .files import replacing
+from .files import write_whole
 
 
 def new_figure(purpose: str, width: float, height: float, **options: Any) -> Any:
@@ -30,9 +30,7 @@ def picture_kind(path: Path) -> str:
 
 
 def save_figure(figure: Any, path: Path) -> None:
-    picture = rendered(figure, picture_kind(path))
-    with replacing(path) as file:
-        file.write(picture)
+    write_whole(path, rendered(figure, picture_kind(path)))
 
 
 def tidy(axes: Any, title: str, across: str, up: str) -> None:

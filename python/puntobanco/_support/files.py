@@ -38,6 +38,11 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             partial.unlink()
 
 
+def write_whole(path: Path, content: bytes) -> None:
+    with replacing(path) as file:
+        file.write(content)
+
+
 def _rename(partial: Path, target: Path) -> Path:
     """Windows refuses for as long as a virus scanner or an indexer has either file open."""
     for attempt in range(8):

@@ -83,7 +83,7 @@ class Layout:
                 raise ValueError(f"bets has two different bets called {bet.name!r}")
             bet.pays(deal(1, rules, seed=1))  # which refuses a faulty payoff before anyone stakes on it
             if bet.sees == "outcome":  # the others are checked as they are paid
-                collectable(bet, payoff_of(bet, rules).payouts[0])
+                _collectable(bet, payoff_of(bet, rules).payouts[0])
         if not self._offered:
             raise ValueError("bets must offer at least one bet")
 
@@ -126,7 +126,7 @@ class Layout:
         )
 
 
-def collectable(bet: Bet, payout: Fraction) -> Fraction:
+def _collectable(bet: Bet, payout: Fraction) -> Fraction:
     if payout < -1:
         raise ValueError(f"bet {bet.name!r} can lose more than its stake, which a table cannot collect")
     return payout
@@ -351,7 +351,7 @@ class Table:
         """Every payoff is asked first, so that one which fails leaves the money untouched."""
         try:
             odds = {
-                bet: collectable(bet, as_fraction(bet.pays(coup)))
+                bet: _collectable(bet, as_fraction(bet.pays(coup)))
                 for purse in self._purses.values()
                 for bet in purse.stakes
             }
