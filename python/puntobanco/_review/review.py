@@ -28,7 +28,7 @@ from .ledger import settle
 from .sums import Amounts, chance_of_at_least
 
 _MOST_NOTES, _MOST_POINTS = 20, 2000
-_SHOES_FOR_A_COUNT = 30  # as benchmarks/reviews.py measures
+_SHOES_FOR_A_COUNT = 10  # as benchmarks/reviews.py measures
 _TITLE = "A bettor's wagers"
 _OF_THE_BANDS = "The bands are for any one coup. An honest win may cross them somewhere along the way."
 _OF_THE_TESTS = (
