@@ -14,6 +14,7 @@ import puntobanco as pb
 from puntobanco import _core
 from puntobanco._engines.arguments import (
     Backtest,
+    Choice,
     Design,
     Member,
     Paid,
@@ -129,6 +130,7 @@ GIVEN = Shoes(RULES, 1, 0, 1, cards=np.arange(52, dtype=np.uint8)[None])
 RECORDED = Shoes(RULES, 1, 0, 2, recorded=Recorded(np.zeros(4, np.uint16), np.array([0, 2, 4])))
 TABLE = PayTable(True, 2, *np.zeros((2, 52**2), np.uint32), np.eye(2, dtype=np.uint32))
 TERMS = Terms(100, 200, 50, 50)
+RIFFLED = pb.Rules(decks=1, shuffle=pb.shuffles.Procedure([pb.shuffles.Riffle()]))
 HANDS = np.array([[0, 1, 255, 2, 3, 255]], np.uint8)
 POLYNOMIAL = _core.polynomial(10, HANDS, np.ones(1))
 
@@ -165,6 +167,15 @@ SOUND_CALLS = [
     ("expectations", POLYNOMIAL, np.ones((3, 13), np.int64), WORKERS),
     ("perfect_play", SHUFFLED, POLYNOMIAL, 1e6, WORKERS),
     ("streaks", RECORDED, WORKERS),
+    ("total_until_exit", np.array([0.5, 0.1, 0.4]), 1, np.ones((4, 2))),
+    ("rehearse", RIFFLED, 2, WORKERS),
+    (
+        "track",
+        Shoes(RIFFLED, 1, 0, 3),
+        np.array([[0, 0, 0, 1, 0, 999]], np.int32),
+        [Choice(np.ones(1600), 0, None)],
+        WORKERS,
+    ),
     ("trials", SHUFFLED, backtest_of("labouchere"), WORKERS),
     ("trials", RECORDED, backtest_of("oscars_grind"), WORKERS),
     ("trials", SHUFFLED, TEAM, WORKERS),

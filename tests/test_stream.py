@@ -50,7 +50,7 @@ def test_the_stored_stream(engine):
 
 def test_the_shoes_that_reject_a_word():
     def rejects(shoe):
-        words = _stream._words(1, shoe, 0, 0)
+        words = _stream.words_for(1, shoe, 0, 0)
         return any(next(words) * n * (n - 1) % 2**32 < 2**32 % (n * (n - 1)) for n in range(416, 0, -2))
 
     assert [shoe for shoe in range(1800) if rejects(shoe)] == [643, 1482, 1756]
@@ -67,7 +67,7 @@ def test_a_rejected_word_in_every_lane(engine):
 def test_a_rejected_word_for_the_cut_card(engine):
     rules, places = pb.Rules(decks=12, cut_card=(6, 612)), 607
     shoe = 17144480
-    assert next(_stream._words(1, shoe, 1, 0)) * places % 2**32 < 2**32 % places
+    assert next(_stream.words_for(1, shoe, 1, 0)) * places % 2**32 < 2**32 % places
     options = {"seed": 1, "first_shoe": shoe - 5}
     assert pb.simulate(9, rules, engine=engine, **options) == pb.simulate(9, rules, engine="reference", **options)
 

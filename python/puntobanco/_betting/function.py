@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from types import FunctionType
 from typing import Any
 
-import cloudpickle
+import cloudpickle  # type: ignore[import-untyped]
 
 from .layout import Layout
 from .snapshot import copied, digest

@@ -5,7 +5,7 @@ import keyword
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-import cloudpickle
+import cloudpickle  # type: ignore[import-untyped]
 import numpy as np
 
 from .._engines.arguments import Compiled, Money

@@ -12,6 +12,7 @@ from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import closing
 from pathlib import Path
+from traceback import walk_tb
 from typing import Generic, TypeAlias
 
 from .. import _core
@@ -114,7 +115,7 @@ def _here(job: Job[S], run: Run, splitter: Splitter, meter: Meter) -> Generator[
 
 
 def perform(stream_version: int, job: Job[S], shoes: Shoes, engine: str, threads: int, token: str) -> tuple[S, float]:
-    """One task, and its seconds. `token` tells runs apart: Dask takes equal calls for one, and would cancel both."""
+    """One task, and its seconds. `token` tells tasks apart: Dask takes equal calls for one, and would cancel both."""
     if stream_version != _core.STREAM_VERSION:
         raise RuntimeError(
             f"a worker deals stream version {_core.STREAM_VERSION} and this run needs version {stream_version}. "
@@ -129,20 +130,29 @@ def on_executor(
 ) -> Generator[S, None, None]:
     """Yields each batch's study once, the first one first. A task takes one thread unless told, since executors run
     one task a core. If one fails, those that have finished are yielded before its error is raised."""
-    token, load, begun = os.urandom(8).hex(), _Load(), False
+    load, begun = _Load(), False
     tasks: list[Future[tuple[S, float]]] = []  # not yet yielded, in the order of their shoes
-    running: set[Future[tuple[S, float]]] = set()
+    running: dict[Future[tuple[S, float]], Shoes] = {}
+
+    def submit(batch: Shoes) -> Future[tuple[S, float]]:
+        token = os.urandom(8).hex()
+        task = executor.submit(perform, _core.STREAM_VERSION, job, batch, run.engine, run.threads or 1, token)
+        running[task] = batch
+        return task
+
     try:
         while splitter.left or tasks:
             while splitter.left and len(running) < load.window and len(tasks) < 8 * load.window:
-                batch = splitter.take(sharers=2 * load.window)
-                tasks.append(
-                    executor.submit(perform, _core.STREAM_VERSION, job, batch, run.engine, run.threads or 1, token)
-                )
-                running.add(tasks[-1])
+                tasks.append(submit(splitter.take(sharers=2 * load.window)))
             # The timeout lets Ctrl-C in on Windows and keeps a bar alive; and `wait` misses a task that is cancelled.
             wait(running, timeout=0.1, return_when=FIRST_COMPLETED)
-            running -= (ended := {task for task in running if task.done()})
+            ended = set()
+            for task in [task for task in running if task.done()]:
+                if _was_mislaid(task):
+                    tasks[tasks.index(task)] = submit(running[task])
+                else:
+                    ended.add(task)
+                del running[task]
             failed = {task for task in ended if task.cancelled() or task.exception()}
             for study, seconds in (task.result() for task in ended - failed):
                 splitter.learn(study.shoes, seconds)
@@ -163,6 +173,13 @@ def on_executor(
     finally:
         for task in running:
             task.cancel()
+
+
+def _was_mislaid(task: Future[tuple[S, float]]) -> bool:
+    """If a worker is lost just as its result is fetched, Dask's executor tries to unpack that result as an error."""
+    if task.cancelled() or not isinstance(error := task.exception(), ValueError):
+        return False
+    return [frame.f_code.co_name for frame, _ in walk_tb(error.__traceback__)] == ["_cascade_future"]
 
 
 class _Load:
