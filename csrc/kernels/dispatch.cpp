@@ -15,7 +15,7 @@ std::span<const Engine* const> engines() {
     // Unlike bare CPUID, these also check that the operating system saves the wide registers.
     __builtin_cpu_init();
     if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw")) found[n++] = &kAvx512;
-    if (__builtin_cpu_supports("avx2")) found[n++] = &kAvx2;
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) found[n++] = &kAvx2;
     if (__builtin_cpu_supports("sse4.1")) found[n++] = &kSse4;
 #elif defined(PUNTOBANCO_NEON)
     found[n++] = &kNeon;

@@ -1,4 +1,4 @@
-// The lane kernel at 256 bits. Compiled with -mavx2.
+// The lane kernel at 256 bits. Compiled with -mavx2 -mfma.
 #include <immintrin.h>
 
 #include "kernels/lanes/prelude.hpp"
@@ -17,6 +17,10 @@ PB_INLINE U16 alternate(U16 even, U16 odd) { return U16(_mm256_blend_epi16(Raw(e
 PB_INLINE U8 in_order(U8 bytes) { return U8(_mm256_permute4x64_epi64(Raw(bytes), 0xD8)); }
 PB_INLINE F64 to_reals(const u16* numbers) {
   return F64(_mm256_cvtepi32_pd(_mm_cvtepu16_epi32(_mm_loadl_epi64(reinterpret_cast<const __m128i*>(numbers)))));
+}
+
+PB_INLINE void add_product(F32& sum, float coefficient, F32 value) {
+  sum = F32(_mm256_fmadd_ps(_mm256_set1_ps(coefficient), __m256(value), __m256(sum)));
 }
 
 #include "kernels/lanes/unmasked.inl"
