@@ -164,13 +164,21 @@ def test_a_bug_is_told_from_a_mistake(tmp_path, command):
     assert command("table", "--limits", 5, status=2).stderr.startswith("puntobanco: error: limits must be")
 
 
+# The worker is lost while it holds a task. If it held none, the run would rightly wait for another worker.
 CLUSTER = """
-import distributed
-local = {"processes": False, "protocol": "tcp", "host": "127.0.0.1", "dashboard_address": None}
+import asyncio, distributed
+
+async def lose_the_worker(scheduler):
+    [worker] = scheduler.workers.values()
+    while not worker.processing:
+        await asyncio.sleep(0.001)
+    await scheduler.remove_worker(worker.address, stimulus_id="test")
+
+local = {"processes": False, "protocol": "tcp", "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
 with distributed.LocalCluster(n_workers=1, scheduler_kwargs={"allowed_failures": 0}, **local) as cluster:
     print(cluster.scheduler_address, flush=True)
     input()
-    cluster.sync(cluster.scheduler.remove_worker, *cluster.scheduler.workers, stimulus_id="test")
+    cluster.sync(lose_the_worker, cluster.scheduler)
     input()
 """
 
