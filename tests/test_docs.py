@@ -1,12 +1,20 @@
-"""Every example in the docs and docstrings is run, and must print what is shown."""
+"""Every example in the docs, the docstrings and `--help` is run. `help()` must explain every public name."""
 
 import doctest
+import inspect
+import pydoc
 import re
 import shlex
+import sys
+from enum import Enum
+from functools import cached_property
 
 import pytest
+from typer.main import get_command
+from typer.testing import CliRunner
 
 import puntobanco as pb
+from puntobanco._cli.main import app
 from support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -41,13 +49,126 @@ def test_a_page(page, command, tmp_path, monkeypatch):
         assert (page.parent / link).exists()
 
 
-@pytest.mark.parametrize(
-    "module", [pb, pb.bets, pb.shuffles, pb.systems, pb.reference], ids=lambda module: module.__name__
-)
-def test_a_modules_docstring(module):
-    examples = doctest.DocTestParser().get_doctest(module.__doc__, {}, module.__name__, None, 0)
+def own_members(cls):
+    """Its public methods, properties and fields, with those that it inherits from within the package."""
+    bases = [base for base in cls.__mro__ if base.__module__.startswith("puntobanco")]
+    names = {name for base in bases for name in [*vars(base), *inspect.get_annotations(base)] if name[0] != "_"}
+    return {} if issubclass(cls, Enum) else {name: inspect.getattr_static(cls, name, None) for name in sorted(names)}
+
+
+def routine(member):
+    return inspect.isfunction(function := getattr(member, "__func__", member)) and function
+
+
+def is_property(member):
+    return isinstance(member, property | cached_property)
+
+
+MODULES = [pb, pb.bets, pb.shuffles, pb.systems, pb.reference]
+PUBLIC = {
+    f"{module.__name__}.{name}": member
+    for module in MODULES
+    for name in getattr(module, "__all__", vars(module))
+    if name[0] != "_" and callable(member := getattr(module, name))
+}
+CLASSES = {name: member for name, member in PUBLIC.items() if inspect.isclass(member)}
+# A method that several classes inherit is listed once.
+MEMBERS = {
+    routine(member) or member: f"{name}.{field}"
+    for name, cls in CLASSES.items()
+    for field, member in own_members(cls).items()
+    if routine(member) or is_property(member)
+}
+HELPED = {module.__name__: module for module in MODULES} | PUBLIC | {name: member for member, name in MEMBERS.items()}
+CONSTRUCTED = {pb.Rules, pb.Bet, pb.Table, pb.Estimate} | {
+    cls for name, cls in CLASSES.items() if name.split(".")[1] in ("systems", "shuffles")
+}
+
+
+def unmentioned(names, text):
+    """A name is mentioned in backquotes, or where a line of the arguments or attributes starts."""
+    listed = re.findall(r"^ +([\w, ]+):", text, re.MULTILINE)
+    return set(names) - set(re.findall(r"\w+", " ".join(listed))) - set(re.findall(r"`(\w+)`", text))
+
+
+@pytest.mark.parametrize("name", HELPED)
+def test_help_is_enough(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    member = HELPED[name]
+    if name.split(".")[1:2] in (["read"], ["audit"], ["Records"], ["Audit"], ["AuditTest"], ["Violation"]):
+        pytest.skip("its help is still to be written")
+    text = inspect.cleandoc(member.__doc__ or "")
+    words = text.partition(">>>")[0]
+    assert words, "it needs a docstring"
+
+    if inspect.isfunction(member) or member in CONSTRUCTED:
+        arguments = inspect.signature(member).parameters.keys() - {"self", "cls"}
+        assert not unmentioned(arguments, words)
+        if arguments and name in PUBLIC and ".reference." not in name and member is not pb.Estimate:  # they check none
+            assert "Raises:" in words
+            assert "Returns:" in words or inspect.isclass(member)
+    if inspect.isclass(member):
+        # `help` shows a descriptor's own docstring, and a named tuple's says only "Alias for field number 0".
+        described = {f for f, of in own_members(member).items() if hasattr(of, "__get__") and of.__doc__}
+        fields = member._fields if issubclass(member, tuple) else ()
+        assert not unmentioned({*fields, *own_members(member).keys() - described}, words)
+
+    if is_property(member) and ">>>" not in text:
+        owner, _, field = name.rpartition(".")
+        assert re.search(rf">>> .*\.{field}\b", CLASSES[owner].__doc__), "it needs an example, or one in its class's"
+        return
+    examples = doctest.DocTestParser().get_doctest(text, {"__name__": "__main__"}, name, None, 0)
     failed, tried = doctest.DocTestRunner().run(examples)
     assert failed == 0 < tried
+
+
+@pytest.mark.parametrize("name", CLASSES)
+def test_only_what_users_make_shows_a_constructor(name):
+    if (cls := CLASSES[name]) in CONSTRUCTED:
+        assert "Not for calling" not in pydoc.render_doc(cls)
+    elif not issubclass(cls, Enum | dict):
+        assert not inspect.signature(cls).parameters
+        shown = pydoc.render_doc(cls, renderer=pydoc.plaintext)
+        assert re.findall(r"__(?:init|new)__\((.*)", shown) in (["self)"], ["cls)"])
+
+
+def run_command(*arguments):
+    done = CliRunner().invoke(app, arguments, input="", prog_name="puntobanco", terminal_width=78)
+    assert done.exit_code == 0, done.output
+    return done.stdout
+
+
+COMMANDS = get_command(app).commands
+FILES = {
+    "shoes.csv": "Shoe,Winner\n1,Banker\n1,Player\n2,Tie\n2,Banker\n",
+    "coded.csv": "Shoe,Winner\n1,1\n1,2\n1,3\n",
+    "guest.csv": "Winner,Bet,Amount\nBanker,Player,100\nTie,Tie,25\n",
+    "house.py": "import puntobanco as pb\nrules = pb.Rules(shuffle=pb.shuffles.Procedure([pb.shuffles.Cut()]))\n",
+    "mine.py": "import puntobanco as pb\nchase = pb.systems.Martingale('follow')\n",
+}
+
+
+def test_every_command_stands_under_a_question():
+    listed = re.findall(r"^\S.*\?\n((?:  \S.*\n)+)", run_command("--help"), re.MULTILINE)
+    assert [line.split()[0] for line in "".join(listed).splitlines()] == list(COMMANDS)
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_a_commands_help_fits_and_its_examples_run(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", sys.path.copy())  # which a user's file is added to
+    for file, content in FILES.items():
+        (tmp_path / file).write_text(content)
+    shown = run_command(name, "--help")
+    assert max(map(len, shown.splitlines())) <= 80
+    assert "\nThe rules:\n  --rules" in shown
+    options = [option for parameter in COMMANDS[name].params for option in parameter.opts if option[0] == "-"]
+    assert all(option in shown for option in options)
+
+    examples = re.findall(rf"^  puntobanco ({name} .*)", shown, re.MULTILINE)
+    fewer = [word for option in ("--shoes", "--trials") if option in options for word in (option, "100")]
+    assert examples
+    assert all(run_command(*shlex.split(example), *fewer) for example in examples)
 
 
 def test_every_page_and_public_name_can_be_found():

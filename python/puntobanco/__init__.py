@@ -1,10 +1,16 @@
 """A fast, exact baccarat engine: Punto y Banca as Spanish casinos deal it.
 
+What does a bet cost?           exact, simulate, par_sheet; the catalogue `bets`, or your own Bet
+Can it be beaten?               count, perfect_play, known_cards, track, report
+How does a way of betting do?   backtest, risk, streaks; `systems`
+What happened at a real table?  read, audit, review, rebate
+Deal or play                    coup, deal, stream, roads, Table; Rules, `shuffles`, `reference`
+
+`help()` explains each name. Everything public is named here or in those four modules, and the rest is private.
+
 >>> import puntobanco as pb
 >>> pb.simulate(shoes=1000, seed=1).coups
 81849
-
-Everything public is named here, or in `bets`, `shuffles`, `systems` and `reference`. The rest is private.
 """
 
 import lazy_loader as _lazy_loader

@@ -10,12 +10,22 @@ _CYTHON_API_VERSION = 1
 
 
 def get_include() -> str:
-    """The directory that holds `puntobanco/shoe.hpp` and the other headers."""
+    """The directory that holds `puntobanco/shoe.hpp` and the other headers.
+
+    >>> import pathlib, puntobanco as pb
+    >>> pathlib.Path(pb.get_include(), "puntobanco", "shoe.hpp").exists()
+    True
+    """
     return str(installed("include", "puntobanco", "shoe.hpp").parents[1])
 
 
 def get_cmake_dir() -> str:
-    """The directory to give CMake as `puntobanco_DIR`, for `find_package(puntobanco)`."""
+    """The directory to give CMake as `puntobanco_DIR`, for `find_package(puntobanco)`.
+
+    >>> import pathlib, puntobanco as pb
+    >>> pathlib.Path(pb.get_cmake_dir(), "puntobancoConfig.cmake").exists()
+    True
+    """
     return str(installed("lib", "cmake", "puntobanco", "puntobancoConfig.cmake").parent)
 
 

@@ -17,5 +17,10 @@ def __getattr__(name: str) -> _catalogue.Maker:
 
 
 def names() -> list[str]:
-    """The name of every bet in the catalogue."""
+    """The name of every bet in the catalogue, as a list. Wherever a bet is taken, its name will do.
+
+    >>> import puntobanco as pb
+    >>> pb.bets.names()[:5]
+    ['player', 'banker', 'tie', 'player_pair', 'banker_pair']
+    """
     return list(_catalogue.MAKERS)

@@ -64,8 +64,19 @@ def backtest(
         limits: The table's (least, most). A stake above the most is cut to it.
         records: Recorded shoes, as `read` returns them, in place of simulated ones: a trial a shoe.
         first_shoe: The number of the first trial, for splitting a seed's trials between runs.
+        rules, seed, threads, engine, progress, executor: As for `simulate`.
 
-    The other arguments are those of `simulate`.
+    Returns:
+        `Trials`.
+
+    Raises:
+        TypeError, ValueError: For a wrong argument, or if a trial might never end: give `coups` or `target`.
+            Whatever the system raises is passed on, with its trial and coup.
+
+    >>> import puntobanco as pb
+    >>> trials = pb.backtest(pb.systems.Martingale(), 10**4, bankroll=63, target=64, seed=1)
+    >>> f"{trials.ruin:.1%}"
+    '1.7% ± 0.1%'
     """
     system, terms = as_system(system), checked_terms(bankroll, target, coups, limits, stop_loss, when_short)
     if records is not None:

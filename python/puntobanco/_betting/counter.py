@@ -22,7 +22,7 @@ class Counter(NativeSystem):
     """Bets by the true count: the running count over the decks that are unseen. It runs natively, with no Numba.
 
     Args:
-        on: The bet.
+        on: A `Bet` or its name.
         tags: Whole numbers: 10 of them, ace to ten, or 13, ace to king; or what `best_tags` returns.
         ramp: From each true count up, the stake. Below the lowest it bets nothing; `-math.inf` makes it always bet.
 
@@ -31,7 +31,7 @@ class Counter(NativeSystem):
 
     >>> import puntobanco as pb
     >>> counter = pb.systems.Counter("dragon7", [0, 0, 0, -1, -1, -1, -1, 2, 2, 0], ramp={4: 25, 7: 100})
-    >>> sorted(set(counter.replay(pb.deal(1, seed=3), bankroll=10_000).stakes.tolist()))
+    >>> sorted(set(counter.replay(pb.deal(1, seed=1), bankroll=10_000).stakes.tolist()))
     [0.0, 25.0, 100.0]
     """
 

@@ -36,20 +36,56 @@ class _Progression(BuiltSystem):
 
 
 class Flat(_Progression):
-    """One unit every time."""
+    """One unit every time.
+
+    Args:
+        on: A `Bet` or its name; or "follow" or "oppose", for the last winner. A push leaves the stake as it was.
+        unit: What one unit is in money.
+
+    Raises:
+        TypeError, ValueError: For a wrong argument.
+
+    >>> import puntobanco as pb
+    >>> pb.systems.Flat("banker", unit=5).replay("BPB", bankroll=100).bankroll.tolist()
+    [104.75, 99.75, 104.5]
+    """
 
     _NAME = "paroli"  # of one rung
 
 
 class Martingale(_Progression):
-    """Doubles after a loss, and goes back to one unit after a win."""
+    """Doubles after a loss, and goes back to one unit after a win.
+
+    Args:
+        on: A `Bet` or its name; or "follow" or "oppose", for the last winner. A push leaves the stake as it was.
+        unit: What one unit is in money.
+
+    Raises:
+        TypeError, ValueError: For a wrong argument.
+
+    >>> import puntobanco as pb
+    >>> pb.systems.Martingale().replay("BBBPP", bankroll=100).stakes.tolist()
+    [1.0, 2.0, 4.0, 8.0, 1.0]
+    """
 
     _NAME = "martingale"
 
 
 @dataclass(frozen=True)
 class Paroli(_Progression):
-    """Doubles after a win. Goes back to one unit after a loss, or after `wins` wins in a row."""
+    """Doubles after a win. Goes back to one unit after a loss, or after `wins` of them in a row: from 1 to 30.
+
+    Args:
+        on: A `Bet` or its name; or "follow" or "oppose", for the last winner. A push leaves the stake as it was.
+        unit: What one unit is in money.
+
+    Raises:
+        TypeError, ValueError: For a wrong argument.
+
+    >>> import puntobanco as pb
+    >>> pb.systems.Paroli(wins=3).replay("PPPP", bankroll=100).stakes.tolist()
+    [1.0, 2.0, 4.0, 1.0]
+    """
 
     _NAME = "paroli"
     wins: int = 3
@@ -59,7 +95,19 @@ class Paroli(_Progression):
 
 
 class OneThreeTwoSix(_Progression):
-    """Stakes 1, 3, 2 and 6 units on successive wins. Starts again after a loss or the fourth win."""
+    """Stakes 1, 3, 2 and 6 units for as long as it wins. Starts again after a loss or the fourth win.
+
+    Args:
+        on: A `Bet` or its name; or "follow" or "oppose", for the last winner. A push leaves the stake as it was.
+        unit: What one unit is in money.
+
+    Raises:
+        TypeError, ValueError: For a wrong argument.
+
+    >>> import puntobanco as pb
+    >>> pb.systems.OneThreeTwoSix().replay("PPPPP", bankroll=100).stakes.tolist()
+    [1.0, 3.0, 2.0, 6.0, 1.0]
+    """
 
     _NAME = "one_three_two_six"
 
@@ -68,22 +116,57 @@ class OneThreeTwoSix(_Progression):
 
 
 class DAlembert(_Progression):
-    """One unit more after a loss and one less after a win, but never less than one."""
+    """One unit more after a loss and one less after a win, but never less than one.
+
+    Args:
+        on: A `Bet` or its name; or "follow" or "oppose", for the last winner. A push leaves the stake as it was.
+        unit: What one unit is in money.
+
+    Raises:
+        TypeError, ValueError: For a wrong argument.
+
+    >>> import puntobanco as pb
+    >>> pb.systems.DAlembert().replay("BBPP", bankroll=100).stakes.tolist()
+    [1.0, 2.0, 3.0, 2.0]
+    """
 
     _NAME = "dalembert"
 
 
 class Fibonacci(_Progression):
-    """Along 1, 1, 2, 3, 5, 8 …: one step on after a loss, and two back after a win."""
+    """Along 1, 1, 2, 3, 5, 8 …: one step on after a loss, and two back after a win.
+
+    Args:
+        on: A `Bet` or its name; or "follow" or "oppose", for the last winner. A push leaves the stake as it was.
+        unit: What one unit is in money.
+
+    Raises:
+        TypeError, ValueError: For a wrong argument.
+
+    >>> import puntobanco as pb
+    >>> pb.systems.Fibonacci().replay("BBBBPP", bankroll=100).stakes.tolist()
+    [1.0, 1.0, 2.0, 3.0, 5.0, 2.0]
+    """
 
     _NAME = "fibonacci"
 
 
 @dataclass(frozen=True)
 class Labouchere(_Progression):
-    """Stakes the two ends of a line of units. A win crosses them off and a loss appends the stake.
+    """Stakes the two ends of `line`, which is whole numbers of units. A win crosses them off; a loss appends the stake.
 
     When the line is used up it starts again. It may hold a million stakes, besides any number at the table's most.
+
+    Args:
+        on: A `Bet` or its name; or "follow" or "oppose", for the last winner. A push leaves the stake as it was.
+        unit: What one unit is in money.
+
+    Raises:
+        TypeError, ValueError: For a wrong argument.
+
+    >>> import puntobanco as pb
+    >>> pb.systems.Labouchere(line=(1, 2, 3)).replay("BPPP", bankroll=100).stakes.tolist()
+    [4.0, 5.0, 5.0, 4.0]
     """
 
     _NAME = "labouchere"
@@ -98,16 +181,38 @@ class Labouchere(_Progression):
 
 
 class OscarsGrind(_Progression):
-    """Plays series for a unit of profit. One unit more after a win, but no more than would end the series at evens."""
+    """Plays series for a unit of profit. One unit more after a win, but no more than would end the series at evens.
+
+    Args:
+        on: A `Bet` or its name; or "follow" or "oppose", for the last winner. A push leaves the stake as it was.
+        unit: What one unit is in money.
+
+    Raises:
+        TypeError, ValueError: For a wrong argument.
+
+    >>> import puntobanco as pb
+    >>> pb.systems.OscarsGrind().replay("BBBPPP", bankroll=100).stakes.tolist()
+    [1.0, 1.0, 1.0, 1.0, 2.0, 1.0]
+    """
 
     _NAME = "oscars_grind"
 
 
 @dataclass(frozen=True)
 class State:
-    """A state of a `Machine`: its bet and stake, and the states that follow a win and a loss.
+    """A state of a `Machine`.
 
-    A stake of 0 bets nothing, and moves on as the bet would have gone.
+    Args:
+        on: A `Bet` or its name; or "follow" or "oppose", for the last winner.
+        stake: 0 bets nothing, and moves on as the bet would have gone.
+        win, lose: The names of the states that follow. A push stays in this one.
+
+    Raises:
+        TypeError, ValueError: If `on` is no bet, or the stake is negative.
+
+    >>> import puntobanco as pb
+    >>> pb.systems.State("banker", 1, win="two", lose="one").win
+    'two'
     """
 
     on: BetLike
@@ -124,7 +229,19 @@ class State:
 
 @dataclass(frozen=True, eq=False)
 class Machine(BuiltSystem):
-    """A system as a table of named states, which runs natively. It starts in the first."""
+    """A system as a table of named states, which runs natively.
+
+    Args:
+        states: A dict from each name to its `State`, with up to 10,000 entries. It starts in the first.
+
+    Raises:
+        TypeError, ValueError: If it is not such a dict, or a state leads to a name that it lacks.
+
+    >>> from puntobanco.systems import Machine, State
+    >>> machine = Machine({"one": State("banker", 1, "two", "one"), "two": State("banker", 3, "one", "one")})
+    >>> machine.replay("BBBP", bankroll=10).stakes.tolist()
+    [1.0, 3.0, 1.0, 3.0]
+    """
 
     states: Mapping[str, State]
 

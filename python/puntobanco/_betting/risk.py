@@ -23,7 +23,7 @@ from .._support.display import Grid
 from .._support.documents import field, fraction, real
 from .._support.estimate import Estimate, percent, ratio, scatter_of
 from .._support.money import money, plain
-from .._support.public import public
+from .._support.public import returned
 from .design import checked_terms
 from .lineup import Prepared
 from .playing import located, run_natively, variance_of
@@ -50,11 +50,21 @@ class _Moments(NamedTuple):
     variance_errors: Array
 
 
-@public
+@returned
 class Risk(Study):
     """A system's win and risk, with no end to its money. `risk` makes it. Amounts are in the unit of its stakes.
 
-    It adds, compares and saves as a `Result` does.
+    Its figures are `Estimate`s. It prints, adds, compares and saves as a `Result` does.
+
+    >>> import puntobanco as pb
+    >>> counter = pb.systems.Counter("dragon7", [0, 0, 0, -1, -1, -1, -1, 2, 2, 0], ramp={4: 100})
+    >>> risk = pb.risk(counter, 2000, "las_vegas", seed=1)
+    >>> f"{risk.win_per_shoe:.0f} a shoe, {risk.win_per_100:.0f} per 100, {risk.win_per_hour:.0f} an hour"
+    '59 ± 2 a shoe, 73 ± 3 per 100, 53 ± 2 an hour'
+    >>> f"bets on {risk.frequency:.1%} of coups, at {risk.advantage:.1%}"
+    'bets on 9.1% ± 0.3% of coups, at 8.0% ± 0.2%'
+    >>> f"SD {risk.sd_per_100:.0f}, N0 {risk.n0:.0f}, SCORE {risk.score:.0f}"
+    'SD 2126 ± 88, N0 84810 ± 9835, SCORE 12 ± 1'
     """
 
     _FORMAT = "puntobanco-risk"
@@ -82,6 +92,7 @@ class Risk(Study):
 
     @property
     def win_per_shoe(self) -> Estimate:
+        """The expected win on one shoe."""
         return self._ratio("expected", "shoes")
 
     @property
@@ -91,6 +102,7 @@ class Risk(Study):
 
     @property
     def win_per_hour(self) -> Estimate:
+        """At the run's `coups_per_hour`."""
         return self._ratio("expected", "coups", Fraction(self._question["coups_per_hour"]))
 
     @property
@@ -146,14 +158,32 @@ class Risk(Study):
         return self._if_it_loses(0.0) or self._derived(lambda win, variance: 10**6 * win**2 / variance, 2, -1)
 
     def ruin(self, bankroll: Number) -> float:
-        """The chance of ever losing this much, at these stakes: exp(-2 × bankroll × win / variance), or else 1."""
+        """The chance of ever losing `bankroll` at these stakes: exp(-2 × bankroll × win / variance), or 1 if it loses.
+
+        Raises:
+            TypeError, ValueError: If the bankroll is not an amount above 0.
+
+        >>> import puntobanco as pb
+        >>> counter = pb.systems.Counter("dragon7", [0, 0, 0, -1, -1, -1, -1, 2, 2, 0], ramp={4: 100})
+        >>> round(pb.risk(counter, 2000, "las_vegas", seed=1).ruin(50_000), 1)
+        0.2
+        """
         amount, (win, variance, *_) = money("bankroll", bankroll), self._moments
         if win <= 0:
             return float(self._sum("bet_on").any())
         return math.exp(-2 * amount * win / variance) if variance else 0.0
 
     def bankroll(self, ruin: float = 0.05) -> float:
-        """The bankroll that has this chance of ruin. Infinite if the system loses."""
+        """The bankroll whose chance of ever being lost is `ruin`. Infinite if the system loses.
+
+        Raises:
+            TypeError, ValueError: If that is not a number between 0 and 1.
+
+        >>> import puntobanco as pb
+        >>> counter = pb.systems.Counter("dragon7", [0, 0, 0, -1, -1, -1, -1, 2, 2, 0], ramp={4: 100})
+        >>> round(pb.risk(counter, 2000, "las_vegas", seed=1).bankroll(ruin=0.05), -4)
+        90000.0
+        """
         if not 0 < (chance := exact_number("ruin", ruin)) < 1:
             raise ValueError(f"ruin must be a chance between 0 and 1, as 0.05 is, not {shown(ruin)}")
         win, variance, *_ = self._moments
@@ -260,8 +290,10 @@ def risk(
         system: One of `systems`, your own, or a sum of them.
         coups_per_hour: The table's pace.
         limits: The table's (least, most). A stake above the most is cut to it.
+        shoes, rules, seed, first_shoe, threads, engine, progress, executor, checkpoint: As for `simulate`.
 
-    The other arguments are those of `simulate`.
+    Returns:
+        A `Risk`.
 
     Raises:
         TypeError, ValueError: For a wrong argument. Whatever the system raises is passed on, with its shoe and coup.

@@ -55,6 +55,9 @@ def strategy(
         chip: Stakes are rounded down to whole chips.
         compiled: Whether to compile it with Numba, the extra `jit`. Uncompiled, it gives the same trials, slowly.
 
+    Returns:
+        The decorator.
+
     Raises:
         TypeError, ValueError: For arguments that are not as above. A function that cannot be compiled raises
             TypeError, with its line, when it is first run.

@@ -13,16 +13,21 @@ from .._running.study import Provenance, Study, check_summaries
 from .._support.arrays import Ints, frozen
 from .._support.display import Grid
 from .._support.documents import counts
-from .._support.public import public
+from .._support.public import returned
 
 _ROWS = ("player", "banker", "longest")
 
 
-@public
+@returned
 class Streaks(Study):
-    """Runs of one winner. Ties are skipped, and a shoe's end ends a run. Each array is indexed by length.
+    """Runs of one winner. `streaks` makes it. Each array is indexed by length.
 
-    It adds, compares and saves as a `Result` does.
+    It prints, adds, compares and saves as a `Result` does.
+
+    >>> import puntobanco as pb
+    >>> found = pb.streaks(1000, seed=1)
+    >>> found.player[1:4].tolist(), found.banker[1:4].tolist(), int(found.longest[10:].sum())
+    ([9717, 4679, 2300], [9396, 4752, 2400], 60)
     """
 
     _FORMAT = "puntobanco-streak-study"
@@ -86,7 +91,21 @@ def streaks(
     executor: Executor | None = None,
     checkpoint: PathLike | None = None,
 ) -> Streaks:
-    """Counts runs of one winner, by length. The arguments are those of `simulate`."""
+    """Counts runs of one winner, by length. Ties are skipped, and a shoe's end ends a run.
+
+    Args:
+        shoes, rules, seed, first_shoe, threads, engine, progress, executor, checkpoint: As for `simulate`.
+
+    Returns:
+        `Streaks`.
+
+    Raises:
+        TypeError, ValueError: For a wrong argument.
+
+    >>> import puntobanco as pb
+    >>> pb.streaks(1000, seed=1).banker[1:6].tolist()
+    [9396, 4752, 2400, 1163, 573]
+    """
     return run_job(_streaks, plan_run(shoes, rules, seed, first_shoe, threads, engine, progress, executor), checkpoint)
 
 

@@ -29,21 +29,51 @@ from .trials import Replay
 
 
 class System(ABC):
-    """A betting system. Systems add with `+`, and then play together on one bankroll.
+    """A betting system, for `backtest` and `risk`. Systems add with `+`, and then play together on one bankroll.
 
     A subclass with a method `bet` is a system in Python. Each trial gets a fresh deep copy, so it may keep any state.
     A `strategy` is far faster, and sees more.
+
+    >>> import puntobanco as pb
+    >>> class AfterTie(pb.systems.System):
+    ...     def bet(self, history, bankroll):
+    ...         return ("tie", 1) if history.endswith("T") else None
+    >>> AfterTie().replay("BTTP", bankroll=10).bankroll.tolist()
+    [10.0, 10.0, 18.0, 17.0]
     """
 
     @abstractmethod
     def bet(self, history: str, bankroll: float) -> tuple[BetLike, Number] | None:
-        """What to bet on and how much, or None to sit the coup out.
+        """Write this in a subclass. It returns what to bet on and how much, or None to sit the coup out.
 
-        `history` is this shoe's results so far, so it never shows a shoe's last one: `after_coup` is told them all.
+        Args:
+            history: This shoe's results so far, such as "BPT". It never shows a shoe's last one: `after_coup` does.
+            bankroll: What is left.
+
+        >>> import puntobanco as pb
+        >>> class Tenth(pb.systems.System):
+        ...     def bet(self, history, bankroll):
+        ...         return "player", bankroll / 10
+        >>> Tenth().replay("PB", bankroll=100).stakes.tolist()
+        [10.0, 11.0]
         """
 
     def after_coup(self, result: str, stake: float, won: float) -> None:  # noqa: B027
-        """Is told of every coup: "P", "B" or "T", the stake that the table took or 0, and the net win."""
+        """Write this in a subclass, to be told of every coup.
+
+        Args:
+            result: "P", "B" or "T".
+            stake: What the table took, or 0.
+            won: The net win.
+
+        >>> import puntobanco as pb
+        >>> class Loud(pb.systems.Flat):
+        ...     def after_coup(self, result, stake, won):
+        ...         print(result, stake, won)
+        >>> _ = Loud().replay("PB", bankroll=10)
+        P 1.0 1.0
+        B 1.0 -1.0
+        """
 
     def replay(
         self,
@@ -54,7 +84,22 @@ class System(ABC):
         limits: tuple[Number, Number] | None = None,
         rules: RulesLike = None,
     ) -> Replay:
-        """Plays one shoe, given as "BPT…" or as coups, and returns each coup's stake and the bankroll after it."""
+        """Plays one shoe, and returns a `Replay`: each coup's stake, and the bankroll after it.
+
+        Args:
+            results: Text such as "BPT", or one shoe's `Coups`, which a side bet or a count needs.
+            bankroll: At the start.
+            target: It stops when the bankroll reaches this.
+            limits: The table's (least, most). A stake above the most is cut to it.
+            rules: Those that pay the bets. By default the coups' own, or else Spain's.
+
+        Raises:
+            TypeError, ValueError: For a wrong argument, or letters where the system needs cards.
+
+        >>> import puntobanco as pb
+        >>> pb.systems.Martingale().replay("BBP", bankroll=10).bankroll.tolist()
+        [9.0, 7.0, 11.0]
+        """
         stepper = start(self, checked_terms(bankroll, target, None, limits))
         coups = results if isinstance(results, Coups) else None
         prices = Prices(as_rules(coups.rules if rules is None and coups is not None else rules))
@@ -92,6 +137,13 @@ class NativeSystem(System):
         """Itself at the start of a trial that Python steps through."""
 
     def bet(self, history: str, bankroll: float) -> tuple[BetLike, Number] | None:
+        """Raises TypeError, since this system goes by more than a `history` and a `bankroll`. Use `replay`.
+
+        >>> import puntobanco as pb
+        >>> pb.systems.Counter("dragon7", [0, 0, 0, -1, -1, -1, -1, 2, 2, 0], {4: 25}).bet("BP", 100)
+        Traceback (most recent call last):
+        TypeError: Counter on dragon7 needs more than a history to say what it bets. Use its replay.
+        """
         raise TypeError(f"{name_of(self)} needs more than a history to say what it bets. Use its replay.")
 
 
@@ -106,10 +158,17 @@ class BuiltSystem(NativeSystem):
         return Player(self._built())
 
     def bet(self, history: str, bankroll: float) -> tuple[BetLike, Number] | None:
-        """The next bet, had it made each of its own so far.
+        """The next (bet, stake), or None, had it made each of its own so far. It does not go by the `bankroll`.
 
         Given the `history` of a trial by a system that is or holds it, it follows that trial from shoe to shoe,
         under its rules and the table's most. Otherwise it begins with `history`, under Spain's rules and no limits.
+
+        Raises:
+            ValueError: If the history has a letter but B, P and T.
+
+        >>> import puntobanco as pb
+        >>> pb.systems.Martingale().bet("BB", 100)
+        ('player', 4)
         """
         on, stake = advice(self, self._built(), as_results("history", history), isinstance(history, _History))
         if not (on and stake):

@@ -18,7 +18,7 @@ from .._support.display import Grid, printable
 from .._support.documents import columns, field, real
 from .._support.estimate import Estimate, percent, ratio
 from .._support.figures import new_figure, tidy
-from .._support.public import public
+from .._support.public import returned
 
 # `gain` is the profit, worked out in exact money. `risk` is the root of the summed variances of a trial's bets.
 COLUMNS = dict.fromkeys(("final", "gain", "staked", "drawdown"), "float64") | {
@@ -30,14 +30,21 @@ _CHUNK = 2**16
 _WELL_MET = 0.8  # of the variance that the stakes imply
 
 
-@public
+@returned
 @dataclass(frozen=True, eq=False)
 class Replay:
-    """One shoe, played. The arrays have an entry for each coup until the trial ended.
+    """One shoe, played. A system's `replay` makes it. The arrays have an entry for each coup until the trial ended.
 
     Attributes:
         stakes: All of the coup's together; 0 where it was sat out.
         bankroll: After the coup.
+        ruined: Whether it ended unable to cover the next stakes.
+        reached_target: Whether it ended at its target.
+
+    >>> import puntobanco as pb
+    >>> replay = pb.systems.Martingale().replay("BBBP", bankroll=5)
+    >>> replay.stakes.tolist(), replay.bankroll.tolist(), replay.ruined
+    ([1.0, 2.0], [4.0, 2.0], True)
     """
 
     stakes: Floats
@@ -46,11 +53,22 @@ class Replay:
     reached_target: bool
 
 
-@public
+@returned
 class Trials(Study):
-    """The trials of a backtest. The arrays have an entry a trial, in the order of `ranges`, which count trials.
+    """The trials of a `backtest`. The arrays have an entry a trial, in the order of `ranges`, which count trials.
 
-    It adds, compares and saves as a `Result` does.
+    It prints, adds, compares and saves as a `Result` does.
+
+    >>> import puntobanco as pb
+    >>> trials = pb.backtest(pb.systems.Martingale(), 1000, bankroll=63, target=100, seed=1)
+    >>> len(trials), trials.bankroll, trials.target, trials.seed, trials.endings
+    (1000, 63.0, 100.0, 1, {'coups': 0, 'target': 544, 'stop_loss': 0, 'short': 439, 'broke': 17})
+    >>> [float(column[0]) for column in (trials.final, trials.staked, trials.drawdown, trials.length)]
+    [12.0, 90.0, 63.0, 24.0]
+    >>> f"ruin {trials.ruin:.0%}, target {trials.reached_target:.0%}"
+    'ruin 46% ± 2%, target 54% ± 2%'
+    >>> f"profit {trials.profit:.1f}, loss per unit {trials.loss_per_unit_staked:.1%}"
+    'profit -1.2 ± 1.3, loss per unit 0.6% ± 0.7%'
     """
 
     _FORMAT = "puntobanco-trials"
@@ -125,6 +143,7 @@ class Trials(Study):
 
     @property
     def reached_target(self) -> Estimate:
+        """The share of trials that did. It is 0 if there was no target."""
         return Estimate(0.0, 0.0) if self.target is None else self._share(TARGET)
 
     @property
@@ -263,9 +282,18 @@ class Trials(Study):
         return Grid(caption, ["", "Least", "5%", "Median", "95%", "Most"], rows)
 
     def plot(self, *others: "Trials") -> Any:
-        """Histograms of the final bankroll and the drawdown, as a matplotlib Figure. It needs the `plot` extra.
+        """Histograms of the final bankroll and the drawdown, as a matplotlib Figure.
 
-        Any `others` are compared in the same picture, each named after its system.
+        Args:
+            others: More `Trials` to compare in the same picture, each named after its system.
+
+        Raises:
+            TypeError: If one is not `Trials`.
+            ImportError: Without the `plot` extra.
+
+        >>> import puntobanco as pb
+        >>> flat = pb.backtest(pb.systems.Flat(), 1000, bankroll=100, coups=80)
+        >>> figure = flat.plot(pb.backtest(pb.systems.Paroli(), 1000, bankroll=100, coups=80))
         """
         if not all(isinstance(other, Trials) for other in others):
             raise TypeError(f"plot compares Trials, as in trials.plot(other, another), not {shown(others)}")

@@ -22,7 +22,7 @@ from .._support.arguments import Number, exact_number, shown, whole_number
 from .._support.arrays import Floats
 from .._support.display import Grid, Tabulated, counted
 from .._support.money import money
-from .._support.public import public
+from .._support.public import returned
 
 _MOST_PAYOUTS = 1000
 _MOST_STEPS = 10**18
@@ -31,7 +31,7 @@ _MOST_WORK = 10**9  # multiplications, in one solve or in all the least coups
 _WORTH = 1e-11  # of a step. A smaller premium is rounding error
 
 
-@public
+@returned
 @dataclass(frozen=True, repr=False)
 class Rebate(Tabulated):
     """The best play against a loss rebate. `rebate` makes it. If the offer is not worth one coup, all four are 0.
@@ -41,6 +41,11 @@ class Rebate(Tabulated):
         quit_up: The bettor leaves when ahead by this much or more.
         quit_down: Or when behind by this much or more. It is positive, as a backtest's `stop_loss` is.
         coups: How many coups the visit is expected to last, pushes counted.
+
+    >>> import puntobanco as pb
+    >>> offer = pb.rebate("banker", 0.2, stake=1000)
+    >>> round(offer.win), offer.quit_up, offer.quit_down, round(offer.coups)
+    (225, 3950.0, 4250.0, 24)
     """
 
     win: float
@@ -78,6 +83,7 @@ def rebate(
         threshold: A smaller loss than this gets no refund.
         least_coups: Nor does a shorter visit. The bettor may still leave sooner, and does if that is worth more. The
             quit points are those that hold once these coups have been played.
+        rules: A `Rules`, a preset's name, or None for Spain's.
 
     Returns:
         A `Rebate`, with `win`, `quit_up`, `quit_down` and `coups`.

@@ -186,7 +186,7 @@ def par_sheet(
     if out:
         sheet.save(out)
     if as_json:
-        print_json("par-sheet", {"rules": sheet.rules, "bets": [_fields(page) for page in sheet._pages]})
+        print_json("par-sheet", {"rules": sheet._rules, "bets": [_fields(page) for page in sheet._pages]})
     else:
         print(f"Wrote {str(out)!r}." if out else sheet)
 
@@ -229,7 +229,7 @@ def known_cards(
     figures = {"edge": known.edge, "frequency": known.frequency}
     print_json(
         "known-cards",
-        {"rules": known.rules, "cards": known.cards, "bets": [each.name for each in offered]}
+        {"rules": known._rules, "cards": known._cards, "bets": [each.name for each in offered]}
         | {name: float(value) for name, value in figures.items()}
         | {f"{name}_fraction": str(value) for name, value in figures.items()}
         | {"table": known.table},

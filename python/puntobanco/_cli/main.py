@@ -19,6 +19,7 @@ import typer
 from .._support.display import printable
 from .._version import __version__
 from . import analyses, betting, files, sitting, watching
+from .help import Command, Commands
 from .options import users_line, with_groups
 
 _SLIPS = (TypeError, ValueError, LookupError, AttributeError, NameError, AssertionError, ZeroDivisionError)
@@ -44,28 +45,50 @@ def _guarded(command: Callable[..., Any]) -> Callable[..., Any]:
     return guarded
 
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for _command in (
-    analyses.simulate,
-    analyses.odds,
-    analyses.par_sheet,
-    analyses.known_cards,
-    analyses.count,
-    analyses.perfect_play,
-    betting.report,
-    betting.rebate,
-    betting.track,
-    betting.backtest,
-    betting.risk,
-    betting.streaks,
-    sitting.table,
-    watching.watch,
-    files.roads,
-    files.deal,
-    files.audit,
-    files.review,
-):
-    app.command()(_guarded(with_groups(_command)))
+# Each question's commands, and each command's examples.
+_QUESTIONS: dict[str, dict[Callable[..., Any], list[str]]] = {
+    "What does a bet cost?": {
+        analyses.odds: ["dragon7 --decks 6", 'lucky6:12,23 --removed "5 5 K"'],
+        analyses.simulate: ["--shoes 1e7 --seed 1", "--rules macau --bet dragon7 --json"],
+        analyses.par_sheet: ["dragon7 lucky6:12,23 --out par.xlsx"],
+    },
+    "Can the game be beaten?": {
+        analyses.count: ["dragon7 --rules las_vegas", "dragon7 --tags 0,0,0,-1,-1,-1,-1,2,2,0 --trigger 4"],
+        analyses.perfect_play: ["dragon7 --cut-card 26 --shoes 1e4"],
+        analyses.known_cards: ['--cards 1 --group "6 7 8 9"'],
+        betting.track: ["house.py:rules --shoes 1000"],
+        betting.rebate: ["banker --rate 0.2 --stake 1000"],
+        betting.report: ["dragon7 panda8 --limits 25-100 --out table.html"],
+    },
+    "How does a way of betting do?": {
+        betting.backtest: ["martingale --bankroll 63 --target 64", "mine.py:chase --bankroll 200 --coups 400"],
+        betting.risk: ["flat --on banker --unit 25 --shoes 1e4"],
+        betting.streaks: ["--shoes 1e6 --seed 1"],
+    },
+    "What happened at a real table?": {
+        files.audit: ["shoes.csv", "coded.csv --winners 1=B,2=P,3=T"],
+        files.review: ["guest.csv --variant ez --out review.html"],
+        watching.watch: ["--bet dragon7 --deal alternate"],
+    },
+    "What does a shoe look like?": {
+        sitting.table: ["--language en --chips 500", "--watch 3 --seed 5"],
+        files.roads: ["BBPTPPB", "shoes.csv --shoe 1 --out board.png"],
+        files.deal: ["--shoes 1e4 --seed 1 --out coups.parquet"],
+    },
+}
+
+app = typer.Typer(
+    cls=Commands,
+    epilog="For a command's options and examples: puntobanco COMMAND --help",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for _question, _commands in _QUESTIONS.items():
+    for _command, _examples in _commands.items():
+        app.command(cls=Command, rich_help_panel=_question, epilog="\n".join(_examples))(
+            _guarded(with_groups(_command))
+        )
 
 
 @app.callback(invoke_without_command=True)

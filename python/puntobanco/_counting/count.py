@@ -24,7 +24,7 @@ from .._support.arrays import Array, Columns, Floats, Ints
 from .._support.display import Grid
 from .._support.documents import field, fraction, real
 from .._support.money import as_limits, money
-from .._support.public import public
+from .._support.public import returned
 from ..systems import Counter
 from .play import HEADER, BetStudy, Play, estimate_play, group_numbers, recut, restored, slots_of, stored
 
@@ -40,11 +40,16 @@ _CLEAR = 3  # standard errors
 _counted: dict[str, Bet] = {}  # the latest bets, by fingerprint: a study is data, and holds no function
 
 
-@public
+@returned
 class CountStudy(BetStudy):
     """One counting run, from which any trigger and any shallower cut can be read. `count` makes it.
 
-    It adds, compares and saves as a `Result` does.
+    It prints, adds, compares and saves as a `Result` does.
+
+    >>> import puntobanco as pb
+    >>> study = pb.count("dragon7", [0, 0, 0, -1, -1, -1, -1, 2, 2, 0], 10**5, seed=1)
+    >>> study.bet, study.tags, study.best_trigger
+    ('dragon7', (0, 0, 0, -1, -1, -1, -1, 2, 2, 0, 0, 0, 0), 4)
     """
 
     _FORMAT = "puntobanco-count-study"
@@ -58,9 +63,21 @@ class CountStudy(BetStudy):
     def at(
         self, trigger: Number | None = None, *, running_count: Number | None = None, cut_card: int | None = None
     ) -> Play:
-        """Bets one unit when the true count is at least `trigger`, or the running count at least `running_count`.
+        """The `Play` of betting one unit whenever the count is high enough.
 
-        `cut_card` gives exactly what a run of the same shoes with that shallower cut would give.
+        Args:
+            trigger: The true count to bet from.
+            running_count: Or the running count to bet from, which serves unbalanced tags.
+            cut_card: Gives exactly what a run of the same shoes with that shallower cut would.
+
+        Raises:
+            TypeError: Unless just one of `trigger` and `running_count` is given.
+            ValueError: If the cut is deeper than the run's, or the run cannot be cut again, as under a random cut.
+
+        >>> import puntobanco as pb
+        >>> study = pb.count("dragon7", [0, 0, 0, -1, -1, -1, -1, 2, 2, 0], 10**5, seed=1)
+        >>> f"{study.at(4).advantage:.1%}"
+        '9.3% ± 0.8%'
         """
         if (trigger is None) == (running_count is None):
             raise TypeError("give either a true-count trigger or running_count, as in at(4) or at(running_count=32)")
@@ -77,7 +94,17 @@ class CountStudy(BetStudy):
         return self._plays(rules, lambda running: np.where(running >= least, 0, _NO_BET), always=[0])[0]
 
     def by_true_count(self, *, cut_card: int | None = None) -> Columns:
-        """For each floored true count that occurred: its frequency, the advantage, and that advantage's error."""
+        """`Columns` with a row for each floored `true_count` that occurred: its `frequency`, the `advantage`, and that
+        advantage's `standard_error`. `cut_card` is a shallower cut, as for `at`.
+
+        Raises:
+            ValueError: If the cut is deeper than the run's, or the run cannot be cut again.
+
+        >>> import puntobanco as pb
+        >>> table = pb.count("dragon7", [0, 0, 0, -1, -1, -1, -1, 2, 2, 0], 10**4, seed=1).by_true_count()
+        >>> table.frequency[table.true_count == 0].round(2).tolist()
+        [0.22]
+        """
         rules = recut(self.rules, cut_card)
         plays = self._plays(rules, _floored_true_count(rules))
         return Columns(
@@ -107,6 +134,7 @@ class CountStudy(BetStudy):
         """The `Counter` that stakes by Kelly's rule at each true count, from advantages smoothed over the counts.
 
         Args:
+            bankroll: What the stakes are sized for.
             limits: The table's (least, most). Where Kelly's stake is under half of the least, it bets nothing.
             chip: Each stake is the nearest whole number of these within the limits.
             kelly: The share of Kelly's stake, such as 0.5.
@@ -115,7 +143,7 @@ class CountStudy(BetStudy):
             ValueError: If no true count is clearly worth a bet from this bankroll.
 
         >>> import puntobanco as pb
-        >>> study = pb.count("dragon7", [0, 0, 0, -1, -1, -1, -1, 2, 2, 0], 10**6, "las_vegas", seed=1)
+        >>> study = pb.count("dragon7", [0, 0, 0, -1, -1, -1, -1, 2, 2, 0], 10**5, "las_vegas", seed=1)
         >>> study.ramp(bankroll=50_000, limits=(25, 100), chip=25).ramp
         {4: 25, 5: 50, 6: 75, 7: 100}
         """
@@ -301,11 +329,23 @@ def count(
 ) -> CountStudy:
     """Counts cards against a bet. One run answers every trigger and every shallower cut card.
 
-    Args:
-        bet: Any bet that sees the outcome, ranks or the opening.
-        tags: Whole numbers: 10 of them, ace to ten, or 13, ace to king.
+    The running count is the sum of the seen cards' tags, and the true count is that for each deck that is unseen.
 
-    The other arguments are those of `simulate`.
+    Args:
+        bet: A `Bet` or its name: any that sees the outcome, ranks or the opening.
+        tags: Whole numbers: 10 of them, ace to ten, or 13, ace to king; or what `best_tags` returns.
+        shoes, rules, seed, first_shoe, threads, engine, progress, executor, checkpoint: As for `simulate`.
+
+    Returns:
+        A `CountStudy`.
+
+    Raises:
+        TypeError, ValueError: For a wrong argument, such as tags whose running count would take over 2,048 values.
+
+    >>> import puntobanco as pb
+    >>> study = pb.count("dragon7", pb.best_tags("dragon7"), 10**5, "las_vegas", seed=1)
+    >>> print(study.at(4).win_per_shoe)
+    0.681 ± 0.061
     """
     bet = as_bet(bet)
     run = plan_run(shoes, rules, seed, first_shoe, threads, engine, progress, executor)

@@ -18,7 +18,7 @@ from .._support.arrays import Ints
 from .._support.display import Grid
 from .._support.documents import fraction
 from .._support.estimate import Estimate
-from .._support.public import public
+from .._support.public import returned
 from .play import BetStudy, Play, estimate_play, group_numbers, recut, restored, slots_of, stored
 
 # Each expectation is rounded to a whole number of parts of the largest payout, so that sums are exact.
@@ -28,36 +28,55 @@ _MOST_SHOES = 10**10
 _SUMS = ("coups", "bets", "won")
 
 
-@public
+@returned
 class PerfectPlay(BetStudy):
     """What betting on every coup with a positive expectation is expected to win. `perfect_play` makes it.
 
-    It has the four figures of a `Play`, and it adds, compares and saves as a `Result` does.
+    It has the four `Estimate`s of a `Play`, and it prints, adds, compares and saves as a `Result` does.
+
+    >>> import puntobanco as pb
+    >>> best = pb.perfect_play("dragon7", 1000, seed=1)
+    >>> f"{best.bet}: bet on {best.frequency:.1%} of coups, at {best.advantage:.1%}"
+    'dragon7: bet on 12.2% ± 0.5% of coups, at 7.9% ± 0.2%'
+    >>> print(best.win_per_shoe, "a shoe, and", best.win_per_100, "per 100")
+    0.787 ± 0.039 a shoe, and 0.962 ± 0.048 per 100
     """
 
     _FORMAT = "puntobanco-perfect-play"
     _totals: Ints  # by group and slot: the coups, the bets, and their expected wins in parts
 
     def at(self, *, cut_card: int | None = None) -> Play:
-        """Exactly what a run of the same shoes with that shallower cut would give."""
+        """The `Play` that a run of the same shoes would give with a shallower `cut_card`, exactly.
+
+        Raises:
+            ValueError: If the cut is deeper than the run's, or the run cannot be cut again, as under a random cut.
+
+        >>> import puntobanco as pb
+        >>> print(pb.perfect_play("dragon7", 1000, seed=1).at(cut_card=52).win_per_shoe)
+        0.317 ± 0.023
+        """
         coups, bets, won = self._totals[:, : slots_of(recut(self.rules, cut_card))].astype(object).sum(axis=1).T
         won = won * Fraction(self._question["part"])
         return estimate_play(bets.sum(), won.sum(), self._group_sizes(), coups, bets, won, 0, 0)
 
     @property
     def frequency(self) -> Estimate:
+        """The share of coups that are bet on."""
         return self.at().frequency
 
     @property
     def advantage(self) -> Estimate:
+        """The win per unit bet. NaN if no bet was made."""
         return self.at().advantage
 
     @property
     def win_per_shoe(self) -> Estimate:
+        """In units."""
         return self.at().win_per_shoe
 
     @property
     def win_per_100(self) -> Estimate:
+        """In units, per 100 coups dealt."""
         return self.at().win_per_100
 
     def _added(self, other: Self) -> Ints:
@@ -112,11 +131,25 @@ def perfect_play(
     executor: Executor | None = None,
     checkpoint: PathLike | None = None,
 ) -> PerfectPlay:
-    """Before each coup, works out the bet's exact expectation on the unseen cards, and bets if it is positive.
+    """Before each coup, works out a bet's exact expectation on the unseen cards, and bets one unit if it is positive.
 
-    It adds up expected wins rather than actual ones, so it needs far fewer shoes than `count`.
-    The expectations rest on a perfect shuffle, so under `Rules(shuffle=...)` it is no ceiling, and says so.
-    It serves any bet that does not read suits. The other arguments are those of `simulate`.
+    That is the ceiling for any count. It adds up each bet's expectation rather than its result, so it needs far fewer
+    shoes than `count`. Those rest on a perfect shuffle, so under `Rules(shuffle=...)` it is no ceiling, and says so.
+
+    Args:
+        bet: A `Bet` or its name. It must not read suits.
+        shoes: How many, up to 10**10.
+        rules, seed, first_shoe, threads, engine, progress, executor, checkpoint: As for `simulate`.
+
+    Returns:
+        A `PerfectPlay`.
+
+    Raises:
+        TypeError, ValueError: For a wrong argument, such as a bet that reads suits.
+
+    >>> import puntobanco as pb
+    >>> print(pb.perfect_play("dragon7", 1000, "las_vegas", seed=1).win_per_shoe)
+    0.711 ± 0.038
     """
     bet = as_bet(bet)
     run = plan_run(shoes, rules, seed, first_shoe, threads, engine, progress, executor, most=_MOST_SHOES)

@@ -17,16 +17,18 @@ from .._support.arrays import Array, Ints
 from .._support.display import Grid, Tabulated
 from .._support.documents import columns, field
 from .._support.estimate import Estimate, percent, ratio, scatter_of
-from .._support.public import public
+from .._support.public import returned
 
 HEADER = ("Frequency", "Advantage", "Win a shoe", "Win per 100 coups")
 _ENOUGH_GROUPS = 10  # with a bet in them
 
 
-@public
+@returned
 @dataclass(frozen=True)
 class Play(Tabulated):
-    """The figures for betting one unit on chosen coups. Error bars take the shoe as the unit, or a procedure's chain.
+    """The figures for betting one unit on chosen coups. `at`, of a `CountStudy` or a `PerfectPlay`, makes it.
+
+    The first four are `Estimate`s, whose error bars take the shoe as the unit, or a procedure's chain.
 
     Attributes:
         frequency: The share of coups that are bet on.
@@ -35,6 +37,11 @@ class Play(Tabulated):
         win_per_100: In units, per 100 coups dealt.
         bets: How many bets were made.
         coups: How many coups were dealt.
+
+    >>> import puntobanco as pb
+    >>> play = pb.perfect_play("dragon7", 1000, seed=1).at()
+    >>> play.bets, play.coups
+    (9960, 81849)
     """
 
     frequency: Estimate

@@ -20,7 +20,7 @@ from .._support.arrays import Bytes, whole_numbers
 from .._support.extras import require
 from .._support.files import replacing
 from .._support.machine import check_fits
-from .._support.public import public
+from .._support.public import returned
 
 _BYTES_A_COUP = 8
 COUPS_FORMAT = "puntobanco-coups", 1
@@ -30,7 +30,22 @@ _COUPS_A_CHUNK = 2**17  # small enough for the columns to stay in the cache
 def shuffle(
     shoes: int | float, rules: RulesLike = None, *, seed: SeedLike = None, first_shoe: int = 0, engine: str = "auto"
 ) -> Bytes:
-    """Shuffled shoes in dealing order, as uint8 of shape (shoes, 52 * decks). A card is 4 * rank + suit."""
+    """Shuffled shoes, as cards in dealing order.
+
+    Args:
+        shoes: How many.
+        rules, seed, first_shoe, engine: As for `simulate`.
+
+    Returns:
+        A uint8 array of shape (shoes, 52 * decks). A card is 4 * rank + suit.
+
+    Raises:
+        TypeError, ValueError: For a wrong argument, or more than would fit in memory.
+
+    >>> import puntobanco as pb
+    >>> pb.shuffle(2, seed=1)[:, :4].tolist()
+    [[46, 24, 38, 11], [34, 15, 33, 14]]
+    """
     source = plan_run(shoes, rules, seed, first_shoe, engine=engine, least=0).shoes
     check_fits(source.size * 52 * source.rules.decks, f"shoes={source.size}", "Shuffle fewer, moving first_shoe on.")
     workers = local_workers(engine)
@@ -40,7 +55,22 @@ def shuffle(
 def deal(
     shoes: int | float, rules: RulesLike = None, *, seed: SeedLike = None, first_shoe: int = 0, engine: str = "auto"
 ) -> Coups:
-    """Every coup of some shoes, in order: the same coups that `simulate` counts for that seed."""
+    """Every coup of some shoes, in order: the same coups that `simulate` counts for that seed.
+
+    Args:
+        shoes: How many.
+        rules, seed, first_shoe, engine: As for `simulate`.
+
+    Returns:
+        `Coups`.
+
+    Raises:
+        TypeError, ValueError: For a wrong argument, or more than would fit in memory. `stream` takes any number.
+
+    >>> import puntobanco as pb
+    >>> pb.deal(2, seed=1)[0]
+    <Coup: player 6s 10d = 6, banker 9c 9d = 8, banker wins>
+    """
     source = plan_run(shoes, rules, seed, first_shoe, engine=engine, least=0).shoes
     size = source.size * most_coups(source.rules) * _BYTES_A_COUP
     check_fits(size, f"shoes={source.size}", "Use puntobanco.stream, which deals in bounded memory.")
@@ -56,9 +86,23 @@ def coups_of(shoes: Shoes, workers: Workers) -> Coups:
 
 
 def play(cards: object, rules: RulesLike = None, *, seed: SeedLike = None, first_shoe: int = 0) -> Coups:
-    """Every coup of the given shoes, shaped as `shuffle` returns them.
+    """Every coup of shoes that you give.
 
-    The shoes are numbered from `first_shoe`. A `seed` is needed only to place a random cut card.
+    Args:
+        cards: Whole shoes, shaped as `shuffle` returns them. One may be a flat list, or text such as "As 10h …".
+        rules: A `Rules`, a preset's name, or None for Spain's.
+        seed: Needed only to place a random cut card.
+        first_shoe: The number of the first.
+
+    Returns:
+        `Coups`.
+
+    Raises:
+        TypeError, ValueError: If a row does not hold each card once for each deck, or a random cut has no seed.
+
+    >>> import puntobanco as pb
+    >>> pb.play(pb.shuffle(2, seed=1))[0]
+    <Coup: player 6s 10d = 6, banker 9c 9d = 8, banker wins>
     """
     rules = as_rules(rules)
     shoes = as_shoes(cards, rules)
@@ -93,7 +137,22 @@ def as_shoes(cards: object, rules: Rules) -> Bytes:
 
 
 def coup(cards: CardsLike, rules: RulesLike = None) -> Coup:
-    """One coup from the first of the given cards, with no burn. Cards that it does not need are left alone."""
+    """Deals one coup, with no burn.
+
+    Args:
+        cards: In dealing order: text such as "As 10h K", or a list of names or codes. Those not needed are left alone.
+        rules: A `Rules`, a preset's name, or None for Spain's, which deal two cards to the player first.
+
+    Returns:
+        A `Coup`.
+
+    Raises:
+        TypeError, ValueError: If something is no card, or the cards run out before the coup ends.
+
+    >>> import puntobanco as pb
+    >>> pb.coup("2 3 K 6 4")
+    <Coup: player 2 3 4 = 9, banker K 6 = 6, player wins>
+    """
     rules = as_rules(rules)
     codes = parse_cards("cards", cards)
     # The core wants six whole cards. Suits play no part in a coup, so it is dealt by rank and the cards put back.
@@ -110,11 +169,16 @@ def chunk_size(rules: Rules) -> int:
     return _COUPS_A_CHUNK // most_coups(rules)
 
 
-@public
+@returned
 class Stream:
-    """The coups of a range of shoes. Iterating gives `Coups` of whole shoes, from the start each time.
+    """The coups of a range of shoes. `stream` makes it, and its `rules`, `seed`, `first_shoe` and `shoes` repeat it.
 
-    It is an Arrow stream too, so pyarrow, Polars and DuckDB take it as it is.
+    Iterating gives `Coups` of whole shoes, from the start each time. It is an Arrow stream too, so pyarrow, Polars and
+    DuckDB take it as it is.
+
+    >>> import puntobanco as pb
+    >>> [len(coups) for coups in pb.stream(5, seed=1, chunk_shoes=2)]
+    [163, 162, 81]
     """
 
     rules: Rules
@@ -166,7 +230,23 @@ def stream(
     engine: str = "auto",
     chunk_shoes: int | None = None,
 ) -> Stream:
-    """`deal`, a chunk of whole shoes at a time. By default a chunk has about 100,000 coups."""
+    """The coups that `deal` gives, a chunk at a time, so that any number fit in memory.
+
+    Args:
+        shoes: How many.
+        rules, seed, first_shoe, engine: As for `simulate`.
+        chunk_shoes: The shoes in a chunk. By default it has about 100,000 coups.
+
+    Returns:
+        A `Stream`, which deals when it is iterated.
+
+    Raises:
+        TypeError, ValueError: For a wrong argument.
+
+    >>> import puntobanco as pb
+    >>> sum(int(coups.natural.sum()) for coups in pb.stream(5000, seed=1))
+    140580
+    """
     source = plan_run(shoes, rules, seed, first_shoe, engine=engine, least=0).shoes
     chunk = chunk_size(source.rules) if chunk_shoes is None else whole_number("chunk_shoes", chunk_shoes, 1, 10**6)
     return Stream(source, engine, chunk)

@@ -21,11 +21,25 @@ SOME_TEN = 65  # a ten or a face
 
 @public
 class Rank(IntEnum):
+    """A card's rank, from 0 for the ace to 12 for the king, as the `_ranks` columns have it. It is not its value.
+
+    >>> import puntobanco as pb
+    >>> pb.coup("K 8 Q 7").player_ranks[0] == pb.Rank.KING
+    True
+    """
+
     ACE, TWO, THREE, FOUR, FIVE, SIX, SEVEN, EIGHT, NINE, TEN, JACK, QUEEN, KING = range(13)
 
 
 @public
 class Suit(IntEnum):
+    """A card's suit, as the `_suits` columns have it. A card's code is 4 * rank + suit.
+
+    >>> import puntobanco as pb
+    >>> pb.coup("Kh 8s Qd 7c").player_suits[0] == pb.Suit.HEARTS
+    True
+    """
+
     CLUBS, DIAMONDS, HEARTS, SPADES = range(4)
 
 

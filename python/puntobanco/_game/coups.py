@@ -12,7 +12,7 @@ import numpy as np
 from .._support.arguments import items, shown
 from .._support.arrays import Array, Bytes, Ints, frozen, native
 from .._support.extras import require
-from .._support.public import public
+from .._support.public import returned
 from .cards import NO_CARD, RANK_OF, SOME_TEN, SUIT_OF, SUITLESS, VALUE_OF, Rank, Suit, card_name
 from .outcomes import BY_CELL, WINNER_LETTERS, WINNER_NAMES, Winner
 from .rules import Rules, describe
@@ -24,6 +24,29 @@ OPENINGS = ("player_opening", "banker_opening")
 OF_THE_SHOE = ("shoe", "coup", "position", "unseen")
 COLUMNS = (*OF_THE_SHOE, *BY_CELL, *OPENINGS, *(name for names in CARD_COLUMNS.values() for name in names))
 MOST_RESULTS = 10**7
+
+# For `help`. A hand's columns are listed without the hand.
+_MEANINGS = {
+    "shoe": "The shoe's number.",
+    "coup": "The coup's number in its shoe, from 0.",
+    "position": "Of the coup's first card in its shoe, from 0.",
+    "unseen": "The cards of each rank, ace to king, that a counter has not seen before the coup.",
+    "natural": "Whether either hand has 8 or 9 in its first two cards.",
+    "winner": "A `Winner`: 0 for the player, 1 for the banker and 2 for a tie.",
+    "opening": "The total of the {hand}'s first two cards.",
+    "total": "The {hand}'s final total.",
+    "drew": "Whether the {hand} took a third card.",
+    "pair": "Whether the {hand}'s first two cards have one rank.",
+    "cards": "The codes of the {hand}'s three cards, each 4 * rank + suit. 255 is no card.",
+    "values": "What the {hand}'s three cards count for, from 0 to 9. -1 is no card.",
+    "ranks": "The `Rank` of each of the {hand}'s three cards. -1 is no card.",
+    "suits": "The `Suit` of each of the {hand}'s three cards. -1 is no card.",
+}
+
+
+def _meaning(column: str) -> str:
+    hand, _, kind = column.rpartition("_")
+    return _MEANINGS[kind].format(hand=hand)
 
 
 class Places(NamedTuple):
@@ -80,7 +103,7 @@ class _Column:
     """A column that is worked out when first read, and kept."""
 
     def __set_name__(self, owner: type, name: str) -> None:
-        self._name = name
+        self._name, self.__doc__ = name, _meaning(name)
 
     def __get__(self, coups: "Coups", owner: type | None = None) -> Array:
         if coups is None:
@@ -88,16 +111,26 @@ class _Column:
         column = vars(coups)[self._name] = frozen(coups._work_out(self._name))
         return column
 
+    def __repr__(self) -> str:
+        return "<column>"
 
-@public
+
+@returned
 class Coups:
     """Coups in order, as read-only NumPy columns. `deal`, `play`, `stream` and `read` make them.
 
-    `shoe` is the shoe's number and `coup` counts from 0 within it. `position` is that of the coup's first card in its
-    shoe, from 0, and `unseen`, of shape (n, 13), has the cards of each rank that a counter has not seen before it.
-    `player_opening` and `banker_opening` are the two-card totals. The card columns have the shape (n, 3):
-    where a hand has no third card, `_cards` has 255 and `_values`, `_ranks` and `_suits` have -1.
-    An integer index gives a `Coup`; a slice, a mask or an array of indices gives `Coups`.
+    A column has an entry a coup. Those of a hand's cards have the shape (n, 3), and `unseen` has (n, 13). One that
+    depends on a suit, a rank or a burn that was never given raises ValueError. An integer index gives a `Coup`; a
+    slice, a mask or an array of indices gives `Coups`. pyarrow, Polars and DuckDB take them as a table.
+
+    Attributes:
+        rules: Those that they were dealt under.
+        seed: The one that deals them again, or None if the cards were given.
+
+    >>> import puntobanco as pb
+    >>> coups = pb.deal(2, seed=1)
+    >>> len(coups), coups.player_total[:4].tolist(), len(coups[coups.natural])
+    (163, [6, 6, 9, 7], 60)
     """
 
     rules: Rules
@@ -165,7 +198,15 @@ class Coups:
         return to_batch(exported(self)).schema.__arrow_c_schema__()
 
     def to_pandas(self) -> Any:
-        """The Arrow columns as a pandas DataFrame."""
+        """A pandas DataFrame with a row a coup: its numbers, totals, flags, winner and cards.
+
+        Raises:
+            ImportError: Without the `pandas` extra.
+
+        >>> import puntobanco as pb
+        >>> pb.deal(2, seed=1).to_pandas().shape
+        (163, 12)
+        """
         require("pandas", "pandas", "to_pandas")
         return to_batch(exported(self)).to_pandas()
 
@@ -271,7 +312,7 @@ class _Field(Generic[_T]):
         self._convert = convert
 
     def __set_name__(self, owner: type, name: str) -> None:
-        self._name = name
+        self._name, self.__doc__ = name, _meaning(name)
 
     def __get__(self, coup: "Coup", owner: type | None = None) -> _T:
         return self if coup is None else self._convert(getattr(coup._row, self._name)[0].tolist())
@@ -284,9 +325,18 @@ def _three(kind: Callable[[int], int]) -> _Field[tuple[int, ...]]:
     return _Field(lambda entries: tuple(entry if entry == -1 else kind(entry) for entry in entries))
 
 
-@public
+@returned
 class Coup:
-    """One coup. Its fields are the columns of `Coups`, as numbers, flags and tuples of three."""
+    """One coup. `coup` makes it, as does an index into `Coups`.
+
+    Its fields are the columns of `Coups`, as numbers, flags and tuples. One that depends on a suit, a rank or a burn
+    that was never given raises ValueError.
+
+    >>> import puntobanco as pb
+    >>> coup = pb.coup("2 3 K 6 4")
+    >>> coup.player_values, coup.player_total, coup.winner, coup.rules.decks
+    ((2, 3, 4), 9, <Winner.PLAYER: 0>, 8)
+    """
 
     shoe, coup = _Field(int), _Field(int)
     position, unseen = _Field(int), _Field(tuple[int, ...])
@@ -305,6 +355,7 @@ class Coup:
 
     @property
     def rules(self) -> Rules:
+        """Those that it was dealt under."""
         return self._row.rules
 
     def _codes(self, hand: str) -> tuple[int, ...]:

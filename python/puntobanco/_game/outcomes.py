@@ -13,6 +13,13 @@ CELLS = 1600
 
 @public
 class Winner(IntEnum):
+    """The result of a coup, as the column `winner` has it.
+
+    >>> import puntobanco as pb
+    >>> pb.coup("K 8 Q 7").winner == pb.Winner.PLAYER
+    True
+    """
+
     PLAYER = 0
     BANKER = 1
     TIE = 2

@@ -41,19 +41,30 @@ _NO_COMMISSION = {"ez": "a win with a three-card 7 pushes", "half_on_six": "a wi
 @public
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Rules:
-    """The rules of a game. The defaults are those of Spanish casinos.
+    """The rules of a game, as a frozen value. The defaults are those of Spanish casinos.
 
-    Attributes:
+    Wherever rules are taken, a preset's name or None will do too.
+
+    Args:
         decks: 1 to 12.
         cut_card: The cards behind the cut card. A pair (low, high) places it anew in each shoe.
-        last_coup: What follows the cut card: "finish", "stop", "one_more" or "always_one_more".
+        last_coup: "finish" ends with the coup in which the cut card comes out, and "stop" does too, but starts no coup
+            with it. "one_more" deals another, unless the cut card started its coup; "always_one_more" always does.
         burn: "first_card" turns one up and discards as many more as its index. A number burns that many unseen.
         deal: "pairs" gives the player two cards and then the banker two; "alternate" gives one each in turn.
         max_coups: Reshuffle after this many coups at most. 1 is a continuous shuffler.
-        variant: "standard", or one with no commission: "ez" or "half_on_six".
+        variant: "standard", or one with no commission: under "ez" a banker win with a three-card 7 pushes, and under
+            "half_on_six" one with a 6 pays half.
         commission: The share of the banker's winnings that the house keeps, in the standard variant.
         tie_pays: The odds to 1 on the tie bet.
         shuffle: A casino's own `shuffles.Procedure`, or None for a perfect shuffle of every shoe.
+
+    Raises:
+        TypeError, ValueError: If a field is not as above, or a shoe could run dry or give no coup.
+
+    >>> import puntobanco as pb
+    >>> round(float(pb.exact(pb.Rules(decks=6, tie_pays=9)).house_edge("tie")), 4)
+    0.0493
     """
 
     decks: int = 8
@@ -90,7 +101,16 @@ class Rules:
 
     @classmethod
     def preset(cls, name: str, **changes: Any) -> "Rules":
-        """The rules "spain", "las_vegas", "macau" or "online", with any fields changed."""
+        """The rules that have this `name`: "spain", "las_vegas", "macau" or "online". `changes` replace their fields.
+
+        Raises:
+            TypeError, ValueError: If the name is none of those, or `Rules` refuses a change.
+
+        >>> import puntobanco as pb
+        >>> rules = pb.Rules.preset("las_vegas", decks=6)
+        >>> rules.decks, rules.cut_card, rules.last_coup
+        (6, 14, 'one_more')
+        """
         return cls(**PRESETS[one_of("preset", name, PRESETS)] | changes)
 
 

@@ -22,7 +22,7 @@ from .._running.progress import Meter
 from .._support.arguments import is_number, items, shown, whole_number
 from .._support.arrays import Columns, frozen
 from .._support.display import Grid, Tabulated
-from .._support.public import public
+from .._support.public import returned
 
 MOST_SIGHTS = 10**6
 _MOST_SHOWN = 256
@@ -30,21 +30,25 @@ _AT_ONCE = 256
 _VALUES = [*"A23456789", "10 J Q K"]
 
 
-@public
+@returned
 @dataclass(frozen=True, repr=False, eq=False)
 class KnownCards(Tabulated):
     """What a glimpse of the next cards is worth, and how it would be bet. `known_cards` makes it.
 
     Attributes:
-        cards: The places that are seen.
         edge: The bettor's win per coup dealt, as a Fraction.
         frequency: The share of coups that are bet on, as a Fraction.
         table: `Columns` with a row for each sight that can occur: what is `seen`, with commas between the places;
             its `chance`; the best `bet`, which is "" to sit out; and that bet's `advantage`, which is then 0.
+
+    >>> import puntobanco as pb
+    >>> known = pb.known_cards(groups=["6 7 8 9"])
+    >>> round(float(known.edge), 4), known.table.seen[0], known.table.bet[0]
+    (0.0676, '6 7 8 9', 'player')
     """
 
-    rules: Rules
-    cards: tuple[int, ...]
+    _rules: Rules
+    _cards: tuple[int, ...]
     edge: Fraction
     frequency: Fraction
     table: Columns
@@ -56,9 +60,9 @@ class KnownCards(Tabulated):
         sights = zip(*(column[:_MOST_SHOWN].tolist() for column in self.table.values()), strict=True)
         rows = [[seen, bet or "-", f"{chance:.4%}", f"{won:.4%}" if bet else "-"] for seen, chance, bet, won in sights]
         caption = [
-            f"Knowing card{'s' * (len(self.cards) > 1)} {', '.join(map(str, self.cards))} of a full shoe. "
-            f"{exact_under(self.rules)}",
-            f"The bettor wins {float(self.edge):.4%} of a unit a coup dealt, betting on {float(self.frequency):.4%}.",
+            f"Knowing card{'s' * (len(self._cards) > 1)} {', '.join(map(str, self._cards))} of a full shoe. "
+            f"{exact_under(self._rules)}",
+            f"The win is {float(self.edge):.4%} of a unit a coup dealt, from bets on {float(self.frequency):.4%}.",
         ]
         if len(self.table.seen) > _MOST_SHOWN:
             caption.append(f"These are the first {_MOST_SHOWN} of {len(self.table.seen):,} rows.")
@@ -80,6 +84,10 @@ def known_cards(
         groups: What is known of each: which of these groups it is in, such as ["6 7 8 9"]. The cards in no group make
             one more. None tells each value apart.
         bets: The bets on offer. Of two that are equally good, the first is made.
+        rules: A `Rules`, a preset's name, or None for Spain's.
+
+    Returns:
+        `KnownCards`.
 
     Raises:
         TypeError: If a group has plain numbers, and not text or members of `Rank`.

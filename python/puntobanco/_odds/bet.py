@@ -100,26 +100,34 @@ class Events:
 @public
 @dataclass(frozen=True, init=False, repr=False, eq=False)
 class Bet:
-    """A bet: a vectorised function from the columns of `Coups` to the net win of one unit.
-
-    `sees` says what the function may read, and so how the bet can be priced:
-
-    - "outcome": totals, draws, pairs, natural and winner.
-    - "ranks": those, the opening totals, and all ranks and values.
-    - "suited": those, and the suits and cards, with suits renamed 0, 1, 2, 3 in order of first appearance among the
-      player's cards and then the banker's. It shows which cards share a suit, and not which suit that is.
-    - "opening": the first four cards, as columns of shape (n, 2), with their totals, pairs and natural.
-    - "cards": everything. Its exact odds can take minutes, and it has none if it reads where a coup lies in its shoe.
-
-    The function may also read `rules`, and may call another bet's `pays` on the columns that it was given. It must be
-    a pure function of one row: one that draws random numbers, or reads another coup, is refused with ValueError when
-    it is first used.
+    """A bet of your own. The same object is priced, simulated, counted and paid at a table.
 
     Bets add, and multiply by numbers. The result is all the stakes on one coup, with its edge and SD in units.
 
-    >>> import puntobanco as pb
-    >>> pb.bets.dragon7() + 0.5 * pb.bets.panda8()
-    <Bet 'dragon7 + 0.5 * panda8', sees='outcome'>
+    Args:
+        name: What tables call it.
+        pays: A vectorised function from the columns of `Coups` to the net win of one unit on each: -1 loses, and 0
+            pushes. It may also read `rules`, and may call another bet's `pays` on the columns that it was given.
+        sees: What the function may read, and so how the bet can be priced:
+
+            - "outcome": totals, draws, pairs, natural and winner.
+            - "ranks": those, the opening totals, and all ranks and values.
+            - "suited": those, and the suits and cards, with suits renamed 0, 1, 2, 3 in order of first appearance
+              among the player's cards and then the banker's. It shows which cards share a suit, and not which suit.
+            - "opening": the first four cards, as columns of shape (n, 2), with their totals, pairs and natural.
+            - "cards": everything. Its exact odds can take minutes, and it has none if it reads where a coup lies in
+              its shoe.
+
+    Raises:
+        TypeError, ValueError: If an argument is not as above. A function that reads more than `sees` grants, draws
+            random numbers, or reads another coup raises ValueError when it is first used.
+
+    >>> import numpy as np, puntobanco as pb
+    >>> nine = pb.Bet("nine", lambda c: np.where(c.banker_total == 9, 5, -1))
+    >>> round(float(pb.exact().house_edge(nine)), 4)
+    0.2294
+    >>> nine + 0.5 * pb.bets.panda8()
+    <Bet 'nine + 0.5 * panda8', sees='outcome'>
     """
 
     name: str
@@ -134,9 +142,10 @@ class Bet:
 
     @staticmethod
     def from_events(name: str, events: Mapping[str, tuple[Condition, Number]], sees: str = "outcome") -> "Bet":
-        """A bet that pays the first event that holds. If none does, the stake is lost.
+        """A `Bet` that pays the first event that holds. If none does, the stake is lost.
 
         Args:
+            name: What tables call it.
             events: From each label to (condition, odds to 1). A condition takes the columns of `Coups`, and returns
                 True or False for each. Odds of 0 push. `Odds.events` and `par_sheet` show the labels.
             sees: What the conditions may read, as for `Bet`.
@@ -182,7 +191,15 @@ class Bet:
     @overload
     def pays(self, coups: Coup) -> float: ...
     def pays(self, coups: Coups | Coup) -> Floats | float:
-        """The net win of one unit on each coup: -1 if it loses, 0 if it pushes."""
+        """The net win of one unit on each of `coups`: -1 if it loses, 0 if it pushes. One `Coup` gives one float.
+
+        Raises:
+            ValueError: If the bet reads a suit or a rank that the coups were given without.
+
+        >>> import puntobanco as pb
+        >>> pb.bets.banker().pays(pb.deal(1, seed=1)[:3]).tolist()
+        [0.95, 0.95, -1.0]
+        """
         if isinstance(coups, Coup):
             return float(self.pays(coups._row)[0])
         if isinstance(coups, View):  # the payoff that is calling is checked, with this one in it

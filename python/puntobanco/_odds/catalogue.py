@@ -12,6 +12,7 @@ from .._game.outcomes import Winner
 from .._game.rules import MOST_PAYOUT, Rules
 from .._support.arguments import Number, exact_number, is_number, items, one_of, shown
 from .._support.arrays import Array, Flags
+from .._support.display import counted
 from .bet import Bet, Condition, Event, Events, Made, as_events
 
 BetLike: TypeAlias = Bet | str
@@ -185,10 +186,29 @@ def _list(
 
     maker.__name__ = maker.__qualname__ = name
     maker.__module__ = "puntobanco.bets"
-    usually = "by the rules" if None in usual else ", ".join(map(str, usual))
-    maker.__doc__ = f"{wins or lines.__doc__}\n\nIt usually pays {usually}."
+    maker.__doc__ = _help(name, wins or lines.__doc__, usual, sees)
     _LINES[name] = lines if None in usual else lambda _, *odds: lines(*odds)
     CATALOGUE[name], MAKERS[name] = listed(name, usual, None), maker
+
+
+def _help(name: str, wins: str | None, usual: tuple[float | None, ...], sees: str) -> str:
+    odds = [0.95 if name == "banker" else 8] if None in usual else usual  # as the default rules have them
+    written, usually = ", ".join(map(str, odds)), "by the rules" if None in usual else ", ".join(map(str, usual))
+    return f"""{wins}
+
+    Args:
+        pays: The odds to 1{", as a list in that order" if usual[1:] else ""}. It usually pays {usually}.
+
+    Returns:
+        A `Bet`.
+
+    Raises:
+        TypeError, ValueError: Unless `pays` is {counted(len(usual), "number")} from -1 to 10**12.
+
+    >>> import puntobanco as pb
+    >>> pb.bets.{name}(pays={f"[{written}]" if usual[1:] else written})
+    <Bet '{name} ({written})', sees='{sees}'>
+    """
 
 
 def _paytable(name: str, pays: object, lines: int) -> list[float]:

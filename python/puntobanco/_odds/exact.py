@@ -14,7 +14,7 @@ from .._game.rules import Rules, RulesLike, as_rules, describe
 from .._running.run import local_workers, plan_run
 from .._support.arrays import Array, Floats, Ints, frozen, whole_numbers
 from .._support.display import Grid, Tabulated
-from .._support.public import public
+from .._support.public import returned
 from .bet import LOSING, events_of
 from .catalogue import BetLike, as_bet
 from .draws import Composition, Draws, Given, GivenLike, as_given, composition, why_impossible
@@ -22,9 +22,15 @@ from .payoff import Distribution, as_fraction, by_rank
 from .pricing import Pricer
 
 
-@public
+@returned
 class PaytableRow(NamedTuple):
-    """One payout of a bet, its probability, and their product."""
+    """A row of `Odds.paytable`: a `payout`, its `probability`, and their product `expected_return`, as Fractions.
+
+    >>> import puntobanco as pb
+    >>> row = pb.exact().paytable("player_pair")[0]
+    >>> row.payout, row.probability, row.expected_return
+    (Fraction(11, 1), Fraction(31, 415), Fraction(341, 415))
+    """
 
     payout: Fraction
     probability: Fraction
@@ -41,19 +47,30 @@ class EventRow(NamedTuple):
     expected_return: Fraction
 
 
-@public
+@returned
 class Odds(Tabulated):
-    """The exact odds of the next coup. `exact` makes them.
+    """The exact odds of the next coup. `exact` makes them, and they print as a table.
 
-    A bet that sees "suited" or "cards" is summed afresh by each call, which takes from a second to minutes. A bar then
-    shows if someone is watching, and Ctrl-C stops it. `events` has all of a bet's figures from one sum.
+    Each method takes a `Bet` or its name. One that sees "suited" or "cards" is summed afresh by each call, which takes
+    from a second to minutes. A bar then shows if someone is watching, and Ctrl-C stops it. `events` has all of a bet's
+    figures from one sum.
 
     Attributes:
+        rules: Those that the bets are paid by.
         ways: The ordered six-card draws that give each outcome, and fit what is given: read-only int64, shaped like
             a tally.
         total: Their sum.
         chance: How likely what is given is, as a Fraction. It is 1 if nothing is.
         counts: The cards left of each rank, ace to king, with any that are given.
+
+    >>> import puntobanco as pb
+    >>> print(pb.exact())
+    Exact odds from 416 cards. Rules: spain.
+    <BLANKLINE>
+    Bet     Probability  House edge      SD
+    player     44.6247%     1.2351%  0.9512
+    banker     45.8597%     1.0579%  0.9274
+    tie         9.5156%    14.3596%  2.6409
     """
 
     rules: Rules
@@ -71,26 +88,61 @@ class Odds(Tabulated):
         self.chance = Fraction(self.total, math.perm(sum(_ranks), 6))
 
     def probability(self, bet: BetLike) -> Fraction:
-        """How often the bet wins something."""
+        """The chance that `bet` wins something, as a Fraction.
+
+        Raises:
+            ValueError: If it has no exact odds, or reads suits and some card was named without one.
+
+        >>> import puntobanco as pb
+        >>> pb.exact().probability("player_pair")
+        Fraction(31, 415)
+        """
         return self._distribution(bet).chance
 
     def house_edge(self, bet: BetLike) -> Fraction:
-        """The expected loss per unit staked, pushes counted."""
+        """The expected loss per unit staked on `bet`, pushes counted, as a Fraction.
+
+        Raises:
+            ValueError: If it has no exact odds, or reads suits and some card was named without one.
+
+        >>> import puntobanco as pb
+        >>> pb.exact().house_edge("player_pair")
+        Fraction(43, 415)
+        """
         return -self._distribution(bet).mean
 
     def std(self, bet: BetLike) -> float:
-        """The standard deviation of one unit's net win on one coup."""
+        """The standard deviation of the net win of one unit on `bet`, for one coup.
+
+        Raises:
+            ValueError: If it has no exact odds, or reads suits and some card was named without one.
+
+        >>> import puntobanco as pb
+        >>> round(pb.exact().std("tie"), 4)
+        2.6409
+        """
         return self._distribution(bet).std
 
     def paytable(self, bet: BetLike) -> list[PaytableRow]:
-        """Each payout that can occur, highest first. The returns add up to minus the house edge."""
+        """A `PaytableRow` for each payout of `bet` that can occur, highest first. The returns add up to minus the edge.
+
+        Raises:
+            ValueError: If it has no exact odds, or reads suits and some card was named without one.
+
+        >>> import puntobanco as pb
+        >>> [(float(row.payout), round(float(row.probability), 4)) for row in pb.exact().paytable("banker")]
+        [(0.95, 0.4586), (0.0, 0.0952), (-1.0, 0.4462)]
+        """
         return paytable_of(self._distribution(bet))
 
     def events(self, bet: BetLike) -> list[EventRow]:
-        """Each of a bet's events in its order, even one that cannot occur, and then the losing row.
+        """A row for each event of `bet` in its order, even one that cannot occur, and then the losing row.
 
         A row has a `label`, a `payout`, the `combinations` (ordered draws of six cards, out of `total`), a
         `probability` and an `expected_return`. A bet that has no labels gets its payouts as labels, highest first.
+
+        Raises:
+            ValueError: If it has no exact odds, or reads suits and some card was named without one.
 
         >>> import puntobanco as pb
         >>> [(row.label, int(row.payout), row.combinations) for row in pb.exact().events("tie")]
@@ -106,10 +158,17 @@ class Odds(Tabulated):
         return [EventRow(label, pay, n, Fraction(n, self.total), pay * n / self.total) for label, pay, n in found]
 
     def effects_of_removal(self, bet: BetLike) -> tuple[float, ...]:
-        """The change in the bettor's expectation when one card is removed, for each rank from ace to king.
+        """The change in the bettor's expectation on `bet` when one card is removed, for each rank from ace to king.
 
         It is NaN for a rank with no card left, or none that what is given can spare. For a bet that reads suits it is
         the mean over the rank's cards.
+
+        Raises:
+            ValueError: If only six cards are left, or the bet has no exact odds.
+
+        >>> import puntobanco as pb
+        >>> f"{pb.exact().effects_of_removal('dragon7')[pb.Rank.EIGHT]:+.3%}"
+        '+0.538%'
         """
         if sum(self.counts) < 7:
             raise ValueError("effects of removal need seven cards, so that six are left, and this shoe has six")
@@ -148,7 +207,7 @@ class Odds(Tabulated):
         given = self._draws.given
         known = f", given {given.words}, which has a chance of {float(self.chance):.6g}" if given else ""
         caption = f"Exact odds from {sum(self.counts)} cards{known}. {exact_under(self.rules)}"
-        return Grid([caption], ["Bet", "Wins", "House edge", "SD"], rows)
+        return Grid([caption], ["Bet", "Probability", "House edge", "SD"], rows)
 
 
 def exact_under(rules: Rules) -> str:
@@ -181,12 +240,16 @@ def exact(
     """The exact odds of the next coup: from a full shoe or what is left of one, and given whatever is known of it.
 
     Args:
+        rules: A `Rules`, a preset's name, or None for Spain's.
         removed: The cards that have gone, as text such as "5 5 K" or as codes.
         remaining: The cards that are left, in the same way.
         counts: The cards that are left, as 13 numbers by rank or 52 by card.
         given: The next cards of that shoe, up to six, in the order that the rules deal them: "K 2 5". In a list, each
             place is one of several cards, or None for any: ["6 7 8 9", None, "K"]. Or a condition, which reads what a
             bet with sees="ranks" does: lambda c: c.player_opening == 5.
+
+    Returns:
+        `Odds`, which price any bet.
 
     Raises:
         ValueError: If the shoe cannot be, or if what is given cannot happen in it.
@@ -213,7 +276,23 @@ def off_the_top(rules: Rules) -> Odds:
 def expectation(
     bet: BetLike, counts: object, rules: RulesLike = None, *, threads: int | None = None, engine: str = "auto"
 ) -> Floats:
-    """The bettor's expected win per unit staked, for each row of an (n, 13) array of the ranks left."""
+    """A bet's exact expectation on many shoes at once.
+
+    Args:
+        bet: A `Bet` or its name. It must not read suits.
+        counts: An (n, 13) array, with a row for each shoe: the cards left of each rank, ace to king.
+        rules, threads, engine: As for `simulate`.
+
+    Returns:
+        The bettor's expected win per unit staked, as n floats.
+
+    Raises:
+        TypeError, ValueError: If the bet reads suits, or a row has fewer than six cards or does not fit the decks.
+
+    >>> import puntobanco as pb
+    >>> pb.expectation("tie", [[32] * 13, [0] * 9 + [8] * 4]).round(4).tolist()
+    [-0.1436, 8.0]
+    """
     bet = as_bet(bet)
     run = plan_run(1, rules, 0, 0, threads, engine)
     rules = run.shoes.rules

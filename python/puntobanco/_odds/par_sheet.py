@@ -18,7 +18,7 @@ from .._support.arguments import file_path
 from .._support.display import Grid, counted, printable
 from .._support.extras import require
 from .._support.files import check_writable, write_whole
-from .._support.public import public
+from .._support.public import returned
 from .._version import __version__
 from .bet import Bet, parts_of
 from .catalogue import BetLike, as_bets
@@ -126,21 +126,23 @@ def _heading(rules: Rules) -> list[str]:
     ]
 
 
-@public
+@returned
 class ParSheet:
     """Some bets' events and figures, off the top of a shoe. `par_sheet` makes it.
 
     It prints, shows in a notebook, and saves as a workbook.
+
+    >>> import puntobanco as pb
+    >>> "house edge 14.3596%" in str(pb.par_sheet("tie"))
+    True
     """
 
-    rules: Rules
-
     def __init__(self, rules: Rules, _pages: Iterable[tuple[str, Fraction, Iterable[Iterable[object]]]]) -> None:
-        self.rules = rules
+        self._rules = rules
         self._pages = [Par(name, stake, list(map(EventRow._make, rows))) for name, stake, rows in _pages]
 
     def save(self, path: PathLike) -> None:
-        """Writes an .xlsx workbook: a summary with the rules, then a sheet for each bet. It needs the `excel` extra.
+        """Writes an .xlsx workbook to `path`: a summary with the rules, then a sheet for each bet.
 
         The figures are formulas with their values stored, so they follow a change to any pay. A count of more than
         fifteen digits is text, which a spreadsheet does not round. The file appears only when it is whole.
@@ -148,25 +150,29 @@ class ParSheet:
         Raises:
             ValueError: If the name does not end in .xlsx.
             OSError: If the file cannot be written.
+            ImportError: Without the `excel` extra.
+
+        >>> import puntobanco as pb
+        >>> pb.par_sheet(["dragon7", "lucky6"]).save("par.xlsx")
         """
         check_can_write(path := file_path("path", path))
-        write_whole(path, _workbook(self.rules, self._pages))
+        write_whole(path, _workbook(self._rules, self._pages))
 
     def _grids(self) -> list[Grid]:
         return [grid for page in self._pages for grid in page.grids()]
 
     def __str__(self) -> str:
-        return "\n\n".join(["\n".join(_heading(self.rules)), *map(Grid.text, self._grids()), BAND_NOTE])
+        return "\n\n".join(["\n".join(_heading(self._rules)), *map(Grid.text, self._grids()), BAND_NOTE])
 
     def _repr_html_(self) -> str:
         tables = "".join(map(Grid.html, self._grids()))
-        return f"<div><p>{'<br>'.join(map(escape, _heading(self.rules)))}</p>{tables}<p>{BAND_NOTE}</p></div>"
+        return f"<div><p>{'<br>'.join(map(escape, _heading(self._rules)))}</p>{tables}<p>{BAND_NOTE}</p></div>"
 
     def __repr__(self) -> str:
-        return f"<ParSheet: {counted(len(self._pages), 'bet')} under the rules {describe(self.rules)}>"
+        return f"<ParSheet: {counted(len(self._pages), 'bet')} under the rules {describe(self._rules)}>"
 
     def __reduce__(self) -> tuple[object, ...]:
-        return ParSheet, (self.rules, [(name, stake, list(map(tuple, rows))) for name, stake, rows in self._pages])
+        return ParSheet, (self._rules, [(name, stake, list(map(tuple, rows))) for name, stake, rows in self._pages])
 
 
 def par_sheet(bets: BetLike | Iterable[BetLike], rules: RulesLike = None) -> ParSheet:
@@ -176,14 +182,19 @@ def par_sheet(bets: BetLike | Iterable[BetLike], rules: RulesLike = None) -> Par
     frequency, the return to the player, the house edge, the SD, the size at which the top prize breaks even, and the
     band that holds the return 95% of the time, for 10**3 to 10**7 coups.
 
+    Args:
+        bets: A `Bet` or its name, or a list of them.
+        rules: A `Rules`, a preset's name, or None for Spain's.
+
+    Returns:
+        A `ParSheet`, to print or to `save`.
+
     Raises:
         ValueError: If there is no bet, or one has no exact odds, or has more than 10,000 events.
 
     >>> import puntobanco as pb
-    >>> sheet = pb.par_sheet(["dragon7", "lucky6"], "macau")
-    >>> sheet
+    >>> pb.par_sheet(["dragon7", "lucky6"], "macau")
     <ParSheet: 2 bets under the rules macau>
-    >>> sheet.save("par.xlsx")
     """
     rules, listed, pages = as_rules(rules), as_bets(bets), []
     if not listed:

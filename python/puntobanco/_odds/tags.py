@@ -7,7 +7,7 @@ import numpy as np
 
 from .._game.rules import RulesLike
 from .._support.arguments import items, whole_number
-from .._support.public import public
+from .._support.public import returned
 from .catalogue import BetLike, as_bet
 from .exact import exact
 
@@ -15,12 +15,18 @@ MOST_LEVEL = 12
 MOST_TAG = 127
 
 
-@public
+@returned
 @dataclass(frozen=True)
 class Tags:
-    """A balanced count, and how well it follows a bet's effects of removal.
+    """A balanced count. `best_tags` makes it, and it will do wherever tags are taken.
 
-    There are 10 tags, ace to ten, unless the bet tells tens from faces: then there are 13.
+    Attributes:
+        tags: 10 of them, ace to ten, unless the bet tells tens from faces: then there are 13.
+        correlation: With the bet's effects of removal.
+
+    >>> import puntobanco as pb
+    >>> round(pb.best_tags("dragon7").correlation, 3)
+    0.964
     """
 
     tags: tuple[int, ...]
@@ -38,7 +44,23 @@ def as_tags(tags: object) -> tuple[int, ...]:
 
 
 def best_tags(bet: BetLike, level: int = 2, rules: RulesLike = None) -> Tags:
-    """The balanced whole tags from -level to level that correlate best with the bet's effects of removal."""
+    """The balanced whole tags that correlate best with a bet's effects of removal.
+
+    Args:
+        bet: A `Bet` or its name.
+        level: The largest tag, from 1 to 12.
+        rules: A `Rules`, a preset's name, or None for Spain's.
+
+    Returns:
+        `Tags`, for `count` or a `systems.Counter`.
+
+    Raises:
+        ValueError: If every rank has the same effect, as on a pair bet.
+
+    >>> import puntobanco as pb
+    >>> pb.best_tags("dragon7").tags
+    (0, 0, 0, -1, -1, -1, -1, 2, 2, 0)
+    """
     bet, level = as_bet(bet), whole_number("level", level, 1, MOST_LEVEL)
     found = tags_for(exact(rules).effects_of_removal(bet), level)
     if found is None:

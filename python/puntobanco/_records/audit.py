@@ -9,7 +9,7 @@ from .._game.coups import Coups
 from .._game.rules import Rules, RulesLike, as_rules, describe
 from .._support.arguments import exact_number, shown
 from .._support.display import Grid, counted, printable
-from .._support.public import public
+from .._support.public import returned
 from .fairness import AuditTest, Tested, Untested, chances_of, detectable_bias, run_tests
 from .order import order_tests
 from .records import Label, Records, as_records
@@ -19,7 +19,7 @@ _POWER = 0.8
 _MOST_SHOWN = 50
 
 
-@public
+@returned
 @dataclass(frozen=True, repr=False)
 class Audit:
     """What an audit found. `print` gives the report.

@@ -13,7 +13,7 @@ from .._game.rules import Rules
 from .._odds.exact import off_the_top
 from .._support.arrays import Array
 from .._support.extras import require
-from .._support.public import public
+from .._support.public import returned
 from .records import Records
 from .repeats import shared_opening, shared_stretch
 
@@ -22,7 +22,7 @@ _TIES_DUE = 30  # of so many coups, one is a tie 95 times in 100
 _FEW = "there are too few coups"
 
 
-@public
+@returned
 class AuditTest(NamedTuple):
     """One statistical test. Its p-value is not corrected for the others."""
 

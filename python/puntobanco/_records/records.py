@@ -15,12 +15,12 @@ from .._game.rules import Rules
 from .._support.arguments import items, shown
 from .._support.arrays import Array, Bytes, Columns, Ints
 from .._support.display import counted
-from .._support.public import public
+from .._support.public import returned
 
 Label: TypeAlias = int | str
 
 
-@public
+@returned
 @dataclass(frozen=True, eq=False, repr=False)
 class Records:
     """Shoes as someone wrote them down, misdeals included. `read` makes them.

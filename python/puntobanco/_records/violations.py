@@ -14,13 +14,13 @@ from .._game.outcomes import BY_CELL, SHAPE, WINNER_NAMES
 from .._game.rules import MOST_COUPS, Rules
 from .._support.arrays import Array, Flags
 from .._support.display import printable
-from .._support.public import public
+from .._support.public import returned
 from .records import Label, Records
 
 _STOOD = 10
 
 
-@public
+@returned
 class Violation(NamedTuple):
     """A misdeal. `shoe`, `coup` and `line` are as the file numbers them; if it does not, they count from 1.
 

@@ -26,7 +26,7 @@ from .._support.display import printable
 from .._support.extras import require
 from .._support.files import write_whole
 from .._support.money import as_limits, money
-from .._support.public import public
+from .._support.public import returned
 from .._version import __version__
 from .findings import Brief, Findings, findings
 from .markup import element, framed, listed, paragraph, stake
@@ -44,15 +44,33 @@ _OUTCOME = """def outcome(c):  # as digits: the two totals, whether each hand dr
 """
 
 
-@public
+@returned
 @dataclass(frozen=True)
 class Report:
-    """A self-contained HTML page, and the seed that repeats it."""
+    """A page that `report` makes. It shows in a notebook.
+
+    Attributes:
+        html: The whole page, with its styles and pictures.
+        seed: The integer that repeats it.
+
+    >>> import puntobanco as pb
+    >>> page = pb.report("player_pair", shoes=10, seed=1)
+    >>> page.seed, "The house earns" in page.html
+    (1, True)
+    """
 
     html: str = field(repr=False)
     seed: int
 
     def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes the page to `path`. The file appears only when it is whole.
+
+        Raises:
+            OSError: If the file cannot be written.
+
+        >>> import puntobanco as pb
+        >>> pb.report("player_pair", shoes=10, seed=1).save("pair.html")
+        """
         write_whole(file_path("path", path), self.html.encode())
 
     def _repr_html_(self) -> str:
@@ -79,7 +97,6 @@ def report(
     It opens with money an hour: what the house earns, what a counter or a team takes and with what risk, what a
     glimpse of the first card is worth, and the cut that halves the exposure. Each bet's paytable, count and perfect
     play follow. A bet that cannot be counted gets what can be had. Every figure rests on a perfect shuffle.
-    It needs the `plot` extra.
 
     Args:
         bet: A bet, or a list of them.
@@ -87,18 +104,18 @@ def report(
         level: The largest tag of each count.
         limits: The (least, most) that may be staked on each bet.
         coups_per_hour: The table's pace.
-
-    The other arguments are those of `simulate`.
+        rules, seed, first_shoe, threads, engine, progress, executor: As for `simulate`.
 
     Returns:
         A `Report`, which saves as one file and shows in a notebook.
 
     Raises:
         TypeError, ValueError: For a wrong argument, such as no bets, or limits that lack an end.
+        ImportError: Without the `plot` extra.
 
     >>> import puntobanco as pb
-    >>> page = pb.report(["dragon7", "panda8"], "las_vegas", limits=(25, 100), shoes=10**4, seed=1)
-    >>> "A team takes" in page.html
+    >>> page = pb.report("dragon7", "las_vegas", limits=(25, 100), shoes=1000, seed=1)
+    >>> "A counter takes" in page.html
     True
     """
     several = isinstance(bet, Iterable) and not isinstance(bet, str)

@@ -213,15 +213,15 @@ def _winners(bet: Bet, rules: Rules) -> str:
 
 def _figures(each: OfBet) -> list[tuple[str, str]]:
     if result := each.simulated:
-        edge, wins = result.house_edge(each.bet.name), result.probability(each.bet.name)
-        return [(percent(edge), "House edge, simulated"), (percent(wins), "Wins, simulated")]
+        edge, chance = result.house_edge(each.bet.name), result.probability(each.bet.name)
+        return [(percent(edge), "House edge, simulated"), (percent(chance), "Probability of a hit, simulated")]
     assert each.par
     figures = [
         (f"{each.edge:.4%}", "House edge"),
-        (f"{float(each.par.hit_frequency):.4%}", "Wins"),
+        (f"{float(each.par.hit_frequency):.4%}", "Probability of a hit"),
         (f"{each.par.sd:.4f}", "Standard deviation"),
     ]
-    players = (each.counted, "Count wins, a shoe"), (each.perfect, "Perfect play wins, a shoe")
+    players = (each.counted, "The count's win a shoe"), (each.perfect, "Perfect play's win a shoe")
     plays = [(player.at(None), label) for player, label in players if player]
     return figures + [(str(play.win_per_shoe) if play.bets else "0", label) for play, label in plays]
 

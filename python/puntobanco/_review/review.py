@@ -20,7 +20,7 @@ from .._support.display import Grid, counted, printable
 from .._support.extras import require
 from .._support.figures import new_figure, tidy
 from .._support.files import replacing
-from .._support.public import public
+from .._support.public import returned
 from .._version import __version__
 from .evidence import detectable_win, knowledge, winnings
 from .joint import distinct, joint_odds
@@ -42,7 +42,7 @@ _FINDINGS = {
 }
 
 
-@public
+@returned
 @dataclass(frozen=True, repr=False)
 class Review:
     """What a bettor's wagers show. `review` makes it, and `print` gives the report. Money is the bettor's.
@@ -59,9 +59,18 @@ class Review:
             and `edge`.
         tests: "winnings" and, where cards are recorded, "counting" and "next cards". A statistic is in standard
             deviations. A p-value holds even for stakes that follow earlier results, which `luck` need not.
-        p_value: The least of those, times the number of tests.
+        p_value: The least of those, times the number of tests. The review fails if it is below `significance`.
         detectable_edge: About the least edge that the winnings alone would show four times in five. It may be infinite.
         untested: What was not tested, and why.
+        wagers, coups, shoes: How many were reviewed.
+        rules: Those that the wagers were settled by.
+        notes: What `read` had to say of the file.
+
+    >>> import pathlib, puntobanco as pb
+    >>> _ = pathlib.Path("bets.csv").write_text("Winner,Bet,Amount\\nBanker,Banker,100\\nTie,Tie,25\\n")
+    >>> found = pb.review(pb.read("bets.csv"))
+    >>> found.passed, [(row["bet"], row["won"]) for row in found.by_bet]
+    (True, [('banker', 95.0), ('tie', 200.0)])
     """
 
     staked: float
@@ -155,15 +164,20 @@ class Review:
         ]
 
     def plot(self) -> Any:
-        """A Matplotlib figure of the running win, inside the bands that hold about 95% and 99.8% of honest wins.
+        """A matplotlib Figure of the running win, inside the bands that hold about 95% and 99.8% of honest bettors.
 
-        It raises ImportError without the `plot` extra.
+        Raises:
+            ImportError: Without the `plot` extra.
+
+        >>> import pathlib, puntobanco as pb
+        >>> _ = pathlib.Path("bets.csv").write_text("Winner,Bet,Amount\\nBanker,Banker,100\\nTie,Tie,25\\n")
+        >>> pb.review(pb.read("bets.csv")).plot().savefig("review.png")
         """
         figure, run = new_figure("Review.plot", 8, 4, layout="constrained"), _Running(*self._running)
         axes = figure.subplots()
         for share, colour in (0.998, "#e3eaf4"), (0.95, "#bccde6"):
             band = run.quantile(0.5 - share / 2), run.quantile(0.5 + share / 2)
-            axes.fill_between(run.coups, *band, color=colour, linewidth=0, label=f"{100 * share:g}% of honest wins")
+            axes.fill_between(run.coups, *band, color=colour, linewidth=0, label=f"{100 * share:g}% of honest bettors")
         axes.plot(run.coups, run.mean, color="#1d3f72", linestyle="--", linewidth=1, label="Theoretical")
         axes.plot(run.coups, run.won, color="#c2571a", linewidth=1.4, label="Won")
         axes.margins(x=0)
@@ -175,7 +189,16 @@ class Review:
         return figure
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes the review as one self-contained HTML page. It raises ImportError without the `plot` extra."""
+        """Writes the review to `path`, as one self-contained HTML page.
+
+        Raises:
+            OSError: If the file cannot be written.
+            ImportError: Without the `plot` extra.
+
+        >>> import pathlib, puntobanco as pb
+        >>> _ = pathlib.Path("bets.csv").write_text("Winner,Bet,Amount\\nBanker,Banker,100\\nTie,Tie,25\\n")
+        >>> pb.review(pb.read("bets.csv")).save("review.html")
+        """
         page = self._page()
         with replacing(file_path("path", path)) as file:
             file.write(page.encode())
@@ -192,7 +215,7 @@ class Review:
             element("h1", _TITLE),
             paragraph(self._heading()),
             element("aside", " ".join(self._verdict())),
-            embedded(self.plot(), "The running win, inside the bands that honest wins keep to"),
+            embedded(self.plot(), "The running win, inside the bands that honest bettors keep to"),
             paragraph(_OF_THE_BANDS),
             boxes("figures", [*headlines, (_chance(self.luck), "Chance of winning so much")]),
             *(f"<section>{element('h2', name)}{''.join(inside)}</section>" for name, inside in sections.items()),
@@ -258,10 +281,9 @@ def review(
         ValueError: If there are no wagers, or if a stake is unclear, a bet is unknown, or what is recorded of a coup
             cannot settle a wager on it. It names the line, and the argument that helps.
 
-    >>> import pathlib, tempfile, puntobanco as pb
-    >>> path = pathlib.Path(tempfile.mkdtemp(), "bets.csv")
-    >>> _ = path.write_text("Winner,Bet,Amount\\nBanker,Banker,100\\nTie,Tie,25\\n")
-    >>> found = pb.review(pb.read(path))
+    >>> import pathlib, puntobanco as pb
+    >>> _ = pathlib.Path("bets.csv").write_text("Winner,Bet,Amount\\nBanker,Banker,100\\nTie,Tie,25\\n")
+    >>> found = pb.review(pb.read("bets.csv"))
     >>> found.staked, found.won, round(found.luck, 4), found.passed
     (125.0, 295.0, 0.0436, True)
     """

@@ -9,7 +9,7 @@ from .._game.coups import Coups, as_results
 from .._support.arguments import one_of, whole_number
 from .._support.extras import require
 from .._support.figures import new_figure
-from .._support.public import public
+from .._support.public import returned
 
 ROWS = 6
 TITLES = {
@@ -28,9 +28,19 @@ _POINTS = 20  # across a big road's cell, which is the unit of length here
 _GAP, _HEADING = 0.5, 0.9
 
 
-@public
+@returned
 class Cell(NamedTuple):
-    """A place on a road, counted from 0. The mark is "B", "P" or "T"; or "red" or "blue" on a derived road."""
+    """A place on one of the `Roads`.
+
+    Attributes:
+        column, row: Counted from 0. A road is six rows deep.
+        mark: "B", "P" or "T"; or "red" or "blue" on a derived road.
+        ties: Those that are marked on it, on the big road.
+
+    >>> import puntobanco as pb
+    >>> pb.roads("BTTP").big_road[0]
+    Cell(column=0, row=0, mark='B', ties=2)
+    """
 
     column: int
     row: int
@@ -55,10 +65,21 @@ def _lay_out(marks: Iterable[str]) -> Iterator[Cell]:
                 column += 1
 
 
-@public
+@returned
 @dataclass(frozen=True, repr=False)
 class Roads:
-    """A shoe's five scoreboards, each a list of cells in the order they were marked. `roads` makes them."""
+    """A shoe's five scoreboards, each a list of `Cell`s in the order they were marked. `roads` makes them.
+
+    Attributes:
+        results: The shoe, as letters.
+        bead_plate: Every coup in turn.
+        big_road: A column for each run of one winner.
+        big_eye, small, cockroach: Red where the big road repeats what it did 1, 2 or 3 runs ago, and otherwise blue.
+
+    >>> import puntobanco as pb
+    >>> [cell.mark for cell in pb.roads("BBPPBP").big_eye]
+    ['red', 'red', 'blue']
+    """
 
     results: str
     bead_plate: list[Cell]
@@ -68,7 +89,19 @@ class Roads:
     cockroach: list[Cell]
 
     def text(self, road: str = "big_road", columns: int | None = None) -> str:
-        """One road as six lines, or its latest `columns` columns. Raised digits count ties; r and b are colours."""
+        """One road as six lines of text. Raised digits count ties, and r and b are colours.
+
+        Args:
+            road: "bead_plate", "big_road", "big_eye", "small" or "cockroach".
+            columns: How many of the latest to show. By default, all.
+
+        Raises:
+            TypeError, ValueError: For a wrong argument.
+
+        >>> import puntobanco as pb
+        >>> pb.roads("BBPTPB").text().splitlines()[:2]
+        ['B P¹B', 'B P ·']
+        """
         cells: list[Cell] = getattr(self, one_of("road", road, TITLES))
         end = max((cell.column for cell in cells), default=0) + 1
         shown = end if columns is None else whole_number("columns", columns, 1, _MOST_RESULTS)
@@ -89,12 +122,34 @@ class Roads:
         return f"<Roads of {len(self.results):,} coups>"
 
     def plot(self) -> Any:
-        """The board, as a matplotlib Figure. It needs the `plot` extra."""
+        """The board, as a matplotlib Figure.
+
+        Raises:
+            ValueError: For more than 500 coups.
+            ImportError: Without the `plot` extra.
+
+        >>> import puntobanco as pb
+        >>> pb.roads("BBPTPB").plot().savefig("board.png")
+        """
         return _board(self)
 
 
 def roads(results: str | Coups | Iterable[str]) -> Roads:
-    """The scoreboards of one shoe, from results such as "TBBPTPP" or from dealt coups."""
+    """The scoreboards of one shoe.
+
+    Args:
+        results: Text such as "TBBPTPP", a list of letters or `Winner`s, or `Coups`.
+
+    Returns:
+        `Roads`, which print.
+
+    Raises:
+        TypeError, ValueError: For a letter but B, P and T, coups of several shoes, or more than 100,000 results.
+
+    >>> import puntobanco as pb
+    >>> pb.roads(pb.deal(1, seed=1)).results[:10]
+    'BBPPPPPPTP'
+    """
     letters = as_results("results", results)
     if len(letters) > _MOST_RESULTS:
         raise ValueError(f"results has {len(letters):,} coups, and a board shows at most {_MOST_RESULTS:,}")

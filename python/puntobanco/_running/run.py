@@ -22,7 +22,12 @@ _NATIVE = ("avx512", "avx2", "sse4", "neon", "scalar")
 
 
 def engines() -> list[str]:
-    """The native engines that run here, best first, with "scalar" last."""
+    """The names of the native engines that run here, best first. They all deal the same cards.
+
+    >>> import puntobanco as pb
+    >>> pb.engines()[-1]
+    'scalar'
+    """
     return _core.engines()
 
 

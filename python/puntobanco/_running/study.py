@@ -13,14 +13,19 @@ from .._support.arguments import shown
 from .._support.arrays import Ints
 from .._support.display import Tabulated, counted
 from .._support.documents import check_format, digits, field, parse, to_text
-from .._support.public import public
+from .._support.public import returned
 
 _ENOUGH_CHAINS = 30  # for the normal interval to cover 94% of the time
 
 
-@public
+@returned
 class ShoeRange(NamedTuple):
-    """Some consecutive shoes of one seed."""
+    """Some consecutive shoes of one `seed`: `shoes` of them, from `first_shoe`. A result's `ranges` has them.
+
+    >>> import puntobanco as pb
+    >>> pb.simulate(10, seed=1, first_shoe=5).ranges
+    (ShoeRange(seed=1, first_shoe=5, shoes=10),)
+    """
 
     seed: int
     first_shoe: int
@@ -48,7 +53,7 @@ class Study(Tabulated):
     _FORMAT: ClassVar[str]
 
     def __init__(self, _provenance: Provenance, _question: dict[str, Any], _totals: Any) -> None:
-        """The question is plain data: everything but the rules that decides what is counted."""
+        # The question is plain data: everything but the rules that decides what is counted.
         self._provenance, self._question, self._totals = _provenance, _question, _totals
 
     @abstractmethod
@@ -87,29 +92,63 @@ class Study(Tabulated):
 
     @property
     def rules(self) -> Rules:
+        """The `Rules` that it was run under.
+
+        >>> import puntobanco as pb
+        >>> pb.simulate(10, "macau").rules.cut_card
+        12
+        """
         return self._provenance.rules
 
     @property
     def ranges(self) -> tuple[ShoeRange, ...]:
-        """The (seed, first_shoe, shoes) that it covers, in order, with neighbours joined."""
+        """The (seed, first_shoe, shoes) that it covers, in order, with neighbours joined.
+
+        >>> import puntobanco as pb
+        >>> (pb.simulate(10, seed=1) + pb.simulate(5, seed=1, first_shoe=10)).ranges
+        (ShoeRange(seed=1, first_shoe=0, shoes=15),)
+        """
         return self._provenance.ranges
 
     @property
     def seed(self) -> int | None:
-        """The integer that repeats the run, or None if seeds are mixed."""
+        """The integer that repeats the run, or None if seeds are mixed.
+
+        >>> import puntobanco as pb
+        >>> result = pb.simulate(10)
+        >>> pb.simulate(10, seed=result.seed) == result
+        True
+        """
         return self.ranges[0].seed if self.ranges[0].seed == self.ranges[-1].seed else None
 
     @property
     def first_shoe(self) -> int:
+        """The number of the first shoe that it covers.
+
+        >>> import puntobanco as pb
+        >>> pb.simulate(10, first_shoe=5).first_shoe
+        5
+        """
         return self.ranges[0].first_shoe
 
     @property
     def shoes(self) -> int:
+        """How many shoes it covers; or how many trials, for a backtest.
+
+        >>> import puntobanco as pb
+        >>> pb.simulate(10).shoes
+        10
+        """
         return sum(part.shoes for part in self.ranges)
 
     @property
     def engine(self) -> str:
-        """The engine that ran. Several are joined with "+"."""
+        """The engine that ran. Several are joined with "+".
+
+        >>> import puntobanco as pb
+        >>> pb.simulate(10, engine="scalar").engine
+        'scalar'
+        """
         return self._provenance.engine
 
     def __add__(self, other: Self) -> Self:
@@ -135,12 +174,26 @@ class Study(Tabulated):
         return hash((self.rules, self.ranges))
 
     def to_json(self) -> str:
-        """The whole of it, in a versioned format that every later release reads."""
+        """The whole of it as text, in a versioned format that every later release reads.
+
+        >>> import json, puntobanco as pb
+        >>> json.loads(pb.simulate(10, seed=1).to_json())["coups"]
+        814
+        """
         return to_text(self.__getstate__())
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
-        """Undoes `to_json`. It raises ValueError, with the cause, if the text is damaged or is of something else."""
+        """What `to_json` wrote as `text`.
+
+        Raises:
+            ValueError: With the cause, if the text is damaged or is of another class.
+
+        >>> import puntobanco as pb
+        >>> result = pb.simulate(10, seed=1)
+        >>> pb.Result.from_json(result.to_json()) == result
+        True
+        """
         if not isinstance(text, str | bytes):
             raise TypeError(f"text must be the JSON that {cls.__name__}.to_json returns, not {shown(text)}")
         try:

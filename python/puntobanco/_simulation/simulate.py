@@ -28,7 +28,7 @@ from .._support.arrays import Ints, frozen
 from .._support.display import Grid, counted
 from .._support.documents import columns, counts, digits, field, real
 from .._support.estimate import Estimate, percent, ratio, scatter_of
-from .._support.public import public
+from .._support.public import returned
 
 _WELL_MET = 100  # times that a payout is expected to have occurred
 _PARTS = 2**64  # payouts are added as whole numbers of these, so that the sums do not depend on their order
@@ -107,12 +107,17 @@ def _price(name: str, payoff: Payoff, tally: Ints) -> PricedBet:
     )
 
 
-@public
+@returned
 class Result(Study):
-    """The tally of a simulation, from which any outcome bet is priced. `simulate` makes it.
+    """The tally of a simulation, from which any outcome bet is priced. `simulate` makes it, and it prints as a table.
 
-    Results add with `+` if they have the same rules and bets and no shoe in common.
+    Results add with `+` if they have the same rules and bets and no shoe in common, and otherwise raise ValueError.
     They are equal if they cover the same shoes and counted the same, whatever the engine or threads.
+
+    >>> import puntobanco as pb
+    >>> result = pb.simulate(600, seed=1) + pb.simulate(400, seed=1, first_shoe=600)
+    >>> result.coups, result.wins, result.tally.shape
+    (81849, {'player': 36587, 'banker': 37516, 'tie': 7746}, (10, 10, 2, 2, 2, 2))
     """
 
     _FORMAT = "puntobanco-result"
@@ -125,19 +130,37 @@ class Result(Study):
 
     @property
     def coups(self) -> int:
+        """How many were dealt."""
         return int(self.tally.sum())
 
     @property
     def wins(self) -> dict[str, int]:
+        """The hits of "player", "banker" and "tie": how many coups had each result."""
         cells = self.tally.ravel()
         return {name: int(cells[BY_CELL["winner"] == side].sum()) for side, name in enumerate(WINNER_NAMES)}
 
     def probability(self, bet: BetLike) -> Estimate:
-        """How often the bet wins something, per coup dealt."""
+        """The share of the coups on which `bet`, a `Bet` or its name, wins something, as an `Estimate`.
+
+        Raises:
+            ValueError: If it sees more than the outcome, and was not among the `bets` of `simulate`.
+
+        >>> import puntobanco as pb
+        >>> f"{pb.simulate(1000, seed=1).probability('tie'):.2%}"
+        '9.46% ± 0.10%'
+        """
         return self._find(bet).estimates()[0]
 
     def house_edge(self, bet: BetLike) -> Estimate:
-        """The expected loss per unit staked, pushes counted."""
+        """The loss per unit staked on `bet`, a `Bet` or its name, as an `Estimate`. Pushes are counted.
+
+        Raises:
+            ValueError: If it sees more than the outcome, and was not among the `bets` of `simulate`.
+
+        >>> import puntobanco as pb
+        >>> f"{pb.simulate(1000, seed=1).house_edge('tie'):.1%}"
+        '14.8% ± 0.9%'
+        """
         return self._find(bet).estimates()[1]
 
     def _find(self, bet: BetLike) -> PricedBet:
@@ -235,7 +258,7 @@ class Result(Study):
     def _grid(self) -> Grid:
         bets = dict.fromkeys([*(self._find(CATALOGUE[name]) for name in WINNER_NAMES), *self._totals[1]])
         rows = [[bet.name, f"{bet.sums.wins:,}", *map(percent, bet.estimates())] for bet in bets]
-        return Grid(self._caption(), ["Bet", "Wins", "Probability", "House edge"], rows)
+        return Grid(self._caption(), ["Bet", "Hits", "Probability", "House edge"], rows)
 
 
 def fingerprint(bet: Bet, rules: Rules) -> str:
@@ -305,6 +328,18 @@ def simulate(
         executor: Spreads the run over a process pool, a Dask cluster or any other Executor.
         checkpoint: A file to save progress in, and to resume from. `seed=None` adopts its seed.
         precision: Stops early, once the banker's house edge has this standard error. Warns if `shoes` run out first.
+
+    Returns:
+        A `Result`.
+
+    Raises:
+        TypeError, ValueError: For a wrong argument, or a checkpoint that is damaged or is of another run.
+        OSError: If the checkpoint cannot be written.
+
+    >>> import puntobanco as pb
+    >>> result = pb.simulate(10**5, "macau", seed=1)
+    >>> f"{result.house_edge('banker'):.2%}"
+    '1.05% ± 0.03%'
     """
     listed = [] if bets is None else list(dict.fromkeys(as_bets(bets)))
     on_outcomes = all(bet.sees == "outcome" for bet in listed)

@@ -19,7 +19,13 @@ _Array = TypeVar("_Array", bound=Array)
 
 @public
 class Columns(dict[str, Array]):
-    """Equally long arrays, by key or as attributes. pandas, Polars and pyarrow take it as a table."""
+    """Equally long arrays, by key or as attributes. pandas, Polars and pyarrow take it as a table.
+
+    >>> import puntobanco as pb
+    >>> table = pb.known_cards(groups=["6 7 8 9"]).table
+    >>> list(table), table.bet.tolist()
+    (['seen', 'chance', 'bet', 'advantage'], ['player', 'banker'])
+    """
 
     def __getattr__(self, name: str) -> Array:
         if name not in self:

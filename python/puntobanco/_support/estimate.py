@@ -12,13 +12,30 @@ from .public import public
 @public
 @dataclass(frozen=True)
 class Estimate:
-    """A simulated figure. The standard error is infinite where the sample is too small to tell it."""
+    """A simulated figure. `float()` gives its value, and a format such as ".2%" applies to both numbers.
+
+    Attributes:
+        value: The figure.
+        standard_error: It is infinite where the sample is too small to tell it.
+
+    >>> import puntobanco as pb
+    >>> f"{pb.Estimate(0.0106, 0.0003):.2%}"
+    '1.06% ± 0.03%'
+    """
 
     value: float
     standard_error: float
 
     def confidence_interval(self, confidence_level: float = 0.95) -> tuple[float, float]:
-        """The normal interval, as (low, high)."""
+        """The normal interval, as (low, high), that holds the truth with the chance `confidence_level`.
+
+        Raises:
+            ValueError: If that is not between 0 and 1.
+
+        >>> import puntobanco as pb
+        >>> [round(end, 2) for end in pb.Estimate(10, 1).confidence_interval(0.95)]
+        [8.04, 11.96]
+        """
         from statistics import NormalDist
 
         level = exact_number("confidence_level", confidence_level)

@@ -1,5 +1,6 @@
-"""Giving public classes their public name."""
+"""How public classes show themselves to `pickle` and to `help`."""
 
+from inspect import Parameter, Signature
 from typing import TypeVar
 
 _Class = TypeVar("_Class", bound=type)
@@ -28,3 +29,16 @@ def public(cls: _Class, module: str = "puntobanco") -> _Class:
     if line:  # from Python 3.13, `inspect` needs this, and setting `__module__` deletes it
         type.__setattr__(cls, "__firstlineno__", line)
     return cls
+
+
+def without_constructor(cls: _Class) -> _Class:
+    """`help` and `inspect.signature` then offer no arguments to make it with. Pickles and our own code still can."""
+    constructor, first = (cls.__new__, "cls") if issubclass(cls, tuple) else (cls.__init__, "self")
+    vars(constructor)["__signature__"] = Signature([Parameter(first, Parameter.POSITIONAL_OR_KEYWORD)])
+    constructor.__doc__ = "Not for calling. The help of the class says what makes one."
+    return cls
+
+
+def returned(cls: _Class) -> _Class:
+    """A public class that users are given, and do not construct."""
+    return public(without_constructor(cls))

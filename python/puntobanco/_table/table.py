@@ -18,7 +18,7 @@ from .._odds.payoff import as_fraction, payoff_of
 from .._running.run import SeedLike, as_seed
 from .._support.arguments import Number, flag, one_of, shown, text, whole_number
 from .._support.money import as_decimal, as_limits, decimal_places, money
-from .._support.public import public
+from .._support.public import public, returned
 from .croupier import LANGUAGES, Croupier, DealtShoe, Settled, dealt_shoe
 
 Amount: TypeAlias = Number | str
@@ -136,17 +136,22 @@ def _family(bet: Bet) -> str:
     return bet.name.partition(" (")[0]
 
 
-@public
+@returned
 @dataclass(frozen=True)
 class Round:
-    """One coup at the table.
+    """One coup at the table. `Table.play` makes it.
 
     Attributes:
+        coup: The `Coup`.
         calls: What the croupier said, a line each.
         payouts: The net win of each person who had a bet.
         dealer: The seat that had the shoe and held the banker's cards; None is the croupier.
         punto_holder: The seat that held the player's cards; None is the croupier.
         ends_shoe: Whether this was the shoe's last coup.
+
+    >>> import puntobanco as pb
+    >>> pb.Table(seed=1, language="en").play().calls[-1]
+    'Banker wins, 8 to 6.'
     """
 
     coup: Coup
@@ -168,6 +173,7 @@ class Table:
     """Seats, chips and a croupier. An illegal move raises ValueError or TypeError, and changes nothing.
 
     Args:
+        rules: A `Rules`, a preset's name, or None for Spain's.
         seats: How many, up to 12.
         standing: Whether people may bet standing.
         bets: The bets on offer.
@@ -175,7 +181,20 @@ class Table:
         commission_step: Rounds the banker's commission up to a multiple of this, such as 0.25.
         seed: The table deals shoes 0, 1, 2 … of this seed: those that `simulate` counts.
         language: Of the calls: "es" or "en".
-        cards: Shoes to deal instead, as for `play`.
+        cards: Shoes to deal instead, as for `puntobanco.play`.
+
+    Raises:
+        TypeError, ValueError: For a wrong argument, such as a bet that can lose more than its stake.
+
+    >>> import puntobanco as pb
+    >>> table = pb.Table(seed=1, limits=(5, 500))
+    >>> table.sit("Ana", chips=100)
+    1
+    >>> table.bet("Ana", "banker", 20)
+    >>> table.play().payouts
+    {'Ana': Decimal('19')}
+    >>> table.results, table.house, table.seated, table.dealer, table.seed, table.rules.decks
+    ('B', Decimal('-19'), {1: 'Ana'}, 1, 1, 8)
     """
 
     def __init__(
@@ -209,10 +228,12 @@ class Table:
 
     @property
     def rules(self) -> Rules:
+        """The `Rules` that it deals and pays by."""
         return self._source[0]
 
     @property
     def seed(self) -> int:
+        """The integer that deals the same shoes again."""
         return self._source[1]
 
     @property
@@ -236,15 +257,43 @@ class Table:
         return self._results
 
     def chips(self, name: str) -> Decimal:
-        """A person's chips, without what they have staked."""
+        """The chips of the person called `name`, without what they have staked.
+
+        Raises:
+            ValueError: If there is no such person.
+
+        >>> import puntobanco as pb
+        >>> table = pb.Table()
+        >>> table.stand("Ana", chips=100); table.bet("Ana", "tie", 5)
+        >>> table.chips("Ana")
+        Decimal('95')
+        """
         return as_decimal(self._purse(name).chips)
 
     def stakes(self, name: str) -> dict[str, Decimal]:
-        """What a person has on the table, by bet."""
+        """What the person called `name` has on the table, by bet.
+
+        Raises:
+            ValueError: If there is no such person.
+
+        >>> import puntobanco as pb
+        >>> table = pb.Table()
+        >>> table.stand("Ana", chips=100); table.bet("Ana", "tie", 5)
+        >>> table.stakes("Ana")
+        {'tie': Decimal('5')}
+        """
         return {bet.name: as_decimal(stake) for bet, stake in self._purse(name).stakes.items()}
 
     def sit(self, name: str, seat: int | None = None, chips: Amount = 0) -> int:
-        """Seats a newcomer, in the lowest free seat if none is named. Returns the seat."""
+        """Seats a newcomer called `name`, with `chips`, in `seat` or else the lowest that is free. Returns the seat.
+
+        Raises:
+            ValueError: If the name or the seat is taken, the table is full, or betting is closed.
+
+        >>> import puntobanco as pb
+        >>> pb.Table().sit("Ana", seat=3, chips=100)
+        3
+        """
         purse, names = self._newcomer(name, chips), self._seating.names
         if seat is None:
             seat = next((free for free in range(1, self._seating.seats + 1) if free not in names), None)
@@ -257,14 +306,31 @@ class Table:
         return seat
 
     def stand(self, name: str, chips: Amount = 0) -> None:
-        """Admits a newcomer who bets standing, and so never deals or holds cards."""
+        """Admits a newcomer called `name`, with `chips`, who bets standing, and so never deals or holds cards.
+
+        Raises:
+            ValueError: If the name is taken, the table allows no standing, or betting is closed.
+
+        >>> import puntobanco as pb
+        >>> pb.Table().stand("Ana", chips=100)
+        """
         purse = self._newcomer(name, chips)
         if not self._standing:
             raise ValueError(f"{name!r} cannot bet standing: this table has standing=False")
         self._purses[name] = purse
 
     def leave(self, name: str) -> Decimal:
-        """Returns the chips that the person takes away, stakes included. A dealer's shoe passes on."""
+        """Returns the chips that the person called `name` takes away, stakes included. A dealer's shoe passes on.
+
+        Raises:
+            ValueError: If there is no such person, or betting is closed.
+
+        >>> import puntobanco as pb
+        >>> table = pb.Table()
+        >>> table.stand("Ana", chips=100); table.bet("Ana", "tie", 5)
+        >>> table.leave("Ana")
+        Decimal('100')
+        """
         self._purse(name)
         self._check_open("no one leaves")
         self.withdraw(name)
@@ -273,7 +339,17 @@ class Table:
         return as_decimal(self._purses.pop(name).chips)
 
     def bet(self, name: str, bet: BetLike, stake: Amount) -> None:
-        """Puts a stake on a bet, in place of any that the person already has on it."""
+        """The person called `name` puts `stake` on `bet`, in place of any that they already have on it.
+
+        Raises:
+            ValueError: If the bet is not offered, the stake is past the limits or their chips, or betting is closed.
+
+        >>> import puntobanco as pb
+        >>> table = pb.Table()
+        >>> table.stand("Ana", chips=100); table.bet("Ana", "banca", 20); table.bet("Ana", "banker", 30)
+        >>> table.stakes("Ana")
+        {'banker': Decimal('30')}
+        """
         purse, offered, staked = self._purse(name), self._layout.find(bet), money("stake", stake, decimal=True)
         self._check_open("no bet is taken or changed")
         self._layout.check_limits(staked)
@@ -285,26 +361,64 @@ class Table:
         purse.chips, purse.stakes[offered] = available - staked, staked
 
     def withdraw(self, name: str, bet: BetLike | None = None) -> None:
-        """Takes back a person's stake on one bet, or on all."""
+        """The person called `name` takes back the stake on `bet`, or by default on all.
+
+        Raises:
+            ValueError: If there is no such person or bet, or betting is closed.
+
+        >>> import puntobanco as pb
+        >>> table = pb.Table()
+        >>> table.stand("Ana", chips=100); table.bet("Ana", "tie", 5); table.withdraw("Ana")
+        >>> table.chips("Ana")
+        Decimal('100')
+        """
         purse = self._purse(name)
         bets = list(purse.stakes) if bet is None else [self._layout.find(bet)]
         self._check_open("no bet is withdrawn")
         purse.chips += sum(purse.stakes.pop(staked_on, Fraction()) for staked_on in bets)
 
     def decline(self) -> None:
-        """The dealer passes the shoe on. Once everyone seated has, the croupier deals the coming coup."""
+        """The dealer passes the shoe on. Once everyone seated has, the croupier deals the coming coup.
+
+        Raises:
+            ValueError: If the croupier already has it, or betting is closed.
+
+        >>> import puntobanco as pb
+        >>> table = pb.Table()
+        >>> table.sit("Ana"), table.sit("Luis")
+        (1, 2)
+        >>> table.decline(); table.dealer
+        2
+        """
         self._check_open("the shoe does not move")
         if (dealer := self.dealer) is None:
             raise ValueError("no one is left to decline the shoe: the croupier has it")
         self._seating.decline(dealer)
 
     def close_bets(self) -> None:
-        """Calls "No va más". Nothing changes from now until the coup is settled."""
+        """Calls "No va más". Nothing changes from now until the coup is settled.
+
+        Raises:
+            ValueError: If the shoes that were given as `cards` are used up.
+
+        >>> import puntobanco as pb
+        >>> table = pb.Table(seed=1)
+        >>> table.close_bets(); table.play().coup.winner
+        <Winner.BANKER: 1>
+        """
         self._current_shoe()  # if there is no coup to play, the stakes must stay free
         self._closed = True
 
     def play(self) -> Round:
-        """Closes the betting if need be, deals one coup and settles it."""
+        """Closes the betting if need be, deals one coup and settles it. Returns the `Round`.
+
+        Raises:
+            ValueError: If the shoes that were given as `cards` are used up.
+
+        >>> import puntobanco as pb
+        >>> pb.Table(seed=1).play().coup
+        <Coup: player 6s 10d = 6, banker 9c 9d = 8, banker wins>
+        """
         shoe, number = self._current_shoe(), self._coup_number
         coup, dealer, names, croupier = shoe.coups[number], self.dealer, self._seating.names, self._croupier
         holder = self._punto_holder(dealer)

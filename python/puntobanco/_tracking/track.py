@@ -23,7 +23,7 @@ from .._support.arrays import Array
 from .._support.display import Grid, counted
 from .._support.documents import counts, digits, field
 from .._support.estimate import Estimate, percent, ratio, scatter_of
-from .._support.public import public
+from .._support.public import returned
 from .links import links_of
 
 _TRACKER = 1  # its version. Another would bet otherwise, so their studies must not add
@@ -33,18 +33,19 @@ _MOST_BETS = 64
 _COUNTS = ("shoes", "neighbours", "cards", "guessed", "coups", "bets")
 
 
-@public
+@returned
 class Tracking(Study):
     """What a tracker got from the shoes that follow another. `track` makes it.
 
-    Its four figures are `Estimate`s, whose error bars take the chain as the unit. It adds, compares and saves as
-    a `Result` does.
+    Its four figures are `Estimate`s, whose error bars take the chain as the unit. It prints, adds, compares and saves
+    as a `Result` does.
 
     >>> import puntobanco as pb
     >>> from puntobanco import shuffles as sh
-    >>> rules = pb.Rules(shuffle=sh.Procedure([sh.Cut()]))
-    >>> both = pb.track(rules, 8, seed=1) + pb.track(rules, 8, seed=1, first_shoe=8)
-    >>> both == pb.Tracking.from_json(pb.track(rules, 16, seed=1).to_json())
+    >>> leak = pb.track(pb.Rules(shuffle=sh.Procedure([sh.Riffle(), sh.Cut()])), 40, seed=1)
+    >>> [round(figure.value, 1) for figure in (leak.neighbours, leak.guessed, leak.frequency)]
+    [0.5, 0.5, 1.0]
+    >>> leak.win_per_shoe.value > 5
     True
     """
 
@@ -159,7 +160,7 @@ def track(
         shoes: How many to deal. The first after each change of cards follows no other, and is not measured.
         bets: Up to 64 that it may choose from. It forecasts totals, third cards drawn and pairs, so a bet that reads
             more is judged by its mean payout on each such outcome.
-        checkpoint: This and the rest are those of `simulate`.
+        checkpoint, seed, first_shoe, threads, engine, progress, executor: As for `simulate`.
 
     Returns:
         A `Tracking`.

@@ -1,5 +1,8 @@
 """The game in plain Python, with nothing native: the statement of the rules that every engine is tested against.
 
+A card is 4 * rank + suit, and rank 0 is the ace. `rules` is always a `Rules`. To stay plain, nothing here checks its
+arguments. `STREAM_VERSION` numbers the way in which a seed becomes cards.
+
 >>> from puntobanco import reference
 >>> reference.shuffled(decks=8, seed=1, shoe=0)[:6]
 [46, 24, 38, 11, 0, 21]

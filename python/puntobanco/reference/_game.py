@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from .._game.procedure import LONGEST_CHAIN
 from .._game.rules import Rules
+from .._support.public import without_constructor
 from ._shuffles import perform, wash
 from ._stream import FOR_BASKET, FOR_STEPS, cards_behind, cards_of, words_for
 
@@ -29,12 +30,24 @@ def total_of(hand: Iterable[int]) -> int:
 
 
 def player_draws(total: int) -> bool:
-    """The tableau, when neither hand is a natural."""
+    """Whether the player draws on a two-card `total`, when neither hand is a natural.
+
+    >>> import puntobanco as pb
+    >>> pb.reference.player_draws(5), pb.reference.player_draws(6)
+    (True, False)
+    """
     return total <= 5
 
 
 def banker_draws(total: int, player_third: int | None) -> bool:
-    """The tableau, when neither hand is a natural. `player_third` is a value, or None if the player stood."""
+    """Whether the banker draws on a two-card `total`, when neither hand is a natural.
+
+    `player_third` is the value of the player's third card, or None if the player stood.
+
+    >>> import puntobanco as pb
+    >>> pb.reference.banker_draws(3, 8), pb.reference.banker_draws(3, None)
+    (False, True)
+    """
     if player_third is None:
         return total <= 5
     if total <= 2:
@@ -50,8 +63,15 @@ def banker_draws(total: int, player_third: int | None) -> bool:
     return False
 
 
+@without_constructor
 class Coup(NamedTuple):
-    """Each hand's cards, and the position in the shoe of the first one dealt."""
+    """The cards of the `player` and the `banker`, and as `start` the position in the shoe of the first one dealt.
+
+    >>> import puntobanco as pb
+    >>> coup = pb.reference.play_coup([48, 28, 44, 24])
+    >>> coup.player, coup.banker, coup.result, coup.outcome
+    ((48, 28), (44, 24), 'P', (8, 7, False, False, False, False))
+    """
 
     player: tuple[int, ...]
     banker: tuple[int, ...]
@@ -59,6 +79,7 @@ class Coup(NamedTuple):
 
     @property
     def outcome(self) -> Outcome:
+        """The two totals, whether each hand drew, and whether each has a pair: an index into a tally."""
         player, banker, _ = self
         pairs = player[0] // 4 == player[1] // 4, banker[0] // 4 == banker[1] // 4
         return total_of(player), total_of(banker), len(player) == 3, len(banker) == 3, *pairs
@@ -75,7 +96,14 @@ def result_of(outcome: Outcome) -> str:
 
 
 def play_coup(cards: Iterable[int], deal: str = "pairs", start: int = 0) -> Coup:
-    """Plays one coup with as many of the cards as it needs."""
+    """The `Coup` that these `cards` make, with as many as it needs. It raises StopIteration if they run out.
+
+    `deal` is "pairs" or "alternate", and `start` is the first card's position in its shoe.
+
+    >>> import puntobanco as pb
+    >>> pb.reference.play_coup([48, 28, 44, 24, 0, 0], deal="alternate")
+    Coup(player=(48, 44, 0), banker=(28, 24), start=0)
+    """
     shoe = iter(cards)
     first, second, third, fourth = next(shoe), next(shoe), next(shoe), next(shoe)
     if deal == "pairs":
@@ -95,7 +123,14 @@ def play_coup(cards: Iterable[int], deal: str = "pairs", start: int = 0) -> Coup
 
 
 def play_shoe(rules: Rules, cards: Iterable[int], behind: int) -> Iterator[Coup]:
-    """Burns, then deals coups until the cut card, with `behind` cards behind it, ends the shoe."""
+    """Burns, then yields each `Coup` of `cards` until the cut card, with `behind` cards behind it, ends the shoe.
+
+    The `rules` say how.
+
+    >>> import puntobanco as pb
+    >>> len(list(pb.reference.play_shoe(pb.Rules(), pb.reference.shuffled(8, 1, 0), behind=7)))
+    82
+    """
     shoe = iter(cards)
     if isinstance(rules.burn, int):
         hidden = dealt = rules.burn
@@ -165,10 +200,20 @@ def shoe_of(rules: Rules, seed: int, shoe: int, turn: int = 0) -> Iterator[int]:
 
 
 def deal(rules: Rules, seed: int, shoe: int, turn: int = 0) -> Iterator[Coup]:
-    """The coups of one shoe of a seed."""
+    """Yields each `Coup` of the shoe numbered `shoe` of a `seed`, under `rules`. `turn` is as for `shuffled`.
+
+    >>> import puntobanco as pb
+    >>> next(pb.reference.deal(pb.Rules(), seed=1, shoe=0))
+    Coup(player=(23, 37), banker=(32, 33), start=11)
+    """
     return play_shoe(rules, shoe_of(rules, seed, shoe, turn), cards_behind(rules, seed, shoe, turn))
 
 
 def tally(rules: Rules, seed: int, shoes: Iterable[int]) -> Counter[Outcome]:
-    """How often each outcome occurs in the shoes with these numbers."""
+    """A Counter of each `Coup.outcome`, over the numbers of some `shoes` of a `seed`, under `rules`.
+
+    >>> import puntobanco as pb
+    >>> pb.reference.tally(pb.Rules(), seed=1, shoes=range(10)).total()
+    814
+    """
     return Counter(coup.outcome for shoe in shoes for coup in deal(rules, seed, shoe))

@@ -12,7 +12,12 @@ _TEN = 9  # the rank that stands for every third card worth nothing
 
 
 def exact_ways(counts: Sequence[int]) -> Counter[Outcome]:
-    """The ordered six-card draws that give each outcome, from `counts` cards of each rank, ace to king."""
+    """The ordered six-card draws that give each outcome, from `counts` cards of each rank, ace to king.
+
+    >>> import puntobanco as pb
+    >>> dict(pb.reference.exact_ways([0] * 12 + [6]))
+    {(0, 0, True, True, True, True): 720}
+    """
     ways: Counter[Outcome] = Counter()
     cards = sum(counts)
     for opening in product(range(13), repeat=4):

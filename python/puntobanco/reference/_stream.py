@@ -59,12 +59,24 @@ def cards_of(decks: int, seed: int, shoe: int, turn: int = 0) -> Iterator[int]:
 
 
 def shuffled(decks: int, seed: int, shoe: int, turn: int = 0) -> list[int]:
-    """One shoe of a seed, in dealing order. `turn` counts the shoes within a backtest's trial."""
+    """The cards of the shoe numbered `shoe` of a `seed`, with that many `decks`, in dealing order.
+
+    `turn` counts the shoes within a backtest's trial.
+
+    >>> import puntobanco as pb
+    >>> pb.reference.shuffled(decks=8, seed=1, shoe=0)[:6]
+    [46, 24, 38, 11, 0, 21]
+    """
     return list(cards_of(decks, seed, shoe, turn))
 
 
 def cards_behind(rules: Rules, seed: int, shoe: int, turn: int = 0) -> int:
-    """How many cards lie behind the cut card in one shoe of a seed."""
+    """How many cards the `rules` put behind the cut card in one `shoe` of a `seed`. `turn` is as for `shuffled`.
+
+    >>> import puntobanco as pb
+    >>> pb.reference.cards_behind(pb.Rules(cut_card=(12, 20)), seed=1, shoe=0)
+    15
+    """
     if isinstance(rules.cut_card, int):
         return rules.cut_card
     low, high = rules.cut_card
