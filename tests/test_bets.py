@@ -201,3 +201,12 @@ def test_a_name_means_the_runs_own_bet_first():
     own = pb.Bet("lucky6", pb.bets.lucky6((18, 18))._payoff)
     result = pb.simulate(100, seed=1, bets=[own])
     assert result.house_edge("lucky6").value == result.house_edge(own).value < result.house_edge(pb.bets.lucky6()).value
+
+
+@pytest.mark.parametrize(
+    "condition",
+    [lambda c: c.player_total == 9 and c.banker_total == 9, lambda c: c.player_total == 9 & c.banker_total == 9],
+)
+def test_a_condition_written_for_one_coup_is_told_how_to_write_it(condition):
+    with pytest.raises(ValueError, match=r"many coups at once: write \(a == 9\) & \(b == 9\)"):
+        pb.exact().house_edge(pb.Bet.from_events("nines", {"both": (condition, 20)}))

@@ -28,25 +28,39 @@ class AnyEngine(doctest.OutputChecker):
         )
 
 
+def run_command(*arguments):
+    done = CliRunner().invoke(app, arguments, input="", prog_name="puntobanco", terminal_width=78)
+    assert done.exit_code == 0, done.output
+    return done.stdout
+
+
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.MULTILINE | re.DOTALL)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_a_page(page, command, tmp_path, monkeypatch):
+def test_a_page(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for line, shown in re.findall(
         r"^\$ puntobanco (.*)\n((?:(?!\$ ).*\n)*)", "".join(blocks(page, "console")), re.MULTILINE
     ):
-        printed = command(*shlex.split(line)).stdout
+        printed = run_command(*shlex.split(line))
         assert AnyEngine().check_output(shown, printed, FLAGS), printed
     source = "\n".join(re.sub(r"\n(?=\n)", "\n<BLANKLINE>", block) for block in blocks(page, "pycon"))
     examples = doctest.DocTestParser().get_doctest(source, {}, page.name, page.name, 0)
     assert doctest.DocTestRunner(AnyEngine(), optionflags=FLAGS).run(examples).failed == 0
 
     assert not blocks(page, "python"), "write it as pycon, so that it is run"
-    for link in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text("utf-8")):
-        assert (page.parent / link).exists()
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CONTRIBUTING.md"], ids=lambda page: page.name)
+def test_a_pages_links_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]+))?\)", page.read_text("utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
 def own_members(cls):
@@ -130,12 +144,6 @@ def test_only_what_users_make_shows_a_constructor(name):
         assert not inspect.signature(cls).parameters
         shown = pydoc.render_doc(cls, renderer=pydoc.plaintext)
         assert re.findall(r"__(?:init|new)__\((.*)", shown) in (["self)"], ["cls)"])
-
-
-def run_command(*arguments):
-    done = CliRunner().invoke(app, arguments, input="", prog_name="puntobanco", terminal_width=78)
-    assert done.exit_code == 0, done.output
-    return done.stdout
 
 
 COMMANDS = get_command(app).commands

@@ -327,6 +327,11 @@ def evaluate(bet: Bet, coups: Any, read: set[str] | None = None) -> Floats:
                 'For third cards use sees="ranks", or sees="cards" with suits.'
             ) from error
         error.add_note(f"in the payoff of bet {bet.name!r}")
+        if isinstance(error, ValueError) and "truth value of an array" in str(error):
+            error.add_note(
+                "which is asked of many coups at once: write (a == 9) & (b == 9), "
+                "with | for or, ~ for not, and np.where for if"
+            )
         raise
     wanted = f"bet {bet.name!r} must return the net win of one unit on each coup"
     try:
