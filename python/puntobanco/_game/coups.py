@@ -254,7 +254,10 @@ class Coups:
         if kind in ("cards", "suits") and self._vaguest[hand] >= SUITLESS:
             raise UnknownError(f"{name} depends on suits that are unknown: some cards were given without one")
         codes = self._hands[hand]
-        return codes if kind == "cards" else {"values": VALUE_OF, "ranks": RANK_OF, "suits": SUIT_OF}[kind].take(codes)
+        if kind == "cards":
+            return codes
+        table = {"values": VALUE_OF, "ranks": RANK_OF, "suits": SUIT_OF}[kind]
+        return np.asarray(table.take(codes.T).T if codes.flags.f_contiguous else table.take(codes))
 
     def _two_vague_tens(self, hand: str) -> bool:
         opening = self._hands[hand][:, :2]

@@ -296,11 +296,33 @@ def pays_all(bet: Bet, chunks: Iterable[Coups]) -> Iterator[Floats]:
     _listed.add(bet)
 
 
+@lru_cache(maxsize=4)
+def _scattered(coups: int) -> Array:
+    return frozen(np.arange(max(coups, _SAMPLE)) * 1_000_003 % coups)
+
+
+class _Rows:
+    """Some rows of anything with the columns of `Coups`. Only the columns that are read are gathered."""
+
+    def __init__(self, coups: Any, rows: Array) -> None:
+        self.rules, self._suits_renamed = coups.rules, getattr(coups, "_suits_renamed", False)
+        self._coups, self._rows = coups, rows
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __getattr__(self, name: str) -> Array:
+        whole, rows = getattr(self._coups, name), self._rows
+        column = whole.T.take(rows, axis=-1).T if whole.flags.f_contiguous else whole.take(rows, axis=0)
+        kept = vars(self)[name] = frozen(np.asarray(column))
+        return kept
+
+
 def check_pure(bet: Bet, coups: Any, payouts: Floats) -> None:
     """Each coup must be paid the same among other neighbours, however often it is repeated, and alone."""
-    scattered = np.arange(max(len(coups), _SAMPLE)) * 1_000_003 % len(coups)
-    for rows in scattered, *np.array([[0], [payouts.argmin()], [payouts.argmax()]]):
-        if np.allclose(again := evaluate(bet, moved := coups[rows]), payouts[rows], rtol=1e-9, atol=1e-12):
+    for rows in _scattered(len(coups)), *np.array([[0], [payouts.argmin()], [payouts.argmax()]]):
+        again, before = evaluate(bet, moved := _Rows(coups, rows)), payouts.take(rows)
+        if np.array_equal(again, before) or np.allclose(again, before, rtol=1e-9, atol=1e-12):
             continue
         repeats = (np.array_equal(evaluate(bet, c), paid) for c, paid in [(coups, payouts), (moved, again)] * 8)
         if not all(repeats):

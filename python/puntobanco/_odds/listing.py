@@ -9,7 +9,7 @@ import numpy as np
 
 from .. import _core
 from .._dealing.deal import deal
-from .._game.cards import NO_CARD, RANK_OF, SUITLESS, VALUE_OF
+from .._game.cards import NO_CARD, RANK_OF, SOME_TEN, SUITLESS, VALUE_OF
 from .._game.coups import Coups
 from .._game.outcomes import SHAPE
 from .._game.rules import MOST_COUPS, Rules
@@ -36,11 +36,20 @@ class Listing(NamedTuple):
 
 def _opening_cells(codes: Bytes) -> Array:
     """The cells of coups that stop at four cards: right for pairs and naturals, which is all an opening shows."""
-    totals, pairs = [], []
-    for first, second in (codes[:, 0], codes[:, 1]), (codes[:, 3], codes[:, 4]):
-        totals.append((VALUE_OF.take(first) + VALUE_OF.take(second)) % 10)
-        pairs.append(RANK_OF.take(first) == RANK_OF.take(second))
-    return np.asarray(np.ravel_multi_index((*totals, 0, 0, *pairs), SHAPE))
+    player, banker = (
+        part.take(SOME_TEN * codes[:, first].astype(np.uint16) + codes[:, first + 1])
+        for part, first in zip(_parts_of_a_cell(), (0, 3), strict=True)
+    )
+    return np.asarray(player + banker)
+
+
+@cache
+def _parts_of_a_cell() -> tuple[Array, Array]:
+    """What the player's two cards add to a cell's number, by their codes; and the banker's."""
+    values, ranks = VALUE_OF[:SOME_TEN], RANK_OF[:SOME_TEN]
+    total, pair = (values[:, None] + values) % 10, ranks[:, None] == ranks
+    player, banker = (total, 0, 0, 0, pair, 0), (0, total, 0, 0, 0, pair)
+    return np.asarray(np.ravel_multi_index(player, SHAPE)), np.asarray(np.ravel_multi_index(banker, SHAPE))
 
 
 @cache
@@ -74,7 +83,7 @@ def digest(sees: str, payouts: Iterable[Floats]) -> str:
     """Of what a bet pays on a fixed list of coups. It is part of the stored formats."""
     found = hashlib.sha256()
     for chunk in payouts:
-        found.update((chunk.round(9) + 0.0).astype("<f8").tobytes())  # adding 0 turns -0 into 0
+        found.update((chunk.round(9) + 0.0).astype("<f8", copy=False).data)  # adding 0 turns -0 into 0
     return f"{sees}:{found.hexdigest()[:32]}"
 
 
@@ -93,11 +102,16 @@ def _scattered(start: int, count: int) -> Array:
 
 
 def _suited(ranks: Array, scattered: Array, pattern: int) -> Array:
-    """By hand, coup and card."""
+    """By place and coup."""
     cards = 4 * ranks
     for place, bit in enumerate(_SUIT_BITS[pattern]):
-        cards[place // 3, :, place % 3] += (scattered >> bit).astype(np.uint8) & 3
+        cards[place] += (scattered >> bit).astype(np.uint8) & 3
     return np.asarray(np.maximum(cards, ranks))  # which brings back NO_CARD
+
+
+def _number(ranks: Array) -> Array:
+    """Of each opening, from its four ranks by place."""
+    return np.asarray(((ranks[0] * 13 + ranks[1]).astype(np.int32) * 13 + ranks[2]) * 13 + ranks[3])
 
 
 def _sample(rules: Rules) -> Iterator[Coups]:
@@ -106,27 +120,26 @@ def _sample(rules: Rules) -> Iterator[Coups]:
     places = (dealt := deal(64, rules, seed=1))._places
     assert cells is not None
     assert places
-    by_hand = np.stack(np.hsplit(ranks, 2))  # NumPy is several times as fast on a hand that is contiguous
+    by_place = np.ascontiguousarray(ranks.T)  # NumPy is several times as fast on a card's column if it is contiguous
 
     def placed(cards: Array, rows: Array | slice, scattered: Array) -> Coups:
         """With shoe and coup numbers and a place in some shoe, since a payoff may read those."""
         numbers = scattered >> (scattered & 31), (scattered >> 5) % MOST_COUPS, scattered % len(dealt)
         shoe, coup, row = (number.astype(np.int64) for number in numbers)
-        return Coups(rules, cards[0], cards[1], cells[rows], (shoe, coup), None, places._replace(rows=row))
+        return Coups(rules, cards[:3].T, cards[3:].T, cells[rows], (shoe, coup), None, places._replace(rows=row))
 
     for pattern in range(len(_SUIT_BITS)):
         for start in range(0, len(ranks), CHUNK):
             scattered = _scattered(start, len(cells[chunk := slice(start, start + CHUNK)]))
-            yield placed(_suited(by_hand[:, chunk], scattered, pattern), chunk, scattered)
+            yield placed(_suited(by_place[:, chunk], scattered, pattern), chunk, scattered)
 
     # The listing is in order of its openings, so each one's coups are a run of rows.
-    weights = 13 ** np.arange(3, -1, -1, dtype=np.int32)
-    bounds = (ranks[:, _OPENING] @ weights).searchsorted(np.arange(13**4 + 1))
+    bounds = _number(by_place[_OPENING]).searchsorted(np.arange(13**4 + 1))
     lengths, openings = np.diff(bounds).astype(np.uint32), every_opening(suited=True).hands
     for start in range(0, len(openings), CHUNK):
-        opening = openings[start : start + CHUNK, _OPENING]
-        scattered, run = _scattered(start, len(opening)), (opening >> 2) @ weights
-        rows = bounds[run] + (scattered >> 8) % lengths[run]
-        cards = _suited(by_hand.take(rows, axis=1), scattered, 1)
-        cards[[0, 0, 1, 1], :, [0, 1, 0, 1]] = opening.T
+        opening = np.ascontiguousarray(openings[start : start + CHUNK, _OPENING].T)
+        scattered, run = _scattered(start, opening.shape[1]), _number(opening >> 2)
+        rows = bounds.take(run) + (scattered >> 8) % lengths.take(run)
+        cards = _suited(by_place.take(rows, axis=1), scattered, 1)
+        cards[_OPENING] = opening
         yield placed(cards, rows, scattered)

@@ -74,15 +74,12 @@ def _suitings(dealt: tuple[bool, ...], varied: tuple[bool, ...], rename: bool) -
 class _Piece:
     """The columns of some coups, each in every suiting. Each card's column is contiguous, which NumPy is fastest on."""
 
-    def __init__(self, bet: Bet, coups: Coups, suits: Array, rows: Array | None = None) -> None:
+    def __init__(self, bet: Bet, coups: Coups, suits: Array) -> None:
         self.rules, self._suits_renamed = coups.rules, bet.sees == "suited"
-        self._bet, self._coups, self._suits, self._rows = bet, coups, suits, rows
+        self._bet, self._coups, self._suits = bet, coups, suits
 
     def __len__(self) -> int:
-        return len(self._coups) * self._suits.shape[1] if self._rows is None else len(self._rows)
-
-    def __getitem__(self, rows: Array) -> "_Piece":
-        return _Piece(self._bet, self._coups, self._suits, rows)
+        return len(self._coups) * len(self._suits.T)
 
     def __getattr__(self, name: str) -> Array:
         column = vars(self)[name] = frozen(self._column(name))
@@ -101,7 +98,7 @@ class _Piece:
             column = np.tile(np.vsplit(self._suits, 2)[HANDS.index(hand)], len(self._coups))
         else:
             column = np.repeat(getattr(self._coups, name).T, self._suits.shape[1], axis=-1)
-        return (column if self._rows is None else column.take(self._rows, axis=-1)).T
+        return column.T
 
 
 def sweep(bet: Bet, rules: Rules, shoes: Sequence[Draws]) -> list[Distribution]:
