@@ -1,7 +1,11 @@
+import io
 import signal
 import subprocess
 import sys
+import warnings
 from contextlib import suppress
+from itertools import islice
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -33,12 +37,58 @@ def pytest_timeout_set_timer(settings):
 
 
 @pytest.fixture
-def command(tmp_path):
-    """Runs `puntobanco` in a scratch directory, and checks its exit status."""
+def short_sample(monkeypatch):
+    """A bet that sees suits is known by what it pays on 14 million coups. This leaves it the first 65,536."""
+    from puntobanco._odds import listing
 
-    def run(*arguments, status=0, stdin=""):
-        line = [sys.executable, "-X", "utf8", "-m", "puntobanco", *map(str, arguments)]
-        done = subprocess.run(line, input=stdin, capture_output=True, encoding="utf-8", cwd=tmp_path, timeout=300)
+    whole = listing._sample
+    monkeypatch.setattr(listing, "_sample", lambda rules: islice(whole(rules), 1))
+
+
+def show_warning(*warning):
+    sys.stderr.write(warnings.formatwarning(*warning[:4]))
+
+
+def run_here(arguments, stdin, folder):
+    """Calls the command's `main` with what a process of its own would have, and undoes what it changes."""
+    from puntobanco._cli import main, options
+
+    streams = [io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8") for text in (stdin, "", "")]
+    modules = set(sys.modules)
+    with pytest.MonkeyPatch.context() as patch, warnings.catch_warnings(action="default"):
+        for category in DeprecationWarning, PendingDeprecationWarning, ImportWarning, ResourceWarning:
+            warnings.simplefilter("ignore", category)  # as Python does
+        warnings.showwarning = show_warning
+        patch.setattr(warnings, "formatwarning", warnings.formatwarning)
+        patch.setattr(main, "signal", SimpleNamespace(Signals=[]))
+        patch.setattr(sys, "argv", ["puntobanco", *arguments])
+        patch.setattr(sys, "path", [*sys.path])
+        for name, stream in zip(("stdin", "stdout", "stderr"), streams, strict=True):
+            patch.setattr(sys, name, stream)
+        patch.chdir(folder)
+        with pytest.raises(SystemExit) as ended:
+            main.main()
+    options._run.cache_clear()  # the user's files, and the modules beside them
+    for name in set(sys.modules) - modules:
+        if str(vars(sys.modules[name]).get("__file__")).startswith(str(folder)):
+            del sys.modules[name]
+    for stream in streams:
+        stream.seek(0)
+    return subprocess.CompletedProcess(arguments, ended.value.code or 0, streams[1].read(), streams[2].read())
+
+
+def run_apart(arguments, stdin, folder):
+    line = [sys.executable, "-X", "utf8", "-m", "puntobanco", *arguments]
+    return subprocess.run(line, input=stdin, capture_output=True, encoding="utf-8", cwd=folder, timeout=300)
+
+
+@pytest.fixture
+def command(tmp_path):
+    """Runs `puntobanco` in a scratch directory, and checks its exit status. A new interpreter costs more than most
+    commands do, so only `process=True` starts one. --scheduler needs that, since it turns logging off."""
+
+    def run(*arguments, status=0, stdin="", process=False):
+        done = (run_apart if process else run_here)(list(map(str, arguments)), stdin, tmp_path)
         assert done.returncode == status, done.stderr
         return done
 

@@ -142,6 +142,7 @@ def flush(odds=60, name="flush"):
     return pb.Bet(name, lambda c: np.where((c.player_suits == c.player_suits[:, :1]).all(axis=1), odds, -1), "cards")
 
 
+@pytest.mark.usefixtures("short_sample")
 def test_simulation_confirms_exact_odds_at_each_level(coups):
     rules, bet = pb.Rules(max_coups=60), flush()
     result = pb.simulate(50_000, rules, seed=3, bets=["tiger_pair", "perfect_pair", bet])
@@ -156,6 +157,7 @@ def test_simulation_confirms_exact_odds_at_each_level(coups):
     )
 
 
+@pytest.mark.usefixtures("short_sample")
 def test_results_know_bets_by_payoff_and_not_by_name():
     first = pb.simulate(50, seed=1, bets=[flush(), "tiger_pair"])
     renamed = pb.simulate(50, seed=1, first_shoe=50, bets=["tiger_pair", flush(name="other")])

@@ -111,7 +111,7 @@ def test_the_commands_on_records(command, tmp_path):
 
 def test_roads(command, tmp_path):
     assert as_json(command("roads", "BTBP", "--json"))["big_road"][0] == {"column": 0, "row": 0, "mark": "B", "ties": 1}
-    assert command("roads", "Banca 闲 T").stdout == f"{pb.roads('BPT')}\n"
+    assert command("roads", "Banca 闲 T", process=True).stdout == f"{pb.roads('BPT')}\n"
     command("roads", "--seed", 3, "--out", "board.png")
     assert (tmp_path / "board.png").read_bytes().startswith(b"\x89PNG")
 

@@ -199,7 +199,7 @@ def test_a_failing_cluster_gives_one_line_and_the_checkpoint(tmp_path, cause):
 
 
 def test_an_address_that_dask_refuses_gives_one_line(command):
-    said = command("simulate", "--scheduler", "tpc://127.0.0.1:1", status=2).stderr
+    said = command("simulate", "--scheduler", "tpc://127.0.0.1:1", status=2, process=True).stderr
     assert (said.count("\n"), "scheme 'tpc'" in said, "bug" in said) == (1, True, False)
 
 

@@ -194,6 +194,7 @@ def test_suits_are_renamed_for_a_suited_bet():
         pb.Bet("hearts", lambda c: 1 * (c.player_suits[:, 0] == pb.Suit.HEARTS), "suited").pays(coup)
 
 
+@pytest.mark.usefixtures("short_sample")
 def test_simulate_calls_a_suited_bet_and_starts_no_sum(monkeypatch):
     monkeypatch.delattr(pricing, "_sweep")
     bet = pb.Bet.from_events("eight", {"suited": (suited_eight("banker"), 300)}, "suited")

@@ -47,11 +47,11 @@ def test_a_files_system_goes_to_a_cluster(command):
     with distributed.LocalCluster(
         n_workers=1, processes=False, protocol="tcp", host="127.0.0.1", dashboard_address=None
     ) as cluster:
-        assert (
-            as_json(command(*line, "--scheduler", cluster.scheduler_address))["profit"]["value"] == trials.profit.value
-        )
+        printed = as_json(command(*line, "--scheduler", cluster.scheduler_address, process=True))
+    assert printed["profit"]["value"] == trials.profit.value
 
 
+@pytest.mark.usefixtures("short_sample")
 def test_simulate_leaves_out_exact_odds_that_would_take_long(command):
     line = ["simulate", "--shoes", 20, "--seed", 1, "--bet", "own.py:late", "--bet", "lucky6:12,23", "--json"]
     estimates = as_json(command(*line))["estimates"]

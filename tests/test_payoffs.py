@@ -88,6 +88,7 @@ def test_a_raised_prize_is_a_new_bet():
             reuse()
 
 
+@pytest.mark.usefixtures("short_sample")
 def test_a_bet_on_cards_says_what_is_not_known_of_it(tmp_path, recwarn):
     bet = pb.Bet("spades", lambda c: np.where((c.player_suits == 3).all(axis=1), 10**6, -1), "cards")
     result = pb.simulate(9, seed=1, bets=[bet], checkpoint=tmp_path / "run.json")
@@ -162,6 +163,7 @@ def test_recorded_shoes_have_unseen_cards_but_no_position(tmp_path):
         _ = coups.position
 
 
+@pytest.mark.usefixtures("short_sample")
 def test_a_bet_that_reads_the_shoe_takes_it_as_the_unit_of_error():
     """Whole shoes are rich or poor in eights, so these coups are far from independent."""
     bet = pb.Bet("rich", lambda c: (c.unseen[:, 7] * 13 > c.unseen.sum(axis=1)) * 1.0, "cards")

@@ -117,8 +117,8 @@ def test_it_gives_what_it_can(bet, rules, says):
     assert [words for words in says if words not in page] == []
 
 
-def test_a_bet_with_no_exact_odds_is_simulated(monkeypatch):
-    monkeypatch.setattr("puntobanco._simulation.simulate.sampled_fingerprint", lambda *_: "cards:0")  # which is slow
+@pytest.mark.usefixtures("short_sample")
+def test_a_bet_with_no_exact_odds_is_simulated():
     late = pb.Bet("late", lambda c: np.where(c.coup > 60, 2, -1), "cards")
     page = pb.report(late, shoes=50, seed=1).html
     assert f">{-late.pays(pb.deal(50, seed=1)).mean():.2%}<" in page

@@ -68,7 +68,7 @@ def test_killing_a_worker_loses_nothing(client):
 
 def test_the_command_takes_a_scheduler(client, command):
     printed = command(
-        "simulate", "--shoes", "1e5", "--seed", 1, "--json", "--scheduler", client.scheduler.address
+        "simulate", "--shoes", "1e5", "--seed", 1, "--json", "--scheduler", client.scheduler.address, process=True
     ).stdout
     assert pb.Result.from_json(printed) == pb.simulate(10**5, seed=1)
 
