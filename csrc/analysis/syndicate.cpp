@@ -8,7 +8,7 @@ namespace puntobanco::analysis {
 namespace {
 
 constexpr i64 kMostIdle = 200'000;  // coups
-constexpr double kMostStake = 1e15;
+constexpr double kMostStake = 1e15, kSlack = 1 + 0x1p-49;
 
 void require(bool holds, const char* what) {
   if (!holds) throw std::invalid_argument(what);
@@ -91,8 +91,8 @@ class Calling final : public Player {
         least_cost_(test.least_stake * test.parts),
         per_unit_(double(test.parts_per_unit / test.parts) / double(grain)),
         most_(double(terms.most_stake / grain + 1)),
+        small_(std::bit_cast<u64>(std::min(std::min(most_, 0x1p46) / per_unit_, kMostStake))),
         unit_(double(test.parts_per_unit)),
-        shows_money_(test.watch.money),
         priced_(std::ranges::any_of(test.watch.advantages, std::identity())),
         shown_more_(priced_ || !test.watch.counts.empty()) {}
 
@@ -101,8 +101,10 @@ class Calling final : public Player {
   void told(Code) override {
     i64 net = 0;
     for (const Stake<i64>* stake = first_made_; stake < end_of_made_; ++stake) net += stake->chips * stake->payout;
-    won_ = shows_money_ && first_made_ < end_of_made_ ? double(net) / unit_ : 0;
+    won(net);
   }
+
+  void won(i64 net) { won_ = double(net) / unit_; }
 
   Stake<i64>* decide(Watcher& watcher, i64 bankroll, Stake<i64>* stakes) override {
     Table& table = watcher.table;
@@ -117,15 +119,21 @@ class Calling final : public Player {
 
     // The function has just branched on much the same, so the processor can predict which stakes are made.
     for (int i = 0; i < stakes_; ++i) {
-      if (std::bit_cast<u64>(asked_[i]) == 0) continue;
+      const u64 bits = std::bit_cast<u64>(asked_[i]);
+      if (bits == 0) continue;
       const double asked = std::exchange(asked_[i], 0);
-      if (!(asked >= 0 && asked <= kMostStake)) return nullptr;
       // Down to a whole grain, unless it falls short of the next only by a float's error, as 0.29 * 100 does.
-      const double exact = lesser(asked * per_unit_, most_);
-      i64 grains = i64(exact + 0.5);
-      grains -= double(grains) > exact * (1 + 0x1p-49);
+      i64 grains;
+      if (bits <= small_) [[likely]] {
+        grains = i64(asked * per_unit_ * kSlack);
+      } else {
+        if (!(asked >= 0 && asked <= kMostStake)) return nullptr;
+        const double exact = lesser(asked * per_unit_, most_);
+        grains = lesser(i64(exact * kSlack), i64(exact + 0.5));
+      }
       const i64 chips = grains * grain_;
-      if (chips < least_ && chips > 0 && bankroll >= least_cost_) return nullptr;
+      if (chips < least_ && chips > 0 && bankroll >= least_cost_) [[unlikely]]
+        return nullptr;
       *stakes++ = {chips, 0, grain_, compiled_.on[std::size_t(i)]};
     }
     return end_of_made_ = stakes;
@@ -136,8 +144,10 @@ class Calling final : public Player {
   const decltype(Compiled::decide) function_;
   const int stakes_;
   const i64 grain_, least_, least_cost_;
-  const double per_unit_, most_, unit_;
-  const bool shows_money_, priced_, shown_more_;
+  const double per_unit_, most_;
+  const u64 small_;  // the bits of a stake up to which none needs checking or cutting
+  const double unit_;
+  const bool priced_, shown_more_;
   std::vector<i64> memory_;
   Stake<i64>*first_made_ = nullptr, *end_of_made_ = nullptr;
   double won_ = 0;
@@ -226,7 +236,9 @@ Syndicates::Syndicates(const Backtest& test, const Terms<i64>& terms, const Plan
       plan_(plan),
       engine_(engine),
       one_shoe_(one_shoe) {
-  for (const Bet& bet : test.bets) kinds_.emplace_back(bet.table ? kEntries : 0);
+  for (std::size_t bet = 0; bet < test.bets.size(); ++bet)
+    prices_.push_back({test.bets[bet].payouts.data(), &test.covariances[bet * test.bets.size()],
+                       test.bets[bet].table ? std::make_unique<u32[]>(kEntries) : nullptr});
 }
 
 Syndicates::~Syndicates() = default;
@@ -239,8 +251,8 @@ Reads Syndicates::reads(const Backtest& test) {
 }
 
 Lanes Syndicates::take(const Batch& batch) {
-  for (std::size_t bet = 0; bet < kinds_.size(); ++bet)
-    if (const PayTable* table = test_.bets[bet].table) engine_.classify(plan_, batch, *table, kinds_[bet].data());
+  for (std::size_t bet = 0; bet < prices_.size(); ++bet)
+    if (const PayTable* table = test_.bets[bet].table) engine_.classify(plan_, batch, *table, prices_[bet].kinds.get());
   const auto* const lone = test_.members.size() == 1 ? &test_.members[0].system : nullptr;
 
   going_ |= batch.fresh;
@@ -281,60 +293,66 @@ template <class Kind>
   const LaneCoups coups(batch, lane);
   const Shortfall<i64> shortfall{test_.least_stake, test_.all_in};
   Kind& first = static_cast<Kind&>(*seat.players[0]);
-  Purse<i64>& purse = seat.purse;
+  const Price* const prices = prices_.data();
   Table& table = watcher_.table;
+  // The compiler knows that a user's function cannot change these copies.
+  const Terms<i64> terms = terms_;
+  const bool one_shoe = one_shoe_, shows_money = test_.watch.money;
+  const double unit = double(test_.parts_per_unit);
+  Purse<i64> purse = seat.purse;
+  i64 moved = 0;
 
-  const auto show_money = [&] {
-    const double unit = double(test_.parts_per_unit);
-    table.bankroll = one_shoe_ ? std::numeric_limits<double>::infinity() : double(purse.bankroll) / unit;
-  };
   const auto settle = [&](auto stakes, int coup) {
     for (Stake<i64>& stake : stakes) {
-      const Bet& bet = test_.bets[std::size_t(stake.on)];
-      const auto kind = [&] {
-        return kinds_[std::size_t(stake.on)][coups.starts[coup] / 4u * u32(batch.lanes) + u32(lane)];
-      };
-      stake.payout = bet.payouts[bet.table ? kind() : u32(cell_of(coups.codes[coup]))];
+      const Price& price = prices[stake.on];
+      stake.payout = price.payouts[price.kinds ? price.kinds[coups.starts[coup] / 4u * u32(batch.lanes) + u32(lane)]
+                                               : u32(cell_of(coups.codes[coup]))];
     }
-    const i64 before = purse.bankroll, staked_before = purse.staked;
-    if (!settle_all(terms_, shortfall, purse, stakes)) return false;
-    seat.last_change = choose(purse.bankroll != before, purse.length, seat.last_change);
-    if (test_.watch.money) show_money();
-
-    if (one_shoe_) seat.bet_on += purse.staked != staked_before;
-    for (const Stake<i64>& one : stakes) {
-      if (one_shoe_ && one.chips) staked(batch.ids[lane], one);
-      const double* const with = &test_.covariances[std::size_t(one.on) * bets_];
-      for (const Stake<i64>& other : stakes) seat.variance += double(one.chips) * double(other.chips) * with[other.on];
+    const i64 staked_before = purse.staked;
+    if (!settle_all(terms, shortfall, purse, stakes)) return false;
+    for (const Stake<i64>& one : stakes)
+      for (const Stake<i64>& other : stakes)
+        seat.variance += double(one.chips) * double(other.chips) * prices[one.on].covariances[other.on];
+    if (one_shoe) {
+      seat.bet_on += purse.staked != staked_before;
+      for (const Stake<i64> stake : stakes)
+        if (stake.chips) staked(batch.ids[lane], stake);
     }
-    return true;
+    return purse.playing(terms) != 0;
   };
 
-  show_money();
+  table.bankroll = one_shoe ? std::numeric_limits<double>::infinity() : double(purse.bankroll) / unit;
   watcher_.begin(batch, lane, coups);
-  const int end = purse.playing(terms_) ? int(std::min<i64>(coups.count, terms_.coups - purse.length)) : 0;
+  const int end = purse.playing(terms) ? int(std::min<i64>(coups.count, terms.coups - purse.length)) : 0;
   for (int coup = 0; coup < end; ++coup) {
     if (--until_poll_ == 0) [[unlikely]]
       poll();
-    watcher_.before(coups, coup);
     table.played = purse.length;
     Stake<i64> room[kMostStakes], *made = first.decide(watcher_, purse.bankroll, room);
     for (std::size_t i = 1; !kLone && made && i < seat.players.size(); ++i)
       made = seat.players[i]->decide(watcher_, purse.bankroll, made);
 
+    const i64 before = purse.bankroll;
     if (made == room) {
       ++purse.length;
-    } else if (!made) {
+    } else if (kLone && made == room + 1) {
+      if (!settle(std::array{room[0]}, coup)) break;
+    } else if (!made) [[unlikely]] {
       throw Failed{batch.ids[lane].number, purse.length};
-    } else {
-      const bool covered =
-          made == room + 1 ? settle(std::span<Stake<i64>, 1>(room, 1), coup) : settle(std::span(room, made), coup);
-      if (!covered || !purse.playing(terms_)) return;
+    } else if (!settle(std::span(room, made), coup)) {
+      break;
     }
-    first.told(coups.codes[coup]);
-    for (std::size_t i = 1; !kLone && i < seat.players.size(); ++i) seat.players[i]->told(coups.codes[coup]);
+    moved |= purse.bankroll - before;
+    if (shows_money && !one_shoe) table.bankroll = double(purse.bankroll) / unit;
+    if constexpr (std::is_same_v<Kind, Calling>) {
+      if (shows_money) first.won(purse.bankroll - before);
+    } else if constexpr (!kLone) {
+      for (const auto& player : seat.players) player->told(coups.codes[coup]);
+    }
     watcher_.after(coups, coup);
   }
+  seat.purse = purse;
+  if (moved) seat.last_change = purse.length;
 }
 
 // A user's function may take any time, so this learns how many coups make about a millisecond.

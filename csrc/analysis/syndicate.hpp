@@ -90,6 +90,11 @@ class Syndicates : public Accumulator {
 
  private:
   struct Seat;
+  struct Price {
+    const i64* payouts;
+    const double* covariances;
+    std::unique_ptr<u32[]> kinds;  // by window and lane, for a bet with a table
+  };
   template <class Kind>
   void play(Seat& seat, const Batch& batch, int lane);
   void poll();
@@ -100,8 +105,7 @@ class Syndicates : public Accumulator {
   const Engine& engine_;
   const bool one_shoe_;
   std::vector<Seat> seats_;
-  std::vector<std::vector<u32>> kinds_;  // by bet, for those with a table
-  const std::size_t bets_ = test_.bets.size();
+  std::vector<Price> prices_;  // by bet
   Lanes going_ = 0;
   int poll_every_ = 1, until_poll_ = 1;  // coups
   std::chrono::steady_clock::time_point polled_ = std::chrono::steady_clock::now();

@@ -156,17 +156,19 @@ struct Shortfall {
 
 inline i64 quotient_down(i64 top, i64 bottom) { return top / bottom; }
 
-// Plays one coup with several stakes, and cuts them to what the table took. Returns false if they were not covered.
-// A stake below the table's least is raised to it, which callers allow only where the bankroll is below it too.
+// Plays one coup of a trial that goes on, and cuts the stakes to what the table took. Returns false if they were not
+// covered. A stake below the table's least is raised to it, which callers allow only where the bankroll is below it
+// too.
 template <class N, class Stakes>
 PB_INLINE bool settle_all(const Terms<N>& terms, const Shortfall<N>& shortfall, Purse<N>& purse, Stakes&& stakes) {
   N chips{}, net{};
   for (Stake<N>& stake : stakes) {
     stake.chips = lesser(stake.chips, terms.most_stake);
-    if (shortfall.least_stake > N{} && stake.chips > N{}) stake.chips = greater(stake.chips, shortfall.least_stake);
+    if (stake.chips < shortfall.least_stake && stake.chips > N{}) [[unlikely]]
+      stake.chips = shortfall.least_stake;
     chips = chips + stake.chips;
   }
-  if (shortfall.all_in && chips * terms.parts > purse.bankroll) {  // each in turn gets what is left
+  if (chips * terms.parts > purse.bankroll && shortfall.all_in) [[unlikely]] {  // each in turn gets what is left
     N covered{};
     for (Stake<N>& stake : stakes) {
       const N left = purse.bankroll - covered * terms.parts;
@@ -177,7 +179,7 @@ PB_INLINE bool settle_all(const Terms<N>& terms, const Shortfall<N>& shortfall, 
     if (covered > N{}) chips = covered;
   }
   for (const Stake<N>& stake : stakes) net = net + stake.chips * stake.payout;
-  return pay(terms, purse, true, chips * terms.parts, net);
+  return pay(purse, true, chips * terms.parts, net);
 }
 
 enum class Ending : u8 { length, target, ruin, stop_loss };

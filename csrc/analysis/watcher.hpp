@@ -8,12 +8,12 @@
 
 namespace puntobanco::analysis {
 
-inline constexpr int kMostStakes = 32, kMostPeek = 6;
+inline constexpr int kMostStakes = 32, kMostPeek = 6, kRoads = 3;
 
 // What a strategy is shown. It holds nothing of the coming coup but `next`.
 struct Table {
   double bankroll, won;
-  i64 played, coup, last, streak, roads[3], cards;
+  i64 played, coup, last, streak, roads[kRoads], cards;
   const i64* running_count;  // these three point at the strategy's own
   const double *true_count, *advantage;
   i64 unseen[kRanks + 1];  // the last is scratch
@@ -23,8 +23,8 @@ struct Table {
 using Tags = std::array<i64, kRanks + 1>;  // the last is 0
 
 struct Watch {
-  bool money, results, roads, unseen;
-  int peek;
+  bool money, results, unseen;
+  int roads, peek;  // how many of each
   std::vector<Tags> counts;
   std::vector<const Polynomial*> advantages;  // by bet, or null. Each gives the expectation times its `scales`
   std::vector<double> scales;
@@ -63,31 +63,27 @@ class Watcher {
       polynomial->expectations(engine_, rows_, coups.count, scratch, advantages[bet].data());
       for (int coup = 0; coup < coups.count; ++coup) advantages[bet][std::size_t(coup)] /= watch_.scales[bet];
     }
-    if (follows_cards_) after_the_burn();
+    if (sees_cards_) after_the_burn(), show_cards(coups, 0);
+    std::ranges::fill(table.roads, i64(Winner::tie)), table.coup = 0;
   }
 
-  void before(const LaneCoups& coups, int coup) {
-    table.coup = coup;
-    if (watch_.roads) {
-      // Going on is blue just where the run so many back ended at this length, and changing is red just there.
-      for (int back = 1; back <= 3; ++back) {
-        const i64 red = table.last ^ (runs_[kMostBack + run_ - back] == table.streak);
-        table.roads[back - 1] = run_ > back ? red : i64(Winner::tie);
-      }
-    }
-    for (std::size_t k = 0; k < counts_; ++k) true_counts[k] = double(52 * running[k]) / double(table.cards);
-    for (int i = 0; i < watch_.peek; ++i) table.next[i] = ranks_[(coups.starts[coup] + i) * lanes_];
-  }
-
+  // Moves on past a coup.
   void after(const LaneCoups& coups, int coup) {
-    if (follows_cards_) see_cards(coups, coup);
-    if (!watch_.results && !watch_.roads) return;
-    const int player = coups.codes[coup] >> 8, banker = coups.codes[coup] >> 4 & 15;
-    const i64 tie = player == banker, winner = (banker > player) + 2 * tie;
-    const i64 changed = (tie ^ 1) & (winner != table.last);
-    table.results[coup] = winner;
-    table.streak = (table.streak & (changed - 1)) + (tie ^ 1), table.last ^= (table.last ^ winner) & -changed;
-    run_ += changed, runs_[kMostBack + run_] = table.streak;
+    table.coup = coup + 1;
+    if (sees_cards_) {
+      if (follows_cards_) see_cards(coups, coup);
+      show_cards(coups, coup + 1);
+    }
+    if (!sees_results_) return;
+    const i64 winner = kWinners[coups.codes[coup] >> 4], decided = winner != i64(Winner::tie);
+    const i64 changed = decided & (winner != table.last), run = run_ + changed;
+    const i64 last = choose(changed, winner, table.last), streak = (table.streak & (changed - 1)) + decided;
+    table.results[coup] = winner, table.last = last, table.streak = streak;
+    // Going on is blue just where the run so many back ended at this length, and changing is red just there.
+    for (int road = 0; road < kRoads && road < watch_.roads; ++road) {
+      run_ = run, runs_[run] = streak;
+      if (run > road + 1) table.roads[road] = last ^ (runs_[run - road - 1] == streak);
+    }
   }
 
   Table table{};
@@ -97,7 +93,11 @@ class Watcher {
   PolynomialScratch scratch;
 
  private:
-  static constexpr int kMostBack = 3;
+  static constexpr auto kWinners = [] {  // by a code's two totals
+    std::array<u8, (kCodes >> 4)> winners{};
+    for (std::size_t i = 0; i < winners.size(); ++i) winners[i] = u8(i / 16 == i % 16 ? 2 : i / 16 < i % 16);
+    return winners;
+  }();
 
   void after_the_burn() {
     std::fill_n(table.unseen, kRanks, kSuits * rules_.decks), std::ranges::fill(running, 0);
@@ -105,6 +105,12 @@ class Watcher {
     if (!turned_cards(rules_)) return;
     --table.unseen[ranks_[0]];
     for (std::size_t k = 0; k < counts_; ++k) running[k] = watch_.counts[k][ranks_[0]];
+  }
+
+  void show_cards(const LaneCoups& coups, int coup) {
+    for (std::size_t k = 0; k < counts_; ++k) true_counts[k] = double(52 * running[k]) / double(table.cards);
+    for (int i = 0; i < watch_.peek && coup < coups.count; ++i)
+      table.next[i] = ranks_[(coups.starts[coup] + i) * lanes_];
   }
 
   void see_cards(const LaneCoups& coups, int coup) {
@@ -128,9 +134,10 @@ class Watcher {
   const std::size_t counts_ = watch_.counts.size();
   const bool follows_ranks_ = watch_.unseen || std::ranges::any_of(watch_.advantages, std::identity());
   const bool follows_cards_ = watch_.unseen || counts_ > 0;
+  const bool sees_cards_ = follows_cards_ || watch_.peek, sees_results_ = watch_.results || watch_.roads;
   const u8* ranks_ = nullptr;
   int lanes_ = 0;
-  i64 run_ = 0, runs_[kMostBack + kMaxCoups + 1]{};  // the lengths of this shoe's runs, which count from 1
+  i64 run_ = 0, runs_[kMaxCoups + 1]{};  // the lengths of this shoe's runs, which count from 1
   Counts rows_[kMaxCoups];
 };
 

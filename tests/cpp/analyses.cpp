@@ -97,7 +97,7 @@ void append_trials(Numbers& numbers, const Shoes& shoes, i64 coups, Team& team,
   Backtest test{.members = {{design, 1}},
                 .bets = {{payouts_on(Winner::player), nullptr}, {payouts_on(Winner::banker), nullptr}},
                 .covariances = {0.9, -0.88, -0.88, 0.86},
-                .watch = {true, true, true, false, 0, {}, {nullptr, nullptr}, {1, 1}},
+                .watch = {true, true, false, 3, 0, {}, {nullptr, nullptr}, {1, 1}},
                 .parts = 20,
                 .parts_per_unit = 20,
                 .bankroll = deep + 9000,
@@ -113,7 +113,7 @@ void append_trials(Numbers& numbers, const Shoes& shoes, i64 coups, Team& team,
       return 0;
     };
     test.members.push_back({Compiled{decide, {0, 1}, 0, {0}}, 1}), test.members.push_back({Ramp{1, 0, {{1, 7}}}, 1});
-    test.watch = {true, true, true, true, 6, {{1, -1, 2, -2}}, {nullptr, polynomial}, {1, 1}}, test.all_in = true;
+    test.watch = {true, true, true, 3, 6, {{1, -1, 2, -2}}, {nullptr, polynomial}, {1, 1}}, test.all_in = true;
     const auto sums = risk(shoes, test, test.watch.advantages, team);
     for (auto& group : *sums)
       for (Wide& sum : group) sum.carry(), append(numbers, sum.limbs, 6);

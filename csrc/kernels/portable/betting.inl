@@ -35,10 +35,9 @@ struct Settled {
   }
 };
 
-// Plays one coup, if it was `dealt`, the trial goes on, and the bankroll covers its stakes. Returns whether it did.
+// Plays one coup, if one is `due` and the bankroll covers its stakes. Returns whether it did.
 template <class N, class Flag>
-PB_INLINE auto pay(const Terms<N>& terms, Purse<N>& purse, const Flag& dealt, const N& cost, const N& net) {
-  const auto due = dealt & purse.playing(terms);
+PB_INLINE auto pay(Purse<N>& purse, const Flag& due, const N& cost, const N& net) {
   const auto made = due & (cost <= purse.bankroll);
   purse.uncovered = (due & (cost > purse.bankroll)) ? cost : purse.uncovered;
   purse.bankroll = made ? purse.bankroll + net : purse.bankroll;
@@ -49,12 +48,12 @@ PB_INLINE auto pay(const Terms<N>& terms, Purse<N>& purse, const Flag& dealt, co
   return made;
 }
 
-// The same for a progression's one stake. Returns what the table took.
+// The same for a progression's one stake, if the coup was `dealt` and the trial goes on. Returns what the table took.
 template <class N, class Flag, class System>
 PB_INLINE N settle(const Terms<N>& terms, Purse<N>& purse, System& system, const Flag& dealt, const N& asked,
                    const N& payout) {
   const N stake = lesser(asked, terms.most_stake), net = stake * payout;
-  const auto made = pay(terms, purse, dealt, stake * terms.parts, net);
+  const auto made = pay(purse, dealt & purse.playing(terms), stake * terms.parts, net);
   system.settle(terms, Settled<N>{payout, stake, net});  // once a trial is over, its system no longer matters
   return made ? stake : N{};
 }

@@ -15,6 +15,7 @@ from .._odds.bet import Bet
 from .._odds.catalogue import CATALOGUE
 from .._odds.payoff import Payoff
 from .design import Built, check_minimum
+from .layout import ROADS
 from .shoe import LISTED, Prices
 from .stepping import CENT
 
@@ -105,7 +106,7 @@ class Lineup:
         watch = Watch(
             money=bool(read & {"bankroll", "won"}),
             results=bool(read & {"results", "last", "streak"}),
-            roads=bool(read & {"big_eye", "small", "cockroach"}),
+            roads=max((number for number, road in enumerate(ROADS, 1) if road in read), default=0),
             unseen=bool(read & {"unseen", "cards"}),
             peek=self.peek * ("next" in read),
             counts=tuple(self._counts) if counted else (),

@@ -158,7 +158,7 @@ class Watch(NamedTuple):
 
     money: bool = False
     results: bool = False
-    roads: bool = False
+    roads: int = 0  # how many of the three, from the first
     unseen: bool = False
     peek: int = 0
     counts: tuple[tuple[int, ...], ...] = ()
