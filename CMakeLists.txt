@@ -16,11 +16,22 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 # Link-time optimisation could carry one instruction set's code into another's.
 set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
 
-if(MSVC)
-  add_compile_options(/utf-8 /constexpr:steps10000000 /wd4068 /wd5030)
+if(MSVC) # which clang-cl sets too
+  add_compile_options(/utf-8)
+  set(gnu_style /clang:) # how clang-cl takes an option in GCC's spelling
+else()
+  add_compile_options(-Wall -Wextra $<$<BOOL:${PUNTOBANCO_STRICT}>:-Werror>)
+  set(gnu_style "")
+endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "MSVC")
+  add_compile_options(/constexpr:steps10000000 /wd4068 /wd5030)
 else()
   # Unfused arithmetic gives every engine the same floating-point bits.
-  add_compile_options(-Wall -Wextra -ffp-contract=off $<$<BOOL:${PUNTOBANCO_STRICT}>:-Werror>)
+  add_compile_options(${gnu_style}-ffp-contract=off)
+endif()
+if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+  add_compile_options(${gnu_style}-fconstexpr-steps=10000000) # room for any standard library to fill the tables
+  add_compile_options(-Wno-bitwise-instead-of-logical) # one template serves both booleans and vectors of them
 endif()
 if(PUNTOBANCO_STRICT AND NOT PUNTOBANCO_SANITIZE AND NOT PUNTOBANCO_TESTS AND NOT MSVC)
   add_compile_options(-Wframe-larger-than=20000) # every function must run in a thread of 64 KiB
@@ -48,22 +59,17 @@ add_library(puntobanco::game ALIAS puntobanco_game)
 target_include_directories(puntobanco PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/csrc>)
 target_link_libraries(puntobanco PUBLIC puntobanco_game Threads::Threads)
 
-# Ask the compiler what it builds for: CMAKE_SYSTEM_PROCESSOR can name the host instead.
-include(CheckCXXSymbolExists)
-if(NOT MSVC)
-  check_cxx_symbol_exists(__x86_64__ "" PUNTOBANCO_X86)
-  check_cxx_symbol_exists(__AARCH64EL__ "" PUNTOBANCO_NEON)
-endif()
-if(PUNTOBANCO_X86)
-  target_sources(puntobanco PRIVATE csrc/kernels/isa/avx512.cpp csrc/kernels/isa/avx2.cpp csrc/kernels/isa/sse4.cpp)
-  set_source_files_properties(csrc/kernels/isa/avx512.cpp PROPERTIES COMPILE_OPTIONS "-mavx512f;-mavx512bw")
-  set_source_files_properties(csrc/kernels/isa/avx2.cpp PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma")
-  set_source_files_properties(csrc/kernels/isa/sse4.cpp PROPERTIES COMPILE_OPTIONS -msse4.1)
-  target_compile_definitions(puntobanco PRIVATE PUNTOBANCO_X86)
-elseif(PUNTOBANCO_NEON)
-  target_sources(puntobanco PRIVATE csrc/kernels/isa/neon.cpp)
-  target_compile_definitions(puntobanco PRIVATE PUNTOBANCO_NEON)
-endif()
+include(cmake/engines.cmake)
+set(avx512_options -mavx512f -mavx512bw)
+set(avx2_options -mavx2 -mfma)
+set(sse4_options -msse4.1)
+foreach(engine IN LISTS simd_engines)
+  list(TRANSFORM ${engine}_options PREPEND "${gnu_style}")
+  target_sources(puntobanco PRIVATE csrc/kernels/isa/${engine}.cpp)
+  set_source_files_properties(csrc/kernels/isa/${engine}.cpp PROPERTIES COMPILE_OPTIONS "${${engine}_options}")
+  string(TOUPPER ${engine} name)
+  set_property(SOURCE csrc/kernels/dispatch.cpp APPEND PROPERTY COMPILE_DEFINITIONS PUNTOBANCO_${name})
+endforeach()
 
 if(SKBUILD OR PUNTOBANCO_TESTS)
   add_library(puntobanco_analysis STATIC
@@ -83,6 +89,8 @@ if(SKBUILD)
     csrc/bindings/register_capsule.cpp csrc/bindings/register_odds.cpp csrc/bindings/register_shoes.cpp
     csrc/bindings/register_studies.cpp csrc/bindings/register_trial.cpp)
   target_link_libraries(_core PRIVATE puntobanco_analysis)
+  file(CONFIGURE OUTPUT generated/build_advice.hpp CONTENT [[constexpr char kBuildAdvice[] = "@build_advice@";]] @ONLY)
+  target_include_directories(_core PRIVATE ${PROJECT_BINARY_DIR}/generated)
   install(TARGETS _core LIBRARY DESTINATION .)
   install(FILES csrc/kernels/cuda/tally.cu DESTINATION lib/cuda)
 endif()

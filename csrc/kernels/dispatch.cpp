@@ -5,19 +5,26 @@
 
 #include "kernels/lanes/prelude.hpp"
 
+#if defined(PUNTOBANCO_SSE4)
+#include "x86_features.hpp"
+#endif
+
 namespace puntobanco::kernels {
 
 std::span<const Engine* const> engines() {
   static const Engine* found[4];
   static const std::size_t count = [] {
     std::size_t n = 0;
-#if defined(PUNTOBANCO_X86)
-    // Unlike bare CPUID, these also check that the operating system saves the wide registers.
-    __builtin_cpu_init();
-    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw")) found[n++] = &kAvx512;
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) found[n++] = &kAvx2;
-    if (__builtin_cpu_supports("sse4.1")) found[n++] = &kSse4;
-#elif defined(PUNTOBANCO_NEON)
+#if defined(PUNTOBANCO_AVX512)
+    if (x86_features().avx512) found[n++] = &kAvx512;
+#endif
+#if defined(PUNTOBANCO_AVX2)
+    if (x86_features().avx2) found[n++] = &kAvx2;
+#endif
+#if defined(PUNTOBANCO_SSE4)
+    if (x86_features().sse4) found[n++] = &kSse4;
+#endif
+#if defined(PUNTOBANCO_NEON)
     found[n++] = &kNeon;
 #endif
     found[n++] = &kScalar;

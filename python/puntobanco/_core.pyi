@@ -6,6 +6,7 @@ from ._game.rules import Rules
 from ._support.arrays import Array, Bytes, Floats, Ints
 
 API: Any
+BUILD_ADVICE: str  # which engines the compiler could not give, and the remedy; or empty
 STREAM_VERSION: int
 TABLE_OFFSETS: dict[str, int]
 

@@ -8,7 +8,7 @@ add_test(NAME analyses COMMAND analyses)
 
 # The AVX-512 engine's source at its full 64 lanes, on any x86-64 CPU, with SIMDe standing in for the intrinsics.
 find_path(SIMDE_INCLUDE_DIR simde/x86/avx512.h)
-if(PUNTOBANCO_X86 AND SIMDE_INCLUDE_DIR)
+if(avx512 IN_LIST simd_engines AND SIMDE_INCLUDE_DIR)
   add_library(emulated_avx512 OBJECT ${PROJECT_SOURCE_DIR}/csrc/kernels/isa/avx512.cpp)
   target_include_directories(emulated_avx512 BEFORE PRIVATE emulated)
   target_compile_definitions(emulated_avx512 PRIVATE kAvx512=kEmulatedAvx512)

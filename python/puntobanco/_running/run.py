@@ -1,6 +1,8 @@
 """The options that every long job takes, checked once."""
 
+import functools
 import os
+import warnings
 from concurrent.futures import Executor
 from typing import NamedTuple, TypeAlias
 
@@ -68,6 +70,8 @@ def plan_run(
         hint = " For Dask, pass client.get_executor()." if hasattr(executor, "get_executor") else ""
         raise TypeError(f"executor must be a concurrent.futures.Executor or None, not {shown(executor)}.{hint}")
     threads = None if threads is None else whole_number("threads", threads, 1, MOST_THREADS)
+    if _core.BUILD_ADVICE and isinstance(engine, str) and engine == "auto":
+        _advise(_core.BUILD_ADVICE)
     engine = _engine_name(engine, gpu, elsewhere=executor is not None)
     rules = as_rules(rules)
     if engine == "cuda" and rules.shuffle:
@@ -75,6 +79,12 @@ def plan_run(
             "engine='cuda' deals only perfect shuffles, and these rules have a procedure. Use engine='auto'."
         )
     return Run(Shoes(rules, as_seed(seed), first, size), seed is not None, threads, engine, progress, executor, unit)
+
+
+@functools.cache
+def _advise(advice: str) -> None:
+    """Once in a process."""
+    warnings.warn(f"{advice} To do without this warning, name the engine: {engines()[0]!r}.", stacklevel=1)
 
 
 def local_workers(engine: str = "auto", threads: int | None = None) -> Workers:
@@ -101,6 +111,8 @@ def _engine_name(engine: object, gpu: bool, elsewhere: bool) -> str:
     if not isinstance(engine, str) or engine != "auto":
         here = _NATIVE if elsewhere else engines()
         if isinstance(engine, str) and engine in _NATIVE and engine not in here:
+            if _core.BUILD_ADVICE:
+                raise ValueError(f"engine={engine!r} is not among {', '.join(here)}. {_core.BUILD_ADVICE}")
             raise ValueError(f"engine={engine!r} does not run on this CPU. These do: {', '.join(here)}.")
         if isinstance(engine, str) and engine == "cuda" and not gpu:
             raise ValueError("engine='cuda' serves only simulate, with bets that see the outcome. Use engine='auto'.")
