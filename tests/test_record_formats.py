@@ -163,6 +163,8 @@ def test_shapes_of_json(path, document):
         ([{"winner": "B"}, {"winner": None, "at": 2}], "record 2.*no winner"),
         ([{"winner": "B"}, {"winner": None}, {"winner": "P"}], "record 2.*no winner"),
         ([{"winner": "B"}, {"winner": True}], "record 2.*not a winner"),
+        ([{"shoe": 1, "coup": 1, "winner": "B"}] * 2, "record 2.*already on record 1"),
+        ([{"winner": "B"}, {"winner": "P"}, {"winner": "line 7"}], "record 3: 'line'"),
         ({"results": ["B", None, "P"]}, "'null' is not a winner"),
         ({"monday": {"results": "BP"}, "tuesday": {"results": "PP"}}, "both 'monday.results' and 'tuesday.results'"),
         ({"all": [{"winner": "B"}], "latest": [{"winner": "B"}]}, "both 'all' and 'latest'"),
@@ -332,7 +334,7 @@ def test_cost_follows_the_cells_that_hold_something(tmp_path, script):
         save_parquet(
             tmp_path / name, [*columns, "note"], *cells, note, store_schema=False, dictionary_pagesize_limit=10**7
         )
-    (tmp_path / "wide").write_text("winner" + "".join(f",'n{n}" for n in range(50_000)) + "\nB" * 20_000)
+    (tmp_path / "wide").write_text("winner" + "".join(f",'n{n}" for n in range(10_000)) + "\nB" * 20_000)
     source = """
 import re, puntobanco as pb
 for name in "CQ1048576", "XFD1048576", "XFD9", "A1048576", "other", "sought", "unused", "wide":

@@ -302,6 +302,19 @@ def test_a_wrong_guess_at_the_encoding_is_never_a_misreading(read, header, row, 
     assert found == "PB" * 20 or re.search(r"encoding (was guessed to be|is not) [\w-]+.*encoding=", found)
 
 
+def test_the_encoding_is_guessed_from_three_winners_or_from_a_late_accent(read):
+    assert read("庄闲闲和" * 20, "gb18030").results == ["BPPT" * 20]
+    assert read("shoe,winner,note\n" + f"1,B,{'x' * 9000}\n" * 30 + "Año,P,\n", "cp1252").shoes == [1, "Año"]
+    assert read("庄闲闲和" * 20 + "\n", "utf-16-le").results == ["BPPT" * 20]
+
+
+@pytest.mark.parametrize("content", ["winner,p1,p2,b1,b2\nP,8,x,1,2\n", "Shoe 1\n8,x,-,0,6,-,8,6,P\n"])
+def test_cards_in_a_column_each_can_be_left_out(read, content):
+    with pytest.raises(ValueError, match='line 2.*"player_cards": None'):
+        read(content)
+    assert read(content, columns={"player_cards": None, "banker_cards": None}).results == ["P"]
+
+
 def test_a_short_first_shoe_in_words_is_no_title(read):
     assert read("Banker,Player,Tie\nPlayer,Player\n").results == ["BPT", "PP"]
 
@@ -333,6 +346,8 @@ def test_doubts_are_noted(read, content, note):
 def test_lines_are_counted_past_cells_of_several_lines(read):
     with pytest.raises(ValueError, match="line 604: 'x'"):
         read("shoe,winner,note\n" + "1,B,\n" * 300 + '1,B,"two\nlines"\n' + "1,P,\n" * 300 + "1,X,\n")
+    found = pb.audit(read("winner,player total,banker total\n" + "B,1,2\n\n" * 1200 + "B,2,1\n" + "B,1,2\n" * 300))
+    assert [violation.line for violation in found.violations] == [2402]
 
 
 CODES = {"1": "B", "2": "P", "3": "T"}

@@ -25,16 +25,27 @@ class Audit:
     """What an audit found. `print` gives the report.
 
     Attributes:
-        violations: Misdeals. Only a shoe that is too long can be found without cards or both totals.
-        tests: Each with its statistic and its own p-value.
+        violations: Misdeals, each a `Violation`. Without cards or both totals, only a shoe that is too long is found.
+        tests: Each an `AuditTest`, with its statistic and its own p-value.
         p_value: The least of those, corrected for the number of tests.
         significance: The share of honest data sets that are meant to fail.
         detectable_bias: A shift from player to banker wins, as a share of all coups, that this many coups would
             show four times in five. A smaller bias can well pass. If ties are not recorded, it is a share of the rest.
+        shoes: How many were audited.
+        coups: How many those have in all.
+        has_cards: Whether the records have the cards, and not only the results.
+        rules: Those that the shoes were held to.
+        notes: Those of the records.
         counts: For each test, what it counted: how many of each were seen, and how many expected.
         untested: What was not tested, and why.
         shoes_behind: For each test that fails, the shoes that stand out by themselves. There may be none.
         coups_behind: For each test of card order that fails, the runs of cards that stand out, with their coups.
+
+    >>> found = pb.audit(["BBBBP" * 14, "BBPBB" * 14])
+    >>> found.passed, found.shoes, found.coups
+    (False, 2, 140)
+    >>> found.counts["winners"]["banker"][0], found.untested["the deal"]
+    (112, 'no cards are recorded')
     """
 
     violations: list[Violation]
@@ -58,6 +69,11 @@ class Audit:
 
     @property
     def passed(self) -> bool:
+        """Whether there is no violation, and `p_value` is at least `significance`. A small bias can pass.
+
+        >>> pb.audit(["B" * 70]).passed
+        False
+        """
         return not self.violations and self.p_value >= self.significance
 
     def __repr__(self) -> str:
@@ -141,7 +157,21 @@ def audit(records: Records | Coups | Iterable[str], rules: RulesLike = None, *, 
     Args:
         records: What `read` returns; dealt coups; or results, a string a shoe.
         rules: By default those that the records state, or else Spain's. Only `decks` matters.
-        significance: The share of honest data sets that may fail the tests.
+        significance: The share of honest data sets that may fail the tests, from 1e-12 to 0.5.
+
+    Returns:
+        An Audit, which prints as a report: the verdict, each test with its counts, and what could not be tested.
+
+    Raises:
+        ValueError: If the records hold no coup or a letter that is no result, or `significance` is out of range.
+        TypeError: If an argument is of the wrong type.
+
+    >>> coups = pb.deal(20, seed=1)
+    >>> pb.audit(coups).passed
+    True
+    >>> shoes = [pb.roads(coups[coups.shoe == n]).results for n in range(5)]
+    >>> pb.audit([*shoes, shoes[1]]).shoes_behind
+    {'repeated shoes': [2, 6]}
     """
     records = as_records(records)
     rules = as_rules(records.rules if rules is None else rules)

@@ -20,8 +20,8 @@ class Header:
     """Gives out the roles, or refuses with the argument that would."""
 
     def __init__(self, header: Row, sample: Sequence[Row], reading: Reading) -> None:
-        (self._line, self._names), self._reading, self._count = header, reading, reading.winners.count_in
-        self._held: list[list[str]] = [[] for _ in self._names]
+        (self._line, self.names), self._reading, self._count = header, reading, reading.winners.count_in
+        self._held: list[list[str]] = [[] for _ in self.names]
         for _, cells in sample:
             for column, cell in zip(self._held, cells, strict=False):
                 if cell.strip():
@@ -33,6 +33,7 @@ class Header:
         if "winner" not in self.roles:
             self._ask_for_the_winner(has_cards)
         winners = list(filter(self._count, self._held[self.roles["winner"]])) if "winner" in self.roles else []
+        self.winners = "".join(map(reading.winners.of.__getitem__, winners))  # those of the sample
         runs = _mostly(lambda cell: self._count(cell) > 1, winners[:1] + winners)  # the first has a casting vote
         self.whole_shoes = runs and not {"shoe", "coup"} <= {*self.roles}
         if self.whole_shoes:
@@ -41,7 +42,7 @@ class Header:
             chosen: dict[str, int] = {role: self.roles.pop(role) for role in ("bet", "stake") if role in self.roles}
             used = {*self.roles.values(), *chosen.values()}
             unused = {index: cells for index, cells in enumerate(self._held) if index not in used}
-            self.wagers = find_wagers(self._names, unused, len(sample), chosen, reading)
+            self.wagers = find_wagers(self.names, unused, len(sample), chosen, reading)
             if not {"shoe", "coup"} & self.roles.keys() and "shoe" not in reading.names.given:
                 self._ask_for_the_shoe(len(sample))
         if unread := [shown(name.strip()) for name, _ in self._unused() if plain(name) not in _DERIVED]:
@@ -50,11 +51,11 @@ class Header:
 
     def _unused(self) -> list[tuple[str, list[str]]]:
         used = {*self.roles.values(), *self.wagers}
-        return [column for index, column in enumerate(zip(self._names, self._held, strict=True)) if index not in used]
+        return [column for index, column in enumerate(zip(self.names, self._held, strict=True)) if index not in used]
 
     def _named(self) -> dict[str, int]:
         """If no column that is named as the winner's holds winners, and exactly one other does, it is that one."""
-        names, held, given = self._names, self._held, self._reading.names.given
+        names, held, given = self.names, self._held, self._reading.names.given
         named: dict[str, list[int]] = defaultdict(list)
         for index, role in enumerate(map(self._reading.names.role_of, names)):
             named[role if role and role in given else _by_content(role or "", held[index])].append(index)
@@ -95,8 +96,9 @@ class Header:
             raise RecordError(self._line, f"only one hand's cards have a known column. Name the other, as in {other}")
         bare = {
             role: index
-            for index, name in enumerate(self._names)
-            if (role := self._reading.names.role_of(f"{name} cards")) in ("player_cards", "banker_cards")
+            for index, name in enumerate(self.names)
+            if self._held[index]
+            and (role := self._reading.names.role_of(f"{name} cards")) in ("player_cards", "banker_cards")
             and role not in self._reading.names.given
             and _mostly(_is_a_hand, self._held[index])
         }
@@ -111,7 +113,7 @@ class Header:
         if could or not has_cards:
             hint = _hint("winner", max(reversed(odds), key=odds.__getitem__) if could else "…")
             raise RecordError(
-                self._line, f"no column among {shown(self._names)} is known as the winner. Name it, as in {hint}"
+                self._line, f"no column among {shown(self.names)} is known as the winner. Name it, as in {hint}"
             )
 
     def _ask_for_the_shoe(self, rows: int) -> None:

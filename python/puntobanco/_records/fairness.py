@@ -24,7 +24,18 @@ _FEW = "there are too few coups"
 
 @returned
 class AuditTest(NamedTuple):
-    """One statistical test. Its p-value is not corrected for the others."""
+    """One statistical test of an audit or a review.
+
+    Attributes:
+        name: Such as "winners" or "streaks".
+        statistic: What was measured, such as a χ² or a count.
+        p_value: The chance of a statistic as extreme in an honest game. It is not corrected for the other tests.
+        description: What the statistic is, in words.
+
+    >>> test = pb.audit(["B" * 70]).tests[0]
+    >>> test.name, test.p_value < 1e-6
+    ('winners', True)
+    """
 
     name: str
     statistic: float

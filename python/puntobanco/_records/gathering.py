@@ -1,6 +1,7 @@
 """Putting what was read, whole shoes or single coups, together as Records."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -8,20 +9,16 @@ from .._game.outcomes import WINNER_LETTERS
 from .._game.rules import Rules, as_rules
 from .._support.arrays import Array
 from .records import Label, Records, as_dealt, split
-from .rows import RecordError
+from .rows import Reading, RecordError
 from .words import Unreadable, foreign_to, ours
 
-LongHands = Mapping[tuple[int, str], Sequence[int]]
 
-
-def gather_shoes(shoes: Sequence[tuple[int, Label | None, str]], layout: str, notes: list[str]) -> Records:
+def gather_shoes(shoes: Sequence[tuple[int, Label | None, str]], layout: str, reading: Reading) -> Records:
     """From each shoe's line, its name if it has one, and its results in the file's own alphabet."""
     if not shoes:
         raise RecordError(None, "it has no coups")
-    foreign, records = (
-        foreign_to("".join(results for _, _, results in shoes)),
-        Records([], [], None, None, notes, layout=layout),
-    )
+    foreign, notes = foreign_to("".join(results for _, _, results in shoes)), reading.notes
+    records = Records([], [], notes=notes, layout=layout, encoding=reading.encoding)
     finished = shoes[:-1] or shoes
     ended = all(results.endswith("E") and results.count("E") == 1 for _, _, results in finished)
     if marked := ended and "E" in foreign:
@@ -43,50 +40,18 @@ def gather_shoes(shoes: Sequence[tuple[int, Label | None, str]], layout: str, no
 
 
 def gather(
-    columns: dict[str, Array],
-    names: Sequence[Label],
-    long_hands: LongHands,
-    notes: list[str],
-    rules: Rules | None = None,
-    by_wager: bool = False,
+    columns: dict[str, Array], names: Sequence[Label], reading: Reading, rules: Rules | None = None, **known: Any
 ) -> Records:
-    """`columns` are by role, and "line". "shoe" is a place in `names`. A blank shoe, coup or total is -1.
-
-    With `by_wager`, a coup may have several rows. Columns named "cell …" are kept for every row, to be read as wagers.
-    """
-    lines = columns["line"]
-    if "coup" in columns and columns["coup"].min() < 0:
-        raise RecordError(
-            int(lines[columns["coup"].argmin()]), 'the coup has no number. Fill it in, or use columns={"coup": None}'
-        )
-    shoe = _filled_down(columns.pop("shoe"), lines) if "shoe" in columns else _by_restarts(columns, by_wager)
-
-    order = _order(shoe, columns.get("coup"), lines, names, by_wager)
-    if order is not None:
-        notes.append("the rows were out of order, and are read in the order of their shoe and coup numbers")
-        shoe, columns = shoe[order], {role: column[order] for role, column in columns.items()}
-    wagers = {role: columns.pop(role) for role in [*columns] if role.startswith("cell ")}
-    if wagers:
-        first = _first_of_each_coup(shoe, columns, notes) if by_wager else np.ones(len(shoe), bool)
-        wagers |= {"line": columns["line"], "row": np.cumsum(first) - 1}
-        shoe, columns = shoe[first], {role: column[first] for role, column in columns.items()}
-    if long_hands:
-        row_of = {line: row for row, line in enumerate(columns["line"].tolist())}
-        long_hands = {
-            (row_of[lines[row]], side): cards for (row, side), cards in long_hands.items() if lines[row] in row_of
-        }
-    bounds = np.append(np.flatnonzero(np.diff(shoe, prepend=-1)), len(shoe))
+    """From columns that are `in_order`, with a row a coup. What else is `known` of the Records is passed on."""
+    shoe, notes, coups = columns.pop("shoe"), reading.notes, None
+    bounds = np.concatenate([[0], np.flatnonzero(np.diff(shoe)) + 1, [len(shoe)]])
     labels = [names[place] if names else place + 1 for place in shoe[bounds[:-1]].tolist()]
     if "coup" in columns and len(gaps := np.flatnonzero((np.diff(columns["coup"]) > 1) & (np.diff(shoe) == 0))):
-        notes.append(
-            f"coup numbers are missing in {len(gaps)} place(s), first before line {columns['line'][gaps[0] + 1]}"
-        )
-
-    coups = None
+        first = f"{reading.unit} {columns['line'][gaps[0] + 1]}"
+        notes.append(f"coup numbers are missing in {len(gaps)} place(s), first before {first}")
     if "player_cards" in columns:
-        coups = as_dealt(
-            columns.pop("player_cards"), columns.pop("banker_cards"), labels, np.diff(bounds), as_rules(rules)
-        )
+        hands = columns.pop("player_cards"), columns.pop("banker_cards")
+        coups = as_dealt(*hands, labels, np.diff(bounds), as_rules(rules))
     if "winner" in columns:
         results = np.frombuffer(WINNER_LETTERS.encode(), np.uint8)[columns.pop("winner")].tobytes().decode()
     elif coups is not None:
@@ -94,26 +59,48 @@ def gather(
         notes.append("there is no winner column, so the winners are those of the cards")
     else:
         raise RecordError(None, "it has neither winners nor cards")
-    layout = "a wager a row" if by_wager else "a coup a row"
-    return Records(
-        split(results, bounds.tolist()), labels, coups, rules, notes, columns, long_hands, layout, None, wagers or None
-    )
+    if reading.unit != "line":
+        del columns["line"]
+    shoes = split(results, bounds.tolist())
+    return Records(shoes, labels, coups, rules, notes, columns, encoding=reading.encoding, **known)
 
 
-def _first_of_each_coup(shoe: Array, columns: Mapping[str, Array], notes: list[str]) -> Array:
-    """Which of the sorted rows start a coup. The others must tell of the same one."""
-    if "coup" not in columns:
-        notes.append("no column is known as the coup, so each row is read as a coup of its own")
-        return np.ones(len(shoe), bool)
-    again = (np.diff(shoe) == 0) & (np.diff(columns["coup"]) == 0)
-    for role in sorted(columns.keys() - {"line"}):
-        column = columns[role].reshape(len(shoe), -1)
-        if (differs := again & (column[1:] != column[:-1]).any(axis=1)).any():
-            row = int(differs.argmax())
-            cause = f"coup {columns['coup'][row]} is also on line {columns['line'][row]}, where its {role} differs"
-            remedy = 'Correct one. If shoes share a number, as from day to day, give columns={"shoe": None}'
-            raise RecordError(int(columns["line"][row + 1]), f"{cause}. {remedy}")
-    return np.append(True, ~again)
+def in_order(
+    columns: dict[str, Array], names: Sequence[Label], reading: Reading, by_wager: bool = False
+) -> dict[str, Array]:
+    """With a shoe for every row, and sorted by shoe and coup. Shoes stay in the order in which they first appear.
+
+    `columns` are by role, and "line". "shoe" is a place in `names`. A blank shoe, coup or total is -1.
+    With `by_wager`, a coup may have several rows.
+    """
+    lines, coup = columns["line"], columns.get("coup")
+    if coup is not None and coup.min() < 0:
+        raise RecordError(
+            int(lines[coup.argmin()]), 'the coup has no number. Fill it in, or use columns={"coup": None}'
+        )
+    shoe = _filled_down(columns["shoe"], lines) if "shoe" in columns else _by_restarts(columns, by_wager)
+    columns, steps = columns | {"shoe": shoe}, np.diff(shoe)
+    if coup is None and (steps < 0).any():
+        row = int((steps < 0).argmax()) + 1
+        raise RecordError(
+            int(lines[row]),
+            f"shoe {names[shoe[row]]!r} appears again after another. Give each shoe its own number, "
+            'or name the coups\' numbers, as in columns={"coup": "…"}. If shoes share a number, as from day to '
+            'day, also give columns={"shoe": None}',
+        )
+    if coup is None or ((steps > 0) | ((steps == 0) & (np.diff(coup) >= (0 if by_wager else 1)))).all():
+        return columns
+    order = np.lexsort((coup, shoe))
+    if not by_wager and (twice := (np.diff(shoe[order]) == 0) & (np.diff(coup[order]) == 0)).any():
+        first, second = order[twice.argmax()], order[twice.argmax() + 1]
+        raise RecordError(
+            int(lines[second]),
+            f"coup {coup[second]} of shoe {names[shoe[second]]!r} is already on {reading.unit} {lines[first]}. "
+            'Remove or renumber one, or keep both with columns={"coup": None}. If shoes share a number, as from day to '
+            'day, columns={"shoe": None} starts a shoe wherever the coups\' numbers start again',
+        )
+    reading.notes.append("the rows were out of order, and are read in the order of their shoe and coup numbers")
+    return {role: column[order] for role, column in columns.items()}
 
 
 def _filled_down(shoe: Array, lines: Array) -> Array:
@@ -136,30 +123,3 @@ def _by_restarts(columns: Mapping[str, Array], by_wager: bool) -> Array:
             'Name it, as in columns={"shoe": "…"}, or sort the rows',
         )
     return np.cumsum(restarts)
-
-
-def _order(shoe: Array, coup: Array | None, lines: Array, names: Sequence[Label], by_wager: bool) -> Array | None:
-    """How to sort the rows, or None if they are in order. Shoes stay in the order in which they first appear."""
-    steps = np.diff(shoe)
-    if coup is None:
-        if (steps < 0).any():
-            row = int((steps < 0).argmax()) + 1
-            raise RecordError(
-                int(lines[row]),
-                f"shoe {names[shoe[row]]!r} appears again after another. Give each shoe its own number, "
-                'or name the coups\' numbers, as in columns={"coup": "…"}. If shoes share a number, as from day to '
-                'day, also give columns={"shoe": None}',
-            )
-        return None
-    if ((steps > 0) | ((steps == 0) & (np.diff(coup) >= (0 if by_wager else 1)))).all():
-        return None
-    order = np.lexsort((coup, shoe))
-    if not by_wager and (twice := (np.diff(shoe[order]) == 0) & (np.diff(coup[order]) == 0)).any():
-        first, second = order[twice.argmax()], order[twice.argmax() + 1]
-        raise RecordError(
-            int(lines[second]),
-            f"coup {coup[second]} of shoe {names[shoe[second]]!r} is already on line {lines[first]}. "
-            'Remove or renumber one, or keep both with columns={"coup": None}. If shoes share a number, as from day to '
-            'day, columns={"shoe": None} starts a shoe wherever the coups\' numbers start again',
-        )
-    return order

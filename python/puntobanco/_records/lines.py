@@ -4,15 +4,15 @@ import dataclasses
 import re
 import warnings
 from collections.abc import Iterable, Iterator
-from itertools import chain, pairwise
+from itertools import pairwise
 
 from .._game.coups import HANDS
 from .._support.arguments import shown
 from .gathering import gather_shoes
 from .records import Label, Records
-from .rows import Reading, RecordError, Row, filled, is_comment, words_of
+from .rows import Reading, RecordError, Row, Sheet, in_chunks, is_comment, words_of
 from .survey import is_remark, misfits
-from .table import Table
+from .table import read_table
 from .words import Unreadable, Winners, heading, plain
 
 # A block's row, after its shoe: three card values for each hand, the two totals and the winner.
@@ -20,13 +20,11 @@ _BLOCK = ["shoe", *(f"{side}_{n}" for side in HANDS for n in "123"), "player_tot
 _NUMBER_FIRST = re.compile(r"\s*[\"']?#?(\d{1,20})(?:\.0)?[\"']?(?:[\s.:)：、,;|，；-]+|$|(?=[^\W\d]))")
 
 
-def read_lines(head: list[Row], rest: Iterator[Row], reading: Reading) -> Records:
-    lines = _content(chain(head, rest), reading)
-    head = [row for row in head if not is_comment(row[1])]
+def read_lines(sheet: Sheet, reading: Reading) -> Records:
+    head, lines = [row for row in sheet.ahead(50) if not is_comment(row[1])], _without_comments(sheet, reading)
     if any(_is_block_row(_fields(cells), reading.winners) for _, cells in head):
-        sample = [(line, ["", *_fields(cells)]) for line, cells in head]
-        table = Table(_BLOCK, {role: index for index, role in enumerate(_BLOCK)}, {}, sample, reading)
-        return dataclasses.replace(table.coups(_block_rows(lines, reading)), layout="blocks of card values")
+        records = read_table((head[0][0], _BLOCK), Sheet(in_chunks(_block_rows(lines, reading))), reading)
+        return dataclasses.replace(records, layout="blocks of card values")
     shapes = {tuple(map(reading.winners.count_in, cells[:3])) for _, cells in head}
     if len(head) > 3 and len(shapes) == 1 and (shape := shapes.pop())[1:] == (1,) and 1 < shape[0] < 20:
         cause = "each line looks like a pattern and the result that followed, rather than a shoe"
@@ -34,11 +32,11 @@ def read_lines(head: list[Row], rest: Iterator[Row], reading: Reading) -> Record
     return _shoe_lines(head, lines, reading)
 
 
-def _content(rows: Iterable[Row], reading: Reading) -> Iterator[Row]:
+def _without_comments(rows: Iterable[Row], reading: Reading) -> Iterator[Row]:
     for row in rows:
-        if row[1] and is_comment(row[1]):
+        if is_comment(row[1]):
             reading.skip(row, "a comment")
-        elif filled(row[1][:1]) or filled(row[1]):
+        else:
             yield row
 
 
@@ -57,7 +55,7 @@ def _heading(line: int, cells: list[str], reading: Reading) -> tuple[int, str] |
     """A shoe's number and what follows it on the line, less a remark such as the day."""
     found = (heading(" ".join(cells[:3])) and heading(" ".join(cells))) or None
     if found and found[1] and is_remark([found[1]], reading.winners):
-        reading.notes.append(f"line {line} is read as the heading of shoe {found[0]}, without {shown(found[1])}")
+        reading.note(line, f"is read as the heading of shoe {found[0]}, without {shown(found[1])}")
         return found[0], ""
     return found
 
@@ -119,9 +117,7 @@ def _shoe_lines(head: list[Row], lines: Iterable[Row], reading: Reading) -> Reco
         if "[" in cells[0] and re.search(r"\]\W+\[|\b[bpt]{2,}\b\W+[bpt]+\b", plain(",".join(cells))):
             raise RecordError(line, "it looks like a list of shoes. Write it as JSON, or each shoe on its own line")
         if "" in parts and ",," in ",".join(parts).strip(","):
-            reading.notes.append(
-                f"line {line} has empty cells between its results. Is one missing, or is this a scoreboard?"
-            )
+            reading.note(line, "has empty cells between its results. Is one missing, or is this a scoreboard?")
         if name is None and (not results or (len(results) < 7 and is_misfit(cells))):
             reading.skip(row, "a name or a legend" if results else "a rule")
         elif under_heading and name is None:
@@ -133,4 +129,4 @@ def _shoe_lines(head: list[Row], lines: Iterable[Row], reading: Reading) -> Reco
         remedy = "Put a header such as 'shoe,winner' or 'winner' above them, or write each shoe on one line"
         raise RecordError(shoes[0][0], f"{cause}. {remedy}")
     layout = "shoes under headings" if under_heading else "a shoe a line"
-    return gather_shoes([(line, name, "".join(parts)) for line, name, parts in shoes], layout, reading.notes)
+    return gather_shoes([(line, name, "".join(parts)) for line, name, parts in shoes], layout, reading)

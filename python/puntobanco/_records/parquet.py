@@ -13,18 +13,18 @@ from .._game.outcomes import WINNER_LETTERS
 from .._game.rules import from_fields
 from .._support.documents import check_format, field, parse
 from .._support.extras import require
-from .gathering import gather
+from .gathering import gather, in_order
 from .records import Records
-from .rows import Reading, RecordError, Row, as_text
+from .rows import Chunk, Reading, RecordError, Sheet, as_text
 from .wagers import may_hold_wagers
-from .words import Winners, ours
+from .words import ours
 
 _MOST_ROWS = _MOST_CELLS = 5 * 10**7
 _LONGEST = 2000  # characters in a cell that could hold winners, if its column's name does not say so
 _NUMBERS, _CARDS = ("shoe", "coup", "winner", "player_total", "banker_total"), ("player_cards", "banker_cards")
 
 
-def read_parquet(data: bytes, reading: Reading, read_rows: Callable[[Iterator[Row], Reading], Records]) -> Records:
+def read_parquet(data: bytes, reading: Reading, read_sheet: Callable[[Sheet, Reading], Records]) -> Records:
     arrow, parquet = (require(name, "arrow", "Reading Parquet") for name in ("pyarrow", "pyarrow.parquet"))
     try:
         file = parquet.ParquetFile(io.BytesIO(data), page_checksum_verification=True)
@@ -35,15 +35,15 @@ def read_parquet(data: bytes, reading: Reading, read_rows: Callable[[Iterator[Ro
             )
         kinds = dict.fromkeys(_NUMBERS, arrow.types.is_integer) | dict.fromkeys(_CARDS, arrow.types.is_nested)
         if not all(file.schema_arrow.names.count(name) == 1 and is_(types[name]) for name, is_ in kinds.items()):
-            return read_rows(_rows(data, file, reading, arrow), reading)
+            return read_sheet(Sheet(_chunks(data, file, reading, arrow)), reading)
         if any(name != role for role, name in reading.names.given.items()):
             raise RecordError(None, "it has the columns that deal writes, which cannot be renamed. Leave out columns")
-        return _coups(file, reading.winners)
+        return _coups(file, reading)
     except (arrow.ArrowException, OSError) as error:
         raise RecordError(None, f"it is damaged Parquet ({error})") from None
 
 
-def _rows(data: bytes, file: Any, reading: Reading, arrow: Any) -> Iterator[Row]:
+def _chunks(data: bytes, file: Any, reading: Reading, arrow: Any) -> Iterator[Chunk]:
     """Columns with no role are read only if the winner or the shoe must be sought there. Their text stays shared."""
     header, rows, names = file.schema_arrow.names, file.metadata.num_rows, reading.names
     roles = {name: names.role_of(name) or names.role_of(f"{name} cards") for name in header}
@@ -60,13 +60,13 @@ def _rows(data: bytes, file: Any, reading: Reading, arrow: Any) -> Iterator[Row]
         c.path_in_schema for c in chunks if "DELTA" in str(c.encodings)
     }
     unread = [name for name in header if name not in wanted]
-    yield (line := 1), [*wanted, *unread]
+    yield [line := 1], [[*wanted, *unread]]
     file = arrow.parquet.ParquetFile(io.BytesIO(data), page_checksum_verification=True, read_dictionary=shared)
     for batch in file.iter_batches(2048, columns=[*wanted], use_threads=False):
         # Something stands for what is not read, so that no row passes for a blank one.
         columns = [_texts(batch[name], bool(roles[name])) for name in wanted]
         columns += [["#UNREAD!"] * len(batch)] * len(unread[:20])
-        yield from enumerate(map(list, zip(*columns, strict=True)), line + 1)
+        yield range(line + 1, line + 1 + len(batch)), list(map(list, zip(*columns, strict=True)))
         line += len(batch)
 
 
@@ -78,8 +78,8 @@ def _texts(column: Any, named: bool) -> list[str]:
     return [text if named or len(text) <= _LONGEST else "#LONG!" for text in map(as_text, column.to_pylist())]
 
 
-def _coups(file: Any, winners: Winners) -> Records:
-    rows, rules, seed = file.metadata.num_rows, None, None
+def _coups(file: Any, reading: Reading) -> Records:
+    rows, winners, rules, seed = file.metadata.num_rows, reading.winners, None, None
     if stated := (file.schema_arrow.metadata or {}).get(b"puntobanco"):
         try:
             check_format(document := parse(stated), *COUPS_FORMAT)
@@ -104,7 +104,8 @@ def _coups(file: Any, winners: Winners) -> Records:
         columns[name] = values.astype(np.uint8).reshape(-1, 3) if cards else values
     columns["coup"] = columns["coup"].astype(np.int64)  # unsigned differences would hide rows out of order
     shoes, columns["shoe"] = np.unique(columns["shoe"], return_inverse=True)
-    records = gather(columns, shoes.tolist(), {}, [], rules)
+    names = shoes.tolist()
+    records = gather(in_order(columns, names, reading), names, reading, rules, layout="a coup a row")
     assert records.coups is not None
     records.coups.seed = seed
     return records

@@ -33,7 +33,17 @@ class Records:
         notes: Everything in the file that was not read as a coup, and anything else that is worth knowing.
         layout: How the file was taken: "a shoe a line", "shoes under headings", "blocks of card values",
             "a shoe a row", "a coup a row" or "a wager a row".
-        encoding: The one that a text file was read in, whether it was named or guessed.
+        encoding: The one that a text file was read in, whether it was named or guessed. None for any other file.
+
+    `len` gives the number of shoes.
+
+    >>> import pathlib
+    >>> _ = pathlib.Path("shoes.txt").write_text("Sabot 4\\nBanca, Punto, Empate\\nSabot 5\\nPunto, Punto\\n")
+    >>> records = pb.read("shoes.txt")
+    >>> records
+    <Records: 2 shoes, 5 coups, without cards>
+    >>> records.results, records.shoes, records.layout, records.encoding
+    (['BPT', 'PP'], [4, 5], 'shoes under headings', 'utf-8')
     """
 
     results: list[str]
@@ -73,10 +83,9 @@ class Records:
         Raises:
             ValueError: If a stake could not be read, or could be read two ways. It names the line and the remedy.
 
-        >>> import pathlib, tempfile, puntobanco as pb
-        >>> path = pathlib.Path(tempfile.mkdtemp(), "bets.csv")
-        >>> _ = path.write_text("Winner,Bet,Amount\\nPlayer,Banca,$20\\n")
-        >>> wagers = pb.read(path).wagers
+        >>> import pathlib
+        >>> _ = pathlib.Path("bets.csv").write_text("Winner,Bet,Amount\\nPlayer,Banca,$20\\n")
+        >>> wagers = pb.read("bets.csv").wagers
         >>> wagers.bet.tolist(), wagers.stake.tolist()
         (['banker'], [20.0])
         """

@@ -1,35 +1,52 @@
 """Numbered rows of text: what every kind of file becomes, and every layout is read from."""
 
 import re
-from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, TypeAlias
 
 from .._support.arguments import shown
 from .words import SHEET_ERROR, Names, Winners, heading, plain
 
 MOST_BYTES = 10**9
+CHUNK = 256  # rows; few enough to die before the garbage collector looks at them
 Row: TypeAlias = tuple[int, list[str]]  # a line's number from 1, and its cells
+Chunk: TypeAlias = tuple[Sequence[int], Sequence[list[str]]]  # the same, of many rows
 
 
 class RecordError(ValueError):
-    """Why a file cannot be read. `read` adds its name."""
+    """Why a file cannot be read. `Reading.explain` puts it into words."""
 
     def __init__(self, line: int | None, cause: str) -> None:
-        super().__init__(f", line {line}: {cause}" if line else f": {cause}")
+        self.line, self.cause = line, cause
 
 
-class Reading(NamedTuple):
-    """What the user said of a file, and the notes made on it so far."""
+@dataclass
+class Reading:
+    """What the user said of a file, and what has been learnt of it so far."""
 
+    file: Path
     winners: Winners
     names: Names
     numbered: bool | None
     skip_other_rows: bool
     decimal: str | None
-    notes: list[str]
+    encoding: str | None = None
+    unit: str = "line"  # or "record", in JSON
+    notes: list[str] = field(default_factory=list)
+    guesses: dict[str, str] = field(default_factory=dict)  # those that could cause a refusal, by their argument
+
+    def explain(self, error: RecordError) -> str:
+        """What follows the file's name."""
+        return f", {self.unit} {error.line}: {error.cause}" if error.line else f": {error.cause}"
+
+    def note(self, line: int, what: str) -> None:
+        self.notes.append(f"{self.unit} {line} {what}")
 
     def skip(self, row: Row, what: str) -> None:
-        self.notes.append(f"line {row[0]} is skipped as {what}: {shown(' '.join(filter(None, row[1])))}")
+        self.note(row[0], f"is skipped as {what}: {shown(' '.join(filter(None, row[1])))}")
 
     def refuse(self, row: Row, cause: object, may_be_no_coup: bool) -> None:
         """Or skip it, if it may be no coup and the user asked for that."""
@@ -39,8 +56,46 @@ class Reading(NamedTuple):
         self.skip(row, "no coup")
 
 
-def filled(cells: Sequence[str]) -> list[str]:
-    return [cell for cell in cells if cell and plain(cell).strip(",;|")]
+class Sheet:
+    """Rows that are read once, either singly or in chunks. Only the chunks include blank ones."""
+
+    def __init__(self, chunks: Iterator[Chunk]) -> None:
+        self._chunks = chunks
+        self._ahead: list[Row] = []
+
+    def ahead(self, count: int) -> list[Row]:
+        """The next rows, which stay to be read."""
+        while len(self._ahead) < count and (chunk := next(self._chunks, None)):
+            self._ahead += rows_of(chunk)
+        return self._ahead[:count]
+
+    def take(self) -> Row:
+        (row,) = self.ahead(1)
+        del self._ahead[0]
+        return row
+
+    def chunks(self) -> Iterator[Chunk]:
+        return chain(in_chunks(iter(self._ahead)), self._chunks)
+
+    def __iter__(self) -> Iterator[Row]:
+        return chain.from_iterable(map(rows_of, self.chunks()))
+
+
+def in_chunks(rows: Iterator[Row]) -> Iterator[Chunk]:
+    while chunk := list(islice(rows, CHUNK)):
+        yield [line for line, _ in chunk], [cells for _, cells in chunk]
+
+
+def rows_of(chunk: Chunk) -> Iterator[Row]:
+    return ((line, cells) for line, cells in zip(*chunk, strict=True) if any(map(_is_filled, cells)))
+
+
+def filled(cells: Iterable[str]) -> list[str]:
+    return list(filter(_is_filled, cells))
+
+
+def _is_filled(cell: str) -> bool:
+    return bool(cell and plain(cell).strip(",;|"))
 
 
 def words_of(cells: list[str]) -> list[str]:

@@ -22,9 +22,19 @@ _STOOD = 10
 
 @returned
 class Violation(NamedTuple):
-    """A misdeal. `shoe`, `coup` and `line` are as the file numbers them; if it does not, they count from 1.
+    """A misdeal that an audit found.
 
-    `kind` is "third_card", "hand_size", "total", "winner", "copies" or "shoe_length".
+    Attributes:
+        shoe: Its number or name in the file. If the file gives none, they count from 1.
+        coup: Its number in the file, or else in its shoe from 1.
+        line: Its line in the file, or None if there is none to point to.
+        kind: "third_card", "hand_size", "total", "winner", "copies" or "shoe_length".
+        message: What is wrong, in words.
+
+    >>> import pathlib
+    >>> _ = pathlib.Path("coups.csv").write_text("winner,player cards,banker cards\\nP,K 6 A,Q 6\\n")
+    >>> print(*pb.audit(pb.read("coups.csv")).violations)
+    shoe 1, coup 1 (line 2): the player drew a third card on 6, where the tableau stands
     """
 
     shoe: Label

@@ -10,6 +10,7 @@ from .._game.outcomes import WINNER_LETTERS, WINNER_NAMES
 from .._odds.catalogue import CATALOGUE
 from .._support.arguments import shown
 from .._support.arrays import Array
+from .._support.display import printable
 from .amounts import Amounts, is_amount
 from .rows import Reading, RecordError
 from .words import SHEET_ERROR, Unreadable, Winners, ours, plain
@@ -88,7 +89,44 @@ def find_wagers(
     return bare | found if (found or len(bare) > 1) and reading.names.given.get("stake", "") is not None else found
 
 
-def read_wagers(
+def take_wagers(
+    columns: dict[str, Array],
+    header: Sequence[str],
+    roles: Mapping[int, tuple[str, str]],
+    texts: list[str],
+    reading: Reading,
+) -> dict[str, Array] | str | None:
+    """Takes them out of sorted columns, and leaves a row a coup. A refusal is kept for those who ask for wagers."""
+    if not roles:
+        return None
+    rows = {f"cell {index}": columns.pop(f"cell {index}") for index in roles}
+    by_wager = ("bet", "") in roles.values()
+    first = _first_of_each_coup(columns, reading) if by_wager else np.ones(len(columns["line"]), bool)
+    rows |= {"line": columns["line"], "row": np.cumsum(first) - 1}
+    columns |= {role: column[first] for role, column in columns.items()}
+    try:
+        return _read(header, roles, rows, texts, reading)
+    except RecordError as error:
+        reading.notes.append(f"the wagers are not read{reading.explain(error)}")
+        return printable(f"{reading.file}{reading.explain(error)}")
+
+
+def _first_of_each_coup(columns: Mapping[str, Array], reading: Reading) -> Array:
+    """Which rows start a coup. The others must tell of the same one."""
+    if "coup" not in columns:
+        reading.notes.append("no column is known as the coup, so each row is read as a coup of its own")
+        return np.ones(len(columns["line"]), bool)
+    again = (np.diff(columns["shoe"]) == 0) & (np.diff(columns["coup"]) == 0)
+    for role in sorted(columns.keys() - {"line"}):
+        if (differs := again & (np.diff(columns[role]) != 0)).any():
+            row = int(differs.argmax())
+            cause = f"coup {columns['coup'][row]} is also on {reading.unit} {columns['line'][row]}"
+            remedy = 'Correct one. If shoes share a number, as from day to day, give columns={"shoe": None}'
+            raise RecordError(int(columns["line"][row + 1]), f"{cause}, where its {role} differs. {remedy}")
+    return np.append(True, ~again)
+
+
+def _read(
     header: Sequence[str],
     roles: Mapping[int, tuple[str, str]],
     rows: Mapping[str, Array],

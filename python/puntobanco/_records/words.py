@@ -226,7 +226,8 @@ class Names:
         chosen = (
             role for role, name in self.given.items() if name is not None and plain(name).split() == plain(cell).split()
         )
-        return next(chosen, None if (found := role_of(cell)) in self.given else found)
+        found = role_of(cell) or ""  # a word on "player_cards" is one on "player_1" too
+        return next(chosen, None if self.given.keys() & {found, re.sub(r"\d", "cards", found)} else found or None)
 
 
 _HEADING = re.compile(rf"[\W_]*(?:(?:{_SHOE})[\W_]*(?:{_NUMBER})?[\W_]*(\d{{1,20}})|第\s*(\d{{1,20}})\s*靴)(?!\d)")
