@@ -109,8 +109,6 @@ def unmentioned(names, text):
 def test_help_is_enough(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     member = HELPED[name]
-    if name.split(".")[1:2] in (["read"], ["audit"], ["Records"], ["Audit"], ["AuditTest"], ["Violation"]):
-        pytest.skip("its help is still to be written")
     text = inspect.cleandoc(member.__doc__ or "")
     words = text.partition(">>>")[0]
     assert words, "it needs a docstring"

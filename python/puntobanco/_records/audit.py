@@ -41,6 +41,7 @@ class Audit:
         shoes_behind: For each test that fails, the shoes that stand out by themselves. There may be none.
         coups_behind: For each test of card order that fails, the runs of cards that stand out, with their coups.
 
+    >>> import puntobanco as pb
     >>> found = pb.audit(["BBBBP" * 14, "BBPBB" * 14])
     >>> found.passed, found.shoes, found.coups
     (False, 2, 140)
@@ -71,6 +72,7 @@ class Audit:
     def passed(self) -> bool:
         """Whether there is no violation, and `p_value` is at least `significance`. A small bias can pass.
 
+        >>> import puntobanco as pb
         >>> pb.audit(["B" * 70]).passed
         False
         """
@@ -166,6 +168,7 @@ def audit(records: Records | Coups | Iterable[str], rules: RulesLike = None, *, 
         ValueError: If the records hold no coup or a letter that is no result, or `significance` is out of range.
         TypeError: If an argument is of the wrong type.
 
+    >>> import puntobanco as pb
     >>> coups = pb.deal(20, seed=1)
     >>> pb.audit(coups).passed
     True

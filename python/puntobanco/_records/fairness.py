@@ -32,6 +32,7 @@ class AuditTest(NamedTuple):
         p_value: The chance of a statistic as extreme in an honest game. It is not corrected for the other tests.
         description: What the statistic is, in words.
 
+    >>> import puntobanco as pb
     >>> test = pb.audit(["B" * 70]).tests[0]
     >>> test.name, test.p_value < 1e-6
     ('winners', True)

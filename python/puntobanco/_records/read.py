@@ -66,6 +66,7 @@ def read(
         OSError: If the file cannot be opened.
 
     >>> import pathlib
+    >>> import puntobanco as pb
     >>> _ = pathlib.Path("shoes.csv").write_text("Table 3\\nShoe,Winner\\n7,Banker\\n7,Tie\\n8,Player\\n")
     >>> records = pb.read("shoes.csv")
     >>> records.shoes, records.results, records.notes

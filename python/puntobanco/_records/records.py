@@ -38,6 +38,7 @@ class Records:
     `len` gives the number of shoes.
 
     >>> import pathlib
+    >>> import puntobanco as pb
     >>> _ = pathlib.Path("shoes.txt").write_text("Sabot 4\\nBanca, Punto, Empate\\nSabot 5\\nPunto, Punto\\n")
     >>> records = pb.read("shoes.txt")
     >>> records
@@ -84,6 +85,7 @@ class Records:
             ValueError: If a stake could not be read, or could be read two ways. It names the line and the remedy.
 
         >>> import pathlib
+        >>> import puntobanco as pb
         >>> _ = pathlib.Path("bets.csv").write_text("Winner,Bet,Amount\\nPlayer,Banca,$20\\n")
         >>> wagers = pb.read("bets.csv").wagers
         >>> wagers.bet.tolist(), wagers.stake.tolist()

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from itertools import compress, islice
+from itertools import compress
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -89,11 +90,10 @@ class _Table:
             return None
 
     def _arrays(self, lines: Sequence[int], rows: Sequence[list[str]]) -> dict[str, Array]:
-        columns = list(islice(zip(*rows, strict=False), self._needed))
         numbers = np.arange(lines.start, lines.stop) if isinstance(lines, range) else lines  # NumPy would walk a range
         arrays = {"line": np.array(numbers, np.int32)}
         for role, (places, reader) in self._roles.items():
-            parts = [columns[place] for place in places]
+            parts = [map(itemgetter(place), rows) for place in places]
             cells = parts[0] if len(parts) == 1 else map(" ".join, zip(*parts, strict=True))
             arrays[role] = np.fromiter(map(reader.__getitem__, cells), np.int32, len(rows))
         return arrays

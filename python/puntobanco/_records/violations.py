@@ -32,6 +32,7 @@ class Violation(NamedTuple):
         message: What is wrong, in words.
 
     >>> import pathlib
+    >>> import puntobanco as pb
     >>> _ = pathlib.Path("coups.csv").write_text("winner,player cards,banker cards\\nP,K 6 A,Q 6\\n")
     >>> print(*pb.audit(pb.read("coups.csv")).violations)
     shoe 1, coup 1 (line 2): the player drew a third card on 6, where the tableau stands
