@@ -129,7 +129,7 @@ def test_the_headlines_of_a_random_cut_are_its_own():
     rules = pb.Rules(cut_card=(14, 104))
     page = pb.report("dragon7", rules, shoes=10**4, seed=1).html
     study = pb.count("dragon7", DRAGON_TAGS, 10**4, rules, seed=1)
-    assert f"<b>{study.at(study.best_trigger).win_per_shoe}</b>Count" in page
+    assert f"<b>{study.at(study.best_trigger).win_per_shoe}</b>The count" in page
     assert f"<b>{pb.perfect_play('dragon7', 1000, rules, seed=1).win_per_shoe}</b>Perfect" in page
     assert "with 14 to 104 cards behind" in page
 
