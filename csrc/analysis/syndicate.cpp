@@ -2,7 +2,6 @@
 
 #include <bit>
 #include <limits>
-#include <utility>
 
 namespace puntobanco::analysis {
 namespace {
@@ -19,6 +18,14 @@ bool within(i64 value, i64 least, i64 most) { return least <= value && value <= 
 int stakes_of(const Member& member) {
   const auto* compiled = std::get_if<Compiled>(&member.system);
   return compiled ? int(compiled->on.size()) : 1;
+}
+
+// A strategy that is shown its money branches on whether it won, which no processor can predict, and which is known
+// only after the long sums of settling. These branches fail sooner, and from them the processor predicts the later one.
+inline void foretell(i64 payout) {
+  [[maybe_unused]] volatile bool kept;  // so that they stay branches
+  if (payout > 0) kept = true;
+  if (payout == 0) kept = true;
 }
 
 // A member, within one trial.
@@ -85,7 +92,6 @@ class Calling final : public Player {
   Calling(const Compiled& compiled, i64 grain, const Backtest& test, const Terms<i64>& terms)
       : compiled_(compiled),
         function_(compiled.decide),
-        stakes_(int(compiled.on.size())),
         grain_(grain),
         least_(test.least_stake),
         least_cost_(test.least_stake * test.parts),
@@ -93,38 +99,40 @@ class Calling final : public Player {
         most_(double(terms.most_stake / grain + 1)),
         small_(std::bit_cast<u64>(std::min(std::min(most_, 0x1p46) / per_unit_, kMostStake))),
         unit_(double(test.parts_per_unit)),
-        priced_(std::ranges::any_of(test.watch.advantages, std::identity())),
-        shown_more_(priced_ || !test.watch.counts.empty()) {}
+        priced_(std::ranges::any_of(test.watch.advantages, std::identity()) ? compiled.on.size() : 0) {}
 
-  void restart() override { memory_ = compiled_.memory, won_ = 0; }
+  void restart() override { memory_ = compiled_.memory, won = 0; }
 
   void told(Code) override {
     i64 net = 0;
     for (const Stake<i64>* stake = first_made_; stake < end_of_made_; ++stake) net += stake->chips * stake->payout;
-    won(net);
+    won = double(net) / unit_;
   }
 
-  void won(i64 net) { won_ = double(net) / unit_; }
-
   Stake<i64>* decide(Watcher& watcher, i64 bankroll, Stake<i64>* stakes) override {
-    Table& table = watcher.table;
-    table.won = won_, first_made_ = stakes;
-    if (shown_more_) {
-      table.running_count = watcher.running.data() + compiled_.count;
-      table.true_count = watcher.true_counts.data() + compiled_.count, table.advantage = advantages_;
-      for (int i = 0; priced_ && i < stakes_; ++i)
-        advantages_[i] = watcher.advantages[std::size_t(compiled_.on[std::size_t(i)])][std::size_t(table.coup)];
-    }
-    if (function_(&table, asked_, memory_.data()) != 0) return nullptr;
+    take_seat(watcher), first_made_ = stakes;
+    return end_of_made_ = ask(watcher, bankroll, stakes);
+  }
 
-    // The function has just branched on much the same, so the processor can predict which stakes are made.
-    for (int i = 0; i < stakes_; ++i) {
-      const u64 bits = std::bit_cast<u64>(asked_[i]);
-      if (bits == 0) continue;
-      const double asked = std::exchange(asked_[i], 0);
+  // Shows on the table what is this strategy's own.
+  void take_seat(Watcher& watcher) const {
+    Table& table = watcher.table;
+    table.won = won, table.running_count = watcher.running.data() + compiled_.count;
+    table.true_count = watcher.true_counts.data() + compiled_.count, table.advantage = advantages_;
+  }
+
+  Stake<i64>* ask(Watcher& watcher, i64 bankroll, Stake<i64>* stakes) {
+    for (std::size_t i = 0; i < priced_; ++i)
+      advantages_[i] = watcher.advantages[std::size_t(compiled_.on[i])][std::size_t(watcher.table.coup)];
+    i64 made = function_(&watcher.table, asked_, memory_.data());
+    if (made < 0) [[unlikely]]
+      return nullptr;
+    for (; made; made &= made - 1) {
+      const int i = std::countr_zero(u64(made));
+      const double asked = asked_[i];
       // Down to a whole grain, unless it falls short of the next only by a float's error, as 0.29 * 100 does.
       i64 grains;
-      if (bits <= small_) [[likely]] {
+      if (std::bit_cast<u64>(asked) <= small_) [[likely]] {
         grains = i64(asked * per_unit_ * kSlack);
       } else {
         if (!(asked >= 0 && asked <= kMostStake)) return nullptr;
@@ -136,21 +144,21 @@ class Calling final : public Player {
         return nullptr;
       *stakes++ = {chips, 0, grain_, compiled_.on[std::size_t(i)]};
     }
-    return end_of_made_ = stakes;
+    return stakes;
   }
+
+  double won = 0;  // on the last coup, in units
 
  private:
   const Compiled& compiled_;
   const decltype(Compiled::decide) function_;
-  const int stakes_;
   const i64 grain_, least_, least_cost_;
   const double per_unit_, most_;
   const u64 small_;  // the bits of a stake up to which none needs checking or cutting
   const double unit_;
-  const bool priced_, shown_more_;
+  const std::size_t priced_;  // how many of its bets are shown their advantages
   std::vector<i64> memory_;
   Stake<i64>*first_made_ = nullptr, *end_of_made_ = nullptr;
-  double won_ = 0;
   double asked_[kMostStakes]{}, advantages_[kMostStakes]{};
 };
 
@@ -235,7 +243,8 @@ Syndicates::Syndicates(const Backtest& test, const Terms<i64>& terms, const Plan
       terms_(terms),
       plan_(plan),
       engine_(engine),
-      one_shoe_(one_shoe) {
+      one_shoe_(one_shoe),
+      reads_cards_(reads(test) != Reads::codes) {
   for (std::size_t bet = 0; bet < test.bets.size(); ++bet)
     prices_.push_back({test.bets[bet].payouts.data(), &test.covariances[bet * test.bets.size()],
                        test.bets[bet].table ? std::make_unique<u32[]>(kEntries) : nullptr});
@@ -289,8 +298,8 @@ Lanes Syndicates::take(const Batch& batch) {
 // `Kind` is that of a lone member, whose decisions are then inlined; or Player, for any.
 template <class Kind>
 [[gnu::flatten, gnu::noinline]] void Syndicates::play(Seat& seat, const Batch& batch, int lane) {
-  constexpr bool kLone = std::is_final_v<Kind>;
-  const LaneCoups coups(batch, lane);
+  constexpr bool kLone = std::is_final_v<Kind>, kCalling = std::is_same_v<Kind, Calling>;
+  const LaneCoups coups(batch, lane, reads_cards_);
   const Shortfall<i64> shortfall{test_.least_stake, test_.all_in};
   Kind& first = static_cast<Kind&>(*seat.players[0]);
   const Price* const prices = prices_.data();
@@ -299,15 +308,18 @@ template <class Kind>
   const Terms<i64> terms = terms_;
   const bool one_shoe = one_shoe_, shows_money = test_.watch.money;
   const double unit = double(test_.parts_per_unit);
+  const int first_bet = kCalling ? std::get<Compiled>(test_.members[0].system).on[0] : 0;
   Purse<i64> purse = seat.purse;
   i64 moved = 0;
 
+  const auto payout_of = [&](int bet, int coup) {
+    const Price& price = prices[bet];
+    return price.payouts[price.kinds ? price.kinds[coups.starts[coup] / 4u * u32(batch.lanes) + u32(lane)]
+                                     : u32(cell_of(coups.codes[coup]))];
+  };
   const auto settle = [&](auto stakes, int coup) {
-    for (Stake<i64>& stake : stakes) {
-      const Price& price = prices[stake.on];
-      stake.payout = price.payouts[price.kinds ? price.kinds[coups.starts[coup] / 4u * u32(batch.lanes) + u32(lane)]
-                                               : u32(cell_of(coups.codes[coup]))];
-    }
+    if (kCalling && shows_money) foretell(payout_of(first_bet, coup));
+    for (Stake<i64>& stake : stakes) stake.payout = payout_of(stake.on, coup);
     const i64 staked_before = purse.staked;
     if (!settle_all(terms, shortfall, purse, stakes)) return false;
     for (const Stake<i64>& one : stakes)
@@ -323,12 +335,17 @@ template <class Kind>
 
   table.bankroll = one_shoe ? std::numeric_limits<double>::infinity() : double(purse.bankroll) / unit;
   watcher_.begin(batch, lane, coups);
+  if constexpr (kCalling) first.take_seat(watcher_);
   const int end = purse.playing(terms) ? int(std::min<i64>(coups.count, terms.coups - purse.length)) : 0;
   for (int coup = 0; coup < end; ++coup) {
     if (--until_poll_ == 0) [[unlikely]]
       poll();
     table.played = purse.length;
-    Stake<i64> room[kMostStakes], *made = first.decide(watcher_, purse.bankroll, room);
+    Stake<i64> room[kMostStakes], *made;
+    if constexpr (kCalling)
+      made = first.ask(watcher_, purse.bankroll, room);
+    else
+      made = first.decide(watcher_, purse.bankroll, room);
     for (std::size_t i = 1; !kLone && made && i < seat.players.size(); ++i)
       made = seat.players[i]->decide(watcher_, purse.bankroll, made);
 
@@ -336,22 +353,24 @@ template <class Kind>
     if (made == room) {
       ++purse.length;
     } else if (kLone && made == room + 1) {
-      if (!settle(std::array{room[0]}, coup)) break;
+      // Field by field, since a wider load would wait for the stores.
+      if (!settle(std::array{Stake<i64>{room->chips, 0, room->grain, room->on}}, coup)) break;
     } else if (!made) [[unlikely]] {
       throw Failed{batch.ids[lane].number, purse.length};
     } else if (!settle(std::span(room, made), coup)) {
       break;
     }
     moved |= purse.bankroll - before;
-    if (shows_money && !one_shoe) table.bankroll = double(purse.bankroll) / unit;
-    if constexpr (std::is_same_v<Kind, Calling>) {
-      if (shows_money) first.won(purse.bankroll - before);
-    } else if constexpr (!kLone) {
-      for (const auto& player : seat.players) player->told(coups.codes[coup]);
+    if (shows_money) {
+      table.won = double(purse.bankroll - before) / unit;
+      if (!one_shoe) table.bankroll = double(purse.bankroll) / unit;
     }
+    if constexpr (!kLone)
+      for (const auto& player : seat.players) player->told(coups.codes[coup]);
     watcher_.after(coups, coup);
   }
   seat.purse = purse;
+  if constexpr (kCalling) first.won = table.won;
   if (moved) seat.last_change = purse.length;
 }
 

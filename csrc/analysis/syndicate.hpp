@@ -18,8 +18,8 @@ struct Ramp {
 
 // A user's function, with a count and a stake of its own from each of these numbers on.
 struct Compiled {
-  // It sets the stakes, in units, and returns 0 unless it failed.
-  int (*decide)(const Table* table, double* stakes, void* memory);
+  // It sets the stakes, in units, and returns a bit for each that is not 0; or -1 if it failed.
+  i64 (*decide)(const Table* table, double* stakes, void* memory);
   std::vector<int> on;
   int count;
   std::vector<i64> memory;  // at the start of a trial
@@ -103,7 +103,7 @@ class Syndicates : public Accumulator {
   const Terms<i64> terms_;
   const Plan& plan_;
   const Engine& engine_;
-  const bool one_shoe_;
+  const bool one_shoe_, reads_cards_;
   std::vector<Seat> seats_;
   std::vector<Price> prices_;  // by bet
   Lanes going_ = 0;

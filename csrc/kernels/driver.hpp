@@ -33,12 +33,14 @@ struct LaneCoups {
   u16 starts[kMaxWindows + 1];  // the position of each one's first card
   int count = 0;
 
-  LaneCoups(const Batch& batch, int lane) {
+  LaneCoups(const Batch& batch, int lane, bool with_starts = true) {
     int found = 0;
     starts[0] = 0;
     for (int window = 0, at = lane; window < batch.windows; ++window, at += batch.lanes) {
-      codes[found] = batch.codes[at], starts[found] = u16(4 * window + batch.offsets[at]);
-      found += batch.codes[at] < kIdle;
+      const Code code = batch.codes[at];
+      codes[found] = code;
+      if (with_starts) starts[found] = u16(4 * window + batch.offsets[at]);
+      found += code < kIdle;
     }
     count = found;
   }

@@ -110,7 +110,7 @@ void append_trials(Numbers& numbers, const Shoes& shoes, i64 coups, Team& team,
   if (polynomial) {
     const auto decide = [](const Table* table, double* stakes, void* memory) {
       stakes[table->next[5] & 1] = double(table->roads[0] + (table->advantage[1] > -0.01) + ++*(i64*)memory % 3);
-      return 0;
+      return i64(1) << (table->next[5] & 1);
     };
     test.members.push_back({Compiled{decide, {0, 1}, 0, {0}}, 1}), test.members.push_back({Ramp{1, 0, {{1, 7}}}, 1});
     test.watch = {true, true, true, 3, 6, {{1, -1, 2, -2}}, {nullptr, polynomial}, {1, 1}}, test.all_in = true;

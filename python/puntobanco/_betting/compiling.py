@@ -77,6 +77,31 @@ def _store(context: Any, builder: Any, signature: Any, arguments: Any, name: str
     context.pack_value(builder, kind, arguments[1], _place(context, builder, arguments[0], offset, kind))
 
 
+@extending.intrinsic  # type: ignore[untyped-decorator]
+def _clear(_: Any, stake: Fields) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        for offset, kind, _ in stake.fields.values():
+            builder.store(context.get_constant(kind, 0), _place(context, builder, arguments[0], offset, kind))
+        return context.get_dummy_value()
+
+    return types.none(stake), generate
+
+
+@extending.intrinsic  # type: ignore[untyped-decorator]
+def _made(_: Any, stake: Fields) -> Any:
+    """A bit for each stake that is not 0. On most paths through a strategy, the compiler finds it to be a constant."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        bits = none = context.get_constant(types.int64, 0)
+        for number, name in enumerate(stake.fields):
+            value = _load(context, builder, stake, arguments[0], name)
+            made = builder.fcmp_unordered("!=", value, value.type(0))
+            bits = builder.or_(bits, builder.select(made, none.type(1 << number), none))
+        return bits
+
+    return types.int64(stake), generate
+
+
 def _numbers(owner: str, names: Any, kind: Any) -> Fields:
     return Fields(owner, {name: Field(8 * i, kind) for i, name in enumerate(names)})
 
@@ -117,15 +142,16 @@ class MachineCode(NamedTuple):
 def compile_function(function: FunctionType, layout: Layout) -> MachineCode:
     decide = jit(function)
 
-    def guarded(table: Any, stake: Any, memory: Any) -> int:
+    def guarded(table: Any, stake: Any, memory: Any) -> Any:
+        _clear(stake)
         try:
             decide(table, stake, memory)
         except:  # noqa: E722  # a cfunc would print it and go on. The trial is played again in Python, to raise it
-            return 1
-        return 0
+            return -1
+        return _made(stake)
 
     table = _table(layout)
-    signature = types.intc(table, _numbers("stake", layout.bets, types.float64), _memory(layout))
+    signature = types.int64(table, _numbers("stake", layout.bets, types.float64), _memory(layout))
     try:
         cfunc = numba.cfunc(signature)(guarded)
         if decide.nopython_signatures[0].return_type != types.none:
