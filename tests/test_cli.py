@@ -130,11 +130,11 @@ def test_roads(command, tmp_path):
         ("simulate --cut-card 3", "cut_card"),
         ("simulate --engine gpu", "engine"),
         ("simulate --shoo 5", "--shoo"),
-        ("simulate --checkpoint nowhere/run.json", "nowhere/run.json"),
+        ("simulate --checkpoint nowhere/run.json", os.path.join("nowhere", "run.json")),
         ("simulat", "simulat"),
         ("odds dragon8", "dragon7"),
         ("count dragon7 --tags 1,2", "tags"),
-        ("report dragon7 --out nowhere/page.html", "nowhere/page.html"),
+        ("report dragon7 --out nowhere/page.html", os.path.join("nowhere", "page.html")),
         ("report dragon7 --out page.pdf", ".html"),
         ("count dragon7 --level 3 --tags 0,0,0,-1,-1,-1,-1,2,2,0", "not both"),
         ("backtest flat --bankroll 9 --coups 9 --winners 1=B", "--records"),
@@ -154,7 +154,6 @@ def test_a_bad_argument_gives_one_line(command, line, cause):
     assert cause in done.stderr
 
 
-@pytest.mark.skipif(os.name != "posix", reason="it needs POSIX pipes")
 def test_a_closed_pipe_is_not_taken_for_findings():
     reader, writer = os.pipe()
     os.close(reader)

@@ -19,7 +19,7 @@ import pytest
 import puntobanco as pb
 from support import DATA, ROOT
 
-posix = pytest.mark.skipif(os.name != "posix", reason="it needs POSIX signals and a shell")
+posix = pytest.mark.skipif(os.name != "posix", reason="it needs POSIX signals, permissions or a shell")
 COMMAND = [sys.executable, "-m", "puntobanco"]
 
 
@@ -61,7 +61,7 @@ def test_an_ignored_option_warns_and_runs(command, line, ignored):
 
 @pytest.mark.parametrize(
     "call, code, times",
-    [("chmod", errno.EPERM, 99), ("fsync", errno.EINVAL, 99), ("replace", errno.EACCES, 3)],
+    [pytest.param("chmod", errno.EPERM, 99, marks=posix), ("fsync", errno.EINVAL, 99), ("replace", errno.EACCES, 3)],
 )
 def test_a_fussy_file_system_does_not_end_a_run(tmp_path, monkeypatch, call, code, times):
     pb.simulate(10, seed=1, checkpoint=tmp_path / "run.json")

@@ -115,15 +115,23 @@ def saved_shoes(path):
     return json.loads(path.read_text())["result"]["shoes"] if path.exists() else 0
 
 
+# Windows would refuse the file to another process while it is being replaced.
+TELLS_WHAT_IS_SAVED = """
+import json, pathlib, sys, puntobanco as pb
+path = pathlib.Path(sys.argv[1])
+def tell(done, total):
+    print(json.loads(path.read_text())["result"]["shoes"] if path.exists() else 0, flush=True)
+pb.simulate(10**12, seed=3, threads=1, checkpoint=path, progress=tell)
+"""
+
+
 def test_after_kill_9_the_same_call_ends_with_the_same_answer(tmp_path):
     path = tmp_path / "run.json"
     for pause in (0, 0.013, 0.9):
         before = saved_shoes(path)
-        source = f"import puntobanco as pb; pb.simulate(10**12, seed=3, threads=1, checkpoint={str(path)!r})"
-        with subprocess.Popen([sys.executable, "-c", source]) as run:
-            while saved_shoes(path) == before:
-                assert run.poll() is None
-                time.sleep(0.005)
+        with subprocess.Popen([sys.executable, "-c", TELLS_WHAT_IS_SAVED, path], stdout=subprocess.PIPE) as run:
+            while int(run.stdout.readline()) == before:
+                pass
             time.sleep(pause)
             run.kill()
     shoes = saved_shoes(path) + 12345

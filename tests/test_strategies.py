@@ -539,6 +539,7 @@ with warnings.catch_warnings(record=True) as caught:
     assert script(DEFINED_HERE + without_numba).split() == [total, "0", "1", "True"]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs POSIX signals")
 def test_ctrl_c_works_between_coups():
     """A shoe of this strategy takes minutes."""
     source = """

@@ -1,11 +1,13 @@
 """The `puntobanco` command. Whatever goes wrong gives one line and exit status 2."""
 
+import errno
 import functools
 import io
 import linecache
 import os
 import re
 import signal
+import stat
 import sys
 import traceback
 import warnings
@@ -36,13 +38,19 @@ def _guarded(command: Callable[..., Any]) -> Callable[..., Any]:
             sys.stdout.flush()
         except (typer.Exit, typer.Abort):
             raise
-        except BrokenPipeError:
-            _exit(141)  # a shell's status for SIGPIPE
         except Exception as error:
+            if _is_closed_pipe(error):
+                _exit(141)  # a shell's status for SIGPIPE
             _fail(error, given.get("checkpoint"))
         return status
 
     return guarded
+
+
+def _is_closed_pipe(error: Exception) -> bool:
+    if os.name == "nt" and isinstance(error, OSError) and (error.errno, error.filename) == (errno.EINVAL, None):
+        return stat.S_ISFIFO(os.fstat(sys.stdout.fileno()).st_mode)  # Windows calls it an invalid argument
+    return isinstance(error, BrokenPipeError)
 
 
 # Each question's commands, and each command's examples.
@@ -110,7 +118,7 @@ def main() -> NoReturn:
             stream.reconfigure(errors="backslashreplace")  # for a console that lacks ± or ♠
     warnings.formatwarning = lambda message, *_, **__: f"puntobanco: warning: {printable(str(message))}\n"
     for number in signal.Signals:
-        if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) == signal.SIG_DFL:
+        if number.name in ("SIGTERM", "SIGHUP", "SIGBREAK") and signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, _unwind)
     try:
         if sys.stdout is None:

@@ -10,7 +10,7 @@ import os
 import time
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from traceback import walk_tb
 from typing import Generic, TypeAlias
@@ -249,7 +249,8 @@ class Checkpoint(Generic[S]):
         except OSError:  # also where the file system has no links
             return False
         finally:
-            draft.unlink(missing_ok=True)
+            with suppress(OSError):  # there may be none, or a virus scanner may have it open
+                draft.unlink()
         return True
 
     def _signature(self) -> tuple[int, ...] | None:

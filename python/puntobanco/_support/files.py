@@ -16,11 +16,12 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     target = path.resolve()  # write through a symbolic link, not over it
     if target.exists() and not target.is_file():
         raise OSError(errno.EINVAL, "Not an ordinary file", str(path))
-    partial = target.with_name(f".{target.name[:60]}.{os.urandom(4).hex()}.partial")
+    partial = _partial(target)
     try:
         with partial.open("xb") as file:
-            with suppress(OSError):  # there may be no target yet, and CIFS and WSL may refuse chmod
-                shutil.copymode(target, partial)
+            if os.name == "posix":  # the only mode of Windows is read-only, and such a file could not be removed
+                with suppress(OSError):  # there may be no target yet, and CIFS and WSL may refuse chmod
+                    shutil.copymode(target, partial)
             yield file
             file.flush()
             try:
@@ -31,7 +32,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         _rename(partial, target)
     except OSError as error:
         if error.errno is not None and error.filename in (None, str(partial)):
-            raise OSError(error.errno, error.strerror, str(path)) from None
+            raise _naming(path, error) from None
         raise
     finally:
         with suppress(OSError):
@@ -56,6 +57,23 @@ def check_writable(path: Path) -> None:
     """So that a long run does not end in an error that was there to be seen at its start."""
     if path.is_dir():
         raise OSError(errno.EISDIR, os.strerror(errno.EISDIR), str(path))
-    if not os.access(folder := path.resolve().parent, os.W_OK):
-        cause = errno.EACCES if folder.exists() else errno.ENOENT
-        raise OSError(cause, os.strerror(cause), str(path))
+    target = path.resolve()
+    try:  # by trying, since os.access does not read the permissions of Windows
+        (probe := _partial(target)).touch(exist_ok=False)
+        with suppress(OSError):
+            probe.unlink()
+        if os.name == "nt" and target.is_file():
+            target.open("r+b").close()
+    except OSError as error:
+        raise _naming(path, error) from None
+
+
+def _partial(target: Path) -> Path:
+    return target.with_name(f".{target.name[:60]}.{os.urandom(4).hex()}.partial")
+
+
+def _naming(path: Path, error: OSError) -> OSError:
+    """The error, of the file that the user named."""
+    if os.name == "nt" and isinstance(error, PermissionError) and os.path.isfile(path):
+        return OSError(error.errno, f"{error.strerror}. Is it open in another program, or read-only?", str(path))
+    return OSError(error.errno, error.strerror, str(path))

@@ -3,6 +3,7 @@
 import functools
 import math
 import os
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -26,6 +27,10 @@ def cpu_quota(root: Path = Path("/")) -> int | None:
 @functools.cache
 def usable_memory(root: Path = Path("/")) -> int | None:
     """In bytes, or None where the system does not say."""
+    if sys.platform == "win32":
+        import psutil
+
+        return int(psutil.virtual_memory().total)
     limits = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")] if hasattr(os, "sysconf") else []
     for group in _control_groups(root, "memory"):
         limits += _numbers(group / "memory.max") or _numbers(group / "memory.limit_in_bytes")
