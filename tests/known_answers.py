@@ -1,8 +1,10 @@
 """Checks every engine of an installed package against the stored stream. It needs no test library.
 
-Each line of data/stream_v1.txt is a case. The C++ tests read the same file.
+Arguments name engines that must be among them. Each line of data/stream_v1.txt is a case. The C++ tests read the
+same file.
 """
 
+import sys
 from pathlib import Path
 
 import puntobanco as pb
@@ -38,6 +40,7 @@ def check(engine):
 
 
 if __name__ == "__main__":
+    assert set(sys.argv[1:]) <= set(pb.engines()), f"the only engines are {pb.engines()}"
     for engine in pb.engines():
         check(engine)
     assert pb.exact().total == 4998398275503360
