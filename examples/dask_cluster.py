@@ -5,6 +5,7 @@ from distributed import Client, LocalCluster
 import puntobanco as pb
 
 if __name__ == "__main__":
-    with LocalCluster(n_workers=2, threads_per_worker=1, dashboard_address=None) as cluster, Client(cluster) as client:
+    cluster = LocalCluster(n_workers=2, threads_per_worker=1, dashboard_address="127.0.0.1:0")  # any free port
+    with cluster, Client(cluster) as client:
         result = pb.simulate(10**7, seed=1, executor=client.get_executor(), checkpoint="run.json")
     print(result.wins)

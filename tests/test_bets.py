@@ -161,7 +161,8 @@ def test_simulation_confirms_exact_odds_at_each_level(coups):
 def test_results_know_bets_by_payoff_and_not_by_name():
     first = pb.simulate(50, seed=1, bets=[flush(), "tiger_pair"])
     renamed = pb.simulate(50, seed=1, first_shoe=50, bets=["tiger_pair", flush(name="other")])
-    assert first + renamed == pb.simulate(100, seed=1, bets=[flush(), "tiger_pair"], engine="reference")
+    with pytest.warns(UserWarning, match="only a sample"):
+        assert first + renamed == pb.simulate(100, seed=1, bets=[flush(), "tiger_pair"], engine="reference")
     rare = pb.Bet("tiger_pair", pb.bets.tiger_pair((4, 20, 101))._payoff, "ranks")
     for bets in [flush(61), "tiger_pair"], [flush(), rare], []:
         with pytest.raises(ValueError, match="different bets"):
@@ -194,7 +195,8 @@ def test_bets_that_differ_only_in_a_corner_keep_their_own_figures():
     # No sample of coups could tell these apart.
     bets = [pb.Bet(f"shoe {n}", lambda c, n=n: (c.shoe == n) * 1.0, "cards") for n in (10**12, 10**12 + 5)]
     whole, *halves = (pb.simulate(n, seed=1, first_shoe=10**12 + at, bets=bets) for n, at in [(8, 0), (4, 0), (4, 4)])
-    assert sum(halves) == whole
+    with pytest.warns(UserWarning, match="only a sample"):
+        assert sum(halves) == whole
     for bet in bets:
         assert whole.probability(bet).value == bet.pays(pb.deal(8, seed=1, first_shoe=10**12)).mean()
 

@@ -92,10 +92,10 @@ def test_a_file_that_stays_locked_is_an_error(tmp_path, monkeypatch):
 
 @contextmanager
 def started(folder, line, until):
-    """The command, once it has made a file that matches `until`."""
+    """The command, once it has written to a file that matches `until`. By then it is past its imports."""
     with subprocess.Popen([*COMMAND, *line.split()], cwd=folder, stderr=subprocess.PIPE, text=True) as run:
         try:
-            while not list(folder.glob(until)):
+            while not any(path.stat().st_size for path in folder.glob(until)):
                 assert run.poll() is None, run.stderr.read()
                 time.sleep(0.01)
             yield run
@@ -245,7 +245,7 @@ def test_ctrl_c():
     with pytest.raises(KeyboardInterrupt):
         signal.raise_signal(signal.SIGINT)
 
-@pytest.mark.timeout(0.2)
+@pytest.mark.timeout(0.2, func_only=True)
 def test_hang():
     with subprocess.Popen(["sleep", "100"]) as child:
         child.wait()

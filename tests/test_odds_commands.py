@@ -45,7 +45,7 @@ def test_a_files_system_goes_to_a_cluster(command):
     line = ["backtest", "own.py:Nines", "--bankroll", 500, "--coups", 50, "--trials", 40, "--seed", 1, "--json"]
     trials = pb.backtest(pb.systems.Flat("tie_on_9", 2), 40, bankroll=500, coups=50, seed=1)
     with distributed.LocalCluster(
-        n_workers=1, processes=False, protocol="tcp", host="127.0.0.1", dashboard_address=None
+        n_workers=1, processes=False, protocol="tcp", host="127.0.0.1", dashboard_address="127.0.0.1:0"
     ) as cluster:
         printed = as_json(command(*line, "--scheduler", cluster.scheduler_address, process=True))
     assert printed["profit"]["value"] == trials.profit.value

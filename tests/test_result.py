@@ -170,7 +170,8 @@ def test_a_result_stored_by_format_version_1():
     assert stored.house_edge("tiger_pair").standard_error == pytest.approx(
         pb.exact().std("tiger_pair") / stored.coups**0.5
     )
-    assert stored.house_edge("suited") == stored.house_edge(suited)
+    with pytest.warns(UserWarning, match="only a sample"):
+        assert stored.house_edge("suited") == stored.house_edge(suited)
 
 
 @pytest.mark.parametrize(

@@ -27,6 +27,7 @@ from puntobanco._engines.arguments import (
     Watch,
     Workers,
 )
+from puntobanco._running.progress import Meter
 from puntobanco._support import machine
 from support import DRAGON_TAGS
 
@@ -43,11 +44,13 @@ ENDLESS = {
 
 
 @pytest.mark.parametrize("job", ENDLESS)
-def test_ctrl_c_ends_a_run_and_leaves_python_usable(job):
-    timer = threading.Timer(0.3, _thread.interrupt_main)  # which also shows that the GIL is released
-    timer.start()
-    with pytest.raises(KeyboardInterrupt):
-        ENDLESS[job](threads=2)
+def test_ctrl_c_ends_a_run_and_leaves_python_usable(job, monkeypatch):
+    """It comes once the run is set up, since an import may swallow it. No callback gives Python a turn."""
+    timer = threading.Timer(0.1, _thread.interrupt_main)  # which also shows that the GIL is released
+    with monkeypatch.context() as patch:
+        patch.setattr(Meter, "counting_from", lambda *_: timer.start())
+        with pytest.raises(KeyboardInterrupt):
+            ENDLESS[job](threads=2)
     timer.join()
     assert pb.simulate(1000, seed=1).coups == 81849
 

@@ -522,7 +522,8 @@ def test_a_strategy_from_a_notebook_runs_on_processes_and_on_dask(script):
 import distributed, multiprocessing, concurrent.futures as futures
 with futures.ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
     print(run(executor=pool) == run())
-with distributed.Client(n_workers=1, processes=False, dashboard_address=None) as client:
+local = {"protocol": "tcp", "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+with distributed.Client(n_workers=1, processes=False, **local) as client:
     print(run(executor=client.get_executor()) == run(), run().final.sum())
 """
     *same, total = script(DEFINED_HERE + source).split()

@@ -197,11 +197,16 @@ def test_a_result_that_dask_mislays_is_worked_out_again():
         assert pb.streaks(5000, seed=1, executor=pool) == pb.streaks(5000, seed=1)
 
 
-def test_cancelled_tasks_end_the_run():
-    busy = threading.Event()
+def test_cancelled_tasks_end_the_run(monkeypatch):
+    busy, wait = threading.Event(), loop.wait
     with ThreadPoolExecutor(1) as pool:
+
+        def shut_down_first(*tasks, **how):
+            pool.shutdown(wait=False, cancel_futures=True)
+            return wait(*tasks, **how)
+
         pool.submit(busy.wait)
-        threading.Timer(0.3, pool.shutdown, kwargs={"wait": False, "cancel_futures": True}).start()
+        monkeypatch.setattr(loop, "wait", shut_down_first)
         try:
             with pytest.raises(RuntimeError, match="cancelled"):
                 pb.simulate(10**9, executor=pool)
