@@ -60,7 +60,15 @@ def as_results(winners):
     return ["".join(shoe) for shoe in np.array(list("PBT"))[winners]]
 
 
-@pytest.mark.parametrize("shoes, kept", [(2, "cards"), (20, "cards"), (20, "results"), (20, "no ties")])
+@pytest.mark.parametrize(
+    "shoes, kept",
+    [
+        (20, "results"),
+        pytest.param(20, "no ties", marks=pytest.mark.slow),
+        pytest.param(2, "cards", marks=pytest.mark.slow),
+        pytest.param(20, "cards", marks=pytest.mark.slow),
+    ],
+)
 def test_about_one_honest_data_set_in_a_hundred_fails(shoes, kept):
     failed = 0
     for seed in range(800):

@@ -104,6 +104,7 @@ def test_the_ending_moves_the_frequency():
     assert_near(pb.count("dragon7", DRAGON_TAGS, 4 * 10**6, rules, seed=3).at(4).frequency, 0.0925, slack=5e-5)
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_truth():
     """Two decks keep it quick. benchmarks/intervals.py does the same for eight."""
     rules = pb.Rules.preset("las_vegas", decks=2)

@@ -74,7 +74,11 @@ def installed_without_python(folder):
     return folder / "installed" / "lib" / "cmake" / "puntobanco"
 
 
-@pytest.mark.parametrize("package", [lambda _: pb.get_cmake_dir(), installed_without_python], ids=["wheel", "cmake"])
+@pytest.mark.parametrize(
+    "package",
+    [lambda _: pb.get_cmake_dir(), pytest.param(installed_without_python, marks=pytest.mark.slow)],
+    ids=["wheel", "cmake"],
+)
 def test_cpp_gets_pythons_tally(tmp_path, package):
     run(
         "cmake", "-S", EXAMPLES / "cpp", "-B", ".", "-G", "Ninja", f"-Dpuntobanco_DIR={package(tmp_path)}", cwd=tmp_path

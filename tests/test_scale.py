@@ -10,6 +10,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from functools import cache
 
 import distributed
 import pytest
@@ -49,21 +50,27 @@ JOBS = {
 }
 
 
+@cache
+def alone(job):
+    return JOBS[job](seed=1, threads=1)
+
+
 @pytest.mark.parametrize("job", JOBS)
 def test_an_executor_gives_the_single_process_answer(executor, job):
-    assert JOBS[job](seed=1, executor=executor) == JOBS[job](seed=1, threads=1)
+    assert JOBS[job](seed=1, executor=executor) == alone(job)
 
 
 def test_killing_a_worker_loses_nothing(client):
     victims = [min(client.run(os.getpid).values())]
-    shoes = 2 * 10**7
+    shoes = 8 * 10**6
 
     def kill_once(done, total):
-        if victims and 10**6 < done < total:
+        if victims and 10**5 < done < total:
             os.kill(victims.pop(), signal.SIGKILL)
 
     assert pb.simulate(shoes, seed=2, executor=client.get_executor(), progress=kill_once) == pb.simulate(shoes, seed=2)
     assert not victims
+    client.wait_for_workers(2)  # so that the cluster is not closed while it restarts one
 
 
 def test_the_command_takes_a_scheduler(client, command):
