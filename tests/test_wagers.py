@@ -142,6 +142,7 @@ def test_an_amount_that_reads_two_ways(read, cell):
         ("1,2,P,B,20 €", "line 4.*differ in currency"),
         ("1,2,P,B,1e16", "line 4.*limit of 10"),
         ("1,2,P,,20", "line 4.*a stake but no bet"),
+        ("1,2,P,#REF!,20", "line 4.*a bet whose cell has no value"),
         ("1,2,P,B,", "line 4.*a bet but no stake"),
     ],
 )

@@ -7,7 +7,7 @@ from itertools import chain, repeat
 from typing import Any
 
 from .._support.arguments import shown
-from .rows import Chunk, Reading, RecordError, as_text, in_chunks
+from .rows import Chunk, Reading, RecordError, as_text, as_texts, in_chunks
 from .words import heading
 
 _MOST_DEPTH, _MOST_FIELDS = 32, 1000
@@ -28,14 +28,10 @@ def json_chunks(text: str, reading: Reading) -> tuple[list[str], Iterator[Chunk]
     roles = {*reading.names.given, *map(reading.names.role_of, names)}
     if divided := len(lists) > 1 and "shoe" not in roles and names != ["results"]:
         reading.notes.append("no field is known as the shoe, so each list of coups is read as one")
-    columns = [_texts(list(map(dict.get, records, repeat(name)))) for name in names]
+    columns = [as_texts(list(map(dict.get, records, repeat(name)))) for name in names]
     # The last cell also keeps a record of nulls from passing for a blank line.
     rows = zip(*columns, (str(lists[record[_LIST]]) for record in records), strict=True)
     return [*names, "shoe" * divided], in_chunks(enumerate(map(list, rows), start=1))
-
-
-def _texts(values: list[Any]) -> Iterator[str]:
-    return map(str if {*map(type, values)} <= {str, int} else as_text, values)
 
 
 def _documents(text: str) -> list[Any]:

@@ -15,7 +15,7 @@ from .._support.documents import check_format, field, parse
 from .._support.extras import require
 from .gathering import gather, in_order
 from .records import Records
-from .rows import Chunk, Reading, RecordError, Sheet, as_text
+from .rows import CHUNK, Chunk, Reading, RecordError, Sheet, as_texts
 from .wagers import may_hold_wagers
 from .words import ours
 
@@ -62,7 +62,7 @@ def _chunks(data: bytes, file: Any, reading: Reading, arrow: Any) -> Iterator[Ch
     unread = [name for name in header if name not in wanted]
     yield [line := 1], [[*wanted, *unread]]
     file = arrow.parquet.ParquetFile(io.BytesIO(data), page_checksum_verification=True, read_dictionary=shared)
-    for batch in file.iter_batches(2048, columns=[*wanted], use_threads=False):
+    for batch in file.iter_batches(4 * CHUNK, columns=[*wanted], use_threads=False):
         # Something stands for what is not read, so that no row passes for a blank one.
         columns = [_texts(batch[name], bool(roles[name])) for name in wanted]
         columns += [["#UNREAD!"] * len(batch)] * len(unread[:20])
@@ -75,7 +75,8 @@ def _texts(column: Any, named: bool) -> list[str]:
         used = column.indices.drop_null().unique()
         texts = dict(zip(used.to_pylist(), _texts(column.dictionary.take(used), named), strict=True))
         return [texts.get(index, "") for index in column.indices.to_pylist()]
-    return [text if named or len(text) <= _LONGEST else "#LONG!" for text in map(as_text, column.to_pylist())]
+    cells = as_texts(column.to_pylist())
+    return cells if named else [cell if len(cell) <= _LONGEST else "#LONG!" for cell in cells]
 
 
 def _coups(file: Any, reading: Reading) -> Records:

@@ -107,6 +107,10 @@ def is_comment(cells: Sequence[str]) -> bool:
     return bool(re.match(rf"(?!{SHEET_ERROR})(#|//)(?!\d)", plain(cells[0][:16]))) and not heading(" ".join(cells[:4]))
 
 
+def as_texts(values: Sequence[Any]) -> list[str]:
+    return list(map(str if {*map(type, values)} <= {str, int} else as_text, values))
+
+
 def as_text(value: Any) -> str:
     """What cannot be text becomes an error like a spreadsheet's, which no role takes for a value or a blank."""
     match value:

@@ -15,11 +15,11 @@ _DATE = re.compile(r"\W*\d{1,4}([-/.])\d\d?\1\d{2,4}(?:\W+\d\d?(?::\d\d)+)?\W*")
 
 
 def is_spaced_out(head: Sequence[Row], reading: Reading) -> bool:
-    """Whether one cell names the winner's column and others, over a coup of as many words."""
+    """Whether one cell names the winner's column and others, over a row of as many words."""
     return any(
         len(header) == len(below) == 1 < len(names := words_of(header)) == len(words_of(below))
         and "winner" in map(reading.names.role_of, names)
-        and 1 in map(reading.winners.count_in, words_of(below))
+        and any(map(reading.winners.count_in, words_of(below)))
         and not (reading.winners.count_in(below[0]) or heading(below[0]))
         for (_, header), (_, below) in pairwise(head)
     )
@@ -46,26 +46,33 @@ def survey(head: Sequence[Row], reading: Reading) -> tuple[int, bool]:
 
 def _named_header(head: Sequence[Row], reading: Reading) -> int | None:
     """The line that names the most columns, unless it only stands over shoes that are written a line each."""
-    named = [
-        set() if heading(" ".join(cells[:4])) and len(filled(cells)) <= 2 else set(map(reading.names.role_of, cells))
-        for _, cells in head
-    ]
-    best = max(range(len(head)), key=lambda n: len(named[n] - {None}))
-    if not (roles := named[best] - {None}):
+    named = [_roles_in(cells, reading) for _, cells in head]
+    best = max(range(len(head)), key=lambda n: len(named[n]))
+    if not (roles := named[best]):
         return None
     if best + 1 == len(head) or not roles <= {"shoe", "coup", "winner"}:
         return best
     width, below = len(filled(head[best][1])), filled(head[best + 1][1])
-    counts, found = list(filter(None, map(reading.winners.count_in, below))), heading(" ".join(below[:4]))
-    fits, vague = width >= max(len(below), 2), "winner" not in roles or width == 1
-    spills = (vague and len(counts) > 3) if fits else len(counts) > 3 or (vague and sum(counts) > 1)
-    return None if spills or (found and (vague or not found[1])) else best
+    counts = list(filter(None, map(reading.winners.count_in, below)))
+    could_be_a_title = "winner" not in roles or width == 1
+    if (found := heading(" ".join(below[:4]))) and (could_be_a_title or not found[1]):
+        return None
+    if width >= max(len(below), 2):  # every cell below has a name
+        return None if could_be_a_title and len(counts) > 3 else best
+    return None if len(counts) > 3 or (could_be_a_title and sum(counts) > 1) else best
+
+
+def _roles_in(cells: list[str], reading: Reading) -> set[str]:
+    """A heading such as "Shoe,1" names no column."""
+    if heading(" ".join(cells[:4])) and len(filled(cells)) <= 2:
+        return set()
+    return set(filter(None, map(reading.names.role_of, cells)))
 
 
 def _is_under(names: list[str], cells: list[str], winners: Winners) -> bool:
     """Whether it is a table's row: as wide as the names, and not a shoe's results with at most a number in front."""
     counts = [winners.count_in(cell) for cell in filled([re.sub(r"^\s*\d+\b", "", cells[0]), *cells[1:]])]
-    is_shoe = sum(counts) > 1 and (len(filled(names)) < len(counts) or counts == [sum(counts)] or set(counts) == {1})
+    is_shoe = sum(counts) > 1 and (len(filled(names)) < len(counts) or len(counts) == 1 or set(counts) == {1})
     return len(cells) == len(names) and not is_shoe and not heading(" ".join(cells[:4]))
 
 
@@ -99,12 +106,14 @@ def misfits(head: Sequence[Row], winners: Winners) -> Callable[[Sequence[str]], 
     """Tells a doubtful line that is not written as the file's results are."""
 
     def style(cells: Sequence[str]) -> set[str]:
-        """Its marks, and the case of its words."""
-        return set(re.findall(r"\w+|\W", re.sub("[a-z]+", "a", re.sub("[A-Z]+", "A", ",".join(filled(cells)).strip()))))
+        """Its marks, and the case of its words. Chinese counts as capitals."""
+        letters = re.sub("[a-z]+", "a", re.sub(r"[^\W\da-z]+", "A", ",".join(filled(cells)).strip()))
+        return set(re.findall(r"\w+|\W", letters))
 
     results = [cells for _, cells in head if _has_results(cells, winners) and not is_comment(cells)]
-    usual = style(min(reversed(results), key=lambda cells: _is_doubtful(cells, winners), default=[]))
-    return lambda cells: bool(usual) and _is_doubtful(cells, winners) and style(cells) != usual
+    sure = [cells for cells in results if not _is_doubtful(cells, winners)]
+    usual = list(map(style, sure or results[-1:]))
+    return lambda cells: bool(usual) and _is_doubtful(cells, winners) and style(cells) not in usual
 
 
 def _is_title(cells: Sequence[str], winners: Winners) -> bool:

@@ -42,7 +42,7 @@ class _Table:
         self._header, self._reading, roles = header, reading, header.roles
         self._foreign = foreign_to(header.winners)
         self._numbers, self._hands, self._texts = _Distinct(number), _Distinct(hand), _Distinct(str)
-        self._shoes = _Distinct(lambda cell: label(cell) if plain(cell) else None, None)
+        self._shoes = _Distinct(label, None)
         self._results = _Distinct(self._shoe) if header.whole_shoes else _Distinct(self._winner, *WINNER_LETTERS)
         readers = {"winner": self._results, "shoe": self._shoes, "coup": self._numbers}
         readers |= {f"{side}_total": self._numbers for side in HANDS} | {f"{side}_cards": self._hands for side in HANDS}
@@ -79,9 +79,9 @@ class _Table:
 
     def _at_once(self, lines: Sequence[int], rows: Sequence[list[str]]) -> dict[str, Array] | None:
         """Nearly all chunks hold nothing but whole rows and empty lines. Only a winner shows that a row is a coup."""
-        if not all(rows):
-            lines, rows = list(compress(lines, rows)), list(filter(None, rows))
         widths = set(map(len, rows))
+        if 0 in widths:
+            lines, rows, widths = list(compress(lines, rows)), list(filter(None, rows)), widths - {0}
         if "winner" not in self._roles or not widths or min(widths) < self._needed or max(widths) > self._width:
             return None
         try:

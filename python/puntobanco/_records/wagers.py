@@ -156,9 +156,11 @@ def _read(
             continue
         used, which = np.unique(next(cells[index] for index in roles if roles[index][0] == "bet"), return_inverse=True)
         bets[:, column] = np.array([_bet_name(texts[text], reading.winners) for text in used], object)[which]
+        errors = np.array([bool(re.fullmatch(SHEET_ERROR, plain(texts[text]))) for text in used])[which]
         blank = np.array([not re.search(r"\d", text) for text in texts])[stakes[:, column]]
         unnamed = bets[:, column] == ""
         for cause, wrong in (
+            ("a bet whose cell has no value", errors),
             ("a stake but no bet", unnamed & (staked[:, column] > 0)),
             ("a bet but no stake", blank & ~unnamed),
         ):
@@ -170,8 +172,6 @@ def _read(
 
 def _bet_name(cell: str, winners: Winners) -> str:
     """The catalogue's, or else the file's own. It is empty if the cell names no bet."""
-    if re.fullmatch(SHEET_ERROR, plain(cell)):
-        return cell
     key = bet_key(cell, winners)
     if key not in CATALOGUE and (shorter := bet_key(_bet_in(cell) or "", winners)) in CATALOGUE:
         return shorter  # "Banker bet"

@@ -59,7 +59,8 @@ _BETWEEN_WINNERS = re.compile(r"[,;|/、。:>\[\]'\".!¡\t-](?:(?<![.-])|(?!\d)|
 
 def foreign_to(sample: str) -> str:
     """The initials that these results rule out: a file writes ties as T or E, and the player as P or J."""
-    return "".join(b if a in sample else a if b in sample else "" for a, b in ("TE", "PJ"))
+    ties = "E" if "T" in sample else "T" if "E" in sample else ""
+    return ties + ("J" if "P" in sample else "P" if "J" in sample else "")
 
 
 def ours(results: str, foreign: str = "") -> str:
@@ -163,12 +164,12 @@ def number(cell: str) -> int:
     return int(digits[1])
 
 
-def label(cell: str) -> int | str:
-    """A shoe's number, or else its name."""
+def label(cell: str) -> int | str | None:
+    """A shoe's number, or else its name; None if the cell is blank."""
     if cell.isdecimal() and len(cell) <= 20:
         return int(cell)
     if not plain(cell):
-        raise Unreadable("the row has no shoe")
+        return None
     if re.fullmatch(rf"{_MISSING}|-?inf|{SHEET_ERROR}|(?:#|//)\s.*", text := plain(cell)):
         raise Unreadable(f"{shown(cell)} is not a shoe's number or name")
     digits = re.fullmatch(r"#?(\d{1,20})(?:[.,]0{1,2})?", text)

@@ -14,7 +14,7 @@ from typing import Any
 
 from .._support.arguments import shown
 from .._support.extras import require
-from .rows import MOST_BYTES, RecordError, Row, as_text
+from .rows import MOST_BYTES, RecordError, Row, as_texts
 
 _MOST_BLANKS = 4 * 10**6  # and 20 more for each cell that holds something
 _COLUMN = re.compile(rb""" r=["']([A-Z]{1,3})\d[^<>]*+(?<!/)>""")  # of a cell that holds something
@@ -44,11 +44,7 @@ def workbook_rows(data: bytes, sheet: str | int | None) -> Iterator[Row]:
     except (library.CalamineError, zipfile.BadZipFile, zlib.error, struct.error) as error:
         raise RecordError(None, strays[0] if strays else f"it is not a workbook that can be opened ({error})") from None
     rows = enumerate(chosen.iter_rows() if chosen.height else (), start=1)
-    return (
-        (line, row if {*map(type, row)} == {str} else list(map(as_text, row)))
-        for line, row in rows
-        if row.count("") < len(row)
-    )
+    return ((line, as_texts(row)) for line, row in rows if row.count("") < len(row))
 
 
 def _xls_rows(data: bytes, sheet: str | int | None) -> Iterator[Row]:
@@ -67,9 +63,7 @@ def _xls_rows(data: bytes, sheet: str | int | None) -> Iterator[Row]:
 
     chosen = book.sheet_by_name(_choose(book.sheet_names(), sheet, lambda name: book.sheet_by_name(name).nrows))
     rows = enumerate(chosen.get_rows(), start=1)
-    return (
-        (line, [as_text(value(cell)) for cell in row] + [""] * (chosen.ncols - len(row))) for line, row in rows if row
-    )
+    return ((line, as_texts([*map(value, row)]) + [""] * (chosen.ncols - len(row))) for line, row in rows if row)
 
 
 def _choose(names: list[str], sheet: str | int | None, height: Callable[[str], int]) -> str:
