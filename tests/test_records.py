@@ -104,11 +104,11 @@ def read(tmp_path):
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_each_layout_as_people_save_it(read, layout):
     rows = LAYOUTS[layout]
-    local = {"chinese": ("，", "gb18030"), "traditional": ("，", "big5")}.get(layout, (";", "cp1252"))
+    local = {"chinese": "gb18030", "traditional": "big5"}.get(layout, "cp1252")
     for content, encoding in [
         (text(rows), "utf-8"),
         (text(rows).rstrip(), "utf-8-sig"),
-        (text(rows, local[0], "\r\n"), local[1]),
+        (text(rows, ";", "\r\n"), local),
         (text(rows, "\t", "\r\n"), "utf-16"),
         (text(rows, "，", "\r"), "utf-8"),
         (text(rows, " ; ", "  \n\n;;\n"), "utf-8"),
@@ -306,15 +306,9 @@ def test_a_wrong_guess_at_the_encoding_is_never_a_misreading(read, header, row, 
     assert found == "PB" * 20 or re.search(r"encoding (was guessed to be|is not) [\w-]+.*encoding=", found)
 
 
-def test_the_encoding_is_guessed_from_the_whole_file(read):
+def test_the_encoding_is_guessed_from_three_winners_or_from_a_late_accent(read):
+    assert read("庄闲闲和" * 20, "gb18030").results == ["BPPT" * 20]
     assert read("shoe,winner,note\n" + f"1,B,{'x' * 9000}\n" * 30 + "Año,P,\n", "cp1252").shoes == [1, "Año"]
-
-
-def test_a_file_that_has_only_three_chinese_characters_needs_its_encoding_named(read):
-    content = "1,庄,闲,闲,和\n" * 20
-    with pytest.raises(ValueError, match="guessed to be cp1252.*encoding='gb18030'"):
-        read(content, "gb18030")
-    assert read(content, "gb18030", encoding="gb18030").results == ["BPPT"] * 20
 
 
 @pytest.mark.parametrize("content", ["winner,p1,p2,b1,b2\nP,8,x,1,2\n", "Shoe 1\n8,x,-,0,6,-,8,6,P\n"])

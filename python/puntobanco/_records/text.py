@@ -1,22 +1,27 @@
 """Bytes to text, and text to rows. Each guess is one call of a library, and an argument of `read` overrides it."""
 
 import csv
+import re
 from collections.abc import Iterator
 from itertools import islice
 from operator import methodcaller
 
 from .._support.extras import require
-from .rows import CHUNK, MOST_BYTES, Chunk, RecordError, Row, in_chunks
+from .rows import CHUNK, Chunk, RecordError, Row, in_chunks
 from .words import plain
 
 SEPARATORS = ",;\t|，；"
 # Those in which English, Spanish and Chinese get saved.
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030", "big5"]
+# How much chardet reads: up to the 16th byte that is not ASCII. From there on it rules out Chinese that has fewer than
+# four different characters, and a history may hold only its three winners. A fixed size would miss a late accent.
+_SAMPLE = re.compile(rb"(?:[\0-\x7f]*+[\x80-\xff]?){15}[\0-\x7f]*+")
 
 
 def guess_encoding(data: bytes) -> str:
     chardet = require("chardet", "records", "Reading a text file")
-    return chardet.detect(data, max_bytes=MOST_BYTES, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
+    size = next(_SAMPLE.finditer(data)).end() or 1
+    return chardet.detect(data, max_bytes=size, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
 
 
 def guess_separator(sample: str) -> str:
