@@ -117,10 +117,9 @@ def auditing() -> None:
     show("`audit`: honest data sets with cards, at the 1% level", ["Shoes", "Failed"], rows)
 
 
+MEASURES = simulating, counting, playing_perfectly, backtesting, risking, shuffling, auditing
+
 if __name__ == "__main__":
-    measures = {
-        each.__name__: each
-        for each in (simulating, counting, playing_perfectly, backtesting, risking, shuffling, auditing)
-    }
-    for name in sys.argv[1:] or measures:
-        measures[name]()
+    named = {measure.__name__: measure for measure in MEASURES}
+    for name in sys.argv[1:] or named:
+        named[name]()

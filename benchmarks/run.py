@@ -16,6 +16,7 @@ from pathlib import Path
 
 import numpy as np
 
+import intervals
 import puntobanco as pb
 import rivals
 import strategies as own
@@ -304,11 +305,14 @@ def scaling(bench: Bench) -> None:
     show("Scaling", ["`simulate`", "Ratio"], rows)
 
 
+def error_bars(bench: Bench) -> None:
+    for measure in intervals.MEASURES:
+        measure()
+
+
 def main() -> None:
-    sections = {
-        section.__name__: section
-        for section in (engines, rules, shuffles, questions, strategies, analyses, odds, cython, overheads, scaling)
-    }
+    timed = engines, rules, shuffles, questions, strategies, analyses, odds, cython, overheads, scaling
+    sections = {section.__name__: section for section in (*timed, error_bars)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(sections)}; by default, all")
     parser.add_argument("--turns", type=int, default=9, help="how often each program is timed")
