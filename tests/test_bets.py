@@ -192,7 +192,9 @@ def test_bets_that_differ_only_in_a_corner_keep_their_own_figures():
         with pytest.raises(ValueError, match="no bet with its payoff"):
             pb.simulate(5, bets=[run]).house_edge(other)
 
-    # No sample of coups could tell these apart.
+
+@pytest.mark.usefixtures("short_sample")
+def test_bets_that_no_sample_could_tell_apart_keep_their_own_figures():
     bets = [pb.Bet(f"shoe {n}", lambda c, n=n: (c.shoe == n) * 1.0, "cards") for n in (10**12, 10**12 + 5)]
     whole, *halves = (pb.simulate(n, seed=1, first_shoe=10**12 + at, bets=bets) for n, at in [(8, 0), (4, 0), (4, 4)])
     with pytest.warns(UserWarning, match="only a sample"):
