@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
 from fractions import Fraction
 from functools import cached_property, partial
@@ -19,13 +19,13 @@ from .._odds.tags import Tags, as_tags
 from .._running.loop import run_job
 from .._running.run import PathLike, ProgressLike, SeedLike, plan_run
 from .._running.study import Provenance
-from .._support.arguments import Number, exact_number, shown, whole_number
-from .._support.arrays import Array, Columns, Floats, Ints
+from .._support.arguments import Number, exact_number, whole_number
+from .._support.arrays import Columns, Floats, Ints
 from .._support.display import Grid
 from .._support.documents import field, fraction, real
-from .._support.money import as_limits, money
 from .._support.public import returned
 from ..systems import Counter
+from .kelly import kelly_ramp
 from .play import HEADER, BetStudy, Play, estimate_play, group_numbers, recut, restored, slots_of, stored
 
 # By running count, as csrc/analysis/count.hpp has them. The last axis is the coups, then their scaled payouts.
@@ -35,8 +35,6 @@ _NO_BET = -(2**40)
 _SUMS = ("coups", "won")
 _MOST_PAYOUTS = 65_535
 _MOST_COUNTS = 2048  # each running count that occurs takes about half a megabyte
-_RARE = 1e-5  # of the coups. No step is made for the true counts beyond, where a fit would be a guess
-_CLEAR = 3  # standard errors
 _counted: dict[str, Bet] = {}  # the latest bets, by fingerprint: a study is data, and holds no function
 
 
@@ -147,7 +145,7 @@ class CountStudy(BetStudy):
         >>> study.ramp(bankroll=50_000, limits=(25, 100), chip=25).ramp
         {4: 25, 5: 50, 6: 75, 7: 100}
         """
-        ramp = _kelly_ramp(self.by_true_count(), self._variance_at, bankroll, limits, chip, kelly)
+        ramp = kelly_ramp(self.by_true_count(), self._variance_at, bankroll, limits, chip, kelly)
         if bet := _bet_known_as(self._question["payoff"], self.bet, self.rules):
             return Counter(bet, self.tags, ramp)
         raise ValueError(
@@ -399,55 +397,3 @@ def _bet_known_as(fingerprint: str | None, name: str, rules: Rules) -> Bet | Non
         if bet and fingerprint in (None, payoff_of(bet, rules).fingerprint):
             return bet
     return None
-
-
-def _smoothed(by_count: Mapping[str, Array]) -> tuple[Array, Array, Array]:
-    """True counts, the advantage at each by a cubic that is weighted by frequency, and that advantage's error."""
-    counts, shares, advantages, errors = (
-        by_count[c] for c in ("true_count", "frequency", "advantage", "standard_error")
-    )
-    kept = (np.minimum(shares.cumsum(), shares[::-1].cumsum()[::-1]) > _RARE) & np.isfinite(errors)
-    counts, weights = counts[kept], np.sqrt(shares[kept])
-    powers = np.vander(counts / max(np.ptp(counts) if kept.any() else 1, 1), 4)
-    smoother = powers @ (np.linalg.pinv(powers * weights[:, None]) * weights)
-    return counts, smoother @ advantages[kept], np.sqrt(smoother**2 @ errors[kept] ** 2)
-
-
-def _kelly_ramp(
-    by_count: Mapping[str, Array],
-    variance_at: Callable[[float], float],
-    bankroll: object,
-    limits: object,
-    chip: object,
-    kelly: object,
-) -> dict[Number, Number]:
-    purse, (least, most), step = money("bankroll", bankroll), as_limits(limits), money("chip", chip)
-    if not 0 < (share := exact_number("kelly", kelly)) <= 2:
-        raise ValueError(f"kelly must be a share of Kelly's stake, above 0 and at most 2, not {shown(kelly)}")
-    fewest, most_chips = max(math.ceil(least / step), 1), math.floor(min(most or purse, purse) / step)
-    if fewest > most_chips:
-        raise ValueError(f"no whole number of chips of {shown(chip)} is within limits={shown(limits)} and the bankroll")
-    counts, advantages, errors = _smoothed(by_count)
-    clear = np.flatnonzero(advantages > _CLEAR * errors)
-    if not len(clear):
-        raise ValueError("no true count has a clear advantage in this study. Run more shoes, or try other tags.")
-    best = clear[advantages[clear].argmax()]
-    start = np.flatnonzero(advantages[:best] <= 0).max(initial=-1) + 1
-    if start == 0 and advantages[-1] <= 0:
-        raise ValueError("this bet gains as the count falls, and a ramp rises. Count again with the tags negated.")
-
-    ramp: dict[Number, Number] = {}
-    last, largest = 0, 0.0
-    for count, advantage in zip(counts[start : best + 1].tolist(), advantages[start:].tolist(), strict=False):
-        # A stake makes a bankroll grow for as long as it is under twice Kelly's.
-        wanted = float(share * purse / step) * advantage / max(variance_at(advantage), 1e-12)
-        chips, largest = min(max(round(wanted), fewest), most_chips) * (2 * wanted > fewest), max(largest, wanted)
-        if chips > last:
-            stake, last = chips * step, chips
-            ramp[count] = int(stake) if stake.denominator == 1 else float(stake) if isinstance(chip, float) else stake
-    if not ramp:
-        raise ValueError(
-            f"bankroll={shown(bankroll)} is too small for these limits: "
-            f"Kelly's stake is at most {float(Fraction(largest) * step):.3g}, and the least is {float(fewest * step):g}"
-        )
-    return ramp

@@ -16,8 +16,9 @@ from .._game.rules import Rules
 from .._support.arguments import is_number, items, shown
 from .._support.arrays import Array, Flags, Ints, whole_numbers
 from .._support.display import counted
-from .bet import Bet, Condition, NotGrantedError, holds, pays_all
+from .bet import Bet, Condition, holds, pays_all
 from .listing import every_coup
+from .view import NotGrantedError
 
 GivenLike: TypeAlias = str | Iterable[CardsLike | int | None] | Condition | None
 

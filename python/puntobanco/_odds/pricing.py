@@ -18,10 +18,11 @@ from .._game.coups import HANDS, OF_THE_SHOE, Coups
 from .._game.rules import Rules
 from .._running.progress import Meter
 from .._support.arrays import Array, frozen
-from .bet import OF_SUITS, UNLISTED, Bet, cards_of, check_pure, evaluate, renamed
+from .bet import UNLISTED, Bet, check_pure, evaluate
 from .draws import Draws, card_counts
 from .listing import CHUNK, Listing, every_coup, every_opening
 from .payoff import Distribution, as_fraction, payoff_of
+from .view import OF_SUITS, cards_of, renamed
 
 MOST_PAYOUTS = 500_000
 _CHECKED_EVERY = 16  # pieces; and so is any piece that has a new payout, which a random prize would be
