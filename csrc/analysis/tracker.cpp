@@ -4,7 +4,6 @@
 #include <cstring>
 #include <numeric>
 #include <stdexcept>
-#include <utility>
 
 namespace puntobanco::analysis {
 namespace {
@@ -18,12 +17,18 @@ constexpr double kLeastStray = 0.05, kLeastUndealt = 0.001, kMostDue = 0.999, kS
 constexpr int kMargin = 2 * kReach;
 constexpr int kStray = 0;  // the mode of a card that no lead foresaw. Nothing is staked on what should follow it
 
-// The totals on which the banker draws are those below this, by the player's third card.
-constexpr auto kBankerStands = [] {
-  std::array<int, 10> stands{};
-  for (int third = 0; third < 10; ++third)
-    while (banker_draws(stands[std::size_t(third)], third)) ++stands[std::size_t(third)];
-  return stands;
+// Against a constant, GCC makes a minimum or a maximum into a branch, and these cannot be predicted.
+double opaque(double constant) {
+  const volatile double kept = constant;
+  return kept;
+}
+
+// As 0 or 1, by the banker's total and the player's third card, twice over.
+constexpr auto kBankerDraws = [] {
+  std::array<std::array<double, 20>, 8> draws{};
+  for (int total = 0; total < 8; ++total)
+    for (int third = 0; third < 20; ++third) draws[total][third] = banker_draws(total, third % 10);
+  return draws;
 }();
 
 constexpr auto kTotals = [] {
@@ -37,6 +42,15 @@ constexpr auto kTotals = [] {
 void by_value(const double (&ranks)[kRanks], double (&values)[20]) {
   values[0] = ranks[9] + ranks[10] + ranks[11] + ranks[12];
   std::copy_n(ranks, 9, values + 1), std::copy_n(values, 10, values + 10);
+}
+
+// Of two cards that are independent.
+void add_totals(const double (&first)[kRanks], const double (&second)[kRanks], double (&totals)[10]) {
+  double firsts[20], seconds[20], sums[10] = {};
+  by_value(first, firsts), by_value(second, seconds);
+  for (int value = 0; value < 10; ++value)
+    for (int total = 0; total < 10; ++total) sums[total] += firsts[value] * seconds[10 + total - value];
+  for (int total = 0; total < 10; ++total) totals[total] += sums[total];
 }
 
 }  // namespace
@@ -79,7 +93,8 @@ void Tracker::make_room() {
 }
 
 void Tracker::expect() {
-  std::ranges::fill(by_card_, 0), std::ranges::fill(due_, 0), make_room();
+  std::ranges::fill(by_card_, 0), std::fill_n(due_, ages(), 0), make_room();
+  const double one = opaque(1);
   double total = 0;
   Claim* claim = claims_.data();
   for (int number = 0; const Lead& lead : leads_) {
@@ -88,7 +103,7 @@ void Tracker::expect() {
     for (const Links::Target& target : state.next) {
       if (lead.belief * target.chance < kFaintClaim) break;
       const int place = lead.place + target.offset, card = old_[place];
-      const double chance = lead.belief * target.chance * std::min(undealt_[place] * lead.scale, 1.0);
+      const double chance = lead.belief * target.chance * std::min(undealt_[place] * lead.scale, one);
       *claim++ = {chance, number, place, target.mode, card};
       by_card_[card] += chance, total += chance;
     }
@@ -110,14 +125,15 @@ Card Tracker::guess() const {
 void Tracker::see(Card card) {
   // Bayes's rule: which lead brought this card, or none, and from which place?
   const double each = stray_ / all_left_, per_chance = 1 / (by_card_[card] + each * left_[card]);
-  const int copies = known_[card];
+  const double one = opaque(1), least = opaque(kLeastUndealt);
+  const int copies = known_[card], ages = this->ages();
   double came[kMaxDecks], likeliest[kMaxDecks], scale[kMaxDecks], unmet[kAges];
   int modes[kMaxDecks];
   for (int copy = 0; copy < copies; ++copy) {
     const double undealt = undealt_[places_[card][copy]];
     came[copy] = likeliest[copy] = each * undealt * per_chance, scale[copy] = kSlack / undealt, modes[copy] = kStray;
   }
-  std::ranges::fill(unmet, 1);
+  std::fill_n(unmet, ages, 1);
   for (const Claim& claim : std::span(claims_.data(), std::size_t(claimed_))) {
     if (claim.card != card || claim.chance == 0) continue;
     const Lead& lead = leads_[std::size_t(claim.lead)];
@@ -128,13 +144,13 @@ void Tracker::see(Card card) {
   }
 
   // The leads of one age are rival accounts of one card. What changes a lead changes whether its place was dealt.
-  for (int age = 0; age < kAges; ++age) unmet[age] /= 1 - std::min(due_[age], kMostDue);
+  for (int age = 0; age < ages; ++age) unmet[age] /= 1 - std::min(due_[age], kMostDue);
   const double faint = kFaintLead + kCrowding * double(leads_.size() * leads_.size());
   Lead* kept = leads_.data();
   for (const Lead& lead : leads_) {
     const Links::State& state = links_.states[lead.state];
-    const double belief = std::min(lead.belief * (1 - state.due) * unmet[u32(lead.state) % kAges], 1.0);
-    undealt_[lead.place] = std::min(std::max(undealt_[lead.place] + (lead.belief - belief), kLeastUndealt), 1.0);
+    const double belief = std::min(lead.belief * (1 - state.due) * unmet[u32(lead.state) % kAges], one);
+    undealt_[lead.place] = std::min(std::max(undealt_[lead.place] + (lead.belief - belief), least), one);
     *kept = {belief, lead.scale, lead.place, lead.state + 1};
     kept += (belief >= faint) & state.lasts;
   }
@@ -142,7 +158,7 @@ void Tracker::see(Card card) {
   for (int copy = 0; copy < copies; ++copy) {
     const int place = places_[card][copy];
     if (came[copy] >= faint) leads_.push_back({came[copy], scale[copy], place, modes[copy] * kAges});
-    undealt_[place] = std::max(undealt_[place] - came[copy], kLeastUndealt);
+    undealt_[place] = std::max(undealt_[place] - came[copy], least);
   }
   discard(card);
   expect();
@@ -152,12 +168,13 @@ bool Tracker::forecast(Forecast& chances) {
   Claim* ends[kAhead];
   for (int ahead = 0; ahead < kAhead; ++ahead)
     ends[ahead] = foreseen_[ahead].data(), std::ranges::fill(ranks_[ahead], 0);
+  const double one = opaque(1);
   bool any = false;
   for (const Lead& lead : leads_)
     for (const Links::Target& target : links_.states[lead.state].all) {
       if (lead.belief * target.chance < kFaintForecast) break;
       const int place = lead.place + target.offset, card = old_[place];
-      const double chance = lead.belief * target.chance * std::min(undealt_[place] * lead.scale, 1.0);
+      const double chance = lead.belief * target.chance * std::min(undealt_[place] * lead.scale, one);
       ranks_[target.ahead][rank_of(Card(card))] += chance, by_place_[target.ahead][place] += chance;
       *ends[target.ahead]++ = {chance, 0, place, target.mode, card}, any = true;
     }
@@ -181,38 +198,38 @@ void Tracker::forecast_blind(Forecast& chances) {
   play_out(chances);
 }
 
-// Two cards are not independent: once the first has come it cannot come again, and its thread moves on. This is what
-// that adds to the chance of each two ranks. It leaves each card its own chances.
-void Tracker::dependence(int early, int late, RankPairs& excess) const {
-  for (Ranks& row : excess) std::ranges::fill(row, 0);
+// Two cards are not independent: once the first has come it cannot come again, and its thread moves on. What that adds
+// to the chance of two ranks goes to `add`, piece by piece. The margins then leave each card its own chances.
+template <class Add>
+Tracker::Margins Tracker::dependence(int early, int late, Add add) const {
+  Margins margins{};
+  const auto note = [&](int a, int b, double chance) {
+    add(a, b, chance), margins.early[a] -= chance, margins.late[b] -= chance;
+  };
+  const double one = opaque(1), least = opaque(1 - kMostDue);
   for (const Claim& claim : claims_on_[early]) {
     const int rank = rank_of(Card(claim.card));
-    const double again = by_place_[late][claim.place] / std::max(1 - claim.chance, 1 - kMostDue);
-    excess[rank][rank] -= claim.chance * std::min(again, 1.0);
+    note(rank, rank, -claim.chance * std::min(by_place_[late][claim.place] / std::max(1 - claim.chance, least), one));
     for (const Links::Target& target : links_.followers[claim.mode][late - early - 1]) {
       if (claim.chance * target.chance < kFaintPair) break;
       const int place = claim.place + target.offset;
-      if (undealt_[place] > 0) excess[rank][rank_of(Card(old_[place]))] += claim.chance * target.chance;
+      note(rank, rank_of(Card(old_[place])), claim.chance * target.chance * (undealt_[place] > 0));
     }
   }
-  Ranks columns = {};
-  for (const Ranks& row : excess)
-    for (int b = 0; b < kRanks; ++b) columns[b] += row[b];
-  const double moved = std::reduce(columns, columns + kRanks);
-  for (int a = 0; a < kRanks; ++a) {
-    const double apart = ranks_[early][a] * moved - std::reduce(excess[a], excess[a] + kRanks);
-    for (int b = 0; b < kRanks; ++b) excess[a][b] += apart * ranks_[late][b] - ranks_[early][a] * columns[b];
-  }
+  const double moved = std::reduce(margins.late, margins.late + kRanks);
+  for (int a = 0; a < kRanks; ++a) margins.early[a] -= ranks_[early][a] * moved;
+  return margins;
 }
 
 // Adds up a hand's chances, by pair and total.
 void Tracker::open(int first, int second, double (&totals)[2][10]) const {
-  RankPairs both;
-  dependence(first, second, both);
-  for (int a = 0; a < kRanks; ++a) {
-    for (int b = 0; b < kRanks; ++b) both[a][b] += ranks_[first][a] * ranks_[second][b];
-    if (detail_.pairs) totals[1][kTotals[a][a]] += std::exchange(both[a][a], 0);
-    for (int b = 0; b < kRanks; ++b) totals[0][kTotals[a][b]] += both[a][b];
+  const auto add = [&](int a, int b, double chance) { totals[detail_.pairs & (a == b)][kTotals[a][b]] += chance; };
+  Margins margins = dependence(first, second, add);
+  for (int a = 0; a < kRanks; ++a) margins.early[a] += ranks_[first][a];
+  add_totals(margins.early, ranks_[second], totals[0]), add_totals(ranks_[first], margins.late, totals[0]);
+  for (int a = 0; a < kRanks && detail_.pairs; ++a) {
+    const double pair = margins.early[a] * ranks_[second][a] + ranks_[first][a] * margins.late[a];
+    totals[0][kTotals[a][a]] -= pair, totals[1][kTotals[a][a]] += pair;
   }
 }
 
@@ -220,8 +237,12 @@ void Tracker::open(int first, int second, double (&totals)[2][10]) const {
 void Tracker::share(int middle, Openings& openings) const {
   for (const int player : {0, middle})
     for (const int banker : {3 - middle, 3}) {
-      RankPairs excess;
-      dependence(std::min(player, banker), std::max(player, banker), excess);
+      const int early = std::min(player, banker), late = std::max(player, banker);
+      Ranks excess[kRanks] = {};
+      const Margins margins = dependence(early, late, [&](int a, int b, double chance) { excess[a][b] += chance; });
+      for (int a = 0; a < kRanks; ++a)
+        for (int b = 0; b < kRanks; ++b)
+          excess[a][b] += margins.early[a] * ranks_[late][b] + ranks_[early][a] * margins.late[b];
       double players_other[20], bankers_other[20], half[10][10] = {};  // by the banker's card and the player's total
       by_value(ranks_[middle - player], players_other), by_value(ranks_[6 - middle - banker], bankers_other);
       for (int a = 0; a < kRanks; ++a)
@@ -240,6 +261,12 @@ void Tracker::play_out(Forecast& chances) const {
   double players[2][10] = {}, bankers[2][10] = {}, fifth[20], sixth[20];
   open(0, middle, players), open(3 - middle, 3, bankers);
   by_value(ranks_[4], fifth), by_value(ranks_[5], sixth);
+  double thirds[8][2][20];  // the fifth card, by the banker's total and whether the banker must then draw
+  for (int b = 0; b < 8; ++b)
+    for (int i = 0; i < 20; ++i) {
+      const double draws = fifth[i] * kBankerDraws[b][i];
+      thirds[b][0][i] = fifth[i] - draws, thirds[b][1][i] = draws;
+    }
   for (int pair = 0; pair < (detail_.pairs ? 4 : 1); ++pair) {
     Openings openings, ends[2][2] = {};  // by who drew
     for (int b = 0; b < 10; ++b)
@@ -250,8 +277,11 @@ void Tracker::play_out(Forecast& chances) const {
 
     for (int b = 0; b < 8; ++b) {
       double drawn[2][10] = {};  // by whether the banker must then draw, and the player's total
-      for (int third = 0; third < 10; ++third)
-        for (int p = 0; p < 6; ++p) drawn[b < kBankerStands[third]][(p + third) % 10] += openings[b][p] * fifth[third];
+      for (int p = 0; p < 6; ++p)
+        for (int end = 0; end < 10; ++end) {
+          drawn[0][end] += openings[b][p] * thirds[b][0][10 + end - p];
+          drawn[1][end] += openings[b][p] * thirds[b][1][10 + end - p];
+        }
       std::copy_n(drawn[0], 10, ends[1][0][b]);
       for (int end = 0; end < 10 && b < 7; ++end) {
         for (int p = 0; p < 10; ++p) ends[1][1][end][p] += drawn[1][p] * sixth[10 + end - b];

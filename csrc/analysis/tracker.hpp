@@ -81,12 +81,16 @@ class Tracker {
     int lead, place, mode, card;
   };
   using Ranks = double[kRanks];
-  using RankPairs = double[kRanks][kRanks];
+  struct Margins {  // each is multiplied by the other card's own chances
+    Ranks early, late;
+  };
   using Openings = double[10][10];  // by the banker's total and the player's
 
+  int ages() const { return leads_.empty() ? 0 : leads_[0].state % kAges + 1; }  // the oldest lead is the first
   void expect();
   void make_room();
-  void dependence(int early, int late, RankPairs& excess) const;
+  template <class Add>
+  Margins dependence(int early, int late, Add add) const;
   void open(int first, int second, double (&totals)[2][10]) const;
   void share(int middle, Openings& openings) const;
   void play_out(Forecast& chances) const;
