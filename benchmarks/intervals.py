@@ -1,4 +1,4 @@
-"""How often 95% intervals cover the truth, and how often honest shoes fail an audit. It takes some minutes.
+"""How often 95% intervals cover the truth, and how often honest shoes fail an audit. It takes about 25 minutes.
 
 Name some of the measures to run only those.
 """
