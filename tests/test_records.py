@@ -415,7 +415,7 @@ def test_numeric_winners_that_could_be_shoe_numbers(read):
         ("shoe,results\n1,BPP\n2,/\n3,BB\n", "line 3.*no results"),
         ("shoe,results\n1,BPP\n,PB\n", "line 3.*no shoe"),
         ("shoe,results,note\n1,BP,PP,PB\n", "line 2.*4 cells"),
-        ("Shoe 1\n4,0,6,0,3,6,0,9,B\nShoe 2,8,0,-,0,6,-,8,6,P\n", "line 3.*nine fields"),
+        ("Shoe 1\n4,0,6,0,3,6,0,9,B\nShoe 2,8,0,-,0,6,8,6,P\n", "line 3.*nine fields"),
         ("×¯ÏÐ\n", "line 1.*encoding="),
         ("BBP\nTotal 3\n", "line 2"),
         ("Shoe 1\nBP\nShoe 2\nShoe 3\nPP\n", "line 3.*shoe 2 has no coups"),

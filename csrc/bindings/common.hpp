@@ -68,5 +68,6 @@ void register_studies(py::module_& module);
 void register_backtest(py::module_& module);
 void register_trial(py::module_& module);
 void register_capsule(py::module_& module);
+void register_records(py::module_& module);
 
 }  // namespace puntobanco::bindings

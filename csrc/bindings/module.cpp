@@ -11,4 +11,5 @@ PYBIND11_MODULE(_core, module) {
   register_backtest(module);
   register_trial(module);
   register_capsule(module);
+  register_records(module);
 }

@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, final
 
 from ._engines.arguments import Backtest, Choice, Member, Money, PayTable, Shoes, Terms, Workers
@@ -23,6 +23,15 @@ def ways_by_payout(
     hands: Bytes, payouts: Floats, column_of: Array, counts: Sequence[int], cards: Sequence[int]
 ) -> dict[float, int]: ...
 def total_until_exit(chances: Floats, below: int, earned: Floats) -> Floats: ...
+
+# For each row, its line and then each column's code. `read` is asked for a row that is wider than `width` or has a cell
+# that its column's dict lacks, and may drop it by giving None.
+def code_rows(
+    rows: Iterator[tuple[int, list[str]]],
+    columns: Sequence[tuple[int, dict[str, int]]],
+    width: int,
+    read: Callable[[tuple[int, list[str]]], list[int] | None],
+) -> Array: ...
 
 # What a backend has. The reference has a twin of each, which says what it returns.
 def shuffle(shoes: Shoes, workers: Workers) -> Bytes: ...

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from .._game.coups import HANDS
 from .._support.arguments import shown
-from .rows import Reading, RecordError, Row
+from .rows import Layout, Reading, RecordError, Row
 from .wagers import find_wagers
 from .words import NOT_THE_WINNER, SHEET_ERROR, Unreadable, hand, plain
 
@@ -33,7 +33,6 @@ class Header:
         if "winner" not in self.roles:
             self._ask_for_the_winner(has_cards)
         winners = list(filter(self._count, self._held[self.roles["winner"]])) if "winner" in self.roles else []
-        self.winners = "".join(map(reading.winners.of.__getitem__, winners))  # those of the sample
         runs = _mostly(lambda cell: self._count(cell) > 1, winners[:1] + winners)  # the first has a casting vote
         self.whole_shoes = runs and not {"shoe", "coup"} <= {*self.roles}
         if self.whole_shoes:
@@ -48,6 +47,10 @@ class Header:
         if unread := [shown(name.strip()) for name, _ in self._unused() if plain(name) not in _DERIVED]:
             more = f" and {len(unread) - _MOST_LISTED:,} more" * (len(unread) > _MOST_LISTED)
             reading.notes.append(f"these columns are not read: [{', '.join(unread[:_MOST_LISTED])}]{more}")
+
+    def layout(self) -> Layout:
+        by = "shoe" if self.whole_shoes else "wager" if ("bet", "") in self.wagers.values() else "coup"
+        return Layout(f"a {by} a row", self.names, self.roles, self.whole_shoes, self.wagers)
 
     def _unused(self) -> list[tuple[str, list[str]]]:
         used = {*self.roles.values(), *self.wagers}

@@ -7,7 +7,7 @@ from itertools import chain, repeat
 from typing import Any
 
 from .._support.arguments import shown
-from .rows import Chunk, Reading, RecordError, as_text, as_texts, in_chunks
+from .rows import Reading, RecordError, Row, as_text, as_texts
 from .words import heading
 
 _MOST_DEPTH, _MOST_FIELDS = 32, 1000
@@ -19,8 +19,8 @@ _SPACE = re.compile(r"[\s,]*")
 IS_JSON = re.compile(r'(?m)\A\s*(?:\{\s*["}]|\[[\s\[]*(?:["{\]]|-?\d\s*,)|\[{9})|^[ \[]*\{\s*"\w+"\s*:')
 
 
-def json_chunks(text: str, reading: Reading) -> tuple[list[str], Iterator[Chunk]]:
-    """The header, and the records, numbered from 1."""
+def json_rows(text: str, reading: Reading) -> Iterator[Row]:
+    """The header, and then the records, numbered from 1."""
     records = list(_records(_documents(text), "", {}, reading))
     if len(names := [name for name in dict.fromkeys(chain.from_iterable(records)) if name != _LIST]) > _MOST_FIELDS:
         raise RecordError(None, f"its records have more than the limit of {_MOST_FIELDS:,} different fields")
@@ -31,7 +31,7 @@ def json_chunks(text: str, reading: Reading) -> tuple[list[str], Iterator[Chunk]
     columns = [as_texts(list(map(dict.get, records, repeat(name)))) for name in names]
     # The last cell also keeps a record of nulls from passing for a blank line.
     rows = zip(*columns, (str(lists[record[_LIST]]) for record in records), strict=True)
-    return [*names, "shoe" * divided], in_chunks(enumerate(map(list, rows), start=1))
+    return enumerate(chain([[*names, "shoe" * divided]], map(list, rows)))
 
 
 def _documents(text: str) -> list[Any]:

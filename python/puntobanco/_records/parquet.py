@@ -2,7 +2,7 @@
 
 import io
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -14,8 +14,9 @@ from .._game.rules import from_fields
 from .._support.documents import check_format, field, parse
 from .._support.extras import require
 from .gathering import gather, in_order
+from .layouts import read_rows
 from .records import Records
-from .rows import CHUNK, Chunk, Reading, RecordError, Sheet, as_texts
+from .rows import Reading, RecordError, as_texts
 from .wagers import may_hold_wagers
 from .words import ours
 
@@ -24,7 +25,7 @@ _LONGEST = 2000  # characters in a cell that could hold winners, if its column's
 _NUMBERS, _CARDS = ("shoe", "coup", "winner", "player_total", "banker_total"), ("player_cards", "banker_cards")
 
 
-def read_parquet(data: bytes, reading: Reading, read_sheet: Callable[[Sheet, Reading], Records]) -> Records:
+def read_parquet(data: bytes, reading: Reading) -> Records:
     arrow, parquet = (require(name, "arrow", "Reading Parquet") for name in ("pyarrow", "pyarrow.parquet"))
     try:
         file = parquet.ParquetFile(io.BytesIO(data), page_checksum_verification=True)
@@ -35,7 +36,7 @@ def read_parquet(data: bytes, reading: Reading, read_sheet: Callable[[Sheet, Rea
             )
         kinds = dict.fromkeys(_NUMBERS, arrow.types.is_integer) | dict.fromkeys(_CARDS, arrow.types.is_nested)
         if not all(file.schema_arrow.names.count(name) == 1 and is_(types[name]) for name, is_ in kinds.items()):
-            return read_sheet(Sheet(_chunks(data, file, reading, arrow)), reading)
+            return read_rows(enumerate(_rows(data, file, reading, arrow), start=1), reading)
         if any(name != role for role, name in reading.names.given.items()):
             raise RecordError(None, "it has the columns that deal writes, which cannot be renamed. Leave out columns")
         return _coups(file, reading)
@@ -43,7 +44,7 @@ def read_parquet(data: bytes, reading: Reading, read_sheet: Callable[[Sheet, Rea
         raise RecordError(None, f"it is damaged Parquet ({error})") from None
 
 
-def _chunks(data: bytes, file: Any, reading: Reading, arrow: Any) -> Iterator[Chunk]:
+def _rows(data: bytes, file: Any, reading: Reading, arrow: Any) -> Iterator[list[str]]:
     """Columns with no role are read only if the winner or the shoe must be sought there. Their text stays shared."""
     header, rows, names = file.schema_arrow.names, file.metadata.num_rows, reading.names
     roles = {name: names.role_of(name) or names.role_of(f"{name} cards") for name in header}
@@ -60,14 +61,13 @@ def _chunks(data: bytes, file: Any, reading: Reading, arrow: Any) -> Iterator[Ch
         c.path_in_schema for c in chunks if "DELTA" in str(c.encodings)
     }
     unread = [name for name in header if name not in wanted]
-    yield [line := 1], [[*wanted, *unread]]
+    yield [*wanted, *unread]
     file = arrow.parquet.ParquetFile(io.BytesIO(data), page_checksum_verification=True, read_dictionary=shared)
-    for batch in file.iter_batches(4 * CHUNK, columns=[*wanted], use_threads=False):
+    for batch in file.iter_batches(1024, columns=[*wanted], use_threads=False):
         # Something stands for what is not read, so that no row passes for a blank one.
         columns = [_texts(batch[name], bool(roles[name])) for name in wanted]
         columns += [["#UNREAD!"] * len(batch)] * len(unread[:20])
-        yield range(line + 1, line + 1 + len(batch)), list(map(list, zip(*columns, strict=True)))
-        line += len(batch)
+        yield from map(list, zip(*columns, strict=True))
 
 
 def _texts(column: Any, named: bool) -> list[str]:
@@ -104,9 +104,9 @@ def _coups(file: Any, reading: Reading) -> Records:
             raise RecordError(int(wrong.argmax()) // (3 if cards else 1) + 1, f"{name} cannot be {values[wrong][0]}")
         columns[name] = values.astype(np.uint8).reshape(-1, 3) if cards else values
     columns["coup"] = columns["coup"].astype(np.int64)  # unsigned differences would hide rows out of order
-    shoes, columns["shoe"] = np.unique(columns["shoe"], return_inverse=True)
-    names = shoes.tolist()
-    records = gather(in_order(columns, names, reading), names, reading, rules, layout="a coup a row")
+    shoes, places = np.unique(columns["shoe"], return_inverse=True)
+    columns, names = in_order(columns | {"shoe": places + 1}, [None, *shoes.tolist()], reading)
+    records = gather(columns, names, [*WINNER_LETTERS], reading, rules, layout="a coup a row")
     assert records.coups is not None
     records.coups.seed = seed
     return records

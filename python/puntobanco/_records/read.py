@@ -1,29 +1,20 @@
 """Reading a history of shoes."""
 
-import codecs
-import csv
-import io
 import os
 import warnings
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from itertools import chain, islice
 
 from .._game.rules import MOST_COUPS
 from .._support.arguments import file_path, flag, one_of, shown, text, whole_number
 from .._support.display import printable
-from .lines import read_lines
-from .nested import IS_JSON, json_chunks
+from .layouts import read_rows
 from .parquet import read_parquet
 from .records import Records
-from .rows import MOST_BYTES, Reading, RecordError, Sheet, in_chunks, words_of
-from .survey import is_spaced_out, survey
-from .table import read_table
-from .text import SEPARATORS, guess_encoding, guess_separator, text_chunks
+from .rows import MOST_BYTES, Reading, RecordError
+from .text import read_text
 from .words import Names, Winners
 from .workbook import workbook_rows
-
-_NAME_THE_ENCODING = "name it, as in encoding='gb18030', 'big5', 'cp1252' or 'utf-16-le'"
 
 
 def read(
@@ -91,13 +82,13 @@ def read(
             if size > MOST_BYTES or len(data := opened.read(size + 1 if size else MOST_BYTES + 1)) > MOST_BYTES:
                 raise RecordError(None, "it is larger than the limit of 1 GB. Split it into several files")
         if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-            records = _read_sheet(Sheet(in_chunks(workbook_rows(data, sheet))), reading)
+            records = read_rows(workbook_rows(data, sheet), reading)
         elif sheet is not None:
             raise RecordError(None, f"it is not a workbook, so it has no sheet={sheet!r}")
         elif data.startswith(b"PAR1"):
-            records = read_parquet(data, reading, _read_sheet)
+            records = read_parquet(data, reading)
         else:
-            records = _read_text(data, encoding, separator, reading)
+            records = read_text(data, encoding, separator, reading)
     except RecordError as error:
         guesses = "".join(f" ({guess})" for guess in reading.guesses.values())
         raise ValueError(printable(f"{file}{reading.explain(error)}{guesses}")) from None
@@ -112,48 +103,6 @@ def read(
             warnings.warn(f"{name} is ignored: the file {why}", stacklevel=2)
     records.notes.extend(_doubts(records))
     return records
-
-
-def _read_text(data: bytes, named: str | None, separator: str | None, reading: Reading) -> Records:
-    encoding = reading.encoding = codecs.lookup(named or guess_encoding(data)).name.replace("ascii", "utf-8")
-    if not named and (encoding not in ("utf-8", "utf-8-sig", "utf-16") or 0 in data[:100]):
-        reading.guesses["encoding"] = f"the encoding was guessed to be {encoding}: if not, {_NAME_THE_ENCODING}"
-        reading.notes.extend([] if encoding.startswith("utf") else reading.guesses.values())
-    limit = csv.field_size_limit(MOST_BYTES)  # a line of results is one field
-    try:
-        rest = io.TextIOWrapper(io.BytesIO(data), encoding)
-        head = [rest.readline().removeprefix("\ufeff"), *islice(rest, 200)]
-        sample = "\n".join(line[:300].rstrip("\n") for line in islice(filter(str.strip, head), 60)).replace("\0", "")
-        if IS_JSON.search(sample):
-            reading.unit = "record"
-            names, chunks = json_chunks("".join(head) + rest.read(), reading)
-            return read_table((0, names), Sheet(chunks), reading)
-        if separator is None:
-            separator = guess_separator(sample)
-            if (other := max(SEPARATORS.replace(separator, "") + " ", key=sample.count)) in sample:
-                guess = f"the separator was guessed to be {separator!r}: if not, name it, as in separator={other!r}"
-                reading.guesses["separator"] = guess
-        return _read_sheet(Sheet(text_chunks(chain(head, rest), separator)), reading)
-    except UnicodeError as error:
-        reading.guesses.clear()
-        raise RecordError(None, f"its encoding is not {encoding} ({error}): {_NAME_THE_ENCODING}") from None
-    finally:
-        csv.field_size_limit(limit)
-
-
-def _read_sheet(sheet: Sheet, reading: Reading) -> Records:
-    if not sheet.ahead(1):
-        raise RecordError(None, "it is empty")
-    if is_spaced_out(sheet.ahead(50), reading):
-        sheet = Sheet(in_chunks((line, words_of(cells)) for line, cells in sheet))
-    titles, headed = survey(sheet.ahead(50), reading)
-    for _ in range(titles):
-        reading.skip(sheet.take(), "a title")
-    if headed:
-        return read_table(sheet.take(), sheet, reading)
-    if wanted := [name for name in reading.names.given.values() if name is not None]:
-        raise RecordError(sheet.take()[0], f"columns names {shown(wanted)}, but no header has that")
-    return read_lines(sheet, reading)
 
 
 def _doubts(records: Records) -> Iterator[str]:

@@ -1,9 +1,9 @@
 """Numbered rows of text: what every kind of file becomes, and every layout is read from."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -11,9 +11,8 @@ from .._support.arguments import shown
 from .words import SHEET_ERROR, Names, Winners, heading, plain
 
 MOST_BYTES = 10**9
-CHUNK = 256  # rows; few enough to die before the garbage collector looks at them
+_COMMENT = re.compile(rf"(?!{SHEET_ERROR})(#|//)(?!\d)")
 Row: TypeAlias = tuple[int, list[str]]  # a line's number from 1, and its cells
-Chunk: TypeAlias = tuple[Sequence[int], Sequence[list[str]]]  # the same, of many rows
 
 
 class RecordError(ValueError):
@@ -56,46 +55,24 @@ class Reading:
         self.skip(row, "no coup")
 
 
-class Sheet:
-    """Rows that are read once, either singly or in chunks. Only the chunks include blank ones."""
+@dataclass
+class Layout:
+    """What each cell of a row means. A file with no header is given the one that it implies."""
 
-    def __init__(self, chunks: Iterator[Chunk]) -> None:
-        self._chunks = chunks
-        self._ahead: list[Row] = []
-
-    def ahead(self, count: int) -> list[Row]:
-        """The next rows, which stay to be read."""
-        while len(self._ahead) < count and (chunk := next(self._chunks, None)):
-            self._ahead += rows_of(chunk)
-        return self._ahead[:count]
-
-    def take(self) -> Row:
-        (row,) = self.ahead(1)
-        del self._ahead[0]
-        return row
-
-    def chunks(self) -> Iterator[Chunk]:
-        return chain(in_chunks(iter(self._ahead)), self._chunks)
-
-    def __iter__(self) -> Iterator[Row]:
-        return chain.from_iterable(map(rows_of, self.chunks()))
+    name: str
+    header: list[str]
+    roles: dict[str, int]
+    runs: bool = False  # whether a row holds any number of results, rather than one coup
+    wagers: dict[int, tuple[str, str]] = field(default_factory=dict)  # as `find_wagers` gives them
+    headings: list[tuple[int, int]] = field(default_factory=list)  # the line and shoe of each, added as they are met
 
 
-def in_chunks(rows: Iterator[Row]) -> Iterator[Chunk]:
-    while chunk := list(islice(rows, CHUNK)):
-        yield [line for line, _ in chunk], [cells for _, cells in chunk]
-
-
-def rows_of(chunk: Chunk) -> Iterator[Row]:
-    return ((line, cells) for line, cells in zip(*chunk, strict=True) if any(map(_is_filled, cells)))
+def is_blank(cell: str) -> bool:
+    return not (cell[:1].isalnum() or (cell and plain(cell).strip(",;|")))
 
 
 def filled(cells: Iterable[str]) -> list[str]:
-    return list(filter(_is_filled, cells))
-
-
-def _is_filled(cell: str) -> bool:
-    return bool(cell and plain(cell).strip(",;|"))
+    return list(filterfalse(is_blank, cells))
 
 
 def words_of(cells: list[str]) -> list[str]:
@@ -104,7 +81,7 @@ def words_of(cells: list[str]) -> list[str]:
 
 
 def is_comment(cells: Sequence[str]) -> bool:
-    return bool(re.match(rf"(?!{SHEET_ERROR})(#|//)(?!\d)", plain(cells[0][:16]))) and not heading(" ".join(cells[:4]))
+    return not cells[0][:1].isalnum() and bool(_COMMENT.match(plain(cells[0][:16]))) and not heading(" ".join(cells))
 
 
 def as_texts(values: Sequence[Any]) -> list[str]:

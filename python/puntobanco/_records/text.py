@@ -1,52 +1,81 @@
 """Bytes to text, and text to rows. Each guess is one call of a library, and an argument of `read` overrides it."""
 
+import codecs
 import csv
+import io
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from operator import methodcaller
+from typing import Any
 
 from .._support.extras import require
-from .rows import CHUNK, Chunk, RecordError, Row, in_chunks
+from .layouts import read_rows
+from .nested import IS_JSON, json_rows
+from .records import Records
+from .rows import Reading, RecordError, Row
 from .words import plain
 
-SEPARATORS = ",;\t|，；"
+_SEPARATORS = ",;\t|，；"
 # Those in which English, Spanish and Chinese get saved.
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030", "big5"]
+_NAME_THE_ENCODING = "name it, as in encoding='gb18030', 'big5', 'cp1252' or 'utf-16-le'"
 # How much chardet reads: up to the 16th byte that is not ASCII. From there on it rules out Chinese that has fewer than
 # four different characters, and a history may hold only its three winners. A fixed size would miss a late accent.
 _SAMPLE = re.compile(rb"(?:[\0-\x7f]*+[\x80-\xff]?){15}[\0-\x7f]*+")
 
 
-def guess_encoding(data: bytes) -> str:
+def read_text(data: bytes, named: str | None, separator: str | None, reading: Reading) -> Records:
+    encoding = reading.encoding = codecs.lookup(named or _guess_encoding(data)).name.replace("ascii", "utf-8")
+    if not named and (encoding not in ("utf-8", "utf-8-sig", "utf-16") or 0 in data[:100]):
+        reading.guesses["encoding"] = f"the encoding was guessed to be {encoding}: if not, {_NAME_THE_ENCODING}"
+        reading.notes.extend([] if encoding.startswith("utf") else reading.guesses.values())
+    limit = csv.field_size_limit(len(data) + 131_072)  # a line of results is one field
+    try:
+        rest = io.TextIOWrapper(io.BytesIO(data), encoding)
+        head = [rest.readline().removeprefix("\ufeff"), *islice(rest, 200)]
+        sample = "\n".join(line[:300].rstrip("\n") for line in islice(filter(str.strip, head), 60)).replace("\0", "")
+        if IS_JSON.search(sample):
+            reading.unit = "record"
+            return read_rows(json_rows("".join(head) + rest.read(), reading), reading, headed=True)
+        separator = separator or _guess_separator(sample, reading)
+        lines: Iterator[str] = chain(head, rest)
+        if separator in "，；":  # a Chinese keyboard types these and the plain ones by turns
+            lines, separator = map(methodcaller("replace", separator, plain(separator)), lines), plain(separator)
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        return read_rows(_numbered(reader, separator) if b'"' in data else enumerate(reader, start=1), reading)
+    except UnicodeError as error:
+        reading.guesses.clear()
+        raise RecordError(None, f"its encoding is not {encoding} ({error}): {_NAME_THE_ENCODING}") from None
+    finally:
+        csv.field_size_limit(limit)
+
+
+def _guess_encoding(data: bytes) -> str:
     chardet = require("chardet", "records", "Reading a text file")
     size = next(_SAMPLE.finditer(data)).end() or 1
     return chardet.detect(data, max_bytes=size, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
 
 
-def guess_separator(sample: str) -> str:
-    dialect = require("clevercsv", "records", "Reading a text file").Detector().detect(sample, SEPARATORS)
-    return getattr(dialect, "delimiter", "") or ","
+def _guess_separator(sample: str, reading: Reading) -> str:
+    dialect = require("clevercsv", "records", "Reading a text file").Detector().detect(sample, _SEPARATORS)
+    separator = getattr(dialect, "delimiter", "") or ","
+    if (other := max(_SEPARATORS.replace(separator, "") + " ", key=sample.count)) in sample:
+        remedy = f"if not, name it, as in separator={other!r}"
+        reading.guesses["separator"] = f"the separator was guessed to be {separator!r}: {remedy}"
+    return separator
 
 
-def text_chunks(lines: Iterator[str], separator: str) -> Iterator[Chunk]:
-    """Nearly all chunks have a line for each row, and need no look at each to be numbered."""
-    if separator in "，；":  # a Chinese keyboard types these and the plain ones by turns
-        lines, separator = map(methodcaller("replace", separator, plain(separator)), lines), plain(separator)
-    reader, line = csv.reader(lines, delimiter=separator, skipinitialspace=True), 1
-    while rows := list(islice(reader, CHUNK)):
-        numbers = range(line, reader.line_num + 1)
-        yield from [(numbers, rows)] if len(numbers) == len(rows) else in_chunks(_numbered(rows, line, separator))
-        line = numbers.stop
-
-
-def _numbered(rows: list[list[str]], line: int, separator: str) -> Iterator[Row]:
-    """A cell may run over several lines, unless one of them looks like a whole row."""
-    for cells in rows:
-        if len(cells) == 1 and "\n" in cells[0]:
+def _numbered(reader: Any, separator: str) -> Iterator[Row]:
+    """A cell in quotation marks may run over several lines, unless one of them looks like a whole row."""
+    line = 1
+    for cells in reader:
+        if (last := reader.line_num) == line:
+            yield line, cells
+        elif len(cells) == 1:
             yield from enumerate((part.split(separator) for part in cells[0].split("\n")), line)
         elif any(part.count(separator) >= len(cells) - 1 for cell in cells for part in cell.splitlines()[1:]):
             raise RecordError(line, "a quotation mark is not closed, and swallows the lines below it")
         else:
             yield line, cells
-        line += 1 + "".join(cells).count("\n")
+        line = last + 1

@@ -90,6 +90,10 @@ class Winners:
         self.of, self._of_word = Memo(self._read), Memo(self._word)
 
     def _read(self, cell: str) -> str:
+        if not (self.given or cell.strip("BPT")):
+            return cell
+        if "\n" in cell:  # several cells, of which each has most likely been met
+            return "".join(map(self.of.__getitem__, cell.split("\n")))
         text = re.sub(r"^(\d+)\.0+$", r"\1", plain(cell))
         if re.fullmatch(SHEET_ERROR, text):
             raise Unreadable(f"{shown(cell)} is not a winner, but a cell that has no value")
