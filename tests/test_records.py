@@ -227,6 +227,12 @@ def test_as_people_type_it(read, content):
         ("game,winner\na7f,B\nc21,P\n", ["BP"], "not read: ['game']"),
         ("winner shoe\nB 1\nP 1\nP 2\n", ["BP", "P"], None),
         ("results shoe\nBPP 1\nPB 2\n", ["BPP", "PB"], None),
+        ('"Shoe No." "Result"\n1 "Player wins"\n1 "Tie"\n', ["PT"], None),
+        ("punto punto banco\nbanco punto empate\n", ["PPB", "BPT"], None),
+        ("Shoe 1\nPLAYER、BANKER、TIE\nBANKER\n", ["PBTB"], None),
+        ("```\nBPPT\nPB\n```\n", ["BPPT", "PB"], "line 1 is skipped as a rule"),
+        ("shoe,results\n1,BP,,PT\n2,PB\n", ["BPPT", "PB"], "line 2 has empty cells"),
+        ("Shoe 1\n# late\n4,0,6,0,3,6,0,9,B\nShoe 1,8,0,-,0,6,-,8,6,P\n", ["B", "P"], "line 2 is skipped as a comment"),
         ("Shoe 1\n和閒和莊莊閒\n和莊閒\nShoe 2\n莊莊閒閒\n", ["TPTBBPTBP", "BBPP"], None),
         ("Shoe 1\nB,B,P,P\nT,B,P\nShoe 2\nP,P,B,B\nP\n", ["BBPPTBP", "PPBBP"], None),
     ],
@@ -250,6 +256,32 @@ def test_rows_that_are_no_coups_are_skipped_on_request_and_listed(read):
             read(f"{content},2,{coup}\n", skip_other_rows=True)
     with pytest.raises(ValueError, match="line 2"):
         read("BPPT\nBPXPB\n", skip_other_rows=True)
+
+
+def test_a_skipped_row_takes_nothing_else_with_it(read):
+    records = read("Shoe 1\nBP\nShoe 2\nnew dealer\nPT\n", skip_other_rows=True)
+    assert (records.shoes, records.results) == ([1, 2], ["BP", "PT"])
+    records = read("1 BP\n2 void shoe\n3 PT\n", skip_other_rows=True)
+    assert (records.shoes, records.results) == ([1, 3], ["BP", "PT"])
+    with pytest.raises(ValueError, match="line 3"):
+        read("shoe,results\n1,BPPT\n2,BPXPB\n", skip_other_rows=True)
+
+
+@pytest.mark.parametrize(
+    "odd, message", [("1,B,x,y", "4 cells"), ("1", "no winner"), ("1,,x", "no winner"), ("1,1,x", "numeric")]
+)
+def test_a_row_of_cells_that_were_met_before_is_checked_like_a_new_one(read, odd, message):
+    with pytest.raises(ValueError, match=f"line 3002.*{message}"):
+        read("shoe,winner,note\n" + "1,B,x\n" * 3000 + odd)
+
+
+def test_a_blank_row_among_cards_is_no_coup(read):
+    assert read("p1,p2,p3,b1,b2,b3\n" + "8,0,,1,2,\n" * 3000 + ",,,,,\n8,0,,1,2,\n").results == ["P" * 3001]
+
+
+def test_a_whole_hand_is_not_added_to_its_cards(read):
+    coups = read("player cards,banker cards,p1,p2,b1,b2\nAs 8h,Kd 2c,As,8h,Kd,2c\n").coups
+    assert coups[0] == pb.coup("As 8h Kd 2c")
 
 
 def test_columns_that_are_not_read_are_named_in_full(read):
@@ -407,8 +439,10 @@ def test_numeric_winners_that_could_be_shoe_numbers(read):
         ("Punto,Banka,Banca\nBanca,Punto\n", "line 1.*'banka'"),
         ("Saturday evening: BPPB\nBBP\n", "line 1.*not a winner"),
         ("#REF!,B,P,P,B\n2,B,P\n", "line 1.*not a winner"),
-        ("Shoe 1,Shoe 2\nB,P\nP,P\nT,B\n", "line 1.*a column or a line"),
-        ("Hand,Mon,Tue,Wed,Thu\n1,B,P,B,B\n2,P,P,B,B\n", "line 1.*a column or a line"),
+        ("Shoe 1,Shoe 2\nB,P\nP,P\nT,B\n", "line 1.*If a shoe is a column"),
+        ("Hand,Mon,Tue,Wed,Thu\n1,B,P,B,B\n2,P,P,B,B\n", "line 1.*If a shoe is a column"),
+        ("Mon,Tue,Wed\nB,P,B\nP,P,B\n", "line 1.*If a shoe is a column"),
+        ("shoe,winner\n1,BP\n1,B\n1,P\n1,P\n", "line 2.*not one winner"),
         ("Banker,Player,Tie\nB,,\n,P,\n", "line 1.*known as the winner"),
         ("1 BPPB\nBPP\n2 BBB\n", "line 2.*no shoe's number"),
         ("shoe,coup,winner\n1,1,BP\n1,2,PP\n", "line 2.*not one winner"),

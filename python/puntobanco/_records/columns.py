@@ -4,143 +4,122 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from itertools import pairwise
+from statistics import median_low
+from typing import NamedTuple
 
 from .._game.coups import HANDS
 from .._support.arguments import shown
 from .rows import Layout, Reading, RecordError, Row
 from .wagers import find_wagers
-from .words import NOT_THE_WINNER, SHEET_ERROR, Unreadable, hand, plain
+from .words import NOT_THE_WINNER, SHEET_ERROR, Unreadable, Winners, hand, plain
 
 # Columns of our own files that the cards imply.
 _DERIVED = {"", "natural", *(f"{hand}_{what}" for hand in HANDS for what in ("drew", "pair"))}
 _MOST_LISTED = 30
 
 
-class Header:
+class _Column(NamedTuple):
+    place: int
+    name: str
+    cells: list[str]  # those of the sample that are not blank
+
+    def mostly(self, test: Callable[[str], object]) -> bool:
+        return 2 * sum(1 for cell in self.cells[:200] if test(cell)) > len(self.cells[:200])
+
+    def changes(self) -> int:
+        return sum(before != after for before, after in pairwise(self.cells))
+
+    def as_winners(self, winners: Winners) -> int:
+        """3 if it has a winner a row, 2 if several, 1 if it could have either or their codes; or else 0."""
+        if self.mostly(winners.count_in):
+            varies = self.changes() or len(self.cells) == 1  # a table may be named B
+            return 2 + self.mostly(lambda cell: winners.count_in(cell) == 1) if varies else int(len(self.cells) < 9)
+        codes = set(map(plain, self.cells))
+        return 0 < len(codes) <= 3 and codes <= {"-1", "0", "1", "2", "3"} and 4 * self.changes() >= len(self.cells) - 1
+
+
+def layout_under(header: Row, sample: Sequence[Row], reading: Reading) -> Layout:
     """Gives out the roles, or refuses with the argument that would."""
-
-    def __init__(self, header: Row, sample: Sequence[Row], reading: Reading) -> None:
-        (self._line, self.names), self._reading, self._count = header, reading, reading.winners.count_in
-        self._held: list[list[str]] = [[] for _ in self.names]
-        for _, cells in sample:
-            for column, cell in zip(self._held, cells, strict=False):
-                if cell.strip():
-                    column.append(cell)
-
-        self.wagers: dict[int, tuple[str, str]] = {}
-        self.roles = self._named()
-        has_cards = self._find_cards()
-        if "winner" not in self.roles:
-            self._ask_for_the_winner(has_cards)
-        winners = list(filter(self._count, self._held[self.roles["winner"]])) if "winner" in self.roles else []
-        runs = _mostly(lambda cell: self._count(cell) > 1, winners[:1] + winners)  # the first has a casting vote
-        self.whole_shoes = runs and not {"shoe", "coup"} <= {*self.roles}
-        if self.whole_shoes:
-            self.roles = {role: index for role, index in self.roles.items() if role in ("shoe", "winner")}
-        else:
-            chosen: dict[str, int] = {role: self.roles.pop(role) for role in ("bet", "stake") if role in self.roles}
-            used = {*self.roles.values(), *chosen.values()}
-            unused = {index: cells for index, cells in enumerate(self._held) if index not in used}
-            self.wagers = find_wagers(self.names, unused, len(sample), chosen, reading)
-            if not {"shoe", "coup"} & self.roles.keys() and "shoe" not in reading.names.given:
-                self._ask_for_the_shoe(len(sample))
-        if unread := [shown(name.strip()) for name, _ in self._unused() if plain(name) not in _DERIVED]:
-            more = f" and {len(unread) - _MOST_LISTED:,} more" * (len(unread) > _MOST_LISTED)
-            reading.notes.append(f"these columns are not read: [{', '.join(unread[:_MOST_LISTED])}]{more}")
-
-    def layout(self) -> Layout:
-        by = "shoe" if self.whole_shoes else "wager" if ("bet", "") in self.wagers.values() else "coup"
-        return Layout(f"a {by} a row", self.names, self.roles, self.whole_shoes, self.wagers)
-
-    def _unused(self) -> list[tuple[str, list[str]]]:
-        used = {*self.roles.values(), *self.wagers}
-        return [column for index, column in enumerate(zip(self.names, self._held, strict=True)) if index not in used]
-
-    def _named(self) -> dict[str, int]:
-        """If no column that is named as the winner's holds winners, and exactly one other does, it is that one."""
-        names, held, given = self.names, self._held, self._reading.names.given
-        named: dict[str, list[int]] = defaultdict(list)
-        for index, role in enumerate(map(self._reading.names.role_of, names)):
-            named[role if role and role in given else _by_content(role or "", held[index])].append(index)
-        unknown = named.pop("", [])
-        sure = [index for index in named.get("winner", ()) if _mostly(self._count, held[index])]
-        found = sure or [index for index in unknown if _mostly(self._count, held[index]) and _varies(held[index])]
-        if (
-            "winner" not in given
-            and len(found) == 1
-            and found != named.get("winner")
-            and (sure or _may_win(names[found[0]]))
-        ):
-            self._reading.notes.append(
-                f"{shown(names[found[0]])} is read as the winner, being the one column of winners"
-            )
-            named["winner"] = found
-        for role, (first, *others) in named.items():
-            if others:
-                choice = names[max(first, *others, key=lambda index: (self._as_winners(held[index]), index))]
-                remedy = (
-                    "Rename one"
-                    if names[first] == names[others[0]] or len(others) > 2
-                    else f"Choose one, as in {_hint(role, choice)}"
-                )
-                both = f"both {shown(names[first])} and {shown(names[others[0]])}"
-                raise RecordError(self._line, f"{both} could be the {role} column. {remedy}")
-        for role, name in given.items():
-            if name is not None and role not in named:
-                cause = f"columns names {shown(name)} as the {role} column"
-                raise RecordError(self._line, f"{cause}, but the header is {shown(names)}")
-        return {role: index for role, (index,) in named.items()}
-
-    def _find_cards(self) -> bool:
-        """Columns named only "player" and "banker" are the cards, if that is what they hold."""
-        known = [any(f"{side}_{what}" in self.roles for what in ("cards", "1", "2", "3")) for side in HANDS]
-        if known[0] != known[1]:
-            other = _hint(f"{HANDS[known[0]]}_cards", "…")
-            raise RecordError(self._line, f"only one hand's cards have a known column. Name the other, as in {other}")
-        bare = {
-            role: index
-            for index, name in enumerate(self.names)
-            if self._held[index]
-            and (role := self._reading.names.role_of(f"{name} cards")) in ("player_cards", "banker_cards")
-            and role not in self._reading.names.given
-            and _mostly(_is_a_hand, self._held[index])
-        }
-        if len(bare) == 2 and not known[0]:
-            self.roles |= bare
-        return known[0] or len(bare) == 2
-
-    def _ask_for_the_winner(self, has_cards: bool) -> None:
-        """The cards will do, unless some column could be the winner's."""
-        odds = {name: self._as_winners(cells) for name, cells in self._unused() if _may_win(name)}
-        could = any(odds.values()) and "winner" not in self._reading.names.given
-        if could or not has_cards:
-            hint = _hint("winner", max(reversed(odds), key=odds.__getitem__) if could else "…")
-            raise RecordError(
-                self._line, f"no column among {shown(self.names)} is known as the winner. Name it, as in {hint}"
-            )
-
-    def _ask_for_the_shoe(self, rows: int) -> None:
-        """With no shoe column the file is one shoe. That would be a guess if a column marks out stretches."""
-        for name, cells in self._unused():
-            if len(cells) == rows and 1 <= _changes(cells) == len(set(cells)) - 1 < rows / 2:
-                remedy = f'Say so with {_hint("shoe", name)}, or use columns={{"shoe": None}} if the file is one shoe'
-                raise RecordError(self._line, f"no column is known as the shoe, but {shown(name)} could be. {remedy}")
-
-    def _as_winners(self, cells: list[str]) -> int:
-        """How like the winner's a column is: 3 for a winner a row, 2 for several, 1 for what could be codes, or 0."""
-        if _mostly(self._count, cells):
-            return 2 + _mostly(lambda cell: self._count(cell) == 1, cells) if _varies(cells) or len(cells) < 9 else 0
-        codes = set(map(plain, cells))
-        return 0 < len(codes) <= 3 and codes <= {"-1", "0", "1", "2", "3"} and 4 * _changes(cells) >= len(cells) - 1
+    (line, names), count = header, reading.winners.count_in
+    columns = [_Column(place, name, []) for place, name in enumerate(names)]
+    for _, cells in sample:
+        for column, cell in zip(columns, cells, strict=False):
+            if cell.strip():
+                column.cells.append(cell)
+    roles = _roles(line, columns, reading)
+    counts = list(filter(None, map(count, columns[roles["winner"]].cells[:200]))) if "winner" in roles else []
+    runs = median_low([*counts[:1], *counts] or [1]) > 1 and not {"shoe", "coup"} <= roles.keys()
+    roles = {role: place for role, place in roles.items() if not runs or role in ("shoe", "winner")}
+    unused = {column.place: column.cells for column in columns if column.place not in roles.values()}
+    chosen: dict[str, int] = {role: roles.pop(role) for role in ("bet", "stake") if role in roles}
+    wagers = {} if runs else find_wagers(names, unused, len(sample), chosen, reading)
+    unread = [columns[place] for place in unused if place not in wagers]
+    if not (runs or {"shoe", "coup"} & roles.keys() or "shoe" in reading.names.given):
+        for column in unread:  # the file is one shoe, which would be a guess if a column marks out stretches
+            if len(column.cells) == len(sample) and 1 <= column.changes() == len({*column.cells}) - 1 < len(sample) / 2:
+                cause = f"no column is known as the shoe, but {shown(column.name)} could be"
+                remedy = 'or use columns={"shoe": None} if the file is one shoe'
+                raise RecordError(line, f"{cause}. Say so with {_hint('shoe', column.name)}, {remedy}")
+    if listed := [shown(column.name.strip()) for column in unread if plain(column.name) not in _DERIVED]:
+        more = f" and {len(listed) - _MOST_LISTED:,} more" * (len(listed) > _MOST_LISTED)
+        reading.notes.append(f"these columns are not read: [{', '.join(listed[:_MOST_LISTED])}]{more}")
+    each = "shoe" if runs else "wager" if ("bet", "") in wagers.values() else "coup"
+    return Layout(f"a {each} a row", names, roles, runs, wagers)
 
 
-def _by_content(role: str, cells: list[str]) -> str:
-    """A "game" may hold an identifier or the game's name, and a "player hand" its total."""
-    if role == "coup" and len(set(cells)) in (1, len(cells)) and _mostly(re.compile(r"(?!#).*[a-zA-Z]").match, cells):
+def _roles(line: int, columns: list[_Column], reading: Reading) -> dict[str, int]:
+    given, names = reading.names.given, [column.name for column in columns]
+    named: dict[str, list[_Column]] = defaultdict(list)
+    for column in columns:
+        named[_role_of(column, reading)].append(column)
+    unknown, bare = named.pop("", []), {side: named.pop(side, []) for side in HANDS}
+    known = [any(f"{side}_{what}" in named for what in ("cards", "1", "2", "3")) for side in HANDS]
+    if known[0] != known[1]:
+        other = _hint(f"{HANDS[known[0]]}_cards", "…")
+        raise RecordError(line, f"only one hand's cards have a known column. Name the other, as in {other}")
+    if not known[0] and all(bare.values()):
+        named |= {f"{side}_cards": found for side, found in bare.items()}
+    for role, name in given.items():
+        if name is not None and role not in named:
+            cause = f"columns names {shown(name)} as the {role} column"
+            raise RecordError(line, f"{cause}, but the header is {shown(names)}")
+
+    odds = {column.place: column.as_winners(reading.winners) for column in [*unknown, *named.get("winner", ())]}
+    could = [column for column in unknown if odds[column.place] and not NOT_THE_WINNER.search(plain(column.name))]
+    sure = [column for column in named.get("winner", ()) if column.mostly(reading.winners.count_in)]
+    found = sure or [column for column in unknown if odds[column.place] > 1]
+    side_by_side = sum(column.mostly(lambda cell: reading.winners.count_in(cell) == 1) for column in could) > 2
+    is_clear = len(found) == 1 and (sure or (found[0] in could and not side_by_side))
+    if is_clear and "winner" not in given and found != named.get("winner"):
+        reading.notes.append(f"{shown(found[0].name)} is read as the winner, being the one column of winners")
+        named["winner"] = found
+
+    def likeliest(among: list[_Column]) -> str:
+        return max(among, key=lambda column: (odds.get(column.place, 0), column.place)).name if among else "…"
+
+    if "winner" not in named and ((could and "winner" not in given) or not (known[0] or all(bare.values()))):
+        remedy = f"Name it, as in {_hint('winner', likeliest(could))}"
+        remedy += ". If a shoe is a column, write each on a line instead" * (len(found) > 1 or side_by_side)
+        raise RecordError(line, f"no column among {shown(names)} is known as the winner. {remedy}")
+    for role, (one, *others) in named.items():
+        if others:
+            choice = f"Choose one, as in {_hint(role, likeliest([one, *others]))}"
+            both = f"both {shown(one.name)} and {shown(others[0].name)} could be the {role} column"
+            raise RecordError(line, f"{both}. {'Rename one' if one.name == others[0].name else choice}")
+    return {role: column.place for role, (column,) in named.items()}
+
+
+def _role_of(column: _Column, reading: Reading) -> str:
+    """A "game" may hold an identifier, and a "player hand" its total. A bare "player" that holds hands is a side."""
+    given, cells = reading.names.given, column.cells
+    if (role := reading.names.role_of(column.name) or "") in given:
+        return role
+    if role == "coup" and len({*cells}) in (1, len(cells)) and column.mostly(re.compile(r"(?!#).*[a-zA-Z]").match):
         return role if any(re.fullmatch(SHEET_ERROR, plain(cell)) for cell in cells) else ""
     if role.endswith("cards") and len(cells) > 1 and all(re.fullmatch(r"\s*\d\s*", cell) for cell in cells):
         return role.replace("cards", "total")
-    return role
+    cards = (not role and cells and reading.names.role_of(f"{column.name} cards")) or ""
+    return cards.removesuffix("_cards") if cards and cards not in given and column.mostly(_is_a_hand) else role
 
 
 def _is_a_hand(cell: str) -> bool:
@@ -148,22 +127,6 @@ def _is_a_hand(cell: str) -> bool:
         return len(hand(cell[:200])) > 1
     except Unreadable:
         return False
-
-
-def _mostly(test: Callable[[str], object], cells: list[str]) -> bool:
-    return 2 * sum(1 for cell in cells[:200] if test(cell)) > len(cells[:200])
-
-
-def _varies(cells: list[str]) -> bool:
-    return len(cells) == 1 or len(set(cells)) > 1
-
-
-def _changes(cells: list[str]) -> int:
-    return sum(before != after for before, after in pairwise(cells))
-
-
-def _may_win(name: str) -> bool:
-    return not NOT_THE_WINNER.search(plain(name))
 
 
 def _hint(role: str, name: str) -> str:

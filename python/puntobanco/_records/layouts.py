@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 
 from .._support.arguments import shown
-from .columns import Header
+from .columns import layout_under
 from .lines import read_lines
 from .records import Records
 from .rows import Reading, RecordError, Row, is_blank, words_of
@@ -32,4 +32,4 @@ def read_rows(rows: Iterator[Row], reading: Reading, headed: bool = False) -> Re
         reading.guesses.pop("separator", None)  # it was right
     if not below:
         raise RecordError(first[0], "there are no coups below the header")
-    return Table(Header(first, below, reading).layout(), below, reading).read(chain(below, rows))
+    return Table(layout_under(first, below, reading), below, reading).read(chain(below, rows))

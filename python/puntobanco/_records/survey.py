@@ -4,12 +4,14 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
-from .._support.arguments import shown
 from .rows import Reading, RecordError, Row, filled, is_comment, words_of
 from .words import Winners, heading, plain, role_of
 
 # The game's name, if no shoe's number or other result is beside it; and a key such as "B = banker".
-_GAME = re.compile(r"(?i)(?<!^\d\W)punto([\s,]*y[\s,]*banca|[ -]*banco)(?!.*(punto|banc|empate)|\W+[et]\W*$)")
+_GAME = re.compile(
+    r"(?i)(?<!^\d\W)(?<!(?:punto|banc[ao]|mpate)\W)"
+    r"punto([\s,]*y[\s,]*banca|[ -]*banco)(?!.*(punto|banc|empate)|\W+[et]\W*$)"
+)
 _KEY = re.compile(r"(?i)\b\w[\s,]*=[\s,]*(ban|pla|pun|jug|tie|emp)\w*")
 _DATE = re.compile(r"\W*\d{1,4}([-/.])\d\d?\1\d{2,4}(?:\W+\d\d?(?::\d\d)+)?\W*")
 
@@ -26,54 +28,49 @@ def is_spaced_out(head: Sequence[Row], reading: Reading) -> bool:
 
 
 def survey(head: Sequence[Row], reading: Reading) -> tuple[int, bool]:
-    """How many of the first rows are titles, and whether the next is a header."""
-    winners, is_misfit = reading.winners, misfits(head, reading.winners)
-    if (header := _named_header(head, reading)) is not None:
-        for line, cells in head[:header]:
-            if _has_results(cells, winners) and not is_comment(cells) and not _is_doubtful(cells, winners):
-                raise RecordError(line, f"it looks like results, but stands above the header on line {head[header][0]}")
-        return header, True
-    titles = next((n for n, (_, cells) in enumerate(head) if not (is_misfit(cells) or _is_title(cells, winners))), None)
+    """How many of the first rows are titles, and whether the next is a header.
+
+    The header is the row that names the most roles, or else the widest above the first winner. It is only a title if
+    the lines below it are shoes by themselves.
+    """
+    winners, rows, is_misfit = reading.winners, [cells for _, cells in head], misfits(head, reading.winners)
+    is_title = [is_misfit(cells) or _is_title(cells, winners) for cells in rows]
+    titles = (*is_title, False).index(False)
+    named = [{*map(reading.names.role_of, cells)} - {None} if not _is_heading(cells) else set() for cells in rows]
     # A table's rows may have so many other words that they too pass for titles.
-    top = next((n for n, row in enumerate(head[:titles]) if n and any(map(winners.count_in, row[1]))), titles or 0)
-    above = [n for n in range(top) if not is_comment(head[n][1]) and not _KEY.search(head[n][1][0])]
-    header = max(above, key=lambda n: len(filled(head[n][1])), default=None)
-    if header is not None and all(_is_under(head[header][1], cells, winners) for _, cells in head[top : top + 5]):
-        return header, True
-    _check_no_shoe_is_a_column(head[: (titles or 0) + 2], winners)
-    return titles or 0, False  # if nothing reads as a coup, the first line will say why
+    top = next((n for n in range(1, titles) if any(map(winners.count_in, rows[n]))), titles)
+    could_be = [n for n, cells in enumerate(rows) if named[n] or (n < top and not _is_aside(cells))]
+    if (header := max(could_be, key=lambda n: (len(named[n]), len(filled(rows[n]))), default=None)) is not None:
+        below = rows[header + 1 : header + 2] if named[header] else rows[top : top + 5]
+        if (below or named[header]) and all(_is_under(rows[header], named[header], cells, winners) for cells in below):
+            for line, cells in head[:header]:
+                if _has_results(cells, winners) and not is_comment(cells) and not _is_doubtful(cells, winners):
+                    raise RecordError(line, f"it looks like results, above the header on line {head[header][0]}")
+            return header, True
+        is_title[header] = is_title[header] or not _has_results(rows[header], winners)
+    return is_title.index(False) if False in is_title else 0, False  # if nothing is a coup, the first line says why
 
 
-def _named_header(head: Sequence[Row], reading: Reading) -> int | None:
-    """The line that names the most columns, unless it only stands over shoes that are written a line each."""
-    named = [_roles_in(cells, reading) for _, cells in head]
-    best = max(range(len(head)), key=lambda n: len(named[n]))
-    if not (roles := named[best]):
-        return None
-    if best + 1 == len(head) or not roles <= {"shoe", "coup", "winner"}:
-        return best
-    width, below = len(filled(head[best][1])), filled(head[best + 1][1])
-    counts = list(filter(None, map(reading.winners.count_in, below)))
-    could_be_a_title = "winner" not in roles or width == 1
-    if (found := heading(" ".join(below[:4]))) and (could_be_a_title or not found[1]):
-        return None
-    if width >= max(len(below), 2):  # every cell below has a name
-        return None if could_be_a_title and len(counts) > 3 else best
-    return None if len(counts) > 3 or (could_be_a_title and sum(counts) > 1) else best
+def _is_heading(cells: list[str]) -> bool:
+    """With nothing else on its line. "Shoe,1" names no column."""
+    return bool(heading(" ".join(cells[:4]))) and len(filled(cells)) <= 2
 
 
-def _roles_in(cells: list[str], reading: Reading) -> set[str]:
-    """A heading such as "Shoe,1" names no column."""
-    if heading(" ".join(cells[:4])) and len(filled(cells)) <= 2:
-        return set()
-    return set(filter(None, map(reading.names.role_of, cells)))
+def _is_aside(cells: list[str]) -> bool:
+    return is_comment(cells) or bool(_KEY.search(cells[0]))
 
 
-def _is_under(names: list[str], cells: list[str], winners: Winners) -> bool:
-    """Whether it is a table's row: as wide as the names, and not a shoe's results with at most a number in front."""
+def _is_under(names: list[str], roles: set[str | None], cells: list[str], winners: Winners) -> bool:
+    """Whether it is a row of that header's table, rather than a heading, or a shoe with at most a number in front."""
+    names, found = filled(names), heading(" ".join(cells[:4]))
     counts = [winners.count_in(cell) for cell in filled([re.sub(r"^\s*\d+\b", "", cells[0]), *cells[1:]])]
-    is_shoe = sum(counts) > 1 and (len(filled(names)) < len(counts) or len(counts) == 1 or set(counts) == {1})
-    return len(cells) == len(names) and not is_shoe and not heading(" ".join(cells[:4]))
+    if roles - {"shoe", "coup", "winner"}:
+        return True
+    if "winner" in roles and len(names) > 1:
+        return not (found and not found[1]) and sum(map(bool, counts)) <= max(3, len(names))
+    are_coups = role_of(names[0]) == "shoe" or role_of(re.sub(r"\d", "", names[-1])) == "coup"
+    is_shoe = sum(counts) > 1 and (len(names) < len(counts) or len(counts) == 1 or (are_coups and {*counts} == {1}))
+    return not (found or is_shoe) and (bool(roles) or len(counts) <= len(names) <= len(cells))
 
 
 def _words(cells: Sequence[str]) -> list[str]:
@@ -111,15 +108,14 @@ def misfits(head: Sequence[Row], winners: Winners) -> Callable[[Sequence[str]], 
         return set(re.findall(r"\w+|\W", letters))
 
     results = [cells for _, cells in head if _has_results(cells, winners) and not is_comment(cells)]
+    if any(_is_heading(cells) for _, cells in head):  # a shoe's last line may be too short to show its marks
+        results = [cells for cells in results if sum(map(winners.count_in, _words(cells))) > 1]
     sure = [cells for cells in results if not _is_doubtful(cells, winners)]
     usual = list(map(style, sure or results[-1:]))
     return lambda cells: bool(usual) and _is_doubtful(cells, winners) and style(cells) not in usual
 
 
 def _is_title(cells: Sequence[str], winners: Winners) -> bool:
-    first, *numbers = map(plain, filled(cells))
-    if role_of(first) == "shoe" and len(numbers) > 3 and numbers == [str(n + 1) for n in range(len(numbers))]:
-        return True  # the coups' numbers, over a shoe a row
     return is_comment(cells) or (not heading(" ".join(cells)) and is_remark(cells, winners))
 
 
@@ -133,21 +129,3 @@ def is_remark(cells: Sequence[str], winners: Winners) -> bool:
         for word in map(plain, _words(cells))
     )
     return (real_word or bool(_DATE.fullmatch(plain(" ".join(cells))))) and not _has_results(cells, winners)
-
-
-def _check_no_shoe_is_a_column(rows: Sequence[Row], winners: Winners) -> None:
-    """A name over each result could be a shoe's, unless the names say that they are coups."""
-    for (line, names), (_, cells) in pairwise(rows):
-        over = [name for name, cell in zip(names, cells, strict=False) if plain(name) and winners.count_in(cell) == 1]
-        if (
-            1 < sum(winners.count_in(cell) for cell in cells if not cell.strip().isdigit()) <= len(over)
-            and not any(map(winners.count_in, over))
-            and not (is_comment(names) or _KEY.search(names[0]))
-            and role_of(names[0]) != "shoe"
-            and role_of(re.sub(r"\d", "", over[-1])) != "coup"
-        ):
-            raise RecordError(
-                line,
-                f"{shown(over[0])} and {shown(over[1])} each stand over a column of results, so a shoe could be a "
-                "column or a line. Write each shoe on one line, without these names",
-            )

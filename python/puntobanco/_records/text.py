@@ -38,12 +38,8 @@ def read_text(data: bytes, named: str | None, separator: str | None, reading: Re
         if IS_JSON.search(sample):
             reading.unit = "record"
             return read_rows(json_rows("".join(head) + rest.read(), reading), reading, headed=True)
-        separator = separator or _guess_separator(sample, reading)
-        lines: Iterator[str] = chain(head, rest)
-        if separator in "，；":  # a Chinese keyboard types these and the plain ones by turns
-            lines, separator = map(methodcaller("replace", separator, plain(separator)), lines), plain(separator)
-        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-        return read_rows(_numbered(reader, separator) if b'"' in data else enumerate(reader, start=1), reading)
+        rows = _split(chain(head, rest), separator or _guess_separator(sample, reading), quoted=b'"' in data)
+        return read_rows(rows, reading)
     except UnicodeError as error:
         reading.guesses.clear()
         raise RecordError(None, f"its encoding is not {encoding} ({error}): {_NAME_THE_ENCODING}") from None
@@ -58,12 +54,21 @@ def _guess_encoding(data: bytes) -> str:
 
 
 def _guess_separator(sample: str, reading: Reading) -> str:
+    """Empty if a line seems to be one cell."""
     dialect = require("clevercsv", "records", "Reading a text file").Detector().detect(sample, _SEPARATORS)
-    separator = getattr(dialect, "delimiter", "") or ","
-    if (other := max(_SEPARATORS.replace(separator, "") + " ", key=sample.count)) in sample:
+    separator: str = getattr(dialect, "delimiter", ",")
+    if (other := max(_SEPARATORS.replace(separator or ",", "") + " ", key=sample.count)) in sample:
         remedy = f"if not, name it, as in separator={other!r}"
-        reading.guesses["separator"] = f"the separator was guessed to be {separator!r}: {remedy}"
+        reading.guesses["separator"] = f"the separator was guessed to be {separator or ','!r}: {remedy}"
     return separator
+
+
+def _split(lines: Iterator[str], separator: str, quoted: bool) -> Iterator[Row]:
+    """With no separator the quotation marks stay, since they may hold a name together among words."""
+    if separator in ("，", "；"):  # a Chinese keyboard types these and the plain ones by turns
+        lines, separator = map(methodcaller("replace", separator, plain(separator)), lines), plain(separator)
+    reader = csv.reader(lines, delimiter=separator or ",", quotechar='"' if separator else None, skipinitialspace=True)
+    return _numbered(reader, separator) if quoted else enumerate(reader, start=1)
 
 
 def _numbered(reader: Any, separator: str) -> Iterator[Row]:

@@ -242,5 +242,6 @@ def heading(line: str) -> tuple[int, str] | None:
     """For a line such as "Shoe number 2", the number and whatever follows it."""
     if not _HEADING.match(plain(line[:60])):
         return None
-    found = _HEADING.match(text := plain(line))
-    return found and (int(found[1] or found[2]), text[found.end() :].strip(" \t.:=*#-)]"))
+    if not (found := _HEADING.match(text := plain(line))) or _HEADING.match(text, found.end()):  # or names columns
+        return None
+    return (int(found[1] or found[2]), text[found.end() :].strip(" \t.:=*#-)]"))
