@@ -3,13 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 from statistics import median_low
 from typing import NamedTuple
 
 from .._game.coups import HANDS
 from .._support.arguments import shown
-from .rows import Layout, Reading, RecordError, Row
+from .rows import Layout, Reading, RecordError, Row, cell_at
 from .wagers import find_wagers
 from .words import NOT_THE_WINNER, SHEET_ERROR, Unreadable, Winners, hand, plain
 
@@ -55,12 +55,15 @@ def layout_under(header: Row, sample: Sequence[Row], reading: Reading) -> Layout
     wagers = {} if runs else find_wagers(names, unused, len(sample), chosen, reading)
     unread = [columns[place] for place in unused if place not in wagers]
     if not (runs or {"shoe", "coup"} & roles.keys() or "shoe" in reading.names.given):
-        for column in unread:  # the file is one shoe, which would be a guess if a column marks out stretches
-            if len(column.cells) == len(sample) and 1 <= column.changes() == len({*column.cells}) - 1 < len(sample) / 2:
+        coups = [cells for _, cells in sample if "winner" not in roles or count(cell_at(cells, roles["winner"]))]
+        for column in (column for column in unread if len(column.cells) >= len(coups)):
+            marks = [mark for mark, _ in groupby(cell_at(cells, column.place) for cells in coups)]
+            if 1 < len(marks) == len({*marks}) < 1 + len(coups) / 2 and all(marks):  # it marks out stretches
                 cause = f"no column is known as the shoe, but {shown(column.name)} could be"
                 remedy = 'or use columns={"shoe": None} if the file is one shoe'
                 raise RecordError(line, f"{cause}. Say so with {_hint('shoe', column.name)}, {remedy}")
-    if listed := [shown(column.name.strip()) for column in unread if plain(column.name) not in _DERIVED]:
+    unread = [column for column in unread if plain(column.name) not in _DERIVED or column.mostly(count)]
+    if listed := [shown(column.name.strip()) for column in unread]:
         more = f" and {len(listed) - _MOST_LISTED:,} more" * (len(listed) > _MOST_LISTED)
         reading.notes.append(f"these columns are not read: [{', '.join(listed[:_MOST_LISTED])}]{more}")
     each = "shoe" if runs else "wager" if ("bet", "") in wagers.values() else "coup"
@@ -99,7 +102,8 @@ def _roles(line: int, columns: list[_Column], reading: Reading) -> dict[str, int
 
     if "winner" not in named and ((could and "winner" not in given) or not (known[0] or all(bare.values()))):
         remedy = f"Name it, as in {_hint('winner', likeliest(could))}"
-        remedy += ". If a shoe is a column, write each on a line instead" * (len(found) > 1 or side_by_side)
+        if len(found) > 1 or side_by_side:
+            remedy += ". If a shoe could be a column or a line, write each on one line, without these names"
         raise RecordError(line, f"no column among {shown(names)} is known as the winner. {remedy}")
     for role, (one, *others) in named.items():
         if others:

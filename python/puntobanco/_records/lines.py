@@ -30,7 +30,8 @@ def read_lines(head: list[Row], rows: Iterator[Row], reading: Reading) -> Record
         raise RecordError(head[0][0], f"{cause}. Put a header such as 'pattern,winner' above them")
     numbered = _are_numbered(head, winners) if reading.numbered is None else reading.numbered
     layout = Layout("a shoe a line", ["shoe", "results"], {"shoe": 0, "winner": 1}, runs=True)
-    records = Table(layout, [], reading).read(_shoe_rows(rows, layout, numbered, misfits(head, winners), reading))
+    is_misfit = misfits([cells for _, cells in head], winners)
+    records = Table(layout, [], reading).read(_shoe_rows(rows, layout, numbered, is_misfit, reading))
     if len(records) > 1 and not layout.headings and max(map(len, records.results)) == 1:
         cause = "every line has one result, so it is unclear whether a line is a coup or a shoe"
         remedy = "Put a header such as 'shoe,winner' or 'winner' above them, or write each shoe on one line"

@@ -75,6 +75,10 @@ def filled(cells: Iterable[str]) -> list[str]:
     return list(filterfalse(is_blank, cells))
 
 
+def cell_at(cells: Sequence[str], place: int) -> str:
+    return cells[place] if place < len(cells) else ""
+
+
 def words_of(cells: list[str]) -> list[str]:
     """A row whose columns are set apart by blanks has one cell."""
     return re.findall(r'"[^"]*"|\S+', cells[0]) if len(cells) == 1 else cells

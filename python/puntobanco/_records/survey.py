@@ -12,6 +12,7 @@ _GAME = re.compile(
     r"(?i)(?<!^\d\W)(?<!(?:punto|banc[ao]|mpate)\W)"
     r"punto([\s,]*y[\s,]*banca|[ -]*banco)(?!.*(punto|banc|empate)|\W+[et]\W*$)"
 )
+RULE = re.compile(r"[^\w?#]+")  # such as "-----"
 _KEY = re.compile(r"(?i)\b\w[\s,]*=[\s,]*(ban|pla|pun|jug|tie|emp)\w*")
 _DATE = re.compile(r"\W*\d{1,4}([-/.])\d\d?\1\d{2,4}(?:\W+\d\d?(?::\d\d)+)?\W*")
 
@@ -33,17 +34,18 @@ def survey(head: Sequence[Row], reading: Reading) -> tuple[int, bool]:
     The header is the row that names the most roles, or else the widest above the first winner. It is only a title if
     the lines below it are shoes by themselves.
     """
-    winners, rows, is_misfit = reading.winners, [cells for _, cells in head], misfits(head, reading.winners)
+    winners, rows = reading.winners, [filled(cells) for _, cells in head]
+    is_misfit = misfits(rows, winners)
     is_title = [is_misfit(cells) or _is_title(cells, winners) for cells in rows]
     titles = (*is_title, False).index(False)
     named = [{*map(reading.names.role_of, cells)} - {None} if not _is_heading(cells) else set() for cells in rows]
     # A table's rows may have so many other words that they too pass for titles.
     top = next((n for n in range(1, titles) if any(map(winners.count_in, rows[n]))), titles)
     could_be = [n for n, cells in enumerate(rows) if named[n] or (n < top and not _is_aside(cells))]
-    if (header := max(could_be, key=lambda n: (len(named[n]), len(filled(rows[n]))), default=None)) is not None:
-        below = rows[header + 1 : header + 2] if named[header] else rows[top : top + 5]
+    if (header := max(could_be, key=lambda n: (len(named[n]), len(rows[n])), default=None)) is not None:
+        below = [cells for _, cells in (head[header + 1 : header + 2] if named[header] else head[top : top + 5])]
         if (below or named[header]) and all(_is_under(rows[header], named[header], cells, winners) for cells in below):
-            for line, cells in head[:header]:
+            for (line, _), cells in zip(head[:header], rows, strict=False):
                 if _has_results(cells, winners) and not is_comment(cells) and not _is_doubtful(cells, winners):
                     raise RecordError(line, f"it looks like results, above the header on line {head[header][0]}")
             return header, True
@@ -53,7 +55,7 @@ def survey(head: Sequence[Row], reading: Reading) -> tuple[int, bool]:
 
 def _is_heading(cells: list[str]) -> bool:
     """With nothing else on its line. "Shoe,1" names no column."""
-    return bool(heading(" ".join(cells[:4]))) and len(filled(cells)) <= 2
+    return bool(heading(" ".join(cells[:4]))) and len(cells) <= 2
 
 
 def _is_aside(cells: list[str]) -> bool:
@@ -62,8 +64,8 @@ def _is_aside(cells: list[str]) -> bool:
 
 def _is_under(names: list[str], roles: set[str | None], cells: list[str], winners: Winners) -> bool:
     """Whether it is a row of that header's table, rather than a heading, or a shoe with at most a number in front."""
-    names, found = filled(names), heading(" ".join(cells[:4]))
-    counts = [winners.count_in(cell) for cell in filled([re.sub(r"^\s*\d+\b", "", cells[0]), *cells[1:]])]
+    found, (first, *others) = heading(" ".join(cells[:4])), filled(cells)
+    counts = [winners.count_in(cell) for cell in filled([re.sub(r"^\s*\d+\b", "", first), *others])]
     if roles - {"shoe", "coup", "winner"}:
         return True
     if "winner" in roles and len(names) > 1:
@@ -92,14 +94,14 @@ def _has_results(cells: Sequence[str], winners: Winners) -> bool:
 
 def _is_doubtful(cells: Sequence[str], winners: Winners) -> bool:
     """Its few results could be a legend ("B P T", "Banker vs Player") or a name ("Pepe")."""
-    words = [word for word in _words(cells) if winners.count_in(word)]
+    words = list(filter(winners.count_in, re.findall(r"[^\W\d_]+", ",".join(cells[:200])[:2000])))
     sides = "".join(winners.of[word] for word in words).upper()
     legend = len(set(sides)) == len(sides) >= (2 if all(len(word) > 2 for word in words) else 3)
     name = len(words) == 1 and 2 < len(sides) < 7 and "E" in sides
     return (legend or name) and not re.match(r"\W*\d", cells[0]) and not heading(" ".join(cells))
 
 
-def misfits(head: Sequence[Row], winners: Winners) -> Callable[[Sequence[str]], bool]:
+def misfits(rows: Sequence[list[str]], winners: Winners) -> Callable[[Sequence[str]], bool]:
     """Tells a doubtful line that is not written as the file's results are."""
 
     def style(cells: Sequence[str]) -> set[str]:
@@ -107,16 +109,15 @@ def misfits(head: Sequence[Row], winners: Winners) -> Callable[[Sequence[str]], 
         letters = re.sub("[a-z]+", "a", re.sub(r"[^\W\da-z]+", "A", ",".join(filled(cells)).strip()))
         return set(re.findall(r"\w+|\W", letters))
 
-    results = [cells for _, cells in head if _has_results(cells, winners) and not is_comment(cells)]
-    if any(_is_heading(cells) for _, cells in head):  # a shoe's last line may be too short to show its marks
-        results = [cells for cells in results if sum(map(winners.count_in, _words(cells))) > 1]
+    results = [cells for cells in rows if _has_results(cells, winners) and not is_comment(cells)]
     sure = [cells for cells in results if not _is_doubtful(cells, winners)]
     usual = list(map(style, sure or results[-1:]))
     return lambda cells: bool(usual) and _is_doubtful(cells, winners) and style(cells) not in usual
 
 
 def _is_title(cells: Sequence[str], winners: Winners) -> bool:
-    return is_comment(cells) or (not heading(" ".join(cells)) and is_remark(cells, winners))
+    text = " ".join(cells)
+    return is_comment(cells) or bool(RULE.fullmatch(text)) or (not heading(text) and is_remark(cells, winners))
 
 
 def is_remark(cells: Sequence[str], winners: Winners) -> bool:

@@ -13,8 +13,8 @@ from .._support.arguments import shown
 from .._support.arrays import Array
 from .gathering import by_headings, gather, in_order
 from .records import Records
-from .rows import Layout, Reading, RecordError, Row, filled, is_blank, is_comment
-from .survey import is_remark
+from .rows import Layout, Reading, RecordError, Row, cell_at, filled, is_blank, is_comment
+from .survey import RULE, is_remark
 from .wagers import take_wagers
 from .words import SHEET_ERROR, Memo, Unreadable, foreign_to, hand, label, number, ours, plain
 
@@ -30,7 +30,7 @@ class _Distinct(Memo[int]):
 class Table:
     def __init__(self, layout: Layout, sample: Sequence[Row], reading: Reading) -> None:
         self._layout, self._reading, place = layout, reading, layout.roles.get("winner", len(layout.header))
-        seen = filter(reading.winners.count_in, (cells[place] for _, cells in sample if place < len(cells)))
+        seen = filter(reading.winners.count_in, (cell_at(cells, place) for _, cells in sample))
         self._foreign = foreign_to("".join(map(reading.winners.of.__getitem__, seen)))
         self._results, self._shoes = _Distinct(self._winners), _Distinct(label, None)
         self._numbers, self._hands, self._texts = _Distinct(number), _Distinct(hand, ()), _Distinct(str)
@@ -81,7 +81,7 @@ class Table:
             raise RecordError(line, f"{cause}. Put quotation marks round any cell that holds the separator")
         for role, (place, reader) in self._columns.items():
             try:
-                codes.append(reader[cell := "".join(cells[place : place + 1])])
+                codes.append(reader[cell := cell_at(cells, place)])
             except Unreadable as error:
                 self._skip_or_refuse(row, re.sub(r"\d", "cards", role), cell, error)
                 return None
@@ -93,7 +93,7 @@ class Table:
             reading.skip(row, "the header again")
         elif is_comment(cells) and role in ("winner", "shoe"):
             reading.skip(row, "a comment")
-        elif re.fullmatch(r"[^\w?#]+" if self._layout.runs else r"[\s:+]*[-=_`]{3}[-=_`\s:+]*", "".join(cells)):
+        elif re.fullmatch(RULE if self._layout.runs else r"[\s:+]*[-=_`]{3}[-=_`\s:+]*", "".join(cells)):
             reading.skip(row, "a rule")
         elif role != "winner":
             raise RecordError(line, f'{error}. To leave that column out, use columns={{"{role}": None}}') from None

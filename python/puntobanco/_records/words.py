@@ -235,7 +235,9 @@ class Names:
         return next(chosen, None if self.given.keys() & {found, re.sub(r"\d", "cards", found)} else found or None)
 
 
-_HEADING = re.compile(rf"[\W_]*(?:(?:{_SHOE})[\W_]*(?:{_NUMBER})?[\W_]*(\d{{1,20}})|第\s*(\d{{1,20}})\s*靴)(?!\d)")
+_HEADING = re.compile(  # "shoe,1,2,3,4" only numbers the coups
+    rf"[\W_]*(?:(?:{_SHOE})[\W_]*(?:{_NUMBER})?[\W_]*(\d{{1,20}})|第\s*(\d{{1,20}})\s*靴)(?!\d|\W+2\W+3\W+4\b)"
+)
 
 
 def heading(line: str) -> tuple[int, str] | None:
