@@ -232,6 +232,12 @@ def test_as_people_type_it(read, content):
         ("====\nPunto Banco\n====\nBanca Punto Punto\n", ["BPP"], "line 1 is skipped as a title"),
         ("BPPT\nPB\nPunto Banco\n", ["BPPT", "PB"], "line 3 is skipped as a name or a legend"),
         ("shoe,winner,\n1,B,P\n1,T,P\n", ["BT"], "not read: ['']"),
+        ("Shoe,Table,Won\n1,B,B\n1,B,P\n2,B,T\n", ["BP", "T"], "'Won' is read as the winner"),
+        ("Shoe,Winning side\nShoe 1,B\nShoe 1,P\nShoe 2,T\n", ["BP", "T"], "'Winning side' is read as the winner"),
+        ("shoe,player,banker,winner\n1,K 9,4 2,P\n1,,,B\n", ["PB"], "not read: ['player', 'banker']"),
+        ("Shoe,1,B,P\nShoe,2,P,P\n", ["BP", "PP"], None),
+        ('BPPB\n"PBT"\nPPBB\n', ["BPPB", "PBT", "PPBB"], None),
+        ("Shoe 1\nBPP PBB\nBPT\nShoe 2\nPPB BBP\n", ["BPPPBBBPT", "PPBBBP"], None),
         (",1 Banker,Player\n,2 Banker,Player,Player\n", ["BP", "BPP"], None),
         ("shoe,1,2,3,4,5\nB;P;P\nP;B;B;T\n", ["BPP", "PBBT"], "line 1 is skipped as a title"),
         ("```\nBPPT\nPB\n```\n", ["BPPT", "PB"], "line 1 is skipped as a title"),
@@ -269,6 +275,16 @@ def test_a_skipped_row_takes_nothing_else_with_it(read):
     assert (records.shoes, records.results) == ([1, 3], ["BP", "PT"])
     with pytest.raises(ValueError, match="line 3"):
         read("shoe,results\n1,BPPT\n2,BPXPB\n", skip_other_rows=True)
+    with pytest.raises(ValueError, match="line 2"):
+        read("🔴🔵🔴\n🔵🟢🔴\n🔵🔵\n", winners={"🔴": "B", "🔵": "P"}, skip_other_rows=True)
+    with pytest.raises(ValueError, match="line 5: it starts a shoe"):
+        read("Shoe 1\nWinner\nB\nP\nShoe 2\nWinner\nT\nB\n", skip_other_rows=True)
+
+
+def test_titles_over_numeric_winners(read):
+    assert read("Date,2024-03-01\nTable,3\n3222,\n2112,\n", winners=CODES).results == ["TPPP", "PBBP"]
+    records = read(",Result 1,Result 2,Result 3\n1,1,2,1\n2,2,2,3\n", winners=CODES, numbered=True)
+    assert records.results == ["BPB", "PPT"]
 
 
 @pytest.mark.parametrize(
@@ -423,6 +439,13 @@ CODES = {"1": "B", "2": "P", "3": "T"}
         ("result,winner\nP,B\n", "line 1.*both", {"columns": {"winner": "winner"}}, ["B"]),
         ("shoe,coup,winner\n1,1,B\n1,1,P\n", "line 3.*already on line 2", {"columns": {"coup": None}}, ["BP"]),
         ("1 -1 0\n-1 -1\n", "line 1.*numeric.*winners=", {"winners": {1: "B", -1: "P", 0: "T"}}, ["BPT", "PP"]),
+        ("7,-1,1\n8,0,-1\n", "line 1.*numeric.*winners=", {"winners": {1: "B", -1: "P", 0: "T"}}, ["PB", "TP"]),
+        ("Shoe 7: -1 1\n", "line 1.*numeric.*winners=", {"winners": {1: "B", -1: "P"}}, ["PB"]),
+        ("7 -1 1\n8 0 -1\n", "line 1.*numeric.*winners=", {"winners": {1: "B", -1: "P", 0: "T"}}, ["PB", "TP"]),
+        ("+--+\n---+\n", "line 1.*winners=", {"winners": {"+": "B", "-": "P"}}, ["BPPB", "PPPB"]),
+        ("Shoe,Hand,Won\n1,1,1\n,2,2\n2,1,3\n", 'line 1.*"winner": "Won"', {"winners": CODES}, ["BP", "T"]),
+        ("Shoe,Bet,Won\n1,B,P\n1,P,B\n2,B,T\n", 'line 1.*"winner": "Won"', {"columns": {"winner": "Won"}}, ["PB", "T"]),
+        ("shoe,results\n1,BPB\n2,N/A\n3,BB\n", "line 3.*skip_other_rows", {"skip_other_rows": True}, ["BPB", "BB"]),
         ("1: 1,2,2\n", "line 1.*numeric.*winners=", {"winners": CODES}, ["BPP"]),
         ("shoe,winner\n1,B\n#N/A,P\n", "line 3.*not a shoe's.*columns=", {"columns": {"shoe": None}}, ["BP"]),
         ("shoe,winner\n1,B\n1,rojo\n", "line 3.*'rojo'", {"winners": {"Rojo": "B"}}, ["BB"]),
@@ -435,8 +458,9 @@ def test_what_is_ambiguous_names_the_argument_that_settles_it(read, content, mes
 
 
 def test_numeric_winners_that_could_be_shoe_numbers(read):
-    with pytest.warns(UserWarning, match="numbered="):
+    with pytest.warns(UserWarning, match="numbered=") as warned:
         assert read("1,2,2\n2,1,3\n", winners=CODES).results == ["BPP", "PBT"]
+    assert warned[0].filename == __file__
     assert read("1,2,2\n2,1,3\n", winners=CODES, numbered=True).results == ["PP", "BT"]
 
 
@@ -451,6 +475,9 @@ def test_numeric_winners_that_could_be_shoe_numbers(read):
         ("#REF!,B,P,P,B\n2,B,P\n", "line 1.*not a winner"),
         ("Shoe 1,Shoe 2\nB,P\nP,P\nT,B\n", "line 1.*a column or a line"),
         ("Hand,Mon,Tue,Wed,Thu\n1,B,P,B,B\n2,P,P,B,B\n", "line 1.*a column or a line"),
+        ("Casino Madrid,Table 3,March\nShoe 1,Shoe 2\nB,P\nP,P\n", "line 2.*a column or a line"),
+        ("Shoe 1,Shoe 2,Shoe 3\nB,P,B\nP,P,B\nB,T\n", "line 1.*a column or a line"),
+        ("Shoe 1\nB\nP\n=\nB\n", "line 4.*not a winner"),
         ("Mon,Tue,Wed\nB,P,B\nP,P,B\n", "line 1.*a column or a line"),
         ("shoe,winner\n1,BP\n1,B\n1,P\n1,P\n", "line 2.*not one winner"),
         ("Banker,Player,Tie\nB,,\n,P,\n", "line 1.*known as the winner"),

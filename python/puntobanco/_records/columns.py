@@ -80,7 +80,8 @@ def _roles(line: int, columns: list[_Column], reading: Reading) -> dict[str, int
     if known[0] != known[1]:
         other = _hint(f"{HANDS[known[0]]}_cards", "…")
         raise RecordError(line, f"only one hand's cards have a known column. Name the other, as in {other}")
-    if not known[0] and all(bare.values()):
+    coups = max((len(column.cells) for column in named.get("winner", ())), default=0)
+    if not known[0] and all(found and len(found[0].cells) >= coups for found in bare.values()):
         named |= {f"{side}_cards": found for side, found in bare.items()}
     for role, name in given.items():
         if name is not None and role not in named:
@@ -91,8 +92,7 @@ def _roles(line: int, columns: list[_Column], reading: Reading) -> dict[str, int
     could = [column for column in unknown if odds[column.place] and not NOT_THE_WINNER.search(plain(column.name))]
     sure = [column for column in named.get("winner", ()) if column.mostly(reading.winners.count_in)]
     found = sure or [column for column in unknown if odds[column.place] > 1]
-    side_by_side = sum(column.mostly(lambda cell: reading.winners.count_in(cell) == 1) for column in could) > 2
-    is_clear = len(found) == 1 and (sure or (found[0] in could and not side_by_side))
+    is_clear = len(found) == 1 and (sure or found[0] in could)
     if is_clear and "winner" not in given and found != named.get("winner"):
         reading.notes.append(f"{shown(found[0].name)} is read as the winner, being the one column of winners")
         named["winner"] = found
@@ -100,10 +100,8 @@ def _roles(line: int, columns: list[_Column], reading: Reading) -> dict[str, int
     def likeliest(among: list[_Column]) -> str:
         return max(among, key=lambda column: (odds.get(column.place, 0), column.place)).name if among else "…"
 
-    if "winner" not in named and ((could and "winner" not in given) or not (known[0] or all(bare.values()))):
+    if "winner" not in named and ((could and "winner" not in given) or not (known[0] or "player_cards" in named)):
         remedy = f"Name it, as in {_hint('winner', likeliest(could))}"
-        if len(found) > 1 or side_by_side:
-            remedy += ". If a shoe could be a column or a line, write each on one line, without these names"
         raise RecordError(line, f"no column among {shown(names)} is known as the winner. {remedy}")
     for role, (one, *others) in named.items():
         if others:

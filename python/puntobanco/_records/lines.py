@@ -1,8 +1,7 @@
 """Files with no header: a shoe a line, or a heading for each shoe and its coups below."""
 
 import re
-import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import dropwhile, pairwise
 
@@ -12,10 +11,10 @@ from .records import Records
 from .rows import Layout, Reading, RecordError, Row, is_blank, is_comment, words_of
 from .survey import is_remark, misfits
 from .table import Table
-from .words import Winners, heading, plain
+from .words import Memo, Winners, heading, plain
 
 _BLOCK = [*(f"{side}_{n}" for side in HANDS for n in "123"), "player_total", "banker_total", "winner"]
-_NUMBER_FIRST = re.compile(r"\s*[\"']?#?(\d{1,20})(?:\.0)?[\"']?(?:[\s.:)：、,;|，；-]+|$|(?=[^\W\d]))")
+_NUMBER_FIRST = re.compile(r"\s*[\"']?#?(\d{1,20})(?:\.0)?[\"']?(?:[\s.:)：、,;|，；]+|-|$|(?=[^\W\d]))")
 
 
 def read_lines(head: list[Row], rows: Iterator[Row], reading: Reading) -> Records:
@@ -28,10 +27,8 @@ def read_lines(head: list[Row], rows: Iterator[Row], reading: Reading) -> Record
     if len(head) > 3 and len(shapes) == 1 and (shape := shapes.pop())[1:] == (1,) and 1 < shape[0] < 20:
         cause = "each line looks like a pattern and the result that followed, rather than a shoe"
         raise RecordError(head[0][0], f"{cause}. Put a header such as 'pattern,winner' above them")
-    numbered = _are_numbered(head, winners) if reading.numbered is None else reading.numbered
     layout = Layout("a shoe a line", ["shoe", "results"], {"shoe": 0, "winner": 1}, runs=True)
-    is_misfit = misfits([cells for _, cells in head], winners)
-    records = Table(layout, [], reading).read(_shoe_rows(rows, layout, numbered, is_misfit, reading))
+    records = Table(layout, [], reading).read(_shoe_rows(head, rows, layout, reading))
     if len(records) > 1 and not layout.headings and max(map(len, records.results)) == 1:
         cause = "every line has one result, so it is unclear whether a line is a coup or a shoe"
         remedy = "Put a header such as 'shoe,winner' or 'winner' above them, or write each shoe on one line"
@@ -53,8 +50,10 @@ def _is_block_row(cells: list[str], winners: Winners) -> bool:
 
 def _below_headings(rows: Iterator[Row], layout: Layout, reading: Reading) -> Iterator[Row]:
     """What is left of each line once its heading is in the layout."""
+    known = reading.winners.of.get
     for line, cells in rows:
-        if not (cells and cells[0].isdigit() and cells[-1].isalpha()):  # a block's row needs no closer look
+        # Most lines need no closer look: they open with a card's value or a winner, and end with a winner.
+        if not (cells and known(cells[-1]) and (cells[0].isdigit() or known(cells[0]))):
             if not (cells := _fields(cells)):
                 continue
             if is_comment(cells):
@@ -82,32 +81,34 @@ def _block_rows(rows: Iterator[Row], layout: Layout, reading: Reading) -> Iterat
             reading.refuse((line, cells), cause, is_remark(cells, reading.winners))
 
 
-def _shoe_rows(
-    rows: Iterator[Row], layout: Layout, numbered: bool, is_misfit: Callable[[Sequence[str]], bool], reading: Reading
-) -> Iterator[Row]:
-    """With the shoe's number in a cell of its own, which is blank if the line has none."""
+def _shoe_rows(head: list[Row], rows: Iterator[Row], layout: Layout, reading: Reading) -> Iterator[Row]:
+    """As two cells: the shoe's number if the line has one, and the rest."""
+    winners, is_misfit = reading.winners, misfits([cells for _, cells in head], reading.winners)
+    numbered = _are_numbered(head, reading) if reading.numbered is None else reading.numbered
+    is_no_coup = Memo(lambda text: len(text) < 60 and 1 < winners.count_in(text) < 7 and is_misfit(text.split("\n")))
     for line, cells in _below_headings(rows, layout, reading):
-        if "[" in cells[0] and re.search(r"\]\W+\[|\b[bpt]{2,}\b\W+[bpt]+\b", plain(",".join(cells))):
+        text = "\n".join(cells)
+        if "[" in cells[0] and re.search(r"\]\W+\[|\b[bpt]{2,}\b\W+[bpt]+\b", plain(text)):
             raise RecordError(line, "it looks like a list of shoes. Write it as JSON, or each shoe on its own line")
         opening = _NUMBER_FIRST.match(cells[0]) if numbered and not layout.headings else None
-        if opening and any(map(plain, rest := [cells[0][opening.end() :], *cells[1:]])):  # or else it is a winner
-            yield line, [opening[1], *rest]
-        elif len(text := "\n".join(cells)) < 60 and 1 < reading.winners.count_in(text) < 7 and is_misfit(cells):
+        if opening and text[opening.end() :].strip():  # a number alone is a winner, or a mistake
+            yield line, [opening[1], text[opening.end() :]]
+        elif is_no_coup[text] and not (layout.headings and text.isalpha() and not text.istitle()):  # a shoe's last few
             reading.skip((line, cells), "a name or a legend")
         else:
-            yield line, ["", *cells]
+            yield line, ["", text]
 
 
-def _are_numbered(head: list[Row], winners: Winners) -> bool:
+def _are_numbered(head: list[Row], reading: Reading) -> bool:
     """Whether a number that opens a line is the shoe's. That is in doubt only if winners have numeric codes."""
     openings = [_NUMBER_FIRST.match(" ".join(words_of(cells)[:2]) + " ") for _, cells in head]
     numbers = [found[1] for found in openings if found]
-    if not all(map(winners.count_in, numbers)) or all(found and re.search("[:)：] ", found[0]) for found in openings):
+    are_marked = all(found and re.search("[:)：] ", found[0]) for found in openings)
+    if are_marked or not all(map(reading.winners.count_in, numbers)):
         return True
     if len(numbers) == len(head) > 1 and all(int(b) == int(a) + 1 for a, b in pairwise(numbers)):
-        warnings.warn(
+        reading.warnings.append(
             f"from line {head[0][0]} the lines open with {', '.join(numbers[:3])}, which were read as winners but "
-            "could number the shoes. Settle it with numbered=True or numbered=False.",
-            stacklevel=7,
+            "could number the shoes. Settle it with numbered=True or numbered=False."
         )
     return False

@@ -100,7 +100,9 @@ def read(
         ("decimal", decimal, records._wagers, "has no stakes"),
     ):
         if value is not None and not is_used:
-            warnings.warn(f"{name} is ignored: the file {why}", stacklevel=2)
+            reading.warnings.append(f"{name} is ignored: the file {why}")
+    for warning in reading.warnings:
+        warnings.warn(warning, stacklevel=2)
     records.notes.extend(_doubts(records))
     return records
 

@@ -35,6 +35,7 @@ class Reading:
     encoding: str | None = None
     unit: str = "line"  # or "record", in JSON
     notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
     guesses: dict[str, str] = field(default_factory=dict)  # those that could cause a refusal, by their argument
 
     def explain(self, error: RecordError) -> str:

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
+from .._support.arguments import shown
 from .rows import Reading, RecordError, Row, filled, is_comment, words_of
 from .words import Winners, heading, plain, role_of
 
@@ -12,7 +13,7 @@ _GAME = re.compile(
     r"(?i)(?<!^\d\W)(?<!(?:punto|banc[ao]|mpate)\W)"
     r"punto([\s,]*y[\s,]*banca|[ -]*banco)(?!.*(punto|banc|empate)|\W+[et]\W*$)"
 )
-RULE = re.compile(r"[^\w?#]+")  # such as "-----"
+RULE = re.compile(r"[\s:+]*[-=_`*~]{3}[-=_`*~\s:+]*")
 _KEY = re.compile(r"(?i)\b\w[\s,]*=[\s,]*(ban|pla|pun|jug|tie|emp)\w*")
 _DATE = re.compile(r"\W*\d{1,4}([-/.])\d\d?\1\d{2,4}(?:\W+\d\d?(?::\d\d)+)?\W*")
 
@@ -36,8 +37,7 @@ def survey(head: Sequence[Row], reading: Reading) -> tuple[int, bool]:
     """
     winners, rows = reading.winners, [filled(cells) for _, cells in head]
     is_misfit = misfits(rows, winners)
-    is_title = [is_misfit(cells) or _is_title(cells, winners) for cells in rows]
-    titles = (*is_title, False).index(False)
+    titles = len(list(takewhile(lambda cells: is_misfit(cells) or _is_title(cells, winners), rows)))
     named = [{*map(reading.names.role_of, cells)} - {None} if not _is_heading(cells) else set() for cells in rows]
     # A table's rows may have so many other words that they too pass for titles.
     top = next((n for n in range(1, titles) if any(map(winners.count_in, rows[n]))), titles)
@@ -49,8 +49,8 @@ def survey(head: Sequence[Row], reading: Reading) -> tuple[int, bool]:
                 if _has_results(cells, winners) and not is_comment(cells) and not _is_doubtful(cells, winners):
                     raise RecordError(line, f"it looks like results, above the header on line {head[header][0]}")
             return header, True
-        is_title[header] = is_title[header] or not _has_results(rows[header], winners)
-    return is_title.index(False) if False in is_title else 0, False  # if nothing is a coup, the first line says why
+    _check_no_shoe_is_a_column(head[: titles + 2], winners)
+    return titles % len(rows), False  # if all pass for titles, the first line will say why it is no coup
 
 
 def _is_heading(cells: list[str]) -> bool:
@@ -65,14 +65,16 @@ def _is_aside(cells: list[str]) -> bool:
 def _is_under(names: list[str], roles: set[str | None], cells: list[str], winners: Winners) -> bool:
     """Whether it is a row of that header's table, rather than a heading, or a shoe with at most a number in front."""
     found, (first, *others) = heading(" ".join(cells[:4])), filled(cells)
-    counts = [winners.count_in(cell) for cell in filled([re.sub(r"^\s*\d+\b", "", first), *others])]
+    counts = list(map(winners.count_in, filled([re.sub(r"^\s*\d+\b", "", first), *others]) or [first]))
     if roles - {"shoe", "coup", "winner"}:
         return True
     if "winner" in roles and len(names) > 1:
         return not (found and not found[1]) and sum(map(bool, counts)) <= max(3, len(names))
-    are_coups = role_of(names[0]) == "shoe" or role_of(re.sub(r"\d", "", names[-1])) == "coup"
-    is_shoe = sum(counts) > 1 and (len(names) < len(counts) or len(counts) == 1 or (are_coups and {*counts} == {1}))
-    return not (found or is_shoe) and (bool(roles) or len(counts) <= len(names) <= len(cells))
+    if found:  # it may be a coup's shoe
+        return bool(roles) and sum(counts) == 1 and len(names) >= len(counts)
+    one_each = {*counts} == {1} and (not roles or len(counts) > 3 or names[-1][-1].isdigit())
+    is_shoe = sum(counts) > 1 and (len(names) < len(counts) or len(counts) == 1 or one_each)
+    return not is_shoe and (bool(roles) or len(counts) <= len(names) <= len(cells))
 
 
 def _words(cells: Sequence[str]) -> list[str]:
@@ -106,7 +108,7 @@ def misfits(rows: Sequence[list[str]], winners: Winners) -> Callable[[Sequence[s
 
     def style(cells: Sequence[str]) -> set[str]:
         """Its marks, and the case of its words. Chinese counts as capitals."""
-        letters = re.sub("[a-z]+", "a", re.sub(r"[^\W\da-z]+", "A", ",".join(filled(cells)).strip()))
+        letters = re.sub("[a-z]+", "a", re.sub(r"[^\W\da-z]+", "A", ",".join(filled(cells)).replace('"', "").strip()))
         return set(re.findall(r"\w+|\W", letters))
 
     results = [cells for cells in rows if _has_results(cells, winners) and not is_comment(cells)]
@@ -116,8 +118,9 @@ def misfits(rows: Sequence[list[str]], winners: Winners) -> Callable[[Sequence[s
 
 
 def _is_title(cells: Sequence[str], winners: Winners) -> bool:
-    text = " ".join(cells)
-    return is_comment(cells) or bool(RULE.fullmatch(text)) or (not heading(text) and is_remark(cells, winners))
+    if RULE.fullmatch(text := " ".join(cells)):
+        return not winners.count_in(text)
+    return is_comment(cells) or (not heading(text) and is_remark(cells, winners))
 
 
 def is_remark(cells: Sequence[str], winners: Winners) -> bool:
@@ -130,3 +133,21 @@ def is_remark(cells: Sequence[str], winners: Winners) -> bool:
         for word in map(plain, _words(cells))
     )
     return (real_word or bool(_DATE.fullmatch(plain(" ".join(cells))))) and not _has_results(cells, winners)
+
+
+def _check_no_shoe_is_a_column(rows: Sequence[Row], winners: Winners) -> None:
+    """A name over each result could be a shoe's, unless the names say that they are coups."""
+    for (line, names), (_, cells) in pairwise(rows):
+        over = [name for name, cell in zip(names, cells, strict=False) if plain(name) and winners.count_in(cell) == 1]
+        if (
+            1 < sum(winners.count_in(cell) for cell in cells if not cell.strip().isdigit()) <= len(over)
+            and not any(map(winners.count_in, over))
+            and not _is_aside(names)
+            and role_of(names[0]) != "shoe"
+            and role_of(re.sub(r"\d", "", over[-1])) not in ("coup", "winner")
+        ):
+            raise RecordError(
+                line,
+                f"{shown(over[0])} and {shown(over[1])} each stand over a column of results, so a shoe could be a "
+                "column or a line. Write each shoe on one line, without these names",
+            )

@@ -16,7 +16,7 @@ from .records import Records
 from .rows import Layout, Reading, RecordError, Row, cell_at, filled, is_blank, is_comment
 from .survey import RULE, is_remark
 from .wagers import take_wagers
-from .words import SHEET_ERROR, Memo, Unreadable, foreign_to, hand, label, number, ours, plain
+from .words import SHEET_ERROR, Memo, Unreadable, foreign_to, hand, heading, label, number, ours, plain
 
 
 class _Distinct(Memo[int]):
@@ -88,17 +88,20 @@ class Table:
         return codes
 
     def _skip_or_refuse(self, row: Row, role: str, cell: str, error: Unreadable) -> None:
-        (line, cells), reading = row, self._reading
+        (line, cells), text, reading = row, "".join(row[1]), self._reading
         if list(map(plain, filled(cells))) == list(map(plain, filled(self._layout.header))):
             reading.skip(row, "the header again")
         elif is_comment(cells) and role in ("winner", "shoe"):
             reading.skip(row, "a comment")
-        elif re.fullmatch(RULE if self._layout.runs else r"[\s:+]*[-=_`]{3}[-=_`\s:+]*", "".join(cells)):
+        elif RULE.fullmatch(text) or (self._layout.runs and re.fullmatch(r"[-./:!\[\]\s]+", text)):
             reading.skip(row, "a rule")
         elif role != "winner":
             raise RecordError(line, f'{error}. To leave that column out, use columns={{"{role}": None}}') from None
-        elif self._layout.runs:
-            reading.refuse(row, error, "#" not in cell and (not cell.strip() or is_remark([cell], reading.winners)))
+        elif self._layout.runs:  # results with a slip in them are not to be skipped
+            has_none = not any(mark.isdigit() or reading.winners.count_in(mark) for mark in {*cell})
+            reading.refuse(row, error, "#" not in cell and (has_none or is_remark([cell], reading.winners)))
+        elif heading(text) and not self._layout.roles.keys() & {"shoe", "coup"}:
+            raise RecordError(line, "it starts a shoe, in a table that has no column for the shoe. Add one") from None
         else:
             is_coup = reading.winners.count_in(cell) > 1 or re.fullmatch(rf"{SHEET_ERROR}|-?\d+", plain(cell))
             reading.refuse(row, error, not is_coup)

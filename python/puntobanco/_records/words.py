@@ -53,8 +53,7 @@ _PHRASES = "{} win,{} wins,{} won,gana {},{}_win,{}_wins,{}赢,{}贏,{}胜,{}勝
 _WINNERS |= {phrase.format(word): letter for word, letter in _WINNERS.items() for phrase in _PHRASES.split(",")}
 _WINNERS |= {f"{side}{wins}": _WINNERS[side] for side in ("banker", "player") for wins in ("win", "wins")}
 _AS_OURS = str.maketrans("EtJp", "TTPP")
-# A minus sign and a decimal point belong to their number, or the code -1 would read as 1.
-_BETWEEN_WINNERS = re.compile(r"[,;|/、。:>\[\]'\".!¡\t-](?:(?<![.-])|(?!\d)|(?<=\w-))")
+_BETWEEN_WINNERS = ",;|/、。:>[]'\".!¡\t-"
 
 
 def foreign_to(sample: str) -> str:
@@ -87,6 +86,9 @@ class Winners:
                 )
             self._words[plain(str(code))] = ours(_WINNERS[plain(meaning)])
         self._initials = {ord(word): letter for word, letter in self._words.items() if len(word) == 1}
+        marks = re.escape("".join(mark for mark in _BETWEEN_WINNERS if mark not in self._words))
+        # A minus sign and a decimal point belong to their number, or the code -1 would read as 1.
+        self._split = re.compile(rf"[{marks}](?:(?<![.-])|(?!\d)|(?<=\w-))").split
         self.of, self._of_word = Memo(self._read), Memo(self._word)
 
     def _read(self, cell: str) -> str:
@@ -101,7 +103,7 @@ class Winners:
             return self._words[text]
         return "".join(
             self._words.get(part.strip()) or "".join(map(self._of_word.__getitem__, part.split()))
-            for part in _BETWEEN_WINNERS.split(text)
+            for part in self._split(text)
         )
 
     def _word(self, word: str) -> str:
@@ -203,7 +205,9 @@ for _side, _words in _SIDES.items():
         ROLES[f"{_side}_{_card}"] = f"(?:{_side[0]}(?:c|card)?|{_words}|{_either_way(_words, 'card|carta')}){_card}"
 _ROLE = re.compile("|".join(f"(?P<{role}>{names})" for role, names in ROLES.items()))
 # A column that may hold winners, but not those of its own coups.
-NOT_THE_WINNER = re.compile(r"bet|wager|apuesta|side|pick|choice|guess|pred|prev|last|pattern|pair|注|[预預][测測]")
+NOT_THE_WINNER = re.compile(
+    r"bet|wager|apuesta|^(?!win).*side|pick|choice|guess|pred|prev|last|pattern|pair|注|[预預][测測]"
+)
 
 
 def role_of(name: str) -> str | None:
@@ -246,4 +250,5 @@ def heading(line: str) -> tuple[int, str] | None:
         return None
     if not (found := _HEADING.match(text := plain(line))) or _HEADING.match(text, found.end()):  # or names columns
         return None
-    return (int(found[1] or found[2]), text[found.end() :].strip(" \t.:=*#-)]"))
+    rest = text[found.end() :].removeprefix("-").strip(" \t.:=*#)]")  # a later minus sign may be part of a code
+    return int(found[1] or found[2]), rest if rest.strip(" -=*#") else ""
