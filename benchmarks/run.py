@@ -249,10 +249,11 @@ def in_a_fresh_process(before: str, work: str) -> tuple[float, float]:
 
 
 def overheads(bench: Bench) -> None:
-    history = bench.folder / "history.txt"
-    history.write_text(
-        "\n".join(map("".join, np.random.default_rng(1).choice(list("BPT"), (25_000, 80), p=[0.46, 0.45, 0.09])))
-    )
+    lines, rows_file = bench.folder / "lines.txt", bench.folder / "rows.csv"
+    shoes = np.random.default_rng(1).choice(list("BPT"), (25_000, 80), p=[0.46, 0.45, 0.09]).tolist()
+    lines.write_text("\n".join(map("".join, shoes)))
+    coups = (f"\n{n},{coup},{winner}" for n, shoe in enumerate(shoes) for coup, winner in enumerate(shoe, start=1))
+    rows_file.write_text("shoe,coup,winner" + "".join(coups))
     imported = "import numpy\nfrom puntobanco import simulate"
     works = {
         "`import puntobanco`, after NumPy": ("import numpy", "import puntobanco"),
@@ -273,7 +274,8 @@ def overheads(bench: Bench) -> None:
             imported,
             "import puntobanco as pb; pb.report(['banker', 'tie', 'dragon7', 'panda8'], progress=False)",
         ),
-        "`read`, 25,000 shoes of results": (imported, f"import puntobanco as pb; pb.read({str(history)!r})"),
+        "`read`, 25,000 shoes, a shoe a line": (imported, f"import puntobanco as pb; pb.read({str(lines)!r})"),
+        "`read`, 25,000 shoes, a coup a row": (imported, f"import puntobanco as pb; pb.read({str(rows_file)!r})"),
     }
     rows = []
     for name, work in works.items():

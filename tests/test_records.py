@@ -445,6 +445,7 @@ CODES = {"1": "B", "2": "P", "3": "T"}
         ("+--+\n---+\n", "line 1.*winners=", {"winners": {"+": "B", "-": "P"}}, ["BPPB", "PPPB"]),
         ("Shoe,Hand,Won\n1,1,1\n,2,2\n2,1,3\n", 'line 1.*"winner": "Won"', {"winners": CODES}, ["BP", "T"]),
         ("Shoe,Bet,Won\n1,B,P\n1,P,B\n2,B,T\n", 'line 1.*"winner": "Won"', {"columns": {"winner": "Won"}}, ["PB", "T"]),
+        ("Sabot,Pick,W\nShoe 1,B,P\nShoe 1,P,B\n", 'line 1.*"winner": "W"', {"columns": {"winner": "W"}}, ["PB"]),
         ("shoe,results\n1,BPB\n2,N/A\n3,BB\n", "line 3.*skip_other_rows", {"skip_other_rows": True}, ["BPB", "BB"]),
         ("1: 1,2,2\n", "line 1.*numeric.*winners=", {"winners": CODES}, ["BPP"]),
         ("shoe,winner\n1,B\n#N/A,P\n", "line 3.*not a shoe's.*columns=", {"columns": {"shoe": None}}, ["BP"]),
@@ -540,6 +541,21 @@ def test_a_workbook_that_has_lost_its_sheets(tmp_path):
             bare.writestr(name, re.sub(rb"<sheet .*?>", b"", whole.read(name)))
     with pytest.raises(ValueError, match="no sheets"):
         pb.read(tmp_path / "bare.xlsx")
+
+
+def test_python_exits_cleanly_while_a_daemon_thread_reads(tmp_path, script):
+    (tmp_path / "shoes.txt").write_text("Shoe 1\nBP\n" * 100_000)
+    source = """
+import sys, threading, time, puntobanco as pb
+from puntobanco._records import table
+class Slow:
+    def __del__(self, sleep=time.sleep): sleep(0.3)
+sys.slow, started, codes = Slow(), threading.Event(), table.Table._codes
+table.Table._codes = lambda *given: started.set() or codes(*given)
+threading.Thread(target=pb.read, args=["shoes.txt"], daemon=True).start()
+print(started.wait())
+"""
+    assert script(source) == "True"
 
 
 def test_past_the_size_limit(tmp_path):

@@ -170,6 +170,7 @@ SOUND_CALLS = [
     ("expectations", POLYNOMIAL, np.ones((3, 13), np.int64), WORKERS),
     ("perfect_play", SHUFFLED, POLYNOMIAL, 1e6, WORKERS),
     ("streaks", RECORDED, WORKERS),
+    ("code_rows", [(1, ["B", "x"]), (2, ["P"]), (3, [])], [(0, {"B": 0}), (1, {"x": 1})], 2, lambda row: [4, 5]),
     ("total_until_exit", np.array([0.5, 0.1, 0.4]), 1, np.ones((4, 2))),
     ("rehearse", RIFFLED, 2, WORKERS),
     (

@@ -28,8 +28,9 @@ py::object result_of(Call&& call) {
 }
 
 // It keeps to Python's own API, since pybind11's casts would cost more than the look-ups.
-Array<std::int32_t> code_rows(py::iterator rows, const std::vector<Column>& columns, py::ssize_t width,
+Array<std::int32_t> code_rows(py::iterable given, const std::vector<Column>& columns, py::ssize_t width,
                               py::function read) {
+  const py::iterator rows = py::iter(given);
   std::vector<std::int32_t> table, codes(columns.size());
   while (const py::object row = result_of([&] { return PyIter_Next(rows.ptr()); })) {
     if (!PyTuple_Check(row.ptr()) || PyTuple_GET_SIZE(row.ptr()) != 2)

@@ -1,4 +1,4 @@
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, final
 
 from ._engines.arguments import Backtest, Choice, Member, Money, PayTable, Shoes, Terms, Workers
@@ -27,7 +27,7 @@ def total_until_exit(chances: Floats, below: int, earned: Floats) -> Floats: ...
 # For each row, its line and then each column's code. `read` is asked for a row that is wider than `width` or has a cell
 # that its column's dict lacks, and may drop it by giving None.
 def code_rows(
-    rows: Iterator[tuple[int, list[str]]],
+    rows: Iterable[tuple[int, list[str]]],
     columns: Sequence[tuple[int, dict[str, int]]],
     width: int,
     read: Callable[[tuple[int, list[str]]], list[int] | None],

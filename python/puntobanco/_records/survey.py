@@ -65,13 +65,14 @@ def _is_aside(cells: list[str]) -> bool:
 def _is_under(names: list[str], roles: set[str | None], cells: list[str], winners: Winners) -> bool:
     """Whether it is a row of that header's table, rather than a heading, or a shoe with at most a number in front."""
     found, (first, *others) = heading(" ".join(cells[:4])), filled(cells)
-    counts = list(map(winners.count_in, filled([re.sub(r"^\s*\d+\b", "", first), *others]) or [first]))
+    unnumbered = opening[1] if (opening := heading(first)) else re.sub(r"^\s*\d+\b", "", first)
+    counts = list(map(winners.count_in, filled([unnumbered, *others]) or [first]))
     if roles - {"shoe", "coup", "winner"}:
         return True
     if "winner" in roles and len(names) > 1:
         return not (found and not found[1]) and sum(map(bool, counts)) <= max(3, len(names))
-    if found:  # it may be a coup's shoe
-        return bool(roles) and sum(counts) == 1 and len(names) >= len(counts)
+    if found and (unnumbered or not any(counts)):  # "Shoe 1" in a cell of its own may be a coup's shoe
+        return False
     one_each = {*counts} == {1} and (not roles or len(counts) > 3 or names[-1][-1].isdigit())
     is_shoe = sum(counts) > 1 and (len(names) < len(counts) or len(counts) == 1 or one_each)
     return not is_shoe and (bool(roles) or len(counts) <= len(names) <= len(cells))

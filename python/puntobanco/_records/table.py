@@ -47,7 +47,9 @@ class Table:
         codes = _core.code_rows(rows, list(self._columns.values()), width, self._codes)
         if not len(codes):
             raise RecordError(None, "it has no coups")
-        columns = dict(zip(["line", *self._columns], codes.reshape(-1, 1 + len(self._columns)).T, strict=True))
+        roles = ["line", *self._columns]
+        columns = {role: codes[place :: len(roles)].copy() for place, role in enumerate(roles)}
+        del codes
         for role in columns.keys() & {"coup", "player_total", "banker_total"}:
             columns[role] = np.array(list(self._numbers.meanings))[columns[role]]
         names: Sequence[Any] = list(self._shoes.meanings)
