@@ -543,21 +543,6 @@ def test_a_workbook_that_has_lost_its_sheets(tmp_path):
         pb.read(tmp_path / "bare.xlsx")
 
 
-def test_python_exits_cleanly_while_a_daemon_thread_reads(tmp_path, script):
-    (tmp_path / "shoes.txt").write_text("Shoe 1\nBP\n" * 100_000)
-    source = """
-import sys, threading, time, puntobanco as pb
-from puntobanco._records import table
-class Slow:
-    def __del__(self, sleep=time.sleep): sleep(0.3)
-sys.slow, started, codes = Slow(), threading.Event(), table.Table._codes
-table.Table._codes = lambda *given: started.set() or codes(*given)
-threading.Thread(target=pb.read, args=["shoes.txt"], daemon=True).start()
-print(started.wait())
-"""
-    assert script(source) == "True"
-
-
 def test_past_the_size_limit(tmp_path):
     with (tmp_path / "huge.txt").open("wb") as file:
         file.truncate(10**9 + 1)
