@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from .._support.arguments import exact_number, is_number, one_of, pair, shown, whole_number
 from .._support.display import counted
 from .._support.public import public
-from .procedure import Procedure, Step, as_document, check_pack, from_document
+from .procedure import Procedure, Step, Wash, as_document, check_pack, from_document
 
 # The fewest cards that each ending needs behind the cut card.
 LEAST_CUT_CARD = {"finish": 6, "stop": 6, "one_more": 11, "always_one_more": 12}
@@ -191,6 +191,44 @@ def hand_places(rules: Rules, player_drew: bool, banker_drew: bool) -> tuple[lis
 def chain_length(rules: Rules) -> int:
     """Shoe n is in chain n // this. Chains are independent of each other."""
     return rules.shuffle.change_every if rules.shuffle else 1
+
+
+def shoes_are_independent(rules: Rules) -> bool:
+    """Whether every shoe is in uniform order and owes nothing to the last, just as with no procedure."""
+    procedure = rules.shuffle
+    if procedure is None or Wash() in procedure.steps:
+        return True
+    return procedure.start == "washed" and procedure.change_every == 1
+
+
+def each_shoe_is_uniform(rules: Rules) -> bool:
+    """Whether every shoe, taken alone, is in uniform order. It may still repeat stretches of the last.
+
+    No step looks at a card, so washed cards stay uniform unless the way that they are picked up depends on the play.
+    """
+    if rules.shuffle is None or shoes_are_independent(rules):
+        return True
+    return rules.shuffle.start == "washed" and rules.shuffle.pickup == "dealt"
+
+
+def require_uniform_shoes(rules: Rules, question: str, way_out: str) -> None:
+    """For a figure about one coup, which holds if the unseen cards are in uniform order."""
+    if not each_shoe_is_uniform(rules):
+        raise _rests_on_a_perfect_shuffle(question, "can change the odds", way_out)
+
+
+def require_independent_shoes(rules: Rules, question: str, way_out: str) -> None:
+    """For a figure about many coups together, such as a band or a chance of ruin."""
+    if not shoes_are_independent(rules):
+        flaw = "can repeat one shoe's results in the next" if each_shoe_is_uniform(rules) else "can change the odds"
+        raise _rests_on_a_perfect_shuffle(question, flaw, way_out)
+
+
+def _rests_on_a_perfect_shuffle(question: str, flaw: str, way_out: str) -> ValueError:
+    return ValueError(
+        f"{question} rests on a perfect shuffle, and the procedure in these rules {flaw}. {way_out} "
+        "For a perfect shuffle's figures, give rules with shuffle=None."
+    )
 
 
 def cut_range(rules: Rules) -> tuple[int, int]:
