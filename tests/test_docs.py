@@ -141,7 +141,8 @@ def test_only_what_users_make_shows_a_constructor(name):
     elif not issubclass(cls, Enum | dict):
         assert not inspect.signature(cls).parameters
         shown = pydoc.render_doc(cls, renderer=pydoc.plaintext)
-        assert re.findall(r"__(?:init|new)__\((.*)", shown) in (["self)"], ["cls)"])
+        # Only the parameters are compared: some Pythons go on to say where the method comes from.
+        assert re.findall(r"__(?:init|new)__\(([^)]*)\)", shown) in (["self"], ["cls"])
 
 
 COMMANDS = get_command(app).commands
