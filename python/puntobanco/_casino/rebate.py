@@ -16,8 +16,8 @@ import numpy as np
 from .. import _core
 from .._game.rules import Rules, RulesLike, as_rules
 from .._odds.catalogue import BetLike, as_bet
+from .._odds.distribution import Distribution
 from .._odds.exact import exact_under, off_the_top
-from .._odds.payoff import Distribution
 from .._support.arguments import Number, exact_number, shown, whole_number
 from .._support.arrays import Floats
 from .._support.display import Grid, Tabulated, counted

@@ -13,9 +13,9 @@ from .._game.cards import RANK_NAMES
 from .._game.outcomes import WINNER_NAMES
 from .._odds.bet import UNLISTED
 from .._odds.catalogue import CATALOGUE
+from .._odds.distribution import Distribution
 from .._odds.exact import paytable_grid, paytable_of
 from .._odds.par_sheet import COUPS, Par, check_can_write
-from .._odds.payoff import Distribution
 from .._support.arguments import exact_number
 from .._support.display import Grid
 from .._support.estimate import percent

@@ -17,8 +17,9 @@ from .._support.display import Grid, Tabulated
 from .._support.public import returned
 from .bet import LOSING, events_of
 from .catalogue import BetLike, as_bet
+from .distribution import Distribution
 from .draws import Composition, Draws, Given, GivenLike, as_given, composition, why_impossible
-from .payoff import Distribution, as_fraction, by_rank
+from .payoff import as_fraction, by_rank
 from .pricing import Pricer
 
 

@@ -2,8 +2,7 @@
 
 import hashlib
 import math
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache
@@ -18,48 +17,11 @@ from .._game.outcomes import CELLS
 from .._game.rules import Rules
 from .._support.arrays import Array, Ints
 from .bet import UNLISTED, Bet, pays_all
+from .distribution import Distribution
 from .draws import Draws
 from .listing import Listing, digest, every_coup, every_opening, every_outcome, possible_cells
 
 Domain: TypeAlias = Literal["outcome", "ranks", "opening", "suited opening"]
-
-
-class Distribution:
-    """Payouts and how often each occurs. Every moment is derived here, in fractions."""
-
-    def __init__(self, payouts: Iterable[Fraction], counts: Iterable[int]) -> None:
-        self.ways: Counter[Fraction] = Counter()  # ascending, and only of those that occur
-        for payout, count in zip(payouts, counts, strict=True):
-            if count:
-                self.ways[payout] += count
-        self.total = self.ways.total()
-
-    def _power_mean(self, power: int) -> Fraction:
-        scale = math.lcm(*(payout.denominator for payout in self.ways))
-        sums = sum((pay.numerator * (scale // pay.denominator)) ** power * ways for pay, ways in self.ways.items())
-        return Fraction(sums, scale**power * self.total)
-
-    @cached_property
-    def chance(self) -> Fraction:
-        """Of winning something."""
-        return Fraction(sum(count for payout, count in self.ways.items() if payout > 0), self.total)
-
-    @cached_property
-    def mean(self) -> Fraction:
-        return self._power_mean(1)
-
-    @cached_property
-    def variance(self) -> Fraction:
-        return self._power_mean(2) - self.mean**2
-
-    @property
-    def std(self) -> float:
-        return math.sqrt(self.variance)
-
-    @property
-    def third_moment(self) -> Fraction:
-        """About the mean."""
-        return self._power_mean(3) - 3 * self.mean * self.variance - self.mean**3
 
 
 @lru_cache(maxsize=4096)

@@ -19,9 +19,10 @@ from .._game.rules import Rules
 from .._running.progress import Meter
 from .._support.arrays import Array, frozen
 from .bet import UNLISTED, Bet, check_pure, evaluate
+from .distribution import Distribution
 from .draws import Draws, card_counts
 from .listing import CHUNK, Listing, every_coup, every_opening
-from .payoff import Distribution, as_fraction, payoff_of
+from .payoff import as_fraction, payoff_of
 from .view import OF_SUITS, cards_of, renamed
 
 MOST_PAYOUTS = 500_000
