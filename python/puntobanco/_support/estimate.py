@@ -1,22 +1,29 @@
-"""A simulated figure, and the one estimator that gives it an error bar."""
+"""A simulated figure with its error, and how it is printed. estimator.py makes them."""
 
 import math
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import ClassVar
 
 from .arguments import exact_number
 from .arrays import Array
+from .intervals import IntervalRule, Student
 from .public import public
+
+_CLEAR = 0.9973  # the confidence of three standard errors
 
 
 @public
 @dataclass(frozen=True)
 class Estimate:
-    """A simulated figure. `float()` gives its value, and a format such as ".2%" applies to both numbers.
+    """A simulated figure. `float()` gives its value, and a format such as ".2%" applies to every number printed.
+
+    It prints as the value ± one standard error. Where that would mislead, as for a share near 0 or a run of a few
+    chains, it prints its 95% interval instead; and where the run cannot tell the error, it says so.
 
     Attributes:
         value: The figure.
-        standard_error: It is infinite where the sample is too small to tell it.
+        standard_error: It is infinite where the run cannot tell it.
 
     >>> import puntobanco as pb
     >>> f"{pb.Estimate(0.0106, 0.0003):.2%}"
@@ -26,8 +33,14 @@ class Estimate:
     value: float
     standard_error: float
 
+    # This is no field, so that an estimate is still made from two numbers and compared by them. `with_rule` sets it.
+    _rule: ClassVar[IntervalRule] = Student()
+
     def confidence_interval(self, confidence_level: float = 0.95) -> tuple[float, float]:
-        """The normal interval, as (low, high), that holds the truth with the chance `confidence_level`.
+        """The interval, as (low, high), that holds the truth with the chance `confidence_level`.
+
+        It allows for how the figure was found, so it may be wider than the normal interval, or lopsided. That of an
+        `Estimate` which you make yourself is the normal one.
 
         Raises:
             ValueError: If that is not between 0 and 1.
@@ -36,13 +49,12 @@ class Estimate:
         >>> [round(end, 2) for end in pb.Estimate(10, 1).confidence_interval(0.95)]
         [8.04, 11.96]
         """
-        from statistics import NormalDist
-
         level = exact_number("confidence_level", confidence_level)
         if not 0 < level < 1:
             raise ValueError(f"confidence_level must be between 0 and 1, as 0.95 is, not {confidence_level!r}")
-        margin = -NormalDist().inv_cdf(float(1 - level) / 2) * self.standard_error
-        return self.value - margin, self.value + margin
+        if self.standard_error == math.inf:
+            return -math.inf, math.inf
+        return self._rule.ends(self.value, self.standard_error, min(float(level), math.nextafter(1, 0)))
 
     def __float__(self) -> float:
         return self.value
@@ -50,10 +62,39 @@ class Estimate:
     def __format__(self, spec: str) -> str:
         """With no format, as many decimals as the error bar warrants."""
         spec = spec or f".{_decimals(self.standard_error)}f"
-        return f"{self.value:{spec}} ± {self.standard_error:{spec.replace('+', '')}}"
+        if math.isnan(self.value):
+            return "no figure"
+        if self.standard_error == math.inf:
+            return f"{self.value:{spec}} (cannot tell the error)"
+        if self._rule.is_nearly_normal(self.value, self.standard_error):
+            return f"{self.value:{spec}} ± {self.standard_error:{spec.replace('+', '')}}"
+        low, high = self.confidence_interval()
+        span = f"from {low:{spec}} up" if high == math.inf else f"{low:{spec}} to {high:{spec}}"
+        return f"{self.value:{spec}} (95% interval {span})"
 
     def __str__(self) -> str:
         return format(self)
+
+
+def with_rule(value: float, standard_error: float, rule: IntervalRule) -> Estimate:
+    estimate = Estimate(value, standard_error)
+    object.__setattr__(estimate, "_rule", rule)
+    return estimate
+
+
+def clearly_positive(estimate: Estimate) -> bool:
+    """Whether the figure is above 0 by three standard errors, or by what is as sure with few batches."""
+    return estimate.confidence_interval(_CLEAR)[0] > 0
+
+
+def clearly_negative(estimate: Estimate) -> bool:
+    return estimate.confidence_interval(_CLEAR)[1] < 0
+
+
+def as_json(estimate: Estimate) -> dict[str, float]:
+    """The fields that the commands print."""
+    low, high = estimate.confidence_interval()
+    return {"value": estimate.value, "standard_error": estimate.standard_error, "low_95": low, "high_95": high}
 
 
 def _decimals(error: float) -> int:

@@ -1,0 +1,120 @@
+"""How a value and its standard error become a confidence interval. The estimator chooses one rule for each figure."""
+
+import math
+from dataclasses import dataclass
+from typing import Protocol
+
+_MANY = 15  # degrees of freedom, or hits, from which two standard errors either way make a fair 95% interval
+
+
+class IntervalRule(Protocol):
+    def ends(self, value: float, error: float, level: float) -> tuple[float, float]:
+        """The interval that holds the truth with the chance `level`."""
+
+    def is_nearly_normal(self, value: float, error: float) -> bool:
+        """Whether a reader who doubles the standard error has about the right 95% interval."""
+
+
+def t_multiplier(freedom: float, level: float) -> float:
+    """How many standard errors reach either way, by Student's t with these degrees of freedom."""
+    tail = (1 - level) / 2
+    if freedom == math.inf:
+        from statistics import NormalDist
+
+        return -NormalDist().inv_cdf(tail)
+    from scipy.special import stdtrit
+
+    return -float(stdtrit(freedom, tail))
+
+
+@dataclass(frozen=True)
+class Student:
+    """For a mean whose error comes from the scatter of `freedom` + 1 batches. Infinite freedom is the normal curve."""
+
+    freedom: float = math.inf
+
+    def ends(self, value: float, error: float, level: float) -> tuple[float, float]:
+        margin = t_multiplier(self.freedom, level) * error
+        return value - margin, value + margin
+
+    def is_nearly_normal(self, value: float, error: float) -> bool:
+        return self.freedom >= _MANY
+
+
+@dataclass(frozen=True)
+class RarePrizes:
+    """For a mean whose variance is known, and comes from a prize that is `due` only so many times.
+
+    The hits are a Poisson count. When few are due, a single one too many can pass the normal interval's end,
+    so the interval reaches a little beyond the most hits that are likely.
+    """
+
+    due: float
+
+    def ends(self, value: float, error: float, level: float) -> tuple[float, float]:
+        multiplier = t_multiplier(math.inf, level)
+        if not self.is_nearly_normal(value, error):
+            most_hits = _poisson_quantile(self.due, level)
+            multiplier = max(multiplier, (most_hits + 0.1 - self.due) / math.sqrt(self.due) if most_hits else 0)
+        return value - multiplier * error, value + multiplier * error
+
+    def is_nearly_normal(self, value: float, error: float) -> bool:
+        return self.due >= 1.5
+
+
+def _poisson_quantile(mean: float, level: float) -> int:
+    from scipy.special import pdtr
+
+    hits = 0
+    while pdtr(hits, mean) < level:
+        hits += 1
+    return hits
+
+
+@dataclass(frozen=True)
+class Wilson:
+    """For a share of some `trials`: Wilson's score interval, which stays between 0 and 1.
+
+    Where trials depend on each other, `trials` is the number of independent ones that would be as informative.
+    """
+
+    trials: float
+    freedom: float = math.inf
+
+    def ends(self, value: float, error: float, level: float) -> tuple[float, float]:
+        return self._low_end(value, level), 1 - self._low_end(1 - value, level)
+
+    def _low_end(self, share: float, level: float) -> float:
+        hits = share * self.trials
+        if hits == 0:
+            return 0.0
+        z = t_multiplier(self.freedom, level)
+        low = (hits + z**2 / 2 - z * math.sqrt(hits * (1 - share) + z**2 / 4)) / (self.trials + z**2)
+        if hits < 2.5:  # Wilson's end is too high here, so it gives way to Poisson's (Brown, Cai and DasGupta, 2001)
+            from scipy.special import gammaincinv
+
+            low = min(low, float(gammaincinv(hits, 1 - level)) / self.trials)
+        return low
+
+    def is_nearly_normal(self, value: float, error: float) -> bool:
+        return self.freedom >= _MANY and min(value, 1 - value) * self.trials >= _MANY
+
+
+@dataclass(frozen=True)
+class Power:
+    """For a positive figure that goes as this `exponent` of a mean: the mean's interval, raised to that power."""
+
+    exponent: float
+    freedom: float
+
+    def ends(self, value: float, error: float, level: float) -> tuple[float, float]:
+        reach = t_multiplier(self.freedom, level) * error / (abs(self.exponent) * value)
+        far_end = value * (1 + reach) ** self.exponent
+        if reach < 1:
+            near_end = value * (1 - reach) ** self.exponent
+        else:  # the mean's interval takes in 0
+            near_end = 0.0 if self.exponent > 0 else math.inf
+        return min(near_end, far_end), max(near_end, far_end)
+
+    def is_nearly_normal(self, value: float, error: float) -> bool:
+        return self.freedom >= _MANY and error < value / 8
