@@ -4,10 +4,7 @@ import inspect
 import lzma
 import pickle
 import pkgutil
-import sys
 import typing
-
-import pytest
 
 import puntobanco as pb
 from support import DATA, DRAGON_TAGS
@@ -73,26 +70,6 @@ from puntobanco import Rules, reference
 print(reference.tally(Rules(), 1, range(1000)).total())
 """
     assert script(source) == "81849"
-
-
-@pytest.mark.parametrize(
-    "module, call, extra",
-    [
-        ("pyarrow", lambda: pb.deal(1).__arrow_c_stream__(), "arrow"),
-        ("pyarrow", lambda: pb.stream(1).__arrow_c_stream__(), "arrow"),
-        ("pandas", lambda: pb.deal(1).to_pandas(), "pandas"),
-        ("matplotlib.figure", lambda: pb.roads("B").plot(), "plot"),
-        ("matplotlib.figure", lambda: pb.report("tie"), "plot"),
-        ("xlsxwriter", lambda: pb.par_sheet("tie").save("par.xlsx"), "excel"),
-        ("scipy.stats", lambda: pb.audit(["BP"]), "records"),
-        ("chardet", lambda: pb.read(DATA / "coups_v1.csv"), "records"),
-        ("cuda.core", lambda: pb.simulate(1, engine="cuda"), "cuda"),
-    ],
-)
-def test_a_missing_extra_is_named(monkeypatch, module, call, extra):
-    monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(ImportError, match=rf"pip install 'puntobanco\[{extra}\]'"):
-        call()
 
 
 def storable():

@@ -17,7 +17,7 @@ from .._engines.arguments import PayTable, Shoes, Workers
 from .._game.outcomes import CELLS
 from .._game.rules import Rules, describe
 from .._support.arrays import Ints
-from .._support.extras import require
+from .._support.extras import install_advice, require
 
 _BLOCK = 256  # threads
 _BLOCKS_A_MULTIPROCESSOR = 16
@@ -49,7 +49,8 @@ def compile_kernel(architecture: int) -> tuple[Any, str]:
     if architecture < min(known):
         raise RuntimeError(
             f"engine='cuda' cannot compile for this GPU, an sm_{architecture}: the installed NVRTC starts at "
-            f"sm_{min(known)}. Use engine='auto', or puntobanco[cuda12], which starts at sm_50."
+            f"sm_{min(known)}. Use engine='auto', or the extra 'cuda12', which starts at sm_50. "
+            f"{install_advice('cuda12')}"
         )
     target = max(number for number in known if number <= architecture)
     kind, prefix = ("cubin", "sm") if target == architecture else ("ptx", "compute")

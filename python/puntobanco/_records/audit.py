@@ -154,7 +154,7 @@ def _listed(names: Sequence[Label]) -> str:
 
 
 def audit(records: Records | Coups | Iterable[str], rules: RulesLike = None, *, significance: float = 0.01) -> Audit:
-    """Looks for misdeals and tests for bias and for poor shuffling. It needs the `records` extra.
+    """Looks for misdeals and tests for bias and for poor shuffling.
 
     Args:
         records: What `read` returns; dealt coups; or results, a string a shoe.

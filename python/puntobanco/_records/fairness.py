@@ -12,7 +12,6 @@ from .._game.outcomes import WINNER_LETTERS, WINNER_NAMES, Winner
 from .._game.rules import Rules
 from .._odds.exact import off_the_top
 from .._support.arrays import Array
-from .._support.extras import require
 from .._support.public import returned
 from .records import Records
 from .repeats import shared_opening, shared_stretch
@@ -60,7 +59,9 @@ _Outcomes = Iterator[Tested | Untested]
 
 
 def _stats() -> Any:
-    return require("scipy.stats", "records", "audit")
+    from scipy import stats  # which is slow to import
+
+    return stats
 
 
 def _chi_square(name: str, statistic: float, freedom: int, what: str) -> AuditTest:
@@ -230,9 +231,9 @@ def _cards(coups: Coups, bounds: Array, rules: Rules) -> _Outcomes:
 
 def detectable_bias(coups: int, chances: Array, level: float, power: float) -> float:
     """The share of coups that, moved from player to banker, the winners test would catch with that power."""
+    from scipy.optimize import brentq
+
     stats, freedom = _stats(), len(chances) - 1
     critical = stats.chi2.isf(level, freedom)
-    needed = require("scipy.optimize", "records", "audit").brentq(
-        lambda shift: stats.ncx2.sf(critical, freedom, shift) - power, 1e-9, 1e4
-    )
+    needed = brentq(lambda shift: stats.ncx2.sf(critical, freedom, shift) - power, 1e-9, 1e4)
     return math.sqrt(needed / (coups * (1 / chances[:2]).sum()))

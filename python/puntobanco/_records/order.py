@@ -15,7 +15,6 @@ import numpy as np
 from .._game.cards import NO_CARD, RANK_OF, SOME_TEN, SUITLESS, VALUE_OF
 from .._game.coups import HANDS
 from .._support.arrays import Array
-from .._support.extras import require
 from .fairness import AuditTest, Tested, Untested
 from .records import Records
 
@@ -228,7 +227,9 @@ def _excess(name: str, what: str, seen: Array, due: Array, variance: Array, befo
     seen, due, variance = seen[:, counted], due[:, counted], variance[counted]
 
     def chance(excess: Array, variance: Array) -> Array:
-        tail = require("scipy.special", "records", "audit").gammainc((excess + variance).clip(min=1e-9), variance)
+        from scipy.special import gammainc
+
+        tail = gammainc((excess + variance).clip(min=1e-9), variance)
         return np.asarray(-np.expm1(-len(seen) * tail))
 
     def behind(level: float) -> list[int]:

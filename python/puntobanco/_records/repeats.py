@@ -1,7 +1,6 @@
 """The longest stretches of results that two shoes share, and the chance of so long a one."""
 
 import math
-import os
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
@@ -24,7 +23,7 @@ def shared_opening(results: list[str], alike: float) -> Repeat:
     """`alike` is the chance that two coups have the same winner."""
     lengths = np.array([len(shoe) for shoe in results])
     neighbours = list(pairwise(sorted(range(len(results)), key=results.__getitem__)))
-    shared = [len(os.path.commonprefix([results[a], results[b]])) for a, b in neighbours]  # noqa: RUF071
+    shared = [_shared_length(results[a], results[b]) for a, b in neighbours]
 
     def expected(length: int) -> float:
         return float(math.comb(int((lengths >= length).sum()), 2) * alike**length)
@@ -40,6 +39,14 @@ def shared_opening(results: list[str], alike: float) -> Repeat:
     return Repeat(
         longest, sum(math.comb(n, 2) for n in openings.values()), expected(longest) if longest else math.inf, sharing
     )
+
+
+def _shared_length(first: str, second: str) -> int:
+    """How many letters the two have in common at their start."""
+    for place, (one, other) in enumerate(zip(first, second, strict=False)):
+        if one != other:
+            return place
+    return min(len(first), len(second))
 
 
 def shared_stretch(winners: Array, bounds: Array, alike: float) -> Repeat:
