@@ -90,7 +90,7 @@ class Wilson:
             return 0.0
         z = t_multiplier(self.freedom, level)
         low = (hits + z**2 / 2 - z * math.sqrt(hits * (1 - share) + z**2 / 4)) / (self.trials + z**2)
-        if hits < 2.5:  # Wilson's end is too high here, so it gives way to Poisson's (Brown, Cai and DasGupta, 2001)
+        if hits < 3.5:  # Wilson's end is too high here, so it gives way to Poisson's (Brown, Cai and DasGupta, 2001)
             from scipy.special import gammaincinv
 
             low = min(low, float(gammaincinv(hits, 1 - level)) / self.trials)
