@@ -192,10 +192,6 @@ def test_a_failing_cluster_gives_one_line_and_the_checkpoint(tmp_path, cause):
             if cause == "KilledWorker":
                 print(file=cluster.stdin, flush=True)
             else:
-                # Until the second save, tasks are so short that all may be done. Dask cancels only those that are not.
-                first = (tmp_path / "run.json").stat().st_mtime_ns
-                while (tmp_path / "run.json").stat().st_mtime_ns == first and run.poll() is None:
-                    time.sleep(0.01)
                 cluster.kill()
             status, said = run.wait(), run.stderr.read()
         cluster.kill()

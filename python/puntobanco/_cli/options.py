@@ -172,12 +172,7 @@ class RunOptions(SeedOptions):
         distributed.comm.registry.get_backend(distributed.comm.parse_address(self.scheduler)[0])
         with distributed.Client(self.scheduler, timeout=10, set_as_default=False) as client:
             keywords["executor"] = client.get_executor()
-            try:
-                return function(*given, **keywords)
-            except Exception as error:
-                if client.status != "running":  # Dask only cancels the tasks, and gives no reason
-                    raise ConnectionError(f"lost the Dask scheduler at {self.scheduler}") from error
-                raise
+            return function(*given, **keywords)
 
 
 def with_groups(command: Callable[..., Any]) -> Callable[..., Any]:

@@ -7,13 +7,13 @@ import hashlib
 import json
 import math
 import os
+import sys
 import time
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import closing, suppress
 from pathlib import Path
-from traceback import walk_tb
-from typing import Generic, TypeAlias
+from typing import TYPE_CHECKING, Generic, TypeAlias
 
 from .. import _core
 from .._engines.arguments import Shoes, Workers
@@ -23,6 +23,9 @@ from .._support.files import write_whole
 from .progress import Meter
 from .run import PathLike, Run, local_workers
 from .study import S, ShoeRange, together
+
+if TYPE_CHECKING:
+    from .cluster import Cluster
 
 # Studies some shoes. The sum must not depend on how they are split, and it is pickled for an executor's workers.
 Job: TypeAlias = Callable[[Shoes, Workers], S]
@@ -46,7 +49,10 @@ class Splitter:
         first, end = self._gaps[0]
         size = min(self._wanted, max(self.left // sharers, self._wanted // 16, 1))
         size = min(size, end - first, self._stride - (first - self._shoes.first) % self._stride)
-        self._gaps[:1] = [(first + size, end)] * (first + size < end)
+        if first + size < end:
+            self._gaps[0] = (first + size, end)
+        else:
+            del self._gaps[0]
         self.left -= size
         return self._shoes.part(first, size)
 
@@ -114,8 +120,8 @@ def _here(job: Job[S], run: Run, splitter: Splitter, meter: Meter) -> Generator[
         yield studies.pop()  # and keeps no hold on it, since it can be large
 
 
-def perform(stream_version: int, job: Job[S], shoes: Shoes, engine: str, threads: int, token: str) -> tuple[S, float]:
-    """One task, and its seconds. `token` tells tasks apart: Dask takes equal calls for one, and would cancel both."""
+def perform(stream_version: int, job: Job[S], shoes: Shoes, engine: str, threads: int) -> tuple[S, float]:
+    """Runs one task on a worker. Returns its study, and the seconds that it took."""
     if stream_version != _core.STREAM_VERSION:
         raise RuntimeError(
             f"a worker deals stream version {_core.STREAM_VERSION} and this run needs version {stream_version}. "
@@ -132,27 +138,19 @@ def on_executor(
     one task a core. If one fails, those that have finished are yielded before its error is raised."""
     load, begun = _Load(), False
     tasks: list[Future[tuple[S, float]]] = []  # not yet yielded, in the order of their shoes
-    running: dict[Future[tuple[S, float]], Shoes] = {}
-
-    def submit(batch: Shoes) -> Future[tuple[S, float]]:
-        token = os.urandom(8).hex()
-        task = executor.submit(perform, _core.STREAM_VERSION, job, batch, run.engine, run.threads or 1, token)
-        running[task] = batch
-        return task
-
+    running: set[Future[tuple[S, float]]] = set()
+    cluster = _cluster_behind(executor)
+    submit = (cluster or executor).submit
     try:
         while splitter.left or tasks:
             while splitter.left and len(running) < load.window and len(tasks) < 8 * load.window:
-                tasks.append(submit(splitter.take(sharers=2 * load.window)))
+                batch = splitter.take(sharers=2 * load.window)
+                tasks.append(submit(perform, _core.STREAM_VERSION, job, batch, run.engine, run.threads or 1))
+                running.add(tasks[-1])
             # The timeout lets Ctrl-C in on Windows and keeps a bar alive; and `wait` misses a task that is cancelled.
             wait(running, timeout=0.1, return_when=FIRST_COMPLETED)
-            ended = set()
-            for task in [task for task in running if task.done()]:
-                if _was_mislaid(task):
-                    tasks[tasks.index(task)] = submit(running[task])
-                else:
-                    ended.add(task)
-                del running[task]
+            ended = {task for task in running if task.done()}
+            running -= ended
             failed = {task for task in ended if task.cancelled() or task.exception()}
             for study, seconds in (task.result() for task in ended - failed):
                 splitter.learn(study.shoes, seconds)
@@ -164,6 +162,8 @@ def on_executor(
                     yield task.result()[0]
                 elif in_order or not begun:
                     break
+            if cluster and (running or failed):
+                cluster.require_scheduler()
             for task in failed:
                 if not task.cancelled():
                     task.result()
@@ -175,11 +175,14 @@ def on_executor(
             task.cancel()
 
 
-def _was_mislaid(task: Future[tuple[S, float]]) -> bool:
-    """If a worker is lost just as its result is fetched, Dask's executor tries to unpack that result as an error."""
-    if task.cancelled() or not isinstance(error := task.exception(), ValueError):
-        return False
-    return [frame.f_code.co_name for frame, _ in walk_tb(error.__traceback__)] == ["_cascade_future"]
+def _cluster_behind(executor: Executor) -> "Cluster | None":
+    """The Dask cluster, if the executor is a `client.get_executor()`. Other runs never import Dask."""
+    dask_executors = sys.modules.get("distributed.cfexecutor")
+    if dask_executors is None or not isinstance(executor, dask_executors.ClientExecutor):
+        return None
+    from .cluster import Cluster
+
+    return Cluster(executor)
 
 
 class _Load:

@@ -1,0 +1,100 @@
+"""A run's tasks on a Dask cluster.
+
+Users pass `client.get_executor()`, but the tasks go to its client. That executor never completes a future if the
+scheduler is lost while the result is fetched, and reports a worker that is lost then as a ValueError.
+"""
+
+import asyncio
+import io
+import pickle
+import sys
+from collections.abc import Callable
+from concurrent.futures import CancelledError, Executor, Future, InvalidStateError
+from contextlib import suppress
+from types import CodeType
+from typing import Any, ParamSpec, TypeVar
+
+import cloudpickle  # type: ignore[import-untyped]
+
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
+
+
+class Cluster(Executor):
+    """Submits to the client of one of Dask's executors, with that executor's options."""
+
+    def __init__(self, dask_executor: Any) -> None:
+        self._client = dask_executor._client
+        # Dask would take two equal pure calls for one task, and cancelling either would cancel both.
+        self._options = {**dask_executor._kwargs, "pure": False}
+        if self._client.status != "running":
+            raise ConnectionError(f"the Dask client is {self._client.status}. Pass the executor of a connected one.")
+        self._address = self._client.scheduler.address
+
+    def submit(self, function: Callable[_P, _T], /, *arguments: _P.args, **keywords: _P.kwargs) -> Future[_T]:
+        pickler = _CallPickler()
+        call = pickler.dumps((function, arguments, keywords))
+        try:
+            remote = self._client.submit(_call, call, _python() if pickler.holds_code else None, **self._options)
+        except Exception:
+            self.require_scheduler()
+            raise
+        task: Future[_T] = Future()
+        task.add_done_callback(lambda _: remote.release())  # which also takes a cancelled task off the cluster
+        self._client.loop.add_callback(self._complete, task, remote)
+        return task
+
+    def require_scheduler(self) -> None:
+        """Raises ConnectionError if the scheduler is gone. Dask may then leave a task waiting for ever."""
+        stream = self._client.scheduler_comm
+        if self._client.status != "running" or stream is None or stream.closed():
+            raise self._lost()
+
+    async def _complete(self, task: Future[_T], remote: Any) -> None:
+        """Runs in the client's thread. If a worker is lost with the result, `gather` waits for it to be redone."""
+        with suppress(InvalidStateError):  # the run has cancelled the task meanwhile
+            try:
+                result = await self._client.gather(remote, asynchronous=True)
+            except (CancelledError, asyncio.CancelledError):
+                task.cancel()
+            except BaseException as error:
+                lost = isinstance(error, OSError) and remote.status != "error"  # raised by the fetch, not the task
+                task.set_exception(self._lost() if lost else error)
+            else:
+                task.set_result(result)
+
+    def _lost(self) -> ConnectionError:
+        return ConnectionError(f"lost the Dask scheduler at {self._address}")
+
+
+class _CallPickler(cloudpickle.Pickler):  # type: ignore[misc]
+    """Pickles one call, and notes whether it holds bytecode, as a function from a script or a notebook does."""
+
+    def __init__(self) -> None:
+        self._file = io.BytesIO()
+        self.holds_code = False
+        super().__init__(self._file, protocol=5)
+
+    def reducer_override(self, part: object) -> Any:
+        if isinstance(part, CodeType):
+            self.holds_code = True
+        return super().reducer_override(part)
+
+    def dumps(self, call: object) -> bytes:
+        self.dump(call)
+        return self._file.getvalue()
+
+
+def _python() -> str:
+    return f"{sys.version_info.major}.{sys.version_info.minor}"
+
+
+def _call(call: bytes, needs_python: str | None) -> Any:
+    """Runs on a worker. Another Python's bytecode is never loaded: it could crash, or quietly do something else."""
+    if needs_python not in (None, _python()):
+        raise RuntimeError(
+            f"this run sends code of your own from Python {needs_python}, and a worker has Python {_python()}. "
+            f"Start the workers with Python {needs_python}."
+        )
+    function, arguments, keywords = pickle.loads(call)
+    return function(*arguments, **keywords)
