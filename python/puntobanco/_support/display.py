@@ -6,16 +6,33 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 _REORDERING = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
+_OUR_SIGNS = frozenset("±−–×≥≤≈χ²…·")  # in our own tables, and each one column wide
 
 
 def printable(text: str) -> str:
-    """The text, with anything that a terminal would obey written as its escape."""
-    return "".join(
-        repr(letter)[1:-1]
-        if letter in _REORDERING or unicodedata.category(letter) in {"Cc", "Cs", "Zl", "Zp"}
-        else letter
-        for letter in text
-    )
+    """The text, with anything that a terminal would obey or XML would refuse written as its escape."""
+    return "".join(repr(letter)[1:-1] if _is_unsafe(letter) else letter for letter in text)
+
+
+def _is_unsafe(letter: str) -> bool:
+    code = ord(letter)
+    is_noncharacter = 0xFDD0 <= code <= 0xFDEF or code & 0xFFFF >= 0xFFFE
+    return is_noncharacter or letter in _REORDERING or unicodedata.category(letter) in {"Cc", "Cs", "Zl", "Zp"}
+
+
+def cell_width(text: str) -> int:
+    """The columns that printable text takes in a terminal. A Chinese character takes two, and a combining mark none."""
+    if all(letter.isascii() or letter in _OUR_SIGNS for letter in text):
+        return len(text)
+    from rich.cells import cell_len  # which is slow to import, so that an ordinary result prints without it
+
+    return cell_len(text)
+
+
+def padded(text: str, width: int, *, on_left: bool = False) -> str:
+    """Printable text, with enough spaces after it to fill `width` columns; or before it, with `on_left`."""
+    spaces = " " * (width - cell_width(text))
+    return spaces + text if on_left else text + spaces
 
 
 class Grid(NamedTuple):
@@ -28,11 +45,9 @@ class Grid(NamedTuple):
 
     def text(self) -> str:
         table = [[printable(cell) for cell in row] for row in (self.header, *self.rows)]
-        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+        widths = [max(map(cell_width, column)) for column in zip(*table, strict=True)]
         lines = [
-            "  ".join(
-                cell.ljust(widths[i]) if i < self.labels else cell.rjust(widths[i]) for i, cell in enumerate(row)
-            ).rstrip()
+            "  ".join(padded(cell, widths[i], on_left=i >= self.labels) for i, cell in enumerate(row)).rstrip()
             for row in table
         ]
         return "\n".join([*map(printable, self.caption), *([""] if self.caption else []), *lines])
