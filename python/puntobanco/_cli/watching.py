@@ -13,7 +13,7 @@ import puntobanco as pb
 from .._game.cards import CODE_OF, NO_CARD, SOME_TEN, SUITLESS, card_name
 from .._game.coups import HANDS, Coups, UnknownError
 from .._game.outcomes import WINNER_LETTERS, WINNER_NAMES
-from .._game.rules import Rules, hand_places
+from .._game.rules import Rules, hand_places, require_uniform_shoes
 from .._odds.bet import Bet, evaluate
 from .._odds.catalogue import CATALOGUE
 from .._odds.draws import Composition, Draws, without_cards
@@ -22,7 +22,7 @@ from .._odds.listing import every_coup
 from .._odds.pricing import Pricer, UnknownSuitsError
 from .._roads.roads import TITLES
 from .._support.arguments import shown
-from .._support.display import Grid, counted, printable
+from .._support.display import Grid, cell_width, counted, padded, printable
 from .options import RuleOptions, bet_of
 from .sitting import HELP, QUIT, ROAD_COLUMNS, typed_lines
 
@@ -52,8 +52,9 @@ def watch(
     ] = None,
 ) -> None:
     """Follow a live shoe, with exact edges and the roads."""
-    game.warn_if_dealt("cut_card", "last_coup", "burn", "max_coups")
+    game.warn_if_dealt("cut_card", "last_coup", "burn")
     rules, bets = game.rules(), dict.fromkeys(map(bet_of, [*WINNER_NAMES, *(bet or CATALOGUE)]))
+    require_uniform_shoes(rules, "watch", "The command simulate measures the edges under that procedure.")
     watched = [_Watched(each, rules) for each in bets]
     shoes = [_Shoe()]  # every state so far, for undo
     print(exact_under(rules), _INSTRUCTIONS, "", _board(shoes[-1], watched, rules), sep="\n", flush=True)
@@ -91,7 +92,11 @@ def _obeyed(order: str, shoes: list[_Shoe], rules: Rules) -> list[_Shoe]:
     verdict = "tie" if coup.winner == pb.Winner.TIE else f"{WINNER_NAMES[coup.winner]} wins"
     hands = f"player {player} = {coup.player_total}, banker {banker} = {coup.banker_total}"
     results = shoe.results + WINNER_LETTERS[coup.winner]
-    return [*shoes, _Shoe((*shoe.cards, *cards), results, f"Coup {len(results)}: {hands}, {verdict}.")]
+    after = _Shoe((*shoe.cards, *cards), results, f"Coup {len(results)}: {hands}, {verdict}.")
+    if len(results) == rules.max_coups:
+        _left(after, rules)  # which refuses cards that the shoe did not hold
+        after = _Shoe(last=f"{after.last} The cards are shuffled.")
+    return [*shoes, after]
 
 
 def _names(cards: list[int]) -> str:
@@ -186,7 +191,7 @@ def _board(shoe: _Shoe, watched: list[_Watched], rules: Rules) -> str:
         for start in range(0, len(edges), depth)
     ]
     lines = [
-        "".join("".join(column[row : row + 1]).ljust(len(column[0]) + 3) for column in columns).rstrip()
+        "".join(padded("".join(column[row : row + 1]), cell_width(column[0]) + 3) for column in columns).rstrip()
         for row in range(depth + 1)
     ]
     notes = {"*": "* favours the bettor.", "unknown": "An unknown edge needs suits, or ranks in place of 0."}
