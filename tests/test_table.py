@@ -129,10 +129,20 @@ def test_a_bet_is_not_taken_for_another_of_its_name():
         with pytest.raises(ValueError, match="a different bet called 'banker'"):
             seated(pb.Table(bets=[offered]), 1).bet("s1", staked, 5)
     table = copy.deepcopy(seated(pb.Table(bets=[mine]), 1))
-    with pytest.warns(UserWarning, match="not the table's 'banker'") as warned:  # noqa: PT031
-        table.bet("s1", mine, 5)
-        table.bet("s1", own("banker"), 5)
-    assert len(warned) == 1
+    table.bet("s1", mine, 5)  # a copied table still knows its own bet
+    with pytest.raises(ValueError, match="a different bet called 'banker'"):
+        table.bet("s1", pb.Bet("banker", lambda c: np.array([-1, 2, 0])[c.winner]), 9)
+    assert table.stakes("s1") == {"banker": 5}
+
+
+def test_a_table_deals_and_pays_under_a_procedure_that_changes_the_odds():
+    rules = pb.Rules(shuffle=pb.shuffles.Procedure([pb.shuffles.Riffle(2), pb.shuffles.Cut()], start="new"))
+    table = seated(pb.Table(rules, seed=3, bets=["banker", "player_pair"], commission_step=0.05), 1)
+    for coup in pb.deal(1, rules, seed=3)[:20]:
+        table.withdraw("s1")
+        table.bet("s1", "player_pair", 1)
+        played = table.play()
+        assert (played.coup, played.payouts) == (coup, {"s1": 11 if coup.player_pair else -1})
 
 
 def test_a_tie_leaves_the_hands_bets_standing():

@@ -102,9 +102,10 @@ class Layout:
                 f"bet {shown(name)} is not offered at this table, which has {', '.join(map(repr, self._offered))}"
             )
         if isinstance(bet, Bet) and bet != found[0] and vars(bet) != vars(found[0]):  # a copy has the same fields
-            if bet._in_catalogue or found[0]._in_catalogue:
-                raise ValueError(f"this table offers a different bet called {name!r}. List yours in the table's bets.")
-            warnings.warn(f"this Bet is not the table's {name!r}, whose payoff is the one that is paid", stacklevel=3)
+            raise ValueError(
+                f"this table offers a different bet called {name!r}. "
+                "Give that name to stake on the table's, or list yours in the table's bets."
+            )
         return found[0]
 
     def check_limits(self, stake: Fraction) -> None:
