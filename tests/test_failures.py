@@ -40,6 +40,8 @@ def test_an_ignored_commission_warns_once_where_it_is_given(make):
         assert pb.Result.from_json(pb.simulate(9, rules).to_json()).rules == rules
         pb.count("dragon7", [0] * 9 + [1], 9, rules, seed=1).at(0, cut_card=26)
         pb.Rules(variant="ez", commission=0)
+    assert pb.exact(rules).house_edge("banker") == pb.exact(pb.Rules(variant=rules.variant)).house_edge("banker")
+    assert "commission=0.04 (not taken)" in str(pb.exact(rules))
 
 
 @pytest.mark.parametrize(

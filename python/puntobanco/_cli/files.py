@@ -4,8 +4,6 @@ import json
 import os
 import re
 import sys
-import warnings
-from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -18,7 +16,7 @@ import puntobanco as pb
 from .._dealing.deal import export
 from .._records.words import Winners, label, ours
 from .._support.arguments import shown, whole_number
-from .._support.display import counted
+from .._support.display import counted, printable
 from .._support.figures import picture_kind, save_figure
 from .._support.files import check_writable
 from .options import BET_FORMS, AsJson, Group, Progress, RuleOptions, Seed, SeedOptions, Shoes, bet_of, number, numeric
@@ -68,7 +66,7 @@ class ReadOptions(Group):
         records.notes[:] = map(_as_options, records.notes)
         more = [f"and {len(records.notes) - 20:,} more, which audit --json lists"] * (len(records.notes) > 20)
         for note in records.notes[:20] + more if tell else ():
-            print(f"puntobanco: note: {note}", file=sys.stderr)
+            print(f"puntobanco: note: {printable(note)}", file=sys.stderr)
         return records
 
     def refuse(self, needs: str) -> None:
@@ -98,13 +96,6 @@ def _as_options(message: str) -> str:
 _PAYOUTS = ("variant", "commission", "tie_pays")
 
 
-def _ignore(options: Group, names: Collection[str], why: str) -> None:
-    """Warns of each of those options that was given."""
-    for name, value in vars(options).items():
-        if name in names and value is not None:
-            warnings.warn(f"--{name.replace('preset', 'rules').replace('_', '-')} is ignored: {why}", stacklevel=2)
-
-
 def deal(
     game: RuleOptions,
     source: SeedOptions,
@@ -114,7 +105,7 @@ def deal(
 ) -> None:
     """Write every coup of some shoes to a file."""
     if out.suffix.lower() == ".csv":
-        _ignore(game, _PAYOUTS, "payouts do not change the cards, and CSV has no place for the rules")
+        game.warn_ignored("payouts do not change the cards, and CSV has no place for the rules", *_PAYOUTS)
     stream = pb.stream(shoes, game.rules(), **vars(source))
     coups = export(stream, out, progress)
     print(
@@ -130,7 +121,7 @@ def audit(
     as_json: AsJson = False,
 ) -> int:
     """Look for misdeals and bias in recorded shoes. Exits 0 for a pass, 1 for findings and 2 for a bad file."""
-    _ignore(game, vars(game).keys() - {"preset", "decks"}, "of the rules, only the number of decks bears on an audit")
+    game.warn_ignored_except("the number of decks is the only rule that bears on an audit", "preset", "decks")
     records = reading.read(file, tell=False)
     found = pb.audit(records, game.rules(records.rules), significance=significance)
     if as_json:
@@ -155,7 +146,7 @@ def review(
     as_json: AsJson = False,
 ) -> int:
     """Test a bettor's wagers for more than luck. Exits 0 for a pass, 1 for findings and 2 for a bad file."""
-    _ignore(game, vars(game).keys() - {"preset", "decks", *_PAYOUTS}, "only the decks and the payouts bear on a review")
+    game.warn_ignored_except("only the decks and the payouts bear on a review", "preset", "decks", *_PAYOUTS)
     if wrong := [pair for pair in bet or () if "=" not in pair]:
         raise ValueError(f"--bet takes the file's name and what it is, as in 'Dragón=dragon7', not {shown(wrong[0])}")
     bets = {
@@ -205,17 +196,18 @@ def roads(
         raise ValueError("--seed deals a shoe, so leave out the results or the file")
     dealt: dict[str, object] = dict.fromkeys(("rules", "seed", "first_shoe"))
     if source is not None:
-        _ignore(game, vars(game), "the rules say how to deal a shoe, and this one is given")
+        game.warn_ignored_except("the rules say how to deal a shoe, and this one is given")
     if source is None:
         reading.refuse("one")
-        _ignore(game, () if as_json else _PAYOUTS, "payouts do not change a scoreboard")
+        if not as_json:  # which states the rules
+            game.warn_ignored("payouts do not change a scoreboard", *_PAYOUTS)
         coups = pb.deal(1, game.rules(), seed=seed, first_shoe=whole_number("shoe", number(shoe or "0"), 0, 2**64 - 1))
         print(f"Shoe {coups.shoe[0]} of seed {coups.seed}.", file=sys.stderr)
         board, dealt = pb.roads(coups), run_fields(coups.rules, coups.seed, int(coups.shoe[0]))
     elif os.path.exists(source) or re.search(r"[./\\]", source) or shoe is not None:
         board = pb.roads(_recorded_shoe(reading.read(Path(source)), shoe))
     else:
-        _ignore(reading, vars(reading).keys() - {"winners"}, "it says how to read a file, and these are results")
+        reading.warn_ignored_except("it says how to read a file, and these are results", "winners")
         winners = Winners(reading.winners)
         board = pb.roads(ours(winners.of[source]) if winners.count_in(source) else source)
     if out:

@@ -80,10 +80,11 @@ def _span(text: str) -> int | float | tuple[int | float, ...]:
 
 
 def warn_ignored(reason: str, **options: object) -> None:
-    """Warns of each of these options that was given."""
+    """Warns of each of these options that was given. It is only for options that could not change the answer."""
     for name, value in options.items():
         if value is not None:
-            warnings.warn(f"--{name.replace('_', '-')} is ignored, since {reason}", stacklevel=2)
+            option = "rules" if name == "preset" else name.replace("_", "-")
+            warnings.warn(f"--{option} is ignored, since {reason}", stacklevel=2)
 
 
 def numeric(help: str, *names: str) -> Any:
@@ -104,11 +105,19 @@ Progress = Annotated[
 class Group:
     """A dataclass whose fields are options."""
 
+    def warn_ignored(self, reason: str, *names: str) -> None:
+        """Warns of each of the named options that was given."""
+        warn_ignored(reason, **{name: getattr(self, name) for name in names})
+
+    def warn_ignored_except(self, reason: str, *used: str) -> None:
+        """Warns of each option that was given, other than those that the command uses."""
+        self.warn_ignored(reason, *(name for name in vars(self) if name not in used))
+
 
 @dataclass
 class RuleOptions(Group):
     preset: Annotated[
-        str | None, Option("--rules", "--preset", help="spain (the default), las_vegas, macau, online or file.py:name.")
+        str | None, Option("--rules", help="spain (the default), las_vegas, macau, online or file.py:name.")
     ] = None
     decks: Annotated[Any, numeric("1 to 12.")] = None
     cut_card: Annotated[
@@ -140,7 +149,7 @@ class RuleOptions(Group):
 
     def warn_if_dealt(self, *names: str) -> None:
         """Warns of each of these options that was given to a command that deals no shoe."""
-        warn_ignored("exact odds do not depend on how the shoe is dealt", **{name: vars(self)[name] for name in names})
+        self.warn_ignored("it does not change the exact odds of a coup", *names)
 
 
 @dataclass

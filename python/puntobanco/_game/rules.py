@@ -263,8 +263,13 @@ def from_fields(fields: dict[str, Any]) -> Rules:
 def describe(rules: Rules) -> str:
     """The rules in a few words: the nearest preset, and how these differ from it."""
 
+    def written(field: str) -> str:
+        if field == "commission" and rules.commission and rules.variant != "standard":
+            return f"commission={rules.commission!r} (not taken)"  # or the figures would pass for a game that takes it
+        return f"{field}={getattr(rules, field)!r}"
+
     def differences(name: str) -> list[str]:
-        return [f"{field}={value!r}" for field, value in vars(rules).items() if value != getattr(_BY_NAME[name], field)]
+        return [written(field) for field, value in vars(rules).items() if value != getattr(_BY_NAME[name], field)]
 
     nearest = min(PRESETS, key=lambda name: len(differences(name)))
     return " with ".join(filter(None, [nearest, ", ".join(differences(nearest))]))
