@@ -146,6 +146,20 @@ def test_a_gpu_that_differs_from_the_cpu_is_refused(stand_in, monkeypatch):
             pb.simulate(10, engine="cuda")
 
 
+def test_a_gpu_whose_threads_stop_after_one_shoe_is_refused(stand_in, monkeypatch):
+    library = engine._library()
+    launch = library.launch
+
+    def without_stride(stream, shape, kernel, *arguments):
+        *numbers, shoes, cells = arguments
+        launch(stream, shape, kernel, *numbers, np.uint32(min(shoes, shape.grid * shape.block)), cells)
+
+    library.launch = without_stride
+    monkeypatch.setattr(engine, "_library", lambda *_: library)
+    with pytest.raises(RuntimeError, match="differ"):
+        pb.simulate(10, engine="cuda")
+
+
 def test_only_simulate_takes_it_and_auto_never_picks_it():
     assert "cuda" not in pb.engines()
     for call in lambda: pb.streaks(5, engine="cuda"), lambda: pb.simulate(5, engine="cuda", bets=["tiger_pair"]):

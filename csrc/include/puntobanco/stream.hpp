@@ -36,7 +36,10 @@ struct Generator {
   // A word w for which floor(w * range / 2^32) is exactly uniform, by Lemire's rejection.
   constexpr u32 unbiased_word(u32 range) {
     u32 word = next();
-    while (word * range < range && word * range < (0 - range) % range) word = next();
+    // Keep the two tests apart. If they are one loop condition, CUDA's assembler moves the division above the first.
+    if (word * range < range) [[unlikely]] {
+      while (word * range < (0 - range) % range) word = next();
+    }
     return word;
   }
 };

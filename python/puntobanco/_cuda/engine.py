@@ -3,6 +3,7 @@
 import ctypes
 import functools
 import io
+import math
 import os
 import threading
 from collections.abc import Iterator, Sequence
@@ -30,6 +31,9 @@ _CHECKS = (
     (Rules(decks=1, burn=3, last_coup="stop"), 2**64 - 2048),
     (Rules(decks=6, cut_card=12, last_coup="always_one_more", max_coups=60), 0),
 )
+_CHECKED_SHOES = 2048
+# So few that each thread plays two or three shoes. That checks the kernel's grid-stride loop, which a long run is in.
+_CHECKED_BLOCKS = 3
 
 _in_use = threading.Lock()
 _owner: int | None = None
@@ -95,9 +99,11 @@ class Gpu:
         finally:
             driver.cuCtxSetCurrent(callers)
 
-    def launch(self, rules: Sequence[int], seed: int, first: int, shoes: int) -> Ints:
-        """The tally of at most 2**24 shoes."""
-        shape = self._cuda.LaunchConfig(grid=min(-(-shoes // _BLOCK), self._most_blocks), block=_BLOCK)
+    def launch(self, rules: Sequence[int], seed: int, first: int, shoes: int, blocks: int | None = None) -> Ints:
+        """The tally of at most 2**24 shoes. By default `blocks` is as many as they fill, up to a limit."""
+        if blocks is None:
+            blocks = min(math.ceil(shoes / _BLOCK), self._most_blocks)
+        shape = self._cuda.LaunchConfig(grid=blocks, block=_BLOCK)
         arguments = *map(np.int32, rules), np.uint64(seed), np.uint64(first), np.uint32(shoes), self._on_device
         with self._current():
             self._on_device.fill(0, stream=self._stream)
@@ -111,8 +117,9 @@ class Gpu:
 def _checked_gpu() -> Gpu:
     gpu = Gpu()
     for rules, first in _CHECKS:
-        on_cpu, _ = _core.tally(Shoes(rules, 1, first, 2048), [], Workers(_core.engines()[0], 1))
-        if not np.array_equal(gpu.launch(_core.rule_fields(rules), 1, first, 2048), on_cpu):
+        on_cpu, _ = _core.tally(Shoes(rules, 1, first, _CHECKED_SHOES), [], Workers(_core.engines()[0], 1))
+        on_gpu = gpu.launch(_core.rule_fields(rules), 1, first, _CHECKED_SHOES, _CHECKED_BLOCKS)
+        if not np.array_equal(on_gpu, on_cpu):
             raise RuntimeError(
                 f"engine='cuda' and the CPU differ on the same shoes (rules: {describe(rules)}), so this GPU's "
                 "results cannot be trusted. Use engine='auto', and please report the device and driver."
