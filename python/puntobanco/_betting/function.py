@@ -6,29 +6,38 @@ from importlib.util import find_spec
 from types import FunctionType
 from typing import Any
 
-import cloudpickle  # type: ignore[import-untyped]
-
+from .._support.extras import install_advice
+from .._support.identity import denial, identify
+from .._support.parcel import ByValue
 from .layout import Layout
-from .snapshot import copied, digest
+from .snapshot import copied
 
 _LONG = 10**5  # coups, which take about a second uncompiled
-_compiled: dict[object, Any] = {}  # Numba never frees machine code, so nothing would be gained by dropping any
+
+# By identity. Numba never frees machine code, so nothing would be gained by dropping any.
+_compiled: dict[str, Any] = {}
 
 
 class Function:
+    """It shares machine code only with a function that is known to be the same, or within its own run.
+
+    Attributes:
+        identity: Of the function and the layout, as they were when the run began.
+    """
+
     def __init__(self, function: FunctionType, layout: Layout, wanted: bool = True) -> None:
         """`wanted` is whether it should be compiled."""
         self._function, self._layout, self._wanted = copied(function, lambda copy: copy, {}), layout, wanted
-        self.digest, self._opaque = digest(function, layout)
+        self.identity = identify((function, tuple(layout)))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickled, (cloudpickle.dumps((self._function, self._layout)),)
+        return _unpickled, (ByValue(self._function), self._layout, self.identity)
 
     def compile(self, coups: int) -> bool:
         """Whether it is compiled, for a run of about so many coups."""
         if self._wanted and not find_spec("numba"):
             if coups >= _LONG:
-                advice = "Install it with: pip install 'puntobanco[jit]'"
+                advice = install_advice("jit")
                 warnings.warn(f"strategies run hundreds of times faster with Numba. {advice}", stacklevel=1)
             return False
         return self._wanted and bool(self.address)
@@ -37,9 +46,9 @@ class Function:
     def _machine_code(self) -> Any:
         from .compiling import compile_function
 
-        if (key := (self.digest, *map(id, self._opaque))) not in _compiled:  # which keeps them, so no id is reused
-            _compiled[key] = compile_function(self._function, self._layout), self._opaque
-        return _compiled[key][0]
+        if self.identity not in _compiled:
+            _compiled[self.identity] = compile_function(self._function, self._layout)
+        return _compiled[self.identity]
 
     @property
     def address(self) -> int:
@@ -56,5 +65,8 @@ class Function:
         return {self._layout.bets.index(name) for name in self._machine_code.advantages}
 
 
-def _unpickled(arguments: bytes) -> Function:
-    return Function(*cloudpickle.loads(arguments))
+def _unpickled(function: FunctionType, layout: Layout, identity: str) -> Function:
+    arrived = Function(function, layout)
+    if denial(identity):  # each task would get a token of its own, and so compile it again
+        arrived.identity = identity
+    return arrived

@@ -2,7 +2,6 @@
 
 import hashlib
 import math
-import re
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from typing import NamedTuple
@@ -13,7 +12,9 @@ from .. import _core
 from .._engines.arguments import Backtest, Compiled, Design, Member, Money, Paid, Ramp, Terms, Watch
 from .._odds.bet import Bet
 from .._odds.catalogue import CATALOGUE
+from .._odds.identity import identity_of
 from .._odds.payoff import Payoff
+from .._support.identity import combined, identify
 from .design import Built, check_minimum
 from .layout import ROADS
 from .shoe import LISTED, Prices
@@ -48,7 +49,8 @@ class Lineup:
         self.peek = 0
         self._counts: list[tuple[int, ...]] = []
         self._members: list[Member] = []
-        self._identity: list[object] = []
+        self._descriptions: list[object] = []  # of each system, as plain data
+        self._code: list[str] = []  # the identities of users' code
         self._stakes = 0
 
     def numbers(self, bets: Iterable[Bet]) -> tuple[int, ...]:
@@ -60,14 +62,17 @@ class Lineup:
         self._counts += tags
         return len(self._counts) - len(tags)
 
-    def add(self, system: Design | Ramp | Compiled | None, identity: object, grain: Money = CENT) -> None:
+    def add(self, system: Design | Ramp | Compiled | None, description: object, grain: Money = CENT) -> None:
+        """`description` is plain data, whose repr goes into the digest."""
         for stake in _stakes_of(system):
             check_minimum(stake, self.terms.least_stake)
         self._stakes += len(system.on) if isinstance(system, Compiled) else 1
         if self._stakes > MOST_STAKES:
             raise ValueError(f"these systems have more than the limit of {MOST_STAKES} stakes between them")
         self._members.append(Member(system, grain))
-        self._identity.append(identity)
+        self._descriptions.append(description)
+        if isinstance(system, Compiled):
+            self._code.append(system.function.identity)
         self.alone = None
 
     def add_progression(self, built: Built) -> None:
@@ -78,14 +83,20 @@ class Lineup:
         self.add(design := built.design._replace(states=tuple(states)), design)
         self.alone = built if len(self._members) == 1 else None
 
-    def add_uncompiled(self, identity: object) -> None:
-        self.add(None, identity)
+    def add_uncompiled(self, system: object) -> None:
+        """Adds an object of a user's class."""
+        self.add(None, "class")
+        self._code.append(identify(system))
 
     def digest(self) -> str:
-        """Equal for the same systems, by whichever route they run."""
-        payoffs = [self.prices[bet].digest if bet.sees in LISTED else bet.name for bet in self.bets]
-        written = re.sub(" at 0x[0-9a-fA-F]+", "", ascii([self._identity, self._counts, payoffs]))
-        return hashlib.sha256(written.encode()).hexdigest()[:32]
+        """The identity of the systems, by whichever route they run. Take it once for a run, since it may be denied.
+
+        That of built-in systems on listed bets is a digest of plain data, and is part of the stored formats.
+        """
+        payoffs = [self.prices[bet].digest if bet.sees in LISTED else bet.sees for bet in self.bets]
+        data = hashlib.sha256(ascii([self._descriptions, self._counts, payoffs]).encode()).hexdigest()[:32]
+        code = self._code + [identity_of(bet, self.prices.rules) for bet in self.bets if bet.sees not in LISTED]
+        return combined(data, code) if code else data
 
     def is_native(self, engine: str, coups: int) -> bool:
         """Whether an engine can run it, or Python must step through it. It compiles what it has to."""

@@ -13,7 +13,8 @@ from types import FunctionType
 from typing import Any
 
 from .._support.extras import require
-from .snapshot import copied, users_function
+from .._support.libraries import users_function
+from .snapshot import copied
 
 numba = require("numba", "jit", "Compiling a strategy")
 types, ir, machinery = numba.types, numba.core.ir, numba.core.compiler_machinery

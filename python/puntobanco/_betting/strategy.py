@@ -2,10 +2,10 @@
 
 import inspect
 import keyword
+import pickle
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-import cloudpickle  # type: ignore[import-untyped]
 import numpy as np
 
 from .._engines.arguments import Compiled, Money
@@ -14,6 +14,7 @@ from .._odds.catalogue import BetLike, as_bet
 from .._odds.tags import Tags, as_tags
 from .._support.arguments import Number, flag, items, shown, whole_number
 from .._support.money import money, plain
+from .._support.parcel import ByValue
 from .function import Function
 from .layout import Layout
 from .lineup import MOST_STAKES, Lineup
@@ -128,8 +129,7 @@ class Strategy(NativeSystem):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """By value, since a worker cannot import what a script or a notebook defines."""
-        arguments = self.__wrapped__, self._layout, self._bets, self._chip, self._compiled
-        return _unpickled, (cloudpickle.dumps(arguments),)
+        return _rebuilt, (ByValue((self.__wrapped__, self._layout, self._bets, self._chip, self._compiled)),)
 
     def _join(self, lineup: Lineup) -> None:
         layout, function = self._layout, Function(self.__wrapped__, self._layout, self._compiled)
@@ -138,12 +138,17 @@ class Strategy(NativeSystem):
                 raise ValueError(f"advantage=True follows the unseen ranks, but the bet {name!r} reads suits")
         on, count = lineup.numbers(self._bets), lineup.counts(list(layout.counts.values()))
         lineup.peek = max(lineup.peek, layout.peek)
-        lineup.add(Compiled(function, on, count, layout.packed()[0]), [function.digest, on, self._chip], self._chip)
+        lineup.add(Compiled(function, on, count, layout.packed()[0]), [on, self._chip], self._chip)
 
     def _player(self) -> Player:
         decide = Uncompiled(self.__wrapped__, self._layout, self._bets, self._chip)
         return Player(decide, (self._chip,) * len(self._bets), decide.told)
 
 
+def _rebuilt(arguments: tuple[Any, ...]) -> Strategy:
+    return Strategy(*arguments)
+
+
 def _unpickled(arguments: bytes) -> Strategy:
-    return Strategy(*cloudpickle.loads(arguments))
+    """Reads the pickles of releases up to 1.1, which name this function."""
+    return _rebuilt(pickle.loads(arguments))

@@ -3,7 +3,6 @@
 import copy
 import dataclasses
 import inspect
-import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from fractions import Fraction
@@ -100,7 +99,7 @@ class System(ABC):
         >>> pb.systems.Martingale().replay("BBP", bankroll=10).bankroll.tolist()
         [9.0, 7.0, 11.0]
         """
-        stepper = start(self, checked_terms(bankroll, target, None, limits))
+        stepper = start(as_system(self), checked_terms(bankroll, target, None, limits))
         coups = results if isinstance(results, Coups) else None
         prices = Prices(as_rules(coups.rules if rules is None and coups is not None else rules))
         shoe = Shoe(as_results("results", results), prices, local_workers(), coups and coups._under(prices.rules))
@@ -197,12 +196,26 @@ class Together(System):
 
 def as_system(system: object) -> System:
     if isinstance(system, System):
+        for part in parts_of(system):
+            _check_after_coup(part)
         return system
     if isinstance(system, type) and issubclass(system, System):
         hint = f" Call it: {system.__name__}()."
+    elif callable(system):
+        hint = " Put @systems.strategy(bets=[…]) above the function."
     else:
-        hint = " Put @systems.strategy(bets=[…]) above the function." * callable(system)
+        hint = ""
     raise TypeError(f"system must be one of puntobanco.systems, or a System of your own, not {shown(system)}.{hint}")
+
+
+def _check_after_coup(system: System) -> None:
+    try:
+        inspect.signature(system.after_coup).bind("B", 1.0, 0.95)
+    except TypeError:
+        raise TypeError(
+            f"{type(system).__name__}.after_coup is called after every coup, so it must be a method that takes "
+            "(self, result, stake, won). Give it those parameters, or give it another name."
+        ) from None
 
 
 def parts_of(system: System) -> tuple[System, ...]:
@@ -222,8 +235,12 @@ def name_of(system: System) -> str:
 
 def _is_native(system: System) -> bool:
     """A subclass of a native system that has methods of its own runs in Python."""
-    kind = type(system)
-    return kind.bet in (NativeSystem.bet, BuiltSystem.bet) and kind.after_coup is System.after_coup
+    return type(system).bet in (NativeSystem.bet, BuiltSystem.bet) and not _has_after_coup(system)
+
+
+def _has_after_coup(system: System) -> bool:
+    """Whether it has one of its own, from its class or as an attribute."""
+    return getattr(system.after_coup, "__func__", None) is not System.after_coup
 
 
 def lineup_of(system: System, terms: Terms, prices: Prices) -> Lineup:
@@ -231,8 +248,8 @@ def lineup_of(system: System, terms: Terms, prices: Prices) -> Lineup:
     for part in parts_of(system):
         if isinstance(part, NativeSystem) and _is_native(part):
             part._join(lineup)
-        else:  # known only by its class and its attributes
-            lineup.add_uncompiled([type(part).__qualname__, getattr(part, "__dict__", None)])
+        else:
+            lineup.add_uncompiled(part)
     return lineup
 
 
@@ -247,20 +264,9 @@ def start(system: System, terms: Terms, *workers: Any) -> Stepper:
         else:
             own = copy.deepcopy(part)
             advised = any(isinstance(held, BuiltSystem) for held in (own, *getattr(own, "__dict__", {}).values()))
-            told = own.after_coup if _listens(type(own).after_coup) else None
+            told = own.after_coup if _has_after_coup(own) else None
             players.append(Player(partial(_ask, own, advised), told=told))
     return Stepper(terms, players, *workers)
-
-
-@lru_cache(maxsize=256)
-def _listens(after_coup: Any) -> bool:
-    """A class that is older than the hook may use its name for something else."""
-    try:
-        inspect.signature(after_coup).bind("self", "result", "stake", "won")
-    except TypeError:
-        warnings.warn("after_coup is not called, since it does not take (result, stake, won)", stacklevel=1)
-        return False
-    return after_coup is not System.after_coup
 
 
 def _ask(system: System, advised: bool, stepper: Stepper) -> Wagers:

@@ -231,9 +231,15 @@ class _Mixture:
         return sum(float(stake) * bet.pays(coups) for stake, bet in self.parts)
 
 
+def payoff_function(bet: Bet) -> Function:
+    """The function that the bet was made with. `evaluate` calls it with all the checks."""
+    payoff: Function = vars(bet)["_payoff"]
+    return payoff
+
+
 def parts_of(bet: Bet) -> _Parts:
     """The stakes and bets of a sum. Any other bet is one unit on itself."""
-    payoff = vars(bet)["_payoff"]
+    payoff = payoff_function(bet)
     return payoff.parts if isinstance(payoff, _Mixture) else ((Fraction(1), bet),)
 
 
@@ -254,7 +260,8 @@ def _beside_others(bet: Bet) -> str:
 
 def events_of(bet: Bet, rules: Rules) -> tuple[tuple[Event, ...], Bet] | None:
     """If a bet has labels: its events, and a bet that pays the number of the one that holds."""
-    if not isinstance(payoff := vars(bet)["_payoff"], Events):
+    payoff = payoff_function(bet)
+    if not isinstance(payoff, Events):
         return None
     return payoff.under(rules), (_numbered_once if bet._in_catalogue else _numbered)(bet)
 
@@ -327,7 +334,7 @@ def check_pure(bet: Bet, coups: Any, payouts: Floats) -> None:
 def evaluate(bet: Bet, coups: Any, read: set[str] | None = None) -> Floats:
     """Calls the bet's function on `Coups`, or on what has their columns. Those that it reads are added to `read`."""
     try:
-        returned = vars(bet)["_payoff"](View(coups, bet, set() if read is None else read))
+        returned = payoff_function(bet)(View(coups, bet, set() if read is None else read))
     except UnknownError as error:
         raise UnknownError(f"bet {bet.name!r} cannot be paid: {error}") from None
     except Exception as error:

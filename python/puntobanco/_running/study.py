@@ -1,5 +1,6 @@
 """What a run found: which shoes it covers, and exact totals. Adding, comparing and storing are written here once."""
 
+import json
 from abc import abstractmethod
 from collections.abc import Iterable
 from typing import Any, ClassVar, NamedTuple, Self, TypeVar
@@ -11,10 +12,13 @@ from .._engines.arguments import GROUPS, Shoes, Workers
 from .._game.rules import Rules, as_fields, chain_length, describe, from_fields
 from .._support.arguments import shown
 from .._support.arrays import Ints
+from .._support.checksum import check_checksum, with_checksum
 from .._support.display import Tabulated, counted
-from .._support.documents import check_format, digits, field, parse, to_text
+from .._support.documents import check_format, digits, field, packed, parse
+from .._support.identity import is_of_code, require_comparable
 from .._support.public import returned
 
+_NEVER_READ = ("cautions",)  # these fields are worked out afresh, so a checksum need not cover them
 _ENOUGH_CHAINS = 30  # for the normal interval to cover 94% of the time
 
 
@@ -84,6 +88,8 @@ class Study(Tabulated):
         for name, ours in self._question.items():
             if ours is None or other._question[name] is None:
                 raise ValueError(f"one was pickled by release 1.0, which did not record its {name}")
+            if name == "system":
+                _check_same_system(ours, other._question[name])
             if name not in ("bet", "name") and ours != other._question[name]:  # neither is known by its name
                 raise ValueError(f"different {name}: {shown(ours)} and {shown(other._question[name])}")
 
@@ -180,7 +186,7 @@ class Study(Tabulated):
         >>> json.loads(pb.simulate(10, seed=1).to_json())["coups"]
         814
         """
-        return to_text(self.__getstate__())
+        return json.dumps(with_checksum(packed(self._document()), leaving_out=_NEVER_READ))
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
@@ -202,7 +208,10 @@ class Study(Tabulated):
             raise ValueError(f"cannot read the saved {cls.__name__}: {error}") from None
 
     def __getstate__(self) -> dict[str, Any]:
-        """The document that JSON, checkpoints and pickles all hold."""
+        return with_checksum(self._document(), leaving_out=_NEVER_READ)
+
+    def _document(self) -> dict[str, Any]:
+        """What JSON, checkpoints and pickles all hold, beside a checksum."""
         return {
             "format": self._FORMAT,
             "version": 1,
@@ -225,6 +234,16 @@ class Study(Tabulated):
 
     @classmethod
     def _from_document(cls, document: Any) -> Self:
+        """The checksum is checked last, since the other checks can say what is wrong."""
+        try:
+            study = cls._from_fields(document)
+            check_checksum(document)
+        except (ArithmeticError, RecursionError) as error:
+            raise ValueError(f"it is damaged: it holds a value that cannot be right ({error})") from None
+        return study
+
+    @classmethod
+    def _from_fields(cls, document: Any) -> Self:
         check_format(document, cls._FORMAT, 1)
         if field(document, "stream_version", int) != _core.STREAM_VERSION:
             raise ValueError(f"its stream version is {shown(document['stream_version'])}, not {_core.STREAM_VERSION}")
@@ -288,6 +307,15 @@ def together(study: S, other: S) -> S:
     engines = "+".join(sorted({*study.engine.split("+"), *other.engine.split("+")} - {""}))
     provenance = Provenance(study.rules, _joined(study.ranges + other.ranges), engines)
     return type(study)(provenance, study._question, study._added(other))
+
+
+def _check_same_system(ours: str, theirs: str) -> None:
+    require_comparable("system", [ours], [theirs])
+    if ours != theirs and (is_of_code(ours) or is_of_code(theirs)):
+        raise ValueError(
+            "different system: its code, its bets or a value that it reads is not the same in both. "
+            "Undo the change, or run all the shoes again."
+        )
 
 
 def check_summaries(document: dict[str, Any], **summaries: object) -> None:

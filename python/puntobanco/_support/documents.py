@@ -15,11 +15,16 @@ from .machine import check_fits
 MOST_CHARACTERS = 2**31
 
 
-def to_text(document: object) -> str:
-    return json.dumps(document, default=_packed)
+def packed(document: Any) -> Any:
+    """The document as JSON holds it, with each NumPy column compressed into text."""
+    if isinstance(document, dict):
+        return {name: packed(value) for name, value in document.items()}
+    if isinstance(document, list | tuple):
+        return [packed(value) for value in document]
+    return _packed_column(document) if isinstance(document, np.ndarray) else document
 
 
-def _packed(column: Array) -> dict[str, object]:
+def _packed_column(column: Array) -> dict[str, object]:
     data = zlib.compress(column.astype(column.dtype.newbyteorder("<")).tobytes(), 1)
     return {"dtype": column.dtype.name, "length": len(column), "zlib": base64.b64encode(data).decode()}
 
@@ -67,9 +72,9 @@ def counts(document: object, name: str, length: int) -> Array:
 
 def fraction(document: object, name: str, signed: bool = False) -> str:
     """Positive, unless it is `signed`."""
-    if not re.fullmatch(
-        "0|-?" * signed + r"[1-9][0-9]{0,200}(/[1-9][0-9]{0,200})?", written := field(document, name, str)
-    ):
+    positive = r"[1-9][0-9]{0,200}(/[1-9][0-9]{0,200})?"
+    written = field(document, name, str)
+    if not re.fullmatch(f"0|-?{positive}" if signed else positive, written):
         raise ValueError(f"its field {name!r} should be a fraction such as 1/20, not {shown(written)}")
     return str(written)
 
@@ -77,7 +82,7 @@ def fraction(document: object, name: str, signed: bool = False) -> str:
 def real(document: object, name: str, least: float = 0) -> float:
     """JavaScript writes 1.0 as 1, so either type will do."""
     value = document.get(name) if isinstance(document, dict) else None
-    if not isinstance(value, int | float) or not least <= value < 1e300:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not least <= value < 1e300:
         raise ValueError(f"its field {name!r} should be a number from {least:g} up, not {shown(value)}")
     return float(value)
 
@@ -87,7 +92,11 @@ def columns(document: object, name: str, dtypes: dict[str, str]) -> list[Array]:
     table, found = field(document, name, dict), []
     for key, dtype in dtypes.items():
         if not isinstance(column := table.get(key), np.ndarray):
-            size = field(column := field(table, key, dict), "length", int) * np.dtype(dtype).itemsize
+            column = field(table, key, dict)
+            length = field(column, "length", int)
+            if not 0 <= length < 2**63:
+                raise ValueError(f"its column {key!r} is damaged: its length cannot be {shown(length)}")
+            size = length * np.dtype(dtype).itemsize
             check_fits(size, f"its column {key!r}", "Is it damaged?")
             try:
                 unpacker = zlib.decompressobj()
