@@ -10,6 +10,7 @@ import pytest
 
 import puntobanco as pb
 from puntobanco._running import cluster
+from puntobanco._support import parcel
 
 LOCAL = {"processes": False, "protocol": "tcp", "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
 
@@ -118,13 +119,12 @@ def test_a_users_code_is_not_run_by_another_python(client, monkeypatch):
         def bet(self, history, bankroll):
             return "player", 1
 
-    def version():
-        in_a_task = hasattr(distributed.worker.thread_state, "key")
-        return "3.98" if in_a_task else "3.99"
-
     options = {"bankroll": 9, "coups": 5, "seed": 1}
     assert pb.backtest(Steady(), 3, executor=client.get_executor(), **options) == pb.backtest(Steady(), 3, **options)
-    monkeypatch.setattr(cluster, "_python", version)
-    with pytest.raises(RuntimeError, match="from Python 3.99, and a worker has Python 3.98"):
+    sealed = parcel._Sealed.__init__
+    monkeypatch.setattr(  # the workers are in this process, so only the job's label can be made to differ
+        parcel._Sealed, "__init__", lambda self, data, python, imports: sealed(self, data, python and "3.99", imports)
+    )
+    with pytest.raises(RuntimeError, match=rf"3\.99.*3\.{sys.version_info.minor}"):
         pb.backtest(Steady(), 3, executor=client.get_executor(), **options)
     assert pb.simulate(99, seed=1, executor=client.get_executor()) == pb.simulate(99, seed=1)  # which sends no code

@@ -5,16 +5,10 @@ scheduler is lost while the result is fetched, and reports a worker that is lost
 """
 
 import asyncio
-import io
-import pickle
-import sys
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Executor, Future, InvalidStateError
 from contextlib import suppress
-from types import CodeType
 from typing import Any, ParamSpec, TypeVar
-
-import cloudpickle  # type: ignore[import-untyped]
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
@@ -32,10 +26,8 @@ class Cluster(Executor):
         self._address = self._client.scheduler.address
 
     def submit(self, function: Callable[_P, _T], /, *arguments: _P.args, **keywords: _P.kwargs) -> Future[_T]:
-        pickler = _CallPickler()
-        call = pickler.dumps((function, arguments, keywords))
         try:
-            remote = self._client.submit(_call, call, _python() if pickler.holds_code else None, **self._options)
+            remote = self._client.submit(function, *arguments, **keywords, **self._options)
         except Exception:
             self.require_scheduler()
             raise
@@ -65,36 +57,3 @@ class Cluster(Executor):
 
     def _lost(self) -> ConnectionError:
         return ConnectionError(f"lost the Dask scheduler at {self._address}")
-
-
-class _CallPickler(cloudpickle.Pickler):  # type: ignore[misc]
-    """Pickles one call, and notes whether it holds bytecode, as a function from a script or a notebook does."""
-
-    def __init__(self) -> None:
-        self._file = io.BytesIO()
-        self.holds_code = False
-        super().__init__(self._file, protocol=5)
-
-    def reducer_override(self, part: object) -> Any:
-        if isinstance(part, CodeType):
-            self.holds_code = True
-        return super().reducer_override(part)
-
-    def dumps(self, call: object) -> bytes:
-        self.dump(call)
-        return self._file.getvalue()
-
-
-def _python() -> str:
-    return f"{sys.version_info.major}.{sys.version_info.minor}"
-
-
-def _call(call: bytes, needs_python: str | None) -> Any:
-    """Runs on a worker. Another Python's bytecode is never loaded: it could crash, or quietly do something else."""
-    if needs_python not in (None, _python()):
-        raise RuntimeError(
-            f"this run sends code of your own from Python {needs_python}, and a worker has Python {_python()}. "
-            f"Start the workers with Python {needs_python}."
-        )
-    function, arguments, keywords = pickle.loads(call)
-    return function(*arguments, **keywords)

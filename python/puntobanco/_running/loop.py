@@ -20,6 +20,7 @@ from .._engines.arguments import Shoes, Workers
 from .._support.arguments import file_path
 from .._support.documents import MOST_CHARACTERS, check_format, field, parse
 from .._support.files import write_whole
+from .._support.parcel import Parcel
 from .progress import Meter
 from .run import PathLike, Run, local_workers
 from .study import S, ShoeRange, together
@@ -139,13 +140,14 @@ def on_executor(
     load, begun = _Load(), False
     tasks: list[Future[tuple[S, float]]] = []  # not yet yielded, in the order of their shoes
     running: set[Future[tuple[S, float]]] = set()
+    parcel = Parcel(job)
     cluster = _cluster_behind(executor)
     submit = (cluster or executor).submit
     try:
         while splitter.left or tasks:
             while splitter.left and len(running) < load.window and len(tasks) < 8 * load.window:
                 batch = splitter.take(sharers=2 * load.window)
-                tasks.append(submit(perform, _core.STREAM_VERSION, job, batch, run.engine, run.threads or 1))
+                tasks.append(submit(perform, _core.STREAM_VERSION, parcel, batch, run.engine, run.threads or 1))
                 running.add(tasks[-1])
             # The timeout lets Ctrl-C in on Windows and keeps a bar alive; and `wait` misses a task that is cancelled.
             wait(running, timeout=0.1, return_when=FIRST_COMPLETED)
@@ -220,7 +222,6 @@ class Checkpoint(Generic[S]):
         saved = self._load(adopt_seed=not seeded)
         if (held := saved.ranges[-1].first_shoe + saved.ranges[-1].shoes - shoes.first) > shoes.size:
             raise self._refusal(f"it already holds {held} shoes, which is more than shoes={shoes.size}")
-        saved._warn_of_doubts()
         return self._shoes, saved
 
     def note(self, study: S) -> None:
