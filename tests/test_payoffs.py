@@ -1,6 +1,5 @@
 """A payoff is a pure function of one row, and nothing is reused on the evidence of a sample of it."""
 
-import json
 import pickle
 
 import numpy as np
@@ -88,18 +87,12 @@ def test_a_raised_prize_is_a_new_bet():
             reuse()
 
 
-@pytest.mark.usefixtures("short_sample")
-def test_a_bet_on_cards_says_what_is_not_known_of_it(tmp_path, recwarn):
-    bet = pb.Bet("spades", lambda c: np.where((c.player_suits == 3).all(axis=1), 10**6, -1), "cards")
+def test_a_bet_on_cards_is_found_again_in_a_resumed_and_saved_result(tmp_path):
+    bet = pb.Bet("late", lambda c: np.where(c.coup > 70, 5, -1), "cards")
     result = pb.simulate(9, seed=1, bets=[bet], checkpoint=tmp_path / "run.json")
-    (caution,) = json.loads(result.to_json())["cautions"]
-    assert "'spades'" in caution and "not met" in caution in str(result)  # noqa: PT018
-    assert (result.house_edge(bet), recwarn.list) == (result.house_edge("spades"), [])
-    with pytest.warns(UserWarning, match="only a sample"):
-        longer = pb.simulate(12, bets=[bet], checkpoint=tmp_path / "run.json")
-    with pytest.warns(UserWarning, match="only a sample"):
-        pb.Result.from_json(longer.to_json()).house_edge(bet)
-    assert "'spades'" in str(pb.backtest(Betting(bet), 5, bankroll=9, coups=5))
+    assert result.house_edge(bet) == result.house_edge("late")
+    longer = pb.simulate(12, bets=[bet], checkpoint=tmp_path / "run.json")
+    assert pb.Result.from_json(longer.to_json()).house_edge(bet) == pb.simulate(12, seed=1, bets=[bet]).house_edge(bet)
 
 
 @pytest.mark.parametrize(
@@ -163,7 +156,6 @@ def test_recorded_shoes_have_unseen_cards_but_no_position(tmp_path):
         _ = coups.position
 
 
-@pytest.mark.usefixtures("short_sample")
 def test_a_bet_that_reads_the_shoe_takes_it_as_the_unit_of_error():
     """Whole shoes are rich or poor in eights, so these coups are far from independent."""
     bet = pb.Bet("rich", lambda c: (c.unseen[:, 7] * 13 > c.unseen.sum(axis=1)) * 1.0, "cards")

@@ -115,6 +115,7 @@ def test_the_table_agrees_with_the_rest_of_the_library():
 def test_nothing_shown_depends_on_a_card_that_is_not_yet_seen():
     """The cards from some coup on, and the hidden burn, are shuffled among themselves. Its stake must not move."""
     from puntobanco._betting.backtest import _natively
+    from puntobanco._betting.playing import prizes_of
     from puntobanco._betting.shoe import Prices
     from puntobanco._betting.system import lineup_of
     from puntobanco._engines.arguments import Shoes, Terms, Workers
@@ -134,7 +135,8 @@ def test_nothing_shown_depends_on_a_card_that_is_not_yet_seen():
 
     def stakes(system):
         lineup = lineup_of(system, Terms(10**6, coups=4), Prices(rules))
-        trials = _natively({}, lineup.prepared(), Shoes(rules, 0, 0, 50, cards=cards), Workers(ENGINES[0], 1))
+        shoes = Shoes(rules, 0, 0, 50, cards=cards)
+        trials = _natively({}, prizes_of(system, lineup), lineup.prepared(), shoes, Workers(ENGINES[0], 1))
         replayed = [system.replay(pb.play(row, rules)[:4], 10**6).stakes.sum() for row in cards]
         assert trials.staked.tolist() == pytest.approx(replayed, abs=1e-9)
         return set(trials.staked)
@@ -363,7 +365,7 @@ def test_a_variable_with_no_value_and_a_returned_bet_are_not_passed_over(compile
             pb.backtest(strategy(["player"], compiled=compiled)(own), 1, bankroll=9, coups=5)
 
 
-def test_classes_written_before_the_hook_run_as_they_did():
+def test_a_progression_that_is_shown_part_of_the_history_starts_from_there():
     class Recent(System):
         def __init__(self):
             self.inner = Martingale()
@@ -371,11 +373,74 @@ def test_classes_written_before_the_hook_run_as_they_did():
         def bet(self, history, bankroll):
             return self.inner.bet(history[-3:], bankroll)
 
-        def after_coup(self, history):
-            raise AssertionError
+    assert pb.backtest(Recent(), 3, bankroll=10000, coups=100, seed=1).staked.tolist() == [258, 225, 214]
 
-    with pytest.warns(UserWarning, match="after_coup is not called"):
-        assert pb.backtest(Recent(), 3, bankroll=10000, coups=100, seed=1).staked.tolist() == [258, 225, 214]
+
+@pytest.mark.parametrize("hook", [lambda self, history: None, lambda self, result, stake, won, more: None, 5])
+def test_after_coup_with_another_signature_is_refused(hook):
+    system = type("Mine", (Flat,), {"after_coup": hook})()
+    for use in (
+        lambda: pb.backtest(system, 1, bankroll=9, coups=5),
+        lambda: pb.risk(Flat() + system, 1),
+        lambda: system.replay("BP", 9),
+    ):
+        with pytest.raises(TypeError, match=r"Mine.after_coup.*\(self, result, stake, won\)"):
+            use()
+
+
+def test_after_coup_is_called_however_it_is_attached():
+    told = []
+
+    class Static(Flat):
+        @staticmethod
+        def after_coup(result, stake, won):
+            told.append(result)
+
+    class Assigned(System):
+        def __init__(self):
+            self.after_coup = lambda result, stake, won: told.append(won)
+
+        def bet(self, history, bankroll):
+            return "player", 2
+
+    (Static() + Assigned()).replay("BP", 9)
+    assert told == ["B", -2, "P", 2]
+
+
+def test_strategies_from_one_factory_keep_their_own_machine_code():
+    def staked(first, second, third):
+        @strategy(["player"])
+        def summed(table, stake, memory):
+            stake.player = first() + second() + third()
+
+        return pb.backtest(summed, 1, bankroll=10**4, coups=100, seed=1).staked[0]
+
+    one, five = (lambda: 1), (lambda: 5)
+    assert (staked(one, five, one), staked(one, five, five)) == (700, 1100)
+
+
+def test_machine_code_is_shared_only_by_what_is_known_to_be_the_same():
+    def draws(table, stake, memory):
+        stake.player = np.random.random()  # noqa: NPY002  # Numba has no other kind
+
+    layout = Layout(("player", "banker"), {}, {"losses": np.array(0)}, False, 0)
+    assert function.Function(chase, layout).address == function.Function(chase, layout).address
+    run, another = function.Function(draws, layout), function.Function(draws, layout)
+    assert run.address == pickle.loads(pickle.dumps(run)).address != another.address
+
+
+@both_ways
+def test_keyword_only_defaults_are_kept(compiled):
+    def size(streak, *, step=2):
+        return streak * step
+
+    def keyed(table, stake, memory, *, unit=3):
+        stake.player = unit + size(1)
+
+    system = strategy(["player"], compiled=compiled)(keyed)
+    assert pb.backtest(system, 1, bankroll=99, coups=2, seed=1).staked[0] == 10
+    keyed.__kwdefaults__["unit"] = 4
+    assert pb.backtest(system, 1, bankroll=99, coups=2, seed=1).staked[0] == 12
 
 
 @pytest.mark.parametrize(
@@ -472,7 +537,7 @@ def test_a_counter_makes_the_bets_that_count_studies():
     study = pb.count("dragon7", DRAGON_TAGS, 2000, seed=1)
     found = pb.risk(Counter("dragon7", DRAGON_TAGS, {13 / 3: 1}), 2000, seed=1)
     assert found.frequency.value == study.at(13 / 3).frequency.value
-    assert found._sum("won").sum() / 2000 == pytest.approx(study.at(13 / 3).win_per_shoe.value)
+    assert found._totals["won"].sum() / 2000 == pytest.approx(study.at(13 / 3).win_per_shoe.value)
 
 
 def test_systems_together_win_the_sum_of_their_wins():
@@ -535,7 +600,7 @@ with warnings.catch_warnings(record=True) as caught:
     warnings.simplefilter("always")
     print(run().final.sum(), len(caught))
     pb.backtest(oppose, 1, bankroll=1, coups=10**6, seed=1)
-    print(len(caught), "pip install 'puntobanco[jit]'" in str(caught[0].message))
+    print(len(caught), "install 'numba" in str(caught[0].message))
 """
     assert script(DEFINED_HERE + without_numba).split() == [total, "0", "1", "True"]
 

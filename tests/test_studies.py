@@ -4,7 +4,7 @@ import json
 import lzma
 import pickle
 import threading
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -78,9 +78,10 @@ def leaves(document):
 
 @every_study
 def test_damaged_json_is_refused_or_harmless(study):
-    """Only a field that no total depends on, such as a name or a caution, may be spoilt without an error."""
+    """Without a checksum, only a field that no total depends on, such as a name, may be spoilt without an error."""
     found = study(70, seed=1)
     document = json.loads(found.to_json())
+    del document["checksum"]
     refused = 0
     for holder, key in list(leaves(document)):
         sound = holder[key]
@@ -169,32 +170,6 @@ def test_a_failed_task_loses_none_of_the_others(tmp_path, monkeypatch):
     ranges = json.loads(path.read_text())["result"]["ranges"]
     assert [part["first_shoe"] for part in ranges[:2]] == ["0", "128"]
     assert pb.streaks(5000, checkpoint=path) == pb.streaks(5000, seed=1)
-
-
-def test_a_result_that_dask_mislays_is_worked_out_again():
-    from distributed.cfexecutor import _cascade_future
-
-    class Lost:
-        status = "lost"
-
-        def _result(self, raiseit):
-            return None
-
-    class Pool(ThreadPoolExecutor):
-        tasks = 0
-
-        def submit(self, *task):
-            self.tasks += 1
-            if self.tasks != 2:
-                return super().submit(*task)
-            cascade = _cascade_future.__wrapped__(Lost(), future := Future())
-            next(cascade)
-            with pytest.raises(StopIteration):
-                cascade.send(("study", 1.0))
-            return future
-
-    with Pool(2) as pool:
-        assert pb.streaks(5000, seed=1, executor=pool) == pb.streaks(5000, seed=1)
 
 
 def test_cancelled_tasks_end_the_run(monkeypatch):

@@ -23,7 +23,23 @@ types, ir, machinery = numba.types, numba.core.ir, numba.core.compiler_machinery
 def jit(function: FunctionType) -> Any:
     """Compiles a copy of it, and of the user's functions that it calls."""
     options = {"boundscheck": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "pipeline_class": _Compiler}
-    return copied(function, numba.njit(**options), {})
+    return copied(function, lambda copy: numba.njit(**options)(_without_keyword_only(copy)), {})
+
+
+def _without_keyword_only(function: FunctionType) -> FunctionType:
+    """Makes its keyword-only parameters ordinary ones, in place, since Numba would give them other arguments' values.
+
+    That is possible if those with defaults come last. Otherwise the function is left as it is.
+    """
+    code, given = function.__code__, function.__kwdefaults__ or {}
+    names = code.co_varnames[code.co_argcount : code.co_argcount + code.co_kwonlyargcount]
+    required = names[: len(names) - len(given)]
+    if not given or given.keys() & set(required) or (required and function.__defaults__):
+        return function
+    function.__code__ = code.replace(co_argcount=code.co_argcount + len(names), co_kwonlyargcount=0)
+    function.__defaults__ = (*(function.__defaults__ or ()), *(given[name] for name in names[len(required) :]))
+    function.__kwdefaults__ = None
+    return function
 
 
 def _checked(instruction: str) -> Any:

@@ -19,7 +19,6 @@ from .._support.identity import is_of_code, require_comparable
 from .._support.public import returned
 
 _NEVER_READ = ("cautions",)  # these fields are worked out afresh, so a checksum need not cover them
-_ENOUGH_CHAINS = 30  # for the normal interval to cover 94% of the time
 
 
 @returned
@@ -93,9 +92,6 @@ class Study(Tabulated):
             if name not in ("bet", "name") and ours != other._question[name]:  # neither is known by its name
                 raise ValueError(f"different {name}: {shown(ours)} and {shown(other._question[name])}")
 
-    def _warn_of_doubts(self) -> None:
-        """Called when this study is taken to be of the same question as one from another call."""
-
     @property
     def rules(self) -> Rules:
         """The `Rules` that it was run under.
@@ -161,11 +157,9 @@ class Study(Tabulated):
         if type(other) is not type(self):
             return NotImplemented
         try:
-            total = together(self, other)
+            return together(self, other)
         except ValueError as error:
             raise ValueError(f"cannot add results: {error}") from None
-        self._warn_of_doubts()
-        return total
 
     def __radd__(self, other: int) -> Self:
         """So that `sum(studies)` works."""
@@ -273,19 +267,11 @@ class Study(Tabulated):
             row, latest = row + shoes, (seed, (first + shoes - 1) // length)
         return np.concatenate(starts)
 
-    def _few_chains(self) -> list[str]:
-        """A caution, for a study with error bars."""
-        if not self.rules.shuffle or self.shoes >= _ENOUGH_CHAINS * chain_length(self.rules):
-            return []
-        chains = len(self._chain_starts())
-        return [
-            f"Error bars take the shoes between two changes of cards as the unit, and with only {chains} of those "
-            "they are rough."
-        ] * (chains < _ENOUGH_CHAINS)
-
     def _covering(self, unit: str = "shoe") -> str:
-        where = f" from {unit} {self.first_shoe}" * (self.first_shoe > 0)
-        return counted(self.shoes, unit) + (where if len(self.ranges) == 1 else f" in {len(self.ranges)} ranges")
+        size = counted(self.shoes, unit)
+        if len(self.ranges) > 1:
+            return f"{size} in {len(self.ranges)} ranges"
+        return f"{size} from {unit} {self.first_shoe}" if self.first_shoe else size
 
     def _seed_words(self) -> str:
         return "mixed seeds" if self.seed is None else f"seed {self.seed}"

@@ -9,6 +9,7 @@ object is taken whole, so it does not matter how its attributes are looked up. O
 the code names are taken. A library's function or class is taken by name, if it is known to be repeatable.
 """
 
+import builtins
 import copyreg
 import dis
 import functools
@@ -55,14 +56,19 @@ class UnknowableError(Exception):
     Attributes:
         what: The thing, and why it cannot.
         place: The innermost function or attribute of the user's that leads to it, if there is one.
+        route: The names by which that place was reached, from the outermost.
     """
 
     def __init__(self, what: str) -> None:
         super().__init__(what)
         self.what, self.place = what, ""
+        self.route: list[str] = []
 
     def __str__(self) -> str:
-        return f"{self.place or 'it'} uses {self.what}"
+        cause = f"{self.place or 'it'} uses {self.what}"
+        # The place may lie deep in another package, such as pandas, and then the user needs to know where to look.
+        start = [name for name in self.route[:2] if name != self.place]
+        return f"{cause} (by way of {' and '.join(start)})" if start else cause
 
 
 def code_digest(value: object) -> str:
@@ -71,7 +77,7 @@ def code_digest(value: object) -> str:
     Raises:
         UnknowableError: If two values with this digest could behave differently.
     """
-    walk = _Walk(ChainMap())
+    walk = _Walk(ChainMap(), 0)
     try:
         walk.add(value)
     except RecursionError:
@@ -80,9 +86,9 @@ def code_digest(value: object) -> str:
 
 
 class _Walk:
-    def __init__(self, met: ChainMap[int, tuple[int, object]]) -> None:
+    def __init__(self, met: ChainMap[int, tuple[int, object]], count: int) -> None:
         # By id: each object's number in the order of meeting, and the object, so that its id is not used again.
-        self._met, self._count = met, len(met)
+        self._met, self._count = met, count
         self._hash = hashlib.sha256()
         self._function_names: list[str] = []
         self._reads_names = False
@@ -139,11 +145,15 @@ class _Walk:
             self.add(value)
         self._write("end")
 
-    def _add_at(self, place: str, value: object) -> None:
+    def _add_at(self, place: str, name: str, value: object) -> None:
+        """Adds a value that a function or a class reaches by this name, and notes both in any error."""
         try:
             self.add(value)
         except UnknowableError as error:
-            error.place = error.place or place
+            if error.place:
+                error.route.insert(0, name)
+            else:
+                error.place = place
             raise
 
     def _add_attributes(self, owner: type, attributes: Mapping[str, object]) -> None:
@@ -152,14 +162,15 @@ class _Walk:
             if is_library(owner.__module__):
                 self.add(value)
             else:
-                self._add_at(f"{owner.__name__}.{name}", value)
+                place = f"{owner.__name__}.{name}"
+                self._add_at(place, place, value)
         self._write("end")
 
     def _add_set(self, members: Iterable[object]) -> None:
         """The order of a set varies between processes, so each member is digested alone and the digests are sorted."""
         digests = []
         for member in members:
-            alone = _Walk(self._met.new_child())
+            alone = _Walk(self._met.new_child(), self._count)
             alone.add(member)
             self._reads_names |= alone._reads_names
             digests.append(alone.digest())
@@ -195,14 +206,15 @@ class _Walk:
     def _add_function(self, function: types.FunctionType) -> None:
         place = function.__qualname__.rpartition("<locals>.")[2]
         self._function_names.append(function.__name__)
-        self._add_at(place, (function.__code__, function.__defaults__, function.__kwdefaults__, dict(vars(function))))
+        parts = function.__code__, function.__defaults__, function.__kwdefaults__, dict(vars(function))
+        self._add_at(place, place, parts)
         for reference in references(function):
             if reference.name == "hash" and function.__name__ == "__hash__" and "hash" not in function.__globals__:
                 continue  # a hash differs between processes, but here it only places the object in a dict or a set
             found = resolve(function, reference)
             self._write("reads", reference.name, found is not None)
             if found:
-                self._add_at(place, found.module if _is_worked_out(found) else found.value)
+                self._add_at(place, found.name, found.module if _is_worked_out(found) else found.value)
         self._write("end")
 
     def _add_library_closure(self, function: types.FunctionType) -> None:
@@ -239,8 +251,9 @@ class _Walk:
         if isinstance(value, Enum) and is_library(kind.__module__):
             self.add(value.value)
             return
-        self._add_contents(value)
+        # The attributes come first, since asking for them gives some objects a dict that they did not have.
         self._add_attributes(kind, _attributes_of(value))
+        self._add_contents(value)
 
     def _add_contents(self, value: Any) -> None:
         """What an object holds besides its attributes, because it derives from a class that is written in C."""
@@ -291,6 +304,8 @@ def _parts_of_a_wrapper(value: Any) -> tuple[object, ...] | None:
         return (value.func,)
     if kind is types.MappingProxyType:
         return (dict(value),)
+    if kind is getattr(builtins, "sentinel", None):  # from Python 3.15, such as dataclasses.MISSING
+        return (value.__name__,)
     if kind is np.vectorize:
         return value.pyfunc, value.otypes, value.excluded, value.signature
     return None

@@ -4,6 +4,7 @@ import base64
 import json
 import re
 import zlib
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,8 @@ from .arrays import Array, frozen
 from .machine import check_fits
 
 MOST_CHARACTERS = 2**31
+# No run comes near this, and the square of anything below it is still a float.
+_ABSURD = 10**100
 
 
 def packed(document: Any) -> Any:
@@ -53,12 +56,14 @@ def field(document: object, name: str, kind: type) -> Any:
         raise ValueError(f"its field {name!r} is missing")
     if type(document[name]) is not kind:
         raise ValueError(f"its field {name!r} should be of type {kind.__name__}, not {shown(document[name])}")
+    if kind is int and abs(document[name]) >= _ABSURD:
+        raise ValueError(f"its field {name!r} cannot be {shown(document[name])}")
     return document[name]
 
 
 def digits(document: object, name: str) -> int:
     """A whole number that is stored as text, since JavaScript would round it."""
-    if not re.fullmatch(r"-?[0-9]{1,200}", written := field(document, name, str)):
+    if not re.fullmatch(r"-?[0-9]{1,100}", written := field(document, name, str)):
         raise ValueError(f"its field {name!r} should be a number's digits, not {shown(written)}")
     return int(written)
 
@@ -76,13 +81,15 @@ def fraction(document: object, name: str, signed: bool = False) -> str:
     written = field(document, name, str)
     if not re.fullmatch(f"0|-?{positive}" if signed else positive, written):
         raise ValueError(f"its field {name!r} should be a fraction such as 1/20, not {shown(written)}")
+    if written != "0" and not Fraction(1, _ABSURD) < abs(Fraction(written)) < _ABSURD:
+        raise ValueError(f"its field {name!r} cannot be {shown(written)}")
     return str(written)
 
 
 def real(document: object, name: str, least: float = 0) -> float:
     """JavaScript writes 1.0 as 1, so either type will do."""
     value = document.get(name) if isinstance(document, dict) else None
-    if isinstance(value, bool) or not isinstance(value, int | float) or not least <= value < 1e300:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not least <= value < _ABSURD:
         raise ValueError(f"its field {name!r} should be a number from {least:g} up, not {shown(value)}")
     return float(value)
 
@@ -94,8 +101,6 @@ def columns(document: object, name: str, dtypes: dict[str, str]) -> list[Array]:
         if not isinstance(column := table.get(key), np.ndarray):
             column = field(table, key, dict)
             length = field(column, "length", int)
-            if not 0 <= length < 2**63:
-                raise ValueError(f"its column {key!r} is damaged: its length cannot be {shown(length)}")
             size = length * np.dtype(dtype).itemsize
             check_fits(size, f"its column {key!r}", "Is it damaged?")
             try:

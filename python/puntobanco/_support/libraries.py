@@ -1,10 +1,13 @@
 """Which code is a library's rather than a user's, and which of it gives the same answer on every call."""
 
+import importlib
 import inspect
 import os
 import sys
 from types import FunctionType
 from typing import Any
+
+import numpy as np
 
 _PACKAGES = {"numba", "numpy", "puntobanco", "scipy"}
 
@@ -55,8 +58,11 @@ def library_name(value: Any) -> tuple[str, str] | None:
     if not isinstance(name, str):
         return None
     # A ufunc need not say which module it is from.
-    for module in getattr(value, "__module__", None), "numpy", "scipy.special":
+    modules = ["numpy", "scipy.special"] if isinstance(value, np.ufunc) else [getattr(value, "__module__", None)]
+    for module in modules:
         if isinstance(module, str) and is_library(module):
+            if module.startswith("puntobanco."):  # a public module is imported only when it is first used
+                importlib.import_module(str(module))
             found = sys.modules.get(str(module))
             for part in name.split("."):
                 found = getattr(found, part, None)
