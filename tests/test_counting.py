@@ -4,7 +4,6 @@ import dataclasses
 import itertools
 import json
 import math
-import re
 from fractions import Fraction
 
 import numpy as np
@@ -12,10 +11,13 @@ import pytest
 from hypothesis import given, settings, strategies as st
 
 import puntobanco as pb
-from puntobanco import reference
-from support import DRAGON_TAGS, ENGINES, any_rules, assert_near, coverage, first_shoes, seeds
+from puntobanco import reference, shuffles
+from support import DATA, DRAGON_TAGS, ENGINES, any_rules, assert_near, coverage, first_shoes, seeds
 
 UNBALANCED = [1, 1, -2, 3, -2, -1, -1, 0, 4, 1, 0, -1, 2]
+ONLY_CUT = pb.Rules(decks=2, shuffle=shuffles.Procedure([shuffles.Cut()]))  # each shoe is uniform, and like the last
+NEW_PACKS = pb.Rules(shuffle=shuffles.Procedure([shuffles.Riffle(2), shuffles.Cut()], start="new", change_every=1))
+SAVED = json.loads((DATA / "counting_without_odds.json").read_text())
 
 
 def moments(rules, seed, shoes):
@@ -42,9 +44,6 @@ def test_a_trigger_bets_on_just_the_right_coups(rules, seed, trigger):
     assert table.true_count.tolist() == sorted(set(floors))
     assert table["frequency"] == pytest.approx([np.mean(floors == floor) for floor in table.true_count])
     assert table.advantage == pytest.approx([payouts[floors == floor].mean() for floor in table.true_count])
-    assert payouts[floors >= study.best_trigger].sum() == max(
-        0, *(payouts[floors >= floor].sum() for floor in set(floors))
-    )
 
 
 def test_the_triggers_boundary_is_exact():
@@ -150,14 +149,14 @@ def test_perfect_play_bets_on_the_exact_expectation(bet):
 def test_too_few_bets_cannot_tell_the_error():
     study = pb.count("dragon7", DRAGON_TAGS, 100, seed=1)
     for play in study.at(600), pb.perfect_play("tie", 1000, "online", seed=1), pb.perfect_play("tie", 20, seed=1):
-        assert play.frequency.standard_error == play.win_per_shoe.standard_error == math.inf
+        assert play.advantage.standard_error == play.win_per_shoe.standard_error == math.inf
+        assert 0 <= play.frequency.confidence_interval()[0] < play.frequency.confidence_interval()[1] < 0.05
     assert study.at(4).win_per_shoe.standard_error < math.inf
 
 
-def test_a_study_says_when_its_best_trigger_means_little():
+def test_a_study_says_when_its_tags_are_unbalanced():
     assert "add up to +4" in str(pb.count("dragon7", [*DRAGON_TAGS[:9], 1], 1000, seed=1))
-    assert "may be chance" in str(pb.count("banker", pb.best_tags("banker"), 10**4, seed=1))
-    assert not re.search("add up|chance", str(pb.count("dragon7", DRAGON_TAGS, 10**5, seed=1)))
+    assert "add up" not in str(pb.count("dragon7", DRAGON_TAGS, 1000, seed=1))
 
 
 def test_perfect_play_is_the_ceiling():
@@ -177,19 +176,55 @@ def test_best_tags_are_the_best(bet):
     assert found.correlation == pytest.approx(best) == np.corrcoef(by_rank, effects)[0, 1]
 
 
-def test_a_trigger_picked_from_noise_is_flagged_everywhere(command):
-    line = ["count", "player", "--shoes", 2000, "--seed", 7]
-    assert "may be chance" in command(*line).stdout
-    assert "may be chance" in json.loads(command(*line, "--json").stdout)["cautions"][0]
-    assert "may be chance" in pb.report("player", shoes=2000, seed=7).html
-    for bet in ("player", "tie", "tie_on_1"):  # none of which so few shoes can show to be beaten
-        studies = [pb.count(bet, pb.best_tags(bet, 1), 200, "online", seed=seed) for seed in range(20)]
-        assert all(study._cautions() for study in studies if study.at(study.best_trigger).bets)
+def test_perfect_play_of_a_bet_that_is_seldom_positive_covers_or_cannot_tell():
+    rules = pb.Rules(decks=1)
+    truth = pb.perfect_play("tie", 2 * 10**5, rules, seed=1000).at()
+    for shoes, told in (300, False), (3000, True):
+        plays = [pb.perfect_play("tie", shoes, rules, seed=seed, threads=1).at() for seed in range(150)]
+        assert all((play.win_per_shoe.standard_error < math.inf) == told for play in plays)
+        for figure in ("frequency", "advantage", "win_per_shoe"):
+            assert coverage([getattr(play, figure) for play in plays], getattr(truth, figure).value) > 0.9
 
 
-def test_perfect_play_says_when_it_rests_on_few_bets():
-    assert "rest on only" in str(pb.perfect_play("tie", 300, seed=1))
-    assert "rest on only" not in str(pb.perfect_play("dragon7", 300, seed=1))
+def test_perfect_plays_interval_reaches_further_up_than_down():
+    win = pb.perfect_play("dragon7", 40, seed=1).win_per_shoe
+    low, high = win.confidence_interval()
+    assert high - win.value > 1.5 * (win.value - low) > 0
+
+
+def test_perfect_play_is_refused_where_the_procedure_can_change_the_odds():
+    with pytest.raises(ValueError, match=r"perfect_play rests on a perfect shuffle.*can change the odds.*track"):
+        pb.perfect_play("dragon7", 10, NEW_PACKS)
+    uniform = pb.perfect_play("dragon7", 2000, ONLY_CUT, seed=1)
+    assert_near(uniform.win_per_shoe, pb.perfect_play("dragon7", 10**5, pb.Rules(decks=2), seed=2).win_per_shoe.value)
+
+
+def test_such_a_study_from_an_earlier_release_opens_and_gives_no_win():
+    study = pb.PerfectPlay.from_json(json.dumps(SAVED["perfect_play_of_new_packs"]))
+    assert pb.PerfectPlay.from_json(study.to_json()) == study
+    assert 0 < study.frequency.value < 1
+    assert "cannot say what its bets win" in str(study)
+    with pytest.raises(ValueError, match="can change the odds"):
+        study.win_per_shoe  # noqa: B018
+
+
+@pytest.mark.parametrize("chains", [2, 4, 10])
+def test_a_counts_intervals_cover_with_few_chains(chains):
+    tags, seeds = [1, 1, 1, 1, -1, -1, -1, -1, 0, 0], 200
+    truth = pb.count("banker", tags, 10**6, pb.Rules(decks=2), seed=1000).at(0)
+    plays = [pb.count("banker", tags, 8 * chains, ONLY_CUT, seed=seed, threads=1).at(0) for seed in range(seeds)]
+    for figure in ("frequency", "advantage", "win_per_shoe"):
+        covered = coverage([getattr(play, figure) for play in plays], getattr(truth, figure).value)
+        assert covered == pytest.approx(0.95, abs=3 * math.sqrt(0.95 * 0.05 / seeds))
+
+
+def test_a_prize_that_was_not_met_is_in_the_error():
+    jackpot = pb.bets.tie_on_1(10**4)
+    play = pb.count(jackpot, DRAGON_TAGS, 1, seed=1).at(-1000)
+    low, high = play.advantage.confidence_interval()
+    assert play.advantage.value == -1
+    assert low < -pb.exact().house_edge(jackpot) < high < math.inf
+    assert pb.count(jackpot, DRAGON_TAGS, 80, ONLY_CUT, seed=1).at(0).advantage.standard_error == math.inf
 
 
 @pytest.mark.parametrize("bet", ["banker", "tie", "player_bonus", pb.bets.tie_on_9(10**6), pb.bets.dragon7(43.5)])

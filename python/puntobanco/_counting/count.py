@@ -1,41 +1,53 @@
 """Card counting: reading a run at any trigger and any shallower cut, and turning its advantages into stakes."""
 
 import math
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 from fractions import Fraction
 from functools import cached_property, partial
-from typing import Any, Self, TypeAlias
+from itertools import accumulate
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from .._engines.arguments import GROUPS, LEAD, PayTable, Shoes, Workers
-from .._game.rules import Rules, RulesLike, chain_length, most_coups
-from .._odds.bet import Bet
-from .._odds.catalogue import CATALOGUE, BetLike, as_bet
+from .._engines.arguments import PayTable, Shoes, Workers
+from .._game.rules import (
+    Rules,
+    RulesLike,
+    each_shoe_is_uniform,
+    most_coups,
+    require_uniform_shoes,
+    shoes_are_independent,
+)
+from .._odds.catalogue import BetLike, as_bet
+from .._odds.distribution import Distribution
 from .._odds.payoff import payoff_of
 from .._odds.tags import Tags, as_tags
 from .._running.loop import run_job
 from .._running.run import PathLike, ProgressLike, SeedLike, plan_run
 from .._running.study import Provenance
 from .._support.arguments import Number, exact_number, whole_number
-from .._support.arrays import Columns, Floats, Ints
+from .._support.arrays import Columns, Ints
 from .._support.display import Grid
 from .._support.documents import field, fraction, real
 from .._support.public import returned
 from ..systems import Counter
 from .kelly import kelly_ramp
-from .play import HEADER, BetStudy, Play, estimate_play, group_numbers, recut, restored, slots_of, stored
+from .odds import BetOdds, bet_known_as, moments_of, remember, two_payouts_with
+from .play import HEADER, BetStudy, GroupSums, Play, group_numbers, play_by_results, recut, restored, stored
+from .tables import NO_BET, Labeller, Planes, Tables, floored_true_count, unseen_cards
+from .trigger import SHOES_FOR_A_UNIT
 
-# By running count, as csrc/analysis/count.hpp has them. The last axis is the coups, then their scaled payouts.
-Planes: TypeAlias = dict[int, Ints]
-
-_NO_BET = -(2**40)
 _SUMS = ("coups", "won")
 _MOST_PAYOUTS = 65_535
 _MOST_COUNTS = 2048  # each running count that occurs takes about half a megabyte
-_counted: dict[str, Bet] = {}  # the latest bets, by fingerprint: a study is data, and holds no function
+_SHARES_SHOWN = (0.5, 0.25, 0.1, 0.01, 0.001)  # of the coups: the printed triggers bet on these if none is the best
+
+
+class _Totals(NamedTuple):
+    tables: Tables
+    odds: BetOdds | None = None  # a checkpoint lacks them, as does a study that was saved with only three moments
 
 
 @returned
@@ -51,7 +63,7 @@ class CountStudy(BetStudy):
     """
 
     _FORMAT = "puntobanco-count-study"
-    _totals: tuple[Planes, Planes]  # of shape (slots, gaps, 2), and of shape (groups, slots, 2)
+    _totals: _Totals
 
     @property
     def tags(self) -> tuple[int, ...]:
@@ -80,7 +92,7 @@ class CountStudy(BetStudy):
         if (trigger is None) == (running_count is None):
             raise TypeError("give either a true-count trigger or running_count, as in at(4) or at(running_count=32)")
         rules = recut(self.rules, cut_card)
-        unseen = _unseen_cards(rules)
+        unseen = unseen_cards(rules)
         if trigger is None:
             needed = [exact_number("running_count", running_count)] * (unseen.max() + 1)
         else:
@@ -89,7 +101,7 @@ class CountStudy(BetStudy):
                 true_count = true_count.limit_denominator(10**9)
             needed = [true_count * cards / 52 for cards in range(unseen.max() + 1)]
         least = np.array([min(max(math.ceil(count), -(2**30)), 2**30) for count in needed])[unseen]
-        return self._plays(rules, lambda running: np.where(running >= least, 0, _NO_BET), always=[0])[0]
+        return self._plays(rules, lambda running: np.where(running >= least, 0, NO_BET), always=[0])[0]
 
     def by_true_count(self, *, cut_card: int | None = None) -> Columns:
         """`Columns` with a row for each floored `true_count` that occurred: its `frequency`, the `advantage`, and that
@@ -103,8 +115,7 @@ class CountStudy(BetStudy):
         >>> table.frequency[table.true_count == 0].round(2).tolist()
         [0.22]
         """
-        rules = recut(self.rules, cut_card)
-        plays = self._plays(rules, _floored_true_count(rules))
+        plays = self._plays_by_true_count(cut_card)
         return Columns(
             true_count=np.array(list(plays), np.int64),
             frequency=np.array([play.frequency.value for play in plays.values()]),
@@ -112,24 +123,26 @@ class CountStudy(BetStudy):
             standard_error=np.array([play.advantage.standard_error for play in plays.values()]),
         )
 
-    @cached_property
+    @property
     def best_trigger(self) -> int:
-        """The whole true count that won most in this run. If none won, it is one above the highest that occurred."""
-        won: dict[int, int] = defaultdict(int)
-        floored = _floored_true_count(self.rules)
-        for running, plane in self._totals[0].items():
-            occurs = plane[..., 0] > 0
-            for true_count, (_, sums) in _sums_by_label(floored(running)[occurs], plane[occurs]).items():
-                won[true_count] += sums
-        best, most, above = max(won) + 1, 0, 0
-        for true_count in sorted(won, reverse=True):
-            above += won[true_count]
-            if above > most:
-                best, most = true_count, above
-        return best
+        """The whole true count from which a bet is expected to win most.
+
+        It is chosen by exact expectations on other shoes, so the win that `at` gives for it is unbiased. Where no count
+        clearly wins a unit in 1,000 shoes, it is one above the highest that occurred, at which no bet is made.
+
+        Raises:
+            ValueError: Under a procedure that can change the odds, or if the study was saved without its bet's odds.
+        """
+        way_out = "Choose a trigger from one run's by_true_count(), and price it with at() on another seed."
+        require_uniform_shoes(self.rules, "best_trigger", way_out)
+        if (trigger := self._required_odds("best_trigger").trigger()) is not None:
+            return trigger
+        return max(self._totals.tables.coups_by_true_count(self.rules)) + 1
 
     def ramp(self, bankroll: Number, limits: tuple[Number, Number], chip: Number = 1, kelly: Number = 1) -> Counter:
-        """The `Counter` that stakes by Kelly's rule at each true count, from advantages smoothed over the counts.
+        """The `Counter` that makes Kelly's stake at each true count: it maximises the bankroll's expected logarithm.
+
+        The advantages are smoothed over the counts.
 
         Args:
             bankroll: What the stakes are sized for.
@@ -145,84 +158,65 @@ class CountStudy(BetStudy):
         >>> study.ramp(bankroll=50_000, limits=(25, 100), chip=25).ramp
         {4: 25, 5: 50, 6: 75, 7: 100}
         """
-        ramp = kelly_ramp(self.by_true_count(), self._variance_at, bankroll, limits, chip, kelly)
-        if bet := _bet_known_as(self._question["payoff"], self.bet, self.rules):
+        payouts = self._required_odds("ramp").payouts
+        ramp = kelly_ramp(self._plays_by_true_count(), payouts, bankroll, limits, chip, kelly)
+        if bet := bet_known_as(self._question, self.rules):
             return Counter(bet, self.tags, ramp)
         raise ValueError(
             f"this study was saved without its bet, {self.bet!r}, or the bet has changed. "
             f"Make the counter yourself: systems.Counter(bet, {list(self.tags)}, {ramp})"
         )
 
-    def _variance_at(self, advantage: float) -> float:
-        """A payout's variance moves with its mean. This is exact for a bet with two payouts."""
-        mean, variance, third = self._question["moments"].values()
-        shift = advantage - mean
-        return float(variance and max(variance + shift * third / variance - shift**2, variance / 2))
+    @cached_property
+    def _odds(self) -> BetOdds | None:
+        if self._totals.odds:
+            return self._totals.odds
+        bet = bet_known_as(self._question, self.rules)
+        return BetOdds.of(payoff_of(bet, self.rules), self.tags) if bet else None
 
-    def _cautions(self) -> list[str]:
-        notes, best = self._few_chains(), self.at(self.best_trigger)
-        if total := sum(self.tags):
-            notes.append(f"These tags add up to {total:+}, not 0, so the true count drifts. Bet by the running count.")
-        _, variance, third = self._question["moments"].values()
-        if best.bets and variance:
-            # Bennett's bound on the chance that so many fair bets win so much, which holds at long odds too.
-            # It must be below 1 in 10,000, since the best of some hundred triggers was picked. A poor shuffle may
-            # repeat each bet in every shoe of a chain.
-            bets = best.bets / chain_length(self.rules)
-            odds = max(third / variance, math.sqrt(variance))
-            luck = odds * best.advantage.value / variance
-            if bets * variance / odds**2 * ((1 + luck) * math.log1p(luck) - luck) < math.log(10_000):
-                notes.append("The best trigger was picked from this run, and its win may be chance.")
-        return notes
+    def _required_odds(self, wanted: str) -> BetOdds:
+        if not self._odds:
+            raise ValueError(
+                f"{wanted} needs the odds of {self.bet!r}, and this study was saved without them. "
+                f"Run count on one more shoe, with the same bet, tags and rules, and add that to this study."
+            )
+        return self._odds
 
-    def _plays(self, rules: Rules, labels_for: Callable[[int], Ints], always: Sequence[int] = ()) -> dict[int, Play]:
-        """A play for each label, which bets on the cells that `labels_for(running count)` gives that label.
+    @property
+    def _winning_trigger(self) -> int | None:
+        """The best trigger; or None if no count wins, or none can be chosen."""
+        return self._odds.trigger() if self._odds else None
 
-        The estimates come from the exact table. The table by group lacks the gap, and so the exact number of unseen
-        cards: for the error bars, each of its cells counts by the share of that cell's coups that are bet on.
-        """
-        slots = slots_of(rules)
-        group_coups = np.zeros(GROUPS, np.int64)
-        sums: dict[int, _Sums] = defaultdict(_Sums, {label: _Sums() for label in always})
-        by_gap, by_group = self._totals
-        for running in sorted(by_gap):
-            plane, groups = by_gap[running][:slots], by_group[running][:, :slots]
-            group_coups += groups[..., 0].sum(axis=1)
-            labels = labels_for(running)
-            chosen = (plane[..., 0] > 0) & (labels != _NO_BET)
-            if not chosen.any():
-                continue
-            present, row = np.unique(labels[chosen], return_inverse=True)
-            bets = np.zeros((len(present), slots))
-            np.add.at(bets, (row, chosen.nonzero()[0]), plane[chosen][:, 0])
-            share = bets / np.maximum(plane[..., 0].sum(axis=1), 1)
-            shared_out = share @ groups.astype(np.float64)  # by group, label, and bets or payouts
-            for index, (label, (count, won)) in enumerate(_sums_by_label(labels[chosen], plane[chosen]).items()):
-                sums[label].add(count, won, shared_out[:, index], float((bets[index] * (1 - share[index])).sum()))
-        return {label: self._play(sums[label], group_coups) for label in sorted(sums)}
+    def _plays_by_true_count(self, cut_card: int | None = None) -> dict[int, Play]:
+        rules = recut(self.rules, cut_card)
+        return self._plays(rules, floored_true_count(rules))
 
-    def _play(self, sums: "_Sums", group_coups: Ints) -> Play:
-        scale = Fraction(self._question["scale"])
-        won = sums.won / scale
-        variance = self._variance_at(float(won / sums.bets) if sums.bets else self._question["moments"]["mean"])
-        bets_in, won_in = sums.by_group[:, 0], sums.by_group[:, 1] / float(scale)
-        return estimate_play(sums.bets, won, self._group_sizes(), group_coups, bets_in, won_in, sums.shared, variance)
+    def _plays(self, rules: Rules, labels_for: Labeller, always: Sequence[int] = ()) -> dict[int, Play]:
+        """A play for each label, which bets on the cells that have it."""
+        tables, scale = self._totals.tables, Fraction(self._question["scale"])
+        shoes, coups, chains = self._group_sizes(), tables.coups_by_group(rules), self._chains()
+        payouts, independent = self._payouts, shoes_are_independent(rules)
+        plays = {}
+        for label, sums in tables.sums(rules, labels_for, always).items():
+            groups = GroupSums(shoes, coups, sums.by_group[:, 0], sums.by_group[:, 1] / float(scale), chains)
+            plays[label] = play_by_results(sums.bets, sums.won / scale, groups, sums.shared, payouts, independent)
+        return plays
 
-    def _added(self, other: Self) -> tuple[Planes, ...]:
+    @property
+    def _payouts(self) -> Distribution:
+        return self._odds.payouts if self._odds else two_payouts_with(**self._question["moments"])
+
+    def _added(self, other: Self) -> _Totals:
         _check_sums_fit(self._question, self.rules, self.shoes + other.shoes)
-        return tuple(
-            ours | theirs | {running: ours[running] + theirs[running] for running in ours.keys() & theirs.keys()}
-            for ours, theirs in zip(self._totals, other._totals, strict=True)
-        )
+        return _Totals(self._totals.tables.plus(other._totals.tables), self._totals.odds or other._totals.odds)
 
     def _counted_the_same(self, other: Self) -> bool:
-        return all(self._question[name] == other._question[name] for name in ("tags", "scale")) and all(
-            ours.keys() == theirs.keys() and all(np.array_equal(ours[running], theirs[running]) for running in ours)
-            for ours, theirs in zip(self._totals, other._totals, strict=True)
-        )
+        same_question = all(self._question[name] == other._question[name] for name in ("tags", "scale"))
+        return same_question and self._totals.tables.equals(other._totals.tables)
 
     def _fields(self) -> dict[str, Any]:
-        (by_gap, by_group), unseen, groups = self._totals, _unseen_cards(self.rules), group_numbers(self.rules)
+        (by_gap, by_group), odds = self._totals
+        unseen, groups = unseen_cards(self.rules), group_numbers(self.rules)
         counts = [
             {
                 "running_count": running,
@@ -231,7 +225,8 @@ class CountStudy(BetStudy):
             }
             for running in sorted(by_gap)
         ]
-        return self._question | {"coups": sum(int(plane[..., 0].sum()) for plane in by_gap.values()), "counts": counts}
+        coups = sum(int(plane[..., 0].sum()) for plane in by_gap.values())
+        return self._question | (odds.fields() if odds else {}) | {"coups": coups, "counts": counts}
 
     @classmethod
     def _read(cls, document: dict[str, Any], provenance: Provenance) -> Self:
@@ -248,17 +243,17 @@ class CountStudy(BetStudy):
         rules, by_gap, by_group = provenance.rules, Planes(), Planes()
         for entry in field(document, "counts", list):
             running = whole_number("its running_count", field(entry, "running_count", int), -reach, reach)
-            by_gap[running] = restored(entry, "by_cards", "unseen", _unseen_cards(rules), _SUMS)
+            by_gap[running] = restored(entry, "by_cards", "unseen", unseen_cards(rules), _SUMS)
             by_group[running] = restored(entry, "by_group", "group", group_numbers(rules), _SUMS).swapaxes(0, 1).copy()
             if not np.array_equal(by_gap[running].sum(axis=1), by_group[running].sum(axis=0)):
                 raise ValueError(f"its two tables for the running count {running} do not agree")
-        coups = sum(plane[..., 0].sum(axis=1) for plane in by_group.values())
-        return cls(provenance, question, (by_gap, by_group))._checked(document, coups)
+        totals = _Totals(Tables(by_gap, by_group), BetOdds.read(document) if "payouts" in document else None)
+        return cls(provenance, question, totals)._checked(document, totals.tables.coups_by_group(rules))
 
     def _from_first_pickle(self, state: dict[str, Any]) -> tuple[dict[str, Any], Any]:
         question = {"bet": state["bet"], "payoff": None, "tags": list(state["tags"]), "scale": str(state["_scale"])}
         moments = dict(zip(("mean", "variance", "third"), state["_moments"], strict=True))
-        return question | {"largest": 2**31, "moments": moments}, state["_tables"]
+        return question | {"largest": 2**31, "moments": moments}, _Totals(Tables(*state["_tables"]))
 
     def _caption(self) -> list[str]:
         tags = " ".join(map(str, self.tags))
@@ -267,48 +262,40 @@ class CountStudy(BetStudy):
             f"{self._run_words()} ± is one standard error.",
         ]
 
+    def _cautions(self) -> list[str]:
+        if total := sum(self.tags):
+            return [f"These tags add up to {total:+}, not 0, so the true count drifts. Bet by the running count."]
+        return []
+
+    def _verdict(self) -> str:
+        """On the best trigger."""
+        if not each_shoe_is_uniform(self.rules):
+            return "No trigger is named the best, since this procedure can change the odds by which it is chosen."
+        if not self._odds:
+            return "No trigger is named the best, since this study was saved without its bet's odds."
+        if self._winning_trigger is None:
+            return f"No count wins: by exact expectations, none clearly gains a unit in {SHOES_FOR_A_UNIT:,} shoes."
+        return "The best trigger was chosen by exact expectations, on other shoes."
+
+    def _triggers_by_frequency(self) -> list[int]:
+        """Some to print that owe nothing to the results."""
+        coups = self._totals.tables.coups_by_true_count(self.rules)
+        true_counts, up_to = list(coups), list(accumulate(coups.values()))
+        return sorted({true_counts[bisect_left(up_to, (1 - share) * up_to[-1])] for share in _SHARES_SHOWN})
+
     def _grid(self) -> Grid:
-        best = self.best_trigger
+        best = self._winning_trigger
+        triggers = self._triggers_by_frequency() if best is None else range(best - 2, best + 3)
         rows = [
-            [f"{trigger:+}{' (best)' * (trigger == best)}", *self.at(trigger)._cells()]
-            for trigger in range(best - 2, best + 3)
+            [f"{trigger:+} (best)" if trigger == best else f"{trigger:+}", *self.at(trigger)._cells()]
+            for trigger in triggers
         ]
-        return Grid([*self._caption(), *self._cautions()], ["Trigger", *HEADER], rows)
-
-
-class _Sums:
-    def __init__(self) -> None:
-        self.bets, self.won, self.shared = 0, 0, 0.0
-        self.by_group: Floats = np.zeros((GROUPS, 2))
-
-    def add(self, bets: int, won: int, by_group: Floats, shared: float) -> None:
-        self.bets, self.won, self.shared = self.bets + bets, self.won + won, self.shared + shared
-        self.by_group += by_group
+        return Grid([*self._caption(), self._verdict(), *self._cautions()], ["Trigger", *HEADER], rows)
 
 
 def _check_sums_fit(question: dict[str, Any], rules: Rules, shoes: int) -> None:
     if shoes > (most := 2**63 // (question["largest"] * most_coups(rules) or 1)):
         raise ValueError(f"shoes={shoes} is too many to add up the payouts of {question['bet']!r}: the most is {most}")
-
-
-def _unseen_cards(rules: Rules) -> Ints:
-    """By slot and gap, which is how far a coup's deciding position is ahead of the cards seen."""
-    least, most = (rules.burn, rules.burn) if isinstance(rules.burn, int) else (1, 10)
-    gaps = np.arange(least - 6, most - 3) if rules.last_coup.endswith("one_more") else np.arange(least, most + 1)
-    return 52 * rules.decks - (np.arange(slots_of(rules))[:, None] - LEAD - gaps)
-
-
-def _floored_true_count(rules: Rules) -> Callable[[int], Ints]:
-    unseen = np.maximum(_unseen_cards(rules), 1)
-    return lambda running: 52 * running // unseen
-
-
-def _sums_by_label(labels: Ints, cells: Ints) -> dict[int, list[int]]:
-    """The coups and payouts of each label, in ascending order of label."""
-    present, row = np.unique(labels, return_inverse=True)
-    sums = np.zeros((len(present), 2), np.int64)
-    np.add.at(sums, row, cells)
-    return dict(zip(present.tolist(), sums.tolist(), strict=True))
 
 
 def count(
@@ -351,26 +338,28 @@ def count(
     payoff = payoff_of(bet, run.shoes.rules)
     if len(payoff.floats) > _MOST_PAYOUTS:
         raise ValueError(f"bet {bet.name!r} has {len(payoff.floats):,} payouts, and count takes {_MOST_PAYOUTS:,}")
-    scale, exact = payoff.whole_scale(2**31), payoff.off_the_top
+    scale = payoff.whole_scale(2**31)
     question = {
         "bet": bet.name,
         "payoff": payoff.fingerprint,
         "tags": list(by_rank),
         "scale": str(scale),
         "largest": round(payoff.largest * scale),
-        "moments": {"mean": float(exact.mean), "variance": float(exact.variance), "third": float(exact.third_moment)},
+        "moments": moments_of(payoff),
     }
     _check_sums_fit(question, run.shoes.rules, run.shoes.size)
-    _remember(payoff.fingerprint, bet)
+    remember(payoff.fingerprint, bet)
     job = partial(_count, question, payoff.scaled(scale), payoff.table)
-    return run_job(job, run, checkpoint, seconds=8)  # the tables take a while to send
+    study = run_job(job, run, checkpoint, seconds=8)  # the tables take a while to send
+    # The odds are added last, so that no worker has to be sent them, or has to choose a trigger to send its part back.
+    return CountStudy(study._provenance, question, _Totals(study._totals.tables, BetOdds.of(payoff, by_rank)))
 
 
 def _count(
     question: dict[str, Any], payouts: Ints, table: PayTable | None, shoes: Shoes, workers: Workers
 ) -> CountStudy:
     planes = workers.backend.count(shoes, question["tags"], payouts, table, workers)
-    return CountStudy(Provenance.of(shoes, workers), question, planes)
+    return CountStudy(Provenance.of(shoes, workers), question, _Totals(Tables(*planes)))
 
 
 def _check_tags_fit(by_rank: Sequence[int], rules: Rules) -> None:
@@ -383,17 +372,3 @@ def _check_tags_fit(by_rank: Sequence[int], rules: Rules) -> None:
             f"{counts} values, and the limit is {_MOST_COUNTS}. "
             f"Divide the tags by {math.ceil(counts / _MOST_COUNTS)} and round them."
         )
-
-
-def _remember(fingerprint: str, bet: Bet) -> None:
-    _counted.pop(fingerprint, None)
-    _counted[fingerprint] = bet
-    for stale in list(_counted)[:-256]:
-        _counted.pop(stale, None)
-
-
-def _bet_known_as(fingerprint: str | None, name: str, rules: Rules) -> Bet | None:
-    for bet in CATALOGUE.get(name), _counted.get(fingerprint or ""):
-        if bet and fingerprint in (None, payoff_of(bet, rules).fingerprint):
-            return bet
-    return None

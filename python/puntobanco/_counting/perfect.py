@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from .._engines.arguments import Shoes, Workers
-from .._game.rules import RulesLike
+from .._game.rules import RulesLike, each_shoe_is_uniform, require_uniform_shoes
 from .._odds.catalogue import BetLike, as_bet
 from .._odds.payoff import Payoff, by_rank
 from .._running.loop import run_job
@@ -17,15 +17,16 @@ from .._running.study import Provenance
 from .._support.arrays import Ints
 from .._support.display import Grid
 from .._support.documents import fraction
-from .._support.estimate import Estimate
+from .._support.estimate import Estimate, percent
 from .._support.public import returned
-from .play import BetStudy, Play, estimate_play, group_numbers, recut, restored, slots_of, stored
+from .play import BetStudy, GroupSums, Play, group_numbers, play_by_expectations, recut, restored, slots_of, stored
 
 # Each expectation is rounded to a whole number of parts of the largest payout, so that sums are exact.
 # A cell gets at most one from each shoe of its group, which bounds the shoes.
 _PARTS = 2**34
 _MOST_SHOES = 10**10
 _SUMS = ("coups", "bets", "won")
+_WAY_OUT = "count and risk add up what bets are paid under it, and track measures what it gives away."
 
 
 @returned
@@ -55,14 +56,19 @@ class PerfectPlay(BetStudy):
         >>> print(pb.perfect_play("dragon7", 1000, seed=1).at(cut_card=52).win_per_shoe)
         0.317 ± 0.023
         """
-        coups, bets, won = self._totals[:, : slots_of(recut(self.rules, cut_card))].astype(object).sum(axis=1).T
-        won = won * Fraction(self._question["part"])
-        return estimate_play(bets.sum(), won.sum(), self._group_sizes(), coups, bets, won, 0, 0)
+        require_uniform_shoes(self.rules, "this saved study's win", _WAY_OUT)
+        return play_by_expectations(self._groups(cut_card))
+
+    def _groups(self, cut_card: int | None = None) -> GroupSums:
+        coups, bets, parts = self._totals[:, : slots_of(recut(self.rules, cut_card))].astype(object).sum(axis=1).T
+        won = parts * Fraction(self._question["part"])
+        return GroupSums(self._group_sizes(), coups, bets, won, self._chains())
 
     @property
     def frequency(self) -> Estimate:
         """The share of coups that are bet on."""
-        return self.at().frequency
+        groups = self._groups()
+        return groups.frequency(groups.bets.sum())
 
     @property
     def advantage(self) -> Estimate:
@@ -89,7 +95,8 @@ class PerfectPlay(BetStudy):
 
     def _fields(self) -> dict[str, Any]:
         table = stored(self._totals.swapaxes(0, 1), "group", group_numbers(self.rules), _SUMS)
-        return self._question | {"coups": self.at().coups, "cautions": self._cautions(), "by_group": table}
+        coups = sum(self._totals[..., 0].sum(axis=1).tolist())
+        return self._question | {"coups": coups, "cautions": [], "by_group": table}
 
     @classmethod
     def _read(cls, document: dict[str, Any], provenance: Provenance) -> Self:
@@ -100,22 +107,13 @@ class PerfectPlay(BetStudy):
     def _from_first_pickle(self, state: dict[str, Any]) -> tuple[dict[str, Any], Any]:
         return {"bet": state["bet"], "payoff": None, "part": str(state["_part"])}, state["_table"]
 
-    def _cautions(self) -> list[str]:
-        notes = self._few_chains()
-        if 0 < (bets := self.at().bets) < 1000:
-            notes.append(
-                f"The figures rest on only {bets} bets, a few of them large, so the error bars may be too small."
-            )
-        if self.rules.shuffle:
-            notes.append(
-                "These expectations rest on a perfect shuffle of the unseen cards. Under this procedure they are "
-                "neither what the bets win nor a ceiling: a tracker can win more."
-            )
-        return notes
-
     def _grid(self) -> Grid:
-        caption = [f"Perfect play of {self.bet}.", f"{self._run_words()} ± is one standard error.", *self._cautions()]
-        return self.at()._grid()._replace(caption=caption)
+        caption = [f"Perfect play of {self.bet}.", f"{self._run_words()} ± is one standard error."]
+        if each_shoe_is_uniform(self.rules):
+            return self.at()._grid()._replace(caption=caption)
+        # `perfect_play` refuses such rules, but an earlier release saved studies of them.
+        caption.append(f"This procedure can change the odds, so the study cannot say what its bets win. {_WAY_OUT}")
+        return Grid(caption, ["Frequency"], [[percent(self.frequency)]], labels=0)
 
 
 def perfect_play(
@@ -134,7 +132,7 @@ def perfect_play(
     """Before each coup, works out a bet's exact expectation on the unseen cards, and bets one unit if it is positive.
 
     That is the ceiling for any count. It adds up each bet's expectation rather than its result, so it needs far fewer
-    shoes than `count`. Those rest on a perfect shuffle, so under `Rules(shuffle=...)` it is no ceiling, and says so.
+    shoes than `count`. It looks at one shoe at a time: `track` measures what a procedure carries over to the next.
 
     Args:
         bet: A `Bet` or its name. It must not read suits.
@@ -145,7 +143,8 @@ def perfect_play(
         A `PerfectPlay`.
 
     Raises:
-        TypeError, ValueError: For a wrong argument, such as a bet that reads suits.
+        TypeError, ValueError: For a wrong argument, such as a bet that reads suits, or rules with a procedure that
+            can change the odds.
 
     >>> import puntobanco as pb
     >>> print(pb.perfect_play("dragon7", 1000, "las_vegas", seed=1).win_per_shoe)
@@ -153,6 +152,7 @@ def perfect_play(
     """
     bet = as_bet(bet)
     run = plan_run(shoes, rules, seed, first_shoe, threads, engine, progress, executor, most=_MOST_SHOES)
+    require_uniform_shoes(run.shoes.rules, "perfect_play", _WAY_OUT)
     return run_job(partial(_play_perfectly, bet.name, by_rank(bet, run.shoes.rules)), run, checkpoint)
 
 

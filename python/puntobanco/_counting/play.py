@@ -5,22 +5,25 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from .._engines.arguments import GROUPS, LEAD
-from .._game.rules import Rules, cut_range, most_coups
+from .._game.rules import Rules, chain_length, cut_range, most_coups
+from .._odds.distribution import Distribution
 from .._running.study import Study, check_summaries
 from .._support.arguments import whole_number
 from .._support.arrays import Array, Ints
 from .._support.display import Grid, Tabulated
 from .._support.documents import columns, field
-from .._support.estimate import Estimate, percent, ratio, scatter_of
+from .._support.estimate import Estimate, percent
+from .._support.estimator import Batches, Known, power_of_a_mean, ratio, share
 from .._support.public import returned
+from .odds import at_advantage
 
 HEADER = ("Frequency", "Advantage", "Win a shoe", "Win per 100 coups")
-_ENOUGH_GROUPS = 10  # with a bet in them
+_BETS_TO_A_LARGE_ONE = 3  # perfect play's advantage is the mean of its bets' sizes, and rests on the larger of them
 
 
 @returned
@@ -95,6 +98,11 @@ class BetStudy(Study):
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {self.bet!r}: {self._covering()}, {self._seed_words()}>"
 
+    def _chains(self) -> int:
+        """How many it covers, wholly or in part. Without a procedure, each shoe is one."""
+        length = chain_length(self.rules)
+        return sum((first + shoes - 1) // length - first // length + 1 for _, first, shoes in self.ranges)
+
     def _checked(self, document: dict[str, Any], coups: Any) -> Self:
         """For a stored study, given each group's coups."""
         shoes, payoff = self._group_sizes(), document.get("payoff") and field(document, "payoff", str)
@@ -128,28 +136,73 @@ def group_numbers(rules: Rules) -> Ints:
     return np.broadcast_to(np.arange(GROUPS), (slots_of(rules), GROUPS))
 
 
-def estimate_play(
-    bets: int, won: Fraction, shoes: Array, coups: Array, bets_in: Array, won_in: Array, shared: float, variance: float
+class GroupSums(NamedTuple):
+    """A play's sums for each group of shoes."""
+
+    shoes: Array
+    coups: Array
+    bets: Array
+    won: Array
+    chains: int  # in all
+
+    def batches(self, top: Fraction | int, tops: Array, bottoms: Array, hidden: float = 0) -> Batches:
+        """`top` is the exact sum of `tops`, which may be rounded."""
+        found = Batches.of(tops, bottoms, dealt=self.shoes, bets=self.bets)
+        return found._replace(top=top, hidden=hidden)
+
+    def frequency(self, bets: int, hidden: float = 0) -> Estimate:
+        return share(self.batches(bets, self.bets, self.coups, hidden), self.chains)
+
+
+def play_by_results(
+    bets: int, won: Fraction, groups: GroupSums, shared: float, payouts: Distribution, independent: bool
 ) -> Play:
-    """From the totals, and each group's shoes, coups, bets and winnings.
+    """From what the bets were paid.
 
     Args:
         shared: Bets that could not be told apart by group were shared out, which hides this much variance in them.
-        variance: Of one bet's payout, if its results were added and not its expectations.
+        payouts: The law of one payout, off the top.
+        independent: Whether the shoes are as a perfect shuffle's. If not, that law does not give the bets' variance.
     """
-    used, all_coups = int(np.count_nonzero(shoes)), sum(coups.tolist())
-    scant = np.count_nonzero(bets_in) < min(used, _ENOUGH_GROUPS)
-    shared_won = shared * (variance + (float(won / bets) ** 2 if bets else 0))
+    advantage = float(won / bets) if bets else 0.0
+    # A few bets that all lost, or all won, must not be given the small variance of a bet that always does so.
+    fair, as_found = (at_advantage(payouts, max(mean, payouts.mean)) for mean in (0.0, advantage))
+    payout = as_found if as_found.variance > fair.variance else fair
+    hidden = shared * (payout.variance + advantage**2)
 
-    def of(top: Fraction, bottom: int, tops: Array, bottoms: Array, hidden: float, implied: float) -> Estimate:
-        scatter = math.inf if scant and not implied else scatter_of(tops.astype(float), bottoms.astype(float))
-        return ratio(top, bottom, used, scatter, hidden=hidden, implied=implied, trusted_from=1 / 3)
+    def of(batches: Batches, times: int = 1) -> Estimate:
+        variance = times**2 * bets * payout.variance if independent and bets else None
+        return ratio(batches, Known(variance, due=bets / payout.kurtosis))
 
     return Play(
-        of(Fraction(bets), all_coups, bets_in, coups, shared, 0),
-        of(won, bets, won_in, bets_in, shared * variance, bets * variance),
-        of(won, sum(shoes.tolist()), won_in, shoes, shared_won, bets * variance),
-        of(100 * won, all_coups, 100 * won_in, coups, 100**2 * shared_won, 100**2 * bets * variance),
+        groups.frequency(bets, shared),
+        of(groups.batches(won, groups.won, groups.bets, shared * payout.variance)._replace(bottom=bets)),
+        of(groups.batches(won, groups.won, groups.shoes, hidden)),
+        of(groups.batches(100 * won, 100 * groups.won, groups.coups, 100**2 * hidden), times=100),
         bets,
-        all_coups,
+        sum(groups.coups.tolist()),
+    )
+
+
+def play_by_expectations(groups: GroupSums) -> Play:
+    """From the positive expectations of the bets.
+
+    Most are small and a few are large, so a run that is short of the large ones has a low figure and a low scatter too.
+    Each interval is therefore that of the figure's reciprocal, which reaches further up than down.
+    """
+    bets, won = sum(groups.bets.tolist()), sum(groups.won.tolist())
+
+    def of(batches: Batches, due: float) -> Estimate:
+        found = ratio(batches, Known(None, due))
+        if found.standard_error == math.inf:
+            return found
+        return power_of_a_mean(found.value, found.standard_error / found.value, -1, batches.size)
+
+    return Play(
+        groups.frequency(bets),
+        of(groups.batches(won, groups.won, groups.bets), due=bets / _BETS_TO_A_LARGE_ONE),
+        of(groups.batches(won, groups.won, groups.shoes), due=bets),
+        of(groups.batches(100 * won, 100 * groups.won, groups.coups), due=bets),
+        bets,
+        sum(groups.coups.tolist()),
     )
