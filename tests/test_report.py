@@ -10,6 +10,8 @@ import numpy as np
 import pytest
 
 import puntobanco as pb
+from puntobanco._report.charts import with_bars
+from puntobanco._report.sums import Total
 from support import DRAGON_TAGS
 
 NAME = "<script>alert(1)</script> $x$ \x1b"
@@ -23,6 +25,11 @@ def answers(report):
 
 def number(words):
     return float(re.match(r"[\d,.]+", words)[0].replace(",", ""))
+
+
+def assert_readable(report):
+    words = re.sub("<[^>]*>", " ", report.html.split("<body>")[1])
+    assert re.findall(r"\binf\b|\bnan\b|\de[+-]\d|no figure|± 0(?:\.0+)?%? ", words) == []
 
 
 def repeated(report, **own):
@@ -44,13 +51,18 @@ def test_the_answers_in_money(table):
     house, team, glimpse, cut = answers(table).values()
     assert list(answers(table))[:2] == ["The house earns", "A team takes"]
     assert house[0] == f"{(0.076113 + 0.101876) * 10 * 50:.1f} an hour"
-    assert f"SD of {pb.exact().std(pb.bets.dragon7() + pb.bets.panda8()) * 10 * 50**0.5:.0f} in" in house[1]
-    assert number(glimpse[0]) == pytest.approx(pb.known_cards(bets=["dragon7", "panda8"]).edge * 200 * 50, rel=0.005)
+    assert f"SD of {pb.exact().std(pb.bets.dragon7() + pb.bets.panda8()) * 10 * 50**0.5:.0f}." in house[1]
+    assert f"At a stake of 200, the house earns {(0.076113 + 0.101876) * 200 * 50:,.0f} an hour." in house[1]
+    each = [pb.known_cards(bets=[bet]).edge for bet in ("dragon7", "panda8")]
+    assert number(glimpse[0]) == pytest.approx(sum(each) * 200 * 50, rel=0.005)
 
     studies = [pb.count(bet, pb.best_tags(bet), 2e5, "las_vegas", seed=8) for bet in ("dragon7", "panda8")]
     dragon, panda = (pb.systems.Counter(study.bet, study.tags, {study.best_trigger: 200}) for study in studies)
     risk = pb.risk(dragon + panda, 1000, "las_vegas", coups_per_hour=50, seed=8)
-    figures = [number(team[0]), *(number(team[1].split(words)[1]) for words in ("SD is ", "takes ", "bankroll of "))]
+    figures = [
+        number(team[0]),
+        *(number(team[1].split(words)[1]) for words in ("an SD of ", "takes about ", "of about ")),
+    ]
     expected = [risk.win_per_hour.value, risk.sd_per_100.value / 2**0.5, risk.n0.value / 50, risk.bankroll(0.05)]
     assert figures == pytest.approx(expected, rel=0.005)
 
@@ -68,12 +80,72 @@ def test_the_detail(table):
     assert [source[:5] for source in re.findall(r'(?:src|href)="([^"]*)', table.html)] == ["data:"] * 3
 
 
-def test_a_rare_trigger_is_on_its_chart():
-    study = pb.count("banker", pb.best_tags("banker"), 10**6, seed=1)
-    counts = study.by_true_count()
-    assert study.best_trigger > counts.true_count[counts.frequency >= 5e-4].max() + 5  # far from the points drawn
-    picture = base64.b64decode(re.findall('base64,([^"]*)', pb.report("banker", shoes=10**6, seed=1).html)[-1]).decode()
-    assert f"The trigger, {study.best_trigger:+}" in picture
+def test_where_no_count_wins_the_page_says_so():
+    page = pb.report("banker", "macau", shoes=10**6, seed=1)
+    assert answers(page)["Perfect play takes"][1].startswith("No count wins.")
+    assert ">no count wins<" in page.html
+    assert not re.search("best trigger|The count, by depth|The count's win", page.html)
+    assert_readable(page)
+
+
+@pytest.mark.parametrize("shoes", [1, 30])
+def test_a_short_run_prints_no_figure_that_it_cannot_tell(shoes):
+    page = pb.report(["tie", "lucky6"], pb.Rules(decks=4), shoes=shoes, seed=1)
+    assert ">too few shoes<" in page.html
+    assert answers(page)["The cut that halves the exposure"][0] == "Not measured"
+    assert_readable(page)
+
+
+def test_under_a_procedure_the_page_says_what_a_tracker_takes():
+    rules = pb.Rules(shuffle=pb.shuffles.Procedure([pb.shuffles.Riffle(2), pb.shuffles.Cut()]))
+    page = pb.report(["player", "banker"], rules, shoes=1000, seed=1)
+    figure, _ = answers(page)["A shuffle tracker takes"]
+    tracked_shoes_an_hour = 72 / (pb.simulate(10**4, seed=1).coups / 10**4) * 7 / 8
+    expected = pb.track(rules, 1000, seed=1).win_per_shoe.value * tracked_shoes_an_hour * 100
+    assert 400 < number(figure) == pytest.approx(expected, rel=0.005)
+    assert "has an SD" not in page.html
+
+
+def test_a_procedure_that_can_change_the_odds_is_refused():
+    procedure = pb.shuffles.Procedure([pb.shuffles.Riffle(2)], start="new")
+    with pytest.raises(ValueError, match=r"report rests on a perfect shuffle.*can change the odds.*track"):
+        pb.report("tie", pb.Rules(shuffle=procedure))
+
+
+def test_a_wash_is_a_perfect_shuffle():
+    washed = pb.Rules(decks=2, shuffle=pb.shuffles.Procedure([pb.shuffles.Wash()]))
+    pages = [pb.report("dragon7", rules, shoes=1000, seed=1) for rules in (washed, pb.Rules(decks=2))]
+    assert answers(pages[0]) == answers(pages[1])
+
+
+@pytest.mark.parametrize(
+    "wins, chance",
+    [(lambda c: c.player_ranks[:, 0] == pb.Rank.KING, 1 / 13), (lambda c: c.player_cards[:, 0] % 4 == 0, 1 / 4)],
+)
+def test_a_glimpse_shows_the_cards_rank_and_suit(wins, chance):
+    bet = pb.Bet("first card", lambda c: np.where(wins(c), 2, -1), "opening")
+    figure, _ = answers(pb.report(bet, pb.Rules(decks=1), shoes=10, seed=1))["A glimpse of the first card is worth"]
+    assert number(figure) == pytest.approx(chance * 2 * 100 * 72, rel=0.001)
+
+
+def test_a_glimpse_is_bet_on_every_bet_that_the_card_favours():
+    bets, rules = ["player", "small"], pb.Rules(decks=2)
+    every = sum(pb.known_cards(bets=[bet], rules=rules).edge for bet in bets)
+    assert every > 1.1 * pb.known_cards(bets=bets, rules=rules).edge  # which is the best one bet's
+    figure, _ = answers(pb.report(bets, rules, shoes=10, seed=1))["A glimpse of the first card is worth"]
+    assert number(figure) == pytest.approx(every * 100 * 72, rel=0.005)
+
+
+def test_a_charts_bars_are_the_confidence_intervals():
+    win = pb.perfect_play("dragon7", 40, seed=1).win_per_shoe
+    values, bars = with_bars([Total.of([win]), Total.of([pb.Estimate(1, np.inf)])])
+    assert (values[0] - bars[0, 0], values[0] + bars[1, 0]) == pytest.approx(win.confidence_interval())
+    assert np.isnan(bars[:, 1]).all()
+
+
+def test_the_trigger_is_on_its_chart(table):
+    picture = base64.b64decode(re.findall('base64,([^"]*)', table.html)[1]).decode()
+    assert "The trigger, +4" in picture
     across = re.search(r'"M ([\d.-]+) [^"]*" clip-path[^>]*stroke-dasharray', picture)[1]
     left, width = re.search(r'<rect x="([\d.]+)" y="[\d.]+" width="([\d.]+)"', picture).groups()
     assert 0 < float(across) - float(left) < float(width)
@@ -91,7 +163,7 @@ def test_the_code_runs_as_printed_and_names_stay_text(tmp_path):
     assert (tmp_path / "report.html").read_text("utf-8") == report.html
     assert not re.search("<script|\x1b", report.html)
     assert r"&lt;script&gt;alert(1)&lt;/script&gt; $x$ \x1b" in report.html
-    assert "rests on a perfect shuffle" in report.html
+    assert "A shuffle tracker takes" in report.html
 
 
 def test_a_bet_that_cannot_be_written_out_is_asked_for():
@@ -117,12 +189,11 @@ def test_it_gives_what_it_can(bet, rules, says):
     assert [words for words in says if words not in page] == []
 
 
-@pytest.mark.usefixtures("short_sample")
 def test_a_bet_with_no_exact_odds_is_simulated():
     late = pb.Bet("late", lambda c: np.where(c.coup > 60, 2, -1), "cards")
     page = pb.report(late, shoes=50, seed=1).html
-    assert f">{-late.pays(pb.deal(50, seed=1)).mean():.2%}<" in page
-    assert "simulated, not exact" in page
+    assert f">{pb.simulate(50, bets=[late], seed=1).house_edge('late'):.2%}<" in page
+    assert "That is simulated: the 95% interval" in page
 
 
 def test_the_headlines_of_a_random_cut_are_its_own():

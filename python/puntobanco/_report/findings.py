@@ -8,40 +8,52 @@ from fractions import Fraction
 from functools import cache, reduce
 from typing import Any, NamedTuple, TypeAlias
 
-import numpy as np
-
 from .._betting.counter import Counter
 from .._betting.risk import Risk, risk
 from .._counting.count import CountStudy, count
 from .._counting.perfect import PerfectPlay, perfect_play
 from .._counting.play import Play, recut
-from .._game.rules import Rules, cut_range
-from .._glimpses.known import KnownCards, known_cards
+from .._game.cards import RANK_NAMES
+from .._game.rules import Rules, chain_length, cut_range, shoes_are_independent
+from .._glimpses.known import known_cards
 from .._odds.bet import UNLISTED, Bet
+from .._odds.catalogue import as_bets
 from .._odds.exact import off_the_top
 from .._odds.par_sheet import Par, par_of
 from .._odds.payoff import payoff_of
 from .._odds.pricing import NoExactOddsError
 from .._odds.tags import Tags, tags_for
 from .._simulation.simulate import Result, simulate
-from .._support.estimate import Estimate
+from .._support.estimate import Estimate, clearly_positive
+from .._tracking.track import track
+from .sums import Total, scaled
 
 _USUAL_CUTS = (14, 26, 39, 52, 78, 104)
 _MOST_PAYOUTS = 10_000  # of a bet that is counted
-_WORTH_A_SEAT = 0.01  # of the best counter's win, to be in the team
-_CLEAR, _PRECISE = 3, 5  # standard errors above 0: for a win to be believed, and for half of it to be found
+_MOST_TRACKED = 10**4  # shoes
+_PRECISE = 0.2  # a win's 95% interval reaches no further than this share of it, for half of it to be found
 
 
 class Brief(NamedTuple):
     """What was asked for."""
 
-    rules: Rules
+    table: Rules  # with the table's procedure, if it has one. That leaves each shoe uniform
     least: Fraction
     most: Fraction
     pace: Fraction  # coups an hour
     shoes: int
     level: int
     run: dict[str, Any]  # the run keywords
+
+    @property
+    def rules(self) -> Rules:
+        """Whatever is about one shoe is just the same under a perfect shuffle, which is the quicker to deal."""
+        return replace(self.table, shuffle=None)
+
+    @property
+    def independent(self) -> bool:
+        """If not, a shoe repeats stretches of the last: it can be tracked, and a perfect shuffle's SDs do not hold."""
+        return shoes_are_independent(self.table)
 
     @property
     def deepest(self) -> Rules:
@@ -55,8 +67,7 @@ class Brief(NamedTuple):
 
     def hourly(self, play: Play) -> Estimate:
         """At the table's most."""
-        scale = float(self.most * self.pace / 100)
-        return Estimate(scale * play.win_per_100.value, scale * play.win_per_100.standard_error)
+        return scaled(play.win_per_100, float(self.most * self.pace / 100))
 
 
 # Reading a study takes a while, so each cut is read once. None stands for the rules' own cut.
@@ -66,13 +77,16 @@ ByCut: TypeAlias = Callable[[int | None], Play]
 class Counted(NamedTuple):
     tags: Tags
     study: CountStudy
-    at: ByCut  # at the best trigger
-    counter: Counter
-    risk: Risk | None  # None if no trigger won
+    winner: "Winner | None"  # None if no count wins
 
-    @property
-    def wins_clearly(self) -> bool:
-        return bool(self.risk and _above_zero(self.risk.win_per_hour, _CLEAR))
+
+class Winner(NamedTuple):
+    """A count at its best trigger, which was chosen on other shoes than these."""
+
+    trigger: int
+    at: ByCut
+    counter: Counter
+    risk: Risk
 
 
 class Perfect(NamedTuple):
@@ -86,17 +100,29 @@ class OfBet(NamedTuple):
     bet: Bet
     par: Par | None = None
     simulated: Result | None = None  # in place of `par`
-    glimpse: KnownCards | None = None
+    glimpse: float | None = None  # the win a coup from one unit, whenever the first card favours the bet
     effects: Sequence[float] = ()
     counted: Counted | None = None
     perfect: Perfect | None = None
 
     @property
-    def edge(self) -> float:
+    def edge(self) -> Estimate:
+        """With an error of 0 if it is exact."""
         if self.simulated:
-            return self.simulated.house_edge(self.bet.name).value  # by name, its payoff is not sampled again
+            return self.simulated.house_edge(self.bet.name)  # by name, its payoff is not sampled again
         assert self.par
-        return float(-self.par.mean)
+        return Estimate(float(-self.par.mean), 0.0)
+
+    @property
+    def winner(self) -> Winner | None:
+        return self.counted.winner if self.counted else None
+
+
+class Tracked(NamedTuple):
+    bets: Sequence[Bet]  # that the tracker chooses from
+    shoes: int
+    made_no_bet: bool  # though it had shoes to track
+    hourly: Estimate  # at the table's most
 
 
 class Halving(NamedTuple):
@@ -108,10 +134,10 @@ class Halving(NamedTuple):
 class Findings(NamedTuple):
     brief: Brief
     bets: Sequence[OfBet]
-    worth_counting: Sequence[OfBet]
-    team: Risk | None  # of their counters, together
+    team: Risk | None  # of the counts that win, together
     sd: float | None  # of one unit on every bet, on one coup
-    halving: Halving | None = None  # None if there is nothing to halve
+    tracked: Sequence[Tracked]  # on these bets, and then on the main ones. Only where shoes are not independent
+    halving: Halving | None = None  # None if no take was measured well enough to halve
 
     @property
     def cuts(self) -> list[int]:
@@ -120,36 +146,44 @@ class Findings(NamedTuple):
         return [cut for cut in _possible_cuts(self.brief.deepest) if cut in wanted]
 
     def plays(self, by_count: bool, cut: int | None = None) -> list[Play]:
-        players = [each.counted for each in self.worth_counting] if by_count else [each.perfect for each in self.bets]
+        players = [each.winner if by_count else each.perfect for each in self.bets]
         return [player.at(cut) for player in players if player]
 
-    def exposure(self, by_count: bool, cut: int | None = None) -> Estimate:
-        """An hour. The bets share their shoes, so the errors are simply added, which bounds that of the sum."""
-        wins = [self.brief.hourly(play) for play in self.plays(by_count, cut) if play.bets]
-        return Estimate(sum(win.value for win in wins), sum(win.standard_error for win in wins))
+    def exposure(self, by_count: bool, cut: int | None = None) -> Total:
+        """An hour, from the bets that were made at all."""
+        return Total.of([self.brief.hourly(play) for play in self.plays(by_count, cut) if play.bets])
+
+    def earnings(self, stake: Fraction) -> Total:
+        """The house's an hour, from this stake on every bet."""
+        return Total.of([scaled(each.edge, float(stake * self.brief.pace)) for each in self.bets])
 
     @property
     def glimpse(self) -> float | None:
-        """The win a coup from the best of the bets on each first card."""
-        if not (tables := [found.glimpse.table for found in self.bets if found.glimpse]):
-            return None
-        return float((tables[0].chance * np.max([table.advantage for table in tables], axis=0)).sum())
+        """The win a coup from one unit on every bet that the first card favours."""
+        wins = [each.glimpse for each in self.bets if each.glimpse is not None]
+        return sum(wins) if wins else None
 
 
 def findings(bets: Sequence[Bet], brief: Brief) -> Findings:
+    tracked = [] if brief.independent else _tracked(bets, brief)
     by_bet = [_of_bet(bet, brief) for bet in bets]
-    takes = [
-        (each, counted, counted.risk.win_per_hour.value)
-        for each in by_bet
-        if (counted := each.counted) and counted.risk and counted.wins_clearly
-    ]
-    best = max((take for *_, take in takes), default=0)
-    members = [(each, counted) for each, counted, take in takes if take >= _WORTH_A_SEAT * best]
-    team = members[0][1].risk if members else None
-    if members[1:]:
-        team = _risk(reduce(operator.add, (counted.counter for _, counted in members)), brief)
-    found = Findings(brief, by_bet, [each for each, _ in members], team, _sd(by_bet, brief.rules))
+    winners = [each.winner for each in by_bet if each.winner]
+    team = winners[0].risk if winners else None
+    if len(winners) > 1:
+        team = _risk(reduce(operator.add, (winner.counter for winner in winners)), brief)
+    found = Findings(brief, by_bet, team, _sd(by_bet, brief.rules) if brief.independent else None, tracked)
     return found._replace(halving=_halving(found))
+
+
+def glimpse_of(bet: Bet, rules: Rules) -> float:
+    """The win a coup from one unit on this bet, whenever the first card favours it."""
+    if bet.sees == "outcome":
+        groups = None  # the ten values
+    elif bet.sees == "opening" and payoff_of(bet, rules).domain == "suited opening":
+        groups = [rank + suit for rank in RANK_NAMES for suit in "cdhs"]
+    else:
+        groups = list(RANK_NAMES)
+    return float(known_cards([1], groups, [bet], rules).edge)
 
 
 def _of_bet(bet: Bet, brief: Brief) -> OfBet:
@@ -158,8 +192,8 @@ def _of_bet(bet: Bet, brief: Brief) -> OfBet:
         par = par_of(bet, rules)
     except NoExactOddsError:
         return OfBet(bet, simulated=simulate(brief.fewer, rules, bets=[bet], **brief.run))
-    # That of a bet on all six cards would take ten sums of some minutes each.
-    found = OfBet(bet, par, glimpse=None if bet.sees == "cards" else known_cards([1], None, [bet], rules))
+    # A glimpse for a bet on all six cards would take many sums of some minutes each.
+    found = OfBet(bet, par, glimpse=None if bet.sees == "cards" else glimpse_of(bet, rules))
     if bet.sees in UNLISTED:
         return found
     payoff, effects = payoff_of(bet, rules), off_the_top(rules).effects_of_removal(bet)
@@ -171,10 +205,13 @@ def _of_bet(bet: Bet, brief: Brief) -> OfBet:
 
 def _counted(bet: Bet, tags: Tags, brief: Brief) -> Counted:
     run = cache(lambda rules: count(bet, tags, brief.shoes, rules, **brief.run))
-    trigger = (study := run(brief.rules)).best_trigger
+    study = run(brief.rules)
+    trigger = study._winning_trigger
+    if trigger is None:
+        return Counted(tags, study, None)
     at = cache(lambda cut: (study if cut is None else run(brief.deepest)).at(trigger, cut_card=cut))
     counter = Counter(bet, tags, {trigger: brief.most})
-    return Counted(tags, study, at, counter, _risk(counter, brief) if at(None).bets else None)
+    return Counted(tags, study, Winner(trigger, at, counter, _risk(counter, brief)))
 
 
 def _perfect(bet: Bet, brief: Brief) -> Perfect:
@@ -187,14 +224,28 @@ def _risk(counters: Any, brief: Brief) -> Risk:
     return risk(counters, brief.fewer, brief.rules, coups_per_hour=brief.pace, **brief.run)
 
 
-def _above_zero(estimate: Estimate, errors: float) -> bool:
-    return estimate.value > errors * estimate.standard_error
+def _tracked(bets: Sequence[Bet], brief: Brief) -> list[Tracked]:
+    """On those of the bets that a tracker can follow; and on the player and the banker, which every table offers."""
+    followed, main = [bet for bet in bets if bet.sees not in UNLISTED], as_bets(["player", "banker"])
+    choices = [followed] if followed else []
+    if not set(main) <= set(followed):
+        choices.append(main)
+
+    # No one can track the first shoe after a change of cards, so `track` leaves it out. An hour's play does not.
+    length, shoes = chain_length(brief.table), min(brief.fewer, _MOST_TRACKED)
+    coups_in_a_shoe = simulate(max(brief.fewer, 1000), brief.rules, **brief.run).coups / max(brief.fewer, 1000)
+    scale = float(brief.most * brief.pace) * (length - 1) / length / coups_in_a_shoe
+    found = []
+    for offered in choices:
+        leak = track(brief.table, shoes, bets=offered, **brief.run)
+        found.append(Tracked(offered, shoes, leak.frequency.value == 0, scaled(leak.win_per_shoe, scale)))
+    return found
 
 
 def _sd(found: Sequence[OfBet], rules: Rules) -> float | None:
     """It is not worth a long sum of its own."""
     if len(found) == 1:
-        return found[0].par and found[0].par.sd
+        return found[0].par.sd if found[0].par else None
     together = reduce(operator.add, (each.bet for each in found))
     return None if together.sees in UNLISTED else off_the_top(rules).std(together)
 
@@ -214,10 +265,12 @@ def _possible_cuts(deepest: Rules) -> range:
 
 
 def _halving(found: Findings) -> Halving | None:
-    """By the counts, if the run measures them well enough."""
-    by_count = _above_zero(found.exposure(True), _PRECISE)
-    if (half := found.exposure(by_count).value / 2) <= 0:
+    """By the counts, if the run measures their results well enough; or else by perfect play's expectations."""
+    counting = found.exposure(True)
+    by_count = counting.value > 0 and counting.low > (1 - _PRECISE) * counting.value
+    if not by_count and not any(clearly_positive(play.win_per_100) for play in found.plays(False)):
         return None
+    half = found.exposure(by_count).value / 2
 
     def halves(cut: int) -> bool:
         return found.exposure(by_count, cut).value <= half

@@ -13,6 +13,8 @@ from .._support.display import Grid, printable
 from .._support.estimate import Estimate
 from .._support.figures import rendered
 
+TOO_FEW = "too few shoes"  # stands in a table for a figure whose error the run cannot tell
+
 
 def framed(title: str, body: str) -> str:
     """A whole page, with its styles."""
@@ -63,11 +65,13 @@ def rough(value: float) -> str:
     return amount(float(f"{value:.3g}"))
 
 
+def is_told(estimate: Estimate) -> bool:
+    return math.isfinite(estimate.standard_error)
+
+
 def estimated(estimate: Estimate) -> str:
-    if not estimate.value:
-        return "0"
     decimals = _decimals(estimate.value)
-    if 0 < estimate.standard_error < 10**-decimals:
+    while 0 < estimate.standard_error < 10**-decimals:  # so that the error keeps a digit
         decimals += 1
     return f"{estimate:,.{decimals}f}"
 

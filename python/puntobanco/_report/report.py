@@ -4,7 +4,7 @@ import os
 import textwrap
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from fractions import Fraction
 from html import escape
 from importlib import resources
@@ -15,7 +15,7 @@ import numpy as np
 
 from .. import _core
 from .._game.outcomes import SHAPE
-from .._game.rules import Rules, RulesLike, cut_words, describe, in_words
+from .._game.rules import Rules, RulesLike, cut_words, describe, in_words, require_uniform_shoes
 from .._odds.bet import Bet, Made, evaluate, events_of, parts_of
 from .._odds.catalogue import BetLike, as_bet, as_bets
 from .._odds.listing import every_outcome, possible_cells
@@ -30,13 +30,10 @@ from .._support.public import returned
 from .._version import __version__
 from .findings import Brief, Findings, findings
 from .markup import element, framed, listed, paragraph, stake
-from .sections import detail, summary
+from .sections import detail
+from .summary import summary
 
 _MOST_IN_TITLE = 5
-_UNSHUFFLED = (
-    "Every figure on this page rests on a perfect shuffle, not on this table's procedure. "
-    "Someone who tracks that procedure may take more."
-)
 _MOST_PAYOUTS = 50  # of a bet that is written out
 _OUTCOME = """def outcome(c):  # as digits: the two totals, whether each hand drew, and whether each has a pair
     digits = c.player_total, c.banker_total, c.player_drew, c.banker_drew, c.player_pair, c.banker_pair
@@ -96,7 +93,8 @@ def report(
 
     It opens with money an hour: what the house earns, what a counter or a team takes and with what risk, what a
     glimpse of the first card is worth, and the cut that halves the exposure. Each bet's paytable, count and perfect
-    play follow. A bet that cannot be counted gets what can be had. Every figure rests on a perfect shuffle.
+    play follow. A bet that cannot be counted gets what can be had. Under a shuffle procedure that leaves traces of
+    the last shoe, the page also says what a tracker takes.
 
     Args:
         bet: A bet, or a list of them.
@@ -110,7 +108,8 @@ def report(
         A `Report`, which saves as one file and shows in a notebook.
 
     Raises:
-        TypeError, ValueError: For a wrong argument, such as no bets, or limits that lack an end.
+        TypeError, ValueError: For a wrong argument, such as no bets, limits that lack an end, or rules with a
+            procedure that can change the odds.
         ImportError: Without the `plot` extra.
 
     >>> import puntobanco as pb
@@ -126,11 +125,13 @@ def report(
         raise ValueError(f"a report's money needs both limits, each above 0, as (25, 100) has, not {shown(limits)}")
     pace = money("coups_per_hour", coups_per_hour)
     shoes_run = plan_run(shoes, rules, seed, first_shoe, threads, engine, progress, executor).shoes
+    way_out = "simulate gives its edges, count what a counter takes under it, and track what a tracker takes."
+    require_uniform_shoes(shoes_run.rules, "report", way_out)
     require("matplotlib.figure", "plot", "report")
     rules, seed = shoes_run.rules, shoes_run.seed
     run: dict[str, Any] = {"seed": seed, "first_shoe": shoes_run.first, "threads": threads, "engine": engine}
     run |= {"progress": progress, "executor": executor}
-    brief = Brief(replace(rules, shuffle=None), least, most, pace, shoes_run.size, level, run)
+    brief = Brief(rules, least, most, pace, shoes_run.size, level, run)
     return Report(_page(findings(bets, brief), rules), seed)
 
 
@@ -140,7 +141,7 @@ def _page(found: Findings, rules: Rules) -> str:
     terms = f"Limits of {stake(brief.least)} to {stake(brief.most)}, at {stake(brief.pace)} coups an hour."
     body = Template(resources.files(__package__).joinpath("page.html").read_text("utf-8")).substitute(
         name=escape(printable(names)),
-        terms=paragraph(terms, f"Rules: {describe(rules)}.") + (element("aside", _UNSHUFFLED) if rules.shuffle else ""),
+        terms=paragraph(terms, f"Rules: {describe(rules)}."),
         summary=summary(found),
         rules="".join(element("li", line) for line in in_words(rules)),
         cut=cut_words(rules),
@@ -152,11 +153,21 @@ def _page(found: Findings, rules: Rules) -> str:
 
 def _method(found: Findings, bets: list[Bet], rules: Rules) -> str:
     brief, script = found.brief, Script(bets, rules, found.brief)
-    counts = f"Each count was run on {brief.shoes:,} shoes, and its money and risk on {brief.fewer:,}."
-    words = [
-        counts * any(each.counted for each in found.bets),
-        f"Perfect play was run on {brief.fewer:,} shoes." * any(each.perfect for each in found.bets),
-        "" if isinstance(rules.cut_card, int) else "These rules place the cut card at random; each row fixes it.",
+    words = []
+    if any(each.counted for each in found.bets):
+        words.append(f"Each count was run on {brief.shoes:,} shoes.")
+    if found.team:
+        words.append(f"Its money and risk come from {brief.fewer:,}.")
+    if any(each.perfect for each in found.bets):
+        words.append(f"Perfect play was run on {brief.fewer:,} shoes.")
+    if found.tracked:
+        words.append(
+            f"The tracker was run on {found.tracked[0].shoes:,} shoes. It makes at most one bet a coup, "
+            "and sits out the first shoe after each change of cards."
+        )
+    if not isinstance(rules.cut_card, int):
+        words.append("These rules place the cut card at random; each row fixes it.")
+    words += [
         f"The seed is {brief.run['seed']}. Made by puntobanco {__version__}, stream version {_core.STREAM_VERSION}.",
         f"This repeats it{f', once {listed(script.missing)} is supplied' if script.missing else ''}:",
     ]
@@ -169,7 +180,9 @@ class Script:
     def __init__(self, bets: Sequence[Bet], rules: Rules, brief: Brief) -> None:
         self.missing: list[str] = []  # the variables that must be supplied
         self._rules, self._names, self._lines = brief.rules, dict[Bet, str](), list[str]()
-        self._imports = {"import puntobanco as pb", *["from puntobanco.shuffles import *"] * bool(rules.shuffle)}
+        self._imports = {"import puntobanco as pb"}
+        if rules.shuffle:
+            self._imports.add("from puntobanco.shuffles import *")
         listed = ", ".join(map(self._bet, bets))
         options = {
             "limits": f"({self._number(brief.least)}, {self._number(brief.most)})",
@@ -182,7 +195,7 @@ class Script:
             f"report = pb.report([{listed}], rules, {', '.join(f'{name}={value}' for name, value in options.items())})",
             'report.save("report.html")',
         ]
-        helpers = [_OUTCOME] * ("import numpy as np" in self._imports)
+        helpers = [_OUTCOME] if "import numpy as np" in self._imports else []
         self.text = "\n".join([*sorted(self._imports), "", *helpers, *self._lines, *lines])
 
     def _number(self, number: Fraction) -> str:
