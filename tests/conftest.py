@@ -4,7 +4,6 @@ import subprocess
 import sys
 import warnings
 from contextlib import suppress
-from itertools import islice
 from types import SimpleNamespace
 
 import psutil
@@ -34,15 +33,6 @@ def pytest_timeout_set_timer(settings):
         fail = signal.getsignal(signal.SIGALRM)
         signal.signal(signal.SIGALRM, lambda *alarm: (kill_children(), fail(*alarm)))
     return started
-
-
-@pytest.fixture
-def short_sample(monkeypatch):
-    """A bet that sees suits is known by what it pays on 14 million coups. This leaves it the first 65,536."""
-    from puntobanco._odds import listing
-
-    whole = listing._sample
-    monkeypatch.setattr(listing, "_sample", lambda rules: islice(whole(rules), 1))
 
 
 def show_warning(*warning):

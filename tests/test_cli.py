@@ -176,11 +176,13 @@ def fields(document, path=()):
 
 @pytest.mark.parametrize("line", STORED)
 def test_json_stored_by_format_version_1(command, tmp_path, line):
-    """Fields may be added."""
+    """Fields may be added. An error bar is worked out afresh, as is the choice of a trigger."""
     (tmp_path / "misdealt.csv").write_text("shoe,winner,player cards,banker cards\n7,B,K 9,K 2\n")
     printed = as_json(command(*line.split(), "--json", status=int(line.startswith("audit"))))
     stored = {path: value for path, value in fields(STORED[line]).items() if path[0] not in ("engine", "puntobanco")}
     found = fields(printed)
-    assert {path: found[path] for path in stored} == pytest.approx(stored)
+    assert stored.keys() <= found.keys()
+    kept = {path: value for path, value in stored.items() if not {"standard_error", "best_trigger"} & set(path)}
+    assert {path: found[path] for path in kept} == pytest.approx(kept)
     page = (ROOT / "docs" / "formats.md").read_text("utf-8")
     assert [name for name in printed if f"`{name}`" not in page] == []

@@ -211,8 +211,8 @@ def test_such_a_study_from_an_earlier_release_opens_and_gives_no_win():
 @pytest.mark.parametrize("chains", [2, 4, 10])
 def test_a_counts_intervals_cover_with_few_chains(chains):
     tags, seeds = [1, 1, 1, 1, -1, -1, -1, -1, 0, 0], 200
-    truth = pb.count("banker", tags, 10**6, pb.Rules(decks=2), seed=1000).at(0)
-    plays = [pb.count("banker", tags, 8 * chains, ONLY_CUT, seed=seed, threads=1).at(0) for seed in range(seeds)]
+    truth = pb.count("banker", tags, 10**6, pb.Rules(decks=2), seed=1000).at(-4)
+    plays = [pb.count("banker", tags, 8 * chains, ONLY_CUT, seed=seed, threads=1).at(-4) for seed in range(seeds)]
     for figure in ("frequency", "advantage", "win_per_shoe"):
         covered = coverage([getattr(play, figure) for play in plays], getattr(truth, figure).value)
         assert covered == pytest.approx(0.95, abs=3 * math.sqrt(0.95 * 0.05 / seeds))

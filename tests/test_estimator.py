@@ -41,7 +41,7 @@ def test_a_rare_share_and_a_rare_prize_are_covered(due):
     assert all(low >= 0 for low, _ in (estimate.confidence_interval() for estimate in shares))
 
 
-def test_the_known_variance_is_only_a_floor_where_coups_may_be_related():
+def test_the_known_variance_is_only_a_floor_where_the_odds_may_differ():
     scattered = Batches(10, 100, 64, 63 / 64 * 400)
     assert ratio(scattered, Known(100, due=5)).standard_error == pytest.approx(0.1)
     assert ratio(scattered, Known(100, due=5, exact=False)).standard_error == pytest.approx(0.2)
@@ -56,6 +56,7 @@ def test_the_known_variance_is_only_a_floor_where_coups_may_be_related():
         (Batches(5, 10, 10, 0), None),
         (Batches(5, 10, 64, 3, active=4), None),
         (Batches(5, 10, 64, 3), Known(None, due=2)),
+        (Batches(5, 10, 64, 3), Known(3, due=150).in_chains(8)),
     ],
 )
 def test_it_says_in_words_when_it_cannot_tell(batches, known):
@@ -67,7 +68,7 @@ def test_it_says_in_words_when_it_cannot_tell(batches, known):
 
 def test_a_figure_prints_as_a_range_where_an_error_bar_would_mislead():
     assert percent(independent_trials(200, 200)) == "100.00% (95% interval 98.12% to 100.00%)"
-    assert percent(independent_trials(3, 1000)) == "0.30% (95% interval 0.10% to 0.88%)"
+    assert percent(independent_trials(3, 1000)) == "0.30% (95% interval 0.08% to 0.88%)"
     assert percent(independent_trials(300, 1000)) == "30.0% ± 1.4%"
     assert str(ratio(Batches.of(np.array([1, 3]), np.array([1, 1])))) == "2.0 (95% interval -10.7 to 14.7)"
     assert str(power_of_a_mean(2573, 66, -2, 64)) == "2573 (95% interval from 1 up)"

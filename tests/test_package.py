@@ -96,7 +96,15 @@ def storable():
 def test_pickles_stored_by_version_1():
     stored = lzma.decompress((DATA / "pickles_v1.xz").read_bytes())
     assert b"puntobanco._" not in stored + pickle.dumps(storable())  # private modules may move
-    assert list(map(str, pickle.loads(stored))) == list(map(str, storable()))
+    for old, new in zip(pickle.loads(stored), storable(), strict=True):
+        if isinstance(old, pb.Play):  # which keeps the error bars that it was made with
+            assert (old.bets, old.coups, old.advantage.value) == (new.bets, new.coups, new.advantage.value)
+            assert old.advantage.confidence_interval()[0] < old.advantage.value
+        elif isinstance(old, pb.Trials):  # which was kept without its bets' odds, and so has wider intervals
+            assert (old, old.profit.value) == (new, new.profit.value)
+            assert str(old).splitlines()[-5:] == str(new).splitlines()[-5:]
+        else:
+            assert str(old) == str(new)
 
 
 def test_every_annotation_resolves():

@@ -80,7 +80,9 @@ def test_the_top_prize_counts_however_the_bet_is_found(sees, jackpot):
     edge = result.house_edge(bet)
     assert edge.standard_error == pytest.approx(pb.exact().std(bet) / result.coups**0.5)
     assert edge == result.house_edge("prize") == pb.Result.from_json(result.to_json()).house_edge("prize")
-    assert f"± {100 * edge.standard_error:.2g}%" in str(result).splitlines()[-1]
+    low, high = edge.confidence_interval()
+    assert low < pb.exact().house_edge(bet) < high
+    assert "95% interval" in str(result).splitlines()[-1]
 
 
 def test_one_coup_still_has_an_error_bar():
@@ -146,7 +148,7 @@ def test_json_and_pickle():
         (lambda saved: saved["rules"].pop("deal"), "deal"),
         (lambda saved: saved["ranges"][0].update(shoes=-1), "range"),
         (lambda saved: saved["bets"][0]["exact"].update(variance=-1), "variance"),
-        (lambda saved: saved["bets"][0]["exact"].update(chance=2), "exact odds"),
+        (lambda saved: saved["bets"][0]["exact"].update(chance=2), "odds of its bets"),
     ],
 )
 def test_damaged_json(damage, cause):
@@ -170,8 +172,9 @@ def test_a_result_stored_by_format_version_1():
     assert stored.house_edge("tiger_pair").standard_error == pytest.approx(
         pb.exact().std("tiger_pair") / stored.coups**0.5
     )
-    with pytest.warns(UserWarning, match="only a sample"):
-        assert stored.house_edge("suited") == stored.house_edge(suited)
+    assert stored.house_edge("suited").standard_error == math.inf  # it was saved without its odds
+    with pytest.raises(ValueError, match="an earlier release saved it.*by its name"):
+        stored.house_edge(suited)
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,10 @@ import math
 
 import numpy as np
 import pytest
+from scipy import optimize
 
 import puntobanco as pb
-from puntobanco.systems import Counter, Flat, Martingale, System, strategy
+from puntobanco.systems import Counter, Flat, strategy
 from support import DATA, DRAGON_TAGS, ENGINES, assert_near, coverage
 
 DRAGON = Counter("dragon7", DRAGON_TAGS, {4: 1})
@@ -28,7 +29,6 @@ def test_the_published_dragon_7_count(dragon):
     assert dragon.score.value == pytest.approx(10**6 / dragon.n0.value)
     assert dragon.win_per_hour.value == pytest.approx(0.72 * dragon.win_per_100.value)
     assert dragon.advantage.value * dragon.frequency.value == pytest.approx(dragon.win_per_100.value / 100)
-    assert dragon.ruin(dragon.sd_per_100.value**2 / dragon.win_per_100.value) == pytest.approx(math.exp(-2))
     assert dragon.ruin(dragon.bankroll(0.01)) == pytest.approx(0.01)
     assert_near(pb.risk(DRAGON + PANDA, 20_000, "las_vegas", seed=1).win_per_shoe, 0.834, slack=0.002)
 
@@ -44,7 +44,6 @@ def glimpse(table, stake, memory):
 def test_a_peeking_strategy_is_priced_by_its_results():
     found = pb.risk(glimpse, 20_000, pb.Rules(deal="alternate"), seed=1)
     assert_near(found.advantage, 0.067647)
-    assert "Results were added up" in str(found)
 
 
 def test_a_strategy_that_bets_on_its_advantage_plays_perfectly():
@@ -61,33 +60,22 @@ def test_under_a_procedure_results_are_added_up_by_chain():
     rules = pb.Rules(decks=1, cut_card=12, shuffle=pb.shuffles.Procedure([pb.shuffles.Cut()], change_every=4))
     found = pb.risk(DRAGON, 9, rules, seed=1, first_shoe=2)
     assert found == pb.risk(DRAGON, 9, rules, seed=1, first_shoe=2, engine="reference")
-    assert found._sum("shoes")[:4].tolist() == [2, 4, 3, 0]
+    assert found._totals["shoes"][:4].tolist() == [2, 4, 3, 0]
     assert (
         found.win_per_shoe.value
         == pb.count("dragon7", DRAGON_TAGS, 9, rules, seed=1, first_shoe=2).at(4).win_per_shoe.value
     )
 
 
-def test_every_engine_gives_the_references_sums():
-    team = Counter("dragon7", DRAGON_TAGS, {1: 0.5, 5: 3}) + Martingale("follow", 10**6) + Flat("perfect_pair")
+@pytest.mark.parametrize("shuffle", [None, pb.shuffles.Procedure([pb.shuffles.Cut()], change_every=2)])
+def test_every_engine_gives_the_references_totals(shuffle):
+    team = Counter("dragon7", DRAGON_TAGS, {1: 0.5, 5: 3}) + Flat("banker", 10**6 + 0.1) + Flat("perfect_pair")
+    rules = pb.Rules(decks=1, cut_card=12, shuffle=shuffle)
     for system in team, glimpse:
-        runs = [pb.risk(system, 3, SMALL, seed=2, first_shoe=62, engine=engine) for engine in ["reference", *ENGINES]]
+        runs = [pb.risk(system, 5, rules, seed=2, first_shoe=2045, engine=engine) for engine in ["reference", *ENGINES]]
         assert all(run == runs[0] for run in runs)
-
-
-def test_a_system_in_python_is_shown_an_endless_bankroll():
-    class Bold(System):
-        def bet(self, history, bankroll):
-            return "banker", min(bankroll, 7)
-
-    assert pb.risk(Bold(), 9, SMALL, seed=1) == pb.risk(Flat("banker", 7), 9, SMALL, seed=1)
-
-    @strategy(["banker"])
-    def share(table, stake, memory):
-        stake.banker = table.bankroll / 100
-
-    with pytest.raises(ValueError, match="In risk, table.bankroll is infinite"), pytest.warns(match="use backtest"):
-        pb.risk(share, 9)
+        saved = [json.loads(run.to_json())["by_set" if shuffle else "shoe_results"] for run in runs]
+        assert all(table == saved[0] for table in saved)
 
 
 @pytest.mark.parametrize(
@@ -114,11 +102,64 @@ def test_ruin_agrees_with_long_backtests():
     assert_near(trials.ruin, found.ruin(15), slack=0.01)  # for stakes that are not infinitely small
 
 
-def test_a_prize_that_was_never_met_is_in_the_error_bars():
+def test_a_run_that_met_no_prize_cannot_tell_the_risk():
     found = pb.risk(Counter("dragon7", DRAGON_TAGS, {20: 1}), 1000, "las_vegas", seed=40)
-    assert found._sum("won").sum() == -found._sum("bet_on").sum()
-    assert_near(found.score, 2.56, errors=2)
-    assert "the risk may be greater" in str(found)
+    assert found._totals["won"].sum() == -found._totals["bet_on"].sum()
+    assert found.sd_per_100.standard_error == math.inf
+    assert found.sd_per_100.value == pytest.approx(
+        pb.exact().std("dragon7") * 10 * found.frequency.value**0.5, rel=0.01
+    )
+    with pytest.raises(ValueError, match="too few of the system's large wins and losses"):
+        pb.risk(DRAGON, 300, seed=1).bankroll()
+
+
+@pytest.mark.parametrize("bet, trigger", [("dragon7", 4), ("tie_on_2", 6)])
+def test_a_flat_counters_bankroll_is_by_lundbergs_root(bet, trigger):
+    """The root is that of one bet with the counter's mean advantage. Bunching in a shoe moves it only a little."""
+    found = pb.risk(Counter(bet, pb.best_tags(bet), {trigger: 1}), 10**5, "las_vegas", seed=1)
+    odds = float(max(row.payout for row in pb.exact().paytable(bet)))
+    hit = (1 + found.advantage.value) / (odds + 1)
+    root = optimize.brentq(lambda r: hit * math.exp(-r * odds) + (1 - hit) * math.exp(r) - 1, 1e-5, 1)
+    assert found.bankroll(0.05) == pytest.approx(math.log(20) / root, rel=0.035)
+
+
+@strategy(["player", "banker"], memory={"losses": 0}, peek=1)
+def peeking_martingale(table, stake, memory):
+    if table.coup == 0:
+        memory.losses = 0
+    elif table.won:
+        memory.losses = (memory.losses + 1) % 10 if table.won < 0 else 0
+    if 5 <= table.next[0] <= 8:
+        stake.player = 2**memory.losses
+    else:
+        stake.banker = 2**memory.losses
+
+
+@pytest.mark.parametrize("ruin", [0.05, 0.3])
+def test_the_bankroll_of_a_winner_with_rare_large_losses(ruin):
+    bankroll = round(pb.risk(peeking_martingale, 2 * 10**5, seed=1).bankroll(ruin))
+    trials = pb.backtest(peeking_martingale, 2000, bankroll=bankroll, target=bankroll + 5000, seed=2)
+    assert_near(trials.ruin, ruin, slack=ruin / 10)
+
+
+def test_a_win_that_cannot_be_told_from_0_gives_no_bankroll():
+    rules = pb.Rules(shuffle=pb.shuffles.Procedure([pb.shuffles.Riffle(7), pb.shuffles.Cut()]))
+    runs = [pb.risk(Flat("banker"), 32, rules, seed=seed) for seed in range(20)]
+    lucky = max(runs, key=lambda run: run.win_per_shoe.value)
+    assert lucky.win_per_shoe.value > 0
+    assert (lucky.ruin(10**6), lucky.bankroll(), lucky.n0.value, lucky.score.value) == (1, math.inf, math.inf, 0)
+    assert str(lucky).count("cannot tell the win from 0") == 3
+
+
+def test_under_a_procedure_the_chain_is_the_unit_of_risk():
+    rules = pb.Rules(shuffle=pb.shuffles.Procedure([pb.shuffles.Cut()]))
+    coups = pb.deal(16_000, rules, seed=1)
+    by_chain = np.bincount(coups.shoe // 8, pb.bets.player().pays(coups))
+    expected = by_chain.std() * math.sqrt(100 * len(by_chain) / len(coups))
+    assert expected > 20
+    assert_near(pb.risk(Flat("player"), 16_000, rules, seed=1).sd_per_100, expected)
+    with pytest.raises(ValueError, match="repeat one shoe's results.*Use backtest"):
+        pb.risk(glimpse, 4000, rules, seed=1).ruin(100)
 
 
 def test_a_system_that_loses_or_never_bets():
@@ -138,6 +179,17 @@ def test_risk_stored_by_format_version_1():
     found = pb.risk(DRAGON + Flat("perfect_pair", 0.5), 70, SMALL, limits=(0.5, 100), coups_per_hour=60.5, seed=7)
     assert pb.Risk.from_json(saved) == found
     assert json.loads(saved)["system"] == json.loads(found.to_json())["system"]
+
+
+def test_a_study_saved_without_its_shoes_results_gives_no_bankroll(dragon):
+    saved, first_fields = json.loads(dragon.to_json()), json.loads((DATA / "risk_v1.json").read_text()).keys()
+    first_form = pb.Risk.from_json(json.dumps({name: saved[name] for name in first_fields}))
+    assert first_form.win_per_shoe == dragon.win_per_shoe
+    assert first_form.sd_per_100 == dragon.sd_per_100
+    assert "not saved: run it again" in str(first_form)
+    with pytest.raises(ValueError, match="Run it again"):
+        first_form.bankroll()
+    assert pb.Risk.from_json(dragon.to_json()).bankroll() == pytest.approx(dragon.bankroll())
 
 
 @pytest.fixture(scope="module")
@@ -175,7 +227,7 @@ def test_a_ramp_for_ones_own_bet(monkeypatch):
     own = pb.Bet("own", lambda c: np.where((c.winner == 1) & (c.banker_total == 7) & c.banker_drew, 41, -1))
     study = pb.count(own, DRAGON_TAGS, 10**5, seed=1)
     assert study.ramp(10**5, (1, 100)).on is own
-    monkeypatch.setattr("puntobanco._counting.count._counted", {})
+    monkeypatch.setattr("puntobanco._counting.odds._counted", {})
     with pytest.raises(ValueError, match=r"systems.Counter\(bet, \[0, 0, 0, -1.*\{\d: \d"):
         study.ramp(10**5, (1, 100))
 
@@ -194,9 +246,12 @@ def test_the_commands_take_a_system_from_a_file(command, tmp_path):
     (tmp_path / "mine.py").write_text(MINE)
     printed = json.loads(command("risk", "mine.py:team", "--shoes=2000", "--seed=1", "--bankroll=5e4", "--json").stdout)
     stored = json.loads((DATA / "risk_command_v1.json").read_text())
-    for name in stored.keys() - {"engine", "puntobanco"}:
-        assert printed[name] == (stored[name] if name in ("rules", "cautions") else pytest.approx(stored[name]))
+    assert printed.keys() == stored.keys()
+    assert printed["frequency"]["value"] == stored["frequency"]["value"] == printed["frequency"]["high_95"]
+    for name in stored.keys() - {"engine", "puntobanco", "cautions", "frequency", "ruin", "bankroll_for_5_percent"}:
+        assert printed[name] == (stored[name] if name == "rules" else pytest.approx(stored[name]))
     assert 0.1 < printed["ruin"] < 0.3
+    assert "--unit are for the built-in" in command("risk", "mine.py:team", "--unit=25", status=2).stderr
     terms = "--bankroll=50", "--coups=9", "--stop-loss=5", "--when-short=all_in", "--trials=9", "--seed=1"
     assert sum(json.loads(command("backtest", "mine.py:team", *terms, "--json").stdout)["endings"].values()) == 9
     (line,) = command("backtest", "mine.py:faulty", *terms, status=2).stderr.splitlines()

@@ -16,7 +16,9 @@ import puntobanco as pb
 from puntobanco import _core, reference, shuffles as sh
 from puntobanco._embedding import for_cython
 from puntobanco._engines.arguments import Shoes, Workers
-from puntobanco._simulation.simulate import PricedBet, Sums, _pay
+from puntobanco._odds.spread import spread_of
+from puntobanco._simulation.priced import PricedBet, Sums
+from puntobanco._simulation.simulate import _pay
 from puntobanco.reference._shuffles import riffle
 from support import DATA, DRAGON_TAGS, ENGINES, any_rules, coverage, first_shoes, seeds
 
@@ -198,6 +200,7 @@ def test_every_engine_deals_the_references_cards(rules, seed, first, turn):
         assert np.array_equal(_core.tally(shoes, [], Workers(engine, 1))[0], tally)
 
 
+CUT_ONLY = pb.Rules(decks=2, shuffle=sh.Procedure([sh.Cut()], change_every=3))  # which leaves the odds alone
 ANALYSES = {
     "simulate": lambda shoes, **run: pb.simulate(shoes, bets=["tiger_pair", "dragon7"], **run),
     "count": lambda shoes, **run: pb.count("dragon7", DRAGON_TAGS, shoes, **run),
@@ -212,7 +215,8 @@ ANALYSES = {
 
 @pytest.mark.parametrize("name", ANALYSES)
 def test_every_analysis_takes_a_procedure(name):
-    analyse, run = ANALYSES[name], {"rules": SLOPPY, "seed": 5}
+    rules = CUT_ONLY if name == "perfect_play" else SLOPPY
+    analyse, run = ANALYSES[name], {"rules": rules, "seed": 5}
     few = analyse(4, first_shoe=2**64 - 4, engine="reference", **run)
     assert analyse(4, first_shoe=2**64 - 4, **run) == few
     whole = analyse(700, first_shoe=1, engine="scalar", threads=1, **run)
@@ -222,8 +226,8 @@ def test_every_analysis_takes_a_procedure(name):
     with ThreadPoolExecutor(2) as pool:
         assert str(analyse(700, first_shoe=1, executor=pool, engine="scalar", **run)) == str(whole)
     for copy in type(whole).from_json(whole.to_json()), pickle.loads(pickle.dumps(whole)):
-        assert (copy, copy.rules, str(copy)) == (whole, SLOPPY, str(whole))
-    assert repr(SLOPPY.shuffle) in " ".join(str(whole).split())
+        assert (copy, copy.rules, str(copy)) == (whole, rules, str(whole))
+    assert repr(rules.shuffle) in " ".join(str(whole).split())
 
 
 def test_dealing_streams_and_the_table_see_the_same_shoes():
@@ -284,9 +288,9 @@ def test_a_shoe_that_is_dealt_eight_times_counts_once():
 
 
 def test_a_bet_that_is_called_on_the_coups_is_grouped_by_chain_too():
-    called = PricedBet("tie", "", None, (Sums(),) * 64, pb.bets.tie())
+    called = PricedBet("tie", "", spread_of(pb.bets.tie(), SLOPPY), (Sums(),) * 64, pb.bets.tie())
     (paid,) = _pay([called], Shoes(SLOPPY, 1, 2, 300), Workers("scalar", 1))
-    assert paid.estimates()[1] == pb.simulate(300, SLOPPY, seed=1, first_shoe=2).house_edge("tie")
+    assert paid.house_edge(SLOPPY) == pb.simulate(300, SLOPPY, seed=1, first_shoe=2).house_edge("tie")
 
 
 def test_intervals_cover_under_a_very_poor_shuffle():
@@ -295,6 +299,15 @@ def test_intervals_cover_under_a_very_poor_shuffle():
     truth = pb.simulate(2 * 10**6, pb.Rules(decks=1), seed=0).probability("player_pair").value
     runs = [pb.simulate(1024, rules, seed=seed, threads=1).probability("player_pair") for seed in range(1, 201)]
     assert coverage(runs, truth) == pytest.approx(0.95, abs=3 * math.sqrt(0.95 * 0.05 / 200))
+
+
+@pytest.mark.parametrize("chains", [2, 4, 10])
+def test_intervals_cover_with_few_chains(chains):
+    rules = pb.Rules(shuffle=sh.Procedure([sh.Cut()]))
+    edges = [pb.simulate(8 * chains, rules, seed=seed, threads=1).house_edge("banker") for seed in range(400)]
+    assert max(edge.standard_error for edge in edges) < math.inf
+    share = coverage(edges, pb.exact().house_edge("banker"))
+    assert share == pytest.approx(0.95, abs=3 * math.sqrt(0.95 * 0.05 / 400))
 
 
 def test_groups_and_chains_are_counted_across_ranges():
@@ -307,25 +320,17 @@ def test_groups_and_chains_are_counted_across_ranges():
 
 def test_few_chains_are_not_trusted():
     assert pb.simulate(8, UNSHUFFLED, seed=1).house_edge("tie").standard_error == math.inf
-    assert "only 3 of those they are rough" in " ".join(str(pb.simulate(20, UNSHUFFLED, seed=1)).split())
-    assert "rough" not in str(pb.simulate(240, UNSHUFFLED, seed=1))
+    assert "95% interval" in str(pb.simulate(20, UNSHUFFLED, seed=1))
+    assert "95% interval" not in str(pb.simulate(240, UNSHUFFLED, seed=1))
     assert pb.simulate(10**6, UNSHUFFLED, seed=1, precision=0.5).shoes == 64 * 8
 
 
 # What rests on a perfect shuffle
 
 
-def test_exact_odds_and_perfect_play_say_what_they_rest_on():
-    for figures in pb.exact(SLOPPY), pb.perfect_play("tie", 3, SLOPPY, seed=1):
-        assert "rest on a perfect shuffle" in " ".join(str(figures).split())
-    for figures in pb.exact(), pb.perfect_play("tie", 3, seed=1):
-        assert "shuffle" not in str(figures)
-
-
 def test_risk_under_a_procedure_adds_up_results():
     found, coups = pb.risk(pb.systems.Flat("tie"), 50, SLOPPY, seed=1), pb.deal(50, SLOPPY, seed=1)
     assert found.win_per_shoe.value == pytest.approx(pb.bets.tie().pays(coups).sum() / 50)
-    assert "take shoes as independent" in " ".join(str(found).split())
 
 
 def test_the_command_takes_a_procedure_from_a_file(command, tmp_path):
@@ -334,7 +339,7 @@ def test_the_command_takes_a_procedure_from_a_file(command, tmp_path):
     )
     line = ["simulate", "--rules", "own.py:ours", "--shoes", 9, "--seed", 1, "--bet", "tie"]
     assert pb.Result.from_json(command(*line, "--json").stdout) == pb.simulate(9, SLOPPY, seed=1, bets=["tie"])
-    assert "The exact odds rest on a perfect shuffle." in command(*line).stdout
+    assert "Exact" not in command(*line).stdout
 
 
 def test_a_run_is_cut_again_only_if_the_cut_does_not_change_the_next_shoe():

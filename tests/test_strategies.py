@@ -337,6 +337,7 @@ def returns(table, stake, memory):
         (inverts, "write `not`", False),
     ],
 )
+@pytest.mark.filterwarnings("ignore:Bitwise inversion")
 def test_what_cannot_be_compiled_gets_a_short_error_with_its_line(own, words, also_uncompiled):
     def run(compiled):
         return pb.backtest(strategy(["player"], memory={"profit": 0}, compiled=compiled)(own), 1, bankroll=9, coups=5)

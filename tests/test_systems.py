@@ -131,9 +131,9 @@ def test_no_progression_changes_the_loss_per_unit_staked(kind):
 @pytest.mark.parametrize(
     "system, terms",
     [
-        (Martingale(), {"bankroll": 10**6, "coups": 80}),
-        (Martingale("banker"), {"bankroll": 5000, "target": 5001}),
-        (Paroli(wins=12), {"bankroll": 10**4, "coups": 80}),
+        (Martingale(), {"bankroll": 255, "coups": 80}),
+        (Martingale("banker"), {"bankroll": 16, "target": 17}),
+        (Paroli(wins=6), {"bankroll": 10**4, "coups": 80}),
         (Flat(), {"bankroll": 5, "target": 15}),
     ],
 )
@@ -145,16 +145,31 @@ def test_intervals_allow_for_what_the_trials_have_not_met(system, terms):
     assert coverage([run.profit for run in runs], profit) == pytest.approx(0.95, abs=slack)
 
 
-def test_a_martingale_that_has_not_met_its_ruin_has_the_error_of_its_stakes():
-    trials = pb.backtest(Martingale(), records=["BBBP", "P", "BP", "PP"], bankroll=99)
-    implied = pb.exact().std("player") ** 2 * ((1 + 4 + 16 + 64) + 1 + (1 + 4) + (1 + 1))
-    met = sum((gain - 5 / 21 * staked) ** 2 for gain, staked in [(1, 15), (1, 1), (1, 3), (2, 2)])
-    assert trials.loss_per_unit_staked.standard_error == pytest.approx(math.sqrt(met * 4 / 3 + implied - met) / 21)
+@pytest.mark.parametrize("terms", [{"bankroll": 10**6, "coups": 80}, {"bankroll": 10**6, "target": 10**6 + 1}])
+def test_a_martingale_that_has_not_met_its_ruin_cannot_tell_its_error(terms):
+    """Nearly every run shows a profit, which is luck."""
+    runs = [pb.backtest(Martingale(), 300, seed=seed, **terms) for seed in range(100)]
+    assert sum(run.profit.standard_error == math.inf for run in runs) >= 98
+    assert str(runs[0]).count("(cannot tell the error)") == 2
+
+
+def test_a_rare_ruin_has_the_interval_of_a_share():
+    odds = pb.exact()
+    truth = float(odds.probability("banker") / (1 - odds.probability("tie"))) ** 6
+    ruins = [pb.backtest(Martingale(), 180, bankroll=63, target=64, seed=seed).ruin for seed in range(400)]
+    assert coverage(ruins, truth) == pytest.approx(0.96, abs=3 * math.sqrt(0.96 * 0.04 / 400))
+    assert min(ruin.confidence_interval()[0] for ruin in ruins) == 0
+
+
+def test_large_amounts_print_in_plain_digits():
+    printed = str(pb.backtest(Flat(unit=10**7), 100, bankroll=10**10 + 0.5, coups=80, seed=1))
+    assert "from a bankroll of 10000000000.5," in printed
+    assert "e+" not in printed
 
 
 def test_endings_that_were_never_seen():
     trials = pb.backtest(Flat(), 1000, bankroll=99, coups=9, seed=1)
-    assert trials.ruin.confidence_interval()[1] == pytest.approx(3 / 1000, rel=1e-4)
+    assert trials.ruin.confidence_interval()[1] == pytest.approx(1.96**2 / 1003.84, rel=1e-4)
     assert (trials.reached_target, "target" in str(trials)) == (pb.Estimate(0, 0), False)
     assert pb.backtest(Idle(), 9, bankroll=9, coups=9).profit == pb.Estimate(0, math.inf)
     assert pb.backtest(Flat(unit=5), 9, bankroll=3).profit == pb.Estimate(0, 0)

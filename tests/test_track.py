@@ -90,7 +90,7 @@ def test_it_finds_nothing_where_there_is_nothing(step, pickup, decks):
     """Not even what a counter would. Its guesses are then the card of which most are left."""
     rules = rules_of(step, pickup=pickup, decks=decks)
     leak = pb.track(rules, 400, bets=["player", "banker", "dragon7", "player_pair"], seed=1)
-    assert leak.frequency == leak.win_per_shoe == pb.Estimate(0, 0)
+    assert (leak.frequency.value, leak.win_per_shoe) == (0, pb.Estimate(0, 0))
     assert leak.guessed.value < 0.05
     if pickup == "dealt":
         assert abs(leak.neighbours.value - 1 / (52 * decks)) < 4 * leak.neighbours.standard_error
@@ -162,7 +162,7 @@ def test_error_bars_take_the_chain_as_the_unit():
     least, most = stats.chi2.interval(0.999, 59)
     assert least < 59 * values.var(ddof=1) / (errors**2).mean() < most
     assert pb.track(rules, 6).win_per_shoe.standard_error == math.inf
-    assert "they are rough" in str(pb.track(rules, 60))
+    assert "95% interval" in str(pb.track(rules, 60))
     assert math.isnan(pb.track(rules, 1).guessed.value)
 
 
@@ -181,8 +181,10 @@ def test_a_tracking_stored_by_format_version_1():
     """If the tracker is changed, this fails, and its version must go up."""
     stored = pb.Tracking.from_json((DATA / "tracking_v1.json").read_text())
     assert stored == pb.track(SMALL, 200, seed=7, first_shoe=2) == pickle.loads(pickle.dumps(stored))
+    later = json.loads(pb.track(SMALL, 3).to_json()) | {"tracker": 2}
+    del later["checksum"]
     with pytest.raises(ValueError, match="different tracker"):
-        stored + pb.Tracking.from_json(json.dumps(json.loads(pb.track(SMALL, 3).to_json()) | {"tracker": 2}))
+        stored + pb.Tracking.from_json(json.dumps(later))
 
 
 @pytest.mark.parametrize(
@@ -214,5 +216,6 @@ def test_the_command(command, tmp_path):
     printed = command("track", rules, *run, "--json").stdout
     assert pb.Tracking.from_json(printed) == leak
     for name in "neighbours", "guessed", "frequency", "win_per_shoe":
-        assert json.loads(printed)[name] == vars(getattr(leak, name))
+        assert json.loads(printed)[name]["value"] == getattr(leak, name).value
+    assert json.loads(printed)["guessed"] == vars(leak.guessed)
     assert "house.py:rules" in command("track", status=2).stderr

@@ -1,14 +1,21 @@
 #include "risk.hpp"
 
+#include <bit>
 #include <cmath>
 
 namespace puntobanco::analysis {
 namespace {
 
+// To kAmountBits, with halves away from 0, as a float's bits.
+u64 rounded(double amount) {
+  constexpr int kDropped = 24 - kAmountBits;
+  return (std::bit_cast<u32>(float(amount)) + (1u << (kDropped - 1))) >> kDropped << kDropped;
+}
+
 class Risking : public Syndicates {
  public:
   Risking(const Backtest& test, const Bounds& bounds, std::span<const Polynomial* const> polynomials,
-          const Shoes& shoes, const Engine& engine, RiskSums& total)
+          const Shoes& shoes, const Engine& engine, bool independent_shoes, RiskTotals& total)
       : Syndicates(test, bounds.terms, shoes.plan, engine, true),
         shoes_(shoes),
         test_(test),
@@ -16,18 +23,23 @@ class Risking : public Syndicates {
         engine_(engine),
         polynomials_(polynomials),
         waiting_(polynomials.size()),
+        independent_shoes_(independent_shoes),
         total_(total) {}
 
   void end_piece() override {
-    for (auto& group : own_)
+    for (auto& group : own_.by_group)
       for (Wide& sum : group) sum.carry();
   }
 
   void merge() override {
     for (std::size_t bet = 0; bet < waiting_.size(); ++bet) price(bet);
     for (std::size_t group = 0; group < kGroups; ++group)
-      for (std::size_t sum = 0; sum < kRiskSums; ++sum)
-        for (int at = 0; at < 6; ++at) total_[group][sum].limbs[at] += own_[group][sum].limbs[at];
+      for (std::size_t sum = 0; sum < kRiskSums; ++sum) total_.by_group[group][sum].add(own_.by_group[group][sum]);
+    for (const auto& [result, shoes] : own_.shoe_results) total_.shoe_results[result] += shoes;
+    for (std::size_t set = 0; set < kChainSets; ++set) {
+      total_.shoes_by_set[set] += own_.shoes_by_set[set];
+      total_.won_by_set[set].add(own_.won_by_set[set]);
+    }
   }
 
  private:
@@ -39,7 +51,7 @@ class Risking : public Syndicates {
     int rows = 0;
   };
 
-  auto& group_of(ShoeId id) { return own_[std::size_t(shoes_.group_of(id))]; }
+  auto& group_of(ShoeId id) { return own_.by_group[std::size_t(shoes_.group_of(id))]; }
 
   void finished(ShoeId id, const Trial& trial) override {
     if (!trial.purse.playing(bounds_.terms))
@@ -51,6 +63,16 @@ class Risking : public Syndicates {
     const double deviation = std::sqrt(std::max(trial.variance, 0.0)) * double(test_.parts_per_unit);
     const i64 implied = i64(deviation < 0x1p61 ? deviation + 0.5 : 0x1p61);
     sums[kImplied].add_product(implied, implied);
+
+    if (independent_shoes_) {
+      const double unit = double(test_.parts_per_unit);
+      ++own_.shoe_results[rounded(double(won) / unit) << 32 | rounded(double(trial.needed) / unit)];
+    } else {
+      const std::size_t set = id.number / shoes_.chain_length % kChainSets;
+      ++own_.shoes_by_set[set];
+      own_.won_by_set[set].add(won);
+      own_.won_by_set[set].carry();
+    }
   }
 
   void staked(ShoeId id, const Stake<i64>& stake) override {
@@ -84,21 +106,23 @@ class Risking : public Syndicates {
   const Engine& engine_;
   std::span<const Polynomial* const> polynomials_;
   std::vector<Waiting> waiting_;
-  RiskSums &total_, own_{};
+  const bool independent_shoes_;
+  RiskTotals &total_, own_{};
 };
 
 }  // namespace
 
-std::unique_ptr<RiskSums> risk(const Shoes& shoes, Backtest test, std::span<const Polynomial* const> polynomials,
-                               Team& team) {
+std::unique_ptr<RiskTotals> risk(const Shoes& shoes, Backtest test, std::span<const Polynomial* const> polynomials,
+                                 bool independent_shoes, Team& team) {
   if (polynomials.size() != test.bets.size()) throw std::invalid_argument("each bet needs a polynomial, or none");
   test.target = test.coups = kMostMoney, test.floor = 0;
   const Bounds bounds(test, kMostMoney);
   test.bankroll = bounds.ceiling / 2;
   test.watch.unseen |= std::ranges::any_of(polynomials, std::identity());
-  auto total = std::make_unique<RiskSums>();
-  drive(shoes, {Syndicates::reads(test), 4 * kMaxLanes}, team,
-        [&] { return std::make_unique<Risking>(test, bounds, polynomials, shoes, team.engine, *total); });
+  auto total = std::make_unique<RiskTotals>();
+  drive(shoes, {Syndicates::reads(test), 4 * kMaxLanes}, team, [&] {
+    return std::make_unique<Risking>(test, bounds, polynomials, shoes, team.engine, independent_shoes, *total);
+  });
   return total;
 }
 

@@ -1,6 +1,8 @@
 // What some systems win in a shoe, started afresh and with no end to their money.
 #pragma once
 
+#include <unordered_map>
+
 #include "syndicate.hpp"
 
 namespace puntobanco::analysis {
@@ -14,6 +16,9 @@ struct Wide {
   void add_product(i64 a, i64 b) {
     add((a & kMask) * (b & kMask)), add((a >> kBits) * (b >> kBits), 2);
     add((a & kMask) * (b >> kBits), 1), add((a >> kBits) * (b & kMask), 1);
+  }
+  void add(const Wide& other) {
+    for (int at = 0; at < 6; ++at) limbs[at] += other.limbs[at];
   }
   // Makes room for another 2^28 products.
   void carry() {
@@ -42,10 +47,27 @@ enum RiskSum {
   kImplied,
   kRiskSums
 };
-using RiskSums = std::array<std::array<Wide, kRiskSums>, kGroups>;
+
+// Chain n is in set n mod this. The scatter of so many sets tells the variance of a chain's win closely.
+inline constexpr int kChainSets = 1024;
+
+// Amounts in the law of a shoe's result are rounded to this many significant bits, so that it has few entries.
+inline constexpr int kAmountBits = 6;
+
+struct RiskTotals {
+  std::array<std::array<Wide, kRiskSums>, kGroups> by_group;
+
+  // If shoes are independent: how many had each result. A key is two floats, in units: in its high half what the shoe
+  // won, and in its low half the bankroll that it needed.
+  std::unordered_map<u64, i64> shoe_results;
+
+  // If they are not: each set's shoes, and what they won.
+  std::array<i64, kChainSets> shoes_by_set;
+  std::array<Wide, kChainSets> won_by_set;
+};
 
 // `polynomials` are by bet, or null, and have the scales of the backtest's watch.
-std::unique_ptr<RiskSums> risk(const Shoes& shoes, Backtest test, std::span<const Polynomial* const> polynomials,
-                               Team& team);
+std::unique_ptr<RiskTotals> risk(const Shoes& shoes, Backtest test, std::span<const Polynomial* const> polynomials,
+                                 bool independent_shoes, Team& team);
 
 }  // namespace puntobanco::analysis

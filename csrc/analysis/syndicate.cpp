@@ -32,7 +32,8 @@ inline void foretell(i64 payout) {
 class Player {
  public:
   virtual ~Player() = default;
-  virtual void restart() {}
+  // Begins a trial, after one of so many coups.
+  virtual void restart(i64) {}
   // Writes the stakes that it makes, and returns the place after them; or null if it failed.
   virtual Stake<i64>* decide(Watcher& watcher, i64 bankroll, Stake<i64>* stakes) = 0;
   // Follows each coup, while those stakes hold what the table took.
@@ -45,7 +46,7 @@ class Progressing : public Player {
   Progressing(const Design<i64>& design, const System& fresh, i64 grain, const Terms<i64>& terms)
       : design_(design), fresh_(fresh), system_(fresh), grain_(grain), terms_(for_design(terms, design)) {}
 
-  void restart() override { system_ = fresh_, last_winner_ = i64(Winner::tie); }
+  void restart(i64) override { system_ = fresh_, last_winner_ = i64(Winner::tie); }
 
   Stake<i64>* decide(Watcher&, i64, Stake<i64>* stakes) override {
     const int bet = next_bet(design_, system_);
@@ -87,10 +88,50 @@ class Counting final : public Player {
   const i64 grain_;
 };
 
+// A strategy as it would be if it played on from shoe to shoe. Starting it afresh on each is right only if the two
+// always stake the same. Once they have the same memory they must, and so the rest of that shoe is not compared.
+class PlayingOn {
+ public:
+  explicit PlayingOn(const Compiled& compiled) : compiled_(compiled) {}
+
+  // Takes what the restarted strategy had at the end of its shoe. Before the first shoe, its memory is empty.
+  void next_shoe(const std::vector<i64>& memory, double won, i64 coups) {
+    if (!differs) memory_ = memory.empty() ? compiled_.memory : memory;
+    won_ = won, played_ += coups;
+    differs = !memory_.empty() || compiled_.reads_won || compiled_.reads_played;
+  }
+
+  // Throws unless it too makes the stakes `asked`, of which `made` has a bit for each.
+  [[gnu::noinline]] void compare(Table& table, i64 made, const double* asked, const std::vector<i64>& memory) {
+    const double restarted_won = table.won;
+    if (table.coup == 0) table.won = won_;
+    table.played += played_;
+    const i64 own = compiled_.decide(&table, asked_, memory_.data());
+    table.played -= played_, table.won = restarted_won;
+
+    if (own != made) throw CarriesOver{};
+    for (std::size_t i = 0; i < compiled_.on.size(); ++i)
+      if (made >> i & 1 && std::bit_cast<u64>(asked_[i]) != std::bit_cast<u64>(asked[i])) throw CarriesOver{};
+    // A memory can be large, so it is looked at less and less often.
+    if (!compiled_.reads_played && std::has_single_bit(u64(table.coup + 1))) differs = memory_ != memory;
+  }
+
+  bool differs = false;  // whether it may yet stake otherwise in this shoe
+
+ private:
+  const Compiled& compiled_;
+  std::vector<i64> memory_;
+  double won_ = 0;  // on the last coup of the shoe before
+  i64 played_ = 0;  // before this shoe
+  double asked_[kMostStakes]{};
+};
+
 class Calling final : public Player {
  public:
-  Calling(const Compiled& compiled, i64 grain, const Backtest& test, const Terms<i64>& terms)
+  Calling(const Compiled& compiled, i64 grain, const Backtest& test, const Terms<i64>& terms, bool one_shoe)
       : compiled_(compiled),
+        one_shoe_(one_shoe),
+        playing_on_(compiled),
         function_(compiled.decide),
         grain_(grain),
         least_(test.least_stake),
@@ -101,7 +142,10 @@ class Calling final : public Player {
         unit_(double(test.parts_per_unit)),
         priced_(std::ranges::any_of(test.watch.advantages, std::identity()) ? compiled.on.size() : 0) {}
 
-  void restart() override { memory_ = compiled_.memory, won = 0; }
+  void restart(i64 coups) override {
+    if (one_shoe_) playing_on_.next_shoe(memory_, won, coups);
+    memory_ = compiled_.memory, won = 0;
+  }
 
   void told(Code) override {
     i64 net = 0;
@@ -127,6 +171,8 @@ class Calling final : public Player {
     i64 made = function_(&watcher.table, asked_, memory_.data());
     if (made < 0) [[unlikely]]
       return nullptr;
+    if (playing_on_.differs) [[unlikely]]
+      playing_on_.compare(watcher.table, made, asked_, memory_);
     for (; made; made &= made - 1) {
       const int i = std::countr_zero(u64(made));
       const double asked = asked_[i];
@@ -151,6 +197,8 @@ class Calling final : public Player {
 
  private:
   const Compiled& compiled_;
+  const bool one_shoe_;
+  PlayingOn playing_on_;
   const decltype(Compiled::decide) function_;
   const i64 grain_, least_, least_cost_;
   const double per_unit_, most_;
@@ -162,10 +210,10 @@ class Calling final : public Player {
   double asked_[kMostStakes]{}, advantages_[kMostStakes]{};
 };
 
-std::unique_ptr<Player> player_for(const Member& member, const Backtest& test, const Terms<i64>& terms) {
+std::unique_ptr<Player> player_for(const Member& member, const Backtest& test, const Terms<i64>& terms, bool one_shoe) {
   if (const auto* ramp = std::get_if<Ramp>(&member.system)) return std::make_unique<Counting>(*ramp, member.grain);
   if (const auto* compiled = std::get_if<Compiled>(&member.system))
-    return std::make_unique<Calling>(*compiled, member.grain, test, terms);
+    return std::make_unique<Calling>(*compiled, member.grain, test, terms, one_shoe);
   std::unique_ptr<Player> player;
   const auto& design = std::get<Design<i64>>(member.system);
   with_system(design, [&]<class System>(const System& system) {
@@ -269,13 +317,13 @@ Lanes Syndicates::take(const Batch& batch) {
     if (!(going_ >> lane & 1)) continue;
     while (std::ssize(seats_) <= (one_shoe_ ? 0 : lane)) {
       auto& players = seats_.emplace_back().players;
-      for (const Member& member : test_.members) players.push_back(player_for(member, test_, terms_));
+      for (const Member& member : test_.members) players.push_back(player_for(member, test_, terms_, one_shoe_));
     }
     Seat& seat = seats_[one_shoe_ ? 0 : std::size_t(lane)];
     if (batch.fresh >> lane & 1) {
+      for (const auto& player : seat.players) player->restart(seat.purse.length);
       static_cast<Trial&>(seat) = {{test_.bankroll, test_.bankroll, 0, 0, 0, 0}};
       seat.last_change = 0;
-      for (const auto& player : seat.players) player->restart();
     }
 
     if (std::get_if<Compiled>(lone))
@@ -320,13 +368,14 @@ template <class Kind>
   const auto settle = [&](auto stakes, int coup) {
     if (kCalling && shows_money) foretell(payout_of(first_bet, coup));
     for (Stake<i64>& stake : stakes) stake.payout = payout_of(stake.on, coup);
-    const i64 staked_before = purse.staked;
+    const i64 staked_before = purse.staked, bankroll_before = purse.bankroll;
     if (!settle_all(terms, shortfall, purse, stakes)) return false;
     for (const Stake<i64>& one : stakes)
       for (const Stake<i64>& other : stakes)
         seat.variance += double(one.chips) * double(other.chips) * prices[one.on].covariances[other.on];
     if (one_shoe) {
       seat.bet_on += purse.staked != staked_before;
+      seat.needed = std::max(seat.needed, test_.bankroll - bankroll_before + (purse.staked - staked_before));
       for (const Stake<i64> stake : stakes)
         if (stake.chips) staked(batch.ids[lane], stake);
     }

@@ -22,7 +22,8 @@ struct Compiled {
   i64 (*decide)(const Table* table, double* stakes, void* memory);
   std::vector<int> on;
   int count;
-  std::vector<i64> memory;  // at the start of a trial
+  std::vector<i64> memory;                       // at the start of a trial
+  bool reads_won = false, reads_played = false;  // the two things on the table that can come from the shoe before
 };
 
 struct Member {
@@ -65,10 +66,14 @@ struct Failed {
   i64 played;
 };
 
+// With `one_shoe`: a strategy would have staked otherwise, had it played on from the shoe before.
+struct CarriesOver {};
+
 struct Trial {
-  Purse<i64> purse;
+  Purse<i64> purse{};
   double variance = 0;  // of its bets, summed
-  i64 bet_on = 0;       // coups
+  i64 bet_on = 0;       // with `one_shoe`: coups
+  i64 needed = 0;       // with `one_shoe`: the least bankroll, in parts, that would have covered every stake
 };
 
 // A trial in each lane, played one after another.

@@ -1,4 +1,5 @@
 // Trials of betting systems, and their risk.
+#include <bit>
 #include <deque>
 
 #include "analysis/backtest.hpp"
@@ -19,9 +20,10 @@ analysis::Member to_member(py::handle given) {
             grain};
   // The function must be Numba's cfunc for this very layout of the table, and outlive the call.
   const auto address = field<std::uintptr_t>(system.attr("function"), "address");
+  const py::object reads = system.attr("function").attr("reads");
   return {analysis::Compiled{reinterpret_cast<decltype(analysis::Compiled::decide)>(address),
                              field<std::vector<int>>(system, "on"), field<int>(system, "count"),
-                             to_vector<i64>(system.attr("memory"))},
+                             to_vector<i64>(system.attr("memory")), reads.contains("won"), reads.contains("played")},
           grain};
 }
 
@@ -72,22 +74,31 @@ struct BacktestArgument {
   analysis::Backtest test;
 };
 
-py::object risk(py::handle given, py::handle given_test, py::handle workers) {
+py::object to_int(const analysis::Wide& sum) {
+  py::object whole = py::int_(0);
+  for (int at = 5; at >= 0; --at) whole = (whole << py::int_(analysis::Wide::kBits)) + py::int_(sum.limbs[at]);
+  return whole;
+}
+
+py::tuple risk(py::handle given, py::handle given_test, bool independent_shoes, py::handle workers) {
   const BacktestArgument argument(given_test);
   const ShoesArgument shoes(given);
-  std::unique_ptr<analysis::RiskSums> sums;
-  run(workers, [&](Team& team) { sums = analysis::risk(*shoes, argument.test, argument.expected, team); });
-  py::list groups;
-  for (const auto& group : *sums) {
+  std::unique_ptr<analysis::RiskTotals> totals;
+  run(workers,
+      [&](Team& team) { totals = analysis::risk(*shoes, argument.test, argument.expected, independent_shoes, team); });
+
+  py::list by_group, by_set;
+  for (const auto& group : totals->by_group) {
     py::list row;
-    for (const analysis::Wide& sum : group) {
-      py::object whole = py::int_(0);
-      for (int at = 5; at >= 0; --at) whole = (whole << py::int_(analysis::Wide::kBits)) + py::int_(sum.limbs[at]);
-      row.append(whole);
-    }
-    groups.append(row);
+    for (const analysis::Wide& sum : group) row.append(to_int(sum));
+    by_group.append(row);
   }
-  return groups;
+  py::dict shoe_results;
+  for (const auto& [key, count] : totals->shoe_results)
+    shoe_results[py::make_tuple(std::bit_cast<float>(u32(key >> 32)), std::bit_cast<float>(u32(key)))] = count;
+  for (std::size_t set = 0; !independent_shoes && set < analysis::kChainSets; ++set)
+    by_set.append(py::make_tuple(totals->shoes_by_set[set], to_int(totals->won_by_set[set])));
+  return py::make_tuple(by_group, shoe_results, by_set);
 }
 
 py::dict trials(py::handle given, py::handle given_test, py::handle workers) {
@@ -117,15 +128,19 @@ py::dict trials(py::handle given, py::handle given_test, py::handle workers) {
 void register_backtest(py::module_& module) {
   using namespace py::literals;
   module.def("trials", trials, "shoes"_a, "backtest"_a, "workers"_a);
-  module.def("risk", risk, "shoes"_a, "backtest"_a, "workers"_a);
+  module.def("risk", risk, "shoes"_a, "backtest"_a, "independent_shoes"_a, "workers"_a);
 
   // Its arguments are the trial, and the coups that it had played.
   static const py::handle failed = py::exception<analysis::Failed>(module, "Failed", PyExc_RuntimeError).release();
+  static const py::handle carries_over =
+      py::exception<analysis::CarriesOver>(module, "CarriesOver", PyExc_RuntimeError).release();
   py::register_local_exception_translator([](std::exception_ptr thrown) {
     try {
       std::rethrow_exception(thrown);
     } catch (const analysis::Failed& failure) {
       py::set_error(failed, py::make_tuple(failure.trial, failure.played));
+    } catch (const analysis::CarriesOver&) {
+      py::set_error(carries_over, "a strategy's stakes depend on the shoe before");
     }
   });
 

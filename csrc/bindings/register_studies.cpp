@@ -9,11 +9,16 @@
 namespace puntobanco::bindings {
 namespace {
 
-// The tally, and for each bet the coups of each kind. Under a procedure, each has a row for each group.
+constexpr u32 kMostGroupedKinds = 4096;  // of payout. With more, a row for each group would take too much room
+
+// The tally, and for each bet the coups of each kind. Under a procedure, or with such bets, each has a row for each
+// group.
 py::tuple tally(py::handle given, const std::vector<py::object>& tables, py::handle workers) {
   const ShoesArgument shoes(given);
   const PayTablesArgument bets(tables);
-  const bool by_group = !given.attr("rules").attr("shuffle").is_none();
+  const auto has_few_kinds = [](const PayTable& bet) { return bet.distinct <= kMostGroupedKinds; };
+  const bool by_group = !given.attr("rules").attr("shuffle").is_none() ||
+                        (!bets.tables.empty() && std::ranges::all_of(bets.tables, has_few_kinds));
   const auto shaped = [&](const std::vector<u64>& coups) {
     return by_group ? to_ints(coups).reshape({py::ssize_t(kGroups), py::ssize_t(coups.size()) / kGroups})
                     : py::array(to_ints(coups));

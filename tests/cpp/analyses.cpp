@@ -109,14 +109,20 @@ void append_trials(Numbers& numbers, const Shoes& shoes, i64 coups, Team& team,
                 .all_in = false};
   if (polynomial) {
     const auto decide = [](const Table* table, double* stakes, void* memory) {
-      stakes[table->next[5] & 1] = double(table->roads[0] + (table->advantage[1] > -0.01) + ++*(i64*)memory % 3);
+      i64& coups = *static_cast<i64*>(memory);
+      coups = table->coup == 0 ? 1 : coups + 1;
+      stakes[table->next[5] & 1] = double(table->roads[0] + (table->advantage[1] > -0.01) + coups % 3);
       return i64(1) << (table->next[5] & 1);
     };
     test.members.push_back({Compiled{decide, {0, 1}, 0, {0}}, 1}), test.members.push_back({Ramp{1, 0, {{1, 7}}}, 1});
     test.watch = {true, true, true, 3, 6, {{1, -1, 2, -2}}, {nullptr, polynomial}, {1, 1}}, test.all_in = true;
-    const auto sums = risk(shoes, test, test.watch.advantages, team);
-    for (auto& group : *sums)
+    const auto totals = risk(shoes, test, test.watch.advantages, shoes.chain_length == 1, team);
+    for (auto& group : totals->by_group)
       for (Wide& sum : group) sum.carry(), append(numbers, sum.limbs, 6);
+    for (Wide& won : totals->won_by_set) won.carry(), append(numbers, won.limbs, 6);
+    u64 mixed = 0;  // in a way that does not depend on the order
+    for (const auto& [result, count] : totals->shoe_results) mixed += result * u64(count);
+    append(numbers, &mixed, 1);
   }
   trials(shoes, test, team,
          {&money[0], &money[rows], &money[2 * rows], &money[3 * rows], lengths.data(), endings.data(), risks.data()});

@@ -14,6 +14,7 @@ from .._engines.arguments import Recorded, Shoes, Terms, Workers
 from .._game.coups import UnknownError
 from .._game.outcomes import BY_CELL, Winner
 from .._game.rules import MOST_COUPS, RulesLike, most_coups
+from .._odds.bet import Bet
 from .._odds.listing import possible_cells
 from .._records.records import Records, as_records
 from .._running.loop import run_job
@@ -22,7 +23,8 @@ from .._support.arguments import Number
 from .._support.machine import check_fits
 from .design import checked_terms
 from .lineup import Lineup, Prepared
-from .playing import located, run_natively, variance_of
+from .playing import located, prizes_of, run_natively, variance_of
+from .prizes import Prizes
 from .shoe import LISTED, Prices, payouts_by_winner, shoes_of
 from .system import System, as_system, lineup_of, name_of, start
 from .trials import COLUMNS, Trials, trials_of
@@ -105,10 +107,13 @@ def backtest(
         "terms": amounts | {"all_in": terms.all_in},
         "recorded": records is not None,
     }
-    twin = partial(_in_python, question, system, terms)
-    return (
-        run_natively(partial(_natively, question, lineup.prepared()), twin, run, None) if native else run_job(twin, run)
-    )
+    prizes = prizes_of(system, lineup)
+    if records is not None:  # real cards may not have had their usual odds
+        prizes = prizes._replace(usual_odds=False)
+    twin = partial(_in_python, question, prizes, system, terms)
+    if not native:
+        return run_job(twin, run)
+    return run_natively(partial(_natively, question, prizes, lineup.prepared()), twin, run, None)
 
 
 def _check_it_ends(system: System, lineup: Lineup) -> None:
@@ -143,20 +148,22 @@ def _recorded(records: Records, lineup: Lineup, native: bool) -> tuple[Recorded,
     return Recorded(examples[records._winners], records._bounds, None if native else coups), native
 
 
-def _natively(question: dict[str, Any], prepared: Prepared, shoes: Shoes, workers: Workers) -> Trials:
-    return trials_of(shoes, workers, question, workers.backend.trials(shoes, prepared.here(), workers))
+def _natively(question: dict[str, Any], prizes: Prizes, prepared: Prepared, shoes: Shoes, workers: Workers) -> Trials:
+    return trials_of(shoes, workers, question, workers.backend.trials(shoes, prepared.here(), workers), prizes)
 
 
-def _in_python(question: dict[str, Any], system: System, terms: Terms, shoes: Shoes, workers: Workers) -> Trials:
-    columns, unpriced = {name: np.empty(shoes.size, dtype) for name, dtype in COLUMNS.items()}, set[str]()
-    prices = Prices(shoes.rules)
+def _in_python(
+    question: dict[str, Any], prizes: Prizes, system: System, terms: Terms, shoes: Shoes, workers: Workers
+) -> Trials:
+    columns = {name: np.empty(shoes.size, dtype) for name, dtype in COLUMNS.items()}
+    prices, made = Prices(shoes.rules), set[Bet]()
     for row, chain in enumerate(shoes.parts(1, workers)):
         trial, changed = (stepper := start(system, terms, workers)).trial, 0
         variance = 0.0
         with located(chain, stepper):
             for shoe in shoes_of(chain, prices, workers):
                 bankroll, played = trial.bankroll, stepper.play(shoe)
-                variance += variance_of(played, prices, unpriced)
+                variance += variance_of(played, prices, made)
                 if not trial.playing:
                     break
                 if terms.coups is None and not shoes.recorded:
@@ -167,7 +174,7 @@ def _in_python(question: dict[str, Any], system: System, terms: Terms, shoes: Sh
         values = final, final - terms.bankroll, staked, drawdown, trial.length, trial.ending, risk
         for column, value in zip(columns.values(), values, strict=True):
             column[row] = value
-    return trials_of(shoes, workers, question, columns, unpriced)
+    return trials_of(shoes, workers, question, columns, prizes.including(map(prices.spread, made)))
 
 
 def _check_it_can_end(system: System, idle: int, left: float) -> None:

@@ -12,8 +12,11 @@ from .._odds.bet import Bet
 from .._running.loop import Job, run_job
 from .._running.run import PathLike, Run, local_workers
 from .._running.study import S
-from .shoe import LISTED, Prices
+from .lineup import Lineup
+from .prizes import Prizes
+from .shoe import Prices
 from .stepping import Played, Stepper
+from .system import BuiltSystem, System, is_native, parts_of
 
 _MOST_REPEATED = 10**6  # coups, in Python, to find the cause of a failure
 
@@ -36,19 +39,30 @@ def located(chain: Shoes, stepper: Stepper) -> Iterator[None]:
         raise
 
 
-def variance_of(played: list[Played], prices: Prices, unpriced: set[str]) -> float:
-    """Of some coups' wins, summed. The names of bets whose variance would take too long to find go to `unpriced`."""
+def variance_of(played: list[Played], prices: Prices, made: set[Bet]) -> float:
+    """Of some coups' wins, summed. The bets that were made on them are added to `made`."""
     alike: dict[tuple[int, ...], tuple[list[Bet | None], list[list[Money]]]] = {}
     for bets, run in groupby(played, operator.itemgetter(1)):
         alike.setdefault(tuple(map(id, bets)), (bets, []))[1].extend(map(operator.itemgetter(2), run))
     variance = 0.0
     for bets, rows in alike.values():
-        unpriced.update(bet.name for bet in bets if bet and bet.sees not in LISTED)
         columns = zip(bets, zip(*rows, strict=True), strict=True)
-        priced = [(bet, list(map(float, stakes))) for bet, stakes in columns if bet and bet.sees in LISTED]
-        for (bet, own), (other, beside) in product(priced, repeat=2):
+        staked = [(bet, list(map(float, stakes))) for bet, stakes in columns if bet]
+        made.update(bet for bet, _ in staked)
+        for (bet, own), (other, beside) in product(staked, repeat=2):
             variance += prices.covariance(bet, other) * sum(map(operator.mul, own, beside))
     return variance
+
+
+def prizes_of(system: System, lineup: Lineup) -> Prizes:
+    """Of the bets that the systems name. A class in Python names none, so its bets are added as it makes them.
+
+    Only a built-in progression is sure to know nothing of the cards. And the covariance of two bets is known only if
+    they see no more than the outcome.
+    """
+    blind = all(isinstance(part, BuiltSystem) and is_native(part) for part in parts_of(system))
+    covariances_known = len(lineup.used) == 1 or all(bet.sees == "outcome" for bet in lineup.used)
+    return Prizes.of(map(lineup.prices.spread, lineup.used), usual_odds=blind and covariances_known)
 
 
 def run_natively(job: Job[S], twin: Callable[[Shoes, Workers], object], run: Run, checkpoint: PathLike | None) -> S:

@@ -14,8 +14,10 @@ from .._game.coups import Coups, UnknownError
 from .._game.outcomes import BY_CELL, WINNER_LETTERS
 from .._game.rules import Rules
 from .._odds.bet import Bet
+from .._odds.distribution import Distribution
 from .._odds.listing import possible_cells
 from .._odds.payoff import Payoff, as_fraction, payoff_of
+from .._odds.spread import Spread, spread_of
 from .._support.arrays import Array, Floats, Ints, frozen
 from .._support.money import plain
 
@@ -31,6 +33,7 @@ class Prices(dict[Bet, Payoff]):
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
+        self._spreads: dict[Bet, Spread] = {}
 
     def __missing__(self, bet: Bet) -> Payoff:
         payoff = self[bet] = payoff_of(bet, self.rules)
@@ -40,18 +43,26 @@ class Prices(dict[Bet, Payoff]):
         """Whether its expectation is known on any unseen ranks."""
         return bet.sees in LISTED and self[bet].domain != "suited opening"
 
+    def spread(self, bet: Bet) -> Spread:
+        if bet not in self._spreads:
+            listed = bet.sees in LISTED
+            self._spreads[bet] = Spread.of(self[bet].off_the_top) if listed else spread_of(bet, self.rules)
+        return self._spreads[bet]
+
     def covariance(self, bet: Bet, other: Bet) -> float:
         """Off the top. Two different bets are taken as independent unless both see only the outcome."""
         if bet == other:
-            return float(self[bet].off_the_top.variance)
+            return self.spread(bet).variance
         return _covariance(self[bet], self[other]) if bet.sees == other.sees == "outcome" else 0
 
 
 @lru_cache(maxsize=1024)
 def _covariance(*payoffs: Payoff) -> float:
+    """Half of what the variance of their sum has beyond their own two."""
     ways = _core.exact_ways([4 * payoffs[0].rules.decks] * 13).reshape(-1)[possible_cells()]
-    first, second = (np.array(payoff.floats)[payoff.kinds] - float(payoff.off_the_top.mean) for payoff in payoffs)
-    return float(np.average(first * second, weights=ways))
+    first, second = (np.array(payoff.floats)[payoff.kinds] for payoff in payoffs)
+    apart = sum(float(payoff.off_the_top.variance) for payoff in payoffs)
+    return (float(Distribution(first + second, ways).variance) - apart) / 2
 
 
 @lru_cache(maxsize=256)

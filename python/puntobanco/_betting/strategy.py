@@ -13,6 +13,7 @@ from .._odds.bet import Bet
 from .._odds.catalogue import BetLike, as_bet
 from .._odds.tags import Tags, as_tags
 from .._support.arguments import Number, flag, items, shown, whole_number
+from .._support.display import printable
 from .._support.money import money, plain
 from .._support.parcel import ByValue
 from .function import Function
@@ -125,7 +126,7 @@ class Strategy(NativeSystem):
         self._layout, self._bets, self._chip, self._compiled = layout, bets, chip, compiled
 
     def __repr__(self) -> str:
-        return f"<strategy {self.__name__} on {', '.join(self._layout.bets)}>"
+        return f"<strategy {printable(self.__name__)} on {', '.join(self._layout.bets)}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
         """By value, since a worker cannot import what a script or a notebook defines."""

@@ -19,6 +19,7 @@ from .._odds.catalogue import CATALOGUE, BetLike
 from .._running.run import local_workers
 from .._support.arguments import Number, shown
 from .._support.arrays import frozen
+from .._support.display import printable
 from .._support.money import money, plain
 from .design import Built, as_on, check_minimum, checked_terms
 from .lineup import MOST_STAKES, Lineup
@@ -230,10 +231,10 @@ def name_of(system: System) -> str:
         kind = getattr(part, "__name__", type(part).__name__)
         return f"{kind} on {on.name if isinstance(on, Bet) else on}" if on else kind
 
-    return " + ".join(map(named, parts_of(system)))
+    return printable(" + ".join(map(named, parts_of(system))))
 
 
-def _is_native(system: System) -> bool:
+def is_native(system: System) -> bool:
     """A subclass of a native system that has methods of its own runs in Python."""
     return type(system).bet in (NativeSystem.bet, BuiltSystem.bet) and not _has_after_coup(system)
 
@@ -246,7 +247,7 @@ def _has_after_coup(system: System) -> bool:
 def lineup_of(system: System, terms: Terms, prices: Prices) -> Lineup:
     lineup = Lineup(terms, prices)
     for part in parts_of(system):
-        if isinstance(part, NativeSystem) and _is_native(part):
+        if isinstance(part, NativeSystem) and is_native(part):
             part._join(lineup)
         else:
             lineup.add_uncompiled(part)
@@ -257,7 +258,7 @@ def start(system: System, terms: Terms, *workers: Any) -> Stepper:
     """A trial that has not begun."""
     players = []
     for part in parts_of(system):
-        if isinstance(part, NativeSystem) and _is_native(part):
+        if isinstance(part, NativeSystem) and is_native(part):
             players.append(player := part._player())
             for stake in player.decide.stakes if isinstance(player.decide, Built) else ():
                 check_minimum(stake, terms.least_stake)

@@ -1,7 +1,7 @@
 """What a backtest found."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
@@ -11,14 +11,18 @@ import numpy as np
 
 from .._engines.arguments import LENGTH, RUIN, STOP_LOSS, TARGET, Shoes, Terms, Workers
 from .._game.rules import describe
-from .._running.study import Provenance, ShoeRange, Study, check_summaries
+from .._running.study import Provenance, ShoeRange, Study, check_summaries, known_under
 from .._support.arguments import shown
 from .._support.arrays import Array, Floats, Ints, frozen
 from .._support.display import Grid, printable
 from .._support.documents import columns, field, real
-from .._support.estimate import Estimate, percent, ratio
+from .._support.estimate import Estimate, percent
+from .._support.estimator import Batches, ratio, share
 from .._support.figures import new_figure, tidy
+from .._support.money import amount_words
 from .._support.public import returned
+from .prizes import Prizes, Stakes
+from .saved import saved_system
 
 # `gain` is the profit, worked out in exact money. `risk` is the root of the summed variances of a trial's bets.
 COLUMNS = dict.fromkeys(("final", "gain", "staked", "drawdown"), "float64") | {
@@ -27,7 +31,6 @@ COLUMNS = dict.fromkeys(("final", "gain", "staked", "drawdown"), "float64") | {
     "risk": "float32",
 }
 _CHUNK = 2**16
-_WELL_MET = 0.8  # of the variance that the stakes imply
 
 
 @returned
@@ -72,8 +75,8 @@ class Trials(Study):
     """
 
     _FORMAT = "puntobanco-trials"
-    # The columns of each run of trials, which are joined only when read; and the bets that add nothing to `risk`.
-    _totals: tuple[dict[ShoeRange, Mapping[str, Array]], frozenset[str]]
+    # The columns of each run of trials, which are joined only when read; and the odds of the bets that were made.
+    _totals: tuple[dict[ShoeRange, Mapping[str, Array]], Prizes]
 
     @cached_property
     def _columns(self) -> Mapping[str, Array]:
@@ -149,28 +152,38 @@ class Trials(Study):
     @property
     def profit(self) -> Estimate:
         """The mean gain of a trial."""
+        if not self._could_bet:
+            return Estimate(0.0, 0.0)
         gains = self._columns["gain"]
-        mean = (total := self._sum(gains.__getitem__)) / len(self)
-        return self._estimate(total, len(self), self._scatter(lambda rows: gains[rows] - mean))
+        total = self._sum(gains.__getitem__)
+        scatter = self._scatter(lambda rows: gains[rows] - total / len(self))
+        return self._of_the_gains(total, len(self), scatter)
 
     @property
     def loss_per_unit_staked(self) -> Estimate:
         """All losses over all stakes. No progression moves its expectation from the house edge."""
-        gained, staked, scatter = self._against_stakes
-        return self._estimate(0 - gained, staked, scatter)
-
-    def _share(self, ending: int) -> Estimate:
-        """If no trial or every trial ended so, the 95% interval reaches three exceptions, each a whole chain."""
-        trials, count = len(self), int(np.count_nonzero(ended := self._columns["ending"] == ending))
-        unseen = 0 if 0 < count < trials else (3 / 1.96 * trials / self._chains) ** 2
-        return ratio(
-            count, trials, self._chains, self._scatter(lambda rows: ended[rows] - count / trials), hidden=unseen
-        )
+        gains = self._columns["gain"]
+        gained, staked = self._sum(gains.__getitem__), self._sum(self.staked.__getitem__)
+        scatter = self._scatter(lambda rows: gains[rows] - gained / (staked or 1) * self.staked[rows])
+        return self._of_the_gains(0 - gained, staked, scatter)
 
     @property
-    def _chains(self) -> int:
-        """Under a procedure, the trials that start between two changes of cards are one chain."""
-        return len(self._chain_starts()) if self.rules.shuffle else len(self)
+    def _could_bet(self) -> bool:
+        """False if every trial was short of its very first stake."""
+        return bool(self.length.any() or (self._columns["ending"] != RUIN).any())
+
+    def _of_the_gains(self, top: float, bottom: float, scatter: float) -> Estimate:
+        """A progression's rare disaster may not have happened yet, but its large stakes have been made."""
+        if not np.ptp(self._columns["gain"]):  # other endings have yet to be seen
+            scatter = 0
+        known = Stakes.of(self._columns["risk"], self.staked).known(self._totals[1])
+        return ratio(Batches(top, bottom, self._chains(), scatter), known_under(self.rules, known))
+
+    def _share(self, ending: int) -> Estimate:
+        ended = self._columns["ending"] == ending
+        count = int(np.count_nonzero(ended))
+        scatter = self._scatter(lambda rows: ended[rows] - count / len(self))
+        return share(Batches(count, len(self), self._chains(), scatter), independent=self._chains())
 
     def _scatter(self, departures: Callable[[slice], Array]) -> float:
         """The sum of the squares of each chain's departures."""
@@ -182,35 +195,13 @@ class Trials(Study):
         """Over the trials, in chunks so that no long array is made."""
         return math.fsum(values(slice(start, start + _CHUNK)).sum() for start in range(0, len(self), _CHUNK))
 
-    @cached_property
-    def _against_stakes(self) -> tuple[float, float, float]:
-        """All gains, all stakes, and the trials' summed squared departures from their ratio."""
-        gains = self._columns["gain"]
-        gained, staked = self._sum(gains.__getitem__), self._sum(self.staked.__getitem__)
-        return (
-            gained,
-            staked,
-            self._scatter(lambda rows: gains[rows] - gained / (staked or 1) * self.staked[rows]),
-        )
-
-    def _estimate(self, top: float, bottom: float, scatter: float) -> Estimate:
-        """A progression's rare disaster may not have happened yet, but its large stakes have been made. So where the
-        trials scatter clearly less than their stakes imply, the variance that they have not met is added."""
-        if not np.ptp(self._columns["gain"]) and (self.ruin.value < 1 or self.length.any()):
-            scatter = math.inf  # unless none could bet, other endings have yet to be seen
-        implied, met = (
-            self._sum(lambda rows: np.square(self._columns["risk"][rows], dtype=float)),
-            self._against_stakes[2],
-        )
-        return ratio(top, bottom, self._chains, scatter, hidden=implied - met if met < _WELL_MET * implied else 0)
-
     def __add__(self, other: Self) -> Self:
         if isinstance(other, Trials) and (self._question["recorded"] or other._question["recorded"]):
             raise ValueError("cannot add trials on recorded shoes, which may be the same ones. Backtest them together.")
         return super().__add__(other)
 
-    def _added(self, other: Self) -> tuple[dict[ShoeRange, Mapping[str, Array]], frozenset[str]]:
-        return self._totals[0] | other._totals[0], self._totals[1] | other._totals[1]
+    def _added(self, other: Self) -> tuple[dict[ShoeRange, Mapping[str, Array]], Prizes]:
+        return self._totals[0] | other._totals[0], self._totals[1].joined(other._totals[1])
 
     def _counted_the_same(self, other: Self) -> bool:
         """Gains are left out, since the first pickles did not keep them exactly."""
@@ -220,7 +211,7 @@ class Trials(Study):
         return (self.bankroll, self.target, self.seed) == (other.bankroll, other.target, other.seed) and all(exact)
 
     def _fields(self) -> dict[str, Any]:
-        notes = {"unpriced": sorted(self._totals[1]), "cautions": self._cautions()}
+        notes = {"prizes": self._totals[1].document(), "unpriced": [], "cautions": self._cautions()}
         return self._question | notes | {"trials": dict(self._columns)}
 
     @classmethod
@@ -228,33 +219,30 @@ class Trials(Study):
         terms = field(document, "terms", dict)
         amounts = {name: real(terms, name) for name in Terms._fields if terms.get(name) or name == "bankroll"}
         question = {
-            "system": document.get("system") and field(document, "system", str),
+            "system": document.get("system") and saved_system(document, bool(document.get("unpriced"))),
             "name": field(document, "name", str),
             "terms": dict.fromkeys(Terms._fields) | amounts | {"all_in": field(terms, "all_in", bool)},
             "recorded": field(document, "recorded", bool),
         }
         table = dict(zip(COLUMNS, columns(document, "trials", COLUMNS), strict=True))
         check_summaries(document, shoes=len(table["final"]))
-        unpriced = frozenset(map(str, field(document, "unpriced", list)))
-        return cls(provenance, question, (_by_range(provenance.ranges, table), unpriced))
+        return cls(provenance, question, (_by_range(provenance.ranges, table), Prizes.read(document)))
 
     def _from_first_pickle(self, state: dict[str, Any]) -> tuple[dict[str, Any], Any]:
         terms = {"bankroll": state["bankroll"], "target": state["target"], "all_in": False}
         state |= {"gain": state["final"] - state["bankroll"], "ending": state["_endings"], "risk": state["_risks"]}
-        totals = _by_range(self.ranges, {name: state[name] for name in COLUMNS}), frozenset[str]()
+        totals = _by_range(self.ranges, {name: state[name] for name in COLUMNS}), Prizes.read({})
         return {"system": None, "name": "", "terms": terms, "recorded": state["seed"] is None}, totals
 
     def _cautions(self) -> list[str]:
-        ruined, notes = self._columns["ending"] == RUIN, self._few_chains()
-        if ruined.any():
-            ahead = np.count_nonzero(ruined & (self._columns["gain"] > 0)) / np.count_nonzero(ruined)
-            notes.append(f"Ruin is being unable to cover the next stake: {ahead:.1%} of ruined trials ended in profit.")
-        if names := ", ".join(map(repr, sorted(self._totals[1]))):
-            notes.append(f"Prizes of {names} that these trials have not met are not in the error bars.")
-        return notes
+        ruined = self._columns["ending"] == RUIN
+        if not ruined.any():
+            return []
+        ahead = np.count_nonzero(ruined & (self._columns["gain"] > 0)) / np.count_nonzero(ruined)
+        return [f"Ruin is being unable to cover the next stake: {ahead:.1%} of ruined trials ended in profit."]
 
     def __repr__(self) -> str:
-        return f"<Trials: {len(self):,} from a bankroll of {self.bankroll:g}, seed {self.seed}>"
+        return f"<Trials: {len(self):,} from a bankroll of {amount_words(self.bankroll, '')}, seed {self.seed}>"
 
     def _quantiles(self) -> dict[str, dict[str, float]]:
         points = {"min": 0, "5%": 0.05, "median": 0.5, "95%": 0.95, "max": 1}
@@ -266,9 +254,9 @@ class Trials(Study):
         source = "recorded shoes" if self._question["recorded"] else self._seed_words()
         reached = "" if self.target is None else f" Reached the target {percent(self.reached_target)}."
         if stop_loss := self._question["terms"].get("stop_loss"):
-            reached += f" Stopped after losing {stop_loss:.10g}: {percent(self._share(STOP_LOSS))}."
+            reached += f" Stopped after losing {amount_words(stop_loss, '')}: {percent(self._share(STOP_LOSS))}."
         caption = [
-            f"{self._covering('trial')} from a bankroll of {self.bankroll:.10g}, {source}. "
+            f"{self._covering('trial')} from a bankroll of {amount_words(self.bankroll, '')}, {source}. "
             f"Rules: {describe(self.rules)}.",
             f"Ruin {percent(self.ruin)}.{reached}",
             f"Profit {self.profit} a trial. Loss per unit staked {percent(self.loss_per_unit_staked)}.",
@@ -276,7 +264,7 @@ class Trials(Study):
         ]
         labels = {"final": "Final bankroll", "drawdown": "Drawdown", "staked": "Staked", "length": "Coups"}
         rows = [
-            [labels[name], *(f"{point:,.10g}" for point in points.values())]
+            [labels[name], *(amount_words(point) for point in points.values())]
             for name, points in self._quantiles().items()
         ]
         return Grid(caption, ["", "Least", "5%", "Median", "95%", "Most"], rows)
@@ -307,7 +295,7 @@ class Trials(Study):
             edges = _bins([run._columns[column] for run in runs])
             style = {"linewidth": 1.5} if others else {"fill": True, "color": "#1d3f72"}
             shares = (100 * np.histogram(run._columns[column], edges)[0] / len(run) for run in runs)
-            outlines = [axes.stairs(share, edges, **style) for share in shares]
+            outlines = [axes.stairs(heights, edges, **style) for heights in shares]
             axes.set_yscale("log")  # a progression's rare disasters are the point
             axes.yaxis.set_major_formatter("{x:g}")
             tidy(axes, title, "Units", "Trials, % (log scale)")
@@ -334,13 +322,13 @@ class Trials(Study):
 
 
 def trials_of(
-    shoes: Shoes, workers: Workers, question: dict[str, Any], found: Mapping[str, Array], unpriced: Iterable[str] = ()
+    shoes: Shoes, workers: Workers, question: dict[str, Any], found: Mapping[str, Array], prizes: Prizes
 ) -> Trials:
     provenance, table = (
         Provenance.of(shoes, workers),
         {name: np.asarray(found[name], COLUMNS[name]) for name in COLUMNS},
     )
-    return Trials(provenance, question, (_by_range(provenance.ranges, table), frozenset(unpriced)))
+    return Trials(provenance, question, (_by_range(provenance.ranges, table), prizes))
 
 
 def _by_range(ranges: tuple[ShoeRange, ...], table: Mapping[str, Array]) -> dict[ShoeRange, Mapping[str, Array]]:

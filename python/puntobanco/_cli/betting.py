@@ -4,6 +4,7 @@ import dataclasses
 import json
 import re
 import unicodedata
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,7 +15,7 @@ import puntobanco as pb
 from .._support.arguments import one_of
 from .._support.figures import picture_kind, save_figure
 from .._support.files import check_writable
-from .._support.money import money
+from .._support.money import amount_words, money
 from ..systems import System
 from .files import ReadOptions
 from .options import (
@@ -31,7 +32,6 @@ from .options import (
     numeric,
     reference,
     short_name,
-    warn_ignored,
 )
 from .output import print_json, study_fields
 
@@ -115,10 +115,14 @@ def risk(
     ruin = None if bankroll is None else found.ruin(bankroll)
     if as_json:
         figures = {name: getattr(found, name) for name in ("shoes", *_RISKS)}
-        figures |= {"bankroll": bankroll, "ruin": ruin, "bankroll_for_5_percent": found.bankroll(0.05)}
+        figures |= {"bankroll": bankroll, "ruin": ruin, "bankroll_for_5_percent": None}
+        with suppress(ValueError):  # if the run cannot tell it
+            figures["bankroll_for_5_percent"] = found.bankroll(0.05)
         print_json("risk-figures", study_fields(found) | fields | terms | figures)
     else:
-        print(f"{found}" + ("" if ruin is None else f"\n\nRuin from a bankroll of {bankroll:,.10g}: {ruin:.2%}."))
+        print(found)
+        if ruin is not None:
+            print(f"\nRuin from a bankroll of {amount_words(float(bankroll))}: {ruin:.2%}.")
 
 
 def _chosen(system: str, on: str | None, unit: Any) -> tuple[System, dict[str, object]]:
@@ -126,9 +130,8 @@ def _chosen(system: str, on: str | None, unit: Any) -> tuple[System, dict[str, o
     if (chosen := load(system, System, "a System")) is None:
         system, on, unit = _system_name(system), "player" if on is None else on, 1 if unit is None else unit
         chosen = getattr(pb.systems, _SYSTEMS[system])(on=bet_of(on) if ":" in on or reference(on) else on, unit=unit)
-    else:
-        warn_ignored("the system is a file's own", on=on, unit=unit)
-        on = unit = None
+    elif on is not None or unit is not None:
+        raise ValueError("--on and --unit are for the built-in systems. Set the bet and the stakes in the file.")
     return chosen, {"system": system, "on": on, "unit": unit}
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from .._game.rules import Rules, as_fields
 from .._running.study import Study
+from .._support.estimate import Estimate, as_json
 from .._version import __version__
 
 
@@ -37,6 +38,8 @@ def _plain(value: Any) -> object:
     """JSON has no NaN or infinity, so they become null."""
     if isinstance(value, Rules):
         value = as_fields(value)
+    elif isinstance(value, Estimate):
+        value = as_json(value)
     elif dataclasses.is_dataclass(value):
         value = vars(value)
     elif hasattr(value, "_asdict"):

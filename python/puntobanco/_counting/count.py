@@ -18,7 +18,6 @@ from .._game.rules import (
     each_shoe_is_uniform,
     most_coups,
     require_uniform_shoes,
-    shoes_are_independent,
 )
 from .._odds.catalogue import BetLike, as_bet
 from .._odds.distribution import Distribution
@@ -195,11 +194,10 @@ class CountStudy(BetStudy):
         """A play for each label, which bets on the cells that have it."""
         tables, scale = self._totals.tables, Fraction(self._question["scale"])
         shoes, coups, chains = self._group_sizes(), tables.coups_by_group(rules), self._chains()
-        payouts, independent = self._payouts, shoes_are_independent(rules)
-        plays = {}
+        payouts, plays = self._payouts, {}
         for label, sums in tables.sums(rules, labels_for, always).items():
             groups = GroupSums(shoes, coups, sums.by_group[:, 0], sums.by_group[:, 1] / float(scale), chains)
-            plays[label] = play_by_results(sums.bets, sums.won / scale, groups, sums.shared, payouts, independent)
+            plays[label] = play_by_results(sums.bets, sums.won / scale, groups, sums.shared, payouts, self.rules)
         return plays
 
     @property

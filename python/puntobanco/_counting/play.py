@@ -1,7 +1,6 @@
 """What a way of choosing when to bet would win."""
 
 import dataclasses
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -10,15 +9,15 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from .._engines.arguments import GROUPS, LEAD
-from .._game.rules import Rules, chain_length, cut_range, most_coups
+from .._game.rules import Rules, cut_range, most_coups
 from .._odds.distribution import Distribution
-from .._running.study import Study, check_summaries
+from .._running.study import Study, check_summaries, known_under
 from .._support.arguments import whole_number
 from .._support.arrays import Array, Ints
 from .._support.display import Grid, Tabulated
 from .._support.documents import columns, field
 from .._support.estimate import Estimate, percent
-from .._support.estimator import Batches, Known, power_of_a_mean, ratio, share
+from .._support.estimator import Batches, Known, positive_ratio, ratio, share
 from .._support.public import returned
 from .odds import at_advantage
 
@@ -98,11 +97,6 @@ class BetStudy(Study):
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {self.bet!r}: {self._covering()}, {self._seed_words()}>"
 
-    def _chains(self) -> int:
-        """How many it covers, wholly or in part. Without a procedure, each shoe is one."""
-        length = chain_length(self.rules)
-        return sum((first + shoes - 1) // length - first // length + 1 for _, first, shoes in self.ranges)
-
     def _checked(self, document: dict[str, Any], coups: Any) -> Self:
         """For a stored study, given each group's coups."""
         shoes, payoff = self._group_sizes(), document.get("payoff") and field(document, "payoff", str)
@@ -155,14 +149,13 @@ class GroupSums(NamedTuple):
 
 
 def play_by_results(
-    bets: int, won: Fraction, groups: GroupSums, shared: float, payouts: Distribution, independent: bool
+    bets: int, won: Fraction, groups: GroupSums, shared: float, payouts: Distribution, rules: Rules
 ) -> Play:
     """From what the bets were paid.
 
     Args:
         shared: Bets that could not be told apart by group were shared out, which hides this much variance in them.
         payouts: The law of one payout, off the top.
-        independent: Whether the shoes are as a perfect shuffle's. If not, that law does not give the bets' variance.
     """
     advantage = float(won / bets) if bets else 0.0
     # A few bets that all lost, or all won, must not be given the small variance of a bet that always does so.
@@ -171,8 +164,8 @@ def play_by_results(
     hidden = shared * (payout.variance + advantage**2)
 
     def of(batches: Batches, times: int = 1) -> Estimate:
-        variance = times**2 * bets * payout.variance if independent and bets else None
-        return ratio(batches, Known(variance, due=bets / payout.kurtosis))
+        known = Known(times**2 * bets * payout.variance if bets else None, due=bets / payout.kurtosis)
+        return ratio(batches, known_under(rules, known))
 
     return Play(
         groups.frequency(bets, shared),
@@ -185,24 +178,13 @@ def play_by_results(
 
 
 def play_by_expectations(groups: GroupSums) -> Play:
-    """From the positive expectations of the bets.
-
-    Most are small and a few are large, so a run that is short of the large ones has a low figure and a low scatter too.
-    Each interval is therefore that of the figure's reciprocal, which reaches further up than down.
-    """
+    """From the positive expectations of the bets."""
     bets, won = sum(groups.bets.tolist()), sum(groups.won.tolist())
-
-    def of(batches: Batches, due: float) -> Estimate:
-        found = ratio(batches, Known(None, due))
-        if found.standard_error == math.inf:
-            return found
-        return power_of_a_mean(found.value, found.standard_error / found.value, -1, batches.size)
-
     return Play(
         groups.frequency(bets),
-        of(groups.batches(won, groups.won, groups.bets), due=bets / _BETS_TO_A_LARGE_ONE),
-        of(groups.batches(won, groups.won, groups.shoes), due=bets),
-        of(groups.batches(100 * won, 100 * groups.won, groups.coups), due=bets),
+        positive_ratio(groups.batches(won, groups.won, groups.bets), due=bets / _BETS_TO_A_LARGE_ONE),
+        positive_ratio(groups.batches(won, groups.won, groups.shoes), due=bets),
+        positive_ratio(groups.batches(100 * won, 100 * groups.won, groups.coups), due=bets),
         bets,
         sum(groups.coups.tolist()),
     )

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from .._support.estimate import Estimate
+from .._support.estimate import Estimate, scaled
 from .._support.figures import new_figure, tidy
 from .findings import Counted, Findings
 from .markup import embedded
-from .sums import Total, scaled
+from .sums import Total
 
 _PERFECT, _COUNT, _MARK = "#1d3f72", "#c2571a", "#444444"
 _COMMON = 5e-4  # a true count that is rarer than this is too noisy to plot

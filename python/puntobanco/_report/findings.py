@@ -24,9 +24,9 @@ from .._odds.payoff import payoff_of
 from .._odds.pricing import NoExactOddsError
 from .._odds.tags import Tags, tags_for
 from .._simulation.simulate import Result, simulate
-from .._support.estimate import Estimate, clearly_positive
+from .._support.estimate import Estimate, clearly_positive, scaled
 from .._tracking.track import track
-from .sums import Total, scaled
+from .sums import Total
 
 _USUAL_CUTS = (14, 26, 39, 52, 78, 104)
 _MOST_PAYOUTS = 10_000  # of a bet that is counted

@@ -7,11 +7,11 @@ from .._game.rules import cut_words
 from .._odds.catalogue import as_bets
 from .._odds.exact import off_the_top
 from .._support.display import Grid, counted
-from .._support.estimate import Estimate, percent
+from .._support.estimate import Estimate, percent, scaled
 from .charts import cut_chart
 from .findings import Findings, OfBet, Tracked, glimpse_of
 from .markup import TOO_FEW, amount, boxes, estimated, is_told, listed, paragraph, rough, stake, table
-from .sums import Total, scaled
+from .sums import Total
 
 _RUIN = 0.05
 _ROUGHEST = 0.1  # the largest relative error in a win for which a bankroll is given, since it has that error too

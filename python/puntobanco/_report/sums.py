@@ -1,15 +1,10 @@
-"""Estimates as money, and their totals over several bets."""
+"""Totals of estimates over several bets."""
 
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from .._support.estimate import Estimate, with_rule
-
-
-def scaled(mean: Estimate, factor: float) -> Estimate:
-    """A win or an edge times a positive factor, with the same kind of interval. It does not serve for a share."""
-    return with_rule(factor * mean.value, factor * mean.standard_error, mean._rule)
+from .._support.estimate import Estimate
 
 
 class Total(NamedTuple):

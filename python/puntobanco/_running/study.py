@@ -9,12 +9,13 @@ import numpy as np
 
 from .. import _core
 from .._engines.arguments import GROUPS, Shoes, Workers
-from .._game.rules import Rules, as_fields, chain_length, describe, from_fields
+from .._game.rules import Rules, as_fields, chain_length, describe, from_fields, shoes_are_independent
 from .._support.arguments import shown
 from .._support.arrays import Ints
 from .._support.checksum import check_checksum, with_checksum
 from .._support.display import Tabulated, counted
 from .._support.documents import check_format, digits, field, packed, parse
+from .._support.estimator import Known
 from .._support.identity import is_of_code, require_comparable
 from .._support.public import returned
 
@@ -258,6 +259,11 @@ class Study(Tabulated):
                 sizes += sign * (rounds * length + np.clip(rest - length * np.arange(GROUPS), 0, length))
         return sizes
 
+    def _chains(self) -> int:
+        """How many it covers, wholly or in part. Without a procedure, each shoe is one."""
+        length = chain_length(self.rules)
+        return sum((first + shoes - 1) // length - first // length + 1 for _, first, shoes in self.ranges)
+
     def _chain_starts(self) -> Ints:
         """Where each chain starts, if the shoes are counted from 0 in the order of `ranges`."""
         length, starts, row, latest = chain_length(self.rules), [], 0, None
@@ -302,6 +308,11 @@ def _check_same_system(ours: str, theirs: str) -> None:
             "different system: its code, its bets or a value that it reads is not the same in both. "
             "Undo the change, or run all the shoes again."
         )
+
+
+def known_under(rules: Rules, known: Known) -> Known:
+    """What still holds, under these rules' shuffle, of what a perfect shuffle's odds say about a variance."""
+    return known if shoes_are_independent(rules) else known.in_chains(chain_length(rules))
 
 
 def check_summaries(document: dict[str, Any], **summaries: object) -> None:

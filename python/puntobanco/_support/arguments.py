@@ -9,6 +9,8 @@ from fractions import Fraction
 from pathlib import Path
 from typing import TypeAlias
 
+from .display import printable
+
 Number: TypeAlias = int | float | Decimal | Fraction
 
 _MOST_DIGITS = 1000  # "1e999999999" is quick to type and slow to expand
@@ -18,7 +20,7 @@ def shown(value: object) -> str:
     """A value for an error message: on one line, and short."""
     if isinstance(value, int) and value.bit_length() > 256:
         return f"a number of about {round(value.bit_length() * math.log10(2))} digits"
-    text = " ".join(line.strip() for line in repr(value).splitlines())
+    text = printable(" ".join(line.strip() for line in repr(value).splitlines()))
     return text if len(text) <= 70 else text[:67] + "..."
 
 

@@ -1,21 +1,29 @@
 """A simulated figure with its error, and how it is printed. estimator.py makes them."""
 
 import math
-from dataclasses import dataclass
-from fractions import Fraction
-from typing import ClassVar
+from dataclasses import astuple, dataclass
+from typing import Any
 
 from .arguments import exact_number
-from .arrays import Array
-from .intervals import IntervalRule, Student
+from .intervals import RULES, IntervalRule, Student
 from .public import public
 
 _CLEAR = 0.9973  # the confidence of three standard errors
 
 
+class _HasRule:
+    """The rule is kept apart from the fields, so that an estimate is made from two numbers and compared by them."""
+
+    __slots__ = ("_given_rule",)
+
+    @property
+    def _rule(self) -> IntervalRule:
+        return getattr(self, "_given_rule", Student())
+
+
 @public
 @dataclass(frozen=True)
-class Estimate:
+class Estimate(_HasRule):
     """A simulated figure. `float()` gives its value, and a format such as ".2%" applies to every number printed.
 
     It prints as the value ± one standard error. Where that would mislead, as for a share near 0 or a run of a few
@@ -32,9 +40,6 @@ class Estimate:
 
     value: float
     standard_error: float
-
-    # This is no field, so that an estimate is still made from two numbers and compared by them. `with_rule` sets it.
-    _rule: ClassVar[IntervalRule] = Student()
 
     def confidence_interval(self, confidence_level: float = 0.95) -> tuple[float, float]:
         """The interval, as (low, high), that holds the truth with the chance `confidence_level`.
@@ -56,12 +61,23 @@ class Estimate:
             return -math.inf, math.inf
         return self._rule.ends(self.value, self.standard_error, min(float(level), math.nextafter(1, 0)))
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Plain data, so that a pickle names no private class."""
+        rule = type(self._rule).__name__, *astuple(self._rule)
+        return {"value": self.value, "standard_error": self.standard_error, "rule": rule}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        name, *arguments = state.get("rule", ["Student"])
+        object.__setattr__(self, "value", state["value"])
+        object.__setattr__(self, "standard_error", state["standard_error"])
+        object.__setattr__(self, "_given_rule", RULES[name](*arguments))
+
     def __float__(self) -> float:
         return self.value
 
     def __format__(self, spec: str) -> str:
         """With no format, as many decimals as the error bar warrants."""
-        spec = spec or f".{_decimals(self.standard_error)}f"
+        spec = spec or f".{_decimals(self.value, self.standard_error)}f"
         if math.isnan(self.value):
             return "no figure"
         if self.standard_error == math.inf:
@@ -78,8 +94,13 @@ class Estimate:
 
 def with_rule(value: float, standard_error: float, rule: IntervalRule) -> Estimate:
     estimate = Estimate(value, standard_error)
-    object.__setattr__(estimate, "_rule", rule)
+    object.__setattr__(estimate, "_given_rule", rule)
     return estimate
+
+
+def scaled(mean: Estimate, factor: float) -> Estimate:
+    """A win or an edge times a positive factor, with the same kind of interval. It does not serve for a share."""
+    return with_rule(factor * mean.value, factor * mean.standard_error, mean._rule)
 
 
 def clearly_positive(estimate: Estimate) -> bool:
@@ -92,48 +113,20 @@ def clearly_negative(estimate: Estimate) -> bool:
 
 
 def as_json(estimate: Estimate) -> dict[str, float]:
-    """The fields that the commands print."""
-    low, high = estimate.confidence_interval()
-    return {"value": estimate.value, "standard_error": estimate.standard_error, "low_95": low, "high_95": high}
+    """The fields that the commands print. The 95% interval is among them wherever it is printed in place of ±."""
+    fields = {"value": estimate.value, "standard_error": estimate.standard_error}
+    if not estimate._rule.is_nearly_normal(estimate.value, estimate.standard_error):
+        fields["low_95"], fields["high_95"] = estimate.confidence_interval()
+    return fields
 
 
-def _decimals(error: float) -> int:
-    return min(max(1 - math.floor(math.log10(error)), 0), 12) if 0 < error < math.inf else 4
+def _decimals(value: float, error: float) -> int:
+    """Enough for two digits of the error; or for three of the value, if the error is unknown."""
+    last = abs(value) / 10 if error == math.inf else error
+    return min(max(1 - math.floor(math.log10(last)), 0), 12) if 0 < last < math.inf else 4
 
 
 def percent(estimate: Estimate) -> str:
     if math.isnan(estimate.value):
         return "-"
-    return f"{estimate:.{_decimals(100 * estimate.standard_error)}%}"
-
-
-def ratio(
-    top: Fraction | float,
-    bottom: float,
-    units: int,
-    scatter: Fraction | float,
-    *,
-    hidden: float = 0,
-    implied: float = 0,
-    trusted_from: float = 0,
-) -> Estimate:
-    """One sum over another, both taken over some independent units: coups, groups of chains, or trials.
-
-    Args:
-        scatter: The units' summed squared departures from the ratio. Infinite if they cannot tell it.
-        hidden: Variance of the top that is known not to be in the scatter.
-        implied: The top's variance by the exact odds of the bets made. Long-odds prizes may not have been met yet,
-            so it replaces the sample's unless that reaches `trusted_from` times it.
-    """
-    if not bottom:
-        return Estimate(math.nan, math.inf)
-    variance = float(scatter) * units / (units - 1) + hidden if units > 1 else math.inf
-    if trusted_from == math.inf or variance < trusted_from * implied:
-        variance = implied
-    return Estimate(float(Fraction(top) / Fraction(bottom)), math.sqrt(variance) / float(bottom))
-
-
-def scatter_of(tops: Array, bottoms: Array) -> float:
-    """Of some units' two sums. Given as Python's integers, they lose nothing to cancellation."""
-    top, bottom = tops.sum(), bottoms.sum()
-    return float((((tops * bottom - bottoms * top) / bottom) ** 2).sum()) if bottom else math.inf
+    return f"{estimate:.{_decimals(100 * estimate.value, 100 * estimate.standard_error)}%}"

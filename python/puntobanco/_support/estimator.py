@@ -16,6 +16,7 @@ from .estimate import Estimate, with_rule
 from .intervals import Power, RarePrizes, Student, Wilson, t_multiplier
 
 _WELL_MET = 100  # times that the largest prizes are due, from which the scatter can be trusted to include them
+_HARMLESS_REPEATS = 5  # of each prize, which still leave enough different ones among those that are well met
 _ENOUGH_ACTIVE = 10  # batches in which something happened
 
 
@@ -58,7 +59,16 @@ class Known(NamedTuple):
 
     variance: float | None  # if the coups are independent and have their usual odds; None without exact odds
     due: float  # how many times the prizes that make up the variance are due: the bets over their kurtosis
-    exact: bool = True  # False if the coups may be related or have other odds, so that the variance is only a floor
+    exact: bool = True  # False if the bets may have had other odds, so that the variance is only a floor
+
+    @property
+    def is_well_met(self) -> bool:
+        """Whether the run has met enough of its large wins and losses to tell the variance by itself."""
+        return self.due >= _WELL_MET
+
+    def in_chains(self, length: int) -> "Known":
+        """Where a poor shuffle links so many shoes. One prize may come again in each, so the odds tell far less."""
+        return Known(None, self.due * min(1, _HARMLESS_REPEATS / length))
 
 
 def ratio(batches: Batches, known: Known | None = None) -> Estimate:
@@ -67,11 +77,11 @@ def ratio(batches: Batches, known: Known | None = None) -> Estimate:
         return Estimate(math.nan, math.inf)
     value = float(Fraction(batches.top) / Fraction(batches.bottom))
     bottom, variance = float(batches.bottom), batches.variance
-    if known is not None and known.due < _WELL_MET:
+    if known is not None and known.exact and known.variance == 0:
+        return Estimate(value, 0.0)
+    if known is not None and not known.is_well_met:
         if known.variance is None:
             return Estimate(value, math.inf)
-        if known.exact and known.variance == 0:
-            return Estimate(value, 0.0)
         if known.exact:
             return with_rule(value, math.sqrt(known.variance) / bottom, RarePrizes(known.due))
         variance = max(variance, known.variance)
@@ -96,6 +106,18 @@ def share(batches: Batches, independent: int) -> Estimate:
         return found
     trials = found.value * (1 - found.value) / found.standard_error**2
     return with_rule(found.value, found.standard_error, Wilson(trials, batches.size - 1))
+
+
+def positive_ratio(batches: Batches, due: float) -> Estimate:
+    """Of a sum whose terms are all positive: mostly small, with large ones that are `due` so many times.
+
+    A run that is short of the large ones has a low figure and a low scatter too. So the interval is that of the
+    figure's reciprocal, which reaches further up than down.
+    """
+    found = ratio(batches, Known(None, due))
+    if found.standard_error == math.inf:
+        return found
+    return power_of_a_mean(found.value, found.standard_error / found.value, -1, batches.size)
 
 
 def power_of_a_mean(value: float, relative_error: float, exponent: float, batches: int) -> Estimate:

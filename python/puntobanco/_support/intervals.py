@@ -1,18 +1,14 @@
-"""How a value and its standard error become a confidence interval. The estimator chooses one rule for each figure."""
+"""How a value and its standard error become a confidence interval. The estimator chooses one rule for each figure.
+
+Each rule has two methods. `ends` gives the interval that holds the truth with the chance `level`. `is_nearly_normal`
+says whether a reader who doubles the standard error has about the right 95% interval.
+"""
 
 import math
 from dataclasses import dataclass
-from typing import Protocol
+from typing import TypeAlias
 
 _MANY = 15  # degrees of freedom, or hits, from which two standard errors either way make a fair 95% interval
-
-
-class IntervalRule(Protocol):
-    def ends(self, value: float, error: float, level: float) -> tuple[float, float]:
-        """The interval that holds the truth with the chance `level`."""
-
-    def is_nearly_normal(self, value: float, error: float) -> bool:
-        """Whether a reader who doubles the standard error has about the right 95% interval."""
 
 
 def t_multiplier(freedom: float, level: float) -> float:
@@ -110,11 +106,16 @@ class Power:
     def ends(self, value: float, error: float, level: float) -> tuple[float, float]:
         reach = t_multiplier(self.freedom, level) * error / (abs(self.exponent) * value)
         far_end = value * (1 + reach) ** self.exponent
-        if reach < 1:
-            near_end = value * (1 - reach) ** self.exponent
-        else:  # the mean's interval takes in 0
-            near_end = 0.0 if self.exponent > 0 else math.inf
+        if reach >= 1:  # the mean's interval takes in 0
+            return (0.0, far_end) if self.exponent > 0 else (far_end, math.inf)
+        near_end = value * (1 - reach) ** self.exponent
         return min(near_end, far_end), max(near_end, far_end)
 
     def is_nearly_normal(self, value: float, error: float) -> bool:
         return self.freedom >= _MANY and error < value / 8
+
+
+IntervalRule: TypeAlias = Student | RarePrizes | Wilson | Power
+
+# By the names that pickles hold.
+RULES: dict[str, type[IntervalRule]] = {"Student": Student, "RarePrizes": RarePrizes, "Wilson": Wilson, "Power": Power}

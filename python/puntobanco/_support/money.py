@@ -55,3 +55,9 @@ def as_decimal(number: Fraction) -> Decimal:
     places = max(decimal_places(number) or 0, 2 * (number.denominator > 1))
     sign, digits, _ = Decimal(int(number * 10**places)).as_tuple()
     return Decimal((sign, digits, -places))
+
+
+def amount_words(amount: float, thousands: str = ",") -> str:
+    """An amount in plain digits, never with an exponent: to ten of them, or to hundredths if that takes more."""
+    decimals = max(9 - math.floor(math.log10(abs(amount))), 2) if amount else 2
+    return f"{amount:{thousands}.{decimals}f}".rstrip("0").rstrip(".")

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 from fractions import Fraction
 from functools import partial
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from .._dealing.deal import deal
 from .._engines.arguments import GROUPS, Choice, Shoes, Workers
 from .._game.outcomes import CELLS
-from .._game.rules import Rules, RulesLike, chain_length, most_coups
+from .._game.rules import Rules, RulesLike, chain_length, most_coups, shoes_are_independent
 from .._odds.bet import Bet
 from .._odds.catalogue import BetLike, as_bets
 from .._odds.listing import possible_cells
@@ -20,9 +20,10 @@ from .._running.loop import run_job
 from .._running.run import PathLike, ProgressLike, SeedLike, plan_run
 from .._running.study import Provenance, Study, check_summaries
 from .._support.arrays import Array
-from .._support.display import Grid, counted
-from .._support.documents import counts, digits, field
-from .._support.estimate import Estimate, percent, ratio, scatter_of
+from .._support.display import Grid
+from .._support.documents import counts, digits, field, real
+from .._support.estimate import Estimate, percent
+from .._support.estimator import Batches, Known, ratio, share
 from .._support.public import returned
 from .links import links_of
 
@@ -30,7 +31,13 @@ _TRACKER = 1  # its version. Another would bet otherwise, so their studies must 
 _PARTS = 10**18  # of a unit
 _MOST_SHOES = 10**12
 _MOST_BETS = 64
+_USUAL_KURTOSIS = 12  # of a pair or a tie. It stands in where a saved study has none
 _COUNTS = ("shoes", "neighbours", "cards", "guessed", "coups", "bets")
+
+
+class _Totals(NamedTuple):
+    by_group: dict[str, Array]  # of Python's integers: the counts, and what was "won" in parts
+    kurtosis: float  # the largest of the bets that could be made
 
 
 @returned
@@ -50,41 +57,52 @@ class Tracking(Study):
     """
 
     _FORMAT = "puntobanco-tracking"
-    _totals: dict[str, Array]  # of Python's integers, by group: the counts, and what was "won" in parts
+    _totals: "_Totals"
+
+    @property
+    def _sums(self) -> dict[str, Array]:
+        return self._totals.by_group
 
     @property
     def neighbours(self) -> Estimate:
         """The share of adjacent cards that are still adjacent and in order. A basket counts as part of the shuffle."""
-        return self._ratio(self._totals["neighbours"], self._totals["shoes"] * (52 * self.rules.decks - 1))
+        return self._share(self._sums["neighbours"], self._sums["shoes"] * (52 * self.rules.decks - 1))
 
     @property
     def guessed(self) -> Estimate:
         """The share of the coups' cards that the tracker named, rank and suit, before they were shown."""
-        return self._ratio(self._totals["guessed"], self._totals["cards"])
+        return self._share(self._sums["guessed"], self._sums["cards"])
 
     @property
     def frequency(self) -> Estimate:
         """The share of coups that it bet on."""
-        return self._ratio(self._totals["bets"], self._totals["coups"])
+        return self._share(self._sums["bets"], self._sums["coups"])
 
     @property
     def win_per_shoe(self) -> Estimate:
         """What its one-unit bets were paid. A better tracker could win more."""
-        return self._ratio(self._totals["won"] * Fraction(1, _PARTS), self._totals["shoes"])
+        won, shoes, bets = self._sums["won"] * Fraction(1, _PARTS), self._sums["shoes"], self._sums["bets"]
+        procedure = self.rules.shuffle
+        finds_nothing = shoes_are_independent(self.rules) or (procedure is not None and procedure.pickup == "basket")
+        if finds_nothing and shoes.any() and not bets.any():
+            return Estimate(0.0, 0.0)
+        return ratio(Batches.of(won, shoes, bets=bets), Known(None, bets.sum() / self._totals.kurtosis))
 
-    def _ratio(self, tops: Array, bottoms: Array) -> Estimate:
-        return ratio(tops.sum(), bottoms.sum(), int(np.count_nonzero(bottoms)), scatter_of(tops, bottoms))
+    def _share(self, hits: Array, trials: Array) -> Estimate:
+        return share(Batches.of(hits, trials), independent=self._chains())
 
-    def _added(self, other: Self) -> dict[str, Array]:
-        return {name: column + other._totals[name] for name, column in self._totals.items()}
+    def _added(self, other: Self) -> _Totals:
+        by_group = {name: column + other._sums[name] for name, column in self._sums.items()}
+        return _Totals(by_group, max(self._totals.kurtosis, other._totals.kurtosis))
 
     def _counted_the_same(self, other: Self) -> bool:
-        same = all(np.array_equal(column, other._totals[name]) for name, column in self._totals.items())
+        same = all(np.array_equal(column, other._sums[name]) for name, column in self._sums.items())
         return same and self._question["payoffs"] == other._question["payoffs"]
 
     def _fields(self) -> dict[str, Any]:
-        table = {name: self._totals[name].tolist() for name in _COUNTS} | {"won": list(map(str, self._totals["won"]))}
-        return self._question | {"coups": self._totals["coups"].sum(), "cautions": self._cautions(), "by_group": table}
+        table = {name: self._sums[name].tolist() for name in _COUNTS} | {"won": list(map(str, self._sums["won"]))}
+        summaries = {"coups": self._sums["coups"].sum(), "cautions": self._cautions()}
+        return self._question | summaries | {"by_group": table, "kurtosis": self._totals.kurtosis}
 
     @classmethod
     def _read(cls, document: dict[str, Any], provenance: Provenance) -> Self:
@@ -96,7 +114,8 @@ class Tracking(Study):
         totals["won"] = np.array([digits({"won": won}, "won") for won in field(table, "won", list)], object)
         if len(totals["won"]) != GROUPS or not all(type(name) is str for name in question["bet"] + question["payoffs"]):
             raise ValueError("its bets or their winnings are damaged")
-        study, rules = cls(provenance, question, totals), provenance.rules
+        kurtosis = real(document, "kurtosis", 0.5) if "kurtosis" in document else _USUAL_KURTOSIS
+        study, rules = cls(provenance, question, _Totals(totals, kurtosis)), provenance.rules
         most = {
             "neighbours": totals["shoes"] * (52 * rules.decks - 1),
             "coups": totals["shoes"] * most_coups(rules),
@@ -109,10 +128,6 @@ class Tracking(Study):
         check_summaries(document, coups=totals["coups"].sum())
         return study
 
-    def _cautions(self) -> list[str]:
-        few = 0 < (bets := self._totals["bets"].sum()) < 1000
-        return self._few_chains() + [f"The win rests on only {counted(bets, 'bet')}, so its error bar is rough."] * few
-
     def __repr__(self) -> str:
         return f"<Tracking: {self._covering()}, {self._seed_words()}>"
 
@@ -120,8 +135,7 @@ class Tracking(Study):
         caption = [
             f"A tracker who bets one unit on {' or '.join(self._question['bet'])}. A better one could win more.",
             self._run_words(),
-            f"Measured on the {self._totals['shoes'].sum():,} that follow another. ± is one standard error.",
-            *self._cautions(),
+            f"Measured on the {self._sums['shoes'].sum():,} that follow another. ± is one standard error.",
         ]
         row = [*map(percent, (self.neighbours, self.guessed, self.frequency)), str(self.win_per_shoe)]
         return Grid(caption, ["Neighbours kept", "Cards guessed", "Frequency", "Win a shoe"], [row], labels=0)
@@ -188,7 +202,8 @@ def track(
     payoffs = [payoff_of(bet, rules) for bet in listed]
     question = {"bet": [bet.name for bet in listed], "payoffs": [p.fingerprint for p in payoffs], "tracker": _TRACKER}
     choices, payouts = zip(*map(_choice, listed, payoffs), strict=True)
-    return run_job(partial(_track, question, links_of(rules), choices, payouts), run, checkpoint)
+    kurtosis = max(payoff.off_the_top.kurtosis for payoff in payoffs)
+    return run_job(partial(_track, question, kurtosis, links_of(rules), choices, payouts), run, checkpoint)
 
 
 def _choice(bet: Bet, payoff: Payoff) -> tuple[Choice, dict[int, Fraction]]:
@@ -209,6 +224,7 @@ def _choice(bet: Bet, payoff: Payoff) -> tuple[Choice, dict[int, Fraction]]:
 
 def _track(
     question: dict[str, Any],
+    kurtosis: float,
     links: Array,
     choices: Sequence[Choice],
     payouts: Sequence[dict[int, Fraction]],
@@ -222,6 +238,6 @@ def _track(
     for (group, choice, kind), bets in made.items():
         totals["bets"][group] += bets
         totals["won"][group] += bets * parts[choice, kind]
-    study = Tracking(Provenance.of(shoes, workers), question, totals)
+    study = Tracking(Provenance.of(shoes, workers), question, _Totals(totals, kurtosis))
     totals["shoes"] = _following(study)
     return study

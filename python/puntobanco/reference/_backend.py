@@ -67,9 +67,10 @@ def _kind(table: PayTable, coup: Coup) -> int:
 def tally(shoes: Shoes, tables: Sequence[PayTable], workers: Workers) -> tuple[Ints, list[Ints]]:
     """The coups in each cell; and for each bet, those with each kind of payout.
 
-    Under a procedure, each has a row for each group.
+    Under a procedure, or with such bets, each has a row for each group; but not for bets with over 4,096 payouts.
     """
-    rows = (GROUPS,) if shoes.rules.shuffle else ()
+    by_group = shoes.rules.shuffle or (tables and all(table.distinct <= 4096 for table in tables))
+    rows = (GROUPS,) if by_group else ()
     cells, *kinds = (np.zeros((*rows, size), np.int64) for size in (len(_CELLS), *(each.distinct for each in tables)))
     for shoe in shoes.parts(1, workers):
         row = group_of(shoe.rules, shoe.first) if rows else ...
