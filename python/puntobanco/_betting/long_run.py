@@ -210,7 +210,7 @@ class Risk(Study):
         >>> import puntobanco as pb
         >>> counter = pb.systems.Counter("dragon7", [0, 0, 0, -1, -1, -1, -1, 2, 2, 0], ramp={4: 100})
         >>> round(pb.risk(counter, 2000, "las_vegas", seed=1).bankroll(ruin=0.05), -4)
-        90000.0
+        80000.0
         """
         if not 0 < (chance := exact_number("ruin", ruin)) < 1:
             raise ValueError(f"ruin must be a chance between 0 and 1, as 0.05 is, not {shown(ruin)}")

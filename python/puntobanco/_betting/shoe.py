@@ -12,7 +12,7 @@ from .._dealing.deal import coups_of
 from .._engines.arguments import Money, Shoes, Workers
 from .._game.coups import Coups, UnknownError
 from .._game.outcomes import BY_CELL, WINNER_LETTERS
-from .._game.rules import Rules
+from .._game.rules import Rules, require_uniform_shoes
 from .._odds.bet import Bet
 from .._odds.distribution import Distribution
 from .._odds.listing import possible_cells
@@ -68,6 +68,10 @@ def _covariance(*payoffs: Payoff) -> float:
 @lru_cache(maxsize=256)
 def _by_cell(payoff: Payoff) -> dict[int, Money]:
     return dict(zip(possible_cells().tolist(), (_in_parts(payoff.floats[kind]) for kind in payoff.kinds), strict=True))
+
+
+def require_known_odds(rules: Rules) -> None:
+    require_uniform_shoes(rules, "table.advantage", "Bet by a count instead, with tags=.")
 
 
 class Shoe:
@@ -131,6 +135,7 @@ class Shoe:
 
     def advantages(self, bet: Bet, coups: Any) -> Floats:
         """The bet's exact expectation before each of some coups."""
+        require_known_odds(self.prices.rules)
         payoff, backend = self.prices[bet], self.workers.backend
         values = backend.expectations(payoff.polynomial(backend), self.unseen[coups], Workers(self.workers.engine, 1))
         return np.asarray(values / float(payoff.scale))

@@ -19,6 +19,7 @@ from .._support.parcel import ByValue
 from .function import Function
 from .layout import Layout
 from .lineup import MOST_STAKES, Lineup
+from .shoe import require_known_odds
 from .stepping import Player
 from .system import NativeSystem, System
 from .uncompiled import Uncompiled
@@ -137,6 +138,8 @@ class Strategy(NativeSystem):
         for name, bet in zip(layout.bets, self._bets, strict=True):
             if layout.advantage and not lineup.prices.follows_ranks(bet):
                 raise ValueError(f"advantage=True follows the unseen ranks, but the bet {name!r} reads suits")
+        if layout.advantage:
+            require_known_odds(lineup.prices.rules)
         on, count = lineup.numbers(self._bets), lineup.counts(list(layout.counts.values()))
         lineup.peek = max(lineup.peek, layout.peek)
         lineup.add(Compiled(function, on, count, layout.packed()[0]), [on, self._chip], self._chip)
