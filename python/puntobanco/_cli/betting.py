@@ -17,7 +17,6 @@ from .._support.figures import picture_kind, save_figure
 from .._support.files import check_writable
 from .._support.money import amount_words, money
 from ..systems import System
-from .files import ReadOptions
 from .options import (
     BET_FORMS,
     AsJson,
@@ -34,6 +33,7 @@ from .options import (
     short_name,
 )
 from .output import print_json, study_fields
+from .reading import ReadOptions
 
 _SYSTEMS = {
     "flat": "Flat",
