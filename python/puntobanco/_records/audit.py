@@ -1,27 +1,25 @@
 """Was this game dealt correctly, and fairly?"""
 
-import math
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from .._game.coups import Coups
 from .._game.rules import Rules, RulesLike, as_rules, describe
-from .._support.arguments import exact_number, shown
 from .._support.display import Grid, counted, printable
 from .._support.public import returned
-from .fairness import AuditTest, Tested, Untested, chances_of, detectable_bias, run_tests
+from .fairness import Tested, Untested, chances_of, detectable_bias, run_tests
 from .order import order_tests
 from .records import Label, Records, as_records
+from .verdict import MOST_SHOWN, Verdict, as_significance, level_of_each, listed, p_words
 from .violations import Violation, find_violations, unchecked
 
 _POWER = 0.8
-_MOST_SHOWN = 50
 
 
 @returned
 @dataclass(frozen=True, repr=False)
-class Audit:
+class Audit(Verdict):
     """What an audit found. `print` gives the report.
 
     Attributes:
@@ -50,17 +48,12 @@ class Audit:
     """
 
     violations: list[Violation]
-    tests: list[AuditTest]
-    p_value: float
-    significance: float
     detectable_bias: float
     shoes: int
     coups: int
     has_cards: bool
     rules: Rules
-    notes: list[str]
     counts: dict[str, dict[str, tuple[int, float]]] = field(default_factory=dict)
-    untested: dict[str, str] = field(default_factory=dict)
     shoes_behind: dict[str, list[Label]] = field(default_factory=dict)
     coups_behind: dict[str, list[str]] = field(default_factory=dict)
 
@@ -68,20 +61,11 @@ class Audit:
         """A pickle from version 1.0 lacks the last four."""
         self.__dict__.update({"counts": {}, "untested": {}, "shoes_behind": {}, "coups_behind": {}} | state)
 
-    @property
-    def passed(self) -> bool:
-        """Whether there is no violation, and `p_value` is at least `significance`. A small bias can pass.
-
-        >>> import puntobanco as pb
-        >>> pb.audit(["B" * 70]).passed
-        False
-        """
-        return not self.violations and self.p_value >= self.significance
+    def _errors(self) -> dict[str, int]:
+        return {"violation": len(self.violations)}
 
     def __repr__(self) -> str:
-        verdict = "passed" if self.passed else "failed"
-        findings = f"{counted(len(self.violations), 'violation')}, p = {self.p_value:.2g}"
-        return f"<Audit {verdict}: {counted(self.coups, 'coup')}, {findings}>"
+        return self._summary(f"{counted(self.coups, 'coup')}, {counted(len(self.violations), 'violation')}")
 
     def __str__(self) -> str:
         heading = (
@@ -92,15 +76,14 @@ class Audit:
             if self.has_cards or self.violations
             else "Violations: the deal is not checked, since no cards are recorded."
         ]
-        violations += [f"  {violation}" for violation in self.violations[:_MOST_SHOWN]]
-        if len(self.violations) > _MOST_SHOWN:
-            violations.append(f"  and {len(self.violations) - _MOST_SHOWN:,} more, which .violations and --json list")
-        rows = [[test.name, test.description, f"{test.statistic:,.6g}", f"{test.p_value:.3g}"] for test in self.tests]
-        notes = [f"Note: {note}" for note in self.notes[:_MOST_SHOWN]]
-        if len(self.notes) > _MOST_SHOWN:
-            notes.append(f"and {len(self.notes) - _MOST_SHOWN:,} more notes, which .notes and --json list")
-        table = Grid([heading, *notes, "", *violations], ["Test", "Of", "Statistic", "p"], rows, labels=2).text()
-        parts = filter(None, (self._counts(), self._untested(), [*self._findings(), *self._verdict()]))
+        violations += [f"  {violation}" for violation in self.violations[:MOST_SHOWN]]
+        if len(self.violations) > MOST_SHOWN:
+            violations.append(f"  and {len(self.violations) - MOST_SHOWN:,} more, which .violations and --json list")
+        rows = [[test.name, test.description, f"{test.statistic:,.6g}", p_words(test.p_value)] for test in self.tests]
+        table = Grid(
+            [heading, *self._note_lines(), "", *violations], ["Test", "Of", "Statistic", "p"], rows, labels=2
+        ).text()
+        parts = filter(None, (self._counts(), self._untested_lines(), [*self._findings(), *self._verdict()]))
         return "\n\n".join([table, *("\n".join(map(printable, lines)) for lines in parts)])
 
     def _counts(self) -> list[str]:
@@ -114,26 +97,18 @@ class Audit:
             lines += textwrap.wrap(listed, 110, initial_indent=f"  {name:16}", subsequent_indent=" " * 18)
         return ["Counts seen (and expected):", *(line.replace("\xa0", " ") for line in lines)] if lines else []
 
-    def _untested(self) -> list[str]:
-        reasons = {
-            why: [name for name in self.untested if self.untested[name] == why] for why in self.untested.values()
-        }
-        return [f"Not tested: {_listed(names)}, as {why}." for why, names in reasons.items()]
-
     def _findings(self) -> Iterator[str]:
         for name, shoes in self.shoes_behind.items():
             if shoes:
-                yield f"Finding: {name}, in {'shoe' if len(shoes) == 1 else 'shoes'} {_listed(shoes)}."
+                yield f"Finding: {name}, in {'shoe' if len(shoes) == 1 else 'shoes'} {listed(shoes)}."
             else:
                 yield f"Finding: {name}, over all the shoes. No one of them stands out."
             runs = self.coups_behind.get(name, [])
-            yield from (f"  {run}." for run in runs[:_MOST_SHOWN])
-            if len(runs) > _MOST_SHOWN:
-                yield f"  and {len(runs) - _MOST_SHOWN:,} more, which .coups_behind and --json list"
+            yield from (f"  {run}." for run in runs[:MOST_SHOWN])
+            if len(runs) > MOST_SHOWN:
+                yield f"  and {len(runs) - MOST_SHOWN:,} more, which .coups_behind and --json list"
 
     def _verdict(self) -> list[str]:
-        fair = self.p_value >= self.significance
-        misdeals = f"{counted(len(self.violations), 'violation')}. " if self.violations else ""
         reach = (
             f"This many coups would detect a bias of {100 * self.detectable_bias:.2g} percentage points towards banker "
             "or player four times in five."
@@ -141,16 +116,10 @@ class Audit:
             else "This is too few coups to detect even a gross bias towards banker or player."
         )
         return [
-            f"{'PASSED' if self.passed else 'FAILED'}. {misdeals}Corrected for {counted(len(self.tests), 'test')}, "
-            f"p = {self.p_value:.3g}, which is {'not ' * fair}below {self.significance:g}.",
+            self._verdict_line(),
             reach,
             "A smaller bias can pass, so a pass is no proof of fairness. The banker bet's whole edge is about 1 point.",
         ]
-
-
-def _listed(names: Sequence[Label]) -> str:
-    *others, last = names if len(names) <= _MOST_SHOWN else [*names[:_MOST_SHOWN], f"{len(names) - _MOST_SHOWN:,} more"]
-    return f"{', '.join(map(str, others))} and {last}" if others else str(last)
 
 
 def audit(records: Records | Coups | Iterable[str], rules: RulesLike = None, *, significance: float = 0.01) -> Audit:
@@ -178,23 +147,17 @@ def audit(records: Records | Coups | Iterable[str], rules: RulesLike = None, *, 
     """
     records = as_records(records)
     rules = as_rules(records.rules if rules is None else rules)
-    level = float(exact_number("significance", significance))
-    if not 1e-12 <= level <= 0.5:
-        raise ValueError(f"significance must be from 1e-12 to 0.5, such as 0.01, not {shown(significance)}")
+    level = as_significance(significance)
 
     chances, coups = chances_of(records, rules), sum(map(len, records.results))
     outcomes = [*run_tests(records, rules, chances), *order_tests(records)]
     tested = [outcome for outcome in outcomes if isinstance(outcome, Tested)]
     tests = [outcome.test for outcome in tested]
-    # Šidák's correction, written to keep its precision for tiny p-values.
-    least = min(test.p_value for test in tests)
-    p_value = -math.expm1(len(tests) * math.log1p(-least)) if least < 1 else 1.0
-    each = -math.expm1(math.log1p(-level) / len(tests))
+    each = level_of_each(level, len(tests))
     failed = [outcome for outcome in tested if outcome.test.p_value < each]
     return Audit(
         violations=find_violations(records, rules.decks),
         tests=tests,
-        p_value=p_value,
         significance=level,
         detectable_bias=detectable_bias(coups, chances, each, _POWER),
         shoes=len(records),

@@ -12,35 +12,13 @@ from .._game.outcomes import WINNER_LETTERS, WINNER_NAMES, Winner
 from .._game.rules import Rules
 from .._odds.exact import off_the_top
 from .._support.arrays import Array
-from .._support.public import returned
 from .records import Records
 from .repeats import shared_opening, shared_stretch
+from .verdict import AuditTest as AuditTest
 
 _LEAST_EXPECTED = 10  # in any cell of a χ² test
 _TIES_DUE = 30  # of so many coups, one is a tie 95 times in 100
 _FEW = "there are too few coups"
-
-
-@returned
-class AuditTest(NamedTuple):
-    """One statistical test of an audit or a review.
-
-    Attributes:
-        name: Such as "winners" or "streaks".
-        statistic: What was measured, such as a χ² or a count.
-        p_value: The chance of a statistic as extreme in an honest game. It is not corrected for the other tests.
-        description: What the statistic is, in words.
-
-    >>> import puntobanco as pb
-    >>> test = pb.audit(["B" * 70]).tests[0]
-    >>> test.name, test.p_value < 1e-6
-    ('winners', True)
-    """
-
-    name: str
-    statistic: float
-    p_value: float
-    description: str
 
 
 class Tested(NamedTuple):

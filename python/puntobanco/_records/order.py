@@ -15,8 +15,9 @@ import numpy as np
 from .._game.cards import NO_CARD, RANK_OF, SOME_TEN, SUITLESS, VALUE_OF
 from .._game.coups import HANDS
 from .._support.arrays import Array
-from .fairness import AuditTest, Tested, Untested
+from .fairness import Tested, Untested
 from .records import Records
+from .verdict import AuditTest
 
 _NAMES = _RUNS, _NEIGHBOURS, _FACTORY = "shared runs", "neighbours", "factory order"
 # The order of a coup's cards. The player's are 0 to 2, and the banker's 3 to 5.
