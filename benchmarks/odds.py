@@ -1,4 +1,4 @@
-"""The section `odds`: exact odds given cards, rebates, and the long sums for bets on suits."""
+"""The section `odds`: exact odds given cards, rebates, winnings and ruin, and the long sums for bets on suits."""
 
 import multiprocessing
 import time
@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 import puntobanco as pb
+from puntobanco._odds.catalogue import CATALOGUE
 from timing import Work, against, duration, figure, seconds_each, show
 
 
@@ -39,13 +40,41 @@ SUMS = {
 }
 
 
+def peak_megabytes() -> float:
+    """Of this process, where Linux tells it, and otherwise 0."""
+    status = Path("/proc/self/status")
+    return int(status.read_text().partition("VmHWM:")[2].split()[0]) * 1024 / 1e6 if status.exists() else 0
+
+
 def summed(name: str) -> tuple[float, str]:
-    """The seconds, and the peak memory of this process where Linux tells it."""
+    """The seconds, and the peak memory."""
     start = time.perf_counter()
     pb.exact(removed="5h 5s Kd").house_edge(pb.Bet.from_events(name, *SUMS[name]))
-    seconds, status = time.perf_counter() - start, Path("/proc/self/status")
-    peak = status.exists() and int(status.read_text().partition("VmHWM:")[2].split()[0])
-    return seconds, f"{peak * 1024 / 1e6:.0f} MB" if peak else ""
+    seconds, peak = time.perf_counter() - start, peak_megabytes()
+    return seconds, f"{peak:.0f} MB" if peak else ""
+
+
+def a_million_coups(question: str, bet: str) -> tuple[float, float]:
+    """The CPU seconds, with all that is imported on first use, and the peak megabytes."""
+    start = time.process_time()
+    if question == "winnings":
+        str(pb.winnings(bet, 10**6))  # nine quantiles, and the chance of being ahead
+    else:
+        pb.ruin(bet, 10_000, 10**6)
+    return time.process_time() - start, peak_megabytes()
+
+
+def over_the_catalogue() -> None:
+    """Each bet from cold, in a process of its own."""
+    rows = []
+    for question in "winnings", "ruin":
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as processes:
+            found = {bet: processes.submit(a_million_coups, question, bet).result() for bet in CATALOGUE}
+        slowest = max(found, key=found.__getitem__)
+        seconds, megabytes = zip(*found.values(), strict=True)
+        times = duration(float(np.median(seconds))), f"{duration(max(seconds))}, {slowest}"
+        rows.append([f"`{question}`", *times, f"{max(megabytes):.0f} MB"])
+    show("10⁶ coups of each catalogue bet", ["Work", "Median CPU time", "Most", "Peak memory"], rows)
 
 
 def odds(bench: Any) -> None:
@@ -72,3 +101,4 @@ def odds(bench: Any) -> None:
             seconds, memory = process.submit(summed, name).result()
         rows.append([name, duration(seconds), figure(2 * seconds / (before + seconds_each(bench.textbook))), memory])
     show("Exact odds", ["Work", "Time", "T", "Peak memory"], rows)
+    over_the_catalogue()

@@ -142,7 +142,6 @@ def flush(odds=60, name="flush"):
     return pb.Bet(name, lambda c: np.where((c.player_suits == c.player_suits[:, :1]).all(axis=1), odds, -1), "cards")
 
 
-@pytest.mark.usefixtures("short_sample")
 def test_simulation_confirms_exact_odds_at_each_level(coups):
     rules, bet = pb.Rules(max_coups=60), flush()
     result = pb.simulate(50_000, rules, seed=3, bets=["tiger_pair", "perfect_pair", bet])
@@ -152,23 +151,25 @@ def test_simulation_confirms_exact_odds_at_each_level(coups):
     assert_near(result.house_edge("flush"), pb.exact().house_edge(bet))
 
     edge, payouts = pb.simulate(3000, seed=1, first_shoe=40, bets=[bet]).house_edge(bet), bet.pays(coups)
-    assert (edge.value, edge.standard_error) == pytest.approx(
-        (-payouts.mean(), payouts.std(ddof=1) / len(coups) ** 0.5)
-    )
+    spread = max(payouts.std(ddof=1), pb.exact().std(bet))
+    assert edge.value == pytest.approx(-payouts.mean())
+    assert edge.standard_error == pytest.approx(spread / len(coups) ** 0.5, rel=0.05)
 
 
-@pytest.mark.usefixtures("short_sample")
 def test_results_know_bets_by_payoff_and_not_by_name():
     first = pb.simulate(50, seed=1, bets=[flush(), "tiger_pair"])
     renamed = pb.simulate(50, seed=1, first_shoe=50, bets=["tiger_pair", flush(name="other")])
-    with pytest.warns(UserWarning, match="only a sample"):
-        assert first + renamed == pb.simulate(100, seed=1, bets=[flush(), "tiger_pair"], engine="reference")
+    assert first + renamed == pb.simulate(100, seed=1, bets=[flush(), "tiger_pair"], engine="reference")
     rare = pb.Bet("tiger_pair", pb.bets.tiger_pair((4, 20, 101))._payoff, "ranks")
     for bets in [flush(61), "tiger_pair"], [flush(), rare], []:
         with pytest.raises(ValueError, match="different bets"):
             first + pb.simulate(5, seed=2, bets=bets)
     with pytest.raises(ValueError, match="bets="):
         first.house_edge(rare)
+
+
+def test_a_paytable_in_a_name_has_no_exponent():
+    assert pb.bets.lucky6((2 / 3, 1_234_567)).name == "lucky6 (0.666667, 1234567)"
 
 
 def test_a_bets_name_stays_text():
@@ -193,12 +194,10 @@ def test_bets_that_differ_only_in_a_corner_keep_their_own_figures():
             pb.simulate(5, bets=[run]).house_edge(other)
 
 
-@pytest.mark.usefixtures("short_sample")
 def test_bets_that_no_sample_could_tell_apart_keep_their_own_figures():
     bets = [pb.Bet(f"shoe {n}", lambda c, n=n: (c.shoe == n) * 1.0, "cards") for n in (10**12, 10**12 + 5)]
     whole, *halves = (pb.simulate(n, seed=1, first_shoe=10**12 + at, bets=bets) for n, at in [(8, 0), (4, 0), (4, 4)])
-    with pytest.warns(UserWarning, match="only a sample"):
-        assert sum(halves) == whole
+    assert sum(halves) == whole
     for bet in bets:
         assert whole.probability(bet).value == bet.pays(pb.deal(8, seed=1, first_shoe=10**12)).mean()
 

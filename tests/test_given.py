@@ -194,13 +194,12 @@ def test_suits_are_renamed_for_a_suited_bet():
         pb.Bet("hearts", lambda c: 1 * (c.player_suits[:, 0] == pb.Suit.HEARTS), "suited").pays(coup)
 
 
-@pytest.mark.usefixtures("short_sample")
-def test_simulate_calls_a_suited_bet_and_starts_no_sum(monkeypatch):
-    monkeypatch.delattr(pricing, "_sweep")
+def test_simulate_calls_a_suited_bet():
     bet = pb.Bet.from_events("eight", {"suited": (suited_eight("banker"), 300)}, "suited")
     result = pb.simulate(300, seed=1, bets=[bet])
     assert result.house_edge("eight").value == pytest.approx(-bet.pays(pb.deal(300, seed=1)).mean())
-    assert "has not met" in str(pb.Result.from_json(result.to_json()))
+    exact_error = pb.exact().std(bet) / result.coups**0.5
+    assert pb.Result.from_json(result.to_json()).house_edge("eight").standard_error >= 0.999 * exact_error
     for analysis in lambda: pb.count(bet, DRAGON_TAGS, 10), lambda: pb.perfect_play(bet, 10):
         with pytest.raises(ValueError, match='sees="suited", but this analysis follows only ranks'):
             analysis()

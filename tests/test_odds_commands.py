@@ -51,7 +51,6 @@ def test_a_files_system_goes_to_a_cluster(command):
     assert printed["profit"]["value"] == trials.profit.value
 
 
-@pytest.mark.usefixtures("short_sample")
 def test_simulate_leaves_out_exact_odds_that_would_take_long(command):
     line = ["simulate", "--shoes", 20, "--seed", 1, "--bet", "own.py:late", "--bet", "lucky6:12,23", "--json"]
     estimates = as_json(command(*line))["estimates"]
@@ -99,6 +98,9 @@ STORED = json.loads((DATA / "odds_commands_v1.json").read_text("utf-8"))
 def test_json_stored_by_format_version_1(command, line):
     """Fields may be added."""
     printed, stored = as_json(command(*line.split(), "--json")), fields(STORED[line])
+    # The stored bands are of the normal curve, which is within 1% of the exact ones on these bets.
+    ends = {path: stored.pop(path) for path in list(stored) if "bands" in str(path)}
+    assert {path: fields(printed)[path] for path in ends} == pytest.approx(ends, abs=0.01)
     assert {path: fields(printed)[path] for path in stored} == pytest.approx(stored)
     page = (ROOT / "docs" / "formats.md").read_text("utf-8")
     assert [name for name in printed if f"`{name}`" not in page] == []

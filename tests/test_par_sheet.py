@@ -2,11 +2,16 @@
 
 import doctest
 import pickle
+import re
 import shutil
 import subprocess
+import zipfile
+from xml.etree import ElementTree
 
+import numpy as np
 import openpyxl
 import pytest
+from scipy import stats
 
 import puntobanco as pb
 
@@ -40,7 +45,7 @@ def test_the_stored_figures(saved):
     assert (page["a tie"][0], page["Total"][0]) == (475627426473216, "4998398275503360")
     figures = [page[name][0] for name in ("Hit frequency", "Return to player", "House edge", "SD")]
     assert figures == pytest.approx([wins, 1 - edge, edge, sd])
-    assert page[10**4][:2] == pytest.approx((1 - edge - 0.0196 * sd, 1 - edge + 0.0196 * sd))
+    assert page[10**4][:2] == pytest.approx((1 - edge - 0.0196 * sd, 1 - edge + 0.0196 * sd), abs=1e-5)
     assert [coups for coups in page if isinstance(coups, int)] == [10**3, 10**4, 10**5, 10**6, 10**7]
 
     summary = rows(saved, "Summary")
@@ -69,6 +74,11 @@ def test_a_spreadsheet_recomputes_a_changed_jackpot(saved, tmp_path):
     line = ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", "out", "changed.xlsx"]
     subprocess.run(line, cwd=tmp_path, check=True, capture_output=True, timeout=120)
     sheet_of(9000).save(tmp_path / "expected.xlsx")
+    book = openpyxl.load_workbook(tmp_path / "expected.xlsx", data_only=True)
+    for coups, low, high, *_ in book["=a b"].rows:
+        if isinstance(coups.value, int):
+            low.value = high.value = "pays changed"
+    book.save(tmp_path / "expected.xlsx")
     found, expected = (
         [
             cell
@@ -91,11 +101,56 @@ def test_it_prints_and_pickles():
     assert str(pickle.loads(stored)) == str(sheet)
 
 
-def test_exact_figures_say_that_they_ignore_a_real_shuffle(tmp_path):
-    rules = pb.Rules(shuffle=pb.shuffles.Procedure([pb.shuffles.Riffle(3)]))
-    for work in pb.par_sheet, pb.rebate, lambda bet, rules: pb.known_cards(bets=bet, rules=rules):
-        assert "rest on a perfect shuffle" in str(work("tie", rules=rules))
-        assert "perfect shuffle" not in str(work("tie", rules=None))
+def test_the_bands_of_long_odds_are_exact(tmp_path):
+    def suited_8(total, suits):
+        return (total == 8) & (suits == suits[:, :1]).all(axis=1)
+
+    events = {
+        "two": (lambda c: suited_8(c.player_total, c.player_suits) & suited_8(c.banker_total, c.banker_suits), 10_000),
+        "one": (lambda c: suited_8(c.player_total, c.player_suits), 25),
+        "tie": (lambda c: (c.player_total == 8) & (c.banker_total == 8), 15),
+        "any": (lambda c: c.player_total == 8, 4),
+    }
+    sheet = pb.par_sheet([pb.Bet.from_events("eights", events, sees="suited"), "tie_on_2"])
+    sheet.save(tmp_path / "par.xlsx")
+    for name, band in ("eights", (0.681, 1.014)), ("tie_on_2", (0.226, 1.808)):
+        assert rows(tmp_path / "par.xlsx", name)[1000][:2] == pytest.approx(band)
+        assert f"1,000 {band[0]:.2%} {band[1]:.2%}" in " ".join(str(sheet).split())
+        assert f"{band[1]:.2%}" in sheet._repr_html_()
+    for coups in 10**5, 10**7:
+        hits = stats.binom.ppf([0.025, 0.975], coups, float(pb.exact().probability("tie_on_2")))
+        assert rows(tmp_path / "par.xlsx", "tie_on_2")[coups][:2] == pytest.approx(226 * hits / coups, rel=1e-12)
+
+
+def test_the_bands_of_a_bet_with_hundreds_of_uneven_prizes():
+    bet = pb.Bet("roots", lambda c: np.sqrt(c.player_ranks[:, 0] * 13.0 + c.banker_ranks[:, 0]) - 9.5, "opening")
+    page = pb.par_sheet(bet)._pages[0]
+    for coups, band in page.bands.items():
+        half = 1.96 * page.sd / coups**0.5
+        assert np.array(band) - float(page.return_to_player) == pytest.approx([-half, half], rel=0.01)
+
+
+@pytest.mark.parametrize(
+    "name", ["a\uffffb", "_x0041_", "_x0041_x0042_", "<r>_x0041_</r>", "\x1b[2J", "龙七", "\ud800"]
+)
+def test_any_name_is_text_in_the_workbook(name, tmp_path):
+    bet = pb.Bet.from_events(name, {name: (lambda c: c.player_pair, 11)})
+    pb.par_sheet([bet, bet]).save(tmp_path / "par.xlsx")
+
+    def as_excel_reads(text):
+        return re.sub("_x([0-9A-Fa-f]{4})_", lambda found: chr(int(found[1], 16)), text)
+
+    with zipfile.ZipFile(tmp_path / "par.xlsx") as parts:
+        book, strings = (ElementTree.fromstring(parts.read(f"xl/{part}.xml")) for part in ("workbook", "sharedStrings"))
+    texts = ["".join(as_excel_reads(run.text) for run in item.iterfind(".//{*}t")) for item in strings]
+    assert (name if name.isprintable() else repr(name)[1:-1]) in texts
+    sheets = [as_excel_reads(sheet.get("name")) for sheet in book.iterfind(".//{*}sheet")]
+    summary = openpyxl.load_workbook(tmp_path / "par.xlsx")["Summary"]
+    assert [summary[cell].value.split("'")[1] for cell in ("B6", "B7")] == sheets[1:]
+
+
+def test_a_procedure_that_is_as_good_as_perfect_is_listed(tmp_path):
+    rules = pb.Rules(shuffle=pb.shuffles.Procedure([pb.shuffles.Riffle(3)], change_every=1))
     pb.par_sheet("tie", rules).save(tmp_path / "par.xlsx")
     assert rows(tmp_path / "par.xlsx", "Summary")["shuffle"][0] == repr(rules.shuffle)
 

@@ -211,8 +211,9 @@ def test_bets_by_the_files_names(review):
         review(content)
     assert review(content, bets={"<b>dragon": "dragon7"}).won == 89.5
     assert review(content, bets={"<b>Dragón": None, "Banca": pb.bets.banker(pays=1)}).won == 10
-    with pytest.warns(UserWarning, match="'Panda'.*no wager"):
-        own = review(content, bets={"<b>Dragón": pb.Bet("<script>\x1b", pb.bets.tie().pays), "Panda": "panda8"})
+    with pytest.raises(ValueError, match="'Bankr'.*no wager.*'banker'"):
+        review(content, bets={"<b>Dragón": None, "Bankr": pb.bets.banker(pays=1)})
+    own = review(content, bets={"<b>Dragón": pb.Bet("<script>\x1b", pb.bets.tie().pays)})
     assert "\x1b" not in str(own)
     assert "<script>" not in own._page()
 
@@ -242,15 +243,30 @@ def test_totals_settle_what_they_can(review):
     assert review(content, pb.Rules(variant="half_on_six")).won == 5 - 1 + 45
 
 
-def test_the_plot_keeps_to_what_can_be_won(review):
+@pytest.mark.parametrize("has_only_moments", [False, True])
+def test_the_plot_keeps_to_what_can_be_won(review, has_only_moments):
     coups = pb.deal(1, RULES, seed=2)
     found = review(sheet(coups, dragon7=10))
-    axes = found.plot().axes[0]
+    if has_only_moments:  # as version 1.1 pickled it
+        del vars(found)["_terms"]
+    axes = pickle.loads(pickle.dumps(found)).plot().axes[0]
     assert axes.lines[-1].get_ydata()[-1] == found.won
     band = axes.collections[-1].get_paths()[0].vertices
     hits = stats.binom.ppf([0.025, 0.975], len(coups), float(ODDS.probability("dragon7")))
-    assert np.unique(band[band[:, 0] == len(coups), 1]) == pytest.approx(10 * (41 * hits - len(coups)), abs=410)
+    assert np.unique(band[band[:, 0] == len(coups), 1]) == pytest.approx(
+        10 * (41 * hits - len(coups)), abs=10 if has_only_moments else 1e-6
+    )
     assert (band[:, 1] >= -10 * band[:, 0]).all()
+
+
+def test_the_bands_of_stakes_that_vary_are_their_quantiles(review):
+    coups = pb.deal(2, RULES, seed=2)
+    stakes = np.random.default_rng(2).choice([500, 25, 100], len(coups))
+    band = review(sheet(coups, banker=stakes, dragon7=20)).plot().axes[0].collections[-1].get_paths()[0].vertices
+    runs = Counter(stakes.tolist()).items()
+    win = sum(pb.winnings(stake * pb.bets.banker() + 20 * pb.bets.dragon7(), n, rules=RULES) for stake, n in runs)
+    ends = np.unique(band[band[:, 0] == len(coups), 1])
+    assert ends == pytest.approx([win.quantile(0.025), win.quantile(0.975)], abs=win.std / 100)
 
 
 def test_the_command(command, tmp_path):

@@ -1,6 +1,7 @@
 """A fast, exact baccarat engine: Punto y Banca as Spanish casinos deal it.
 
 What does a bet cost?           exact, simulate, par_sheet; the catalogue `bets`, or your own Bet
+What can a run of bets win?     winnings, ruin
 Can it be beaten?               count, perfect_play, known_cards, track, report
 How does a way of betting do?   backtest, risk, streaks; `systems`
 What happened at a real table?  read, audit, review, rebate

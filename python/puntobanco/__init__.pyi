@@ -4,6 +4,7 @@ from ._betting.risk import Risk as Risk, risk as risk
 from ._betting.streaks import Streaks as Streaks, streaks as streaks
 from ._betting.trials import Replay as Replay, Trials as Trials
 from ._casino.rebate import Rebate as Rebate, rebate as rebate
+from ._casino.winnings import Distribution as Distribution, ruin as ruin, winnings as winnings
 from ._counting.count import CountStudy as CountStudy, count as count
 from ._counting.perfect import PerfectPlay as PerfectPlay, perfect_play as perfect_play
 from ._counting.play import Play as Play

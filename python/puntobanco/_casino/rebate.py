@@ -13,21 +13,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import _core
-from .._game.rules import Rules, RulesLike, as_rules
+from .._game.rules import Rules, RulesLike, as_rules, require_independent_shoes
 from .._odds.catalogue import BetLike, as_bet
 from .._odds.distribution import Distribution
-from .._odds.exact import exact_under, off_the_top
+from .._odds.exact import exact_under, law_off_the_top
+from .._odds.lattice import common_step
+from .._odds.walk import MOST_WORK, TooLargeError, after_a_move, can_solve, totals_until_exit
 from .._support.arguments import Number, exact_number, shown, whole_number
 from .._support.arrays import Floats
 from .._support.display import Grid, Tabulated, counted
-from .._support.money import money
+from .._support.money import amount_words, money
 from .._support.public import returned
 
 _MOST_PAYOUTS = 1000
 _MOST_STEPS = 10**18
-_MOST_CELLS = 2 * 10**7  # floats held at once
-_MOST_WORK = 10**9  # multiplications, in one solve or in all the least coups
 _WORTH = 1e-11  # of a step. A smaller premium is rounding error
 
 
@@ -55,11 +54,14 @@ class Rebate(Tabulated):
     _caption: tuple[str, ...]
 
     def __repr__(self) -> str:
-        return f"<Rebate: worth {self.win:.6g}, leaving {self.quit_up:.12g} up or {self.quit_down:.12g} down>"
+        worth, up, down = (
+            amount_words(amount, thousands="") for amount in (float(f"{self.win:.6g}"), self.quit_up, self.quit_down)
+        )
+        return f"<Rebate: worth {worth}, leaving {up} up or {down} down>"
 
     def _grid(self) -> Grid:
         worth = f"{self.win:,.2f}" if self.win >= 100 else f"{self.win:.4f}"
-        row = [worth, f"{self.quit_up:,.12g}", f"{self.quit_down:,.12g}", f"{self.coups:,.1f}"]
+        row = [worth, amount_words(self.quit_up), amount_words(self.quit_down), f"{self.coups:,.1f}"]
         return Grid(self._caption, ["Worth to the bettor", "Quits up", "Quits down", "Coups"], [row], labels=0)
 
 
@@ -89,8 +91,8 @@ def rebate(
         A `Rebate`, with `win`, `quit_up`, `quit_down` and `coups`.
 
     Raises:
-        ValueError: If the bettor would never leave, as at a rate of 1 or on a bet with no house edge; or if the offer
-            is too large to solve.
+        ValueError: If the bettor would never leave, as at a rate of 1 or on a bet with no house edge; if the offer is
+            too large to solve; or if the rules' shuffle procedure could change the answer.
 
     >>> import puntobanco as pb
     >>> pb.rebate("banker", 0.2, stake=1000)
@@ -99,7 +101,8 @@ def rebate(
     bet, rules, share = as_bet(bet), as_rules(rules), _rate(rate)
     unit, least_loss = money("stake", stake), money("threshold", threshold, allow_zero=True)
     least_coups = whole_number("least_coups", least_coups, 0, 10**9)
-    found = off_the_top(rules)._distribution(bet)
+    require_independent_shoes(rules, "A rebate's worth", "backtest plays a stop-loss and a target on those shoes.")
+    found = law_off_the_top(bet, rules)
     if found.mean >= 0:
         fault = f"favours the bettor by {float(found.mean):.4%}" if found.mean else "has no house edge"
         raise ValueError(f"bet {bet.name!r} {fault}, so the bettor would never leave, and the offer has no finite cost")
@@ -108,13 +111,14 @@ def rebate(
         chances = {int(payout / step): ways / found.total for payout, ways in found.ways.items()}
         steps = min(max(math.ceil(least_loss / (unit * step)), 1), _MOST_STEPS)
         best = _best_stopping(Game(chances, float(found.mean / step), float(share), steps), least_coups)
-    except _TooLargeError as error:
+    except TooLargeError as error:
         raise ValueError(
             f"this rebate on {bet.name!r} is too large to solve: {error}. "
             "A lower rate, a larger house edge or rounder payouts make it smaller."
         ) from None
     caption = _terms(bet.name, rules, share, unit, least_loss, least_coups)
-    caption += ["It is not worth playing for."] * (not best.coups)
+    if not best.coups:
+        caption.append("It is not worth playing for.")
     unit *= step
     return Rebate(best.worth * float(unit), float(best.up * unit), float(best.down * unit), best.coups, tuple(caption))
 
@@ -130,23 +134,20 @@ def _rate(rate: object) -> Fraction:
 def _step(found: Distribution) -> Fraction:
     """The largest amount of which every payout is a multiple."""
     if len(found.ways) > _MOST_PAYOUTS:
-        raise _TooLargeError(f"the bet has {len(found.ways):,} payouts, and the limit is {_MOST_PAYOUTS:,}")
-    if (scale := math.lcm(*(payout.denominator for payout in found.ways))) > _MOST_STEPS:
-        raise _TooLargeError("the bet's payouts have no common measure")
-    return Fraction(math.gcd(*(int(payout * scale) for payout in found.ways)), scale)
+        raise TooLargeError(f"the bet has {len(found.ways):,} payouts, and the limit is {_MOST_PAYOUTS:,}")
+    step = common_step(found.ways, Fraction(1, _MOST_STEPS))
+    if step is None:
+        raise TooLargeError("the bet's payouts have no common measure")
+    return step
 
 
 def _terms(bet: str, rules: Rules, rate: Fraction, stake: Fraction, threshold: Fraction, least_coups: int) -> list[str]:
-    loss = f"a loss of {float(threshold):,.12g} or more" if threshold else "any loss"
+    loss = f"a loss of {amount_words(float(threshold))} or more" if threshold else "any loss"
     after = f", after {counted(least_coups, 'coup')} or more" if least_coups else ""
     return [
-        f"A rebate of {float(100 * rate):.6g}% of {loss}{after}, at {float(stake):,.12g} a coup on {bet}.",
+        f"A rebate of {float(100 * rate):.6g}% of {loss}{after}, at {amount_words(float(stake))} a coup on {bet}.",
         exact_under(rules),
     ]
-
-
-class _TooLargeError(ValueError):
-    """Its message is the end of a sentence."""
 
 
 class Game(NamedTuple):
@@ -191,11 +192,10 @@ def _bounds(game: Game) -> range:
     For one t above 0, exp(t × win) is a martingale. As a function of that, the least concave function above what the
     bettor leaves with is a bound on the value, and the bettor stops wherever the two touch.
     """
-    payouts, chances = np.array(list(game.chances.items()), np.float64).T
-    top, parts = max(game.chances), 2**60
-    most = -math.log(game.chances[top]) / top
-    below = bisect_left(range(parts), True, 1, key=lambda n: chances @ np.expm1(n / parts * most * payouts) > 0) - 1
-    t, kept = max(below, 1) / parts * most, 1 - game.rate
+    house = Distribution([-payout for payout in game.chances], game.chances.values())
+    t, kept, parts = house.lundberg_root(), 1 - game.rate, 2**60
+    if not t:
+        raise TooLargeError("the house edge is too small to tell from none")
     loss = max(game.threshold, (-math.log1p(-game.rate) / game.rate - 1) / t)
     win = bisect_left(range(parts), True, key=lambda n: math.expm1(-t * (loss + n)) / t + n + kept * loss >= 0)
     return range(-math.ceil(loss), win + 1) if win else range(0)
@@ -210,9 +210,8 @@ def _without_a_least(game: Game) -> tuple[range, Floats]:
     if not (bounds := _bounds(game)):
         return bounds, np.empty((2, 0))
     size = bounds.stop - bounds.start
-    below, above = _band(game, size)
-    if size * (below + above + 8) > _MOST_CELLS or size * below * above > _MOST_WORK:
-        raise _TooLargeError(f"the bettor might play on at any of {size:,} different wins")
+    if not can_solve(game.chances, size):
+        raise TooLargeError(f"the bettor might play on at any of {size:,} different wins")
     wins = np.arange(bounds.start, bounds.stop, dtype=np.float64)
     refunds = game.refund(wins)
     gains = game.mean - refunds + sum(chance * game.refund(wins + pay) for pay, chance in game.chances.items())
@@ -224,8 +223,8 @@ def _without_a_least(game: Game) -> tuple[range, Floats]:
     while True:
         tried = slice(max(low - margin, 0), high + margin)
         figures[:] = 0
-        figures[:, tried] = _solved(game, gains[tried])
-        playing = np.append(np.flatnonzero(gains + _after_a_coup(game, figures[0]) > _WORTH), [low, high - 1])
+        figures[:, tried] = totals_until_exit(game.chances, gains[tried])
+        playing = np.append(np.flatnonzero(gains + after_a_move(game.chances, figures[0]) > _WORTH), [low, high - 1])
         if (grown := (int(playing.min()), int(playing.max()) + 1)) != (low, high):
             low, high = grown
         elif margin:
@@ -235,41 +234,16 @@ def _without_a_least(game: Game) -> tuple[range, Floats]:
             return bounds[low:high], figures[:, low:high]
 
 
-def _band(game: Game, size: int) -> tuple[int, int]:
-    """The longest moves down and up that can stay within so many wins."""
-    inside = [0, *(pay for pay in game.chances if abs(pay) < size)]
-    return -min(inside), max(inside)
-
-
-def _solved(game: Game, gains: Floats) -> Floats:
-    """From each win, the gains and the coups that add up before the walk leaves these wins."""
-    below, above = _band(game, len(gains))
-    chances = np.zeros(below + above + 1)
-    for pay, chance in game.chances.items():
-        if abs(pay) < len(gains):
-            chances[below + pay] = chance
-    return _core.total_until_exit(chances, below, np.column_stack([gains, np.ones(len(gains))])).T
-
-
-def _after_a_coup(game: Game, values: Floats) -> Floats:
-    """The expectation of values by win, along the last axis, which are 0 beyond its ends."""
-    size, expected = values.shape[-1], np.zeros_like(values)
-    for pay, chance in game.chances.items():
-        if abs(pay) < size:
-            expected[..., max(-pay, 0) : size - max(pay, 0)] += chance * values[..., max(pay, 0) : size + min(pay, 0)]
-    return expected
-
-
 def _with_a_least(game: Game, coups: int, wins: range, figures: Floats) -> Floats:
     """The premium and the coups at the start, by backward induction. Leaving any sooner forgoes the refund."""
     loss = -min(game.chances)
     lowest = min(-coups * loss, wins.start)
-    if 2 * len(game.chances) * coups * (wins.stop - lowest - coups * loss // 2) > _MOST_WORK:
-        raise _TooLargeError(f"least_coups is too many to work back through, from {coups:,} on")
+    if 2 * len(game.chances) * coups * (wins.stop - lowest - coups * loss // 2) > MOST_WORK:
+        raise TooLargeError(f"least_coups is too many to work back through, from {coups:,} on")
     later = np.zeros((2, wins.stop - lowest))
     later[0] = game.refund(np.arange(lowest, wins.stop, dtype=np.float64))
     later[:, wins.start - lowest :] = figures
     for _ in range(coups):
-        later = _after_a_coup(game, later)[:, loss:] + np.array([[game.mean], [1]])
+        later = after_a_move(game.chances, later)[:, loss:] + np.array([[game.mean], [1]])
         later *= later[0] > _WORTH
     return later[:, -wins.stop]

@@ -11,13 +11,15 @@ import puntobanco as pb
 
 from .._game.cards import RANK_NAMES
 from .._game.outcomes import WINNER_NAMES
+from .._game.rules import each_shoe_is_uniform
 from .._odds.bet import UNLISTED
 from .._odds.catalogue import CATALOGUE
 from .._odds.distribution import Distribution
-from .._odds.exact import paytable_grid, paytable_of
-from .._odds.par_sheet import COUPS, Par, check_can_write
+from .._odds.exact import law_off_the_top, paytable_grid, paytable_of
+from .._odds.par import Par
+from .._odds.par_workbook import check_can_write
 from .._support.arguments import exact_number
-from .._support.display import Grid
+from .._support.display import Grid, printable
 from .._support.estimate import percent
 from .options import BET_FORMS, AsJson, Checkpoint, OneBet, RuleOptions, RunOptions, Shoes, bet_of, numbers, numeric
 from .output import print_json, study_fields
@@ -44,10 +46,11 @@ def simulate(
         print(result)
         return
 
-    odds, figures = pb.exact(rules), dict[str, tuple[Any, ...]]()
+    has_exact_odds, figures = each_shoe_is_uniform(rules), dict[str, tuple[Any, ...]]()
     for each in shown:
         # The long sum is for the command `odds`. A name finds such a bet without sampling its payoff again.
-        found, key = (None, each.name) if each.sees in UNLISTED else (odds._distribution(each), each)
+        key = each.name if each.sees in UNLISTED else each
+        found = law_off_the_top(each, rules) if has_exact_odds and each.sees not in UNLISTED else None
         exact = (float(found.chance), float(-found.mean)) if found else (None, None)
         figures[each.name] = (result.probability(key), result.house_edge(key), *exact)
     if as_json:
@@ -55,12 +58,16 @@ def simulate(
         estimates = {name: dict(zip(keys, row, strict=True)) for name, row in figures.items()}
         print_json("result", json.loads(result.to_json()) | {"estimates": estimates})
         return
-    rows = [
-        [name, percent(chance), _exactly(exact_chance), percent(edge), _exactly(exact_edge)]
-        for name, (chance, edge, exact_chance, exact_edge) in figures.items()
-    ]
-    caption = result._caption() + ["The exact odds rest on a perfect shuffle."] * bool(rules.shuffle)
-    print(Grid(caption, ["Bet", "Probability", "Exact", "House edge", "Exact"], rows).text())
+    if has_exact_odds:
+        header = ["Bet", "Probability", "Exact", "House edge", "Exact"]
+        rows = [
+            [name, percent(chance), _exactly(exact_chance), percent(edge), _exactly(exact_edge)]
+            for name, (chance, edge, exact_chance, exact_edge) in figures.items()
+        ]
+    else:
+        header = ["Bet", "Probability", "House edge"]
+        rows = [[name, percent(chance), percent(edge)] for name, (chance, edge, *_) in figures.items()]
+    print(Grid(result._caption(), header, rows).text())
 
 
 def _exactly(share: float | None) -> str:
@@ -87,7 +94,7 @@ def odds(
             return
         print(exact._grid(priced).text())
         for name in unknown:
-            print(f"\n{name} is left out: it needs suits, and some cards were named without one.")
+            print(f"\n{printable(name)} is left out: it needs suits, and some cards were named without one.")
         return
 
     found = exact._distribution(chosen := bet_of(bet))
@@ -141,14 +148,15 @@ def count(
     tags = pb.best_tags(counted, 2 if level is None else level, rules) if tags is None else tags
     study = run.call(pb.count, counted, tags, shoes, rules, checkpoint=checkpoint)
     chosen = trigger is not None or running_count is not None
-    trigger = trigger if chosen else study.best_trigger
-    play = study.at(trigger, running_count=running_count)
     if as_json:
+        best = study._winning_trigger  # None if no count wins, or if none can be chosen
+        play = study.at(trigger if chosen else study.best_trigger, running_count=running_count)
         fields = {"bet": study.bet, "tags": study.tags, "shoes": study.shoes}
-        triggers = {"trigger": trigger, "running_count": running_count, "best_trigger": study.best_trigger}
+        triggers = {"trigger": trigger if chosen else best, "running_count": running_count, "best_trigger": best}
         table = {"by_true_count": study.by_true_count()}
         print_json("count", study_fields(study) | fields | triggers | vars(play) | table)
     elif chosen:
+        play = study.at(trigger, running_count=running_count)
         when = f"a running count of {running_count:+}" if trigger is None else f"a true count of {trigger:+}"
         print(play._grid()._replace(caption=[*study._caption(), f"Betting from {when}."]).text())
     else:
@@ -201,7 +209,7 @@ def _fields(page: Par) -> dict[str, object]:
     figures = {name: float(getattr(page, name)) for name in ("stake", "hit_frequency", "return_to_player")}
     edge = {"house_edge": float(-page.mean), "house_edge_fraction": str(-page.mean), "std": page.sd}
     top = {"top_prize": page.top.label, "break_even": float(page.break_even)}
-    bands = [dict(zip(("coups", "low", "high"), (coups, *page.band(coups)), strict=True)) for coups in COUPS]
+    bands = [{"coups": coups, "low": low, "high": high} for coups, (low, high) in page.bands.items()]
     return {"name": page.name, "events": events, **figures, **edge, **top, "bands": bands}
 
 
@@ -212,7 +220,7 @@ def known_cards(
     ] = "1",
     group: Annotated[
         list[str] | None,
-        Option("--group", "--groups", help='Cards that look alike, such as "6 7 8 9". May be repeated.'),
+        Option("--group", help='Cards that look alike, such as "6 7 8 9". May be repeated.'),
     ] = None,
     bet: Annotated[
         list[str] | None, Option(help="A bet on offer. May be repeated. By default, player, banker and tie.")

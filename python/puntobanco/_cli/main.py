@@ -20,7 +20,7 @@ import typer
 
 from .._support.display import printable
 from .._version import __version__
-from . import analyses, betting, files, sitting, watching
+from . import analyses, betting, files, sitting, watching, winnings
 from .help import Command, Commands
 from .options import users_line, with_groups
 
@@ -59,6 +59,10 @@ _QUESTIONS: dict[str, dict[Callable[..., Any], list[str]]] = {
         analyses.odds: ["dragon7 --decks 6", 'lucky6:12,23 --removed "5 5 K"'],
         analyses.simulate: ["--shoes 1e7 --seed 1", "--rules macau --bet dragon7 --json"],
         analyses.par_sheet: ["dragon7 lucky6:12,23 --out par.xlsx"],
+        winnings.winnings: [
+            "player --coups 250 --stake 25 --bankroll 500",
+            "banker --house --coups 6000 --stake 5e4 --at-most -1e6",
+        ],
     },
     "Can the game be beaten?": {
         analyses.count: ["dragon7 --rules las_vegas", "dragon7 --tags 0,0,0,-1,-1,-1,-1,2,2,0 --trigger 4"],

@@ -13,7 +13,7 @@ import numpy as np
 
 from .._game.cards import CardsLike, Rank
 from .._game.outcomes import WINNER_NAMES
-from .._game.rules import Rules, RulesLike, as_rules
+from .._game.rules import Rules, RulesLike, as_rules, require_uniform_shoes
 from .._odds.catalogue import BetLike, as_bets
 from .._odds.draws import ANY_CARD, Draws, Given, card_set, composition, in_places, set_words
 from .._odds.exact import exact_under
@@ -91,13 +91,15 @@ def known_cards(
 
     Raises:
         TypeError: If a group has plain numbers, and not text or members of `Rank`.
-        ValueError: If a place is repeated, a card is in two groups, or there are more than 10**6 sights.
+        ValueError: If a place is repeated, a card is in two groups, there are more than 10**6 sights, or the rules'
+            shuffle procedure could change the odds.
 
     >>> import puntobanco as pb
     >>> pb.known_cards(cards=[1], groups=["6 7 8 9"])
     <KnownCards: 6.7647% a coup, betting on 100.0000% of them>
     """
     rules, places, sets, offered = as_rules(rules), _places(cards), _groups(groups), as_bets(bets)
+    require_uniform_shoes(rules, "The worth of a glimpse", "track measures what it gives away.")
     if not offered:
         raise ValueError("bets must offer at least one bet")
     if (size := len(sets) ** len(places)) > MOST_SIGHTS:

@@ -13,6 +13,7 @@ from .._game.rules import MOST_PAYOUT, Rules
 from .._support.arguments import Number, exact_number, is_number, items, one_of, shown
 from .._support.arrays import Array, Flags
 from .._support.display import counted
+from .._support.money import amount_words
 from .bet import Bet, Condition, Event, Events, Made, as_events
 
 BetLike: TypeAlias = Bet | str
@@ -161,6 +162,11 @@ class _Listed(Made):
         return hash(self._call)
 
 
+def _odds_words(odds: float) -> str:
+    """To six digits, unless that would need an exponent."""
+    return amount_words(odds, thousands="") if "e" in f"{odds:g}" else f"{odds:g}"
+
+
 @lru_cache(maxsize=256)
 def _events(name: str, paytable: tuple[float | None, ...], rules: Rules) -> tuple[Event, ...]:
     """A bet's payoff looks its events up here, so that it holds only plain data, and can be pickled."""
@@ -182,7 +188,7 @@ def _list(
         if pays is None:
             return CATALOGUE[name]
         paytable = tuple(_paytable(name, pays, len(usual)))
-        return listed(f"{name} ({', '.join(f'{odds:g}' for odds in paytable)})", paytable, paytable)
+        return listed(f"{name} ({', '.join(map(_odds_words, paytable))})", paytable, paytable)
 
     maker.__name__ = maker.__qualname__ = name
     maker.__module__ = "puntobanco.bets"

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -10,16 +11,17 @@ import numpy as np
 
 from .._game.cards import CardsLike
 from .._game.outcomes import SHAPE, WINNER_NAMES
-from .._game.rules import Rules, RulesLike, as_rules, describe
+from .._game.rules import Rules, RulesLike, as_rules, describe, each_shoe_is_uniform, require_uniform_shoes
 from .._running.run import local_workers, plan_run
 from .._support.arrays import Array, Floats, Ints, frozen, whole_numbers
 from .._support.display import Grid, Tabulated
+from .._support.money import amount_words
 from .._support.public import returned
-from .bet import LOSING, events_of
+from .bet import LOSING, UNLISTED, Bet, events_of
 from .catalogue import BetLike, as_bet
 from .distribution import Distribution
 from .draws import Composition, Draws, Given, GivenLike, as_given, composition, why_impossible
-from .payoff import as_fraction, by_rank
+from .payoff import as_fraction, by_rank, payoff_of
 from .pricing import Pricer
 
 
@@ -98,7 +100,7 @@ class Odds(Tabulated):
         >>> pb.exact().probability("player_pair")
         Fraction(31, 415)
         """
-        return self._distribution(bet).chance
+        return Fraction(self._distribution(bet).chance)
 
     def house_edge(self, bet: BetLike) -> Fraction:
         """The expected loss per unit staked on `bet`, pushes counted, as a Fraction.
@@ -110,7 +112,7 @@ class Odds(Tabulated):
         >>> pb.exact().house_edge("player_pair")
         Fraction(43, 415)
         """
-        return -self._distribution(bet).mean
+        return Fraction(-self._distribution(bet).mean)
 
     def std(self, bet: BetLike) -> float:
         """The standard deviation of the net win of one unit on `bet`, for one coup.
@@ -212,9 +214,11 @@ class Odds(Tabulated):
 
 
 def exact_under(rules: Rules) -> str:
-    """The rules, for the caption of anything that is worked out from exact odds."""
-    unshuffled = " These odds rest on a perfect shuffle, not on that procedure." * bool(rules.shuffle)
-    return f"Rules: {describe(rules)}.{unshuffled}"
+    """The rules, for the caption of anything that is worked out from exact odds.
+
+    A procedure that changes the odds is refused, but a pickled result may hold one. Its figures are for rules without.
+    """
+    return f"Rules: {describe(rules if each_shoe_is_uniform(rules) else replace(rules, shuffle=None))}."
 
 
 def paytable_of(found: Distribution) -> list[PaytableRow]:
@@ -224,7 +228,11 @@ def paytable_of(found: Distribution) -> list[PaytableRow]:
 
 def paytable_grid(found: Distribution) -> Grid:
     rows = [
-        [f"{float(row.payout):g}", f"{float(row.probability):.8f}", f"{float(row.expected_return):+.8f}"]
+        [
+            amount_words(float(row.payout), thousands=""),
+            f"{float(row.probability):.8f}",
+            f"{float(row.expected_return):+.8f}",
+        ]
         for row in paytable_of(found)
     ]
     return Grid([], ["Pays", "Probability", "Return"], [*rows, ["Total", f"{1:.8f}", f"{float(found.mean):+.8f}"]])
@@ -253,7 +261,8 @@ def exact(
         `Odds`, which price any bet.
 
     Raises:
-        ValueError: If the shoe cannot be, or if what is given cannot happen in it.
+        ValueError: If the shoe cannot be, what is given cannot happen in it, or the rules' shuffle procedure
+            could change the odds.
 
     >>> import puntobanco as pb
     >>> odds = pb.exact(given="9")
@@ -261,6 +270,7 @@ def exact(
     (Fraction(1, 13), -0.21528)
     """
     rules = as_rules(rules)
+    require_uniform_shoes(rules, "An exact probability", "simulate measures the odds that it deals.")
     shoe = composition(rules, removed, remaining, counts)
     known = as_given(given, shoe, rules)
     odds = Odds(rules, *shoe, known or ())
@@ -271,7 +281,13 @@ def exact(
 
 @lru_cache(maxsize=16)
 def off_the_top(rules: Rules) -> Odds:
-    return exact(rules)
+    """The odds of a perfectly shuffled full shoe, whatever procedure the rules have."""
+    return Odds(rules, *composition(rules, None, None, None))
+
+
+def law_off_the_top(bet: Bet, rules: Rules) -> Distribution:
+    """What one unit wins on the first coup of a perfectly shuffled shoe."""
+    return off_the_top(rules)._distribution(bet) if bet.sees in UNLISTED else payoff_of(bet, rules).off_the_top
 
 
 def expectation(
@@ -288,7 +304,8 @@ def expectation(
         The bettor's expected win per unit staked, as n floats.
 
     Raises:
-        TypeError, ValueError: If the bet reads suits, or a row has fewer than six cards or does not fit the decks.
+        TypeError, ValueError: If the bet reads suits, a row has fewer than six cards or does not fit the decks, or the
+            rules' shuffle procedure could change the odds.
 
     >>> import puntobanco as pb
     >>> pb.expectation("tie", [[32] * 13, [0] * 9 + [8] * 4]).round(4).tolist()
@@ -297,6 +314,7 @@ def expectation(
     bet = as_bet(bet)
     run = plan_run(1, rules, 0, 0, threads, engine)
     rules = run.shoes.rules
+    require_uniform_shoes(rules, "An exact expectation", "simulate measures the odds that it deals.")
     given = whole_numbers("counts", counts, 0, 624)
     if given.ndim != 2 or given.shape[1] != 13:
         raise ValueError(f"counts must have the shape (n, 13), a row of ranks for each shoe, not {given.shape}")

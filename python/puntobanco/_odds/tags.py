@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._game.rules import RulesLike
+from .._game.rules import RulesLike, as_rules, require_uniform_shoes
 from .._support.arguments import items, whole_number
 from .._support.public import returned
 from .catalogue import BetLike, as_bet
-from .exact import exact
+from .exact import off_the_top
 
 MOST_LEVEL = 12
 MOST_TAG = 127
@@ -55,14 +55,19 @@ def best_tags(bet: BetLike, level: int = 2, rules: RulesLike = None) -> Tags:
         `Tags`, for `count` or a `systems.Counter`.
 
     Raises:
-        ValueError: If every rank has the same effect, as on a pair bet.
+        ValueError: If every rank has the same effect, as on a pair bet; or if the rules' shuffle procedure could change
+            the effects.
 
     >>> import puntobanco as pb
     >>> pb.best_tags("dragon7").tags
     (0, 0, 0, -1, -1, -1, -1, 2, 2, 0)
     """
     bet, level = as_bet(bet), whole_number("level", level, 1, MOST_LEVEL)
-    found = tags_for(exact(rules).effects_of_removal(bet), level)
+    rules = as_rules(rules)
+    require_uniform_shoes(
+        rules, "The choice of the best tags", "count measures any tags that you give it on those shoes."
+    )
+    found = tags_for(off_the_top(rules).effects_of_removal(bet), level)
     if found is None:
         raise ValueError(
             f"every rank has the same effect of removal on bet {bet.name!r}, so no tags can follow it. "

@@ -16,30 +16,30 @@ from .._game.cards import NO_CARD, RANK_OF, SOME_TEN, SUITLESS, VALUE_OF
 from .._game.coups import HANDS, Places, UnknownError, starts_of
 from .._game.rules import Rules
 from .._odds.bet import UNLISTED
+from .._odds.distribution import Distribution
 from .._odds.exact import expectation
 from .._odds.payoff import Payoff, payoff_of
+from .._odds.terms import Terms
 from .._records.fairness import AuditTest
 from .._records.records import Records
 from .._records.violations import misdealt_shoes
 from .._support.arrays import Array, Bytes, Floats
 from .._support.display import counted
-from .._support.extras import require
 from .joint import distinct, given_cards
 from .ledger import Ledger
-from .sums import Amounts, chance_of_at_least
 
 _TILTS = 2.0 ** -np.arange(8)  # the advantages tried, in standard deviations of a coup
 _CARDS = ("player's first", "player's second", "banker's first", "banker's second")
 _FOUR_IN_FIVE = 0.8416  # the normal quantile
 
 
-def _unit(amounts: Amounts) -> Floats:
+def _unit(amounts: Terms) -> Floats:
     """One over the standard deviation of a typical coup so far, which is known before each is dealt."""
-    typical = np.sqrt(amounts.moment(2).cumsum() / np.arange(1, len(amounts.mean) + 1))
+    typical = np.sqrt(amounts.variance.cumsum() / np.arange(1, len(amounts.mean) + 1))
     return np.asarray(1 / np.where(typical > 1e-9 * np.abs(amounts.values).max(), typical, np.inf))
 
 
-def _log_ratios(seen: Floats, amounts: Amounts) -> Floats:
+def _log_ratios(seen: Floats, amounts: Terms) -> Floats:
     unit = _unit(amounts)
     return np.array([tilt * unit @ seen - amounts.tilted(tilt * unit)[1].sum() for tilt in _TILTS])
 
@@ -48,31 +48,33 @@ def _p_value(log_ratios: Floats) -> float:
     return math.exp(min(math.log(log_ratios.size) - np.logaddexp.reduce(log_ratios.ravel()), 0))
 
 
-def _z(seen: Floats, amounts: Amounts) -> float:
+def _z(seen: Floats, amounts: Terms) -> float:
     if (amounts.least == amounts.most).all():
         return 0.0
-    return float((seen - amounts.mean).sum() / math.sqrt(amounts.moment(2).sum()))
+    return float((seen - amounts.mean).sum() / math.sqrt(amounts.variance.sum()))
 
 
-def winnings(won: Floats, amounts: Amounts) -> AuditTest:
+def winnings(won: Floats, amounts: Terms) -> AuditTest:
     p_value = _p_value(_log_ratios(won, amounts))
     return AuditTest("winnings", _z(won, amounts), p_value, "the win against the exact odds")
 
 
-def detectable_win(amounts: Amounts, level: float) -> float:
+def detectable_win(amounts: Terms, level: float) -> float:
     """About the expected win that `winnings` would find four times in five; infinite if even a huge one could pass."""
+    from scipy.optimize import brentq
+
     unit = _unit(amounts)
 
     def margin(tilt: float) -> float:
         tilted, log_means = amounts.tilted(tilt * unit)
-        spread = tilt * math.sqrt(unit**2 @ tilted.moment(2))
+        spread = tilt * math.sqrt(unit**2 @ tilted.variance)
         return float(
             tilt * unit @ tilted.mean - log_means.sum() - _FOUR_IN_FIVE * spread - math.log(len(_TILTS) / level)
         )
 
     if margin(_TILTS[0]) < 0:
         return math.inf
-    tilt = require("scipy.optimize", "records", "review").brentq(margin, 0, _TILTS[0], rtol=1e-3)
+    tilt = brentq(margin, 0, _TILTS[0], rtol=1e-3)
     return float(amounts.tilted(tilt * unit)[0].mean.sum())
 
 
@@ -161,8 +163,8 @@ class _Cards:
             at = np.flatnonzero(varies[self._shoe, bet])
             advantage = self._beyond_the_top(bet, unseen[at])
             by_shoe = _correlations(self._stakes[at, bet, None], advantage, self._lengths[varies[:, bet]])
-            amounts = Amounts.of_rows(by_shoe, 1 / by_shoe.shape[1])
-            chance = chance_of_at_least(by_shoe[:, 0], amounts, np.ones(len(by_shoe), int), 2**12)
+            amounts = Terms.of_rows(by_shoe, 1 / by_shoe.shape[1])
+            chance = Distribution.of_terms(amounts, np.ones(len(by_shoe), int)).at_least_as_drawn(by_shoe[:, 0], 2**12)
             found.append((chance, -_z(by_shoe[:, 0], amounts), self._ledger.bets[bet].name))
         chance, z, name = min(found)
         return AuditTest(
@@ -211,7 +213,7 @@ class _Cards:
         unseen, coups, ratios, scores = self._unseen[at], np.arange(len(at)), [], []
         for place, ranks in enumerate(self._opening[at].T):
             worth = np.outer(self._stakes[at, bet], given_cards(self._payoffs[bet], (place,)))
-            amounts = Amounts.of_rows(worth, unseen / unseen.sum(axis=1, keepdims=True))
+            amounts = Terms.of_rows(worth, unseen / unseen.sum(axis=1, keepdims=True))
             ratios.append(_log_ratios(worth[coups, ranks], amounts))
             scores.append(_z(worth[coups, ranks], amounts))
             unseen[coups, ranks] -= 1

@@ -1,6 +1,5 @@
 """Recorded wagers, settled by the recorded coups."""
 
-import warnings
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ from .._odds.bet import Bet
 from .._odds.catalogue import CATALOGUE, as_bet
 from .._odds.listing import possible_cells
 from .._odds.payoff import payoff_of
+from .._odds.terms import Terms
 from .._records.records import Records
 from .._records.wagers import bet_key
 from .._records.words import Winners
@@ -21,7 +21,6 @@ from .._support.arguments import shown
 from .._support.arrays import Array, Floats
 from .._support.display import printable
 from .joint import Joint, distinct
-from .sums import Amounts
 
 
 class Ledger(NamedTuple):
@@ -37,7 +36,7 @@ class Ledger(NamedTuple):
     def won(self) -> Floats:
         return np.asarray((self.stakes * self.payouts).sum(axis=1))
 
-    def could_have_won(self, joint: Joint) -> Amounts:
+    def could_have_won(self, joint: Joint) -> Terms:
         """On each coup, from all of its bets together."""
         first, which = distinct((self.stakes > 0).T.astype(np.uint8))
         parts = []
@@ -47,7 +46,7 @@ class Ledger(NamedTuple):
             parts.append((rows.repeat(len(chances)), values.ravel(), np.tile(chances, len(rows))))
         owner, values, chances = map(np.concatenate, zip(*parts, strict=True))
         order = owner.argsort(kind="stable")
-        return Amounts(owner[order], values[order], chances[order])
+        return Terms.of_owners(owner[order], values[order], chances[order])
 
 
 def settle(records: Records, rules: Rules, named: object) -> Ledger:
@@ -66,7 +65,7 @@ def settle(records: Records, rules: Rules, named: object) -> Ledger:
     words = Winners(None)
     names, column = np.unique(wagers["bet"], return_inverse=True)
     keys = [bet_key(name, words) for name in names.tolist()]
-    known = CATALOGUE | _as_named(named, keys, words)
+    known = CATALOGUE | _as_named(named, names.tolist(), words)
     if unknown := [n for n, key in enumerate(keys) if key not in known]:
         name = str(wagers["bet"][(wrong := np.isin(column, unknown)).argmax()])
         raise refuse(wrong, f'{shown(name)} is not a known bet. Say which, as in bets={{"{name}": "dragon7"}}')
@@ -89,11 +88,16 @@ def settle(records: Records, rules: Rules, named: object) -> Ledger:
     return Ledger(bets, rows, stakes, payouts, int((column >= 0).sum()))
 
 
-def _as_named(named: object, keys: list[str], words: Winners) -> dict[str, Bet | None]:
+def _as_named(named: object, recorded: list[str], words: Winners) -> dict[str, Bet | None]:
     if named is not None and not (isinstance(named, Mapping) and all(isinstance(name, str) for name in named)):
         raise TypeError(f'bets must map the file\'s names to bets, as {{"Dragón": "dragon7"}} does, not {shown(named)}')
-    if unused := [name for name in named or {} if bet_key(name, words) not in keys]:
-        warnings.warn(f"bets names {shown(unused)}, on which the records have no wager", stacklevel=4)
+    keys = {bet_key(name, words) for name in recorded}
+    unused = [name for name in named or {} if bet_key(name, words) not in keys]
+    if unused:
+        raise ValueError(
+            f"bets names {shown(unused)}, on which the records have no wager. Theirs are on {shown(recorded)}. "
+            "Correct the name, or take it out of bets"
+        )
     return {
         bet_key(name, words): None if bet is None else as_bet(bet, "each of bets")
         for name, bet in (named or {}).items()

@@ -4,30 +4,32 @@ import math
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from .._game.rules import Rules, RulesLike, as_rules
+from .._game.rules import Rules, RulesLike, as_rules, require_independent_shoes
 from .._odds.catalogue import BetLike
+from .._odds.distribution import Distribution
 from .._odds.exact import exact_under
 from .._records.fairness import AuditTest
 from .._records.records import Records
 from .._report.markup import boxes, element, embedded, framed, paragraph, table
 from .._support.arguments import exact_number, file_path, shown
-from .._support.arrays import Floats
+from .._support.arrays import Array, Floats
 from .._support.display import Grid, counted, printable
-from .._support.extras import require
 from .._support.figures import new_figure, tidy
 from .._support.files import replacing
+from .._support.money import amount_words
 from .._support.public import returned
 from .._version import __version__
+from .bands import Running, running_quantiles, running_sums
 from .evidence import detectable_win, knowledge, winnings
 from .joint import distinct, joint_odds
 from .ledger import settle
-from .sums import Amounts, chance_of_at_least
 
-_MOST_NOTES, _MOST_POINTS = 20, 2000
+_MOST_NOTES = 20
+_LUCK_POINTS = 2**18
 _SHOES_FOR_A_COUNT = 10  # as benchmarks/reviews.py measures
 _TITLE = "A bettor's wagers"
 _OF_THE_BANDS = "The bands are for any one coup. An honest win may cross them somewhere along the way."
@@ -90,7 +92,8 @@ class Review:
     shoes: int
     rules: Rules
     notes: list[str] = field(compare=False)
-    _running: Floats = field(compare=False)  # the fields of `_Running`, a row each
+    _running: Floats = field(compare=False)  # the fields of `Running`, a row each
+    _terms: tuple[Array, ...] | None = field(default=None, compare=False)  # as `running_quantiles` takes them
 
     @property
     def passed(self) -> bool:
@@ -173,17 +176,17 @@ class Review:
         >>> _ = pathlib.Path("bets.csv").write_text("Winner,Bet,Amount\\nBanker,Banker,100\\nTie,Tie,25\\n")
         >>> pb.review(pb.read("bets.csv")).plot().savefig("review.png")
         """
-        figure, run = new_figure("Review.plot", 8, 4, layout="constrained"), _Running(*self._running)
+        figure, run = new_figure("Review.plot", 8, 4, layout="constrained"), Running(*self._running)
         axes = figure.subplots()
-        for share, colour in (0.998, "#e3eaf4"), (0.95, "#bccde6"):
-            band = run.quantile(0.5 - share / 2), run.quantile(0.5 + share / 2)
+        lowest, low, high, highest = running_quantiles(run, self._terms, (0.001, 0.025, 0.975, 0.999))
+        for share, band, colour in (0.998, (lowest, highest), "#e3eaf4"), (0.95, (low, high), "#bccde6"):
             axes.fill_between(run.coups, *band, color=colour, linewidth=0, label=f"{100 * share:g}% of honest bettors")
         axes.plot(run.coups, run.mean, color="#1d3f72", linestyle="--", linewidth=1, label="Theoretical")
         axes.plot(run.coups, run.won, color="#c2571a", linewidth=1.4, label="Won")
         axes.margins(x=0)
         axes.locator_params(axis="x", integer=True)
         for axis in axes.xaxis, axes.yaxis:
-            axis.set_major_formatter("{x:,.12g}")
+            axis.set_major_formatter(lambda amount, _: amount_words(round(amount, 9) + 0.0))
         figure.legend(loc="outside lower center", ncols=4, frameon=False)
         tidy(axes, "The bettor's running win", "Coups bet on", "Win")
         return figure
@@ -234,31 +237,6 @@ def _p(p_value: float) -> str:
     return f"{p_value:.3g}" if p_value > 1e-300 else "1e-300 or less"
 
 
-class _Running(NamedTuple):
-    """Sums over the coups so far, from none."""
-
-    coups: Floats
-    won: Floats
-    mean: Floats
-    variance: Floats
-    third: Floats
-    least: Floats
-    most: Floats
-
-    def quantile(self, share: float) -> Floats:
-        """Of the gamma curve with these three moments, which follows the skew of long odds."""
-        sd = np.sqrt(self.variance)
-        skew = np.divide(self.third, sd**3, out=np.zeros_like(sd), where=sd > 0)
-        away = require("scipy.stats", "records", "Review.plot").pearson3.ppf(share, skew)
-        return np.asarray(np.clip(self.mean + sd * away, self.least, self.most))
-
-
-def _running(won: Floats, amounts: Amounts) -> Floats:
-    by_coup = np.ones(len(won)), won, amounts.mean, amounts.moment(2), amounts.moment(3), amounts.least, amounts.most
-    points = np.unique(np.linspace(0, len(won), _MOST_POINTS).round().astype(int))
-    return np.pad(np.cumsum(by_coup, axis=1), ((0, 0), (1, 0)))[:, points]
-
-
 def review(
     records: Records,
     rules: RulesLike = None,
@@ -266,7 +244,7 @@ def review(
     bets: Mapping[str, BetLike | None] | None = None,
     significance: float = 0.01,
 ) -> Review:
-    """Settles a bettor's recorded wagers, and tests them for more than luck. It needs the `records` extra.
+    """Settles a bettor's recorded wagers, and tests them for more than luck.
 
     Args:
         records: What `read` returns for a file with wagers.
@@ -279,7 +257,8 @@ def review(
 
     Raises:
         ValueError: If there are no wagers, or if a stake is unclear, a bet is unknown, or what is recorded of a coup
-            cannot settle a wager on it. It names the line, and the argument that helps.
+            cannot settle a wager on it. It names the line, and the argument that helps. Also if `bets` has a name that
+            the records lack, or the rules' shuffle procedure could change the answer.
 
     >>> import pathlib, puntobanco as pb
     >>> _ = pathlib.Path("bets.csv").write_text("Winner,Bet,Amount\\nBanker,Banker,100\\nTie,Tie,25\\n")
@@ -295,11 +274,13 @@ def review(
     )
     if not 1e-12 <= level <= 0.5:
         raise ValueError(f"significance must be from 1e-12 to 0.5, such as 0.01, not {shown(significance)}")
+    require_independent_shoes(rules, "A review", "backtest shows what a way of betting wins on those shoes.")
     ledger = settle(records, rules, bets)
     joint = joint_odds(ledger.bets, rules)
     won, amounts = ledger.won, ledger.could_have_won(joint)
     first, which = distinct(ledger.stakes.T)
-    luck = chance_of_at_least(won, amounts.only(np.sort(first)), np.bincount(which)[first.argsort()])
+    different, which = amounts.only(np.sort(first)), first.argsort().argsort()[which]  # coups with the same stakes
+    law = Distribution.of_terms(different, np.bincount(which))
 
     known = knowledge(ledger, records, rules, level / 3)
     tests = [winnings(won, amounts), *known.tests]
@@ -315,13 +296,13 @@ def review(
         }
         for n, (bet, stakes) in enumerate(zip(ledger.bets, ledger.stakes.T, strict=True))
     ]
-    staked, theoretical = _total(ledger.stakes.ravel()), math.fsum(amounts.mean)
+    staked, theoretical = _total(ledger.stakes.ravel()), law.mean
     return Review(
         staked=staked,
         won=_total(won),
         theoretical=theoretical,
-        sd=math.sqrt(amounts.moment(2).sum()),
-        luck=luck,
+        sd=law.std,
+        luck=law.at_least_as_drawn(won, _LUCK_POINTS),
         edge=None if known.gain is None else float(theoretical + known.gain.sum()) / staked,
         by_bet=by_bet,
         tests=tests,
@@ -334,7 +315,8 @@ def review(
         shoes=len(np.unique(records._bounds.searchsorted(ledger.rows, "right"))),
         rules=rules,
         notes=records.notes,
-        _running=_running(won, amounts),
+        _running=running_sums(won, amounts),
+        _terms=(different.starts, different.values, different.chances, which),
     )
 
 
