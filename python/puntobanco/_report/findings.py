@@ -19,7 +19,7 @@ from .._glimpses.known import known_cards
 from .._odds.bet import UNLISTED, Bet
 from .._odds.catalogue import as_bets
 from .._odds.exact import off_the_top
-from .._odds.par_sheet import Par, par_of
+from .._odds.par import Par, par_of
 from .._odds.payoff import payoff_of
 from .._odds.pricing import NoExactOddsError
 from .._odds.tags import Tags, tags_for

@@ -8,7 +8,7 @@ from .._game.cards import RANK_NAMES
 from .._game.rules import Rules
 from .._odds.bet import UNLISTED, Bet, events_of, parts_of
 from .._odds.exact import EventRow
-from .._odds.par_sheet import Par
+from .._odds.par import Par
 from .._support.display import Grid
 from .._support.estimate import percent
 from .charts import count_chart
