@@ -92,5 +92,7 @@ def test_parquet_like_ours_but_with_other_winner_codes(tmp_path):
     assert "".join(pb.read(path, winners={1: "B", 2: "P", 3: "T"}).results) == coups._results()
     with pytest.raises(ValueError, match="what the code 3 means"):
         pb.read(path, winners={1: "B", 2: "P"})
-    with pytest.raises(ValueError, match="Leave out columns"):
-        pb.read(path, columns={"winner": "natural"})
+    assert (
+        pb.read(path, winners={1: "B", 2: "P", 3: "T"}, columns={"player_cards": None, "banker_cards": None}).coups
+        is None
+    )

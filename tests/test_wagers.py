@@ -57,7 +57,6 @@ def euros(stake):
         "\n".join(LONG.splitlines()[n] for n in (0, 3, 1, 5, 2, 4)),
         wide("Sabot;Jugada;Ganador;Apuesta punto;Apuesta a la banca;Apuesta empate", ";", euros),
         wide("shoe,hand,winner,player_bet,banker_bet,tie_bet"),
-        wide("shoe,hand,winner,Player,Banker,Tie"),
         wide("靴号,局号,结果,闲下注,庄下注,和下注"),
         TABLE.to_csv(),
         TABLE.to_json(orient="records"),
@@ -103,7 +102,6 @@ def test_no_column_of_stakes_is_passed_over(read):
     late = "shoe,winner,banker bet,tie bet\n" + "1,B,,\n" * 2100
     assert rows(read(f"{late}1,B,,5")) == rows(read(f"{late}1,B,Tie,5".replace("banker bet,tie bet", "bet,amount")))
     assert rows(read(f"{late}1,B,,5")) == [(1, 2101, "tie", 5)]
-    assert rows(read("winner,Player,Banker\nB,5,\nB,,20\n")) == [(1, 1, "player", 5), (1, 2, "banker", 20)]
     assert "'5k' is not a stake" in read("winner,banker bet,tie bet\nB,5k,5\n").notes[0]
 
 

@@ -3,7 +3,6 @@
 import contextlib
 import math
 import warnings
-from collections.abc import Iterable
 from concurrent.futures import Executor
 from functools import partial
 from typing import Any
@@ -16,7 +15,7 @@ from .._game.outcomes import BY_CELL, Winner
 from .._game.rules import MOST_COUPS, RulesLike, most_coups
 from .._odds.bet import Bet
 from .._odds.listing import possible_cells
-from .._records.records import Records, as_records
+from .._records.records import Records, RecordsLike, as_records
 from .._running.loop import run_job
 from .._running.run import ProgressLike, SeedLike, plan_run
 from .._support.arguments import Number
@@ -43,7 +42,7 @@ def backtest(
     coups: int | None = None,
     limits: tuple[Number, Number] | None = None,
     rules: RulesLike = None,
-    records: Records | Iterable[str] | None = None,
+    records: RecordsLike | None = None,
     seed: SeedLike = None,
     first_shoe: int = 0,
     threads: int | None = None,
@@ -64,7 +63,8 @@ def backtest(
         coups: A trial ends after this many coups.
         when_short: "stop" if the stakes cannot be covered, or "all_in" to stake what is left.
         limits: The table's (least, most). A stake above the most is cut to it.
-        records: Recorded shoes, as `read` returns them, in place of simulated ones: a trial a shoe.
+        records: Recorded shoes in place of simulated ones, a trial a shoe: what `read` returns, a data frame, or a
+            list of shoes such as ["BPPT", "PBB"]. A list of single results is one shoe.
         first_shoe: The number of the first trial, for splitting a seed's trials between runs.
         rules, seed, threads, engine, progress, executor: As for `simulate`.
 

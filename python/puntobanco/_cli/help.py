@@ -6,8 +6,8 @@ from typing import Any
 
 from typer.core import TyperCommand, TyperGroup
 
-from .files import ReadOptions
 from .options import RuleOptions, RunOptions
+from .reading import ReadOptions
 
 # In the order shown, after a command's own. An option has the same heading in every command.
 _HEADINGS = {

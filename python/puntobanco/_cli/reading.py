@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,9 +16,13 @@ import puntobanco as pb
 from .._support.display import printable
 from .options import Group
 
+_MOST_NOTES = 20
+_STRING = r'"(?:[^"\\]|\\.)*"'
+_SUGGESTED_MAPPING = re.compile(rf'\b(winners|columns)=(\{{(?:{_STRING}|[^"{{}}])*\}})')
 
-def _mapping(text: str) -> dict[str, str | None]:
-    """1=B,2=P or JSON. An empty value is None."""
+
+def _mapping(text: str) -> dict[str, Any]:
+    """1=B,2=P or JSON. An empty value is None, and a key that is repeated has a list."""
     if text.lstrip().startswith("{"):
         try:
             return dict(json.loads(text))
@@ -26,7 +31,10 @@ def _mapping(text: str) -> dict[str, str | None]:
     pairs = [part.partition("=") for part in text.split(",")]
     if not all(equals for _, equals, _ in pairs):
         raise typer.BadParameter(f"{text!r} must be pairs such as 1=B,2=P,3=T")
-    return {key.strip(): value.strip() or None for key, _, value in pairs}
+    values: dict[str, list[str | None]] = {}
+    for key, _, value in pairs:
+        values.setdefault(key.strip(), []).append(value.strip() or None)
+    return {key: listed[0] if len(listed) == 1 else listed for key, listed in values.items()}
 
 
 @dataclass
@@ -35,7 +43,10 @@ class ReadOptions(Group):
         None
     )
     columns: Annotated[
-        Any, Option(parser=_mapping, metavar="PAIRS", help="The file's columns, such as winner=Res.")
+        Any,
+        Option(
+            parser=_mapping, metavar="PAIRS", help="The file's columns, such as winner=Res. or stake=Player,stake=Tie."
+        ),
     ] = None
     sheet: Annotated[str | None, Option(help="A workbook's sheet, by name.")] = None
     encoding: Annotated[str | None, Option(help="A text file's encoding.")] = None
@@ -57,8 +68,10 @@ class ReadOptions(Group):
         except ValueError as error:
             raise ValueError(as_options(str(error))) from None
         records.notes[:] = map(as_options, records.notes)
-        more = [f"and {len(records.notes) - 20:,} more, which audit --json lists"] * (len(records.notes) > 20)
-        for note in records.notes[:20] + more if tell else ():
+        notes = records.notes[:_MOST_NOTES]
+        if len(records.notes) > _MOST_NOTES:
+            notes.append(f"and {len(records.notes) - _MOST_NOTES:,} more, which audit --json lists")
+        for note in notes if tell else ():
             print(f"puntobanco: note: {printable(note)}", file=sys.stderr)
         return records
 
@@ -70,17 +83,28 @@ class ReadOptions(Group):
 
 def as_options(message: str) -> str:
     """Turns the arguments that a message suggests into options: winners={"1": "B"} becomes --winners '1=B'."""
-
-    def pairs(found: re.Match[str]) -> str:
-        listed = re.findall(r'"([^"]*)": (?:"([^"]*)"|None)', found[2])
-        return f"--{found[1]} '{','.join(map('='.join, listed))}'"
-
     message = re.sub(
         r'\bbets=\{"(.*?)": (?:"(\w+)"|None)\}', lambda found: f"--bet '{found[1]}={found[2] or ''}'", message
     )
     message = message.replace("skip_other_rows=True", "--skip-other-rows")
-    return re.sub(
-        r"\b(sheet|encoding|separator|decimal)=(?=')",
-        r"--\1 ",
-        re.sub(r"\b(winners|columns)=\{(.*?)\}", pairs, message),
-    )
+    message = message.replace("numbered=True", "--numbered").replace("numbered=False", "--not-numbered")
+    message = _SUGGESTED_MAPPING.sub(_as_option, message)
+    return re.sub(r"\b(sheet|encoding|separator|decimal)=(?=')", r"--\1 ", message)
+
+
+def _as_option(found: re.Match[str]) -> str:
+    """As pairs, or as JSON where pairs would be read otherwise: a name has a comma in it, or a list has one name."""
+    try:
+        mapping = json.loads(re.sub(r": None(?=[,}])", ": null", found[2]))
+    except ValueError:
+        return found[0]
+    pairs = []
+    for key, value in mapping.items():
+        pairs += [f"{key}={name or ''}" for name in (value if isinstance(value, list) else [value])]
+    text = ",".join(pairs)
+    try:
+        is_faithful = _mapping(text) == mapping
+    except typer.BadParameter:
+        is_faithful = False
+    quoted = shlex.quote(text if is_faithful else json.dumps(mapping, ensure_ascii=False))
+    return f"--{found[1]} {quoted}" if quoted.startswith("'") else f"--{found[1]} '{quoted}'"

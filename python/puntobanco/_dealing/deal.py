@@ -17,6 +17,7 @@ from .._running.progress import Meter, ProgressLike
 from .._running.run import SeedLike, local_workers, plan_run
 from .._support.arguments import shown, whole_number
 from .._support.arrays import Bytes, whole_numbers
+from .._support.checksum import with_checksum
 from .._support.extras import require
 from .._support.files import replacing
 from .._support.machine import check_fits
@@ -218,7 +219,7 @@ def _schema_of(shoes: Shoes) -> Any:
         "rules": as_fields(shoes.rules),
     }
     last = coups_of(shoes.part(shoes.first + max(shoes.size - 1, 0), 1), local_workers())
-    return to_batch(exported(last), metadata).schema
+    return to_batch(exported(last), with_checksum(metadata)).schema
 
 
 def stream(

@@ -5,17 +5,18 @@ from itertools import chain, islice
 
 from .._support.arguments import shown
 from .columns import layout_under
+from .history import Records
 from .lines import read_lines
-from .records import Records
 from .rows import Reading, RecordError, Row, is_blank, words_of
 from .survey import is_spaced_out, survey
 from .table import Table
 
 _SURVEYED, _JUDGED = 50, 2000  # rows, to find the header and to see what its columns hold
+SAMPLED_ROWS = _SURVEYED + _JUDGED
 
 
 def read_rows(rows: Iterator[Row], reading: Reading, headed: bool = False) -> Records:
-    head = list(islice((row for row in rows if not all(map(is_blank, row[1]))), _SURVEYED + _JUDGED))
+    head = list(islice((row for row in rows if not all(map(is_blank, row[1]))), SAMPLED_ROWS))
     if not head:
         raise RecordError(None, "it is empty")
     if not headed and is_spaced_out(head[:_SURVEYED], reading):
@@ -25,7 +26,7 @@ def read_rows(rows: Iterator[Row], reading: Reading, headed: bool = False) -> Re
         reading.skip(title, "a title")
     first, *below = head[titles:]
     if not headed:
-        if wanted := [name for name in reading.names.given.values() if name is not None]:
+        if wanted := [name for _, name in reading.names.wanted]:
             raise RecordError(first[0], f"columns names {shown(wanted)}, but no header has that")
         return read_lines([first, *below[:_SURVEYED]], chain([first], below, rows), reading)
     if len({*map(reading.names.role_of, first[1])} - {None}) > 1:

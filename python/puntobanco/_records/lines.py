@@ -7,7 +7,8 @@ from itertools import dropwhile, pairwise
 
 from .._game.coups import HANDS
 from .._support.arguments import shown
-from .records import Records
+from .history import Records
+from .marks import check_no_shoe_is_a_legend
 from .rows import Layout, Reading, RecordError, Row, is_blank, is_comment, words_of
 from .survey import is_remark, misfits
 from .table import Table
@@ -28,7 +29,10 @@ def read_lines(head: list[Row], rows: Iterator[Row], reading: Reading) -> Record
         cause = "each line looks like a pattern and the result that followed, rather than a shoe"
         raise RecordError(head[0][0], f"{cause}. Put a header such as 'pattern,winner' above them")
     layout = Layout("a shoe a line", ["shoe", "results"], {"shoe": 0, "winner": 1}, runs=True)
-    records = Table(layout, [], reading).read(_shoe_rows(head, rows, layout, reading))
+    unnumbered: list[tuple[int, str]] = []
+    records = Table(layout, [], reading).read(_shoe_rows(head, rows, layout, reading, unnumbered))
+    if not layout.headings and reading.numbered is not False:
+        check_no_shoe_is_a_legend(records.results, unnumbered, winners)
     if len(records) > 1 and not layout.headings and max(map(len, records.results)) == 1:
         cause = "every line has one result, so it is unclear whether a line is a coup or a shoe"
         remedy = "Put a header such as 'shoe,winner' or 'winner' above them, or write each shoe on one line"
@@ -81,8 +85,10 @@ def _block_rows(rows: Iterator[Row], layout: Layout, reading: Reading) -> Iterat
             reading.refuse((line, cells), cause, is_remark(cells, reading.winners))
 
 
-def _shoe_rows(head: list[Row], rows: Iterator[Row], layout: Layout, reading: Reading) -> Iterator[Row]:
-    """As two cells: the shoe's number if the line has one, and the rest."""
+def _shoe_rows(
+    head: list[Row], rows: Iterator[Row], layout: Layout, reading: Reading, unnumbered: list[tuple[int, str]]
+) -> Iterator[Row]:
+    """As two cells: the shoe's number if the line has one, and the rest. Short `unnumbered` lines are listed."""
     winners, is_misfit = reading.winners, misfits([cells for _, cells in head], reading.winners)
     numbered = _are_numbered(head, reading) if reading.numbered is None else reading.numbered
     is_no_coup = Memo(lambda text: len(text) < 60 and 1 < winners.count_in(text) < 7 and is_misfit(text.split("\n")))
@@ -96,6 +102,8 @@ def _shoe_rows(head: list[Row], rows: Iterator[Row], layout: Layout, reading: Re
         elif is_no_coup[text] and not (layout.headings and text.isalpha() and not text.istitle()):  # a shoe's last few
             reading.skip((line, cells), "a name or a legend")
         else:
+            if len(text) < 60:
+                unnumbered.append((line, text))
             yield line, ["", text]
 
 
@@ -106,9 +114,22 @@ def _are_numbered(head: list[Row], reading: Reading) -> bool:
     are_marked = all(found and re.search("[:)：] ", found[0]) for found in openings)
     if are_marked or not all(map(reading.winners.count_in, numbers)):
         return True
-    if len(numbers) == len(head) > 1 and all(int(b) == int(a) + 1 for a, b in pairwise(numbers)):
-        reading.warnings.append(
-            f"from line {head[0][0]} the lines open with {', '.join(numbers[:3])}, which were read as winners but "
-            "could number the shoes. Settle it with numbered=True or numbered=False."
+    if len(numbers) < len(head):
+        return False
+    rests = [" ".join(cells)[found.end() :] for (_, cells), found in zip(head, openings, strict=True) if found]
+    next_words = [re.findall(r"\d+", rest[:60]) for rest in rests]
+    if not all(next_words):  # a number alone is a whole shoe
+        return False
+    count_up = len(numbers) > 1 and all(int(b) > int(a) for a, b in pairwise(numbers))
+    # As in "12,1,2,2" or "1 1221312", and unlike "12 21 11".
+    stand_apart = all(
+        len(number) < len(words[0]) or len(number) > max(map(len, words))
+        for number, words in zip(numbers, next_words, strict=True)
+    )
+    if count_up or stand_apart:
+        raise RecordError(
+            head[0][0],
+            f"the lines open with {', '.join(numbers[:3])}, which could be winners or the shoes' numbers. "
+            "Settle it with numbered=True or numbered=False",
         )
     return False

@@ -7,8 +7,9 @@ from itertools import chain, repeat
 from typing import Any
 
 from .._support.arguments import shown
+from .hints import FRAME_ROUTE, hint, listed
 from .rows import Reading, RecordError, Row, as_text, as_texts
-from .words import heading
+from .words import NOT_THE_WINNER, heading, plain
 
 _MOST_DEPTH, _MOST_FIELDS = 32, 1000
 _TOO_DEEP = f"its JSON is nested past the limit of {_MOST_DEPTH} levels"
@@ -30,8 +31,9 @@ def json_rows(text: str, reading: Reading) -> Iterator[Row]:
         reading.notes.append("no field is known as the shoe, so each list of coups is read as one")
     columns = [as_texts(list(map(dict.get, records, repeat(name)))) for name in names]
     # The last cell also keeps a record of nulls from passing for a blank line.
-    rows = zip(*columns, (str(lists[record[_LIST]]) for record in records), strict=True)
-    return enumerate(chain([[*names, "shoe" * divided]], map(list, rows)))
+    last = (str(lists[record[_LIST]]) if divided else "record" for record in records)
+    rows = zip(*columns, last, strict=True)
+    return enumerate(chain([[*names, "shoe" if divided else ""]], map(list, rows)))
 
 
 def _documents(text: str) -> list[Any]:
@@ -98,9 +100,26 @@ def _tables(fields: dict[str, Any], lists: dict[str, str], alone: bool, reading:
     return [name for name in tables if evidence[name] == best > 0]
 
 
+def _which_list(lists: dict[str, list[Any]], reading: Reading) -> str:
+    """The refusal for several lists that could hold the coups. Naming the field of the winner chooses its list."""
+    cause = f"{'both' if len(lists) == 2 else 'each of'} {listed(list(lists))} could hold its coups"
+    candidates = [
+        name
+        for path, members in lists.items()
+        if isinstance(members[0], dict)
+        for name, value in _fields(members[0], f"{path}.")
+        if reading.winners.count_in(as_text(value))
+    ]
+    if not candidates:
+        return f"{cause}. Take the one that does, {FRAME_ROUTE}"
+    likeliest = min(candidates, key=lambda name: bool(NOT_THE_WINNER.search(plain(name))))
+    return f"{cause}. Name the winner's field, {listed(candidates, 'or')}, as in {hint(winner=likeliest)}"
+
+
 def _records(members: list[Any], path: str, above: dict[str, Any], reading: Reading) -> Iterator[dict[str, Any]]:
     """Each coup or shoe in a list, with the fields of the objects that it is in."""
     above = above | {_LIST: id(members)}
+    reading.list_paths.add(path)
     for member in members:
         if type(member) is dict and _NESTED.isdisjoint(map(type, member.values())):  # the usual coup
             yield above | ({path + key: value for key, value in member.items()} if path else member)
@@ -112,7 +131,7 @@ def _records(members: list[Any], path: str, above: dict[str, Any], reading: Read
         height = max((len(fields[name]) for name, role in lists.items() if role in ("shoe", "coup")), default=0)
         columns = [name for name in lists if height and len(fields[name]) == height]
         if len(tables) > 1:
-            raise RecordError(None, f"both {shown(tables[0])} and {shown(tables[1])} could hold its coups. Remove one")
+            raise RecordError(None, _which_list({name: fields[name] for name in tables}, reading))
         if tables:
             yield from _records(fields[tables[0]], path if isinstance(member, list) else f"{tables[0]}.", own, reading)
         elif any(lists[name] == "winner" for name in columns):  # a list for each column, as from a data frame

@@ -1,112 +1,54 @@
-"""Reading Parquet: our own coups directly, and any other table as cells."""
+"""Reading Parquet.
+
+Nothing here asks pyarrow for a column chunk's metadata: if the footer is damaged, that aborts the process.
+"""
 
 import io
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-
-from .._dealing.deal import COUPS_FORMAT
-from .._game.cards import NO_CARD
-from .._game.outcomes import WINNER_LETTERS
-from .._game.rules import from_fields
-from .._support.documents import check_format, field, parse
 from .._support.extras import require
-from .gathering import gather, in_order
-from .layouts import read_rows
-from .records import Records
-from .rows import Reading, RecordError, as_texts
-from .wagers import may_hold_wagers
-from .words import ours
+from .columnar import Columnar, read_columnar
+from .history import Records
+from .rows import Reading, RecordError
 
-_MOST_ROWS = _MOST_CELLS = 5 * 10**7
-_LONGEST = 2000  # characters in a cell that could hold winners, if its column's name does not say so
-_NUMBERS, _CARDS = ("shoe", "coup", "winner", "player_total", "banker_total"), ("player_cards", "banker_cards")
+_ROWS_OF_TEXT, _ROWS_OF_NUMBERS = 1024, 2**20  # in a batch
 
 
 def read_parquet(data: bytes, reading: Reading) -> Records:
     arrow, parquet = (require(name, "arrow", "Reading Parquet") for name in ("pyarrow", "pyarrow.parquet"))
-    try:
-        file = parquet.ParquetFile(io.BytesIO(data), page_checksum_verification=True)
-        types, rows = {column.name: column.type for column in file.schema_arrow}, file.metadata.num_rows
-        if not 0 < rows <= _MOST_ROWS:
-            raise RecordError(
-                None, f"its {rows:,} rows are past the limit of {_MOST_ROWS:,}" if rows else "it has no coups"
-            )
-        kinds = dict.fromkeys(_NUMBERS, arrow.types.is_integer) | dict.fromkeys(_CARDS, arrow.types.is_nested)
-        if not all(file.schema_arrow.names.count(name) == 1 and is_(types[name]) for name, is_ in kinds.items()):
-            return read_rows(enumerate(_rows(data, file, reading, arrow), start=1), reading)
-        if any(name != role for role, name in reading.names.given.items()):
-            raise RecordError(None, "it has the columns that deal writes, which cannot be renamed. Leave out columns")
-        return _coups(file, reading)
-    except (arrow.ArrowException, OSError) as error:
-        raise RecordError(None, f"it is damaged Parquet ({error})") from None
 
+    def opened(**options: Any) -> Any:
+        return parquet.ParquetFile(io.BytesIO(data), page_checksum_verification=True, **options)
 
-def _rows(data: bytes, file: Any, reading: Reading, arrow: Any) -> Iterator[list[str]]:
-    """Columns with no role are read only if the winner or the shoe must be sought there. Their text stays shared."""
-    header, rows, names = file.schema_arrow.names, file.metadata.num_rows, reading.names
-    roles = {name: names.role_of(name) or names.role_of(f"{name} cards") for name in header}
-    chunks = [file.metadata.row_group(n).column(i) for n in range(file.num_row_groups) for i in range(len(file.schema))]
-    bulky = {chunk.path_in_schema for chunk in chunks if chunk.total_uncompressed_size > _LONGEST * chunk.num_values}
-    seek = "winner" not in roles.values() or not {"shoe", "coup"} & {*roles.values()}
-    once = [name for name, times in Counter(header).items() if times == 1]
-    wanted = dict.fromkeys(
-        name for name in once if roles[name] or (name not in bulky and (seek or may_hold_wagers(name, reading.winners)))
-    )
-    if (cells := rows * len(wanted)) > _MOST_CELLS:
-        raise RecordError(None, f"its {cells:,} cells are past the limit of {_MOST_CELLS:,}. Split it")
-    shared = {chunk.path_in_schema for chunk in chunks} - {
-        c.path_in_schema for c in chunks if "DELTA" in str(c.encodings)
-    }
-    unread = [name for name in header if name not in wanted]
-    yield [*wanted, *unread]
-    file = arrow.parquet.ParquetFile(io.BytesIO(data), page_checksum_verification=True, read_dictionary=shared)
-    for batch in file.iter_batches(1024, columns=[*wanted], use_threads=False):
-        # Something stands for what is not read, so that no row passes for a blank one.
-        columns = [_texts(batch[name], bool(roles[name])) for name in wanted]
-        columns += [["#UNREAD!"] * len(batch)] * len(unread[:20])
-        yield from map(list, zip(*columns, strict=True))
-
-
-def _texts(column: Any, named: bool) -> list[str]:
-    if hasattr(column, "dictionary"):
-        used = column.indices.drop_null().unique()
-        texts = dict(zip(used.to_pylist(), _texts(column.dictionary.take(used), named), strict=True))
-        return [texts.get(index, "") for index in column.indices.to_pylist()]
-    cells = as_texts(column.to_pylist())
-    return cells if named else [cell if len(cell) <= _LONGEST else "#LONG!" for cell in cells]
-
-
-def _coups(file: Any, reading: Reading) -> Records:
-    rows, winners, rules, seed = file.metadata.num_rows, reading.winners, None, None
-    if stated := (file.schema_arrow.metadata or {}).get(b"puntobanco"):
+    def batches(names: list[str]) -> Iterator[Any]:
+        """Text is read as a dictionary where its encoding allows, so that a long cell that repeats is held once."""
+        types = [schema.field(name).type for name in names]
+        is_numbers = len(names) == 1 and arrow.types.is_integer(getattr(types[0], "value_type", types[0]))
+        size = _ROWS_OF_NUMBERS if is_numbers else _ROWS_OF_TEXT
+        flat = [name for name, kind in zip(names, types, strict=True) if not arrow.types.is_nested(kind)]
+        done = 0
         try:
-            check_format(document := parse(stated), *COUPS_FORMAT)
-            rules, seed = from_fields(field(document, "rules", dict)), int(field(document, "seed", str))
-        except ValueError as error:
-            raise RecordError(None, str(error)) from None
-    columns = {"line": np.arange(1, rows + 1, dtype=np.int32)}
-    for name in (*_NUMBERS, *_CARDS):
-        column, cards = file.read([name])[name].combine_chunks(), name in _CARDS
-        values = (column.flatten() if cards else column).to_numpy(zero_copy_only=False)
-        if values.dtype.kind not in "iu" or len(values) != rows * (3 if cards else 1):
-            raise RecordError(None, f"its column {name} has blanks, or is not as this package writes it")
-        if name == "winner" and winners.given:
-            codes, first_rows, which = np.unique(values, return_index=True, return_inverse=True)
-            for code, row in zip(codes, first_rows, strict=True):
-                if winners.count_in(str(code)) != 1:
-                    raise RecordError(row + 1, f"winners does not say what the code {code} means")
-            values = np.array([WINNER_LETTERS.index(ours(winners.of[str(code)])) for code in codes])[which]
-        wrong = (values < 0) | ((values > 51) & (values != NO_CARD) if cards else (values > 2) & (name == "winner"))
-        if wrong.any():
-            raise RecordError(int(wrong.argmax()) // (3 if cards else 1) + 1, f"{name} cannot be {values[wrong][0]}")
-        columns[name] = values.astype(np.uint8).reshape(-1, 3) if cards else values
-    columns["coup"] = columns["coup"].astype(np.int64)  # unsigned differences would hide rows out of order
-    shoes, places = np.unique(columns["shoe"], return_inverse=True)
-    columns, names = in_order(columns | {"shoe": places + 1}, [None, *shoes.tolist()], reading)
-    records = gather(columns, names, [*WINNER_LETTERS], reading, rules, layout="a coup a row")
-    assert records.coups is not None
-    records.coups.seed = seed
-    return records
+            for batch in opened(read_dictionary=flat).iter_batches(size, columns=names, use_threads=False):
+                done += len(batch)
+                yield batch
+        except (arrow.ArrowException, OSError):
+            for batch in opened().iter_batches(size, columns=names, use_threads=False):
+                if done < len(batch):
+                    yield batch.slice(done)
+                done = max(done - len(batch), 0)
+
+    try:
+        file = opened()
+        schema = file.schema_arrow
+        # What `deal` states is in the footer twice, and a damaged name would hide one of them.
+        stated = {(metadata or {}).get(b"puntobanco") for metadata in (schema.metadata, file.metadata.metadata)} - {
+            None
+        }
+        if len(stated) > 1:
+            raise RecordError(None, "it is damaged Parquet (its two copies of the rules and the seed differ)")
+        if stated:
+            schema = schema.with_metadata({b"puntobanco": stated.pop()})
+        return read_columnar(Columnar(schema, file.metadata.num_rows, batches, is_a_file=True), reading)
+    except (arrow.ArrowException, OSError, KeyError, UnicodeDecodeError) as error:
+        raise RecordError(None, f"it is damaged Parquet ({error})") from None

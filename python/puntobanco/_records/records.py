@@ -1,156 +1,49 @@
-"""Recorded shoes."""
+"""What `audit`, `review` and `backtest` take as records."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import pairwise
-from typing import TypeAlias
+from collections.abc import Iterable
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from .._game.cards import NO_CARD, RANK_OF, VALUE_OF
 from .._game.coups import Coups, as_results
-from .._game.outcomes import SHAPE, WINNER_LETTERS
-from .._game.rules import Rules
+from .._game.outcomes import Winner
 from .._support.arguments import items, shown
-from .._support.arrays import Array, Bytes, Columns, Ints
-from .._support.display import counted
-from .._support.public import returned
+from .history import Frame, Label as Label, Records as Records, as_dealt as as_dealt, split
 
-Label: TypeAlias = int | str
-
-
-@returned
-@dataclass(frozen=True, eq=False, repr=False)
-class Records:
-    """Shoes as someone wrote them down, misdeals included. `read` makes them.
-
-    Attributes:
-        results: One string of B, P and T for each shoe, as recorded.
-        shoes: Each shoe's number or name in the file. If the file gives none, they count from 1.
-        coups: The coups, if the file has their cards. Totals and winners here are those of the cards.
-        rules: The rules, if the file states them.
-        notes: Everything in the file that was not read as a coup, and anything else that is worth knowing.
-        layout: How the file was taken: "a shoe a line", "shoes under headings", "blocks of card values",
-            "a shoe a row", "a coup a row" or "a wager a row".
-        encoding: The one that a text file was read in, whether it was named or guessed. None for any other file.
-
-    `len` gives the number of shoes.
-
-    >>> import pathlib
-    >>> import puntobanco as pb
-    >>> _ = pathlib.Path("shoes.txt").write_text("Sabot 4\\nBanca, Punto, Empate\\nSabot 5\\nPunto, Punto\\n")
-    >>> records = pb.read("shoes.txt")
-    >>> records
-    <Records: 2 shoes, 5 coups, without cards>
-    >>> records.results, records.shoes, records.layout, records.encoding
-    (['BPT', 'PP'], [4, 5], 'shoes under headings', 'utf-8')
-    """
-
-    results: list[str]
-    shoes: list[Label]
-    coups: Coups | None = None
-    rules: Rules | None = None
-    notes: list[str] = field(default_factory=list)
-    # By coup, where the file has them: "line", "coup", "player_total" and "banker_total" (-1 if blank).
-    _as_written: Mapping[str, Array] = field(default_factory=dict)
-    # Hands of more than three cards, by (row, hand). `coups` has only their first three.
-    _long_hands: Mapping[tuple[int, str], Sequence[int]] = field(default_factory=dict)
-    layout: str | None = None
-    encoding: str | None = None
-    # By wager: its coup's "row", its "line", "bet" and "stake". Or why they could not be read.
-    _wagers: Mapping[str, Array] | str | None = None
-
-    def __setstate__(self, state: dict[str, object]) -> None:
-        """`_bounds` goes to native code, so it is worked out afresh: a pickle's buffers may be misaligned."""
-        self.__dict__.update({name: value for name, value in state.items() if name != "_bounds"})
-
-    def __len__(self) -> int:
-        return len(self.results)
-
-    def __repr__(self) -> str:
-        cards = "without" if self.coups is None else "with"
-        notes = f"; see its {counted(len(self.notes), 'note')}" if self.notes else ""
-        return (
-            f"<Records: {counted(len(self), 'shoe')}, {counted(int(self._bounds[-1]), 'coup')}, {cards} cards{notes}>"
-        )
-
-    @property
-    def wagers(self) -> Columns | None:
-        """A bettor's wagers, as the columns `shoe`, `coup`, `bet` and `stake`; or None if the file has none.
-
-        Shoes and coups are as the file numbers them. A bet has the catalogue's name, or else the file's.
-
-        Raises:
-            ValueError: If a stake could not be read, or could be read two ways. It names the line and the remedy.
-
-        >>> import pathlib
-        >>> import puntobanco as pb
-        >>> _ = pathlib.Path("bets.csv").write_text("Winner,Bet,Amount\\nPlayer,Banca,$20\\n")
-        >>> wagers = pb.read("bets.csv").wagers
-        >>> wagers.bet.tolist(), wagers.stake.tolist()
-        (['banker'], [20.0])
-        """
-        if (wagers := self._read_wagers()) is None:
-            return None
-        shoe = self._bounds.searchsorted(rows := wagers["row"], "right") - 1
-        coup = self._as_written["coup"][rows] if "coup" in self._as_written else rows - self._bounds[shoe] + 1
-        return Columns(
-            shoe=np.array(self.shoes)[shoe], coup=coup, bet=wagers["bet"].copy(), stake=wagers["stake"].copy()
-        )
-
-    def _read_wagers(self) -> Mapping[str, Array] | None:
-        if isinstance(self._wagers, str):
-            raise ValueError(self._wagers)
-        return self._wagers
-
-    @cached_property
-    def _bounds(self) -> Ints:
-        """The row at which each shoe starts, and then the number of rows."""
-        return np.cumsum([0, *map(len, self.results)])
-
-    @property
-    def _winners(self) -> Bytes:
-        """As recorded, by coup."""
-        codes = bytes.maketrans(WINNER_LETTERS.encode(), bytes(range(3)))
-        return np.frombuffer("".join(self.results).encode().translate(codes), np.uint8)
-
-    def _place(self, row: int) -> tuple[Label, int, int | None]:
-        """A coup's shoe, number and line, as the file has them."""
-        shoe = int(self._bounds.searchsorted(row, "right")) - 1
-        coup = self._as_written["coup"][row] if "coup" in self._as_written else row - self._bounds[shoe] + 1
-        return self.shoes[shoe], int(coup), int(self._as_written["line"][row]) if "line" in self._as_written else None
+RecordsLike: TypeAlias = Records | Coups | Frame | Iterable[str | Winner]
+_WANTED = 'what read returns, a data frame, Coups, or a list of results such as ["BPPT", "PBB"]'
 
 
 def as_records(records: object) -> Records:
-    """Records as they are; dealt coups; or results, a string a shoe."""
+    """From Records, dealt coups, a data frame, a list of shoes, or a list of one shoe's single results."""
     if isinstance(records, Coups):
         starts = np.flatnonzero(np.diff(records.shoe, prepend=records.shoe[:1] ^ 1))
         results = split(records._results(), [*starts.tolist(), len(records)])
         records = Records(results, records.shoe[starts].tolist(), records, records.rules, [], {"coup": records.coup})
     elif not isinstance(records, Records):
-        wanted = 'what read returns, Coups, or a list of results such as ["BPPT", "PBB"]'
-        results = [as_results("records", shoe) for shoe in items("records", records, wanted, 10**7)]
-        records = Records(results, list(range(1, len(results) + 1)))
+        records = _from_frame_or_list(records)
     if not any(records.results):
         raise ValueError(f"records must hold at least one coup, and {shown(records)} has none")
     return records
 
 
-def split(results: str, bounds: Sequence[int]) -> list[str]:
-    return [results[start:end] for start, end in pairwise(bounds)]
+def _from_frame_or_list(given: Any) -> Records:
+    from .frames import is_column, is_frame  # the reader is slow to import, and most backtests have no records
+    from .read import read
+    from .words import Winners, ours
 
+    if is_frame(given) and not is_column(given):
+        return read(given)
+    members = items("records", given.to_pylist() if hasattr(given, "to_pylist") else given, _WANTED, 10**7)
+    winners = Winners(None)
 
-def as_dealt(player: Bytes, banker: Bytes, shoes: Sequence[Label], lengths: Array, rules: Rules) -> Coups:
-    """Coups from hands as they lay, whether or not the tableau was followed."""
-    hands = player, banker
-    totals = (np.maximum(VALUE_OF.astype(np.int8), 0)[hand].sum(axis=1, dtype=np.int8) % 10 for hand in hands)
-    drew = (hand[:, 2] != NO_CARD for hand in hands)
-    pairs = ((RANK_OF[hand[:, 0]] == RANK_OF[hand[:, 1]]) & (RANK_OF[hand[:, 0]] >= 0) for hand in hands)
-    cells = np.asarray(np.ravel_multi_index((*totals, *drew, *pairs), SHAPE), np.uint16)
+    def is_single(member: object) -> bool:
+        return isinstance(member, Winner) or (isinstance(member, str) and winners.count_in(member[:60]) == 1)
 
-    numbered = all(isinstance(shoe, int) and shoe < 2**64 for shoe in shoes) and len(set(shoes)) == len(shoes)
-    numbers = np.array(shoes if numbered else range(len(shoes)), np.uint64)
-    numbers = numbers.astype(np.int64) if numbers.max() < 2**63 else numbers
-    coup = np.arange(len(cells)) - np.repeat(np.cumsum(lengths) - lengths, lengths)
-    return Coups(rules, player, banker, cells, (np.repeat(numbers, lengths), coup))
+    if all(is_single(member) for member in members if not isinstance(member, str) or member.strip()):
+        letters = [ours(winners.of[member]) if isinstance(member, str) else member for member in members]
+        return Records([as_results("records", letters)], [1])
+    if any(member is None or isinstance(member, float) for member in members):
+        raise TypeError(f"records must be {_WANTED}, and has a missing value or a number. Fill it in or drop it")
+    results = [as_results("records", shoe) for shoe in members]
+    return Records(results, list(range(1, len(results) + 1)))

@@ -1,17 +1,22 @@
 """Numbered rows of text: what every kind of file becomes, and every layout is read from."""
 
+import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 from itertools import filterfalse
-from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
+import numpy as np
+
+from .._game.rules import Rules
 from .._support.arguments import shown
-from .words import SHEET_ERROR, Names, Winners, heading, plain
+from .words import OBJECT, SHEET_ERROR, Names, Winners, heading, plain
 
 MOST_BYTES = 10**9
 _COMMENT = re.compile(rf"(?!{SHEET_ERROR})(#|//)(?!\d)")
+_CARD_KEY = re.compile(r"(?i)card|card_?(?:name|code)|code")
 Row: TypeAlias = tuple[int, list[str]]  # a line's number from 1, and its cells
 
 
@@ -26,17 +31,20 @@ class RecordError(ValueError):
 class Reading:
     """What the user said of a file, and what has been learnt of it so far."""
 
-    file: Path
+    source: str  # how a message names the file or the data frame
     winners: Winners
     names: Names
     numbered: bool | None
     skip_other_rows: bool
     decimal: str | None
     encoding: str | None = None
-    unit: str = "line"  # or "record", in JSON
+    rules: Rules | None = None  # these two if the file states them
+    seed: int | None = None
+    unit: str = "line"  # or "record" in JSON, or "row" in a data frame
+    list_paths: set[str] = field(default_factory=set)  # those of JSON's lists of coups, such as "shoes.rounds."
     notes: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
     guesses: dict[str, str] = field(default_factory=dict)  # those that could cause a refusal, by their argument
+    last_resort: str = ""  # the way out of a refusal that names none itself
 
     def explain(self, error: RecordError) -> str:
         """What follows the file's name."""
@@ -51,9 +59,45 @@ class Reading:
     def refuse(self, row: Row, cause: object, may_be_no_coup: bool) -> None:
         """Or skip it, if it may be no coup and the user asked for that."""
         if not (may_be_no_coup and self.skip_other_rows):
-            remedy = ". If it is no coup, skip_other_rows=True skips such rows and lists them" * may_be_no_coup
+            remedy = ". If it is no coup, skip_other_rows=True skips such rows and lists them" if may_be_no_coup else ""
             raise RecordError(row[0], f"{cause}{remedy}") from None
         self.skip(row, "no coup")
+
+
+class Column(NamedTuple):
+    """A column, as far as the first rows show it."""
+
+    place: int
+    name: str
+    cells: list[str]  # those that are not blank
+
+    def mostly(self, test: Callable[[str], object]) -> bool:
+        return 2 * sum(1 for cell in self.cells[:200] if test(cell)) > len(self.cells[:200])
+
+    def tells_the_same(self, other: "Column") -> bool:
+        """Whether each divides the rows as the other does, as a patron's number and name do."""
+        pairs = set(zip(self.cells, other.cells, strict=False))
+        return len(self.cells) == len(other.cells) and len(pairs) == len(set(self.cells)) == len(set(other.cells))
+
+
+@dataclass
+class WagerColumns:
+    """The places of the columns that tell of wagers."""
+
+    stakes: dict[int, str] = field(default_factory=dict)  # each with its bet's name, or "" if `bet` has that
+    bet: int | None = None
+    bettor: int | None = None
+    paid: int | None = None
+    has_bets: bool = False  # whether the file seems to tell of bets, even if its stakes are in doubt
+    row_is_a_wager: bool = False  # so that a coup may have several rows
+    refusal: str = ""  # why the wagers cannot be read, though there are stakes
+    advice: str = ""  # how to name the stakes, if no column is sure to hold them
+
+    @property
+    def places(self) -> list[int]:
+        """Those that are read."""
+        others = (self.bet, self.bettor, self.paid) if self.has_bets else ()
+        return [*self.stakes, *(place for place in others if place is not None)]
 
 
 @dataclass
@@ -64,7 +108,8 @@ class Layout:
     header: list[str]
     roles: dict[str, int]
     runs: bool = False  # whether a row holds any number of results, rather than one coup
-    wagers: dict[int, tuple[str, str]] = field(default_factory=dict)  # as `find_wagers` gives them
+    wagers: WagerColumns = field(default_factory=WagerColumns)
+    coups_are_named: bool = False  # whether the coup column has identifiers such as "R-17", rather than numbers
     headings: list[tuple[int, int]] = field(default_factory=list)  # the line and shoe of each, added as they are met
 
 
@@ -102,12 +147,27 @@ def as_text(value: Any) -> str:
             return ""
         case bytes():
             return "#BYTES!" if "\ufffd" in (text := value.decode(errors="replace")) else text
-        case list():
+        case list() | tuple() | np.ndarray():
             return ",".join(as_text(member) or "null" for member in value)
         case {"value": int(points)} if "rank" not in value:  # a card whose 0 or 10 could be any face
             return str(0 if points == 10 else points)
         case {"rank": rank} | {"value": rank}:
             return " of ".join(filter(None, (as_text(rank), as_text(value.get("suit")))))
         case dict():
-            return "#OBJECT!"
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+            names = [name for key, name in value.items() if _CARD_KEY.fullmatch(str(key)) and isinstance(name, str)]
+            return names[0] if len(names) == 1 else OBJECT
+        case Decimal() if value.is_finite() and value == value.to_integral_value():
+            return str(int(value))
+        case float() | Decimal():
+            return _number_as_text(float(value))
+    return str(value)
+
+
+def _number_as_text(number: float) -> str:
+    """NaN is a blank. Three decimals get a fourth, since the text 1.125 could mean a thousand times as much."""
+    if math.isnan(number):
+        return ""
+    if number.is_integer():
+        return str(int(number))
+    text = str(number)
+    return f"{text}0" if text[-4:-3] == "." else text

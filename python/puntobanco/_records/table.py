@@ -11,12 +11,28 @@ from .._game.cards import NO_CARD
 from .._game.coups import HANDS
 from .._support.arguments import shown
 from .._support.arrays import Array
-from .gathering import by_headings, gather, in_order
-from .records import Records
+from .gathering import gather
+from .history import Records
+from .marks import check_no_pair_is_marked
+from .merging import check_each_row_is_a_coup, check_shoes_are_not_bettors, first_of_each_coup
+from .ordering import by_headings, in_order
 from .rows import Layout, Reading, RecordError, Row, cell_at, filled, is_blank, is_comment
 from .survey import RULE, is_remark
 from .wagers import take_wagers
-from .words import SHEET_ERROR, Memo, Unreadable, foreign_to, hand, heading, label, number, ours, plain
+from .words import (
+    SHEET_ERROR,
+    Memo,
+    Unreadable,
+    foreign_to,
+    hand,
+    heading,
+    is_missing,
+    label,
+    number,
+    ours,
+    plain,
+    table_name,
+)
 
 
 class _Distinct(Memo[int]):
@@ -34,39 +50,88 @@ class Table:
         self._foreign = foreign_to("".join(map(reading.winners.of.__getitem__, seen)))
         self._results, self._shoes = _Distinct(self._winners), _Distinct(label, None)
         self._numbers, self._hands, self._texts = _Distinct(number), _Distinct(hand, ()), _Distinct(str)
-        readers = {"winner": self._results, "shoe": self._shoes, "coup": self._numbers}
+        self._tables = _Distinct(table_name, None)
+        coups = _Distinct(_identifier) if layout.coups_are_named else self._numbers
+        readers = {"winner": self._results, "table": self._tables, "shoe": self._shoes, "coup": coups}
         for side in HANDS:
             parts = ["cards"] if f"{side}_cards" in layout.roles else "123"
             readers |= {f"{side}_total": self._numbers} | {f"{side}_{part}": self._hands for part in parts}
         self._columns = {role: (layout.roles[role], reader) for role, reader in readers.items() if role in layout.roles}
-        self._columns |= {f"cell {index}": (index, self._texts) for index in layout.wagers}
+        self._columns |= {f"cell {index}": (index, self._texts) for index in layout.wagers.places}
 
     def read(self, rows: Iterator[Row]) -> Records:
         layout, reading = self._layout, self._reading
+        columns = self._coded(rows)
+        shoes, tables = list(self._shoes.meanings), list(self._tables.meanings)
+        if layout.runs or layout.headings:
+            columns, names = by_headings(columns, shoes, layout)
+        else:
+            columns, names = in_order(
+                columns, shoes, reading, tables, layout.wagers.row_is_a_wager, layout.coups_are_named
+            )
+        hands = list(self._hands.meanings)
+        wagers = self._take_wagers(columns, hands) if layout.wagers.has_bets else None
+        if layout.coups_are_named:
+            del columns["coup"]
+        long_hands = _lay_out(columns, hands)
+        known = {"layout": layout.name, "_long_hands": long_hands, "_wagers": wagers, "_advice": layout.wagers.advice}
+        return gather(columns, names, list(self._results.meanings), reading, table_names=tables, **known)
+
+    def _coded(self, rows: Iterator[Row]) -> dict[str, Array]:
+        """Each row's "line", and by role, its number or the place of its cell's meaning."""
+        layout = self._layout
         width = len(layout.header) if "winner" in layout.roles else 0  # only a winner shows that a row is a coup
         codes = _core.code_rows(rows, list(self._columns.values()), width, self._codes)
         if not len(codes):
             raise RecordError(None, "it has no coups")
         roles = ["line", *self._columns]
         columns = {role: codes[place :: len(roles)].copy() for place, role in enumerate(roles)}
-        del codes
-        for role in columns.keys() & {"coup", "player_total", "banker_total"}:
-            columns[role] = np.array(list(self._numbers.meanings))[columns[role]]
-        names: Sequence[Any] = list(self._shoes.meanings)
-        if layout.runs or layout.headings:
-            columns["shoe"], names = by_headings(columns, names, layout)
+        for role, (_, reader) in self._columns.items():
+            if reader is self._numbers:
+                columns[role] = np.array(list(self._numbers.meanings))[columns[role]]
+        return columns
+
+    def _take_wagers(self, columns: dict[str, Array], hands: list[tuple[int, ...]]) -> dict[str, Array] | str | None:
+        """Takes the wagers out of sorted columns, and leaves a row a coup."""
+        roles, reading, texts = self._layout.wagers, self._reading, list(self._texts.meanings)
+        rows = {f"cell {place}": columns.pop(f"cell {place}") for place in roles.places}
+        rows["line"] = columns["line"]
+        if "winner" in columns:
+            rows["winner"] = np.array(list(self._results.meanings))[columns["winner"]]
         else:
-            columns, names = in_order(columns, names, reading, layout.name == "a wager a row")
-        wagers = take_wagers(columns, layout.header, layout.wagers, list(self._texts.meanings), reading)
-        long_hands = _lay_out(columns, list(self._hands.meanings))
-        runs = list(self._results.meanings)
-        return gather(columns, names, runs, reading, layout=layout.name, _long_hands=long_hands, _wagers=wagers)
+            rows["winner"] = np.full(len(rows["line"]), "")
+
+        bettors = None
+        if roles.bettor is not None:
+            bettors = np.array([text.strip() for text in texts], object)[rows[f"cell {roles.bettor}"]]
+            if "shoe" not in self._layout.roles and "shoe" not in reading.names.given:
+                check_shoes_are_not_bettors(columns, bettors)
+
+        first = np.ones(len(rows["line"]), bool)
+        if "coup" not in columns:
+            laid_out = dict(columns)
+            _lay_out(laid_out, hands)
+            if roles.bet is None:
+                is_staked = np.array([bool(re.search("[1-9]", text)) for text in texts])
+                marks = [is_staked[rows[f"cell {place}"]] for place in roles.stakes]
+            else:
+                marks = [rows[f"cell {roles.bet}"]]
+            check_each_row_is_a_coup(laid_out, rows["winner"], bettors, marks, reading)
+            if roles.row_is_a_wager:
+                reading.notes.append("no column is known as the coup, so each row is read as a coup of its own")
+        elif roles.row_is_a_wager:
+            first = first_of_each_coup(columns, reading)
+            columns |= {role: column[first] for role, column in columns.items()}
+        rows["row"] = np.cumsum(first) - 1
+        return take_wagers(rows, self._layout, texts, reading)
 
     def _winners(self, cell: str) -> str:
         if not (results := self._reading.winners.of[cell]):
             raise Unreadable("the row has no results" if self._layout.runs else "the row has no winner")
         if len(results) > 1 and not self._layout.runs:
             raise Unreadable(f"{shown(cell)} is not one winner")
+        if self._layout.runs:
+            check_no_pair_is_marked(cell, self._reading.winners)
         return results if self._layout.runs else ours(results, self._foreign)
 
     def _codes(self, row: Row) -> list[int] | None:
@@ -107,6 +172,12 @@ class Table:
         else:
             is_coup = reading.winners.count_in(cell) > 1 or re.fullmatch(rf"{SHEET_ERROR}|-?\d+", plain(cell))
             reading.refuse(row, error, not is_coup)
+
+
+def _identifier(cell: str) -> str:
+    if is_missing(cell) or re.fullmatch(SHEET_ERROR, plain(cell)):
+        raise Unreadable(f"{shown(cell)} does not identify a coup")
+    return cell.strip()
 
 
 def _lay_out(columns: dict[str, Array], hands: list[tuple[int, ...]]) -> dict[tuple[int, str], Sequence[int]]:

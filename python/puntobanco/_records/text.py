@@ -1,28 +1,29 @@
 """Bytes to text, and text to rows. Each guess is one call of a library, and an argument of `read` overrides it."""
 
 import codecs
-import csv
+import importlib.util
 import io
-import re
+import threading
 from collections.abc import Iterator
+from functools import cache
 from itertools import chain, islice
 from operator import methodcaller
 from typing import Any
 
 from .._support.extras import require
+from .hints import FRAME_ROUTE
+from .history import Records
 from .layouts import read_rows
 from .nested import IS_JSON, json_rows
-from .records import Records
-from .rows import Reading, RecordError, Row
+from .rows import MOST_BYTES, Reading, RecordError, Row
 from .words import plain
 
 _SEPARATORS = ",;\t|，；"
 # Those in which English, Spanish and Chinese get saved.
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030", "big5"]
 _NAME_THE_ENCODING = "name it, as in encoding='gb18030', 'big5', 'cp1252' or 'utf-16-le'"
-# How much chardet reads: up to the 16th byte that is not ASCII. From there on it rules out Chinese that has fewer than
-# four different characters, and a history may hold only its three winners. A fixed size would miss a late accent.
-_SAMPLE = re.compile(rb"(?:[\0-\x7f]*+[\x80-\xff]?){15}[\0-\x7f]*+")
+# CleverCSV changes a limit of its own while it guesses, so threads take turns.
+_GUESSING_A_SEPARATOR = threading.Lock()
 
 
 def read_text(data: bytes, named: str | None, separator: str | None, reading: Reading) -> Records:
@@ -30,32 +31,34 @@ def read_text(data: bytes, named: str | None, separator: str | None, reading: Re
     if not named and (encoding not in ("utf-8", "utf-8-sig", "utf-16") or 0 in data[:100]):
         reading.guesses["encoding"] = f"the encoding was guessed to be {encoding}: if not, {_NAME_THE_ENCODING}"
         reading.notes.extend([] if encoding.startswith("utf") else reading.guesses.values())
-    limit = csv.field_size_limit(len(data) + 131_072)  # a line of results is one field
     try:
         rest = io.TextIOWrapper(io.BytesIO(data), encoding)
         head = [rest.readline().removeprefix("\ufeff"), *islice(rest, 200)]
         sample = "\n".join(line[:300].rstrip("\n") for line in islice(filter(str.strip, head), 60)).replace("\0", "")
         if IS_JSON.search(sample):
             reading.unit = "record"
+            reading.last_resort = f"If its shape is the cause, {FRAME_ROUTE}"
             return read_rows(json_rows("".join(head) + rest.read(), reading), reading, headed=True)
+        if sample.lstrip().startswith("<"):
+            reading.last_resort = f"If it is XML or a web page, {FRAME_ROUTE}"
         rows = _split(chain(head, rest), separator or _guess_separator(sample, reading), quoted=b'"' in data)
         return read_rows(rows, reading)
     except UnicodeError as error:
         reading.guesses.clear()
         raise RecordError(None, f"its encoding is not {encoding} ({error}): {_NAME_THE_ENCODING}") from None
-    finally:
-        csv.field_size_limit(limit)
 
 
 def _guess_encoding(data: bytes) -> str:
     chardet = require("chardet", "records", "Reading a text file")
-    size = next(_SAMPLE.finditer(data)).end() or 1
-    return chardet.detect(data, max_bytes=size, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
+    found = chardet.detect(data, max_bytes=MOST_BYTES, include_encodings=_ENCODINGS, no_match_encoding="gb18030")
+    return found["encoding"] or "utf-8"
 
 
 def _guess_separator(sample: str, reading: Reading) -> str:
     """Empty if a line seems to be one cell."""
-    dialect = require("clevercsv", "records", "Reading a text file").Detector().detect(sample, _SEPARATORS)
+    clevercsv = require("clevercsv", "records", "Reading a text file")
+    with _GUESSING_A_SEPARATOR:
+        dialect = clevercsv.Detector().detect(sample, _SEPARATORS)
     separator: str = getattr(dialect, "delimiter", ",")
     if (other := max(_SEPARATORS.replace(separator or ",", "") + " ", key=sample.count)) in sample:
         remedy = f"if not, name it, as in separator={other!r}"
@@ -63,11 +66,28 @@ def _guess_separator(sample: str, reading: Reading) -> str:
     return separator
 
 
+@cache
+def _own_csv() -> Any:
+    """An instance of Python's CSV parser that nothing else uses, with room for a line of results in one field.
+
+    The limit on a field's size belongs to the instance, so the one that `csv.field_size_limit` shows is left alone.
+    """
+    spec = importlib.util.find_spec("_csv")
+    assert spec is not None
+    assert spec.loader is not None
+    parser = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(parser)
+    parser.field_size_limit(MOST_BYTES)
+    return parser
+
+
 def _split(lines: Iterator[str], separator: str, quoted: bool) -> Iterator[Row]:
     """With no separator the quotation marks stay, since they may hold a name together among words."""
     if separator in ("，", "；"):  # a Chinese keyboard types these and the plain ones by turns
         lines, separator = map(methodcaller("replace", separator, plain(separator)), lines), plain(separator)
-    reader = csv.reader(lines, delimiter=separator or ",", quotechar='"' if separator else None, skipinitialspace=True)
+    reader = _own_csv().reader(
+        lines, delimiter=separator or ",", quotechar='"' if separator else None, skipinitialspace=True
+    )
     return _numbered(reader, separator) if quoted else enumerate(reader, start=1)
 
 

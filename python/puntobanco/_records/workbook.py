@@ -12,8 +12,8 @@ import zlib
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from .._support.arguments import shown
 from .._support.extras import require
+from .hints import FRAME_ROUTE, listed
 from .rows import MOST_BYTES, RecordError, Row, as_texts
 
 _MOST_BLANKS = 4 * 10**6  # and 20 more for each cell that holds something
@@ -22,6 +22,12 @@ _ROW = re.compile(rb""" r=["'][A-Z]{1,3}+(\d{1,10})[^<>]*+(?<!/)>""")
 _NO_VALUE = re.compile(  # a formula whose value is "" has t="str", and is a true blank
     rb"<((?:\w+:)?c)((?: (?!t=.str)[^\s<>]++)*+)>\s*<(?:\w+:)?f\b[^<>]*+>(?:[^<]*+</(?:\w+:)?f>)?"
     rb"\s*(?:<(?:\w+:)?v ?/>|<(?:\w+:)?v></(?:\w+:)?v>)?\s*</\1>"
+)
+# A number that is too large for a date or a duration, in a cell with a style. calamine raises or panics on one that is
+# styled as either, so the style is taken off.
+_HUGE = re.compile(
+    rb"""( s=["']\d+["'])([^<>]*+>(?:<(?:\w+:)?f\b[^<>]*+>(?:[^<]*+</(?:\w+:)?f>)?)?<(?:\w+:)?v>)"""
+    rb"(?=-?(?:\d{9}|[\d.]++[eE]\+?\d))"
 )
 _ODS_TAG = re.compile(rb'<table:(?:covered-)?table(-row|-cell|)(?=[ />])(?:[^<>]*?-repeated="(\d{1,10})")?([^<>]*+)>')
 _ODS_ERROR = re.compile(
@@ -40,9 +46,11 @@ def workbook_rows(data: bytes, sheet: str | int | None) -> Iterator[Row]:
     strays: list[str] = []
     try:
         book = library.CalamineWorkbook.from_filelike(_vetted(data, strays))
-        chosen = book.get_sheet_by_name(_choose(book.sheet_names, sheet, lambda n: book.get_sheet_by_name(n).height))
+        hidden = [about.name for about in book.sheets_metadata if about.visible != library.SheetVisibleEnum.Visible]
+        name = _choose(book.sheet_names, hidden, sheet, lambda name: book.get_sheet_by_name(name).height)
+        chosen = book.get_sheet_by_name(name)
     except (library.CalamineError, zipfile.BadZipFile, zlib.error, struct.error) as error:
-        raise RecordError(None, strays[0] if strays else f"it is not a workbook that can be opened ({error})") from None
+        raise RecordError(None, strays[0] if strays else _unopened(error)) from None
     rows = enumerate(chosen.iter_rows() if chosen.height else (), start=1)
     return ((line, as_texts(row)) for line, row in rows if row.count("") < len(row))
 
@@ -52,7 +60,7 @@ def _xls_rows(data: bytes, sheet: str | int | None) -> Iterator[Row]:
     try:
         book = xlrd.open_workbook(file_contents=data, ragged_rows=True, logfile=io.StringIO())
     except Exception as error:  # it raises whatever a damaged file trips
-        raise RecordError(None, f"it is not a workbook that can be opened ({error})") from None
+        raise RecordError(None, _unopened(error)) from None
 
     def value(cell: Any) -> object:
         if cell.ctype == xlrd.XL_CELL_DATE and 0 <= cell.value < 10**6:
@@ -61,21 +69,28 @@ def _xls_rows(data: bytes, sheet: str | int | None) -> Iterator[Row]:
             return "#ERROR!"
         return bool(cell.value) if cell.ctype == xlrd.XL_CELL_BOOLEAN else cell.value
 
-    chosen = book.sheet_by_name(_choose(book.sheet_names(), sheet, lambda name: book.sheet_by_name(name).nrows))
+    hidden = [one.name for one in book.sheets() if one.visibility]
+    chosen = book.sheet_by_name(_choose(book.sheet_names(), hidden, sheet, lambda name: book.sheet_by_name(name).nrows))
     rows = enumerate(chosen.get_rows(), start=1)
     return ((line, as_texts([*map(value, row)]) + [""] * (chosen.ncols - len(row))) for line, row in rows if row)
 
 
-def _choose(names: list[str], sheet: str | int | None, height: Callable[[str], int]) -> str:
+def _unopened(error: Exception) -> str:
+    return f"it is not a workbook that can be opened ({error}). If it is an archive, unpack it, or {FRAME_ROUTE}"
+
+
+def _choose(names: list[str], hidden: list[str], sheet: str | int | None, height: Callable[[str], int]) -> str:
+    """The sheet that was asked for, or else the one that holds something. A hidden one counts only if no other does."""
     if not names:
         raise RecordError(None, "it is a workbook with no sheets, or a damaged one")
     if sheet is None:
         used = list(filter(height, names)) if len(names) > 1 else names
+        used = [name for name in used if name not in hidden] or used
         if len(used) > 1:
-            raise RecordError(None, f"it has the sheets {shown(used)}. Choose one, as in sheet={used[0]!r}")
+            raise RecordError(None, f"it has the sheets {listed(used)}. Choose one, as in sheet={used[0]!r}")
         return (used or names)[0]
     if sheet not in (*names, *range(len(names))):
-        raise RecordError(None, f"it has no sheet={sheet!r}. It has {shown(names)}")
+        raise RecordError(None, f"it has no sheet={sheet!r}. It has {listed(names)}")
     return sheet if isinstance(sheet, str) else names[sheet]
 
 
@@ -101,6 +116,7 @@ def _xlsx(xml: bytes) -> _Vetted:
     columns, rows = sum((letter - ord("@")) * 26**n for n, letter in enumerate(last[::-1])), _ROW.findall(xml)
     if b"<f" in xml or b":f" in xml:
         xml = _NO_VALUE.sub(lambda cell: b'<c t="str"%b><v>#NO_VALUE!</v></c>' % re.sub(rb" t=\S+", b"", cell[2]), xml)
+    xml = _HUGE.sub(rb"\2", xml)
     xml = xml.replace(b' t="e"', b' t="str"').replace(b" t='e'", b' t="str"')
     return xml, max(map(int, set(rows)), default=0), columns, len(rows)
 
