@@ -1,5 +1,6 @@
 """`risk` is the long run of continuous play, or it refuses."""
 
+import math
 from concurrent.futures import ProcessPoolExecutor
 
 import pytest
@@ -47,8 +48,9 @@ def presses_a_win(table, stake, memory):
     stake.player = 2 if table.won > 0 else 1
 
 
-def warms_up(table, stake, memory):
-    stake.player = 1 if table.played < 50 else 5
+def stops_at_a_distant_loss(table, stake, memory):
+    memory.losses += table.won < 0
+    stake.player = memory.losses < 10**9
 
 
 def remembers_the_third_coup(table, stake, memory):
@@ -58,11 +60,11 @@ def remembers_the_third_coup(table, stake, memory):
 
 
 @BOTH_ROUTES
-@pytest.mark.parametrize("function", [doubles, presses_a_win, warms_up, remembers_the_third_coup])
+@pytest.mark.parametrize("function", [doubles, presses_a_win, stops_at_a_distant_loss, remembers_the_third_coup])
 def test_a_strategy_that_carries_over_is_refused(function, engine):
     system = strategy(["player"], memory={"losses": 0})(function)
     with pytest.raises(ValueError, match="depend on the shoe before.*Use backtest"):
-        pb.risk(Flat("tie") + system, 40, SMALL, limits=(1, 500), seed=1, engine=engine)
+        pb.risk(Flat("tie") + system, 40, SMALL, limits=(1, 500), seed=1, engine=engine, threads=1)
 
 
 def test_the_refusal_comes_back_from_a_worker():
@@ -70,9 +72,10 @@ def test_the_refusal_comes_back_from_a_worker():
         pb.risk(strategy(["player"])(presses_a_win), 4000, SMALL, seed=1, executor=pool)
 
 
-@strategy(["player"], memory={"losses": 0, "coups_ever": 0})
+@strategy(["player"], memory={"losses": 0, "last_streak": 0})
 def doubles_within_a_shoe(table, stake, memory):
-    memory.coups_ever += 1  # which it keeps, and never goes by
+    if table.streak >= 4:
+        memory.last_streak = table.streak  # which some shoes leave as it was, and which it never goes by
     if table.coup == 0:
         memory.losses = 0
     elif table.won:
@@ -108,8 +111,30 @@ def test_a_strategy_that_reads_its_bankroll_is_refused(engine):
     def share(table, stake, memory):
         stake.banker = min(500, hundredth(table))
 
-    with pytest.raises(ValueError, match="share goes by its bankroll. Use backtest"):
+    with pytest.raises(ValueError, match="share, which goes by its bankroll. Use backtest"):
         pb.risk(share, 9, engine=engine)
+
+
+def test_a_strategy_that_counts_the_coups_of_all_its_shoes_is_refused():
+    @strategy(["banker"])
+    def warms_up(table, stake, memory):
+        stake.banker = 1 if table.played < 10**9 else 5
+
+    with pytest.raises(ValueError, match="goes by table.played"):
+        pb.risk(warms_up, 9)
+
+
+def test_stakes_that_grow_slowly_without_end_leave_the_error_untold():
+    @strategy(["player"], memory={"stake": 1.0})
+    def half_as_much_again(table, stake, memory):
+        if table.coup == 0 or table.won > 0:
+            memory.stake = 1.0
+        elif table.won < 0:
+            memory.stake *= 1.5
+        stake.player = memory.stake
+
+    runs = [pb.risk(half_as_much_again, 100, limits=(1, 10**9), seed=seed) for seed in range(100)]
+    assert sum(run.win_per_100.standard_error < math.inf for run in runs) <= 5
 
 
 class Staking(System):
@@ -129,16 +154,25 @@ class Staking(System):
         lambda bankroll, start: 2 if bankroll > start else 1,
         lambda bankroll, start: 2 if bankroll - start > 5 else 1,
         lambda bankroll, start: bankroll,
+        lambda bankroll, start: 100 if bankroll > 5000 else 10,
+        lambda bankroll, start: 0 if bankroll >= 2000 else 10,
+        lambda bankroll, start: min(500, math.sqrt(bankroll)),
     ],
 )
 def test_a_class_that_goes_by_its_bankroll_is_refused(stake):
-    with pytest.raises(ValueError, match="goes by its bankroll. Use backtest"):
+    with pytest.raises(ValueError, match="on its bankroll.*Use backtest"):
         pb.risk(Staking(stake), 9, SMALL)
 
 
 def test_a_class_may_ask_whether_its_stake_is_covered():
-    careful = Staking(lambda bankroll, start: min(bankroll, 7))
-    assert pb.risk(careful, 9, SMALL, seed=1) == pb.risk(Flat("banker", 7), 9, SMALL, seed=1)
+    class Careful(System):
+        def __init__(self):
+            self.sides = {"main": ["banker"]}
+
+        def bet(self, history, bankroll):
+            return self.sides["main"][0], min(bankroll, 7)
+
+    assert pb.risk(Careful(), 50, SMALL, seed=1) == pb.risk(Flat("banker", 7), 50, SMALL, seed=1)
 
 
 def test_a_class_that_carries_over_is_refused():

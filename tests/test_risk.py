@@ -162,6 +162,27 @@ def test_under_a_procedure_the_chain_is_the_unit_of_risk():
         pb.risk(glimpse, 4000, rules, seed=1).ruin(100)
 
 
+def test_a_team_cannot_tell_its_win_before_its_counter_has_bet():
+    team = Flat("banker", 25) + Counter("dragon7", DRAGON_TAGS, {25: 1000})
+    assert {pb.risk(team, 100, seed=seed).win_per_100.standard_error for seed in range(20)} == {math.inf}
+
+
+def test_a_sure_thing_needs_only_its_stake():
+    @strategy(["player_pair"], peek=2)
+    def sees_a_pair(table, stake, memory):
+        stake.player_pair = 10 * (table.next[0] == table.next[1])
+
+    found = pb.risk(sees_a_pair, 10_000, SMALL, seed=1)
+    assert (found.ruin(9.99), found.ruin(10), found.bankroll()) == pytest.approx((1, 0, 10), abs=1e-9)
+
+
+def test_an_old_study_of_a_progression_is_named_for_what_it_measured():
+    saved = json.loads((DATA / "risk_v1.json").read_text())
+    assert "restarted" not in str(pb.Risk.from_json(json.dumps(saved)))
+    old = pb.Risk.from_json(json.dumps(saved | {"name": "DAlembert on player"}))
+    assert str(pb.Risk.from_json(old.to_json())).startswith("DAlembert on player, restarted on each shoe. ")
+
+
 def test_a_system_that_loses_or_never_bets():
     losing = pb.risk(Flat("tie"), 200, SMALL, seed=1)
     assert (losing.n0, losing.score) == (pb.Estimate(math.inf, 0), pb.Estimate(0, 0))
@@ -209,6 +230,18 @@ def test_the_ramp_is_kellys(study):
     assert half.ramp[10] == pytest.approx(counter.ramp[10] / 2, abs=5)
     assert study.ramp(50_000, (30, 110), 25).ramp == {4: 50, 6: 75, 7: 100}
     assert pb.CountStudy.from_json(study.to_json()).ramp(10**6, (1, 10**4), 5) == counter
+
+
+def test_a_ramp_does_not_overbet_where_the_advantage_dips():
+    generous = pb.Bet("generous", lambda c: np.where(c.winner == pb.Winner.TIE, 10, -1))
+    ramp = pb.count(generous, DRAGON_TAGS, 10**6, "las_vegas", seed=1).ramp(50_000, (5, 5000)).ramp
+    kelly_off_the_top = 50_000 * float(-pb.exact().house_edge(generous)) / 10
+    assert 0.5 < max(stake for count, stake in ramp.items() if count <= 0) / kelly_off_the_top < 1.3
+
+
+def test_a_ramp_of_large_tags_has_no_more_steps_than_a_counter_takes():
+    study = pb.count("dragon7", 10 * np.array(DRAGON_TAGS), 10**5, "las_vegas", seed=1)
+    assert 100 <= len(study.ramp(50_000, (5, 5000)).ramp) <= 200
 
 
 def test_no_ramp_is_made_from_noise_or_past_the_limits(study):

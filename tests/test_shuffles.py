@@ -310,6 +310,15 @@ def test_intervals_cover_with_few_chains(chains):
     assert share == pytest.approx(0.95, abs=3 * math.sqrt(0.95 * 0.05 / 400))
 
 
+def test_a_stub_of_a_chain_is_not_a_whole_batch():
+    rules = pb.Rules(shuffle=sh.Procedure([sh.Cut()], change_every=20))
+    assert pb.simulate(21, rules, seed=1).house_edge("player").standard_error == math.inf
+    assert pb.backtest(pb.systems.Flat(), 21, bankroll=99, coups=80, rules=rules).profit.standard_error == math.inf
+    edges = [pb.simulate(41, rules, seed=seed, threads=1).house_edge("player") for seed in range(300)]
+    share = coverage(edges, pb.exact().house_edge("player"))
+    assert share == pytest.approx(0.95, abs=3 * math.sqrt(0.95 * 0.05 / 300))
+
+
 def test_groups_and_chains_are_counted_across_ranges():
     ranges = [(1, 2, 3), (1, 6, 1), (1, 8, 700), (2, 707, 9), (2, 2**64 - 5, 5)]
     study = sum(pb.streaks(shoes, UNSHUFFLED, seed=seed, first_shoe=first) for seed, first, shoes in ranges)

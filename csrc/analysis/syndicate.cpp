@@ -7,6 +7,7 @@ namespace puntobanco::analysis {
 namespace {
 
 constexpr i64 kMostIdle = 200'000;  // coups
+constexpr int kMostShoesApart = 32;
 constexpr double kMostStake = 1e15, kSlack = 1 + 0x1p-49;
 
 void require(bool holds, const char* what) {
@@ -32,8 +33,7 @@ inline void foretell(i64 payout) {
 class Player {
  public:
   virtual ~Player() = default;
-  // Begins a trial, after one of so many coups.
-  virtual void restart(i64) {}
+  virtual void restart() {}
   // Writes the stakes that it makes, and returns the place after them; or null if it failed.
   virtual Stake<i64>* decide(Watcher& watcher, i64 bankroll, Stake<i64>* stakes) = 0;
   // Follows each coup, while those stakes hold what the table took.
@@ -46,7 +46,7 @@ class Progressing : public Player {
   Progressing(const Design<i64>& design, const System& fresh, i64 grain, const Terms<i64>& terms)
       : design_(design), fresh_(fresh), system_(fresh), grain_(grain), terms_(for_design(terms, design)) {}
 
-  void restart(i64) override { system_ = fresh_, last_winner_ = i64(Winner::tie); }
+  void restart() override { system_ = fresh_, last_winner_ = i64(Winner::tie); }
 
   Stake<i64>* decide(Watcher&, i64, Stake<i64>* stakes) override {
     const int bet = next_bet(design_, system_);
@@ -90,30 +90,32 @@ class Counting final : public Player {
 
 // A strategy as it would be if it played on from shoe to shoe. Starting it afresh on each is right only if the two
 // always stake the same. Once they have the same memory they must, and so the rest of that shoe is not compared.
+// If their memories never meet, a difference could build up for longer than the run, so that is refused too.
 class PlayingOn {
  public:
   explicit PlayingOn(const Compiled& compiled) : compiled_(compiled) {}
 
   // Takes what the restarted strategy had at the end of its shoe. Before the first shoe, its memory is empty.
-  void next_shoe(const std::vector<i64>& memory, double won, i64 coups) {
+  void next_shoe(const std::vector<i64>& memory, double won) {
+    shoes_apart_ = differs && memory_ != memory ? shoes_apart_ + 1 : 0;
+    if (shoes_apart_ > kMostShoesApart) throw CarriesOver{};
     if (!differs) memory_ = memory.empty() ? compiled_.memory : memory;
-    won_ = won, played_ += coups;
-    differs = !memory_.empty() || compiled_.reads_won || compiled_.reads_played;
+    won_ = won;
+    differs = !memory_.empty() || compiled_.reads_won;
   }
 
   // Throws unless it too makes the stakes `asked`, of which `made` has a bit for each.
   [[gnu::noinline]] void compare(Table& table, i64 made, const double* asked, const std::vector<i64>& memory) {
     const double restarted_won = table.won;
     if (table.coup == 0) table.won = won_;
-    table.played += played_;
     const i64 own = compiled_.decide(&table, asked_, memory_.data());
-    table.played -= played_, table.won = restarted_won;
+    table.won = restarted_won;
 
     if (own != made) throw CarriesOver{};
     for (std::size_t i = 0; i < compiled_.on.size(); ++i)
       if (made >> i & 1 && std::bit_cast<u64>(asked_[i]) != std::bit_cast<u64>(asked[i])) throw CarriesOver{};
     // A memory can be large, so it is looked at less and less often.
-    if (!compiled_.reads_played && std::has_single_bit(u64(table.coup + 1))) differs = memory_ != memory;
+    if (std::has_single_bit(u64(table.coup + 1))) differs = memory_ != memory;
   }
 
   bool differs = false;  // whether it may yet stake otherwise in this shoe
@@ -121,8 +123,8 @@ class PlayingOn {
  private:
   const Compiled& compiled_;
   std::vector<i64> memory_;
-  double won_ = 0;  // on the last coup of the shoe before
-  i64 played_ = 0;  // before this shoe
+  double won_ = 0;       // on the last coup of the shoe before
+  int shoes_apart_ = 0;  // running, that ended with different memories
   double asked_[kMostStakes]{};
 };
 
@@ -142,8 +144,8 @@ class Calling final : public Player {
         unit_(double(test.parts_per_unit)),
         priced_(std::ranges::any_of(test.watch.advantages, std::identity()) ? compiled.on.size() : 0) {}
 
-  void restart(i64 coups) override {
-    if (one_shoe_) playing_on_.next_shoe(memory_, won, coups);
+  void restart() override {
+    if (one_shoe_) playing_on_.next_shoe(memory_, won);
     memory_ = compiled_.memory, won = 0;
   }
 
@@ -321,7 +323,7 @@ Lanes Syndicates::take(const Batch& batch) {
     }
     Seat& seat = seats_[one_shoe_ ? 0 : std::size_t(lane)];
     if (batch.fresh >> lane & 1) {
-      for (const auto& player : seat.players) player->restart(seat.purse.length);
+      for (const auto& player : seat.players) player->restart();
       static_cast<Trial&>(seat) = {{test_.bankroll, test_.bankroll, 0, 0, 0, 0}};
       seat.last_change = 0;
     }

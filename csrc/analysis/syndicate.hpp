@@ -22,8 +22,8 @@ struct Compiled {
   i64 (*decide)(const Table* table, double* stakes, void* memory);
   std::vector<int> on;
   int count;
-  std::vector<i64> memory;                       // at the start of a trial
-  bool reads_won = false, reads_played = false;  // the two things on the table that can come from the shoe before
+  std::vector<i64> memory;  // at the start of a trial
+  bool reads_won = false;   // whether it looks at its win on the coup before, which may be in the shoe before
 };
 
 struct Member {
@@ -66,7 +66,7 @@ struct Failed {
   i64 played;
 };
 
-// With `one_shoe`: a strategy would have staked otherwise, had it played on from the shoe before.
+// With `one_shoe`: a strategy would have staked otherwise, or remembered more, had it played on from the shoe before.
 struct CarriesOver {};
 
 struct Trial {

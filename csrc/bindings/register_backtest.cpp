@@ -23,7 +23,7 @@ analysis::Member to_member(py::handle given) {
   const py::object reads = system.attr("function").attr("reads");
   return {analysis::Compiled{reinterpret_cast<decltype(analysis::Compiled::decide)>(address),
                              field<std::vector<int>>(system, "on"), field<int>(system, "count"),
-                             to_vector<i64>(system.attr("memory")), reads.contains("won"), reads.contains("played")},
+                             to_vector<i64>(system.attr("memory")), reads.contains("won")},
           grain};
 }
 

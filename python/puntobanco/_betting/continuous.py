@@ -1,16 +1,23 @@
 """`risk` gives the long run of continuous play, yet starts each shoe afresh so that shoes can be played apart.
 
 The two are the same only for a system that takes nothing from one shoe into the next, and never goes by its bankroll.
-Any other is refused here. A progression is judged by its states. Users' code is played both ways and compared, which
-for a compiled strategy is done by `PlayingOn` in csrc/analysis/syndicate.cpp.
+Any other is refused here. A progression is judged by its states. Users' code is played both ways: it must make the
+same stakes, and come to the same memory, or else a difference could build up for longer than the run. For a compiled
+strategy that is done by `PlayingOn` in csrc/analysis/syndicate.cpp.
 """
 
-import math
+from collections.abc import Mapping
+from contextlib import suppress
+from itertools import cycle
 from types import FunctionType
-from typing import Any, NoReturn
+from typing import Any
+
+import numpy as np
 
 from .._engines.arguments import Terms, Workers
+from .._support.identity import identify
 from .design import Built
+from .playing import has_users_code
 from .shoe import Shoe
 from .snapshot import copied, names_in
 from .stepping import ENDLESS, Played, Stepper
@@ -18,12 +25,15 @@ from .strategy import Strategy
 from .system import BuiltSystem, System, is_native, name_of, parts_of, start
 
 _USE_BACKTEST = "Use backtest, which plays on from shoe to shoe with a real bankroll."
+_MOST_SHOES_APART = 32  # that may end with different memories, since some entries are written only now and then
+_COUPS_AT_ONE_BANKROLL = 4
+_BANKROLLS = (1.01, 1000, 10, 10**9, 100, 10**6, 3)  # times the shoe's largest stakes
 
 
 def carries_over(system: System) -> ValueError:
     return ValueError(
-        f"risk cannot give the long run of {name_of(system)}: its stakes in one shoe depend on the shoe before, or on "
-        f"random numbers. {_USE_BACKTEST} Or have it start afresh on each shoe's first coup."
+        f"risk cannot give the long run of {name_of(system)}: its stakes or its memory depend on the shoe before, on "
+        f"its bankroll, or on random numbers. {_USE_BACKTEST} Or reset all its memory on each shoe's first coup."
     )
 
 
@@ -31,16 +41,14 @@ def check_before_playing(system: System) -> None:
     """Refuses what can be seen to carry over, or to read the bankroll."""
     for part in filter(is_native, parts_of(system)):
         if isinstance(part, BuiltSystem) and not _is_flat(part._built()):
-            raise ValueError(
-                f"risk cannot give the long run of {name_of(part)}, which goes on from one shoe into the next. "
-                f"{_USE_BACKTEST}"
-            )
-        if isinstance(part, Strategy) and "bankroll" in _names_read(part):
-            raise _goes_by_the_bankroll(name_of(part))
-
-
-def has_users_code(system: System) -> bool:
-    return any(isinstance(part, Strategy) or not is_native(part) for part in parts_of(system))
+            cause = "goes on from one shoe into the next"
+        elif isinstance(part, Strategy) and "bankroll" in _names_read(part):
+            cause = "goes by its bankroll"
+        elif isinstance(part, Strategy) and "played" in _names_read(part):
+            cause = "goes by table.played, the coups of all its shoes, rather than table.coup"
+        else:
+            continue
+        raise ValueError(f"risk cannot give the long run of {name_of(part)}, which {cause}. {_USE_BACKTEST}")
 
 
 def _is_flat(built: Built) -> bool:
@@ -57,62 +65,67 @@ def _names_read(strategy: Strategy) -> set[str]:
     return {name for function in functions for name in names_in(function)}
 
 
-def _may_remember(part: System) -> bool:
-    if not is_native(part):
-        return True
-    return isinstance(part, Strategy) and bool(part._layout.memory or {"won", "played"} & _names_read(part))
+class BothWays:
+    """Plays a system in Python afresh on each shoe, and holds it to a twin that is never restarted.
 
-
-def _goes_by_the_bankroll(name: str) -> ValueError:
-    return ValueError(f"risk plays with no end to its money, and {name} goes by its bankroll. {_USE_BACKTEST}")
-
-
-class _EndlessBankroll(float):
-    """What a class in Python is shown. It covers any stake, and refuses to be used in any other way."""
-
-    def _refuse(self, *_: object) -> NoReturn:
-        raise _goes_by_the_bankroll("this system")
-
-    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __pow__ = __int__ = __round__ = _refuse
-    __truediv__ = __rtruediv__ = __floordiv__ = __rfloordiv__ = __mod__ = __floor__ = __ceil__ = _refuse
-    __hash__ = float.__hash__
-
-    def _exceeds(self, amount: Any) -> bool:
-        """To compare it with an earlier bankroll is to go by the profit, which it does not show."""
-        if isinstance(amount, float) and math.isinf(amount):
-            self._refuse()
-        return True
-
-    def _is_within(self, amount: Any) -> bool:
-        return not self._exceeds(amount)
-
-    __gt__ = __ge__ = __ne__ = _exceeds
-    __lt__ = __le__ = __eq__ = _is_within
-
-
-def start_endless(system: System, terms: Terms, workers: Workers) -> Stepper:
-    stepper = start(system, terms._replace(bankroll=ENDLESS), workers)
-    stepper.bankroll = _EndlessBankroll("inf")
-    return stepper
-
-
-class PlayingOn:
-    """A system in Python that is never restarted, to compare with the one that is."""
+    The first is shown an infinite bankroll. The twin is shown many finite ones, each of which covers its stakes.
+    """
 
     def __init__(self, system: System, terms: Terms, workers: Workers) -> None:
-        self._system = system
-        self._stepper = start_endless(system, terms, workers) if any(map(_may_remember, parts_of(system))) else None
+        self._system, self._terms, self._workers = system, terms._replace(bankroll=ENDLESS), workers
+        self._twin = self.start() if has_users_code(system) else None
+        self._bankrolls, self._shoes_apart = cycle(_BANKROLLS), 0
 
-    def check(self, shoe: Shoe, afresh: list[Played]) -> None:
-        """Plays the next shoe, and raises unless it makes the bets that were made `afresh`."""
-        if self._stepper is None:
-            return
+    def start(self) -> Stepper:
+        return start(self._system, self._terms, self._workers)
+
+    def play(self, afresh: Stepper, shoe: Shoe) -> list[Played]:
+        """What a stepper that has just started plays on this shoe."""
         try:
-            played = self._stepper.play(shoe)
+            played = afresh.play(shoe)
+        except (ArithmeticError, ValueError) as error:
+            if self._plays_with_a_finite_bankroll(shoe):
+                raise carries_over(self._system) from error
+            raise
+        if self._twin is not None:
+            self._compare(self._twin, afresh, shoe, played)
+        return played
+
+    def _plays_with_a_finite_bankroll(self, shoe: Shoe) -> bool:
+        stepper = self.start()
+        stepper.bankroll = 1e6
+        with suppress(Exception):
+            stepper.play(shoe)
+            return True
+        return False
+
+    def _compare(self, twin: Stepper, afresh: Stepper, shoe: Shoe, played: list[Played]) -> None:
+        largest = float(max((sum(stakes) for _, _, stakes, _, _ in played), default=1))
+        played_on = []
+        try:
+            for first in range(0, len(shoe.results), _COUPS_AT_ONE_BANKROLL):
+                twin.bankroll = largest * next(self._bankrolls)
+                played_on += twin.play(shoe, until=first + _COUPS_AT_ONE_BANKROLL)
         except Exception as error:  # which the restarted system did not raise on the same cards
             raise carries_over(self._system) from error
-        if _wagers(played) != _wagers(afresh):
+        same_memory = all(map(_same_memory, twin.memories, afresh.memories))
+        self._shoes_apart = 0 if same_memory else self._shoes_apart + 1
+        if _wagers(played_on) != _wagers(played) or self._shoes_apart > _MOST_SHOES_APART:
             raise carries_over(self._system)
+
+
+def _same_memory(ours: Mapping[str, Any] | None, theirs: Mapping[str, Any] | None) -> bool:
+    if ours is None or theirs is None:
+        return True
+    return ours.keys() == theirs.keys() and all(_same_value(value, theirs[name]) for name, value in ours.items())
+
+
+def _same_value(ours: Any, theirs: Any) -> bool:
+    if isinstance(ours, np.ndarray):
+        return np.array_equal(ours, theirs, equal_nan=ours.dtype.kind == "f")
+    if ours is theirs or (isinstance(ours, int | float | str) and ours == theirs):
+        return True
+    return identify(ours) == identify(theirs)
 
 
 def _wagers(played: list[Played]) -> list[object]:

@@ -14,7 +14,7 @@ from .lineup import Lineup
 from .stepping import Player, Stepper, Wagers
 from .system import NativeSystem
 
-_MOST_STEPS = 200
+MOST_STEPS = 200
 
 
 @dataclass(frozen=True)
@@ -43,8 +43,8 @@ class Counter(NativeSystem):
         as_bet(self.on, "on")
         if not isinstance(self.ramp, Mapping):
             raise TypeError(f"ramp must be a dict from true counts to stakes, as {{4: 25}} is, not {shown(self.ramp)}")
-        if not 1 <= len(self.ramp) <= _MOST_STEPS:
-            raise ValueError(f"ramp must have from 1 to {_MOST_STEPS} steps, not {len(self.ramp)}")
+        if not 1 <= len(self.ramp) <= MOST_STEPS:
+            raise ValueError(f"ramp must have from 1 to {MOST_STEPS} steps, not {len(self.ramp)}")
         vars(self).update(tags=as_tags(self.tags), ramp=dict(self.ramp))
         self._steps()
 

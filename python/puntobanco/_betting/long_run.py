@@ -19,7 +19,7 @@ from .._support.money import amount_words, money
 from .._support.public import returned
 from .prizes import Stakes
 from .risk_totals import RiskTotals
-from .saved import saved_system
+from .saved import saved_risk_name, saved_system
 from .survival import Survival
 
 _MAY_BE_NOTHING = "cannot tell the win from 0"
@@ -67,7 +67,7 @@ class Risk(Study):
         """The win over another of the sums."""
         sums = self._totals
         batches = Batches.of(sums["expected"] * times, sums[bottom], dealt=sums["shoes"], bets=sums["bet_on"])
-        if sums["by_results"].any() or self._stakes.rest_on_a_few:
+        if sums["by_results"].any() or not self._stakes.are_met(sums.prizes):
             known = self._known
             return ratio(batches, known._replace(variance=known.variance and known.variance * float(times) ** 2))
         # Expectations were added up, so no prize can have been missed. With no burn and one coup, they never vary.
@@ -238,7 +238,7 @@ class Risk(Study):
         limits, totals = field(document, "limits", dict), RiskTotals.read(document)
         question = {
             "system": saved_system(document, may_have_unlisted_bets=bool(totals["by_results"].any())),
-            "name": field(document, "name", str),
+            "name": saved_risk_name(document),
             "limits": {end: real(limits, end) if limits.get(end) else None for end in ("least", "most")},
             "coups_per_hour": fraction(document, "coups_per_hour"),
         }
@@ -259,11 +259,11 @@ class Risk(Study):
             return "not saved: run it again"
         if self._variance.errors is None:
             return "cannot tell: run more shoes"
-        return f"{self._goes_as(self.bankroll(0.05), -1, 1):,.0f}"
+        return f"{self._goes_as(self.bankroll(0.05), -1, 1):,}"
 
     def _grid(self) -> Grid:
         if self._wins:
-            n0, score, needed = f"{self.n0:,.0f}", str(self.score), self._needed_words()
+            n0, score, needed = f"{self.n0:,}", str(self.score), self._needed_words()
         elif clearly_negative(self.win_per_shoe):
             n0, score, needed = "never", "0", "none is enough"
         else:

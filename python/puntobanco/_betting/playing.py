@@ -1,5 +1,6 @@
 """What `backtest` and `risk` share: the variance that bets imply, and saying where a system failed."""
 
+import math
 import operator
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,13 +10,16 @@ from itertools import groupby, product
 from .. import _core
 from .._engines.arguments import Money, Shoes, Workers
 from .._odds.bet import Bet
+from .._odds.catalogue import as_bet
 from .._running.loop import Job, run_job
 from .._running.run import PathLike, Run, local_workers
 from .._running.study import S
+from .counter import Counter
 from .lineup import Lineup
 from .prizes import Prizes
 from .shoe import Prices
 from .stepping import Played, Stepper
+from .strategy import Strategy
 from .system import BuiltSystem, System, is_native, parts_of
 
 _MOST_REPEATED = 10**6  # coups, in Python, to find the cause of a failure
@@ -62,7 +66,19 @@ def prizes_of(system: System, lineup: Lineup) -> Prizes:
     """
     blind = all(isinstance(part, BuiltSystem) and is_native(part) for part in parts_of(system))
     covariances_known = len(lineup.used) == 1 or all(bet.sees == "outcome" for bet in lineup.used)
-    return Prizes.of(map(lineup.prices.spread, lineup.used), usual_odds=blind and covariances_known)
+    top_stake = None if has_users_code(system) else max(_top_stake(part, lineup) for part in parts_of(system))
+    return Prizes(None, blind and covariances_known, top_stake).including(map(lineup.prices.spread, lineup.used))
+
+
+def _top_stake(part: System, lineup: Lineup) -> float:
+    if not isinstance(part, Counter):
+        return 0.0
+    stake = min(max(map(float, part.ramp.values())), lineup.terms.most_stake or math.inf)
+    return float(stake**2 * lineup.prices.spread(as_bet(part.on)).variance)
+
+
+def has_users_code(system: System) -> bool:
+    return any(isinstance(part, Strategy) or not is_native(part) for part in parts_of(system))
 
 
 def run_natively(job: Job[S], twin: Callable[[Shoes, Workers], object], run: Run, checkpoint: PathLike | None) -> S:

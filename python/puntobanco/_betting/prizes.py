@@ -8,31 +8,40 @@ import numpy as np
 
 from .._odds.spread import UNKNOWN, Spread
 from .._support.arrays import Array
-from .._support.documents import field
+from .._support.documents import field, real
 from .._support.estimator import Known
 
 _CHUNK = 2**16  # batches at a time, so that no long array is made
 _FEWEST_LARGE = 25  # stakes. Those that double without end have so many near the top in under 1% of runs
+_FEWEST_UNKNOWN = 100  # the same for a user's stakes, which may grow without end more slowly
 
 
 class Prizes(NamedTuple):
-    """Of the bets that a system made."""
+    """What is known beforehand of the bets that a system made.
 
-    rarest: Spread | None  # of the bet whose prizes take longest to meet; None if no bet was made
-    usual_odds: bool  # whether they were made with no knowledge of the cards, so that their variance is exact
+    Attributes:
+        rarest: The odds of the bet whose prizes take longest to meet; None if no bet was made.
+        usual_odds: Whether they were made with no knowledge of the cards, so that their variance is exact.
+        top_stake: The variance of one bet at the top of a counter's ramp, which a run may never reach. It is 0 with
+            no counter, and None for a user's code, whose stakes could be anything.
+    """
 
-    @classmethod
-    def of(cls, spreads: Iterable[Spread], usual_odds: bool) -> Self:
-        return cls(max(spreads, key=lambda spread: (spread.kurtosis, spread), default=None), usual_odds)
+    rarest: Spread | None
+    usual_odds: bool
+    top_stake: float | None = 0
+
+    def including(self, spreads: Iterable[Spread | None]) -> "Prizes":
+        made = filter(None, [self.rarest, *spreads])
+        return self._replace(rarest=max(made, key=lambda spread: (spread.kurtosis, spread), default=None))
 
     def joined(self, other: "Prizes") -> "Prizes":
-        return Prizes.of(filter(None, [self.rarest, other.rarest]), self.usual_odds and other.usual_odds)
-
-    def including(self, spreads: Iterable[Spread]) -> "Prizes":
-        return self.joined(Prizes.of(spreads, self.usual_odds))
+        """With another run's of the same system, which may have been saved with less."""
+        tops = self.top_stake, other.top_stake
+        top_stake = None if None in tops else max(filter(None, tops), default=0)
+        return Prizes(self.rarest, self.usual_odds and other.usual_odds, top_stake).including([other.rarest])
 
     def document(self) -> dict[str, Any]:
-        return {"rarest": self.rarest and self.rarest._asdict(), "usual_odds": self.usual_odds}
+        return self._asdict() | {"rarest": self.rarest and self.rarest._asdict()}
 
     @classmethod
     def read(cls, document: dict[str, Any]) -> Self:
@@ -41,7 +50,8 @@ class Prizes(NamedTuple):
             return cls(UNKNOWN._replace(exact=not document.get("unpriced")), False)
         saved = field(document, "prizes", dict)
         rarest = None if saved.get("rarest") is None else Spread.read(field(saved, "rarest", dict))
-        return cls(rarest, field(saved, "usual_odds", bool))
+        top_stake = None if saved.get("top_stake") is None else real(saved, "top_stake")
+        return cls(rarest, field(saved, "usual_odds", bool), top_stake)
 
 
 class Stakes(NamedTuple):
@@ -72,12 +82,18 @@ class Stakes(NamedTuple):
         """Whether a few large stakes make up nearly all the variance. Then still larger ones may have been missed."""
         return self.variance**2 < _FEWEST_LARGE * self.unevenness
 
+    def are_met(self, prizes: Prizes) -> bool:
+        """Whether the run has made enough of the system's largest stakes to tell what they add."""
+        if prizes.top_stake is None:
+            return self.variance**2 >= _FEWEST_UNKNOWN * self.unevenness
+        return not self.rest_on_a_few and self.variance >= _FEWEST_LARGE * prizes.top_stake
+
     def known(self, prizes: Prizes) -> Known:
         """The variance of the whole win, and how well its parts are met: both rare prizes and rare large stakes."""
         spread = prizes.rarest
         if spread is None or not self.variance:
             return Known(None, math.inf if spread is None or spread.exact else 0)
-        if self.rest_on_a_few:
+        if not self.are_met(prizes):
             return Known(None, 0)
         from_prizes = spread.kurtosis * self.squared_per_bet / (spread.variance or 1)
         due = self.variance**2 / (from_prizes + self.unevenness)

@@ -17,11 +17,11 @@ from .._running.run import PathLike, ProgressLike, SeedLike, plan_run
 from .._running.study import Provenance
 from .._support.arguments import Number
 from .._support.money import money
-from .continuous import PlayingOn, carries_over, check_before_playing, has_users_code, start_endless
+from .continuous import BothWays, carries_over, check_before_playing
 from .design import checked_terms
 from .lineup import Prepared
 from .long_run import Risk as Risk
-from .playing import located, prizes_of, run_natively, variance_of
+from .playing import has_users_code, located, prizes_of, run_natively, variance_of
 from .prizes import Prizes
 from .risk_totals import CHAIN_SETS, SUMS, RiskTotals, rounded
 from .shoe import PARTS, Prices, Shoe, shoes_of
@@ -109,7 +109,8 @@ def _check_stakes_are_bounded(found: Risk, system: System) -> None:
     if found._stakes.rest_on_a_few and found._totals["bet_on"].sum() >= _MANY_BETS:
         raise ValueError(
             f"risk cannot give the long run of {name_of(system)}: a few huge stakes outweigh all the others, so its "
-            "stakes seem to have no bound. Give the table's limits=, or use backtest, where the bankroll bounds them."
+            "stakes seem to have no bound. Give the table's limits=, or use backtest, where the bankroll bounds them. "
+            "If they have a bound, run more shoes."
         )
 
 
@@ -132,14 +133,13 @@ def _natively(plan: _Plan, prepared: Prepared, shoes: Shoes, workers: Workers) -
 def _in_python(plan: _Plan, system: System, terms: Terms, shoes: Shoes, workers: Workers) -> Risk:
     by_group, by_set = np.zeros((len(SUMS), GROUPS), object), np.zeros((2, CHAIN_SETS), object)
     shoe_results, made = Counter[tuple[float, float]](), set[Bet]()
-    prices, playing_on = Prices(shoes.rules), PlayingOn(system, terms, workers)
+    prices, both_ways = Prices(shoes.rules), BothWays(system, terms, workers)
     for chain in shoes.parts(1, workers):
-        stepper, shoe = start_endless(system, terms, workers), next(shoes_of(chain, prices, workers))
+        stepper, shoe = both_ways.start(), next(shoes_of(chain, prices, workers))
         with located(chain, stepper):
-            played = stepper.play(shoe)
+            played = both_ways.play(stepper, shoe)
         if not stepper.trial.playing:
             raise OverflowError("a shoe's money outgrew exact counting: give limits=, or use smaller stakes")
-        playing_on.check(shoe, played)
 
         won, staked = stepper.money("bankroll") - ENDLESS, stepper.money("staked")
         expected, by_results = _expected(shoe, played, plan.by_expectation)

@@ -1,4 +1,4 @@
-"""The identity of the system in a saved `Risk` or `Trials`."""
+"""The identity and the name of the system in a saved `Risk` or `Trials`."""
 
 import re
 from typing import Any
@@ -11,6 +11,7 @@ from .._support.identity import from_an_earlier_release
 # How releases up to 1.1 named the built-in systems. They joined the parts of a sum with " + ".
 _KINDS = "Counter|DAlembert|Fibonacci|Flat|Labouchere|Martingale|OneThreeTwoSix|OscarsGrind|Paroli"
 _BUILT_IN = re.compile(rf"Machine|(?:{_KINDS}) on (?P<bet>.+?)(?: \([-+.,e\d ]+\))?", re.DOTALL)
+_STARTS_AFRESH = re.compile(r"(?:Counter|Flat) on (?!follow$|oppose$).+", re.DOTALL)
 
 
 def saved_system(document: dict[str, Any], may_have_unlisted_bets: bool) -> str:
@@ -34,3 +35,14 @@ def saved_system(document: dict[str, Any], may_have_unlisted_bets: bool) -> str:
         if may_have_unlisted_bets and built_in["bet"] not in {*CATALOGUE, *SPANISH, "follow", "oppose"}:
             return from_an_earlier_release(system)
     return system
+
+
+def saved_risk_name(document: dict[str, Any]) -> str:
+    """The name of the system whose figures a saved `Risk` holds.
+
+    Releases up to 1.1 restarted any system on each shoe, which makes another system of one that carries over.
+    """
+    name: str = field(document, "name", str)
+    if "prizes" in document or all(map(_STARTS_AFRESH.fullmatch, name.split(" + "))):
+        return name
+    return f"{name}, restarted on each shoe"

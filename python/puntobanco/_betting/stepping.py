@@ -3,7 +3,7 @@
 import math
 import operator
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextvars import ContextVar
 from fractions import Fraction
 from functools import partial
@@ -35,18 +35,20 @@ class Player(NamedTuple):
 
     Attributes:
         told: Takes each coup's result, and the system's own stakes and net win.
+        memory: What a user's code keeps from coup to coup, by name. It changes as the trial goes on.
     """
 
     decide: Built | Callable[["Stepper"], Wagers]
     grains: tuple[Money, ...] = (CENT,)
     told: Callable[[str, float, float], object] | None = None
+    memory: Mapping[str, Any] | None = None
 
 
 class Stepper:
     def __init__(self, terms: Terms, players: Sequence[Player], workers: Workers = _NO_SHOE.workers) -> None:
         members: list[Member] = []
         self._told = []
-        for decide, grains, told in players:
+        for decide, grains, told, _ in players:
             self._told += [(slice(len(members), len(members) + len(grains)), told)] if told else []
             members += [Member(decide.design if isinstance(decide, Built) else None, grain) for grain in grains]
         start, target, loss = (end and plain(end * PARTS) for end in (terms.bankroll, terms.target, terms.stop_loss))
@@ -66,6 +68,10 @@ class Stepper:
     def money(self, name: str) -> Fraction:
         """The trial's "bankroll", "staked" or "drawdown", in units."""
         return Fraction(getattr(self.trial, name), PARTS)
+
+    @property
+    def memories(self) -> list[Mapping[str, Any] | None]:
+        return [player.memory for player in self._players]
 
     def play(self, shoe: Shoe, until: int | None = None, every: bool = False) -> list[Played]:
         """Plays on through a shoe, or `until` a coup of it. Returns the coups that were bet on, or `every` one."""

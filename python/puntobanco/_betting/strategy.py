@@ -146,7 +146,7 @@ class Strategy(NativeSystem):
 
     def _player(self) -> Player:
         decide = Uncompiled(self.__wrapped__, self._layout, self._bets, self._chip)
-        return Player(decide, (self._chip,) * len(self._bets), decide.told)
+        return Player(decide, (self._chip,) * len(self._bets), decide.told, decide.memory)
 
 
 def _rebuilt(arguments: tuple[Any, ...]) -> Strategy:

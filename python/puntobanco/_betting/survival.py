@@ -16,7 +16,8 @@ import numpy as np
 from .._odds.distribution import Distribution
 from .._support.arrays import Floats
 
-_POINTS = 400
+_POINTS = 400  # of the grid, closest near 0
+_STEPS = 100  # more of them, at amounts that shoes needed
 _REACH = 3  # times the largest bankroll that a shoe needed
 
 
@@ -33,22 +34,23 @@ class Survival:
         self._root = law.lundberg_root()
 
         self._top = _REACH * self._needed.max()
-        self._grid = self._top * np.linspace(0, 1, _POINTS) ** 2  # finest where ruin changes fastest
+        steps = np.unique(self._needed)[:_STEPS]  # ruin drops at each, and most at the smallest
+        self._grid = np.union1d(self._top * np.linspace(0, 1, _POINTS) ** 2, steps)
         self._decay = min(self._root, 50 / self._top)  # a steeper fall than this leaves nothing at the top anyway
         at_once, later = zip(*map(self._after_one_shoe, self._grid), strict=True)
-        self._on_grid = np.linalg.solve(np.eye(_POINTS) - np.array(later), at_once)
+        self._on_grid = np.linalg.solve(np.eye(len(self._grid)) - np.array(later), at_once)
 
     def _after_one_shoe(self, bankroll: float) -> tuple[float, Floats]:
         """The chance of ruin in the next shoe; and otherwise the weight of each grid point's chance of ruin."""
         covered = self._needed <= bankroll
         after, chances = bankroll + self._won[covered], self._chances[covered]
-        below = np.clip(self._grid.searchsorted(after, side="right") - 1, 0, _POINTS - 2)
+        below = np.clip(self._grid.searchsorted(after, side="right") - 1, 0, len(self._grid) - 2)
         up = np.clip((after - self._grid[below]) / np.diff(self._grid)[below], 0, 1)
-        weights = np.zeros(_POINTS)
+        weights = np.zeros(len(self._grid))
         for point, part in (below, 1 - up), (below + 1, up):
             # What is interpolated is ruin(u) exp(R u), which is nearly level.
             falls = np.exp(-self._decay * (after - self._grid[point]))
-            weights += np.bincount(point, chances * part * falls, _POINTS)
+            weights += np.bincount(point, chances * part * falls, len(weights))
         return float(self._chances[~covered].sum()), weights
 
     def ruin(self, bankroll: float) -> float:

@@ -266,7 +266,7 @@ def start(system: System, terms: Terms, *workers: Any) -> Stepper:
             own = copy.deepcopy(part)
             advised = any(isinstance(held, BuiltSystem) for held in (own, *getattr(own, "__dict__", {}).values()))
             told = own.after_coup if _has_after_coup(own) else None
-            players.append(Player(partial(_ask, own, advised), told=told))
+            players.append(Player(partial(_ask, own, advised), told=told, memory=getattr(own, "__dict__", None)))
     return Stepper(terms, players, *workers)
 
 

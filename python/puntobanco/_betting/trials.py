@@ -17,7 +17,7 @@ from .._support.arrays import Array, Floats, Ints, frozen
 from .._support.display import Grid, printable
 from .._support.documents import columns, field, real
 from .._support.estimate import Estimate, percent
-from .._support.estimator import Batches, ratio, share
+from .._support.estimator import Batches, effective_size, ratio, share
 from .._support.figures import new_figure, tidy
 from .._support.money import amount_words
 from .._support.public import returned
@@ -177,13 +177,18 @@ class Trials(Study):
         if not np.ptp(self._columns["gain"]):  # other endings have yet to be seen
             scatter = 0
         known = Stakes.of(self._columns["risk"], self.staked).known(self._totals[1])
-        return ratio(Batches(top, bottom, self._chains(), scatter), known_under(self.rules, known))
+        return ratio(Batches(top, bottom, self._batches, scatter), known_under(self.rules, known))
 
     def _share(self, ending: int) -> Estimate:
         ended = self._columns["ending"] == ending
         count = int(np.count_nonzero(ended))
         scatter = self._scatter(lambda rows: ended[rows] - count / len(self))
-        return share(Batches(count, len(self), self._chains(), scatter), independent=self._chains())
+        return share(Batches(count, len(self), self._batches, scatter), independent=self._chains())
+
+    @property
+    def _batches(self) -> float:
+        """Under a procedure, the trials that start between two changes of cards are one batch."""
+        return effective_size(np.diff(self._chain_starts(), append=len(self))) if self.rules.shuffle else len(self)
 
     def _scatter(self, departures: Callable[[slice], Array]) -> float:
         """The sum of the squares of each chain's departures."""

@@ -125,6 +125,10 @@ class Uncompiled:
         ranks, starts = self._at.shoe.in_dealing_order
         return _apart(ranks[starts[self._at.coup] :][:cards])
 
+    @property
+    def memory(self) -> dict[str, Any]:
+        return vars(self._memory)
+
     def told(self, result: str, staked: float, won: float) -> None:
         self._won = won
 

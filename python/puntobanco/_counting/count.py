@@ -262,7 +262,8 @@ class CountStudy(BetStudy):
 
     def _cautions(self) -> list[str]:
         if total := sum(self.tags):
-            return [f"These tags add up to {total:+}, not 0, so the true count drifts. Bet by the running count."]
+            drift = f"These tags add up to {total:+}, not 0, so the true count drifts."
+            return [f"{drift} Bet by the running count, which may win far more than any trigger here."]
         return []
 
     def _verdict(self) -> str:
@@ -271,6 +272,8 @@ class CountStudy(BetStudy):
             return "No trigger is named the best, since this procedure can change the odds by which it is chosen."
         if not self._odds:
             return "No trigger is named the best, since this study was saved without its bet's odds."
+        if self._winning_trigger is None and sum(self.tags):
+            return "No true count wins, but a running count may: read one with at(running_count=...)."
         if self._winning_trigger is None:
             return f"No count wins: by exact expectations, none clearly gains a unit in {SHOES_FOR_A_UNIT:,} shoes."
         return "The best trigger was chosen by exact expectations, on other shoes."

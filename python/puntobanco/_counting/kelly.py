@@ -6,6 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from .._betting.counter import MOST_STEPS
 from .._odds.distribution import Distribution
 from .._support.arguments import Number, exact_number, shown
 from .._support.arrays import Array
@@ -60,9 +61,11 @@ def kelly_ramp(
     if start == 0 and advantages[-1] <= 0:
         raise ValueError("this bet gains as the count falls, and a ramp rises. Count again with the tags negated.")
 
+    # A ramp only rises. So where the fit dips, the counts below the dip take its advantage, and none is overbet.
+    rising = np.minimum.accumulate(advantages[start : best + 1][::-1])[::-1]
     ramp: dict[Number, Number] = {}
     last, largest = 0, 0.0
-    for count, advantage in zip(counts[start : best + 1].tolist(), advantages[start:].tolist(), strict=False):
+    for count, advantage in zip(counts[start : best + 1].tolist(), rising.tolist(), strict=True):
         wanted = float(share * purse / step) * at_advantage(payouts, advantage).kelly()  # in chips
         largest = max(largest, wanted)
         # A stake makes a bankroll grow for as long as it is under about twice Kelly's.
@@ -76,7 +79,8 @@ def kelly_ramp(
             f"bankroll={shown(bankroll)} is too small for these limits: "
             f"Kelly's stake is at most {float(Fraction(largest) * step):.3g}, and the least is {float(fewest * step):g}"
         )
-    return ramp
+    every = math.ceil(len(ramp) / MOST_STEPS)  # large tags can give more steps than a counter takes
+    return dict(list(ramp.items())[::every])
 
 
 def _written(stake: Fraction, chip: object) -> Number:

@@ -76,8 +76,9 @@ class Estimate(_HasRule):
         return self.value
 
     def __format__(self, spec: str) -> str:
-        """With no format, as many decimals as the error bar warrants."""
-        spec = spec or f".{_decimals(self.value, self.standard_error)}f"
+        """With no format, or only a comma, as many decimals as the error bar warrants."""
+        if spec in ("", ","):
+            spec += f".{_decimals(self.value, self.standard_error)}f"
         if math.isnan(self.value):
             return "no figure"
         if self.standard_error == math.inf:

@@ -17,7 +17,17 @@ from .intervals import Power, RarePrizes, Student, Wilson, t_multiplier
 
 _WELL_MET = 100  # times that the largest prizes are due, from which the scatter can be trusted to include them
 _HARMLESS_REPEATS = 5  # of each prize, which still leave enough different ones among those that are well met
+_ABOUT_EQUAL = 0.88  # the effective share of some batches of which none is over twice another
 _ENOUGH_ACTIVE = 10  # batches in which something happened
+
+
+def effective_size(sizes: Array) -> float:
+    """The number of equal batches that would tell as much as these. A stub of a chain counts for little."""
+    count = int(np.count_nonzero(sizes))
+    if not count:
+        return 0
+    effective = float(sum(sizes.tolist()) ** 2 / sum(size**2 for size in sizes.tolist()))
+    return count if effective >= _ABOUT_EQUAL * count else effective
 
 
 class Batches(NamedTuple):
@@ -25,7 +35,7 @@ class Batches(NamedTuple):
 
     top: Fraction | float
     bottom: Fraction | float
-    size: int  # how many batches there are
+    size: float  # how many batches there are; fewer if they are unequal, as `effective_size` gives
     scatter: float  # the sum over the batches of (its top - the ratio × its bottom) squared
     active: float = math.inf  # how many of them had anything to add to the top, such as a bet
     hidden: float = 0  # variance of the top that was averaged away before the batches were summed
@@ -39,7 +49,7 @@ class Batches(NamedTuple):
             bets: Each group's bets, if a group can have none.
         """
         top, bottom = sum(tops.tolist()), sum(bottoms.tolist())
-        size = int(np.count_nonzero(bottoms if dealt is None else dealt))
+        size = effective_size(bottoms if dealt is None else dealt)
         if not bottom:
             return cls(top, bottom, size, 0.0)
         departures = (tops.astype(object) * bottom - bottoms.astype(object) * top) / bottom
@@ -49,7 +59,7 @@ class Batches(NamedTuple):
     @property
     def variance(self) -> float:
         """Of the top, by the scatter. It is infinite if the batches cannot tell."""
-        if self.size < 2 or self.scatter == 0 or self.active < min(self.size, _ENOUGH_ACTIVE):
+        if self.size < 2 or self.scatter == 0 or self.active < min(int(self.size), _ENOUGH_ACTIVE):
             return math.inf
         return self.scatter * self.size / (self.size - 1) + self.hidden
 
@@ -120,7 +130,7 @@ def positive_ratio(batches: Batches, due: float) -> Estimate:
     return power_of_a_mean(found.value, found.standard_error / found.value, -1, batches.size)
 
 
-def power_of_a_mean(value: float, relative_error: float, exponent: float, batches: int) -> Estimate:
+def power_of_a_mean(value: float, relative_error: float, exponent: float, batches: float) -> Estimate:
     """A positive figure that goes as a power of a mean over batches, with its error by the delta method."""
     if not math.isfinite(relative_error) or batches < 2:
         return Estimate(value, math.inf)
