@@ -93,6 +93,46 @@ def test_payouts_with_no_usable_step():
     assert pb.ruin(-1 * BANKER, 150.02, rules=nearly) == pytest.approx(pb.ruin(-1 * BANKER, 150.02), rel=2e-3)
 
 
+@pytest.mark.parametrize(
+    "commission, bankroll, target",
+    [(1e-6, 5, None), (1e-6, 1, None), (1e-6, 12, 13), (0.333334, 3, None), (0.043719, 9, 9.956281), (0.00025, 6, 7)],
+)
+def test_a_bankroll_that_comes_within_a_hair_of_an_end(commission, bankroll, target):
+    rules = pb.Rules(commission=commission)
+    expected = by_every_path("banker", bankroll, 60, target and Fraction(str(target)), rules)
+    assert pb.ruin("banker", bankroll, 60, target, rules=rules) == pytest.approx(expected, rel=2e-3)
+
+
+def test_a_hair_is_told_or_refused_however_long_the_run():
+    """The commission matters only to a bankroll that is a whole number of stakes."""
+    hair, none = pb.Rules(commission=1e-6), pb.Rules(commission=0)
+    assert pb.ruin("banker", 5, None, 9.5, rules=hair) == pytest.approx(
+        pb.ruin("banker", 5, 400, 9.5, rules=hair), 1e-5
+    )
+    assert pb.ruin("banker", 5.5, 500, rules=hair) == pytest.approx(pb.ruin("banker", 5, 500, rules=none), rel=1e-3)
+    with pytest.raises(ValueError, match="too large to solve"):
+        pb.ruin("banker", 40, None, 80, rules=hair)
+
+
+@pytest.mark.parametrize("coups", [3000, 10**6])
+def test_a_jackpot_that_ends_the_matter(coups):
+    """Ruin is 1,000 losses before the first win."""
+    bet = pb.bets.tie_on_2(10**7)
+    expected = (1 - float(ODDS.probability("tie_on_2"))) ** 1000
+    assert pb.ruin(bet, 1000, coups) == pytest.approx(expected, rel=1e-9)
+
+
+def test_a_jackpot_beside_small_prizes():
+    bet = pb.bets.tie_on_2(10**6) + 2 * PLAYER
+    assert pb.ruin(bet, 30, 120) == pytest.approx(by_every_path(bet, 30, 120, 1000), rel=1e-9)
+
+
+def test_a_run_so_long_that_its_end_does_not_matter():
+    bet = pb.bets.tie() + 0.04 * PLAYER
+    assert pb.ruin(bet, 50, 30_000) == pytest.approx(1, abs=1e-9)
+    assert pb.ruin(bet, 50, 30_000, 90) == pytest.approx(pb.ruin(bet, 50, None, 90), rel=1e-9)
+
+
 def test_what_needs_no_solving():
     assert (pb.ruin("player", 0.99), pb.ruin("player", 0, 0), pb.ruin("player", 10**15)) == (1, 1, 1)
     assert (pb.ruin("player", 11, 10), pb.ruin("player", 1, 0), pb.ruin(0 * PLAYER, 0)) == (0, 0, 0)

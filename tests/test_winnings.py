@@ -123,6 +123,40 @@ def test_two_patrons_with_uneven_stakes_are_listed():
     assert (banker + pb.winnings("player", 100, 987.65)).at_least(0) == pytest.approx(expected, rel=1e-9)
 
 
+def test_patrons_whose_sums_are_too_many_to_list_together():
+    """Stakes a cent apart put the chance in lumps, which blurring would split."""
+    first, second = pb.winnings("player", 2000, 137.42), pb.winnings("player", 1000, 137.43)
+    rows = second.to_pandas().query("probability > 1e-12")
+    for amount in -21_850, -8795:
+        expected = sum(row.probability * first.at_most(amount - row.amount) for row in rows.itertuples())
+        assert (first + second).at_most(amount) == pytest.approx(expected, rel=1e-8)
+
+
+@pytest.mark.parametrize("stake", [1, 137.42, 50_000])
+def test_an_amount_worked_out_as_wins_less_losses(stake):
+    win = pb.winnings("banker", 200, stake)
+    for wins, losses in (19, 18), (20, 19), (83, 79), (100, 95), (101, 96):
+        worked, exact = wins * 0.95 * stake - losses * stake, (Fraction(19 * wins, 20) - losses) * Fraction(str(stake))
+        assert (win.at_least(worked), win.at_most(worked)) == (win.at_least(exact), win.at_most(exact))
+    assert win.at_least(1e-9) == win.at_least(0.01 * stake) < win.at_least(0)
+
+
+def test_the_farthest_quantiles():
+    win = pb.winnings("player", 2000)
+    assert win.at_most(win.quantile(1e-300) - 1) < 1e-300 <= win.at_most(win.quantile(1e-300))
+    with pytest.raises(ValueError, match="too near 1"):
+        win.quantile(1 - Fraction(1, 10**20))
+
+
+@pytest.mark.parametrize("bet, coups", [("banker", 10**5), (UNEVEN, 10**4), (JACKPOT, 3000)], ids=str)
+def test_the_tables_tails_count_the_amounts_that_have_no_row(bet, coups):
+    win = pb.winnings(bet, coups)
+    table = win.to_pandas()
+    for row in table.iloc[[0, 1, len(table) // 2, -2, -1]].itertuples():
+        assert row.at_most == pytest.approx(win.at_most(row.amount), rel=1e-3, abs=1e-14)
+        assert row.at_least == pytest.approx(win.at_least(row.amount), rel=1e-3, abs=1e-14)
+
+
 def test_a_lump_that_blurring_would_split_is_refused():
     """The large stakes often come out level, and the small ones then decide on which side of 0 the sum falls."""
     win = pb.winnings("player", 60, 10**6) + pb.winnings(UNEVEN, 3000, 1e-4)

@@ -94,15 +94,17 @@ class Distribution(Tabulated):
         [-18.95, -1.25, 17.2]
         """
         share = exact_number("q", q)
-        if not (share == 0 or 1e-300 <= share <= 1):
+        if not (share == 0 or Fraction(1, 10**300) <= share <= 1):
             raise ValueError(f"q must be a chance from 0 to 1, such as 0.01, and 0 if below 1e-300, not {shown(q)}")
+        if share < 1 and float(share) == 1:
+            raise ValueError(f"q={shown(q)} is too near 1 for a float to tell apart. Take -(-win).quantile(1 - q).")
         return self._law.quantile(float(share))
 
     def to_pandas(self) -> Any:
         """A pandas DataFrame with a row for each `amount`: its `probability`, and the chances `at_most` and `at_least`.
 
-        Amounts with a chance below 1e-14 may be left out. Where there are too many to list, a row stands for all those
-        above the row before it, up to its own.
+        Amounts with a chance below 1e-14 may be left out. Where there are too many to list, a row's `probability` is
+        of all those above the row before it, up to its own.
 
         Raises:
             ImportError: Without the `pandas` extra.
@@ -112,9 +114,7 @@ class Distribution(Tabulated):
         [[-2.0, 0.8562, 0.8562, 1.0], [10.0, 0.1382, 0.9944, 0.1438], [22.0, 0.0056, 1.0, 0.0056]]
         """
         pandas = require("pandas", "pandas", "to_pandas")
-        amounts, chances = self._law.amounts, self._law.chances
-        at_most, at_least = chances.cumsum().clip(max=1), chances[::-1].cumsum()[::-1].clip(max=1)
-        return pandas.DataFrame({"amount": amounts, "probability": chances, "at_most": at_most, "at_least": at_least})
+        return pandas.DataFrame(self._law.rows._asdict())
 
     def plot(self, ax: Any = None) -> Any:
         """A matplotlib Figure of the chance of winning at least each amount. It is drawn on the Axes `ax`, if given.

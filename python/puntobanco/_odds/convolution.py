@@ -1,15 +1,13 @@
-"""The chance of each sum of many independent terms: by the Fourier transform, or directly if there are few."""
+"""The chance of each sum of many independent terms: by the Fourier transform."""
 
 import math
 from dataclasses import replace
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
 from .._support.arrays import Array, Floats
 from .terms import Terms
-
-Listed: TypeAlias = tuple[Array, Array]  # amounts, ascending, and their chances
 
 _NEGLIGIBLE = 1e-17  # of a frequency's amplitude, and of the chance that a window leaves out
 _BLUR = 2.8  # the SD, in points, of a normal error whose transform is negligible at the highest frequency
@@ -184,30 +182,3 @@ class _Transform:
         # The next two terms of the series. The sixth cumulant is taken at thirty times the moment, which is generous.
         errors = np.abs(self._amplitudes) * np.minimum(abs(fifth) * angles**5 / 120 + sixth_moment * angles**6 / 24, 1)
         self.noise += float(errors @ (1 / self._frequencies.clip(min=1)))
-
-
-def listed_sums(terms: Terms, times: Array, effort: Effort) -> Listed | None:
-    """Every sum, ascending, and its chance, with values rounded to whole numbers. None if there are too many."""
-    allowed = effort.work // 10
-    if int(times[terms.sizes > 1].sum()) ** 2 > allowed:
-        return None
-    nothing: Listed = np.zeros(1), np.ones(1)
-    total = nothing
-    for term in np.flatnonzero(terms.sizes > 1).tolist():
-        places = terms.places(term)
-        draw, own = (np.rint(terms.values[places]), terms.chances[places]), nothing
-        for _ in range(times[term]):
-            allowed -= len(own[0]) * len(draw[0])
-            if allowed < 0:
-                return None
-            own = _added(draw, own)
-        allowed -= len(total[0]) * len(own[0])
-        if allowed < 0:
-            return None
-        total = _added(own, total)
-    return total[0] + np.rint(terms.least * times)[terms.sizes == 1].sum(), total[1]
-
-
-def _added(first: Listed, second: Listed) -> Listed:
-    sums, which = np.unique(np.add.outer(first[0], second[0]).ravel(), return_inverse=True)
-    return sums, np.bincount(which, np.outer(first[1], second[1]).ravel())

@@ -24,6 +24,7 @@ from .terms import Terms
 # A chance is refused if rounding, or blurring, may have changed it by more than these shares of itself.
 _MOST_NOISE, _MOST_LUMP = 1e-3, 1e-2
 _TABLE_BINS = 500
+_LEAST_LISTED = 1e-14  # a smaller chance in a sum's table could be rounding error
 
 
 class Part(NamedTuple):
@@ -32,6 +33,15 @@ class Part(NamedTuple):
     law: "Distribution"
     times: int
     factor: Fraction
+
+
+class Rows(NamedTuple):
+    """A table of amounts, column by column."""
+
+    amount: Floats
+    probability: Floats
+    at_most: Floats
+    at_least: Floats
 
 
 class Distribution:
@@ -108,13 +118,23 @@ class Distribution:
         if self._parts is None and self._terms is None:
             chances = [weight / self.total for weight in self.ways.values()]
             return np.array(list(self.ways), np.float64), np.array(chances, np.float64)
+        return self.rows.amount, self.rows.probability
+
+    @cached_property
+    def rows(self) -> Rows:
+        """Of a sum. The two tails count the amounts that have no row, too."""
         listed = self._upper.every_sum()
         if listed is not None:
-            return self._lattice.amounts(listed[0]), listed[1]
+            places, chances = listed
+            kept = chances > _LEAST_LISTED
+            tails = chances.cumsum(), chances[::-1].cumsum()[::-1]
+            at_most, at_least = (tail[kept].clip(chances[kept], 1) for tail in tails)
+            return Rows(self._lattice.amounts(places[kept]), chances[kept], at_most, at_least)
         spans = ([self._quantile_place(share)[0] for share in (rare, 1 - rare)] for rare in (1e-3, 1e-9))
         tops = np.unique(np.rint([np.linspace(low, high, _TABLE_BINS) for low, high in spans]))
-        above = np.minimum.accumulate([1, *(self._upper.at_least(top + 1, far=False).value for top in tops)])
-        return self._lattice.amounts(tops), -np.diff(above)
+        tails_by_top = [[self._upper.at_least(place, far=False).value for place in (top, top + 1)] for top in tops]
+        at_least, above = np.minimum.accumulate(tails_by_top).T
+        return Rows(self._lattice.amounts(tops), -np.diff(above, prepend=1), 1 - above, at_least)
 
     # Moments
 

@@ -25,6 +25,7 @@ class Lattice(NamedTuple):
     terms: Terms
     times: Array
     slack: int  # places within which two sums are the same but for rounding; 0 if the terms are whole
+    turnover: float = 0.0  # what is expected to change hands, wins and losses together
 
     def amount(self, place: float) -> float:
         return float(self.origin + self.step * Fraction(place))
@@ -44,11 +45,19 @@ class Lattice(NamedTuple):
         return math.floor(self._place(amount)) + self.slack
 
     def _place(self, amount: Fraction | float) -> Fraction:
-        """A float stands for any place that it matches to fourteen digits, as 0.1 + 0.2 does 0.3."""
         place = (Fraction(amount) - self.origin) / self.step
-        if isinstance(amount, float) and abs(place - round(place)) * self.step <= 1e-14 * abs(amount):
+        if isinstance(amount, float) and abs(place - round(place)) * self.step <= self._rounding(amount):
             place = Fraction(round(place))
         return min(max(place, Fraction(-4 * _MOST_STEPS)), Fraction(4 * _MOST_STEPS))
+
+    def _rounding(self, amount: float) -> float:
+        """How far a float may be from the place that it stands for.
+
+        Any float is good to fourteen digits, as 0.1 + 0.2 is. One with over twelve digits was worked out, perhaps as
+        wins less losses, and then has the rounding of those larger amounts, as 19 * 0.95 - 18 has.
+        """
+        is_as_written = float(f"{amount:.12g}") == amount
+        return 1e-14 * abs(amount) + (0.0 if is_as_written else 1e-15 * self.turnover)
 
 
 def common_step(amounts: Iterable[Fraction], least: Fraction) -> Fraction | None:
@@ -73,6 +82,7 @@ def decimal_step(values: Floats) -> Fraction | None:
 def lattice_of_parts(parts: Iterable[tuple[Sequence[Fraction], Floats, int]]) -> Lattice:
     """Of so many draws of each of some amounts, with their chances. Each is measured from its likeliest amount."""
     origins, rows, chances, times = [], [], [], []
+    turnover = 0.0
     for amounts, own_chances, own_times in parts:
         if own_times:
             likeliest = amounts[int(own_chances.argmax())]
@@ -80,6 +90,7 @@ def lattice_of_parts(parts: Iterable[tuple[Sequence[Fraction], Floats, int]]) ->
             rows.append([amount - likeliest for amount in amounts])
             chances.append(own_chances)
             times.append(own_times)
+            turnover += own_times * float(own_chances @ np.abs(np.array(amounts, float)))
     reach = Fraction(math.fsum(count * max(map(abs, row)) for count, row in zip(times, rows, strict=True)))
     if not reach:
         sure = Terms.of_rows(np.zeros((1, 1)), 1.0)
@@ -92,7 +103,7 @@ def lattice_of_parts(parts: Iterable[tuple[Sequence[Fraction], Floats, int]]) ->
         origins = [round(origin / step * len(origins)) * step / len(origins) for origin in origins]  # quick to add
     starts = np.cumsum([0, *map(len, rows[:-1])])
     terms = Terms(starts, np.array([difference / step for difference in differences], float), np.concatenate(chances))
-    return Lattice(sum(origins, Fraction()), step, terms, np.array(times), slack)
+    return Lattice(sum(origins, Fraction()), step, terms, np.array(times), slack, turnover)
 
 
 def lattice_of_floats(terms: Terms, times: Array) -> Lattice:

@@ -14,7 +14,8 @@ from typing import NamedTuple
 import numpy as np
 
 from .._support.arrays import Array, Floats
-from .convolution import Effort, Window, blurred_window, exact_window, extent, listed_sums
+from .convolution import Effort, Window, blurred_window, exact_window, extent
+from .sums import Halves, listed_halves, listed_sums
 from .terms import Terms
 
 FULL_EFFORT = Effort(points=2**21, work=2 * 10**7)
@@ -50,11 +51,10 @@ class Tail:
         view = self._view(tilt if bound < _UNTILTED else 0.0)
         if total < view.low:
             return Chance(1.0)
+        if not view.is_small and self._halves:
+            return Chance(self._halves.at_least(total))
         if not view.is_small and self._mixture:
             return self._mixture.at_least(total, far)
-        if not view.is_exact and self._listed:
-            sums, chances = self._listed
-            return Chance(min(float(chances[sums.searchsorted(total) :].sum()), 1.0))
         found = view.at_least(total)
         if not far or found.noise <= 1e-8 * found.value:
             return found
@@ -85,19 +85,20 @@ class Tail:
         return first, self.at_least(first - 1, far)
 
     def every_sum(self) -> tuple[Floats, Floats] | None:
-        """The sums that have a chance above rounding error, and those chances. None if there are too many to list."""
+        """The sums and their chances, of which those below 1e-14 may be rounding error. None if there are too many."""
         view = self._view(0.0)
-        if not view.is_exact:
-            return self._listed
-        kept = np.flatnonzero(view.window.chances > 1e-14)
-        return view.window.first + kept.astype(np.float64), view.window.chances[kept]
+        listed = None if view.is_small else listed_sums(self.terms, self.times, self.effort.work)
+        if listed or not view.is_exact:
+            return listed
+        chances = view.window.chances
+        return view.window.first + np.arange(len(chances), dtype=np.float64), chances
 
     def _new_view(self, tilt: float) -> "_TiltedView":
         return _TiltedView(self.terms, self.times, tilt, self._is_whole, self.effort)
 
     @cached_property
-    def _listed(self) -> tuple[Floats, Floats] | None:
-        return listed_sums(self.terms, self.times, self.effort)
+    def _halves(self) -> Halves | None:
+        return listed_halves(self.terms, self.times, self.effort.work)
 
     @cached_property
     def _mixture(self) -> "_Mixture | None":
