@@ -17,7 +17,7 @@ from .._odds.distribution import Distribution
 from .._support.arrays import Floats
 
 _POINTS = 400  # of the grid, closest near 0
-_STEPS = 100  # more of them, at amounts that shoes needed
+_STEPS = 100  # amounts that shoes needed, each of which has a point on either side
 _REACH = 3  # times the largest bankroll that a shoe needed
 
 
@@ -35,7 +35,7 @@ class Survival:
 
         self._top = _REACH * self._needed.max()
         steps = np.unique(self._needed)[:_STEPS]  # ruin drops at each, and most at the smallest
-        self._grid = np.union1d(self._top * np.linspace(0, 1, _POINTS) ** 2, steps)
+        self._grid = np.union1d(self._top * np.linspace(0, 1, _POINTS) ** 2, [steps * (1 - 1e-9), steps])
         self._decay = min(self._root, 50 / self._top)  # a steeper fall than this leaves nothing at the top anyway
         at_once, later = zip(*map(self._after_one_shoe, self._grid), strict=True)
         self._on_grid = np.linalg.solve(np.eye(len(self._grid)) - np.array(later), at_once)
