@@ -11,11 +11,10 @@ import pytest
 from scipy import stats
 
 import puntobanco as pb
-from support import DATA, DRAGON_TAGS, ROOT
+from support import DATA, ROOT
+from wager_logs import RULES, dragon_is_favoured, martingale, p_values, sheet
 
-RULES = pb.Rules.preset("las_vegas")
 ODDS = pb.exact(RULES)
-RANKS = np.array([*"A23456789TJQK", ""])
 SMALL = (
     'Shoe,Hand,Winner,Bet,Amount\n1,1,B,Banker,"$2,000"\n1,2,T,Player,$300\n1,2,T,Tie,$50\n1,3,B,,\n1,4,B,Player,$25\n'
 )
@@ -28,27 +27,6 @@ def review(tmp_path):
         return pb.review(pb.read(tmp_path / "bets.csv"), rules, **arguments)
 
     return save_and_review
-
-
-def sheet(coups, cards="ranks", **stakes):
-    def written(hand):
-        if cards == "suits":
-            return np.array([rank + suit for rank in RANKS[:13] for suit in "cdhs"] + [""] * 204)[hand["cards"]]
-        ranks = np.sort(hand["ranks"][:, :2], axis=1) if cards == "sorted" else hand["ranks"][:, :2]
-        names = np.array([*"A234567890000", ""]) if cards == "values" else RANKS
-        return names[np.hstack([ranks, hand["ranks"][:, 2:]])]
-
-    columns = {"shoe": coups.shoe, "winner": np.array([*"PBT"])[coups.winner]}
-    for side in ("player", "banker") if cards else ():
-        hand = {kind: getattr(coups, f"{side}_{kind}") for kind in ("cards", "ranks")}
-        columns[f"{side} cards"] = np.array(list(map(" ".join, written(hand).tolist())))
-    columns |= {f"{bet} bet": np.broadcast_to(stake, len(coups)) for bet, stake in stakes.items()}
-    rows = zip(*(column.tolist() for column in columns.values()), strict=True)
-    return "\n".join(",".join(map(str, row)) for row in [columns, *rows])
-
-
-def p_values(found):
-    return {test.name: test.p_value for test in found.tests}
 
 
 def test_the_money_of_a_few_wagers_by_hand(review):
@@ -112,8 +90,9 @@ def test_a_bet_that_is_not_listed_is_priced_with_the_others(review):
 
 @pytest.mark.parametrize("hits, coups", [(0, 100), (1, 100), (3, 100), (8, 100), (40, 100), (9, 9), (290, 10_000)])
 def test_luck_in_the_tail_of_long_odds(review, hits, coups):
-    content = "winner,player cards,banker cards,dragon 7 bet\n"
-    content += "B,K 6,K 2 5,25\n" * hits + "P,K 9,K 2,25\n" * (coups - hits)
+    lines = ["B,K 6,K 2 5,25"] * hits + ["P,K 9,K 2,25"] * (coups - hits) + ["T,K 9,K 9,"]  # so ties are recorded
+    content = "coup,winner,player cards,banker cards,dragon 7 bet\n"
+    content += "\n".join(f"{number},{line}" for number, line in enumerate(lines, 1))
     expected = stats.binom.sf(hits - 1, coups, float(ODDS.probability("dragon7")))
     assert review(content).luck == pytest.approx(expected, rel=1e-6, abs=0)
 
@@ -136,13 +115,6 @@ def test_luck_of_stakes_that_all_differ(review, coups):
     assert found.luck == pytest.approx(weights.mean(), abs=4 * stats.sem(weights))
 
 
-def martingale(coups):
-    stakes = [1]
-    for paid in pb.bets.player().pays(coups)[:-1]:
-        stakes.append(stakes[-1] if paid == 0 else 1 if paid > 0 else 2 * stakes[-1])
-    return np.array(stakes)
-
-
 def test_honest_bettors_pass(review):
     """At the level 0.2, each test's p is at most that often below it."""
     runs, low = 20, Counter()
@@ -158,7 +130,7 @@ def test_honest_bettors_pass(review):
 @pytest.mark.parametrize("cards", ["ranks", "values"])
 def test_a_dragon_counter_is_found(review, cards):
     coups = pb.deal(30, RULES, seed=3)
-    high = 52 * (32 - coups.unseen) @ [*DRAGON_TAGS, 0, 0, 0] >= 4 * coups.unseen.sum(axis=1)
+    high = dragon_is_favoured(coups)
     found = review(sheet(coups, cards, banker=100, dragon7=25 * high))
     unseen = coups.unseen + np.repeat(32 - coups.unseen[coups.coup == 0], np.bincount(coups.shoe), axis=0)  # no burn
     expected = 100 * pb.expectation("banker", unseen).sum() + 25 * pb.expectation("dragon7", unseen[high]).sum()
@@ -206,7 +178,8 @@ def test_cards_that_cannot_be_trusted_are_not_tested(review):
 
 
 def test_bets_by_the_files_names(review):
-    content = "winner,player cards,banker cards,bet,stake\nB,K 6,K 2 5,Banca,10\nB,K 6,K 2 5,<b>Dragón\x1b,2\n"
+    content = "coup,winner,player cards,banker cards,bet,stake\n"
+    content += "1,B,K 6,K 2 5,Banca,10\n1,B,K 6,K 2 5,<b>Dragón\x1b,2\n"
     with pytest.raises(ValueError, match='line 3.*not a known bet.*bets={"<b>Dragón'):
         review(content)
     assert review(content, bets={"<b>dragon": "dragon7"}).won == 89.5
@@ -276,7 +249,8 @@ def test_the_command(command, tmp_path):
     stored = json.loads((DATA / "review_v1.json").read_text("utf-8"))
     same = json.loads(json.dumps(stored), parse_float=lambda text: pytest.approx(float(text)))
     assert {name: printed[name] for name in stored} == same
-    assert [name for name in printed if f"`{name}`" not in (ROOT / "docs" / "formats.md").read_text("utf-8")] == []
+    described = "".join((ROOT / "docs" / page).read_text("utf-8") for page in ("formats.md", "casino.md"))
+    assert [name for name in printed if f"`{name}`" not in described] == []
     assert "2,275.00" in (tmp_path / "a.html").read_text("utf-8")
     (tmp_path / "ties.csv").write_text("winner,tie bet\n" + "T,5\n" * 9)
     assert "FAILED" in command("review", "ties.csv", status=1).stdout

@@ -4,7 +4,7 @@ What does a bet cost?           exact, simulate, par_sheet; the catalogue `bets`
 What can a run of bets win?     winnings, ruin
 Can it be beaten?               count, perfect_play, known_cards, track, report
 How does a way of betting do?   backtest, risk, streaks; `systems`
-What happened at a real table?  read, audit, review, rebate
+What happened at a real table?  read, audit, review, review_all, rebate
 Deal or play                    coup, deal, stream, roads, Table; Rules, `shuffles`, `reference`
 
 `help()` explains each name. Everything public is named here or in those four modules, and the rest is private.

@@ -27,12 +27,14 @@ from ._odds.exact import Odds as Odds, PaytableRow as PaytableRow, exact as exac
 from ._odds.par_sheet import ParSheet as ParSheet, par_sheet as par_sheet
 from ._odds.tags import Tags as Tags, best_tags as best_tags
 from ._records.audit import Audit as Audit, audit as audit
-from ._records.fairness import AuditTest as AuditTest
 from ._records.read import read as read
 from ._records.records import Records as Records
+from ._records.verdict import AuditTest as AuditTest
 from ._records.violations import Violation as Violation
 from ._report.report import Report as Report, report as report
-from ._review.review import Review as Review, review as review
+from ._review.floor import review as review, review_all as review_all
+from ._review.review import Review as Review
+from ._review.reviews import Reviews as Reviews
 from ._roads.roads import Cell as Cell, Roads as Roads, roads as roads
 from ._running.run import engines as engines
 from ._running.study import ShoeRange as ShoeRange

@@ -12,6 +12,7 @@ import puntobanco as pb
 
 from .._dealing.deal import export
 from .._records.words import Winners, label, ours
+from .._review.floor import bettors_of
 from .._support.arguments import shown, whole_number
 from .._support.display import counted
 from .._support.figures import picture_kind, save_figure
@@ -21,6 +22,7 @@ from .output import print_json, run_fields
 from .reading import ReadOptions, as_options
 
 _PAYOUTS = ("variant", "commission", "tie_pays")
+_SHOE_LENGTH = ("preset", "decks", "cut_card", "burn", "max_coups")
 
 
 def deal(
@@ -48,9 +50,11 @@ def audit(
     as_json: AsJson = False,
 ) -> int:
     """Look for misdeals and bias in recorded shoes. Exits 0 for a pass, 1 for findings and 2 for a bad file."""
-    game.warn_ignored_except("the number of decks is the only rule that bears on an audit", "preset", "decks")
+    game.warn_ignored_except("only the decks and --max-coups bear on an audit", "preset", "decks", "max_coups")
     records = reading.read(file, tell=False)
-    found = pb.audit(records, game.rules(records.rules), significance=significance)
+    states_the_pack = any(option is not None for option in (game.preset, game.decks, game.max_coups))
+    rules = game.rules(records.rules)
+    found = pb.audit(records, rules if states_the_pack or records.rules else None, significance=significance)
     if as_json:
         violations = [violation._replace(shoe=str(violation.shoe)) for violation in found.violations]
         behind = {name: list(map(str, shoes)) for name, shoes in found.shoes_behind.items()}
@@ -63,17 +67,20 @@ def audit(
 def review(
     game: RuleOptions,
     reading: ReadOptions,
-    file: Annotated[Path, Argument(help="A history of coups with one bettor's wagers.")],
+    file: Annotated[Path, Argument(help="A history of coups, with the wagers of one bettor or of many.")],
+    bettor: Annotated[
+        str | None, Option(metavar="NAME", help="Review this bettor alone. By default all are, and are ranked.")
+    ] = None,
     bet: Annotated[
         list[str] | None,
         Option(metavar="NAME=BET", help=f"What the file means by a name: {BET_FORMS}. NAME= leaves it out. Repeat it."),
     ] = None,
-    significance: Annotated[Any, numeric("The share of honest bettors that may fail.")] = 0.01,
+    significance: Annotated[Any, numeric("The share of honest files that may fail.")] = 0.01,
     out: Annotated[Path | None, Option(help="Also write the review as this web page, such as review.html.")] = None,
     as_json: AsJson = False,
 ) -> int:
-    """Test a bettor's wagers for more than luck. Exits 0 for a pass, 1 for findings and 2 for a bad file."""
-    game.warn_ignored_except("only the decks and the payouts bear on a review", "preset", "decks", *_PAYOUTS)
+    """Test bettors' wagers for more than luck. Exits 0 for a pass, 1 for findings and 2 for a bad file."""
+    game.warn_ignored_except("only the length of a shoe and the payouts bear on a review", *_SHOE_LENGTH, *_PAYOUTS)
     if wrong := [pair for pair in bet or () if "=" not in pair]:
         raise ValueError(f"--bet takes the file's name and what it is, as in 'Dragón=dragon7', not {shown(wrong[0])}")
     bets = {
@@ -85,19 +92,39 @@ def review(
     if out:
         check_writable(out)
     records = reading.read(file, tell=False)
+    rules = game.rules(records.rules)
+    found: pb.Review | pb.Reviews
     try:
-        found = pb.review(records, game.rules(records.rules), bets=bets, significance=significance)
+        if bettor is None and len(bettors_of(records)) > 1:
+            found = pb.review_all(records, rules, bets=bets, significance=significance)
+        else:
+            found = pb.review(records, rules, bets=bets, significance=significance, bettor=bettor)
     except ValueError as error:
         error.args = (as_options(str(error)),)
         raise
     if out:
         found.save(out)
-    if as_json:
-        figures = {name: of for name, of in vars(found).items() if name[0] != "_"}
-        print_json("review", {"passed": found.passed} | figures)
-    else:
+    if not as_json:
         print(found)
+    elif isinstance(found, pb.Review):
+        print_json("review", _review_fields(found) | _fields_of_the_file(found))
+    else:
+        ranking = {"passed": found.passed, "failed": found.failed, "reviews": list(map(_review_fields, found.values()))}
+        print_json("reviews", ranking | _fields_of_the_file(found._first))
     return 0 if found.passed else 1
+
+
+def _review_fields(found: "pb.Review") -> dict[str, object]:
+    figures = "staked", "won", "theoretical", "sd", "luck", "edge", "by_bet", "tests", "p_value", "detectable_edge"
+    fields = {name: getattr(found, name) for name in ("passed", *figures, "untested", "wagers", "coups", "shoes")}
+    # A shoe's number is text, as in an audit's JSON, since JavaScript would round a long one.
+    mispayments = [each._replace(shoe=str(each.shoe)) for each in found._mispayments]
+    return {"bettor": found._bettor} | fields | {"mispayments": mispayments}
+
+
+def _fields_of_the_file(found: "pb.Review") -> dict[str, object]:
+    """Those that are the same in the review of every bettor."""
+    return {"significance": found.significance, "rules": found.rules, "notes": found.notes}
 
 
 def roads(

@@ -9,6 +9,7 @@ import numpy as np
 
 from .._game.rules import MOST_PAYOUT, Rules
 from .._odds.bet import UNLISTED, Bet
+from .._odds.catalogue import CATALOGUE
 from .._odds.exact import exact, off_the_top
 from .._odds.listing import every_coup, possible_cells
 from .._odds.payoff import Payoff, payoff_of
@@ -47,6 +48,13 @@ def joint_odds(bets: Sequence[Bet], rules: Rules) -> Joint:
     if any(bet.sees in UNLISTED for bet in bets):
         return _by_one_sum(bets, rules)
     return _listed(tuple(payoff_of(bet, rules) for bet in bets))
+
+
+def joint_odds_without_ties(bets: Sequence[Bet], rules: Rules) -> Joint:
+    """The same, given that the coup is not a tie."""
+    payouts, chances = joint_odds([*bets, CATALOGUE["tie"]], rules)
+    decided = payouts[:, -1] < 0
+    return Joint(payouts[decided, :-1], chances[decided] / chances[decided].sum())
 
 
 @cache
@@ -123,10 +131,26 @@ def _digit(bet: Bet, payouts: Floats, coups: Any) -> Array:
 @lru_cache(maxsize=64)
 def given_cards(payoff: Payoff, places: tuple[int, ...]) -> Floats:
     """What knowing the ranks in these places of the opening adds to a bet's expectation, with an axis a place."""
+    won, chance = _by_opening(payoff)
+    return np.asarray(_summed_to(places, won) / _summed_to(places, chance) - won.sum()).round(12)
+
+
+@lru_cache(maxsize=8)
+def chance_of_no_tie(rules: Rules, cards: int) -> Floats:
+    """Given the ranks of so many cards from the start of the opening, with an axis a card."""
+    tie = payoff_of(CATALOGUE["tie"], rules)
+    on_a_loss, on_a_win = tie.floats
+    expected = given_cards(tie, tuple(range(cards))) + float(tie.off_the_top.mean)
+    return (on_a_win - expected) / (on_a_win - on_a_loss)
+
+
+@lru_cache(maxsize=32)
+def _by_opening(payoff: Payoff) -> tuple[Array, Array]:
+    """For each opening by rank: its share of the bet's expectation, and its chance."""
     chances = _chances(payoff.rules.decks)
-    others = tuple(place for place in range(4) if place not in places)
-    won, chance = (
-        np.bincount(_openings(), weights).reshape(_OPENING).sum(axis=others)
-        for weights in (chances * np.take(payoff.floats, _kinds(payoff)), chances)
-    )
-    return np.asarray(won / chance - won.sum()).round(12)
+    won = np.bincount(_openings(), chances * np.take(payoff.floats, _kinds(payoff)))
+    return won.reshape(_OPENING), np.bincount(_openings(), chances).reshape(_OPENING)
+
+
+def _summed_to(places: tuple[int, ...], by_opening: Floats) -> Floats:
+    return np.asarray(by_opening.sum(axis=tuple(place for place in range(4) if place not in places)))

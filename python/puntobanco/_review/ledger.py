@@ -18,30 +18,74 @@ from .._records.records import Records
 from .._records.wagers import bet_key
 from .._records.words import Winners
 from .._support.arguments import shown
-from .._support.arrays import Array, Floats
+from .._support.arrays import Array, Flags, Floats
 from .._support.display import printable
 from .joint import Joint, distinct
 
+LEFT_OUT = -1  # in place of a bet's number, for a wager that the user does not want reviewed
+
+
+class Settled(NamedTuple):
+    """The wagers under review, in the records' order. Each field but `bets` has an entry for every wager."""
+
+    bets: list[Bet]
+    bet: Array  # its place in `bets`, or LEFT_OUT
+    row: Array  # its coup's place in the records
+    line: Array
+    stake: Floats
+    payout: Floats  # what the rules pay for one unit
+    paid: Floats | None  # the net win as recorded, if the records have that column. It is NaN where it is blank
+
+    def only(self, wanted: Flags | Array) -> "Settled":
+        paid = None if self.paid is None else self.paid[wanted]
+        columns = self.bet, self.row, self.line, self.stake, self.payout
+        bet, row, line, stake, payout = (column[wanted] for column in columns)
+        return Settled(self.bets, bet, row, line, stake, payout, paid)
+
 
 class Ledger(NamedTuple):
-    """A row for each coup that was bet on, and a column a bet."""
+    """One bettor's wagers, with a row for each coup that was bet on and a column for each bet that was made."""
 
     bets: list[Bet]
     rows: Array  # those coups' places in the records
     stakes: Floats
     payouts: Floats  # for one unit; 0 where nothing was staked
-    wagers: int
+    joints: dict[bool, Joint]  # the odds of these bets together, by whether ties are recorded
+    ties_kept: Flags  # for each coup, whether its shoe's records keep ties
 
-    @property
+    @staticmethod
+    def of(wagers: Settled, joints: dict[bool, Joint], ties_kept: Flags) -> "Ledger":
+        """The `joints` have a column for each of the wagers' `bets`, and `ties_kept` has every coup of the records."""
+        wagers = wagers.only(wagers.bet != LEFT_OUT)
+        made, column = np.unique(wagers.bet, return_inverse=True)
+        rows, row = np.unique(wagers.row, return_inverse=True)
+        stakes, payouts = np.zeros((2, len(rows), len(made)))
+        np.add.at(stakes, (row, column), wagers.stake)
+        payouts[row, column] = wagers.payout
+        bets = [wagers.bets[bet] for bet in made]
+        return Ledger(bets, rows, stakes, payouts, _of_bets(joints, made), ties_kept[rows])
+
+    def only(self, coups: Flags) -> "Ledger":
+        stakes, payouts = self.stakes[coups], self.payouts[coups]
+        return Ledger(self.bets, self.rows[coups], stakes, payouts, self.joints, self.ties_kept[coups])
+
+    def of_bet(self, column: int) -> "Ledger":
+        """The wagers on one bet, as if there were no others."""
+        columns = np.array([column])
+        stakes, payouts, joints = self.stakes[:, columns], self.payouts[:, columns], _of_bets(self.joints, columns)
+        return Ledger([self.bets[column]], self.rows, stakes, payouts, joints, self.ties_kept).only(stakes[:, 0] > 0)
+
     def won(self) -> Floats:
+        """On each coup, from all of its bets together."""
         return np.asarray((self.stakes * self.payouts).sum(axis=1))
 
-    def could_have_won(self, joint: Joint) -> Terms:
+    def could_have_won(self) -> Terms:
         """On each coup, from all of its bets together."""
-        first, which = distinct((self.stakes > 0).T.astype(np.uint8))
+        first, which = distinct(np.vstack([(self.stakes > 0).T, self.ties_kept]).astype(np.uint8))
         parts = []
         for row, rows in zip(first, np.split(which.argsort(), np.bincount(which).cumsum()), strict=False):
-            payouts, chances = joint.of(placed := np.flatnonzero(self.stakes[row]))
+            placed = np.flatnonzero(self.stakes[row])
+            payouts, chances = self.joints[bool(self.ties_kept[row])].of(placed)
             values = self.stakes[np.ix_(rows, placed)] @ payouts.T
             parts.append((rows.repeat(len(chances)), values.ravel(), np.tile(chances, len(rows))))
         owner, values, chances = map(np.concatenate, zip(*parts, strict=True))
@@ -49,46 +93,52 @@ class Ledger(NamedTuple):
         return Terms.of_owners(owner[order], values[order], chances[order])
 
 
-def settle(records: Records, rules: Rules, named: object) -> Ledger:
-    wagers = records._read_wagers()
-    if wagers is None or not len(wagers["row"]):
-        raise ValueError(
-            "the records have no wagers. They need columns such as Bet and Amount, or one for each bet, such as "
-            '"Banker bet". Name others when reading, as in columns={"bet": "…", "stake": "…"}'
-        )
+def _of_bets(joints: dict[bool, Joint], columns: Array) -> dict[bool, Joint]:
+    return {ties_kept: joint.of(columns) for ties_kept, joint in joints.items()}
 
-    def refuse(wrong: Array, cause: str) -> ValueError:
-        unit = "line" if "line" in records._as_written else "record"
+
+def unit_of_place(records: Records) -> str:
+    """What a wager's `line` counts."""
+    return "line" if "line" in records._as_written else "record"
+
+
+def settle(records: Records, chosen: Flags, rules: Rules, named: object) -> Settled:
+    """Settles those of the records' wagers that are `chosen`. `named` is the argument `bets`."""
+    recorded = records._require_wagers()
+    wagers = {role: column[chosen] for role, column in recorded.items()}
+
+    def refusal(wrong: Array, cause: str) -> ValueError:
         line, name = wagers["line"][wrong][0], wagers["bet"][wrong][0]
-        return ValueError(printable(f'{unit} {line}: {cause}, or leave the bet out with bets={{"{name}": None}}'))
+        way_out = f'or leave the bet out with bets={{"{name}": None}}'
+        return ValueError(printable(f"{unit_of_place(records)} {line}: {cause}, {way_out}"))
 
     words = Winners(None)
-    names, column = np.unique(wagers["bet"], return_inverse=True)
+    known = CATALOGUE | _as_named(named, np.unique(recorded["bet"]).tolist(), words)
+    names, name_of_wager = np.unique(wagers["bet"], return_inverse=True)
     keys = [bet_key(name, words) for name in names.tolist()]
-    known = CATALOGUE | _as_named(named, names.tolist(), words)
-    if unknown := [n for n, key in enumerate(keys) if key not in known]:
-        name = str(wagers["bet"][(wrong := np.isin(column, unknown)).argmax()])
-        raise refuse(wrong, f'{shown(name)} is not a known bet. Say which, as in bets={{"{name}": "dragon7"}}')
-    bets = list(dict.fromkeys(filter(None, map(known.get, keys))))
-    column = np.array([bets.index(bet) if (bet := known[key]) else -1 for key in keys])[column]
-    if not bets:
-        raise ValueError("bets leaves out every wager of the records")
+    is_unknown = np.array([key not in known for key in keys])[name_of_wager]
+    if is_unknown.any():
+        name = str(wagers["bet"][is_unknown][0])
+        raise refusal(is_unknown, f'{shown(name)} is not a known bet. Say which, as in bets={{"{name}": "dragon7"}}')
 
-    rows = np.unique(wagers["row"][column >= 0])
-    stakes, payouts = np.zeros((2, len(rows), len(bets)))
-    for n, bet in enumerate(bets):
-        at = wagers["row"][own := column == n]
-        np.add.at(stakes[:, n], rows.searchsorted(at), wagers["stake"][own])
-        paid, cause = (
-            _by_results(bet, records, at, rules) if records.coups is None else _by_cards(bet, records, at, rules)
-        )
-        if np.isnan(paid).any():
-            raise refuse(np.flatnonzero(own)[np.isnan(paid)], cause)
-        payouts[rows.searchsorted(at), n] = paid
-    return Ledger(bets, rows, stakes, payouts, int((column >= 0).sum()))
+    meant = [known[key] for key in keys]
+    bets = list(dict.fromkeys(bet for bet in meant if bet is not None))
+    if not bets:
+        raise ValueError("bets leaves out every wager that there is to review")
+    bet_of_wager = np.array([LEFT_OUT if bet is None else bets.index(bet) for bet in meant])[name_of_wager]
+
+    payouts = np.zeros(len(bet_of_wager))
+    payouts_by = _by_results if records.coups is None else _by_cards
+    for number, bet in enumerate(bets):
+        own = np.flatnonzero(bet_of_wager == number)
+        payouts[own], cause = payouts_by(bet, records, wagers["row"][own], rules)
+        if np.isnan(payouts[own]).any():
+            raise refusal(own[np.isnan(payouts[own])], cause)
+    return Settled(bets, bet_of_wager, wagers["row"], wagers["line"], wagers["stake"], payouts, wagers.get("paid"))
 
 
 def _as_named(named: object, recorded: list[str], words: Winners) -> dict[str, Bet | None]:
+    """The argument `bets`, by each name's key. `recorded` has the names of all the file's bets, whoever made them."""
     if named is not None and not (isinstance(named, Mapping) and all(isinstance(name, str) for name in named)):
         raise TypeError(f'bets must map the file\'s names to bets, as {{"Dragón": "dragon7"}} does, not {shown(named)}')
     keys = {bet_key(name, words) for name in recorded}
