@@ -10,6 +10,7 @@ import pytest
 from scipy import stats
 
 import puntobanco as pb
+from puntobanco._review.next_cards import _chances
 from wager_logs import RULES, dragon_is_favoured, martingale, p_values, sheet
 
 ODDS = pb.exact(RULES)
@@ -124,12 +125,12 @@ def test_only_the_shoes_without_ties_get_those_odds():
 
 
 def test_the_next_cards_are_judged_given_no_tie():
-    """Without the ties, the first cards are no fair sample. A bet against the tie shows that most."""
-    coups = pb.deal(400, RULES, seed=2)
-    lay = pb.Bet("lay the tie", lambda c: np.where(c.winner == pb.Winner.TIE, -9.5, 1))
-    found = review(sheet(coups, kept=coups.winner != pb.Winner.TIE, tie=1), bets={"tie": lay})
-    assert found.passed
-    assert abs(found.tests[-1].statistic) < 3
+    """Without the ties, the first cards are no fair sample of the shoe."""
+    first_rank = pb.Bet("rank", lambda c: np.where(c.winner == pb.Winner.TIE, -1, c.player_ranks[:, 0]), "ranks")
+    by_rank = {int(row.payout): float(row.probability) / (1 - TIE) for row in ODDS.paytable(first_rank)}
+    without_ties, with_ties = _chances(np.full((2, 13), 32), np.zeros((2, 0), int), np.array([False, True]), RULES)
+    assert without_ties == pytest.approx([by_rank[rank] for rank in range(13)], rel=1e-9)
+    assert with_ties == pytest.approx(1 / 13)
 
 
 def test_a_tie_bettor_who_saw_no_tie_for_a_while_keeps_the_usual_odds():

@@ -79,7 +79,7 @@ _QUESTIONS: dict[str, dict[Callable[..., Any], list[str]]] = {
     },
     "What happened at a real table?": {
         files.audit: ["shoes.csv", "coded.csv --winners 1=B,2=P,3=T"],
-        files.review: ["guest.csv --variant ez --out review.html", "floor.csv --bettor C-7"],
+        files.review: ["guest.csv --variant ez --out review.html"],
         watching.watch: ["--bet dragon7 --deal alternate"],
     },
     "What does a shoe look like?": {
