@@ -1,4 +1,4 @@
-"""How often 95% intervals cover the truth, and how often honest shoes fail an audit. It takes about 25 minutes.
+"""How often 95% intervals cover the truth. It takes about 25 minutes.
 
 Name some of the measures to run only those.
 """
@@ -173,14 +173,6 @@ def risking() -> None:
     show("`risk`: the Dragon 7 counter", ["Shoes", *figures], [["3,000", *shares]])
 
 
-def auditing() -> None:
-    rows = [
-        [f"{shoes:,}", f"{np.mean([not pb.audit(pb.deal(shoes, seed=seed)).passed for seed in range(RUNS)]):.2%}"]
-        for shoes in (2, 50, 1000)
-    ]
-    show("`audit`: honest data sets with cards, at the 1% level", ["Shoes", "Failed"], rows)
-
-
 MEASURES = [
     simulating,
     meeting_prizes,
@@ -190,7 +182,6 @@ MEASURES = [
     backtesting,
     risking,
     shuffling,
-    auditing,
 ]
 
 if __name__ == "__main__":

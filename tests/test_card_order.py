@@ -11,7 +11,8 @@ import puntobanco as pb
 from puntobanco import shuffles as sh
 from puntobanco._game.cards import SOME_TEN, SUITLESS
 from puntobanco._records import order
-from puntobanco._records.records import Records, as_dealt, as_records
+from puntobanco._records.history import Records, as_dealt
+from puntobanco._records.records import as_records
 
 every_detail = pytest.mark.parametrize("detail", ["suits", "ranks", "values"])
 
@@ -24,7 +25,7 @@ def recorded(coups, detail):
     if detail == "values":
         codes[36:52] = SOME_TEN
     hands = codes[coups.player_cards], codes[coups.banker_cards]
-    return Records(whole.results, whole.shoes, as_dealt(*hands, whole.shoes, np.diff(whole._bounds), pb.Rules()))
+    return Records(whole.results, whole.shoes, as_dealt(*hands, whole.shoes, np.diff(whole._bounds), pb.Rules(), None))
 
 
 def dealt(shoes, *steps, seed=1, deal="pairs", **options):

@@ -1,16 +1,26 @@
 """Was this game dealt correctly, and fairly?"""
 
 import textwrap
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 
-from .._game.coups import Coups
 from .._game.rules import Rules, RulesLike, as_rules, describe
+from .._support.arguments import shown
 from .._support.display import Grid, counted, printable
 from .._support.public import returned
-from .fairness import Tested, Untested, chances_of, detectable_bias, run_tests
+from .fairness import Tested, Untested, detectable_bias, run_tests, sample_of
+from .history import Label, Records
 from .order import order_tests
-from .records import Label, Records, as_records
+from .records import RecordsLike, as_records
+from .source import Rival, Source, assumed_source, rival_source, rivals_by_table
+from .transcription import (
+    openings_are_sorted,
+    refuse_coups_written_twice,
+    refuse_hands_without_their_draws,
+    refuse_streaks_of_wagers,
+    with_openings_unsorted,
+    without_placeholders,
+)
 from .verdict import MOST_SHOWN, Verdict, as_significance, level_of_each, listed, p_words
 from .violations import Violation, find_violations, unchecked
 
@@ -32,8 +42,8 @@ class Audit(Verdict):
         shoes: How many were audited.
         coups: How many those have in all.
         has_cards: Whether the records have the cards, and not only the results.
-        rules: Those that the shoes were held to.
-        notes: Those of the records.
+        rules: Those that the shoes were held to. If none were stated, the cards may have told the decks or a shuffler.
+        notes: Those of the records, and one that says so if the rules were told from the cards.
         counts: For each test, what it counted: how many of each were seen, and how many expected.
         untested: What was not tested, and why.
         shoes_behind: For each test that fails, the shoes that stand out by themselves. There may be none.
@@ -122,12 +132,13 @@ class Audit(Verdict):
         ]
 
 
-def audit(records: Records | Coups | Iterable[str], rules: RulesLike = None, *, significance: float = 0.01) -> Audit:
+def audit(records: RecordsLike, rules: RulesLike = None, *, significance: float = 0.01) -> Audit:
     """Looks for misdeals and tests for bias and for poor shuffling.
 
     Args:
-        records: What `read` returns; dealt coups; or results, a string a shoe.
-        rules: By default those that the records state, or else Spain's. Only `decks` matters.
+        records: What `read` returns; a data frame or an Arrow table; dealt coups; or results, a string a shoe.
+        rules: By default those that the records state. Only `decks` and `max_coups` matter. If there are none, it is
+            Spain's 8 decks, unless the cards fail under those and are plainly from others or a continuous shuffler.
         significance: The share of honest data sets that may fail the tests, from 1e-12 to 0.5.
 
     Returns:
@@ -135,6 +146,8 @@ def audit(records: Records | Coups | Iterable[str], rules: RulesLike = None, *, 
 
     Raises:
         ValueError: If the records hold no coup or a letter that is no result, or `significance` is out of range.
+            Also if coups are written twice, if third cards are missing or out of place, or if the verdict turns on
+            whether the cards came from a shoe and `rules` do not settle it. It says what to give.
         TypeError: If an argument is of the wrong type.
 
     >>> import puntobanco as pb
@@ -146,27 +159,111 @@ def audit(records: Records | Coups | Iterable[str], rules: RulesLike = None, *, 
     {'repeated shoes': [2, 6]}
     """
     records = as_records(records)
-    rules = as_rules(records.rules if rules is None else rules)
-    level = as_significance(significance)
+    stated = records.rules if rules is None else rules
+    source, level = assumed_source(records, as_rules(stated)), as_significance(significance)
+    records = without_placeholders(records)
+    refuse_coups_written_twice(records)
+    refuse_hands_without_their_draws(records)
 
-    chances, coups = chances_of(records, rules), sum(map(len, records.results))
-    outcomes = [*run_tests(records, rules, chances), *order_tests(records)]
+    found = _audit(records, source, level)
+    if found.passed:
+        return found
+    if {"independence", "streaks"} & found.shoes_behind.keys():
+        refuse_streaks_of_wagers(records)
+    rival = rival_source(records, source)
+    if rival is None:
+        _refuse_tables_that_differ(found, records, source, rules_are_stated=stated is not None)
+        return found
+    if stated is None:
+        return _without_stated_rules(found, records, rival)
+    _refuse_a_shuffler_taken_for_shoes(found, records, rival)
+    return found
+
+
+def _audit(records: Records, source: Source, level: float) -> Audit:
+    untested = dict(unchecked(records, *source))
+    unsorted = None
+    if records.coups is not None and openings_are_sorted(records):
+        unsorted = with_openings_unsorted(records)
+        untested["the order within a hand"] = "its first two cards are written sorted. A false shuffle shows less well"
+
+    sample = sample_of(records, source)
+    outcomes = [
+        *run_tests(records if unsorted is None else unsorted, sample),
+        *order_tests(records, unsorted, lacks_ties=not sample.ties_kept.all()),
+    ]
+    untested.update(outcome for outcome in outcomes if isinstance(outcome, Untested))
     tested = [outcome for outcome in outcomes if isinstance(outcome, Tested)]
-    tests = [outcome.test for outcome in tested]
-    each = level_of_each(level, len(tests))
+    each = level_of_each(level, len(tested))
     failed = [outcome for outcome in tested if outcome.test.p_value < each]
     return Audit(
-        violations=find_violations(records, rules.decks),
-        tests=tests,
+        violations=find_violations(records, *source),
+        tests=[outcome.test for outcome in tested],
         significance=level,
-        detectable_bias=detectable_bias(coups, chances, each, _POWER),
+        detectable_bias=detectable_bias(records, sample, each, _POWER),
         shoes=len(records),
-        coups=coups,
+        coups=int(records._bounds[-1]),
         has_cards=records.coups is not None,
-        rules=rules,
+        rules=source.rules,
         notes=records.notes,
-        counts={test.name: counts for test, counts, *_ in tested},
-        untested=dict([*unchecked(records), *(outcome for outcome in outcomes if isinstance(outcome, Untested))]),
-        shoes_behind={one.test.name: [records.shoes[place] for place in one.shoes(each)] for one in failed},
+        counts={outcome.test.name: outcome.counts for outcome in tested},
+        untested=untested,
+        shoes_behind={one.test.name: [records._shoe_name(place) for place in one.shoes(each)] for one in failed},
         coups_behind={one.test.name: runs for one in failed if (runs := one.coups(each))},
     )
+
+
+def _without_stated_rules(found: Audit, records: Records, rival: Rival) -> Audit:
+    """`found` failed under the default rules, which are only a guess. Nothing is to fail for that guess alone."""
+    other, rules = _audit(records, rival.source, found.significance), rival.source.rules
+    if rules == found.rules:
+        return other  # whose `untested` says that the coups are not divided into shoes
+    source, argument = _in_words(rules)
+    if rival.is_certain:
+        note = (
+            f"no rules were given, and the cards are those of {source}, so they are held to {argument}. "
+            "If the table claims otherwise, that is a finding"
+        )
+        return replace(other, notes=[*other.notes, note])
+    if other.passed:
+        raise ValueError(
+            f"these cards fail as shoes of {found.rules.decks} decks and pass as those of {source}, and are too few to "
+            f"tell which they are. Give the table's rules: Rules({argument}), or Rules(decks={found.rules.decks})."
+        )
+    return found
+
+
+def _in_words(rules: Rules) -> tuple[str, str]:
+    """What the cards come from, and the argument of `Rules` that says so."""
+    if rules.max_coups == 1:
+        return "a continuous shuffler", "max_coups=1"
+    return f"shoes of {counted(rules.decks, 'deck')}", f"decks={rules.decks}"
+
+
+def _has_copies(found: Audit) -> bool:
+    return any(violation.kind == "copies" for violation in found.violations)
+
+
+def _refuse_tables_that_differ(found: Audit, records: Records, assumed: Source, rules_are_stated: bool) -> None:
+    """One set of rules cannot serve them all. More decks than the rules state are a violation, though."""
+    if not _has_copies(found):
+        return
+    for table, rules in rivals_by_table(records, assumed):
+        if rules.max_coups == 1 or (rules.decks > found.rules.decks and not rules_are_stated):
+            source, argument = _in_words(rules)
+            raise ValueError(
+                f"the cards of table {shown(table)} are those of {source}, and those of other tables are not. Audit "
+                f"that table's rows apart, in a file or a data frame of their own, with {argument} in the rules."
+            )
+
+
+def _refuse_a_shuffler_taken_for_shoes(found: Audit, records: Records, rival: Rival) -> None:
+    """A continuous shuffler repeats cards all the time, and to list each as a misdeal would name the wrong cause."""
+    if not rival.is_certain or rival.source.rules.max_coups != 1:
+        return
+    if _has_copies(found) or _audit(records, rival.source, found.significance).passed:
+        raise ValueError(
+            f"these cards cannot be from shoes of {counted(found.rules.decks, 'deck')}, as the rules say: they recur "
+            "just as if each coup's were put back. For a continuous shuffler, give rules with max_coups=1. If the "
+            "table claims to deal from a shoe, then it does not."
+        )

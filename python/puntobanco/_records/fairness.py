@@ -7,17 +7,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._game.cards import NO_CARD, RANK_NAMES, RANK_OF, SOME_TEN, SUIT_LETTERS, SUIT_OF, SUITLESS, VALUE_OF
-from .._game.coups import HANDS, Coups
+from .._game.coups import HANDS, Coups, starts_of
 from .._game.outcomes import WINNER_LETTERS, WINNER_NAMES, Winner
-from .._game.rules import Rules
 from .._odds.exact import off_the_top
-from .._support.arrays import Array
-from .records import Records
+from .._support.arrays import Array, Flags, Floats
+from .._support.display import counted
+from .history import Records
 from .repeats import shared_opening, shared_stretch
-from .verdict import AuditTest as AuditTest
+from .sample import counters_leeway, shoes_with_ties_kept
+from .source import Source
+from .transcription import hands_of, shoe_of_each_coup
+from .verdict import AuditTest
 
 _LEAST_EXPECTED = 10  # in any cell of a χ² test
-_TIES_DUE = 30  # of so many coups, one is a tie 95 times in 100
+# How far a count can move the chance of a tie and of a pair, beside that of a card, each in its standard deviations.
+_TIE_DRIFT, _PAIR_DRIFT = 0.3, 0.4
 _FEW = "there are too few coups"
 
 
@@ -46,10 +50,15 @@ def _chi_square(name: str, statistic: float, freedom: int, what: str) -> AuditTe
     return AuditTest(name, float(statistic), float(_stats().chi2.sf(statistic, freedom)), f"{what}; χ², {freedom} d.f.")
 
 
-def _binomial(name: str, labels: Sequence[str], hits: Array, shoe: Array, chance: float, what: str) -> Tested:
+def _binomial(
+    name: str, labels: Sequence[str], hits: Array, shoe: Array, chance: float, what: str, leeway: float = 0.0
+) -> Tested:
+    """With `leeway`, the true chance may be that many of a trial's standard deviations either side of `chance`."""
     count, trials = int(hits.sum()), len(hits)
+    margin = leeway * math.sqrt(chance * (1 - chance))
+    nearest = min(max(count / trials, chance - margin), chance + margin)
     what = f"{what}, of {trials:,}; {trials * chance:,.1f} expected"
-    test = AuditTest(name, float(count), float(_stats().binomtest(count, trials, chance).pvalue), what)
+    test = AuditTest(name, float(count), float(_stats().binomtest(count, trials, nearest).pvalue), what)
     return _tested(test, labels, (~hits).view(np.uint8), shoe, trials * np.array([[chance, 1 - chance]]))
 
 
@@ -73,43 +82,86 @@ def _tested(test: AuditTest, labels: Sequence[str], cell: Array, shoe: Array, ex
     return Tested(test, counts, shoes)
 
 
-def chances_of(records: Records, rules: Rules) -> Array:
-    """Of player, banker and tie; or of the first two alone, if it is plain that ties were not recorded."""
-    chances = np.array([float(off_the_top(rules).probability(name)) for name in WINNER_NAMES])
-    kept = sum(map(len, records.results)) < _TIES_DUE or any("T" in shoe for shoe in records.results)
-    return chances if kept else chances[:2] / chances[:2].sum()
+class Sample(NamedTuple):
+    """What the records are a sample of."""
+
+    source: Source
+    chances: Array  # of player, banker and tie
+    ties_kept: Flags  # by shoe
+    leeway: Floats | None  # as `counters_leeway` gives it
+    tests_ties_apart: bool  # and so banker against player, since the ties cannot be held to their exact chance
+
+    def leeway_of(self, rows: Array | slice = slice(None)) -> float:
+        """That of some coups together, or of all."""
+        return 0.0 if self.leeway is None else math.sqrt(np.mean(self.leeway[rows] ** 2))
+
+    @property
+    def chances_without_ties(self) -> Array:
+        return np.asarray(self.chances[:2] / self.chances[:2].sum())
 
 
-def run_tests(records: Records, rules: Rules, chances: Array) -> _Outcomes:
-    winners, bounds = records._winners, records._bounds
-    shoe = np.repeat(np.arange(len(records), dtype=np.int32), np.diff(bounds))
-    decided = winners != Winner.TIE
-    yield from _winners(winners, shoe, chances)
-    succession = _succession(winners, shoe, 3) or _succession(winners[decided], shoe[decided], 2)
-    yield succession or Untested("independence", _FEW)
-    yield _streaks(winners[decided], shoe[decided], chances[:2] / chances[:2].sum())
-    yield _repeats(records.results, winners, bounds, chances)
-    if records.coups is None or len(chances) == 2:
+def sample_of(records: Records, source: Source) -> Sample:
+    chances = np.array([float(off_the_top(source.rules).probability(name)) for name in WINNER_NAMES])
+    ties_kept = shoes_with_ties_kept(records, chances[Winner.TIE])
+    leeway = counters_leeway(records, source.rules) if source.divided else None
+    any_decided = bool((records._winners != Winner.TIE).any())
+    return Sample(source, chances, ties_kept, leeway, any_decided and (leeway is not None or not ties_kept.all()))
+
+
+def run_tests(records: Records, sample: Sample) -> _Outcomes:
+    winners, shoe = records._winners, shoe_of_each_coup(records)
+    decided, has_every_tie = winners != Winner.TIE, sample.ties_kept.all()
+    if sample.tests_ties_apart:
+        yield from _winners_and_ties_apart(winners, shoe, sample)
+    else:
+        yield from _winners(winners, shoe, sample.chances)
+    succession = _succession(winners, shoe, 3) if has_every_tie else None
+    yield succession or _succession(winners[decided], shoe[decided], 2) or Untested("independence", _FEW)
+    yield _streaks(winners[decided], shoe[decided], sample.chances_without_ties)
+    if has_every_tie:
+        yield _repeats(records.results, winners, sample.chances)
+    else:
+        results = [results.replace("T", "") for results in records.results]
+        yield _repeats(results, winners[decided], sample.chances_without_ties)
+
+    if records.coups is None or not has_every_tie:
         why = "no cards are recorded" if records.coups is None else "the cards of the ties are missing"
         yield from (Untested(name, why) for name in ("pairs", "card ranks", "card suits"))
-    else:
-        yield _pairs(records.coups, shoe, rules)
-        yield from _cards(records.coups, bounds, rules)
+        return
+    yield _pairs(records.coups, shoe, sample)
+    yield from _cards(records, sample)
+    if sample.leeway is not None:
+        why = "coups are missing in stretches, which a counter could have chosen. The tests allow for that"
+        yield Untested("small biases in ties, pairs and cards", why)
 
 
 def _winners(winners: Array, shoe: Array, chances: Array) -> _Outcomes:
-    expected, banker = len(winners) * chances, winners == Winner.BANKER
-    if len(chances) == 2:
-        what = "banker wins against player wins"
-        yield _binomial("winners", ("banker", "player"), banker, shoe, chances[Winner.BANKER], what)
-        yield Untested("ties", "no ties are recorded. Banker is tested against player")
-    elif expected.min() >= _LEAST_EXPECTED:
+    expected = len(winners) * chances
+    if expected.min() >= _LEAST_EXPECTED:
         statistic = ((np.bincount(winners, minlength=3) - expected) ** 2 / expected).sum()
         test = _chi_square("winners", statistic, 2, "against the exact odds")
         yield _tested(test, WINNER_NAMES, winners, shoe, expected[None])
     else:
+        banker = winners == Winner.BANKER
         yield _binomial("winners", ("banker", "other"), banker, shoe, chances[Winner.BANKER], "banker wins")
         yield _binomial("ties", ("tie", "other"), winners == Winner.TIE, shoe, chances[Winner.TIE], "ties")
+
+
+def _winners_and_ties_apart(winners: Array, shoe: Array, sample: Sample) -> _Outcomes:
+    tied = winners == Winner.TIE
+    chance, what = sample.chances_without_ties[Winner.BANKER], "banker wins against player wins"
+    yield _binomial("winners", ("banker", "player"), winners[~tied] == Winner.BANKER, shoe[~tied], chance, what)
+    if not sample.ties_kept.any():
+        yield Untested("ties", "no ties are recorded. Banker is tested against player")
+        return
+    kept, chance = sample.ties_kept[shoe], sample.chances[Winner.TIE]
+    if not sample.ties_kept.all():
+        without = counted(int((~sample.ties_kept).sum()), "shoe")
+        yield Untested(f"the ties of {without}", "none is recorded there. Banker is tested against player")
+        # The other shoes were chosen for having a tie, which makes each of their coups a little likelier to be one.
+        lengths = np.bincount(shoe)[shoe[kept]]
+        chance = float(np.mean(chance / (1 - (1 - chance) ** lengths)).clip(max=1))
+    yield _binomial("ties", ("tie", "other"), tied[kept], shoe[kept], chance, "ties", _TIE_DRIFT * sample.leeway_of())
 
 
 def _succession(winners: Array, shoe: Array, kinds: int) -> Tested | None:
@@ -119,7 +171,7 @@ def _succession(winners: Array, shoe: Array, kinds: int) -> Tested | None:
     expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / max(table.sum(), 1)
     if expected.min() < _LEAST_EXPECTED:
         return None
-    what = "each result against the next" + ", ties skipped" * (kinds == 2)
+    what = "each result against the next" if kinds == 3 else "each result against the next, ties skipped"
     test = _chi_square("independence", ((table - expected) ** 2 / expected).sum(), (kinds - 1) ** 2, what)
     labels = [first + second for first in WINNER_LETTERS[:kinds] for second in WINNER_LETTERS[:kinds]]
     return _tested(test, labels, cell, shoe[1:][same_shoe], expected)
@@ -139,15 +191,17 @@ def _streaks(winners: Array, shoe: Array, chances: Array) -> Tested | Untested:
     excess, variance = np.bincount(length, goes_on[asked] - chance), np.bincount(length, chance * (1 - chance))
     test = _chi_square("streaks", (excess**2 / variance).sum(), len(excess), "how often runs of each length go on")
     expected = np.column_stack([np.bincount(length, chance), np.bincount(length, 1 - chance)])
-    labels = [label for n in range(1, len(excess) + 1) for label in (f"after {n}" + "+" * (n == classes), "")]
+    labels = [
+        label for n in range(1, len(excess) + 1) for label in (f"after {n}+" if n == classes else f"after {n}", "")
+    ]
     return _tested(test, labels, 2 * length + ~goes_on[asked], shoe[1:][asked], expected)
 
 
-def _repeats(results: list[str], winners: Array, bounds: Array, chances: Array) -> Tested | Untested:
+def _repeats(results: list[str], winners: Array, chances: Array) -> Tested | Untested:
     """A shared opening is sought apart, since a shorter one is telling. The p-value allows for the two looks."""
     if sum(map(bool, results)) < 2:
         return Untested("repeated shoes", "there is only one shoe")
-    alike = float((chances**2).sum())
+    alike, bounds = float((chances**2).sum()), np.cumsum([0, *map(len, results)])
     repeats = {"opening": shared_opening(results, alike), "stretch": shared_stretch(winners, bounds, alike)}
     kind, rarer = min(repeats.items(), key=lambda entry: entry[1].expected)
     p_value = -math.expm1(-2 * rarer.expected)
@@ -161,34 +215,56 @@ def _repeats(results: list[str], winners: Array, bounds: Array, chances: Array) 
     return Tested(test, counts, sharing)
 
 
-def _pairs(coups: Coups, shoe: Array, rules: Rules) -> Tested:
+def _pairs(coups: Coups, shoe: Array, sample: Sample) -> Tested:
     """Where tens and faces are not told apart, only pairs of ace to nine count."""
     hands = np.vstack([coups._hands[hand][:, :2] for hand in HANDS])
-    ranks, vague = RANK_OF.astype(np.int8)[hands], max(coups._vaguest.values()) == SOME_TEN
-    pairs = (ranks[:, 0] == ranks[:, 1]) & (ranks[:, 0] >= 0) & (ranks[:, 0] < (9 if vague else 13))
-    chance = (9 if vague else 13) / 13 * (4 * rules.decks - 1) / (52 * rules.decks - 1)
-    what = "hands that open with a pair" + " of ace to nine" * vague
-    return _binomial("pairs", ("pair", "other"), pairs, np.tile(shoe, 2), chance, what)
+    ranks, decks = RANK_OF.astype(np.int8)[hands], sample.source.rules.decks
+    if max(coups._vaguest.values()) == SOME_TEN:
+        told_apart, what = 9, "hands that open with a pair of ace to nine"
+    else:
+        told_apart, what = 13, "hands that open with a pair"
+    pairs = (ranks[:, 0] == ranks[:, 1]) & (ranks[:, 0] >= 0) & (ranks[:, 0] < told_apart)
+    chance = told_apart / 13 * (4 * decks - 1) / (52 * decks - 1)
+    return _binomial(
+        "pairs", ("pair", "other"), pairs, np.tile(shoe, 2), chance, what, _PAIR_DRIFT * sample.leeway_of()
+    )
 
 
-def _cards(coups: Coups, bounds: Array, rules: Rules) -> _Outcomes:
-    """Takes equally many cards from the top of each shoe, since where a shoe stops depends on its cards.
+class _Drawn(NamedTuple):
+    """Cards that are a fair sample of the pack."""
+
+    cards: Array
+    rows: Array  # of each card's coup
+    shrinkage: float  # the variance of their counts, as a share of that of independent cards
+
+
+def _from_the_top(records: Records, pack: int) -> _Drawn:
+    """Equally many cards from the top of each shoe, since where a shoe stops depends on its cards.
 
     They are drawn without replacement, so they vary far less than independent cards would.
     """
-    player, banker = (coups._hands[hand] for hand in HANDS)
-    in_order = np.hstack([player[:, :2], banker[:, :2], player[:, 2:], banker[:, 2:]])
-    dealt = np.append(0, (in_order != NO_CARD).sum(axis=1).cumsum())[bounds]
-    pack = 52 * rules.decks
+    in_order = hands_of(records)[:, [0, 1, 3, 4, 2, 5]]
+    dealt = np.append(0, (in_order != NO_CARD).sum(axis=1).cumsum())[records._bounds]
     taken = np.minimum(np.diff(dealt), min(int(np.quantile(np.diff(dealt), 0.05)), pack - 12))
-    cards = in_order[in_order != NO_CARD]
-    cards = np.concatenate(
-        [cards[start : start + count] for start, count in zip(dealt.tolist(), taken.tolist(), strict=False)]
-    )
-    shoe = np.repeat(np.arange(len(taken), dtype=np.int32), taken)
+    tops = np.repeat(dealt[:-1] - starts_of(taken), taken) + np.arange(taken.sum())
+    places = np.flatnonzero(in_order != NO_CARD)[tops]
     shrinkage = (taken * (pack - taken)).sum() / (pack - 1) / max(taken.sum(), 1)
+    return _Drawn(in_order.ravel()[places], places // 6, shrinkage)
 
-    vaguest = max(coups._vaguest.values())
+
+def _openings(records: Records) -> _Drawn:
+    """Each coup's first four cards. Wherever the shuffles fell, they vary no more than independent cards would."""
+    cards = hands_of(records)[:, [0, 1, 3, 4]].ravel()
+    return _Drawn(cards[cards != NO_CARD], np.flatnonzero(cards != NO_CARD) // 4, 1.0)
+
+
+def _cards(records: Records, sample: Sample) -> _Outcomes:
+    assert records.coups is not None
+    source = sample.source
+    cards, rows, shrinkage = _from_the_top(records, 52 * source.rules.decks) if source.divided else _openings(records)
+    shoe, leeway = shoe_of_each_coup(records)[rows], sample.leeway_of(rows)
+
+    vaguest = max(records.coups._vaguest.values())
     kinds: list[tuple[str, Array, Sequence[str]]] = [("card ranks", RANK_OF, RANK_NAMES)]
     if vaguest == SOME_TEN:
         kinds = [("card values", VALUE_OF, "0123456789")]
@@ -204,14 +280,20 @@ def _cards(coups: Coups, bounds: Array, rules: Rules) -> _Outcomes:
             continue
         statistic = ((np.bincount(cell, minlength=len(expected)) - expected) ** 2 / expected).sum() / shrinkage
         test = _chi_square(name, statistic, len(expected) - 1, "their frequencies")
+        if leeway:
+            noncentrality = len(cards) * leeway**2 / shrinkage
+            test = test._replace(p_value=float(_stats().ncx2.sf(statistic, len(expected) - 1, noncentrality)))
         yield _tested(test, labels, cell, shoe, expected[None])
 
 
-def detectable_bias(coups: int, chances: Array, level: float, power: float) -> float:
+def detectable_bias(records: Records, sample: Sample, level: float, power: float) -> float:
     """The share of coups that, moved from player to banker, the winners test would catch with that power."""
     from scipy.optimize import brentq
 
+    chances, tested = sample.chances, len(records._winners)
+    if sample.tests_ties_apart:
+        chances, tested = sample.chances_without_ties, int((records._winners != Winner.TIE).sum())
     stats, freedom = _stats(), len(chances) - 1
     critical = stats.chi2.isf(level, freedom)
     needed = brentq(lambda shift: stats.ncx2.sf(critical, freedom, shift) - power, 1e-9, 1e4)
-    return math.sqrt(needed / (coups * (1 / chances[:2]).sum()))
+    return math.sqrt(needed / (tested * (1 / chances[:2]).sum())) * tested / len(records._winners)

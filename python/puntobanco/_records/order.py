@@ -2,6 +2,9 @@
 
 A record says neither how the hands were dealt nor how they were picked up, so each way is tried, and the p-values
 allow for that. Either deal leaves an honest shoe in uniform order, since it only swaps cards within an opening.
+
+If each hand's first two cards are written sorted, runs are sought in them as written, and allow for being likelier.
+Neighbours are counted once those two are back in a random order.
 """
 
 import math
@@ -12,12 +15,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._game.cards import NO_CARD, RANK_OF, SOME_TEN, SUITLESS, VALUE_OF
-from .._game.coups import HANDS
+from .._game.cards import NO_CARD
 from .._support.arrays import Array
 from .fairness import Tested, Untested
-from .records import Records
-from .verdict import AuditTest
+from .history import Records
+from .transcription import hands_of, kinds_of_card
+from .verdict import AuditTest, corrected
 
 _NAMES = _RUNS, _NEIGHBOURS, _FACTORY = "shared runs", "neighbours", "factory order"
 # The order of a coup's cards. The player's are 0 to 2, and the banker's 3 to 5.
@@ -28,6 +31,8 @@ _NEW_PACK = np.arange(52).reshape(13, 4).T.ravel()
 _SCATTER = np.uint64(0x9E3779B97F4A7C15)
 _CARDS_AT_ONCE, _MOST_AT_ONCE = 2**14, 512  # cards and shoes, which keep the tables small
 _MOST_COPIES = 48  # of a run in one shoe that are followed up: as many as twelve new decks have, without suits
+# Leaving out the ties adds up to about 0.1% to a count of neighbours. This much is allowed for.
+_WITHOUT_TIES = 0.003
 _LEAST_CARDS = 20  # in a shoe, for a count of its neighbours
 
 
@@ -60,11 +65,16 @@ class _Run(NamedTuple):
     backwards: bool
 
 
-def order_tests(records: Records) -> Iterator[Tested | Untested]:
+def order_tests(
+    records: Records, unsorted: Records | None = None, lacks_ties: bool = False
+) -> Iterator[Tested | Untested]:
+    """`unsorted` is given if the hands of `records` are sorted. It has them in a random order."""
     if records.coups is None:
         yield from (Untested(name, "no cards are recorded") for name in _NAMES)
         return
-    shoes = _Shoes(records)
+    written = _Shoes(records, are_sorted=unsorted is not None)
+    shoes = written if unsorted is None else _Shoes(unsorted, are_sorted=False)
+    allowance = _WITHOUT_TIES if lacks_ties else 0.0
     if not shoes.counted.any():
         yield from (Untested(name, f"no shoe has {_LEAST_CARDS} cards") for name in _NAMES)
         return
@@ -72,20 +82,17 @@ def order_tests(records: Records) -> Iterator[Tested | Untested]:
         why = f"no two shoes in a row have {_LEAST_CARDS} cards" if len(records) > 1 else "there is only one shoe"
         yield from (Untested(name, why) for name in (_RUNS, _NEIGHBOURS))
     else:
-        yield _shared_runs(shoes)
-        yield _neighbours(shoes)
-    yield _factory_order(shoes)
+        yield _shared_runs(written)
+        yield _neighbours(shoes, allowance)
+    yield _factory_order(written, shoes, allowance)
 
 
 class _Shoes:
-    """Recorded cards, told apart only as far as all of them can be: by card, by rank or by value."""
+    """Recorded cards, by their kinds."""
 
-    def __init__(self, records: Records) -> None:
-        assert records.coups is not None
-        vaguest = max(records.coups._vaguest.values())
-        self.records, self._hands = records, np.hstack([records.coups._hands[hand] for hand in HANDS])
-        self.kind_of = np.arange(256) if vaguest < SUITLESS else RANK_OF if vaguest < SOME_TEN else VALUE_OF
-        self.kind_of = self.kind_of.astype(np.int64)
+    def __init__(self, records: Records, are_sorted: bool) -> None:
+        self.records, self._hands, self.kind_of = records, hands_of(records), kinds_of_card(records)
+        self._are_sorted = are_sorted
         self.chances = np.bincount(self.kind_of[:52]) / 52
         self.kinds, self.alike = len(self.chances), float((self.chances**2).sum())
         self.sizes = np.diff(np.append(0, (self._hands != NO_CARD).sum(axis=1).cumsum())[records._bounds])
@@ -101,6 +108,10 @@ class _Shoes:
             shoe = np.repeat(np.arange(len(bounds) - 1), self.sizes[some])
             codes = {name: hands[:, order].ravel() for name, order in _ORDERS.items()}
             yield some, {name: _Cards(self.kind_of.take(c[c != NO_CARD]), shoe, row) for name, c in codes.items()}
+
+    def likelier(self, run: int) -> float:
+        """The most by which sorting multiplies the chance of a run of that length: twice for each hand in it."""
+        return float(2 ** (run / 2 + 1)) if self._are_sorted else 1.0
 
     def pairs_of_places(self, run: int) -> float:
         """Where a run of that length could start in a shoe and in the one before."""
@@ -125,14 +136,15 @@ class _Shoes:
             return f"shoe {shoe}, " + (f"coup {first}" if first == last else f"coups {first} to {last}")
 
         source = "a new pack" if run.rows_before is None else coups(run.rows_before)
-        return f"{run.cards} cards of {coups(run.rows)}, are in the {'reverse ' * run.backwards}order of {source}"
+        order = "reverse order" if run.backwards else "order"
+        return f"{run.cards} cards of {coups(run.rows)}, are in the {order} of {source}"
 
 
 def _shared_runs(shoes: _Shoes) -> Tested:
     def expected(length: int) -> float:
         """A longer run holds several of this length, so one counts only where the cards before it differ."""
         places = shoes.pairs_of_places(length) - shoes.alike * shoes.pairs_of_places(length + 1)
-        return len(_WAYS) * places * shoes.alike**length
+        return len(_WAYS) * places * shoes.alike**length * shoes.likelier(length)
 
     least, runs = _surely_met(expected), []
     for some, orders in shoes.parts(overlap=1):
@@ -200,7 +212,7 @@ def _longest(name: str, what: str, shoes: _Shoes, runs: list[_Run], expected: Ca
     return Tested(test, counts, behind, lambda level: [shoes.words(run) for run in rare(level)])
 
 
-def _neighbours(shoes: _Shoes) -> Tested:
+def _neighbours(shoes: _Shoes, allowance: float) -> Tested:
     """Each two cards that lie together count once for each time that such a two did in the shoe before.
 
     If only values are known, a ten counts a quarter. Otherwise the count would turn on how often tens lie together.
@@ -219,18 +231,22 @@ def _neighbours(shoes: _Shoes) -> Tested:
             weight = weights.take(olds % len(weights)) if weights.min() < 1 else 1
             for sums, table in (seen, held[deal]), (due, by_chance):
                 sums[way, some][1:] = np.diff(np.append(0, (weight * table.take(olds)).cumsum())[ends])
-    return _excess(_NEIGHBOURS, "cards that lie together as in the shoe before", seen, due, variance, before=True)
+    what = "cards that lie together as in the shoe before"
+    return _excess(_NEIGHBOURS, what, seen, due, variance, allowance, before=True)
 
 
-def _excess(name: str, what: str, seen: Array, due: Array, variance: Array, before: bool) -> Tested:
-    """Of counts by way and shoe. Their tails are taken from a Poisson count with the same variance."""
+def _excess(name: str, what: str, seen: Array, due: Array, variance: Array, allowance: float, before: bool) -> Tested:
+    """Of counts by way and shoe. Their tails are taken from a Poisson count with the same variance.
+
+    An honest count may be above what is due by the share `allowance`. `before` is whether the shoe before has a part.
+    """
     counted = np.flatnonzero(variance)
     seen, due, variance = seen[:, counted], due[:, counted], variance[counted]
 
     def chance(excess: Array, variance: Array) -> Array:
-        from scipy.special import gammainc
+        from scipy.stats import gamma
 
-        tail = gammainc((excess + variance).clip(min=1e-9), variance)
+        tail = gamma.cdf(variance, (excess + variance).clip(min=1e-9))  # Poisson's, for counts that need not be whole
         return np.asarray(-np.expm1(-len(seen) * tail))
 
     def behind(level: float) -> list[int]:
@@ -238,12 +254,26 @@ def _excess(name: str, what: str, seen: Array, due: Array, variance: Array, befo
         return sorted({*far.tolist(), *(far - before).tolist()})
 
     found, expected = max(zip(seen.sum(axis=1), due.sum(axis=1), strict=True), key=lambda way: way[0] - way[1])
-    test = AuditTest(name, float(found), float(chance(found - expected, variance.sum())), what)
+    test = AuditTest(name, float(found), float(chance(found - expected * (1 + allowance), variance.sum())), what)
     return Tested(test, {"neighbours": (round(found), float(expected))}, behind)
 
 
-def _factory_order(shoes: _Shoes) -> Tested:
+def _factory_order(written: _Shoes, unsorted: _Shoes, allowance: float) -> Tested:
     """A pack that was never shuffled has a long run, and one that was barely shuffled has many short ones."""
+    run, together = _like_a_new_pack(written, allowance)
+    if unsorted is not written:
+        _, together = _like_a_new_pack(unsorted, allowance)
+    rarer = min(run.test, together.test, key=lambda test: test.p_value)
+    return Tested(
+        rarer._replace(p_value=corrected(rarer.p_value, 2)),
+        run.counts | together.counts,
+        lambda level: sorted({*run.shoes(level / 2), *together.shoes(level / 2)}),
+        lambda level: run.coups(level / 2),
+    )
+
+
+def _like_a_new_pack(shoes: _Shoes, allowance: float) -> tuple[Tested, Tested]:
+    """The longest run, and the count of neighbours."""
     chances, pack, follows = shoes.chances, shoes.kind_of[_NEW_PACK], np.zeros((shoes.kinds, shoes.kinds), bool)
     follows[pack, np.roll(pack, -1)] = True
     ways = list(product(_DEALS, (False, True)))
@@ -253,7 +283,7 @@ def _factory_order(shoes: _Shoes) -> Tested:
             chance = (chances @ np.linalg.matrix_power(follows * chances, cards - 1)).sum()
             return float(chance * (shoes.sizes - cards + 1).clip(min=0).sum())
 
-        return len(ways) * (runs(length) - runs(length + 1))
+        return len(ways) * (runs(length) - runs(length + 1)) * shoes.likelier(length)
 
     least, runs, (seen, due) = _surely_met(expected), [], np.zeros((2, len(ways), len(shoes.sizes)))
     for some, orders in shoes.parts(overlap=0):
@@ -273,11 +303,5 @@ def _factory_order(shoes: _Shoes) -> Tested:
     centred = follows - (follows @ chances)[:, None] - chances @ follows + chances @ follows @ chances
     variance = shoes.counted * (chances @ centred**2 @ chances)
     run = _longest(_FACTORY, "the longest run of cards as in a new pack", shoes, runs, expected)
-    together = _excess(_FACTORY, "cards that lie together as in a new pack", seen, due, variance, before=False)
-    rarer = min(run.test, together.test, key=lambda test: test.p_value)
-    return Tested(
-        rarer._replace(p_value=rarer.p_value * (2 - rarer.p_value)),  # for the two looks
-        run.counts | together.counts,
-        lambda level: sorted({*run.shoes(level / 2), *together.shoes(level / 2)}),
-        lambda level: run.coups(level / 2),
-    )
+    what = "cards that lie together as in a new pack"
+    return run, _excess(_FACTORY, what, seen, due, variance, allowance, before=False)

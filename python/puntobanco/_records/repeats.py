@@ -21,12 +21,13 @@ class Repeat(NamedTuple):
 
 def shared_opening(results: list[str], alike: float) -> Repeat:
     """`alike` is the chance that two coups have the same winner."""
-    lengths = np.array([len(shoe) for shoe in results])
+    shoes = sum(map(bool, results))
     neighbours = list(pairwise(sorted(range(len(results)), key=results.__getitem__)))
     shared = [_shared_length(results[a], results[b]) for a, b in neighbours]
 
     def expected(length: int) -> float:
-        return float(math.comb(int((lengths >= length).sum()), 2) * alike**length)
+        """Short shoes count too, since a log may stop because of its results, as when a bettor leaves on a win."""
+        return math.comb(shoes, 2) * alike**length
 
     def sharing(rarity: float) -> list[int]:
         least = _least_rare(expected, max(shared), rarity)
@@ -93,8 +94,13 @@ def shared_stretch(winners: Array, bounds: Array, alike: float) -> Repeat:
 
 
 def _expected_stretches(lengths: Array, alike: float, length: int) -> float:
-    """A longer stretch holds several of this length, so one counts only where the coups before it differ."""
-    places = [(lengths - length + extra).clip(min=0).astype(float) for extra in (1, 0)]
+    """A longer stretch holds several of this length, so one counts only where the coups before it differ.
+
+    A log may stop because of its results. So a stretch may start at any coup from which it would have been seen whole,
+    had that shoe gone on as long as the longest.
+    """
+    starts = np.minimum(lengths, max(lengths.max() - length + 1, 0)).astype(float)
+    places = [starts, (starts - 1).clip(min=0)]
     pairs, preceded = ((count.sum() ** 2 - (count**2).sum()) / 2 for count in places)
     return float(alike**length * (pairs - alike * preceded))
 

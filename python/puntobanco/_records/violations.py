@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import cache
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,11 +10,11 @@ from .._dealing.deal import coup
 from .._game.cards import NO_CARD, RANK_NAMES, RANK_OF, SOME_TEN, SUITLESS, VALUE_OF, card_name
 from .._game.coups import HANDS, Coup, Coups
 from .._game.outcomes import BY_CELL, SHAPE, WINNER_NAMES
-from .._game.rules import MOST_COUPS, Rules
-from .._support.arrays import Array, Flags
+from .._game.rules import Rules
+from .._support.arrays import Array, Bytes, Flags
 from .._support.display import printable
 from .._support.public import returned
-from .records import Label, Records
+from .history import Label, Records
 
 _STOOD = 10
 
@@ -52,41 +51,46 @@ class Violation(NamedTuple):
 _Found = Iterator[tuple[int, str, str]]  # a row, a kind and a message
 
 
-def find_violations(records: Records, decks: int) -> list[Violation]:
-    return [Violation(*records._place(row), kind, message) for row, kind, message in _by_row(records, decks)]
+def find_violations(records: Records, rules: Rules, divided: bool) -> list[Violation]:
+    """`divided` is whether the cards are shuffled only between the recorded shoes."""
+    found = _misdeals(records)
+    if divided:
+        found += [*_copies(records, records._bounds, rules.decks, "shoe"), *_long_shoes(records, rules.decks)]
+    elif rules.max_coups == 1:
+        found += _copies(records, np.arange(records._bounds[-1] + 1), rules.decks, "coup")
+    found.sort(key=lambda one: one[0])
+    return [Violation(*records._place(row), kind, message) for row, kind, message in found]
 
 
 def misdealt_shoes(records: Records, decks: int) -> Array:
-    """The places of those with a violation."""
-    return np.unique(records._bounds.searchsorted([row for row, _, _ in _by_row(records, decks)], "right") - 1)
+    """The places of those with a violation, if each is taken to be one shoe of so many decks."""
+    found = [*_misdeals(records), *_copies(records, records._bounds, decks, "shoe"), *_long_shoes(records, decks)]
+    return np.unique(records._bounds.searchsorted([row for row, _, _ in found], "right") - 1)
 
 
-def _by_row(records: Records, decks: int) -> list[tuple[int, str, str]]:
-    if (coups := records.coups) is None:
-        found = list(_totals_alone(records))
-    else:
-        sizes = list(_hand_sizes(records, coups))
-        odd = {row for row, _, _ in sizes}  # their totals and draws mean nothing
-        others = (found for found in (*_third_cards(coups), *_arithmetic(records, coups)) if found[0] not in odd)
-        found = [*sizes, *others, *_copies(records, coups, decks)]
-    return sorted([*found, *_long_shoes(records, decks)], key=lambda found: found[0])
+def _misdeals(records: Records) -> list[tuple[int, str, str]]:
+    """What is wrong with a coup, whatever it was dealt from."""
+    coups = records.coups
+    if coups is None:
+        return list(_totals_alone(records))
+    sizes = list(_hand_sizes(records, coups))
+    odd = {row for row, _, _ in sizes}  # their totals and draws mean nothing
+    return sizes + [found for found in (*_third_cards(coups), *_arithmetic(records, coups)) if found[0] not in odd]
 
 
-def unchecked(records: Records) -> Iterator[tuple[str, str]]:
+def unchecked(records: Records, rules: Rules, divided: bool) -> Iterator[tuple[str, str]]:
     """What could not be checked, and why."""
     if records.coups is None:
         yield "the deal", "no cards are recorded"
-    if _is_undivided(records):
+    if not divided and rules.max_coups != 1:
         yield "shoe lengths", "the coups are not divided into shoes"
-
-
-def _is_undivided(records: Records) -> bool:
-    return len(records) == 1 and len(records.results[0]) > MOST_COUPS
+        if records.coups is not None:
+            yield "copies of a card", "the coups are not divided into shoes"
 
 
 def _long_shoes(records: Records, decks: int) -> _Found:
     most, bounds = 52 * decks // 4, records._bounds  # a coup takes at least four cards
-    for shoe in () if _is_undivided(records) else _rows(np.diff(bounds) > most):
+    for shoe in _rows(np.diff(bounds) > most):
         message = (
             f"the shoe has {len(records.results[shoe]):,} coups, and with decks={decks} there are cards for {most}"
         )
@@ -125,17 +129,37 @@ def _tableau() -> tuple[Flags, Flags]:
     )
 
 
-def _third_cards(coups: Coups) -> _Found:
+class _Draws(NamedTuple):
+    """What the tableau goes by, and what it asks for. The dictionaries are by hand."""
+
+    opening: dict[str, Array]
+    natural: Flags
+    third: Array  # the value of the player's third card, or _STOOD
+    due: dict[str, Flags]
+
+
+def _draws(hands: dict[str, Bytes]) -> _Draws:
     """The banker is judged by what the player did, so that one slip is one finding."""
-    values = {hand: VALUE_OF.astype(np.int8)[coups._hands[hand]] for hand in HANDS}
+    values = {hand: VALUE_OF.astype(np.int8)[hands[hand]] for hand in HANDS}
     opening = {hand: (values[hand][:, 0] + values[hand][:, 1]) % 10 for hand in HANDS}
     natural = np.maximum(opening["player"], opening["banker"]) >= 8
-    third = np.where(coups.player_drew, values["player"][:, 2], _STOOD)
+    third = np.where(hands["player"][:, 2] != NO_CARD, values["player"][:, 2], _STOOD)
     by_player, by_banker = _tableau()
     due = {
         "player": by_player[opening["player"]] & ~natural,
         "banker": by_banker[opening["banker"], third] & ~natural,
     }
+    return _Draws(opening, natural, third, due)
+
+
+def against_the_tableau(hands: Bytes) -> Flags:
+    """Whether either hand drew or stood wrongly. A row has the player's three places, and then the banker's."""
+    due = _draws({"player": hands[:, :3], "banker": hands[:, 3:]}).due
+    return np.asarray(((hands[:, 2] != NO_CARD) != due["player"]) | ((hands[:, 5] != NO_CARD) != due["banker"]))
+
+
+def _third_cards(coups: Coups) -> _Found:
+    opening, natural, third, due = _draws(coups._hands)
     for hand in HANDS:
         for row in _rows(getattr(coups, f"{hand}_drew") != due[hand]):
             if natural[row]:
@@ -177,8 +201,14 @@ def _totals_alone(records: Records) -> _Found:
             yield row, "winner", f"the winner is recorded as {WINNER_NAMES[winners[row]]}, but the totals are {totals}"
 
 
-def _copies(records: Records, coups: Coups, decks: int) -> _Found:
-    """By card; by rank where a suit is unknown; and for tens and faces together where a rank is."""
+def _copies(records: Records, bounds: Array, decks: int, unit: str) -> _Found:
+    """By card; by rank where a suit is unknown; and for tens and faces together where a rank is.
+
+    `bounds` are the rows at which the cards are shuffled, and `unit` is the word for what lies between two.
+    """
+    coups = records.coups
+    if coups is None:
+        return
     codes, every = np.hstack([coups._hands[hand] for hand in HANDS]), np.arange(256)
     vaguest = max(coups._vaguest.values())
     checks = [(np.where(every < SUITLESS, every, -1), decks, [f"copies of {card_name(card)}" for card in range(52)])]
@@ -186,9 +216,9 @@ def _copies(records: Records, coups: Coups, decks: int) -> _Found:
         checks.append((RANK_OF, 4 * decks, [f"cards of rank {name}" for name in RANK_NAMES]))
     if vaguest == SOME_TEN:
         checks.append((np.where(VALUE_OF == 0, 0, -1), 16 * decks, ["tens and faces"]))
-    bounds = records._bounds.tolist()
     for kind_of, most, names in checks:
-        for start, end in pairwise(bounds):
+        for place in _rows(6 * np.diff(bounds) > most):  # fewer coups have no room for too many
+            start, end = bounds[place : place + 2].tolist()
             kinds: Array = kind_of[codes[start:end]].ravel()
             counts = np.bincount(kinds[kinds >= 0])
             for kind in _rows(counts > most):
@@ -196,5 +226,5 @@ def _copies(records: Records, coups: Coups, decks: int) -> _Found:
                 yield (
                     row,
                     "copies",
-                    f"the shoe has {counts[kind]} {names[kind]}, and with decks={decks} there are only {most}",
+                    f"the {unit} has {counts[kind]} {names[kind]}, and with decks={decks} there are only {most}",
                 )
