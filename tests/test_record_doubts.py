@@ -105,6 +105,23 @@ def test_a_missing_value_is_no_card(read, missing):
     assert records.coups[0] == pb.coup("8 Q 3 2")
 
 
+def test_numbers_that_a_spreadsheet_wrote_with_an_exponent(read):
+    records = read("shoe,coup,winner,tie bet\n1E+00,9E+00,B,\n1.00E+00,1E+01,P,5\n1.2E+01,1,T,\n")
+    assert (records.shoes, records.results, records.wagers.coup.tolist()) == ([1, 12], ["BP", "T"], [10])
+    with pytest.raises(ValueError, match="line 2: '1.23457E\\+11' is a number that has lost its last digits"):
+        read("shoe,winner\n1.23457E+11,B\n")
+    assert "lost its last digits" in read("coup,patron,winner,tie bet\n1,1.23457E+11,B,5\n").notes[0]
+
+
+def test_a_slip_in_a_shoes_number_makes_no_shoe(read):
+    with pytest.raises(ValueError, match="line 2: 'c. 1' would be a shoe of one coup"):
+        read("shoe,winner\nc. 1,B\n1,P\n1,P\n")
+
+
+def test_the_order_of_the_columns_is_not_that_of_the_wagers(read):
+    assert read("tie bet,winner,banker bet\n5,B,20\n").wagers.bet.tolist() == ["banker", "tie"]
+
+
 def test_two_totals_give_the_winner(read):
     assert read("player hand value,banker hand value\n8,2\n0,9\n4,4\n").results == ["PBT"]
     assert read("x,y\n8,2\n", columns={"player_total": "y", "banker_total": "x"}).results == ["B"]

@@ -16,7 +16,8 @@ from .words import NOT_THE_WINNER, SHEET_ERROR, WAGER_ROLES, Unreadable, Winners
 # Columns of our own files that the cards imply.
 _DERIVED = {"", "natural", *(f"{hand}_{what}" for hand in HANDS for what in ("drew", "pair"))}
 _MOST_LISTED = 30
-_IDENTIFIER = re.compile(r"(?!#)(?=.*[a-zA-Z]).*\d")
+_WORDY = re.compile(r"(?!#|[\d.,]+[eE]\+\d\d$).*[a-zA-Z]")  # with a letter, other than an exponent's
+_IDENTIFIER = re.compile(rf"(?={_WORDY.pattern}).*\d")
 _BETS_RESULT = re.compile(r"win|won|lose|loss|lost|push|w|l|ganada|perdida")
 
 
@@ -200,7 +201,7 @@ def _role_of(column: Column, reading: Reading) -> str:
         return role
     if not role and "table" not in given and cells and floor_role_of(column.name) == "table":
         return "table"
-    if role == "coup" and len({*cells}) in (1, len(cells)) and column.mostly(re.compile(r"(?!#).*[a-zA-Z]").match):
+    if role == "coup" and len({*cells}) in (1, len(cells)) and column.mostly(_WORDY.match):
         return role if any(re.fullmatch(SHEET_ERROR, plain(cell)) for cell in cells) else ""
     if role.endswith("cards") and len(cells) > 1 and all(re.fullmatch(r"\s*\d\s*", cell) for cell in cells):
         return role.replace("cards", "total")

@@ -1,12 +1,13 @@
 """Putting what was read, row by row, together as shoes."""
 
+import re
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from .._game.rules import as_rules
+from .._support.arguments import shown
 from .._support.arrays import Array
 from .hints import hint
 from .history import Records, as_dealt, split
@@ -26,6 +27,8 @@ def gather(
     shoe, lines, notes, coups = columns.pop("shoe"), columns["line"], reading.notes, None
     bounds = [0, *(np.flatnonzero(np.diff(shoe)) + 1).tolist(), len(shoe)]
     labels = [names[place] for place in shoe[bounds[:-1]].tolist()]
+    if all(len(run) == 1 for run in runs):
+        _check_no_name_is_a_slip(labels, bounds, lines)
     if "table" in columns:
         known["tables"] = [table_names[place] for place in columns.pop("table")[bounds[:-1]].tolist()]
     if "coup" in columns and len(gaps := np.flatnonzero((np.diff(columns["coup"]) > 1) & (np.diff(shoe) == 0))):
@@ -37,7 +40,8 @@ def gather(
     if "winner" in columns:
         winner, written = columns.pop("winner"), np.array(runs, object)
         has_hands = coups is not None or "player_total" in columns
-        results = ["".join(written[winner[start:end]].tolist()) for start, end in pairwise(bounds)]
+        ends = np.cumsum(np.array(list(map(len, runs)))[winner])[np.array(bounds[1:]) - 1]
+        results = split("".join(written[winner].tolist()), [0, *ends.tolist()])
         results = _in_one_alphabet(results, lines[bounds[:-1]].tolist(), notes, has_hands)
     elif coups is not None:
         results = split(coups._results(), bounds)
@@ -50,6 +54,18 @@ def gather(
     if reading.unit != "line" or not {*runs} <= {*"BPT"}:
         del columns["line"]
     return Records(results, labels, coups, reading.rules, notes, columns, encoding=reading.encoding, **known)
+
+
+def _check_no_name_is_a_slip(labels: list[Any], bounds: list[int], lines: Array) -> None:
+    """With a row a coup, one row with a shoe such as "1?" beside shoe 1 would become a shoe of its own."""
+    lengths = np.diff(bounds)
+    for place in np.flatnonzero(lengths == 1).tolist():
+        name = labels[place]
+        beside = [other for other in (place - 1, place + 1) if 0 <= other < len(labels) and lengths[other] > 1]
+        for number in (labels[other] for other in beside if isinstance(labels[other], int)):
+            if isinstance(name, str) and str(number) in re.findall(r"\d+", name):
+                cause = f"{shown(name)} would be a shoe of one coup, beside shoe {number}"
+                raise RecordError(int(lines[bounds[place]]), f"{cause}. Correct it, or give it a number of its own")
 
 
 def _winners_by_totals(player: Array, banker: Array, lines: Array) -> str:
@@ -65,7 +81,10 @@ def _in_one_alphabet(shoes: list[str], lines: list[int], notes: list[str], has_h
 
     It is a tie if it has hands beside it, or if there is one such shoe, and too short for the lack of ties to be odd.
     """
-    foreign = foreign_to("".join(shoes))
+    letters = "".join(shoes)
+    if not any(letter in letters for letter in "EJtp"):
+        return shoes
+    foreign = foreign_to(letters)
     is_ended = [len(shoe) > 1 and shoe.find("E") == len(shoe) - 1 for shoe in shoes]
     all_are_ended = all(is_ended[:-1] or is_ended)  # the last shoe may be unfinished
     is_a_mark = all_are_ended and "E" in foreign

@@ -57,7 +57,8 @@ def _below_headings(rows: Iterator[Row], layout: Layout, reading: Reading) -> It
     known = reading.winners.of.get
     for line, cells in rows:
         # Most lines need no closer look: they open with a card's value or a winner, and end with a winner.
-        if not (cells and known(cells[-1]) and (cells[0].isdigit() or known(cells[0]))):
+        is_only_letters = len(cells) == 1 and cells[0] != "" and not cells[0].strip("BPT")
+        if not (is_only_letters or (cells and known(cells[-1]) and (cells[0].isdigit() or known(cells[0])))):
             if not (cells := _fields(cells)):
                 continue
             if is_comment(cells):

@@ -12,9 +12,9 @@ _PAIR_MARK = re.compile(r"(?i)(?<![^\W_])[bpt][bp]{1,2}(?![^\W_])")  # as in "B 
 _WORD = re.compile(r"[^\W_]+")
 
 
-def check_no_pair_is_marked(shoe: str, winners: Winners) -> None:
+def check_no_pair_is_marked(shoe: str, results: str, winners: Winners) -> None:
     """Refuses a word such as BP among results that are written one by one. It is as often the banker's pair."""
-    if shoe.isalpha() or len(shoe) > 10_000:
+    if shoe.isalpha() or len(shoe) == 2 * len(results) - 1 == 2 * shoe.count("\n") + 1:  # one word, or a letter a cell
         return
     marks = [mark for mark in _PAIR_MARK.findall(shoe) if not winners.is_defined(mark)]
     if not marks:

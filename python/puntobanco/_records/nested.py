@@ -17,7 +17,7 @@ _NESTED = frozenset((dict, list))
 _LIST = "\0"  # the field that tells which list a record is from
 _SPACE = re.compile(r"[\s,]*")
 # Not "[Table 3]", "[2024-03-01]" or "[B, P]", which are text. An object that opens a later line is damaged JSON.
-IS_JSON = re.compile(r'(?m)\A\s*(?:\{\s*["}]|\[[\s\[]*(?:["{\]]|-?\d\s*,)|\[{9})|^[ \[]*\{\s*"\w+"\s*:')
+IS_JSON = re.compile(r'(?m)\A\s*(?:\{\s*["}]|\[[\s\[]*(?:["{\]]|-?\d\s*,)|\[{9})|^[ \[]*\{\s*"[^"\n]+"\s*:')
 
 
 def json_rows(text: str, reading: Reading) -> Iterator[Row]:

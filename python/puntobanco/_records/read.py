@@ -155,7 +155,7 @@ def _read_file(
 
 def _doubts(records: Records) -> Iterator[str]:
     """Signs that the file's shoes are not divided as they were dealt."""
-    names = [records._shoe_name(index) for index in range(len(records))]
+    names = records.shoes if records.tables is None else list(map(records._shoe_name, range(len(records))))
     longest, shoe = max(zip(map(len, records.results), names, strict=True), key=lambda pair: pair[0])
     if longest > MOST_COUPS:
         yield f"shoe {shown(shoe)} has {longest:,} coups, more than twelve decks can give. Is it several shoes?"

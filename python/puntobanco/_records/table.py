@@ -131,7 +131,7 @@ class Table:
         if len(results) > 1 and not self._layout.runs:
             raise Unreadable(f"{shown(cell)} is not one winner")
         if self._layout.runs:
-            check_no_pair_is_marked(cell, self._reading.winners)
+            check_no_pair_is_marked(cell, results, self._reading.winners)
         return results if self._layout.runs else ours(results, self._foreign)
 
     def _codes(self, row: Row) -> list[int] | None:

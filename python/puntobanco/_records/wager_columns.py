@@ -158,7 +158,7 @@ def find_wagers(columns: Sequence[Column], reading: Reading) -> WagerColumns:
         wagers.row_is_a_wager = bool(bets and doubtful) or bool(bettors and wagers.has_bets)
         return wagers
 
-    wagers.stakes, wagers.has_bets = stakes, True
+    wagers.stakes, wagers.has_bets = _in_the_catalogues_order(stakes, reading.winners), True
     if "" in stakes.values():
         wagers.bet = bets[0].place
     wagers.row_is_a_wager = wagers.bet is not None or bool(bettors)
@@ -202,6 +202,13 @@ def _stakes(found: _Sorted, bets: list[Column], given: list[Column] | None, read
     if not certain or found.doubtful:
         return {}
     return by_name(certain + found.on_unknown)
+
+
+def _in_the_catalogues_order(stakes: dict[int, str], winners: Winners) -> dict[int, str]:
+    """So that a coup's wagers are listed alike whatever the order of the columns. Other bets follow, by name."""
+    ranks = {"": -1} | {name: rank for rank, name in enumerate(CATALOGUE)}
+    places = sorted(stakes, key=lambda place: (ranks.get(bet_name(stakes[place], winners), len(ranks)), stakes[place]))
+    return {place: stakes[place] for place in places}
 
 
 def _advice(free: list[Column], bets: list[Column], doubtful: list[Column], reading: Reading) -> str:

@@ -12,7 +12,7 @@ from .amounts import Amounts
 from .hints import hint
 from .rows import Layout, Reading, RecordError, WagerColumns
 from .wager_columns import bet_key as bet_key, bet_name
-from .words import SHEET_ERROR, Unreadable, plain
+from .words import SHEET_ERROR, Unreadable, check_it_is_not_rounded, plain
 
 _FEWEST_ODD_PAYMENTS = 3  # that can show a column to be no net win
 
@@ -52,7 +52,10 @@ def _read(rows: Mapping[str, Array], layout: Layout, texts: Sequence[str], readi
         "stake": staked[row, column],
     }
     if roles.bettor is not None:
-        bettors = _each(rows[f"cell {roles.bettor}"][row], texts, _bettor)
+        try:
+            bettors = _each(rows[f"cell {roles.bettor}"][row], texts, _bettor)
+        except Unreadable as error:
+            raise RecordError(None, f"the bettor {error}") from None
         if (bettors != "").any():
             remedy = f"Fill it in, or use {hint(bettor=None)} if the wagers are all one bettor's"
             _refuse(bettors == "", wagers["line"], f"the wager has no bettor. {remedy}")
@@ -86,6 +89,7 @@ def _bettor(cell: str) -> str:
     """Empty if it is missing. "Nan" and "Na" are names, so only the spellings of a program count as that."""
     if cell.strip() in ("NA", "N/A", "NaN", "nan", "NULL", "null", "None") or re.fullmatch(SHEET_ERROR, plain(cell)):
         return ""
+    check_it_is_not_rounded(cell)
     return cell.strip()
 
 

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from decimal import Decimal
 from typing import TypeVar
 
 from .._game.cards import CODE_OF, SOME_TEN
@@ -14,6 +15,7 @@ _T = TypeVar("_T")
 _ACCENT_OR_UNSEEN = re.compile(r"[\xad\u0300-\u036f\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]")
 _MISSING = r"none|null|nil|nan|n/a|n\.a|na"  # as Python, SQL, R and people write it
 _NOTHING = re.compile(rf"[-–—_]*|\.|\\n|<na>|n\.a\.|{_MISSING}")
+_SCIENTIFIC = re.compile(r"\d(?:[.,](\d{1,20}))?e\+(\d\d)")
 OBJECT = "#OBJECT!"  # stands for a nested object that has no form as text
 SHEET_ERROR = r"#(?:n/[ad]|[¡¿]?\w+(?:/0)?[!?])"  # such as #REF!
 
@@ -214,13 +216,31 @@ def hand(cell: str) -> tuple[int, ...]:
     return tuple(_CARDS[word] for word in words)
 
 
+def check_it_is_not_rounded(cell: str) -> None:
+    """A spreadsheet saves a long number as 1.23457E+11, so that different shoes or bettors come to look the same."""
+    found = _SCIENTIFIC.fullmatch(plain(cell[:80]))
+    if found and int(found[2]) > max(len(found[1] or ""), 4):
+        raise Unreadable(f"{shown(cell)} is a number that has lost its last digits. Save that column as text")
+
+
+def _whole_number(cell: str, most_digits: int) -> int | None:
+    """From 7, #7, 7.0 or 7E+00."""
+    text = plain(cell)
+    if _SCIENTIFIC.fullmatch(text):
+        check_it_is_not_rounded(cell)
+        text = format(Decimal(text.replace(",", ".")).normalize(), "f")
+    digits = re.fullmatch(rf"#?(\d{{1,{most_digits}}})(?:[.,]0{{1,2}})?", text)
+    return int(digits[1]) if digits else None
+
+
 def number(cell: str) -> int:
     """A coup's number or a total; -1 if the cell is blank."""
     if is_missing(cell):
         return -1
-    if not (digits := re.fullmatch(r"#?(\d{1,18})(?:[.,]0{1,2})?", plain(cell))):
+    found = _whole_number(cell, 18)
+    if found is None:
         raise Unreadable(f"{shown(cell)} is not a whole number")
-    return int(digits[1])
+    return found
 
 
 def label(cell: str) -> int | str | None:
@@ -229,10 +249,10 @@ def label(cell: str) -> int | str | None:
         return int(cell)
     if not plain(cell):
         return None
-    if re.fullmatch(rf"{_MISSING}|-?inf|{SHEET_ERROR}|(?:#|//)\s.*", text := plain(cell)):
+    if re.fullmatch(rf"{_MISSING}|-?inf|{SHEET_ERROR}|(?:#|//)\s.*", plain(cell)):
         raise Unreadable(f"{shown(cell)} is not a shoe's number or name")
-    digits = re.fullmatch(r"#?(\d{1,20})(?:[.,]0{1,2})?", text)
-    return int(digits[1]) if digits else cell.strip()
+    found = _whole_number(cell, 20)
+    return cell.strip() if found is None else found
 
 
 def table_name(cell: str) -> str | None:
