@@ -1,4 +1,4 @@
-"""How often honest records fail an audit, and how often each cheat is found. It takes about five minutes.
+"""How often honest records fail an audit, and how often each cheat is found. It takes about six minutes.
 
 Give a number to run that many data sets of each honest kind, and then words to run only the kinds that have them.
 """
