@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -38,10 +39,8 @@ def gather(
         hands = columns.pop("player_cards"), columns.pop("banker_cards")
         coups = as_dealt(*hands, labels, np.diff(bounds), as_rules(reading.rules), reading.seed)
     if "winner" in columns:
-        winner, written = columns.pop("winner"), np.array(runs, object)
+        results = _joined(runs, columns.pop("winner"), bounds)
         has_hands = coups is not None or "player_total" in columns
-        ends = np.cumsum(np.array(list(map(len, runs)))[winner])[np.array(bounds[1:]) - 1]
-        results = split("".join(written[winner].tolist()), [0, *ends.tolist()])
         results = _in_one_alphabet(results, lines[bounds[:-1]].tolist(), notes, has_hands)
     elif coups is not None:
         results = split(coups._results(), bounds)
@@ -54,6 +53,14 @@ def gather(
     if reading.unit != "line" or not {*runs} <= {*"BPT"}:
         del columns["line"]
     return Records(results, labels, coups, reading.rules, notes, columns, encoding=reading.encoding, **known)
+
+
+def _joined(runs: Sequence[str], places: Array, bounds: list[int]) -> list[str]:
+    """Each shoe's results, from each row's place in `runs`."""
+    if all(len(run) == 1 for run in runs):
+        return split(np.frombuffer("".join(runs).encode(), np.uint8)[places].tobytes().decode(), bounds)
+    rows = [runs[place] for place in places.tolist()]
+    return ["".join(rows[start:end]) for start, end in pairwise(bounds)]
 
 
 def _check_no_name_is_a_slip(labels: list[Any], bounds: list[int], lines: Array) -> None:

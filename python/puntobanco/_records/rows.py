@@ -143,6 +143,8 @@ def as_text(value: Any) -> str:
     match value:
         case str() | int():
             return str(value)
+        case float():
+            return str(int(value)) if value.is_integer() else _fraction_as_text(value)
         case None:
             return ""
         case bytes():
@@ -156,18 +158,15 @@ def as_text(value: Any) -> str:
         case dict():
             names = [name for key, name in value.items() if _CARD_KEY.fullmatch(str(key)) and isinstance(name, str)]
             return names[0] if len(names) == 1 else OBJECT
-        case Decimal() if value.is_finite() and value == value.to_integral_value():
-            return str(int(value))
-        case float() | Decimal():
-            return _number_as_text(float(value))
+        case Decimal():
+            is_whole = value.is_finite() and value == value.to_integral_value()
+            return str(int(value)) if is_whole else _fraction_as_text(float(value))
     return str(value)
 
 
-def _number_as_text(number: float) -> str:
+def _fraction_as_text(number: float) -> str:
     """NaN is a blank. Three decimals get a fourth, since the text 1.125 could mean a thousand times as much."""
     if math.isnan(number):
         return ""
-    if number.is_integer():
-        return str(int(number))
     text = str(number)
     return f"{text}0" if text[-4:-3] == "." else text
