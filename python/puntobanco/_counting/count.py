@@ -272,7 +272,7 @@ class CountStudy(BetStudy):
             return "No trigger is named the best, since this procedure can change the odds by which it is chosen."
         if not self._odds:
             return "No trigger is named the best, since this study was saved without its bet's odds."
-        if self._winning_trigger is None and sum(self.tags):
+        if self._winning_trigger is None and sum(self.tags) != 0:
             return "No true count wins, but a running count may: read one with at(running_count=...)."
         if self._winning_trigger is None:
             return f"No count wins: by exact expectations, none clearly gains a unit in {SHOES_FOR_A_UNIT:,} shoes."
