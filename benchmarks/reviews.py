@@ -1,21 +1,36 @@
-"""How often honest bettors fail a review, how often others are found, and how long it takes. It takes some minutes."""
+"""How often honest bettors fail a review, how often others are found, and how long a floor takes. It takes minutes."""
 
 import argparse
+import dataclasses
 import tempfile
 import time
+import zlib
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 import puntobanco as pb
 from timing import show
 
 RULES = pb.Rules.preset("las_vegas")
+SHUFFLER = dataclasses.replace(RULES, max_coups=1)
+PLAYER, BANKER, TIE = pb.Winner
+RANK_NAMES = np.array([*"A23456789TJQK", ""])
+DRAGON_TAGS = [0, 0, 0, -1, -1, -1, -1, 2, 2, 0, 0, 0, 0]
+
 Wagers = dict[str, np.ndarray]  # each bet's stake on every coup
 Bettor = Callable[[pb.Coups], Wagers]
-PLAYER, BANKER, TIE = pb.Winner
+
+
+# Honest bettors
+
+
+def flat(coups: pb.Coups) -> Wagers:
+    return {"banker": np.full(len(coups), 100), "dragon7": np.full(len(coups), 25)}
 
 
 def progression(bet: str, after: Callable[[int, float], int], coups: pb.Coups) -> Wagers:
@@ -26,37 +41,62 @@ def progression(bet: str, after: Callable[[int, float], int], coups: pb.Coups) -
     return {bet: 10 * np.array(units)}
 
 
-def earlier(coups: pb.Coups, back: int) -> np.ndarray:
-    return np.where(coups.coup >= back, np.roll(coups.winner, back), TIE)
+martingale = partial(progression, "player", lambda units, paid: 2 * units if paid < 0 and units < 512 else 1)
+paroli = partial(progression, "banker", lambda units, paid: 2 * units if paid > 0 and units < 4 else 1)
+d_alembert = partial(progression, "player", lambda units, paid: max(units - int(paid), 1))
+
+
+def quits_ahead(bettor: Bettor, target: int, coups: pb.Coups) -> Wagers:
+    wagers = bettor(coups)
+    won = sum(stakes * getattr(pb.bets, bet)().pays(coups) for bet, stakes in wagers.items())
+    is_playing = np.maximum.accumulate(np.append(0, won.cumsum()[:-1])) < target
+    return {bet: stakes * is_playing for bet, stakes in wagers.items()}
+
+
+def after(event: np.ndarray, back: int = 1) -> np.ndarray:
+    """Whether it happened so many coups before each."""
+    return np.append(np.zeros(back, bool), event[:-back])
 
 
 def road_follower(coups: pb.Coups) -> Wagers:
     """Follows a run, with more the longer it is, and chases ties and dragons."""
-    last, run = (
-        earlier(coups, 1),
-        1 + (earlier(coups, 1) == earlier(coups, 2)) * (1 + 2 * (earlier(coups, 1) == earlier(coups, 3))),
-    )
-    dragons = np.convolve(pb.bets.dragon7().pays(coups) > 0, [0, 1, 1, 1, 1, 1])[: len(coups)]
-    sides = {"player": 100 * run * (last == PLAYER), "banker": 100 * run * (last == BANKER)}
-    return sides | {"tie": 25 * (last == TIE), "dragon7": 25 * dragons}
-
-
-def quits_ahead(coups: pb.Coups) -> Wagers:
-    return {"player": 100 * (np.maximum.accumulate(np.append(0, pb.bets.player().pays(coups).cumsum()[:-1])) < 8)}
+    wagers = {}
+    for side, winner in ("player", PLAYER), ("banker", BANKER):
+        last, second, third = (after(coups.winner == winner, back) for back in (1, 2, 3))
+        wagers[side] = np.select([last & second & third, last & second, last], [400, 200, 100])
+    recent_dragons = np.convolve(pb.bets.dragon7().pays(coups) > 0, [0, 1, 1, 1, 1, 1])[: len(coups)]
+    return wagers | {"tie": 25 * after(coups.winner == TIE), "dragon7": 25 * recent_dragons}
 
 
 def late_side_bets(coups: pb.Coups) -> Wagers:
+    return flat(coups) | {"dragon7": 25 * (coups.coup > 60), "player_pair": 25 * (coups.coup > 70)}
+
+
+def dragon_after_naturals(coups: pb.Coups) -> Wagers:
+    return {"dragon7": 25 * after(coups.natural)}
+
+
+def other_superstitions(coups: pb.Coups) -> Wagers:
     return {
-        "banker": np.full(len(coups), 100),
-        "dragon7": 25 * (coups.coup > 60),
-        "player_pair": 25 * (coups.coup > 70),
+        "panda8": 25 * after(coups.player_drew & coups.banker_drew),
+        "lucky6": 25 * after(coups.banker_total == 6),
+        "player_pair": 25 * after(coups.player_pair | coups.banker_pair),
     }
+
+
+# Bettors with an advantage
 
 
 def dragon_counter(coups: pb.Coups) -> Wagers:
     """From a true count of +4, under cover of a flat bet on the banker."""
-    running = (32 - coups.unseen) @ [0, 0, 0, -1, -1, -1, -1, 2, 2, 0, 0, 0, 0]
-    return {"banker": np.full(len(coups), 100), "dragon7": 25 * (52 * running >= 4 * coups.unseen.sum(axis=1))}
+    running = (32 - coups.unseen) @ DRAGON_TAGS
+    return flat(coups) | {"dragon7": 25 * (52 * running >= 4 * coups.unseen.sum(axis=1))}
+
+
+def counter_with_false_bets(coups: pb.Coups) -> Wagers:
+    wagers = dragon_counter(coups)
+    at_random = np.random.default_rng(coups.seed).random(len(coups)) < 0.1
+    return wagers | {"dragon7": np.where(at_random, 25, wagers["dragon7"])}
 
 
 def first_card(share: float, coups: pb.Coups) -> Wagers:
@@ -65,74 +105,179 @@ def first_card(share: float, coups: pb.Coups) -> Wagers:
     return {"player": 100 * high, "banker": 100 * ~high}
 
 
-HONEST: dict[str, Bettor] = {
-    "flat": lambda coups: {"banker": np.full(len(coups), 100), "dragon7": np.full(len(coups), 25)},
-    "Martingale": partial(progression, "player", lambda units, paid: 2 * units if paid < 0 and units < 512 else 1),
-    "Paroli": partial(progression, "banker", lambda units, paid: 2 * units if paid > 0 and units < 4 else 1),
-    "d'Alembert": partial(progression, "player", lambda units, paid: max(units - int(paid), 1)),
-    "road follower": road_follower,
-    "quits 8 units ahead": quits_ahead,
-    "side bets late in the shoe": late_side_bets,
-}
+def knows_the_ties(coups: pb.Coups) -> Wagers:
+    ties = coups.winner == TIE
+    return {"banker": np.full(len(coups), 1000), "tie": 25 * (ties & (ties.cumsum() <= 20))}
 
 
-def write(path: Path, coups: pb.Coups, wagers: Wagers, cards: bool = True) -> None:
-    names = np.array([*"A23456789TJQK", ""])
-    hands = [map(" ".join, names[ranks].tolist()) for ranks in (coups.player_ranks, coups.banker_ranks)] * cards
-    header = ["shoe", "winner", *["player cards", "banker cards"] * cards, *(f"{bet} bet" for bet in wagers)]
-    columns = (
-        coups.shoe.tolist(),
-        np.array([*"PBT"])[coups.winner].tolist(),
-        *hands,
-        *(w.tolist() for w in wagers.values()),
-    )
-    path.write_text("\n".join(",".join(map(str, row)) for row in [header, *zip(*columns, strict=True)]))
+def loses_once_then_wins(coups: pb.Coups) -> Wagers:
+    """10,000 on the first coup that the player loses, and then 100 on the next sixty that the player wins."""
+    loss = np.flatnonzero(coups.winner == BANKER)[0]
+    wins = np.flatnonzero(coups.winner == PLAYER)
+    stakes = np.zeros(len(coups), int)
+    stakes[loss], stakes[wins[wins > loss][:60]] = 10_000, 100
+    return {"player": stakes}
 
 
-def reviewed(path: Path, bettor: Bettor, shoes: int, seed: int, cards: bool = True) -> pb.Review:
-    coups = pb.deal(shoes, RULES, seed=seed)
-    wagers = bettor(coups)
-    write(
-        path,
-        coups,
-        wagers if cards else {bet: wagers[bet] for bet in wagers.keys() & {"player", "banker", "tie"}},
-        cards,
-    )
-    return pb.review(pb.read(path), RULES)
+# Ways to keep the log
+
+
+def log_of(coups: pb.Coups, bettors: dict[str, Wagers]) -> pd.DataFrame:
+    """A row a wager, with what it was paid; and a row with no wager for each coup that no one bet on."""
+    table = pd.DataFrame({"shoe": coups.shoe, "coup": coups.coup + 1, "winner": np.array([*"PBT"])[coups.winner]})
+    table["player cards"] = [" ".join(hand).strip() for hand in RANK_NAMES[coups.player_ranks].tolist()]
+    table["banker cards"] = [" ".join(hand).strip() for hand in RANK_NAMES[coups.banker_ranks].tolist()]
+    wagers = []
+    for bettor, by_bet in bettors.items():
+        for bet, stakes in by_bet.items():
+            made = np.flatnonzero(stakes)
+            paid = (stakes * getattr(pb.bets, bet)().pays(coups))[made].round(2)
+            wagers.append(pd.DataFrame({"patron": bettor, "bet": bet, "stake": stakes[made], "win/loss": paid}, made))
+    return table.join(pd.concat(wagers))
+
+
+def in_full(log: pd.DataFrame) -> pd.DataFrame:
+    return log
+
+
+def without_cards(log: pd.DataFrame) -> pd.DataFrame:
+    """And so without the side bets, which could not be settled."""
+    return log[log["bet"].isin(["player", "banker", "tie"])].drop(columns=["player cards", "banker cards"])
+
+
+def sparse(log: pd.DataFrame) -> pd.DataFrame:
+    """Only the coups with a side bet."""
+    return log[log["bet"].notna() & ~log["bet"].isin(["player", "banker"])]
+
+
+def without_ties(log: pd.DataFrame) -> pd.DataFrame:
+    return log[log["winner"] != "T"]
+
+
+def high_card_first(log: pd.DataFrame) -> pd.DataFrame:
+    def rewritten(hand: str) -> str:
+        cards = hand.split()
+        return " ".join([*sorted(cards[:2], key="A23456789TJQK".index, reverse=True), *cards[2:]])
+
+    return log.assign(**{hand: log[hand].map(rewritten) for hand in ("player cards", "banker cards")})
+
+
+def sixty_to_a_shoe(log: pd.DataFrame) -> pd.DataFrame:
+    """For a continuous shuffler, in which each coup is a shoe."""
+    return log.assign(shoe=log["shoe"] // 60, coup=log["shoe"] % 60 + 1)
+
+
+def overpaid_on_banker_6(log: pd.DataFrame) -> pd.DataFrame:
+    """No commission is taken there."""
+
+    def total(hand: str) -> int:
+        return sum("A23456789".find(card) + 1 for card in hand.split()) % 10
+
+    overpaid = (log["bet"] == "banker") & (log["winner"] == "B") & (log["banker cards"].map(total) == 6)
+    return log.assign(**{"win/loss": log["win/loss"].mask(overpaid, log["stake"])})
+
+
+class Case(NamedTuple):
+    name: str
+    bettor: Bettor
+    shoes: int = 10
+    kept: Callable[[pd.DataFrame], pd.DataFrame] = in_full
+    share_of_runs: float = 1  # less for a long log
+    dealt_by: pb.Rules = RULES
+    reviewed_by: pb.Rules = RULES
+    others: int = 0  # honest bettors in the same file
+
+
+HONEST = [
+    Case("Flat", flat),
+    Case("Martingale", martingale),
+    Case("Paroli", paroli),
+    Case("d'Alembert", d_alembert),
+    Case("Flat, and quits 8 units ahead", partial(quits_ahead, lambda coups: {"player": np.full(len(coups), 10)}, 80)),
+    Case("d'Alembert, and quits 20 units ahead", partial(quits_ahead, d_alembert, 200)),
+    Case("Follows the road", road_follower),
+    Case("Follows the road; no cards", road_follower, kept=without_cards),
+    Case("Side bets late in the shoe", late_side_bets),
+    Case("Dragon 7 after every natural", dragon_after_naturals),
+    Case("Dragon 7 after every natural", dragon_after_naturals, 300, share_of_runs=0.2),
+    Case("Three other superstitions", other_superstitions, 30, share_of_runs=0.5),
+    Case("Dragon 7 after every natural; only those coups", dragon_after_naturals, 100, sparse, 0.5),
+    Case("Flat; no ties recorded", flat, 100, without_ties, 0.2),
+    Case("Martingale; no ties recorded", martingale, kept=without_ties),
+    Case("Follows the road; high card first", road_follower, kept=high_card_first),
+    Case("Flat; continuous shuffler", flat, kept=sixty_to_a_shoe, dealt_by=SHUFFLER, reviewed_by=SHUFFLER),
+    Case("Flat; continuous shuffler, not in the rules", flat, kept=sixty_to_a_shoe, dealt_by=SHUFFLER),
+    Case("A floor of ten of these, of whom any fails", flat, share_of_runs=0.5, others=9),
+]
+ADVANTAGED = [
+    *(Case("Counts Dragon 7, under cover of the banker", dragon_counter, shoes) for shoes in (5, 10, 30)),
+    Case("The same, and backs it at random on one coup in ten", counter_with_false_bets, 30),
+    *(Case("Knows the first card", partial(first_card, 1), shoes) for shoes in (1, 10)),
+    Case("Knows one first card in ten", partial(first_card, 0.1)),
+    Case("Knows one first card in five, among four honest patrons", partial(first_card, 0.2), others=4),
+    Case("Is overpaid on every banker 6", flat, 1, overpaid_on_banker_6),
+    Case("1,000 on the banker, and 25 on 20 ties of 20", knows_the_ties, 5, without_cards),
+    Case("Loses 10,000, and then wins 100 sixty times", loses_once_then_wins, 3, without_cards),
+]
+COMPANY = [martingale, road_follower, dragon_after_naturals, paroli, late_side_bets, d_alembert, other_superstitions]
+COMPANY += [partial(quits_ahead, d_alembert, 200), partial(quits_ahead, martingale, 500)]
+
+
+def reviews_of(case: Case, run: int) -> pb.Reviews:
+    """The case's own bettor is called "0". Each case has seeds of its own."""
+    shoes = 60 * case.shoes if case.dealt_by == SHUFFLER else case.shoes
+    coups = pb.deal(shoes, case.dealt_by, seed=zlib.crc32(f"{case.name} {case.shoes} {run}".encode()))
+    bettors = {str(number): bettor(coups) for number, bettor in enumerate([case.bettor, *COMPANY[: case.others]])}
+    return pb.review_all(case.kept(log_of(coups, bettors)), case.reviewed_by)
+
+
+def honest_row(case: Case, runs: int) -> list[str]:
+    failed = lucky = 0
+    runs = max(round(runs * case.share_of_runs), 1)
+    for run in range(runs):
+        found = reviews_of(case, run)
+        luck = found["0"].luck
+        failed += not found.passed
+        lucky += luck is not None and luck < 0.05
+    return [case.name, str(case.shoes), str(runs), f"{failed / runs:.1%}", f"{lucky / runs:.1%}"]
+
+
+def advantaged_row(case: Case, runs: int) -> list[str]:
+    found = sum("0" in reviews_of(case, run).failed for run in range(runs))
+    return [case.name, str(case.shoes), str(runs), f"{found / runs:.0%}"]
+
+
+def floor_row(name: str, has_own_shoes: bool) -> list[str]:
+    """Fifty patrons, with stakes that all differ. Each plays 25 shoes, or drops in on coups all over the floor."""
+    coups, random = pb.deal(1250, RULES, seed=1), np.random.default_rng(1)
+    bettors: dict[str, Wagers] = {}
+    for patron in range(50):
+        present = np.flatnonzero(coups.shoe // 25 == patron) if has_own_shoes else np.arange(len(coups))
+        bettors[f"P-{patron}"] = {}
+        for bet, wagers in ("banker", 900), ("player", 700), ("dragon7", 250), ("tie", 150):
+            stakes = np.zeros(len(coups), int)
+            stakes[random.choice(present, wagers, replace=False)] = random.integers(1, 10**4, wagers)
+            bettors[f"P-{patron}"][bet] = stakes
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "floor.csv")
+        log_of(coups, bettors).to_csv(path, index=False)
+        start = time.process_time()
+        found = pb.review_all(pb.read(path), RULES)
+        seconds = time.process_time() - start
+    return [name, str(len(found)), f"{sum(review.wagers for review in found.values()):,}", f"{seconds:.1f} s"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=1000, help="for each honest bettor; a fifth as many for the others")
-    runs, rows = parser.parse_args().runs, []
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "wagers.csv")
-        for n, (name, bettor) in enumerate(HONEST.items()):
-            seeds = range(n * runs, (n + 1) * runs)
-            full, bare = ([reviewed(path, bettor, 10, seed, cards) for seed in seeds] for cards in (True, False))
-            failed = ([not review.passed for review in reviews] for reviews in (full, bare))
-            shares = *failed, [r.tests[1].p_value < 0.1 for r in full], [r.luck < 0.01 for r in full]
-            rows.append([name, *(f"{np.mean(share):.1%}" for share in shares)])
-        header = ["Bettor", "Fail", "Fail, without cards", "Counting p < 10%", "`luck` < 1%"]
-        show(f"Honest bettors, {runs:,} times 10 shoes", header, rows)
+    parser.add_argument("--runs", type=int, default=300, help="for most honest cases; a third as many for the others")
+    runs = parser.parse_args().runs
 
-        rows = []
-        for name, bettor, shoes in [
-            *(("Dragon 7 counter", dragon_counter, shoes) for shoes in (5, 10, 30)),
-            *(("Knows the first card", partial(first_card, 1), shoes) for shoes in (1, 10)),
-            ("Knows one first card in ten", partial(first_card, 0.1), 10),
-        ]:
-            found = [reviewed(path, bettor, shoes, seed) for seed in range(runs // 5)]
-            shares = [not r.passed for r in found], [r.luck < 0.01 for r in found]
-            rows.append([name, str(shoes), *(f"{np.mean(share):.1%}" for share in shares)])
-        show(f"Bettors with an advantage, {runs // 5:,} times", ["Bettor", "Shoes", "Found", "`luck` < 1%"], rows)
-
-        coups = pb.deal(625, RULES, seed=1)
-        stakes = np.random.default_rng(1).integers(1, 10**4, (2, len(coups)))
-        write(path, coups, {"banker": stakes[0], "dragon7": stakes[1]})
-        start = time.perf_counter()
-        wagers = pb.review(pb.read(path), RULES).wagers
-        show("`read` and `review`", ["Wagers", "Time"], [[f"{wagers:,}", f"{time.perf_counter() - start:.1f} s"]])
+    rows = [floor_row("Each in 25 shoes", True), floor_row("Each all over the floor", False)]
+    show("`read` and `review_all`, on 1,250 shoes", ["Patrons", "Number", "Wagers", "CPU time"], rows)
+    rows = [advantaged_row(case, max(runs // 3, 1)) for case in ADVANTAGED]
+    show("Bettors with an advantage", ["Bettor", "Shoes", "Runs", "Found"], rows)
+    rows = [honest_row(case, runs) for case in HONEST]
+    show("Honest bettors", ["Bettor and log", "Shoes", "Runs", "Fail", "`luck` < 5%"], rows)
 
 
 if __name__ == "__main__":
