@@ -15,6 +15,8 @@ from .history import Records, as_dealt, split
 from .rows import Reading, RecordError
 from .words import Unreadable, foreign_to, ours
 
+_FEWEST_TALLIES = 4  # rows, which real totals take for tallies in under 1 file in 10,000
+
 
 def gather(
     columns: dict[str, Array],
@@ -80,6 +82,10 @@ def _winners_by_totals(player: Array, banker: Array, lines: Array) -> str:
     if wrong.any():
         cause = "the row has no winner, and lacks two totals from 0 to 9 that would give it"
         raise RecordError(int(lines[wrong].min()), f"{cause}. Correct them, or name a column, as in {hint(winner='…')}")
+    steps = np.diff([player, banker])
+    if len(lines) >= _FEWEST_TALLIES and steps.min() >= 0 and steps.sum(axis=0).max() == 1:
+        cause = "it has no winners, and its two totals only ever rise by one, as tallies of wins do"
+        raise RecordError(None, f"{cause}. Add a column of winners, or name it, as in {hint(winner='…')}")
     return "".join(np.array(["B", "T", "P"])[np.sign(player - banker) + 1].tolist())
 
 

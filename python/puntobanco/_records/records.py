@@ -30,7 +30,7 @@ def as_records(records: object) -> Records:
 def _from_frame_or_list(given: Any) -> Records:
     from .frames import is_column, is_frame  # the reader is slow to import, and most backtests have no records
     from .read import read
-    from .words import Winners, ours
+    from .words import Unreadable, Winners, floor_role_of, foreign_to, ours, role_of
 
     if is_frame(given) and not is_column(given):
         return read(given)
@@ -40,8 +40,28 @@ def _from_frame_or_list(given: Any) -> Records:
     def is_single(member: object) -> bool:
         return isinstance(member, Winner) or (isinstance(member, str) and winners.count_in(member[:60]) == 1)
 
-    if all(is_single(member) for member in members if not isinstance(member, str) or member.strip()):
-        letters = [ours(winners.of[member]) if isinstance(member, str) else member for member in members]
+    written = [member for member in members if not isinstance(member, str) or member.strip()]
+    singles = sum(map(is_single, written))
+    if is_frame(given):
+        levels = [str(name) for name in getattr(getattr(given, "index", None), "names", ())]
+        is_indexed = any(role_of(name) in ("shoe", "coup") or floor_role_of(name) == "table" for name in levels)
+        if is_indexed and singles == len(members):
+            return read(given)
+        others = [row for row, member in enumerate(members) if isinstance(member, str) and not is_single(member)]
+        if others and singles > len(members) / 2:
+            row = others[0]
+            raise ValueError(
+                f"records is a column of single results, but row {row + 1} has {shown(members[row])}, which is not "
+                "one result. Correct it or drop it. If each row is a shoe, give them as a list"
+            )
+    if singles == len(written):
+        foreign = foreign_to("".join(winners.of[member] for member in written if isinstance(member, str)))
+        try:
+            letters = [ours(winners.of[member], foreign) if isinstance(member, str) else member for member in members]
+        except Unreadable:
+            raise ValueError(
+                "records has both T and E, or both P and J, so one may be a mark. Write the results as B, P and T"
+            ) from None
         return Records([as_results("records", letters)], [1])
     if any(member is None or isinstance(member, float) for member in members):
         raise TypeError(f"records must be {_WANTED}, and has a missing value or a number. Fill it in or drop it")

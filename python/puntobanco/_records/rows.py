@@ -88,6 +88,10 @@ class WagerColumns:
     bet: int | None = None
     bettor: int | None = None
     paid: int | None = None
+    # Columns that are read only to see that the wagers are one bettor's, are in one currency, and were all made.
+    maybe_bettors: list[int] = field(default_factory=list)
+    currencies: list[int] = field(default_factory=list)
+    statuses: list[int] = field(default_factory=list)
     has_bets: bool = False  # whether the file seems to tell of bets, even if its stakes are in doubt
     row_is_a_wager: bool = False  # so that a coup may have several rows
     refusal: str = ""  # why the wagers cannot be read, though there are stakes
@@ -98,6 +102,11 @@ class WagerColumns:
         """Those that are read."""
         others = (self.bet, self.bettor, self.paid) if self.has_bets else ()
         return [*self.stakes, *(place for place in others if place is not None)]
+
+    @property
+    def places_to_load(self) -> list[int]:
+        """Those, and the ones that are only checked."""
+        return [*self.places, *self.maybe_bettors, *self.currencies, *self.statuses]
 
 
 @dataclass

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from .._game.cards import NO_CARD
+from .._game.cards import NO_CARD, VALUE_OF
 from .._game.coups import HANDS
 from .._support.arguments import shown
 from .._support.arrays import Array
@@ -57,7 +57,7 @@ class Table:
             parts = ["cards"] if f"{side}_cards" in layout.roles else "123"
             readers |= {f"{side}_total": self._numbers} | {f"{side}_{part}": self._hands for part in parts}
         self._columns = {role: (layout.roles[role], reader) for role, reader in readers.items() if role in layout.roles}
-        self._columns |= {f"cell {index}": (index, self._texts) for index in layout.wagers.places}
+        self._columns |= {f"cell {index}": (index, self._texts) for index in layout.wagers.places_to_load}
 
     def read(self, rows: Iterator[Row]) -> Records:
         layout, reading = self._layout, self._reading
@@ -94,12 +94,12 @@ class Table:
     def _take_wagers(self, columns: dict[str, Array], hands: list[tuple[int, ...]]) -> dict[str, Array] | str | None:
         """Takes the wagers out of sorted columns, and leaves a row a coup."""
         roles, reading, texts = self._layout.wagers, self._reading, list(self._texts.meanings)
-        rows = {f"cell {place}": columns.pop(f"cell {place}") for place in roles.places}
+        rows = {f"cell {place}": columns.pop(f"cell {place}") for place in roles.places_to_load}
         rows["line"] = columns["line"]
         if "winner" in columns:
             rows["winner"] = np.array(list(self._results.meanings))[columns["winner"]]
         else:
-            rows["winner"] = np.full(len(rows["line"]), "")
+            rows["winner"] = _winners_by_hands(columns, hands)
 
         bettors = None
         if roles.bettor is not None:
@@ -172,6 +172,19 @@ class Table:
         else:
             is_coup = reading.winners.count_in(cell) > 1 or re.fullmatch(rf"{SHEET_ERROR}|-?\d+", plain(cell))
             reading.refuse(row, error, not is_coup)
+
+
+def _winners_by_hands(columns: dict[str, Array], hands: list[tuple[int, ...]]) -> Array:
+    """Each row's winner as a letter, from its cards or else its totals. It is empty if the file has neither."""
+    laid_out = dict(columns)
+    _lay_out(laid_out, hands)
+    if all(f"{side}_cards" in laid_out for side in HANDS):
+        player, banker = (VALUE_OF[laid_out[f"{side}_cards"]].clip(0).sum(axis=1, dtype=int) % 10 for side in HANDS)
+    elif all(f"{side}_total" in laid_out for side in HANDS):
+        player, banker = (laid_out[f"{side}_total"] for side in HANDS)
+    else:
+        return np.full(len(columns["line"]), "")
+    return np.asarray(np.array(["B", "T", "P"])[np.sign(player - banker) + 1])
 
 
 def _identifier(cell: str) -> str:

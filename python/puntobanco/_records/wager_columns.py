@@ -20,8 +20,12 @@ _FILLER = re.compile(r"\b(?:on|an?|al|de|en|la|the|type|tipo|name|value|main|pla
 _NO_STAKE = re.compile(
     r"\b(?:id|no|n|nr|num|number|numero|total|min\w*|max\w*|limit|time|date|hora|result\w*|outcome|win\w*|won|lost"
     r"|pay\w*|paid|net|profit|odds|count|balance|bankroll|shoe|ganancia|pago|standard|base|default|initial|next|last"
-    r"|prev\w*|average|avg|mean|cum\w*|suggested|recommended|predicted)\b"
+    r"|prev\w*|average|avg|mean|cum\w*|suggested|recommended|predicted|valid|effective|ref|code|status|currency"
+    r"|current|unit|highest|largest|lowest|smallest|rolling|starting|optimal|kelly)\b"
+    "|有效|[时時][间間]"
 )
+_NO_AMOUNT = re.compile(r"[%#?]")  # as in "Banker bet %", which is a share, a count or a flag
+_SEVERAL_BETS = re.compile(r"\b(?:bets|wagers|apuestas)\b")  # "Banker bets" may count them
 _NO_BET = re.compile(r"|none|null|nan?|nobet|skip|sitout|sinapuesta|ninguna")
 _ALIASES = {
     "player_pair": "pp ppair parejapunto parejadepunto parpunto parjugador 闲对 閒對",
@@ -32,7 +36,15 @@ _ALIASES = {
 }
 _KNOWN = {word: name for name in CATALOGUE for word in [name.replace("_", ""), *_ALIASES.get(name, "").split()]}
 # Names that a column of bettors often has, but that other columns have too.
-_MAYBE_THE_BETTOR = re.compile(r"player|jugador|name|nombre|(?:seat|asiento)(?: (?:no|number|id))?")
+_PERSON = "player|jugador|patron|customer|client|guest|member|membership|loyalty|user|account|acct|login|uid"
+_PERSON += "|(?:first |last |full |nick|sur)?name|nombre|seat|asiento|position|box|spot"
+_PERSONS_LABEL = "id|no|nr|num|number|code|ref"
+_MAYBE_THE_BETTOR = re.compile(
+    rf"(?:{_PERSON})(?: (?:{_PERSON}|card|{_PERSONS_LABEL}))*|card (?:{_PERSONS_LABEL})"
+    "|(?:[会會][员員]|玩家)?[账帳賬卡][号號]"
+)
+_CURRENCY = re.compile(r"(?:bet |wager )?(?:currency|ccy|moneda|divisa)(?: code)?|[币幣][种種别別]|[货貨][币幣]")
+_STATUS = re.compile(r"(?:bet |wager )?(?:status|state|estado)|[状狀][态態]")
 
 
 def _spaced(name: str) -> str:
@@ -83,7 +95,8 @@ def may_hold_wagers(header: str, winners: Winners) -> bool:
     """Whether `find_wagers` has to see what the column holds."""
     if _bet_in(header) is not None or _names_a_bet(header, winners):
         return True
-    return bool(floor_role_of(header) or _MAYBE_THE_BETTOR.fullmatch(_spaced(header)))
+    watched = (_MAYBE_THE_BETTOR, _CURRENCY, _STATUS)
+    return bool(floor_role_of(header)) or any(names.fullmatch(_spaced(header)) for names in watched)
 
 
 def _written(column: Column) -> list[str]:
@@ -93,6 +106,10 @@ def _written(column: Column) -> list[str]:
 def _holds_money(column: Column) -> bool:
     written = _written(column)
     return bool(written) and 2 * sum(map(is_amount, written)) >= len(written)
+
+
+def _holds_bets(column: Column, winners: Winners) -> bool:
+    return column.mostly(lambda cell: _names_a_bet(cell, winners))
 
 
 def _holds_only(column: Column, digits: str) -> bool:
@@ -115,6 +132,7 @@ class _Sorted:
         self.amounts: list[Column] = []  # such as "Amount"
         self.on_known: list[Column] = []  # such as "Banker bet"
         self.on_unknown: list[Column] = []  # such as "Monkey bet"
+        self.about_bets: list[Column] = []  # such as "Bet streak" or "Tie bets", which are seldom stakes
         self.doubtful: list[Column] = []  # such as "Tie" or "Tie amount", which may be a score or a tally
         totals = _totals_among(columns, reading.winners)
         for column in columns:
@@ -124,19 +142,26 @@ class _Sorted:
     def _place(self, column: Column, name: str, winners: Winners) -> None:
         bet, is_empty = _bet_in(name), not _written(column)
         could_be_stakes = is_empty or _holds_money(column)
+        may_be_a_count = _NO_AMOUNT.search(plain(name)) or _SEVERAL_BETS.search(_spaced(name.rpartition(".")[2]))
         if bet is None:
             if _names_a_bet(name, winners) and could_be_stakes and not _holds_only(column, "01"):  # which are flags
                 self.doubtful.append(column)
+        elif may_be_a_count and _holds_money(column):
+            if bet:  # a bare "Bet #" only numbers the rows
+                self.about_bets.append(column)
         elif not bet:
             is_amounts = re.search(f"stake|{_AMOUNT}", plain(name)) if is_empty else could_be_stakes
             (self.amounts if is_amounts else self.bets).append(column)
         elif not _BET_WORD.search(_spaced(name)):
             if could_be_stakes:
                 self.doubtful.append(column)
+        elif bet_key(bet, winners) == "player" and not could_be_stakes and _holds_bets(column, winners):
+            self.bets.append(column)  # "Player bet" says what a person bet on
         elif bet_key(bet, winners) in CATALOGUE:
             self.on_known.append(column)
         elif could_be_stakes:
-            self.on_unknown.append(column)
+            ends_in_bet = _BET_WORD.fullmatch(_spaced(name).rpartition(" ")[2])
+            (self.on_unknown if ends_in_bet else self.about_bets).append(column)
 
 
 def find_wagers(columns: Sequence[Column], reading: Reading) -> WagerColumns:
@@ -147,12 +172,13 @@ def find_wagers(columns: Sequence[Column], reading: Reading) -> WagerColumns:
     found = _Sorted(free, reading)
     bets = given.get("bet", found.bets)
     bettors = given.get("bettor", [column for column in free if floor_role_of(column.name) == "bettor"])
-    stakes = _stakes(found, bets, given.get("stake"), reading)
+    stakes = _stakes(found, bets, given.get("stake"), free, reading)
 
     wagers = WagerColumns(bettor=next((column.place for column in bettors), None))
     if not stakes:
-        doubtful = [*found.amounts, *found.on_known, *found.on_unknown, *found.doubtful]
-        wagers.advice = _advice(free, bets, doubtful, reading)
+        likelier = [*found.amounts, *found.on_known, *found.on_unknown, *found.doubtful]
+        doubtful = [*likelier, *found.about_bets]
+        wagers.advice = _advice(free, bets, doubtful, likelier or doubtful, reading)
         wagers.bet = next((column.place for column in bets), None)
         wagers.has_bets = bool(bets or doubtful)
         wagers.row_is_a_wager = bool(bets and doubtful) or bool(bettors and wagers.has_bets)
@@ -175,13 +201,17 @@ def find_wagers(columns: Sequence[Column], reading: Reading) -> WagerColumns:
     for role, candidates in rivals.items():
         if len(candidates) > 1:
             wagers.refusal = choice_among(role, [column.name for column in candidates])
-    if not bettors and "bettor" not in given and not wagers.refusal:
-        unread = [column for column in free if column.place not in stakes]
-        wagers.refusal = _unnamed_bettors(unread, reading)
+    unread = [column for column in free if column.place not in wagers.places]
+    if not bettors and "bettor" not in given:
+        wagers.maybe_bettors = _maybe_bettors(unread, reading)
+    wagers.currencies = [column.place for column in _called(_CURRENCY, unread, reading)]
+    wagers.statuses = [column.place for column in _called(_STATUS, unread, reading)]
     return wagers
 
 
-def _stakes(found: _Sorted, bets: list[Column], given: list[Column] | None, reading: Reading) -> dict[int, str]:
+def _stakes(
+    found: _Sorted, bets: list[Column], given: list[Column] | None, free: list[Column], reading: Reading
+) -> dict[int, str]:
     """By column of stakes, its bet's name, or "" if another column names the bet. In doubt there are none."""
 
     def by_name(columns: list[Column]) -> dict[int, str]:
@@ -197,11 +227,24 @@ def _stakes(found: _Sorted, bets: list[Column], given: list[Column] | None, read
         return stakes
     amounts = given or found.amounts
     if bets and amounts:
-        return {column.place: "" for column in amounts} | by_name(found.on_known + found.on_unknown)
+        if (found.on_unknown or found.about_bets) and not given:
+            return {}
+        return {column.place: "" for column in amounts} | by_name(found.on_known)
     certain = (given or []) + found.on_known
-    if not certain or found.doubtful:
+    if not certain or found.doubtful or found.about_bets:
         return {}
-    return by_name(certain + found.on_unknown)
+    stakes = by_name(certain + found.on_unknown)
+    keys = [bet_key(name, reading.winners) for name in stakes.values()]
+    if len(set(keys)) < len(keys):  # one may be the other in another currency
+        return {}
+    # With no stakes on the banker, "Player bet" may be what a person staked on the bet that another column names.
+    if (
+        "player" in keys
+        and "banker" not in keys
+        and any(_holds_bets(column, reading.winners) for column in free + bets)
+    ):
+        return {}
+    return stakes
 
 
 def _in_the_catalogues_order(stakes: dict[int, str], winners: Winners) -> dict[int, str]:
@@ -211,8 +254,10 @@ def _in_the_catalogues_order(stakes: dict[int, str], winners: Winners) -> dict[i
     return {place: stakes[place] for place in places}
 
 
-def _advice(free: list[Column], bets: list[Column], doubtful: list[Column], reading: Reading) -> str:
-    """How to name the columns of stakes, with every one that could be meant."""
+def _advice(
+    free: list[Column], bets: list[Column], doubtful: list[Column], likelier: list[Column], reading: Reading
+) -> str:
+    """How to name the columns of stakes, with every one that could be meant. The example has the `likelier` ones."""
     if reading.names.given.get("stake", "") is None:
         return ""
     places = {column.place for column in doubtful}
@@ -220,7 +265,7 @@ def _advice(free: list[Column], bets: list[Column], doubtful: list[Column], read
     candidates = [column for column in candidates if column.name.strip()]
     if not candidates:
         return ""
-    likeliest = [column.name for column in candidates if column.place in places]
+    likeliest = [column.name for column in candidates if column in likelier]
     likeliest = likeliest or [column.name for column in candidates if _names_a_bet(column.name, reading.winners)]
     likeliest = likeliest or [candidates[0].name]
     if reading.names.given.get("stake"):
@@ -229,24 +274,25 @@ def _advice(free: list[Column], bets: list[Column], doubtful: list[Column], read
         f"A column is taken for stakes only if its name says so beyond doubt. {listed([c.name for c in candidates])} "
         "could hold stakes, or else totals, scores or tallies. When reading, name all that hold stakes"
     )
-    sides = bets or [column for column in free if column.mostly(lambda cell: _names_a_bet(cell, reading.winners))]
-    if not sides:
+    sides = bets or [column for column in free if _holds_bets(column, reading.winners)]
+    # Stakes that are named for a bet need no column of bets, though "player" alone may be a person.
+    own_names = [_own_name(name, reading) for name in likeliest]
+    keys = {bet_key(_bet_in(name) or name.rpartition(".")[2], reading.winners) for name in own_names}
+    if not sides or (keys <= CATALOGUE.keys() and keys != {"player"}):
         return f"{advice}, as in {hint(stake=likeliest)}"
     example = hint(bet=sides[0].name, stake=likeliest[0])
     return f"{advice}, as in {example}, where the bet could be {listed([column.name for column in sides], 'or')}"
 
 
-def _unnamed_bettors(unread: list[Column], reading: Reading) -> str:
-    """Why the wagers are refused, if a column could tell several bettors apart: they must not pass for one."""
+def _called(names: re.Pattern[str], columns: list[Column], reading: Reading) -> list[Column]:
+    return [column for column in columns if names.fullmatch(_spaced(_own_name(column.name, reading)))]
+
+
+def _maybe_bettors(unread: list[Column], reading: Reading) -> list[int]:
+    """The places of the columns that could tell several bettors apart, who must not pass for one."""
     keys = {column.place: bet_key(_own_name(column.name, reading), reading.winners) for column in unread}
-    candidates = [
-        column.name
-        for column in unread
-        if _MAYBE_THE_BETTOR.fullmatch(_spaced(_own_name(column.name, reading)))
-        and len(set(column.cells)) > 1
-        and not (keys[column.place] == "player" and "banker" in keys.values())  # which is a hand
+    return [
+        column.place
+        for column in _called(_MAYBE_THE_BETTOR, unread, reading)
+        if not (keys[column.place] == "player" and "banker" in keys.values())  # which is a hand
     ]
-    if not candidates:
-        return ""
-    remedy = f"Say so with {hint(bettor=candidates[0])}, or use {hint(bettor=None)} if the wagers are all one bettor's"
-    return f"no column is known as the bettor, but {listed(candidates, 'or')} could be. {remedy}"

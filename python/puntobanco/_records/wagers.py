@@ -9,12 +9,14 @@ from .._support.arguments import shown
 from .._support.arrays import Array, Floats
 from .._support.display import printable
 from .amounts import Amounts
-from .hints import hint
+from .hints import hint, listed
 from .rows import Layout, Reading, RecordError, WagerColumns
 from .wager_columns import bet_key as bet_key, bet_name
-from .words import SHEET_ERROR, Unreadable, check_it_is_not_rounded, plain
+from .words import SHEET_ERROR, Unreadable, check_it_is_not_rounded, is_missing, plain
 
 _FEWEST_ODD_PAYMENTS = 3  # that can show a column to be no net win
+_LEAST_PAID, _MOST_PAID = 0.4, 1.25  # for each unit on a winning hand, under any usual rules
+_NOT_MADE = re.compile(r"void|cancel|refund|reject|rolled back|anulad|取消|作[废廢]|[无無]效")
 
 
 def take_wagers(
@@ -43,6 +45,7 @@ def _read(rows: Mapping[str, Array], layout: Layout, texts: Sequence[str], readi
     amounts = Amounts([texts[text] for text in np.union1d(stakes, paid)], reading.decimal)
     staked = _amounts(stakes, amounts.stake, texts, lines)
     bets = _bets(rows, roles, staked, texts, reading)
+    _check_the_other_columns(rows, staked.sum(axis=1) > 0, layout, texts)
 
     row, column = np.nonzero(staked)
     wagers = {
@@ -69,9 +72,37 @@ def _read(rows: Mapping[str, Array], layout: Layout, texts: Sequence[str], readi
         is_first = np.diff(row, prepend=-1) != 0
         wagers["paid"] = np.where(is_first | np.isnan(net[row]), net[row], 0.0)
         if "paid" not in reading.names.given:
-            alone = np.count_nonzero(staked, axis=1)[row] == 1
-            _check_it_is_a_net_win(wagers, alone, rows["winner"][row], layout.header[roles.paid])
+            _check_it_is_a_net_win(wagers, np.flatnonzero(is_first), rows["winner"][row], layout.header[roles.paid])
     return wagers
+
+
+def _check_the_other_columns(rows: Mapping[str, Array], has_stake: Array, layout: Layout, texts: Sequence[str]) -> None:
+    """Refuses wagers that may be several bettors', are in several currencies, or were called off."""
+    roles, header = layout.wagers, layout.header
+
+    def written_in(place: int) -> list[str]:
+        cells = (texts[text] for text in np.unique(rows[f"cell {place}"][has_stake]).tolist())
+        return sorted({cell.strip() for cell in cells if not is_missing(cell)})
+
+    candidates = [header[place] for place in roles.maybe_bettors if len(written_in(place)) > 1]
+    if candidates:
+        raise RecordError(
+            None,
+            f"no column is known as the bettor, but {listed(candidates, 'or')} could be. Say so with "
+            f"{hint(bettor=candidates[0])}, or use {hint(bettor=None)} if the wagers are all one bettor's",
+        )
+    for place in roles.currencies:
+        currencies = written_in(place)
+        if len({*map(plain, currencies)}) > 1:
+            raise RecordError(
+                None,
+                f"{shown(header[place])} has {listed(currencies)}, so the stakes differ in currency. "
+                "Convert them to one and remove that column, or keep the rows of one currency",
+            )
+    for place in roles.statuses:
+        called_off = _each(rows[f"cell {place}"], texts, lambda cell: bool(_NOT_MADE.search(plain(cell))))
+        cause = f"{shown(header[place])} says that the wager was called off. Clear its bet and stake, or remove the row"
+        _refuse(called_off & has_stake, rows["line"], cause)
 
 
 def _refuse(wrong: Array, lines: Array, cause: str) -> None:
@@ -130,21 +161,35 @@ def _bets(
     return bets
 
 
-def _check_it_is_a_net_win(wagers: Mapping[str, Array], alone: Array, winners: Array, name: str) -> None:
-    """A column such as "Profit" may be a running total, the house's win, or a return with the stake in it.
+def _check_it_is_a_net_win(wagers: Mapping[str, Array], firsts: Array, winners: Array, name: str) -> None:
+    """A column such as "Profit" may be a running total, the house's win, or what was handed over, with 0 for a loss.
 
-    Every wager would then pass for mispaid. So most of those on the two hands must have been paid roughly as usual.
+    Many wagers would then pass for mispaid. So most rows that won on a hand must have been paid roughly as usual, and
+    so must most that lost. `firsts` are the places of each row's first wager.
     """
-    on_banker = wagers["bet"] == "banker"
-    judged = alone & (on_banker | (wagers["bet"] == "player")) & ~np.isnan(wagers["paid"]) & (winners != "")
-    per_unit = wagers["paid"] / wagers["stake"]
-    won = winners == np.where(on_banker, "B", "P")
-    is_usual = np.where(won, (per_unit > 0) & (per_unit < 1.25), per_unit == np.where(winners == "T", 0, -1))
-    odd = int((judged & ~is_usual).sum())
-    if odd >= _FEWEST_ODD_PAYMENTS and 2 * odd > judged.sum():
-        raise RecordError(
-            None,
-            f"{shown(name)} is not the bettor's net win on {odd:,} of {judged.sum():,} wagers on the player or the "
-            "banker, so it may be a running total, the house's win or a return that includes the stake. Leave it out "
-            f"with {hint(paid=None)}, or if it is the net win, say so with {hint(paid=name)}",
-        )
+    if not len(firsts):
+        return
+    bets, stakes = wagers["bet"], wagers["stake"]
+    on_a_hand = ((bets == "banker") | (bets == "player")) & (winners != "")
+    won = on_a_hand & (winners == np.where(bets == "banker", "B", "P"))
+    pushed = on_a_hand & (winners == "T")
+    lost = on_a_hand & ~won & ~pushed
+    lost_on_the_tie = (bets == "tie") & (winners != "T")
+
+    # Any other bet may have lost its stake, or won any amount.
+    least = np.add.reduceat(stakes * np.select([won, pushed], [_LEAST_PAID, 0], -1), firsts)
+    most = np.add.reduceat(
+        stakes * np.select([won, pushed, lost | lost_on_the_tie], [_MOST_PAID, 0, -1], np.inf), firsts
+    )
+    paid = wagers["paid"][firsts]
+    is_odd = ((paid < least) & ~np.isclose(paid, least)) | ((paid > most) & ~np.isclose(paid, most))
+    for kind, among in (("wagers", on_a_hand), ("losing wagers", lost), ("winning wagers", won)):
+        judged = np.logical_or.reduceat(among, firsts) & ~np.isnan(paid)
+        odd = int((judged & is_odd).sum())
+        if odd >= _FEWEST_ODD_PAYMENTS and 2 * odd > judged.sum():
+            raise RecordError(
+                None,
+                f"{shown(name)} is not the bettor's net win on {odd:,} of {judged.sum():,} {kind} on the player or the "
+                "banker, so it may be a running total, the house's win or a return that includes the stake. Leave it "
+                f"out with {hint(paid=None)}, or if it is the net win, say so with {hint(paid=name)}",
+            )

@@ -292,16 +292,17 @@ NOT_THE_WINNER = re.compile(
 
 
 # The roles in a casino's own export. A title such as "Table,3" has these words too, so they never mark a header.
-_TABLE = "table|mesa|[桌台臺檯]子?"
+_TABLE = "(?:game|gaming|pit)?table|tbl|mesa|[桌台臺檯]子?"
 _BETTOR = "bettor|patron|customer|client|guest|member|user|account|gambler|punter|cliente|apostador|socio|usuario"
 _BETTOR += "|客[户戶人]|[会會][员員]|玩家|用[户戶]"
-_LABEL = f"{_NUMBER}|name|code|nombre|codigo|[编編][号號]|名[称稱]?"
+_LABEL = f"{_NUMBER}|name|code|ref|nombre|codigo|[编編][号號]|名[称稱]?"
 _FLOOR_ROLES = {
     "table": f"{_TABLE}|{_either_way(_TABLE, _LABEL)}",
     "bettor": f"{_BETTOR}|{_either_way(_BETTOR, _LABEL)}|{_either_way('player|jugador', 'id|name|account|nombre')}",
     # "Payout" and "Win" are left out, since they often include the stake.
-    "paid": "paid|(?:player|patron|net)?(?:winloss|winlose|wonlost|profitloss)(?:amount|amt)?|net(?:win|result|profit)?"
-    "|profit|pnl|pl|wl|ganancia(?:neta|perdida)?|neto|[输輸][赢贏](?:金[额額])?|盈[亏虧]",
+    "paid": "paid|(?:player|patron|net)?(?:win(?:or)?loss|winlose|wonlost|profit(?:and)?loss)"
+    "(?:amount|amt|usd|eur|gbp|hkd)?|net(?:win|result|profit)?|profit|pnl|pl|wl"
+    "|ganancia(?:neta|perdida)?|neto|[输輸][赢贏](?:金[额額])?|盈[亏虧]",
 }
 _FLOOR_ROLE = re.compile("|".join(f"(?P<{role}>{names})" for role, names in _FLOOR_ROLES.items()))
 WAGER_ROLES = ("bet", "stake", "bettor", "paid")
@@ -319,7 +320,8 @@ def role_of(name: str, roles: re.Pattern[str] = _ROLE) -> str | None:
 
 def floor_role_of(name: str) -> str | None:
     """Whether a name is usual for the "table", the "bettor" or what was "paid". A unit in brackets is ignored."""
-    return role_of(re.sub(r"\([^()]*\)\s*$", "", name[-200:]), _FLOOR_ROLE)
+    without_unit = re.sub(r"\([^()]*\)\s*$", "", name[-200:])
+    return role_of(name, _FLOOR_ROLE) or role_of(without_unit, _FLOOR_ROLE)
 
 
 class Names:
