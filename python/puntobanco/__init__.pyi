@@ -1,6 +1,7 @@
 from . import bets as bets, reference as reference, shuffles as shuffles, systems as systems
 from ._betting.backtest import backtest as backtest
-from ._betting.risk import Risk as Risk, risk as risk
+from ._betting.long_run import Risk as Risk
+from ._betting.risk import risk as risk
 from ._betting.streaks import Streaks as Streaks, streaks as streaks
 from ._betting.trials import Replay as Replay, Trials as Trials
 from ._casino.rebate import Rebate as Rebate, rebate as rebate

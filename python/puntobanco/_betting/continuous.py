@@ -3,7 +3,7 @@
 The two are the same only for a system that takes nothing from one shoe into the next, and never goes by its bankroll.
 Any other is refused here. A progression is judged by its states. Users' code is played both ways: it must make the
 same stakes, and come to the same memory, or else a difference could build up for longer than the run. For a compiled
-strategy that is done by `PlayingOn` in csrc/analysis/syndicate.cpp.
+strategy that is done by `PlayingOn` in csrc/analysis/playing_on.hpp.
 """
 
 from collections.abc import Mapping

@@ -20,7 +20,7 @@ from .._support.money import money
 from .continuous import BothWays, carries_over, check_before_playing
 from .design import checked_terms
 from .lineup import Prepared
-from .long_run import Risk as Risk
+from .long_run import Risk
 from .playing import has_users_code, located, prizes_of, run_natively, variance_of
 from .prizes import Prizes
 from .risk_totals import CHAIN_SETS, SUMS, RiskTotals, rounded

@@ -12,7 +12,7 @@ from .._support.files import write_whole
 from .._support.public import returned
 from .catalogue import BetLike, as_bets
 from .exact import EventRow
-from .par import BAND_NOTE, Par as Par, heading, par_of as par_of
+from .par import BAND_NOTE, Par, heading, par_of
 from .par_workbook import check_can_write, workbook
 
 MOST_EVENTS = 10_000

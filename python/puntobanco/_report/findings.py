@@ -9,7 +9,8 @@ from functools import cache, reduce
 from typing import Any, NamedTuple, TypeAlias
 
 from .._betting.counter import Counter
-from .._betting.risk import Risk, risk
+from .._betting.long_run import Risk
+from .._betting.risk import risk
 from .._counting.count import CountStudy, count
 from .._counting.perfect import PerfectPlay, perfect_play
 from .._counting.play import Play, recut
