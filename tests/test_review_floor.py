@@ -182,7 +182,7 @@ def test_names_stay_text(tmp_path):
 
 
 def test_a_long_list_is_cut_in_print_and_whole_on_the_page():
-    lines = [f"{n},B,P-{n},Banker,{100 * n},{100 * n}" for n in range(1, 61)]
+    lines = [f"{n},B,P-{n},Banker,{100 * n},{95 * n + 10 + n}" for n in range(1, 61)]
     found = pb.review_all(frame("\n".join(["Hand,Winner,Patron,Bet,Amount,Win/Loss", *lines])))
     assert list(found)[:2] == ["P-60", "P-59"]
     assert str(found).count("These are the first 50") == 2

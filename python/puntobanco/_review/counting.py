@@ -34,6 +34,7 @@ class _Raises(NamedTuple):
     bet: Bet
     rows: Array  # the coups' places in the records
     lengths: Array  # of those shoes
+    amounts: Floats  # above the shoe's least stake
     heights: Floats  # from 0 at the shoe's least stake, which is 0 if a coup was sat out, to 1 at its most
 
 
@@ -51,6 +52,12 @@ def counting_test(ledger: Ledger, columns: list[int], cards: Cards, shoes: Array
     return strongest._replace(p_value=min(strongest.p_value * len(varied), 1.0))
 
 
+def shoes_with_raises(ledger: Ledger, columns: list[int], cards: Cards, shoes: Array) -> Array:
+    """Those of these shoes in which the stake on one of these bets varies."""
+    rows = np.concatenate([_raises(ledger, column, cards, shoes).rows for column in columns])
+    return np.unique(cards.shoe[rows])
+
+
 def _raises(ledger: Ledger, column: int, cards: Cards, shoes: Array) -> _Raises:
     every_stake = np.zeros(len(cards.shoe))
     every_stake[ledger.rows] = ledger.stakes[:, column]
@@ -59,14 +66,20 @@ def _raises(ledger: Ledger, column: int, cards: Cards, shoes: Array) -> _Raises:
     least = np.minimum.reduceat(stakes, starts_of(lengths))
     spread = np.maximum.reduceat(stakes, starts_of(lengths)) - least
     varies = (spread > 0).repeat(lengths)
-    heights = (stakes - least.repeat(lengths))[varies] / spread.repeat(lengths)[varies]
-    return _Raises(ledger.bets[column], rows[varies], lengths[spread > 0], heights)
+    amounts = (stakes - least.repeat(lengths))[varies]
+    heights = amounts / spread.repeat(lengths)[varies]
+    return _Raises(ledger.bets[column], rows[varies], lengths[spread > 0], amounts, heights)
 
 
 def _gain_is_material(raises: _Raises, cards: Cards) -> bool:
-    """A superstition, such as a side bet after every natural, can follow the cards a little and gain nothing."""
+    """A superstition, such as a side bet after every natural, can follow the cards a little and gain nothing.
+
+    The gain is averaged twice: by money, so that small bets for cover cannot hide it, and by the height within each
+    shoe, so that one large bet cannot.
+    """
     raised = raises.heights > 0
-    gain = np.average(cards.gains(raises.bet, cards.unseen[raises.rows[raised]]), weights=raises.heights[raised])
+    gains = cards.gains(raises.bet, cards.unseen[raises.rows[raised]])
+    gain = max(np.average(gains, weights=weights[raised]) for weights in (raises.amounts, raises.heights))
     house_edge = -float(payoff_of(raises.bet, cards.rules).off_the_top.mean)
     return bool(gain >= max(_MATERIAL_SHARE * house_edge, _LEAST_MATERIAL))
 

@@ -6,16 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from .._game.rules import Rules, RulesLike, as_rules, require_independent_shoes
+from .._game.rules import RulesLike, as_rules, require_independent_shoes
 from .._odds.bet import Bet
 from .._odds.catalogue import BetLike
 from .._odds.convolution import Effort
 from .._odds.distribution import Distribution
-from .._odds.exact import off_the_top
 from .._odds.tails import FULL_EFFORT
 from .._records.history import Frame
 from .._records.records import Records, as_records
-from .._records.sample import shoes_with_ties_kept
 from .._records.transcription import without_placeholders
 from .._records.verdict import as_significance, level_of_each
 from .._support.arguments import shown
@@ -23,12 +21,14 @@ from .._support.arrays import Flags, Floats
 from .._support.display import counted
 from .bands import running_sums
 from .cards import Cards
-from .joint import Joint, distinct, joint_odds, joint_odds_without_ties
+from .habits import refuse_habits_of_the_house
+from .joint import distinct
 from .knowledge import knowledge
 from .ledger import LEFT_OUT, Ledger, Settled, settle
-from .payments import find_mispayments, require_net_wins, unchecked_wagers
+from .payments import find_mispayments, unchecked_wagers
 from .review import Review
 from .reviews import Reviews
+from .ties import odds_as_recorded
 from .winnings import Series, detectable_win, series_of, why_luck_misleads, winnings_tests
 
 _LUCK_POINTS = 2**18
@@ -36,7 +36,6 @@ _LUCK_POINTS = 2**18
 # chances to about a part in a thousand, and makes a floor of such bettors several times quicker to review.
 _KINDS_FOR_SMOOTH, _COUPS_FOR_SMOOTH = 20, 200
 _LESS_EFFORT = Effort(points=2**15, work=2 * 10**6)
-_TIES_SURELY_DUE = 140  # so many coups have no tie once in a million times
 
 
 def review(
@@ -62,8 +61,8 @@ def review(
     Raises:
         ValueError: If there are no wagers, or if a stake is unclear, a bet is unknown, or what is recorded of a coup
             cannot settle a wager on it. It names the line, and the argument that helps. Also if `bets` or `bettor` has
-            a name that the records lack, the amounts paid are not net wins, or the rules' shuffle procedure could
-            change the answer.
+            a name that the records lack, the amounts paid are not net wins, a table pays all its bettors by other
+            rules, or the rules' shuffle procedure could change the answer.
 
     >>> import pathlib, puntobanco as pb
     >>> _ = pathlib.Path("bets.csv").write_text("Winner,Bet,Amount\\nBanker,Banker,100\\nTie,Tie,25\\n")
@@ -136,6 +135,8 @@ def _as_records(records: object) -> Records:
 
 def _chosen_bettor(records: Records, bettor: object) -> str | None:
     """None if the records name no bettors."""
+    if isinstance(bettor, float | np.floating) and float(bettor).is_integer():  # as a frame's column with blanks has it
+        bettor = int(bettor)
     if isinstance(bettor, bool) or not isinstance(bettor, str | int | np.integer | None):
         raise TypeError(f"bettor must be a name or a number as the file has it, not {shown(bettor)}")
     names = bettors_of(records)
@@ -160,15 +161,17 @@ def _chosen_bettor(records: Records, bettor: object) -> str | None:
 class _Floor:
     """What the reviews of one file share: its settled wagers, the odds of its bets, and its cards."""
 
-    def __init__(self, records: Records, chosen: Flags, rules: RulesLike, bets: object, significance: object) -> None:
+    def __init__(
+        self, records: Records, chosen: Flags, rules: RulesLike, bets: Mapping[str, object] | None, significance: object
+    ) -> None:
         self._records = records
         self._rules = as_rules(records.rules if rules is None else rules)
         self._significance = as_significance(significance)
         require_independent_shoes(self._rules, "A review", "backtest shows what a way of betting wins on those shoes.")
 
         self.wagers = settle(records, chosen, self._rules, bets)
-        require_net_wins(self.wagers)
-        self._ties_kept, self._joints = _odds_as_recorded(records, self.wagers.bets, self._rules)
+        refuse_habits_of_the_house(records, self.wagers, self._rules, bets)
+        self._ties_kept, self._joints = odds_as_recorded(records, self.wagers, self._rules)
         self._cards = None if records.coups is None else Cards(records, self._rules, self._ties_kept)
 
     def review(self, wagers: Settled, bettor: str | None, bettors: int) -> Review:
@@ -181,9 +184,9 @@ class _Floor:
         tests += known.tests
 
         untested = dict(known.untested)
-        unchecked = unchecked_wagers(wagers)
+        reviewed, unchecked = int(np.count_nonzero(wagers.bet != LEFT_OUT)), unchecked_wagers(wagers)
         if unchecked:
-            why = "the amount is blank, or is also for a bet that is left out"
+            why = "some amounts paid are blank, or are also for a bet that is left out"
             untested[f"what was paid on {counted(unchecked, 'wager')}"] = why
 
         first, kind_of_coup = distinct([*ledger.stakes.T, ledger.ties_kept])  # coups of a kind have the same odds
@@ -207,7 +210,7 @@ class _Floor:
             significance=self._significance,
             detectable_edge=detectable_win(whole.amounts, level) / staked,
             untested=untested,
-            wagers=int(np.count_nonzero(wagers.bet != LEFT_OUT)),
+            wagers=reviewed,
             coups=len(ledger.rows),
             shoes=len(np.unique(self._records._shoe_of(ledger.rows))),
             rules=self._rules,
@@ -218,25 +221,9 @@ class _Floor:
             _bettor=bettor,
             _bettors=bettors,
             _has_ties=bool(ledger.ties_kept.all()),
-            _has_payments=wagers.paid is not None,
+            _has_payments=wagers.paid is not None and unchecked < reviewed,
             _why_no_luck=why_no_luck,
         )
-
-
-def _odds_as_recorded(records: Records, bets: list[Bet], rules: Rules) -> tuple[Flags, dict[bool, Joint]]:
-    """For each coup, whether its shoe's records keep ties; and the odds of the bets, by whether they do.
-
-    An audit's rule decides. But one who backs a tie would record it, so a short run without any is taken as it stands.
-    """
-    tie_chance = float(off_the_top(rules).probability("tie"))
-    ties_kept = shoes_with_ties_kept(records, tie_chance).repeat(np.diff(records._bounds))
-    joints = {True: joint_odds(bets, rules)}
-    if not ties_kept.all():
-        joints[False] = joint_odds_without_ties(bets, rules)
-        wins_only_on_a_tie = joints[False].payouts.max(axis=0) <= 0
-        if wins_only_on_a_tie.any() and np.count_nonzero(~ties_kept) < _TIES_SURELY_DUE:
-            ties_kept[:] = True
-    return ties_kept, joints
 
 
 def _row_of_bet(bet: Bet, series: Series, gain: float | None) -> dict[str, Any]:

@@ -10,13 +10,14 @@ from .._records.verdict import AuditTest
 from .._support.arrays import Array
 from .._support.display import counted
 from .cards import Cards
-from .counting import counting_test
+from .counting import counting_test, shoes_with_raises
 from .joint import given_cards
 from .ledger import Ledger
 from .next_cards import next_cards_test
 
 _BOTH = ("counting", "next cards")
-_LEAST_FOLLOWED = 0.1  # the share of the coups bet on that must lie in whole shoes, for counting to be called tested
+_LEAST_COUNTED = 0.1  # the share of the coups bet on whose shoes must be counted, for counting to be called tested
+_OUT_OF_ORDER = "hands are not recorded in the order of dealing"
 
 
 class Knowledge(NamedTuple):
@@ -48,41 +49,59 @@ def knowledge(ledger: Ledger, cards: Cards | None, level: float) -> Knowledge:
         return Knowledge([], untested | dict.fromkeys(_BOTH, "no wager is left to test"), unknown)
 
     shoes = np.unique(shoe_of_coup)
-    followed = shoes[cards.is_followed[shoes]]
+    # Where a few coups are missing, stakes that vary can still show a count. Level ones show nothing, since the
+    # missing coups may be those that the bettor sat out.
+    can_show_a_count = np.isin(shoes, shoes_with_raises(ledger, columns, cards, shoes)) & cards.is_nearly_whole[shoes]
+    is_counted = cards.is_followed[shoes] | can_show_a_count
     if cards.rules.max_coups == 1:
         untested["counting"] = "the cards are shuffled after every coup"
-    elif cards.is_followed[shoe_of_coup].mean() < _LEAST_FOLLOWED:
+    elif np.isin(shoe_of_coup, shoes[is_counted]).mean() < _LEAST_COUNTED:
         untested["counting"] = _why_not_followed(shoes, cards)
     else:
-        tests.append(counting_test(ledger, columns, cards, followed))
-        if len(followed) < len(shoes):
-            untested[f"counting in {counted(len(shoes) - len(followed), 'shoe')}"] = _why_not_followed(shoes, cards)
+        tests.append(counting_test(ledger, columns, cards, shoes[is_counted]))
+        if not is_counted.all():
+            others = shoes[~is_counted]
+            untested[f"counting in {counted(len(others), 'shoe')}"] = _why_not_followed(others, cards)
 
     by_bet = {column: ledger.of_bet(column) for column in columns}
     places: tuple[int, ...] = ()
-    if cards.are_sorted(shoes):
-        untested["next cards"] = "hands are not recorded in the order of dealing"
+    in_order = _shoes_in_order(shoes, ledger, cards)
+    if not len(in_order):
+        untested["next cards"] = _OUT_OF_ORDER
     else:
-        sound = (wagers.only(np.isin(cards.shoe[wagers.rows], shoes)) for wagers in by_bet.values())
+        sound = (wagers.only(np.isin(cards.shoe[wagers.rows], in_order)) for wagers in by_bet.values())
         found = next_cards_test([wagers for wagers in sound if len(wagers.rows)], cards, level)
         tests.append(found.test)
         if found.test.p_value < level:
             places = found.places
+        if len(in_order) < len(shoes):
+            untested[f"next cards in {counted(len(shoes) - len(in_order), 'shoe')}"] = _OUT_OF_ORDER
 
     gains = [_gain(by_bet[column], cards, places) if column in by_bet else None for column in range(len(ledger.bets))]
     return Knowledge(tests, untested, gains)
 
 
+def _shoes_in_order(shoes: Array, ledger: Ledger, cards: Cards) -> Array:
+    """Those whose hands are written as dealt. Short shoes may show otherwise only when they are taken together."""
+    shoes = shoes[~cards.is_sorted[shoes]]
+    in_those_shoes = np.isin(cards.shoe, shoes)
+    if cards.are_sorted(in_those_shoes) or cards.are_sorted(ledger.rows[in_those_shoes[ledger.rows]]):
+        return shoes[:0]
+    return shoes
+
+
 def _why_not_followed(shoes: Array, cards: Cards) -> str:
     if not cards.ties_kept[shoes].all():
         return "the cards of the ties are missing"
-    return "coups are missing. A shoe's must be numbered from its first with no gap, or reach the rules' cut card"
+    return "coups are missing. Record every coup from the shuffle to the rules' cut card, whether or not it was bet on"
 
 
 def _gain(ledger: Ledger, cards: Cards, places: tuple[int, ...]) -> float | None:
     """For a ledger of one bet: from the cards that were left, and from knowing these places of the opening."""
     bet, shoes = ledger.bets[0], cards.shoe[ledger.rows]
     if cards.is_misdealt[shoes].any() or not cards.is_followed[shoes].all():
+        return None
+    if places and cards.is_sorted[shoes].any():
         return None
     gains = cards.gains(bet, cards.unseen[ledger.rows])
     if places:

@@ -102,6 +102,12 @@ def unit_of_place(records: Records) -> str:
     return "line" if "line" in records._as_written else "record"
 
 
+def tables_of_coups(records: Records) -> Array:
+    """For each coup, a number from 0 that stands for its table."""
+    of_shoes = np.unique(records.tables or [""] * len(records), return_inverse=True)[1]
+    return of_shoes.repeat(np.diff(records._bounds))
+
+
 def settle(records: Records, chosen: Flags, rules: Rules, named: object) -> Settled:
     """Settles those of the records' wagers that are `chosen`. `named` is the argument `bets`."""
     recorded = records._require_wagers()

@@ -7,11 +7,12 @@ import numpy as np
 
 from .._records.records import Label, Records
 from .._support.arrays import Array, Columns, Flags, Floats
-from .ledger import LEFT_OUT, Settled, unit_of_place
+from .joint import distinct
+from .ledger import LEFT_OUT, Settled, tables_of_coups, unit_of_place
 
-_COINS = (0.01, 0.05, 0.1, 0.25, 0.5, 1.0)  # to which a table may round a payment, up or down
+# A table may round a payment up or down to any of these. The smallest is for currencies with up to eight decimals.
+_COINS = (1e-8, 0.01, 0.05, 0.1, 0.25, 0.5, 1.0)
 _MOST_ROUNDING = 0.2  # as a share of the stake, so that a small stake cannot be rounded away
-_LEAST_FOR_A_HABIT = 3  # wrong amounts, before they are put down to the meaning of the column
 
 
 class Mispayment(NamedTuple):
@@ -24,74 +25,78 @@ class Mispayment(NamedTuple):
     where: str  # such as "line 5"
 
 
-class _Payments(NamedTuple):
+class Payments(NamedTuple):
     """An entry for each amount that can be checked. One amount may pay all the wagers on its line."""
 
     first: Array  # the place of the first of those wagers
     stake: Floats
+    winning_stake: Floats  # of those that won. A stake that is lost or returned needs no rounding
     due: Floats
+    before_commission: Floats  # what would be due if each win paid the next whole number to 1
     paid: Floats
 
+    @staticmethod
+    def of(wagers: Settled) -> "Payments":
+        assert wagers.paid is not None
+        _, first, line = np.unique(wagers.line, return_index=True, return_inverse=True)
+        is_unknown = np.isnan(wagers.paid) | (wagers.bet == LEFT_OUT)
+        checked = np.flatnonzero(np.bincount(line, is_unknown) == 0)
+        checked = checked[first[checked].argsort()]
 
-def _payments(wagers: Settled) -> _Payments:
-    assert wagers.paid is not None
-    _, first, line = np.unique(wagers.line, return_index=True, return_inverse=True)
-    is_unknown = np.isnan(wagers.paid) | (wagers.bet == LEFT_OUT)
-    checked = np.flatnonzero(np.bincount(line, is_unknown) == 0)
-    checked = checked[first[checked].argsort()]
-    amounts = wagers.stake, wagers.stake * wagers.payout, wagers.paid
-    stake, due, paid = (np.bincount(line, amount)[checked].astype(np.float64) for amount in amounts)
-    return _Payments(first[checked], stake, due, paid)
+        def by_line(amounts: Floats) -> Floats:
+            return np.bincount(line, amounts)[checked].astype(np.float64)
+
+        won = wagers.payout > 0
+        return Payments(
+            first=first[checked],
+            stake=by_line(wagers.stake),
+            winning_stake=by_line(wagers.stake * won),
+            due=by_line(wagers.stake * wagers.payout),
+            before_commission=by_line(wagers.stake * np.where(won, np.ceil(wagers.payout), wagers.payout)),
+            paid=by_line(wagers.paid),
+        )
+
+    @property
+    def noise(self) -> Floats:
+        """Of floating point."""
+        return 1e-12 * (self.stake + np.abs(self.due))
+
+    def agree_with(self, paid: Floats) -> Flags:
+        """Whether each amount is what was due, or that rounded to a coin, as a commission often is."""
+        noise, error = self.noise, np.abs(paid - self.due)
+        is_rounded = np.zeros(len(paid), bool)
+        for coin in _COINS:
+            is_in_coins = np.abs(paid - coin * np.rint(paid / coin)) <= noise
+            is_rounded |= is_in_coins & (error < coin - noise)
+        return np.asarray((error <= noise) | (is_rounded & (error < _MOST_ROUNDING * self.winning_stake)))
 
 
-def _agrees(paid: Floats, due: Floats, stake: Floats) -> Flags:
-    """Whether each amount is what was due, or that rounded to a coin, as a commission often is."""
-    noise = 1e-12 * (stake + np.abs(due))  # of floating point
-    error = np.abs(paid - due)
-    is_rounded = np.zeros(len(paid), bool)
-    for coin in _COINS:
-        is_in_coins = np.abs(paid - coin * np.rint(paid / coin)) <= noise
-        is_rounded |= is_in_coins & (error < coin - noise)
-    is_a_win = due > 0  # a stake that is lost or returned needs no rounding
-    return np.asarray((error <= noise) | (is_rounded & is_a_win & (error < _MOST_ROUNDING * stake)))
-
-
-def require_net_wins(wagers: Settled) -> None:
-    """Refuses a column `paid` that plainly means something else. It would make honest payments look wrong."""
-    if wagers.paid is None:
-        return
-    _, stake, due, paid = _payments(wagers)
-    wrong = np.count_nonzero(~_agrees(paid, due, stake))
-    if wrong < _LEAST_FOR_A_HABIT:
-        return
-    net_wins_by_meaning = {
-        "includes the returned stake": paid - stake,
-        "includes the returned stake, and has 0 for a push": np.where(due == 0, paid, paid - stake),
-        "has the house's win": -paid,
-        "has 0 for a loss": np.where(due < 0, paid + due, paid),
-        "has losses without their sign": np.where(due < 0, -paid, paid),
-    }
-    for meaning, net_wins in net_wins_by_meaning.items():
-        if np.count_nonzero(~_agrees(net_wins, due, stake)) <= wrong / 10:
-            raise ValueError(
-                f"the column of amounts paid {meaning}, and it must have the bettor's net win. Convert it, or leave "
-                'it out when reading, with columns={"paid": None}'
-            )
+def _waived_commissions(payments: Payments, tables: Array) -> Flags:
+    """On a small stake, the whole commission could be rounding. It is not, if it is mostly taken on that stake."""
+    if not len(tables):
+        return np.zeros(0, bool)
+    has_commission = payments.before_commission - payments.due > payments.noise
+    is_waived = has_commission & (np.abs(payments.paid - payments.before_commission) <= payments.noise)
+    is_taken = has_commission & ~is_waived & payments.agree_with(payments.paid)
+    kind = distinct([tables, payments.winning_stake])[1]
+    return np.asarray(is_waived & (np.bincount(kind, is_taken) > np.bincount(kind, is_waived))[kind])
 
 
 def unchecked_wagers(wagers: Settled) -> int:
     """How many have a blank for the amount paid, or share the amount with a bet that is left out."""
     if wagers.paid is None:
         return 0
-    is_checked = np.isin(wagers.line, wagers.line[_payments(wagers).first])
+    is_checked = np.isin(wagers.line, wagers.line[Payments.of(wagers).first])
     return int(np.count_nonzero(~is_checked & (wagers.bet != LEFT_OUT)))
 
 
 def find_mispayments(wagers: Settled, records: Records) -> list[Mispayment]:
     if wagers.paid is None:
         return []
-    first, stake, due, paid = _payments(wagers)
-    wrong = np.flatnonzero(~_agrees(paid, due, stake))
+    payments = Payments.of(wagers)
+    first, due, paid = payments.first, payments.due, payments.paid
+    is_waived = _waived_commissions(payments, tables_of_coups(records)[wagers.row[first]])
+    wrong = np.flatnonzero(~payments.agree_with(paid) | is_waived)
 
     names_by_line: dict[int, list[str]] = {line: [] for line in wagers.line[first[wrong]].tolist()}
     for wager in np.flatnonzero(np.isin(wagers.line, [*names_by_line])):

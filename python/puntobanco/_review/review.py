@@ -108,7 +108,8 @@ class Review(Verdict):
         """The wagers on which the recorded win is not what the rules pay. Any of them fails the review.
 
         The columns are `shoe`, `coup`, `bet`, `due` and `paid`, and then `table` if those wagers have one. A win that
-        is rounded up or down by less than one unit of money, as a commission often is, is no mispayment.
+        is rounded up or down by less than one unit of money, as a commission often is, is no mispayment. A whole
+        commission that is waived is one, if the table mostly takes it from this bettor on that stake.
 
         >>> import pathlib, puntobanco as pb
         >>> _ = pathlib.Path("bets.csv").write_text("Winner,Bet,Amount,Win/Loss\\nBanker,Banker,200,200\\n")

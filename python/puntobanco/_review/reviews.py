@@ -46,7 +46,8 @@ class Reviews(Mapping[str, Review]):
         self._reviews = dict(sorted(reviews.items(), key=lambda entry: _place_in_ranking(entry[1])))
 
     def __getitem__(self, bettor: str) -> Review:
-        return self._reviews[bettor]
+        """A bettor who has a number for a name is found by that number too, as by `review`."""
+        return self._reviews[str(bettor)]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._reviews)
@@ -175,7 +176,7 @@ class Reviews(Mapping[str, Review]):
             f"Not fully tested: {'every bettor' if len(bettors) == len(self) else listed(list(bettors))}, as {reason}."
             for reason, bettors in bettors_by_reason.items()
         ]
-        if not self._first._has_payments:
+        if not any(review._has_payments for review in self.values()):
             lines.append("Not tested: payments, as the amounts paid are not recorded.")
         return [*lines, "A small advantage can pass. Each bettor's own review says how small."]
 
