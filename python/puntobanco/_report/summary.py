@@ -2,7 +2,7 @@
 
 import math
 
-from .._betting.risk import Risk
+from .._betting.long_run import Risk
 from .._game.rules import cut_words
 from .._odds.catalogue import as_bets
 from .._odds.exact import off_the_top
