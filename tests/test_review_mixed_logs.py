@@ -42,6 +42,16 @@ def test_small_bets_for_cover_do_not_hide_a_counter():
     assert p_values(found)["counting"] < 1e-4
 
 
+def test_one_shoe_of_large_stakes_that_gains_by_chance_fails_no_superstition():
+    coups = pb.deal(200, RULES, seed=1)
+    after_a_natural = np.append(False, coups.natural[:-1])
+    favoured = np.bincount(coups.shoe, after_a_natural & dragon_is_favoured(coups))
+    stakes = after_a_natural * np.where(coups.shoe == favoured.argmax(), 10**5, 5)
+    found = pb.review(frame(sheet(coups, dragon7=stakes)), RULES)
+    assert found.edge > -0.03
+    assert found.passed
+
+
 @pytest.mark.parametrize("missing", ["the first two coups", "the ties"])
 def test_a_few_missing_coups_do_not_hide_a_counter(missing):
     coups = pb.deal(30, RULES, seed=1)

@@ -23,6 +23,7 @@ from .ledger import Ledger
 
 # A gain is material if it is this share of the bet's house edge, and at least so much of the stake.
 _MATERIAL_SHARE, _LEAST_MATERIAL = 0.5, 0.005
+_LARGE_RAISE = 0.25  # as a share of the mean raise, when that is weighted by money
 _SHOES_REORDERED = 2000  # about, in all. Each shoe gets its share of them, within the limits below
 _FEWEST_ORDERS, _MOST_ORDERS = 7, 499
 _POINTS = 2**12
@@ -44,7 +45,7 @@ def counting_test(ledger: Ledger, columns: list[int], cards: Cards, shoes: Array
     varied = [raises for raises in every if len(raises.rows)]
     if not varied:
         return AuditTest("counting", 0.0, 1.0, "the stakes, which never vary within a shoe")
-    material = [raises for raises in varied if _gain_is_material(raises, cards)]
+    material = [part for raises in varied if (part := _material_part(raises, cards)) is not None]
     if not material:
         return AuditTest("counting", 0.0, 1.0, "the higher stakes, which gained nothing material")
     tests = (_against_other_orders(raises, ledger.bets, cards) for raises in material)
@@ -71,15 +72,25 @@ def _raises(ledger: Ledger, column: int, cards: Cards, shoes: Array) -> _Raises:
     return _Raises(ledger.bets[column], rows[varies], lengths[spread > 0], amounts, heights)
 
 
-def _gain_is_material(raises: _Raises, cards: Cards) -> bool:
-    """A superstition, such as a side bet after every natural, can follow the cards a little and gain nothing.
+def _material_part(raises: _Raises, cards: Cards) -> _Raises | None:
+    """The raises to test, if they gained enough: those of every shoe, or else those of the shoes with the money.
 
-    The gain is averaged twice: by money, so that small bets for cover cannot hide it, and by the height within each
-    shoe, so that one large bet cannot.
+    Small bets for cover can hide the gain when every shoe counts alike. But a few large bets can gain by chance, so
+    their gain is no reason to test the other shoes.
     """
-    raised = raises.heights > 0
-    gains = cards.gains(raises.bet, cards.unseen[raises.rows[raised]])
-    gain = max(np.average(gains, weights=weights[raised]) for weights in (raises.amounts, raises.heights))
+    if _gain_is_material(raises, raises.heights, cards):
+        return raises
+    highest = np.maximum.reduceat(raises.amounts, starts_of(raises.lengths))
+    is_large = highest >= _LARGE_RAISE * np.average(raises.amounts, weights=raises.amounts)
+    kept = is_large.repeat(raises.lengths)
+    large = _Raises(raises.bet, raises.rows[kept], raises.lengths[is_large], raises.amounts[kept], raises.heights[kept])
+    return large if _gain_is_material(large, large.amounts, cards) else None
+
+
+def _gain_is_material(raises: _Raises, weights: Floats, cards: Cards) -> bool:
+    """A superstition, such as a side bet after every natural, can follow the cards a little and gain nothing."""
+    raised = weights > 0
+    gain = np.average(cards.gains(raises.bet, cards.unseen[raises.rows[raised]]), weights=weights[raised])
     house_edge = -float(payoff_of(raises.bet, cards.rules).off_the_top.mean)
     return bool(gain >= max(_MATERIAL_SHARE * house_edge, _LEAST_MATERIAL))
 
