@@ -60,7 +60,7 @@ def _read(rows: Mapping[str, Array], layout: Layout, texts: Sequence[str], readi
         except Unreadable as error:
             raise RecordError(None, f"the bettor {error}") from None
         if (bettors != "").any():
-            remedy = f"Fill it in, or use {hint(bettor=None)} if the wagers are all one bettor's"
+            remedy = f"Fill it in, as with 'unrated', or use {hint(bettor=None)} if the wagers are all one bettor's"
             _refuse(bettors == "", wagers["line"], f"the wager has no bettor. {remedy}")
             wagers["bettor"] = bettors
     if roles.paid is not None:
