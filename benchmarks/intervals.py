@@ -1,4 +1,4 @@
-"""How often 95% intervals cover the truth. It takes about 25 minutes.
+"""How often 95% intervals cover the truth. It takes about 35 minutes.
 
 Name some of the measures to run only those.
 """
@@ -52,7 +52,7 @@ def meeting_prizes() -> None:
     rows = []
     for bet, sizes in (
         (pb.Bet("jackpot", jackpot), [100, 300, 1000, 3000]),
-        (pb.Bet("any ace", any_ace, sees="ranks"), [1000]),
+        (pb.Bet("an ace in the first four cards", any_ace, sees="opening"), [1000]),
     ):
         edge, flat = float(pb.exact().house_edge(bet)), pb.systems.Flat(bet)
         rarest = float(min(row.probability for row in pb.exact().paytable(bet)))

@@ -183,7 +183,7 @@ SOUND_CALLS = [
     ("trials", SHUFFLED, backtest_of("labouchere"), WORKERS),
     ("trials", RECORDED, backtest_of("oscars_grind"), WORKERS),
     ("trials", SHUFFLED, TEAM, WORKERS),
-    ("risk", GIVEN, TEAM, WORKERS),
+    ("risk", GIVEN, TEAM, True, WORKERS),
     ("Trial", TERMS, backtest_of("machine").members, 1),
 ]
 NONSENSE = [
@@ -245,7 +245,7 @@ def test_nonsense_cannot_crash_the_core(call, data):
 
 def test_the_nonsense_reaches_every_function():
     functions = {name for name in dir(_core) if not name.isupper() and name[0] != "_"}
-    assert functions == {"engines", "Failed", *(call[0] for call in SOUND_CALLS)}
+    assert functions == {"engines", "Failed", "CarriesOver", *(call[0] for call in SOUND_CALLS)}
 
 
 def test_every_function_runs_on_a_small_stack(script):

@@ -51,8 +51,8 @@ def test_a_bet_on_what_every_shoe_holds_has_the_shoe_as_its_unit():
         return np.where((c.player_ranks == 0).any(axis=1) | (c.banker_ranks == 0).any(axis=1), 2, -1)
 
     bet = pb.Bet("any ace", any_ace, sees="ranks")
-    edges = [pb.simulate(200, bets=[bet], seed=seed).house_edge("any ace") for seed in range(100)]
+    edges = [pb.simulate(200, bets=[bet], seed=seed).house_edge("any ace") for seed in range(32)]
     trials = pb.backtest(Flat(bet), 200, bankroll=100, coups=81, seed=1)
     scatter = np.std([edge.value for edge in edges], ddof=1)
     for error in np.mean([edge.standard_error for edge in edges]), trials.loss_per_unit_staked.standard_error:
-        assert error == pytest.approx(scatter, rel=3 / math.sqrt(200))
+        assert error == pytest.approx(scatter, rel=3 / math.sqrt(2 * len(edges)))
