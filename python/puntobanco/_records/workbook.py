@@ -10,6 +10,7 @@ import struct
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from .._support.extras import require
@@ -47,9 +48,9 @@ def workbook_rows(data: bytes, sheet: str | int | None) -> Iterator[Row]:
     try:
         book = library.CalamineWorkbook.from_filelike(_vetted(data, strays))
         hidden = [about.name for about in book.sheets_metadata if about.visible != library.SheetVisibleEnum.Visible]
-        name = _choose(book.sheet_names, hidden, sheet, lambda name: book.get_sheet_by_name(name).height)
-        chosen = book.get_sheet_by_name(name)
-    except (library.CalamineError, zipfile.BadZipFile, zlib.error, struct.error) as error:
+        load = partial(book.get_sheet_by_name, load_merged_cells=False)
+        chosen = load(_choose(book.sheet_names, hidden, sheet, lambda name: load(name).height))
+    except (library.CalamineError, OSError, zipfile.BadZipFile, zlib.error, struct.error) as error:
         raise RecordError(None, strays[0] if strays else _unopened(error)) from None
     rows = enumerate(chosen.iter_rows() if chosen.height else (), start=1)
     return ((line, as_texts(row)) for line, row in rows if row.count("") < len(row))
