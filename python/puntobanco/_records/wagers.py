@@ -112,8 +112,10 @@ def _refuse(wrong: Array, lines: Array, cause: str) -> None:
 
 def _each(cells: Array, texts: Sequence[str], read: Callable[[str], object]) -> Array:
     """Reads each distinct cell once."""
-    used, which = np.unique(cells, return_inverse=True)
-    return np.array([read(texts[text]) for text in used.tolist()])[which]
+    used = np.zeros(len(texts), bool)
+    used[cells] = True
+    values = np.array([read(texts[text]) for text in np.flatnonzero(used).tolist()])
+    return np.asarray(values[used.cumsum()[cells] - 1])
 
 
 def _bettor(cell: str) -> str:
