@@ -3,7 +3,7 @@
 import numpy as np
 
 import puntobanco as pb
-from support import DRAGON_TAGS
+from helpers import DRAGON_TAGS
 
 RULES = pb.Rules.preset("las_vegas")
 RANKS = np.array([*"A23456789TJQK", ""])

@@ -14,7 +14,7 @@
 
 namespace puntobanco::analysis {
 
-inline constexpr int kModes = 6;    // how a card followed another: see _tracking/links.py
+inline constexpr int kModes = 6;    // how a card followed another: see _studies/tracking/links.py
 inline constexpr int kAges = 64;    // the most cards that a lead waits
 inline constexpr int kReach = 128;  // the furthest place that it points to
 inline constexpr int kAhead = 6;

@@ -1,4 +1,4 @@
-// What crosses into C++: the named tuples of python/puntobanco/_engines/arguments.py, read by name and checked.
+// What crosses into C++: the named tuples of python/puntobanco/_run/engines.py, read by name and checked.
 #pragma once
 
 #include <pybind11/numpy.h>

@@ -1,9 +1,9 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, final
 
-from ._engines.arguments import Backtest, Choice, Member, Money, PayTable, Shoes, Terms, Workers
-from ._game.rules import Rules
-from ._support.arrays import Array, Bytes, Floats, Ints
+from puntobanco._game.rules import Rules
+from puntobanco._run.engines import Backtest, Choice, Member, Money, PayTable, Shoes, Terms, Workers
+from puntobanco._support.arrays import Array, Bytes, Floats, Ints
 
 API: Any
 BUILD_ADVICE: str  # which engines the compiler could not give, and the remedy; or empty

@@ -3,8 +3,9 @@
 from importlib import resources
 from pathlib import Path
 
-from . import _core
-from ._game.rules import as_rules
+from puntobanco import _core
+from puntobanco._game.rules import as_rules
+from puntobanco._support.errors import MissingLibraryError
 
 _CYTHON_API_VERSION = 1
 
@@ -40,7 +41,7 @@ def installed(*parts: str) -> Path:
 def for_cython(version: int, rules: object) -> tuple[object, tuple[int, ...]]:
     """The capsule and the rules' fields. Compiled programs call this by name, so it must stay where it is."""
     if version > _CYTHON_API_VERSION:
-        raise ImportError(
+        raise MissingLibraryError(
             f"this module was compiled for version {version} of puntobanco's Cython API. Upgrade puntobanco."
         )
     return _core.API, _core.rule_fields(as_rules(rules))

@@ -7,13 +7,14 @@ Odds are to 1, and a bet that does not win or push loses its stake.
 <Bet 'lucky6 (12, 23)', sees='outcome'>
 """
 
-from ._odds import catalogue as _catalogue
+from puntobanco._odds import catalogue as _catalogue
+from puntobanco._support.errors import NoSuchAttributeError
 
 globals().update(_catalogue.MAKERS | {word: _catalogue.MAKERS[name] for word, name in _catalogue.SPANISH.items()})
 
 
 def __getattr__(name: str) -> _catalogue.Maker:
-    raise AttributeError(f"the catalogue has no bet {name!r}: bets.names() lists them")
+    raise NoSuchAttributeError(f"the catalogue has no bet {name!r}: bets.names() lists them")
 
 
 def names() -> list[str]:

@@ -7,8 +7,8 @@
 1000
 """
 
-from ._game.procedure import Cut, Procedure, Riffle, Shelf, Slug, Stepladder, Strip, Wash, Zones
-from ._support.public import public as _public
+from puntobanco._game.procedure import Cut, Procedure, Riffle, Shelf, Slug, Stepladder, Strip, Wash, Zones
+from puntobanco._support.public import public as _public
 
 __all__ = ["Cut", "Procedure", "Riffle", "Shelf", "Slug", "Stepladder", "Strip", "Wash", "Zones"]
 

@@ -10,8 +10,8 @@ A push, such as a tie, leaves a progression where it was.
 [1.0, 2.0, 4.0, 1.0, 1.0]
 """
 
-from ._betting.counter import Counter
-from ._betting.progressions import (
+from puntobanco._betting.counter import Counter
+from puntobanco._betting.progressions import (
     DAlembert,
     Fibonacci,
     Flat,
@@ -23,9 +23,9 @@ from ._betting.progressions import (
     Paroli,
     State,
 )
-from ._betting.strategy import strategy
-from ._betting.system import System
-from ._support.public import public as _public
+from puntobanco._betting.strategy import strategy
+from puntobanco._betting.system import System
+from puntobanco._support.public import public as _public
 
 __all__ = [
     "Counter",
@@ -43,5 +43,5 @@ __all__ = [
     "strategy",
 ]
 
-for _name in __all__[:-1]:
+for _name in __all__[1:-1]:
     _public(globals()[_name], __name__)

@@ -9,24 +9,26 @@ from typing import Any
 
 import numpy as np
 
-from .._engines.arguments import Recorded, Shoes, Terms, Workers
-from .._game.coups import UnknownError
-from .._game.outcomes import BY_CELL, Winner
-from .._game.rules import MOST_COUPS, RulesLike, most_coups
-from .._odds.bet import Bet
-from .._odds.listing import possible_cells
-from .._records.records import Records, RecordsLike, as_records
-from .._running.loop import run_job
-from .._running.run import ProgressLike, SeedLike, plan_run
-from .._support.arguments import Number
-from .._support.machine import check_fits
+from puntobanco._betting.results.prizes import Prizes
+from puntobanco._betting.results.trials import COLUMNS, Trials, trials_of
+from puntobanco._game.coups import UnknownError
+from puntobanco._game.outcomes import BY_CELL, Winner
+from puntobanco._game.rules import MOST_COUPS, RulesLike, most_coups
+from puntobanco._odds.bet import Bet
+from puntobanco._odds.listing import possible_cells
+from puntobanco._records.records import Records, RecordsLike, as_records
+from puntobanco._run.engines import Recorded, Shoes, Terms, Workers
+from puntobanco._run.loop import run_job
+from puntobanco._run.options import ProgressLike, SeedLike, plan_run
+from puntobanco._support.arguments import Number
+from puntobanco._support.errors import BadValueError
+from puntobanco._support.machine import check_fits
+
 from .design import checked_terms
 from .lineup import Lineup, Prepared
 from .playing import located, prizes_of, run_natively, variance_of
-from .prizes import Prizes
 from .shoe import LISTED, Prices, payouts_by_winner, shoes_of
 from .system import System, as_system, lineup_of, name_of, start
-from .trials import COLUMNS, Trials, trials_of
 
 _BYTES_A_TRIAL = 45
 _MOST_IDLE = 200_000  # coups
@@ -83,7 +85,7 @@ def backtest(
     system, terms = as_system(system), checked_terms(bankroll, target, coups, limits, stop_loss, when_short)
     if records is not None:
         if trials is not None or first_shoe != 0:
-            raise ValueError("records give a trial a shoe, so leave out trials and first_shoe")
+            raise BadValueError("records give a trial a shoe, so leave out trials and first_shoe")
         if seed is not None:
             warnings.warn("the seed is ignored, since the records give the shoes", stacklevel=2)
         records = as_records(records)
@@ -122,13 +124,13 @@ def _check_it_ends(system: System, lineup: Lineup) -> None:
     if terms.coups is None and terms.target is None:
         first = start(system, terms).wagers()[1][0] if built and not terms.all_in else 0
         if min(first, terms.most_stake or math.inf) <= terms.bankroll:
-            raise ValueError(
+            raise BadValueError(
                 "with neither target nor coups, a trial that keeps winning would never end. Give one or both."
             )
         return
     listed = built and terms.coups is None and all(bet.sees in LISTED for bet in built.bets)
     if built and listed and built.can_get_stuck([lineup.prices[bet] for bet in built.bets]):
-        raise ValueError(
+        raise BadValueError(
             "the system can reach a state from which it never wins or loses again, so a trial might never end. "
             "Give coups= to bound it."
         )
@@ -184,4 +186,4 @@ def _check_it_can_end(system: System, idle: int, left: float) -> None:
         cause = "is staking less and less, and so is never ruined"
     else:
         return
-    raise ValueError(f"{name_of(system)} {cause}. This trial might never end: give coups= to bound it.")
+    raise BadValueError(f"{name_of(system)} {cause}. This trial might never end: give coups= to bound it.")

@@ -14,12 +14,14 @@ from typing import Any
 
 import numpy as np
 
-from .._engines.arguments import Terms, Workers
-from .._support.identity import identify
+from puntobanco._betting.jit.snapshot import copied, names_in
+from puntobanco._run.engines import Terms, Workers
+from puntobanco._support.errors import BadValueError
+from puntobanco._support.identity.identify import identify
+
 from .design import Built
 from .playing import has_users_code
 from .shoe import Shoe
-from .snapshot import copied, names_in
 from .stepping import ENDLESS, Played, Stepper
 from .strategy import Strategy
 from .system import BuiltSystem, System, is_native, name_of, parts_of, start
@@ -31,7 +33,7 @@ _BANKROLLS = (1.01, 1000, 10, 10**9, 100, 10**6, 3)  # times the shoe's largest 
 
 
 def carries_over(system: System) -> ValueError:
-    return ValueError(
+    return BadValueError(
         f"risk cannot give the long run of {name_of(system)}: its stakes or its memory depend on the shoe before, on "
         f"its bankroll, or on random numbers. {_USE_BACKTEST} Or reset all its memory on each shoe's first coup."
     )
@@ -48,7 +50,7 @@ def check_before_playing(system: System) -> None:
             cause = "goes by table.played, the coups of all its shoes, rather than table.coup"
         else:
             continue
-        raise ValueError(f"risk cannot give the long run of {name_of(part)}, which {cause}. {_USE_BACKTEST}")
+        raise BadValueError(f"risk cannot give the long run of {name_of(part)}, which {cause}. {_USE_BACKTEST}")
 
 
 def _is_flat(built: Built) -> bool:

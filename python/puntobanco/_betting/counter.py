@@ -5,11 +5,14 @@ from bisect import bisect_right
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from .._engines.arguments import Money, Ramp
-from .._odds.catalogue import BetLike, as_bet
-from .._odds.tags import Tags, as_tags
-from .._support.arguments import Number, exact_number, shown
-from .._support.money import money, plain
+from puntobanco._odds.catalogue import BetLike, as_bet
+from puntobanco._odds.tags import Tags, as_tags
+from puntobanco._run.engines import Money, Ramp
+from puntobanco._support.arguments import Number, exact_number, shown
+from puntobanco._support.errors import BadTypeError, BadValueError
+from puntobanco._support.money import money, plain
+from puntobanco._support.public import public
+
 from .lineup import Lineup
 from .stepping import Player, Stepper, Wagers
 from .system import NativeSystem
@@ -42,9 +45,11 @@ class Counter(NativeSystem):
     def __post_init__(self) -> None:
         as_bet(self.on, "on")
         if not isinstance(self.ramp, Mapping):
-            raise TypeError(f"ramp must be a dict from true counts to stakes, as {{4: 25}} is, not {shown(self.ramp)}")
+            raise BadTypeError(
+                f"ramp must be a dict from true counts to stakes, as {{4: 25}} is, not {shown(self.ramp)}"
+            )
         if not 1 <= len(self.ramp) <= MOST_STEPS:
-            raise ValueError(f"ramp must have from 1 to {MOST_STEPS} steps, not {len(self.ramp)}")
+            raise BadValueError(f"ramp must have from 1 to {MOST_STEPS} steps, not {len(self.ramp)}")
         vars(self).update(tags=as_tags(self.tags), ramp=dict(self.ramp))
         self._steps()
 
@@ -56,7 +61,7 @@ class Counter(NativeSystem):
             if count == -math.inf:
                 return -math.inf
             if abs(exact := exact_number("each true count of ramp", count)) > 10**9:
-                raise ValueError(f"each true count of ramp must be within 10**9, or -math.inf, not {shown(count)}")
+                raise BadValueError(f"each true count of ramp must be within 10**9, or -math.inf, not {shown(count)}")
             return float(exact)
 
         steps = self.ramp.items()
@@ -74,3 +79,6 @@ class Counter(NativeSystem):
             return [bet if stake else None], [stake]
 
         return Player(decide)
+
+
+public(Counter, "puntobanco.systems")

@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from .._engines.arguments import FOLLOW, OPPOSE, Design, Money, Step, Terms
-from .._odds.bet import Bet
-from .._odds.catalogue import CATALOGUE, SPANISH, as_bet
-from .._odds.payoff import Payoff
-from .._support.arguments import one_of, whole_number
-from .._support.money import as_limits, money, plain
+from puntobanco._odds.bet import Bet
+from puntobanco._odds.catalogue import CATALOGUE, SPANISH, as_bet
+from puntobanco._odds.payoff import Payoff
+from puntobanco._run.engines import FOLLOW, OPPOSE, Design, Money, Step, Terms
+from puntobanco._support.arguments import one_of, whole_number
+from puntobanco._support.errors import BadValueError
+from puntobanco._support.money import as_limits, money, plain
 
 RELATIVE = {"follow": FOLLOW, "oppose": OPPOSE}
 
@@ -83,7 +84,7 @@ def checked_terms(
     start = plain(money("bankroll", bankroll))
     goal = None if target is None else plain(money("target", target))
     if goal is not None and goal <= start:
-        raise ValueError(
+        raise BadValueError(
             f"target={target} must be above bankroll={bankroll}: it is the bankroll to reach, not the profit"
         )
     length = None if coups is None else whole_number("coups", coups, 1, 10**9)
@@ -95,7 +96,7 @@ def checked_terms(
 
 def check_minimum(stake: Money, least: Money) -> None:
     if least and 0 < stake < least:
-        raise ValueError(
+        raise BadValueError(
             f"the system can stake as little as {float(stake):g}, which is below the least of limits, "
             f"{float(least):g}. Raise its unit or its stakes."
         )

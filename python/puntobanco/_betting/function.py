@@ -6,11 +6,12 @@ from importlib.util import find_spec
 from types import FunctionType
 from typing import Any
 
-from .._support.extras import install_advice
-from .._support.identity import denial, identify
-from .._support.parcel import ByValue
+from puntobanco._betting.jit.snapshot import copied
+from puntobanco._support.extras import install_advice
+from puntobanco._support.identity.identify import denial, identify
+from puntobanco._support.identity.parcel import ByValue
+
 from .layout import Layout
-from .snapshot import copied
 
 _LONG = 10**5  # coups, which take about a second uncompiled
 
@@ -44,7 +45,7 @@ class Function:
 
     @cached_property
     def _machine_code(self) -> Any:
-        from .compiling import compile_function
+        from puntobanco._betting.jit.compiling import compile_function
 
         if self.identity not in _compiled:
             _compiled[self.identity] = compile_function(self._function, self._layout)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._support.arrays import Array, Ints
+from puntobanco._support.arrays import Array, Ints
 
 NO_RETURN = "a strategy returns nothing: it bets by setting stakes, as in stake.player = 1"
 ROADS = ("big_eye", "small", "cockroach")

@@ -8,13 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import _core
-from .._engines.arguments import Backtest, Compiled, Design, Member, Money, Paid, Ramp, Terms, Watch
-from .._odds.bet import Bet
-from .._odds.catalogue import CATALOGUE
-from .._odds.identity import identity_of
-from .._odds.payoff import Payoff
-from .._support.identity import combined, identify
+from puntobanco import _core
+from puntobanco._odds.bet import Bet
+from puntobanco._odds.catalogue import CATALOGUE
+from puntobanco._odds.identity import identity_of
+from puntobanco._odds.payoff import Payoff
+from puntobanco._run.engines import Backtest, Compiled, Design, Member, Money, Paid, Ramp, Terms, Watch
+from puntobanco._support.errors import BadValueError
+from puntobanco._support.identity.identify import combined, identify
+
 from .design import Built, check_minimum
 from .layout import ROADS
 from .shoe import LISTED, Prices
@@ -68,7 +70,7 @@ class Lineup:
             check_minimum(stake, self.terms.least_stake)
         self._stakes += len(system.on) if isinstance(system, Compiled) else 1
         if self._stakes > MOST_STAKES:
-            raise ValueError(f"these systems have more than the limit of {MOST_STAKES} stakes between them")
+            raise BadValueError(f"these systems have more than the limit of {MOST_STAKES} stakes between them")
         self._members.append(Member(system, grain))
         self._descriptions.append(description)
         if isinstance(system, Compiled):
@@ -142,7 +144,7 @@ class Lineup:
         parts = math.lcm(*(payoff.denominator for payoff in payoffs), (Fraction(terms.bankroll) * chips).denominator)
         leverage = self._stakes * max(payoff.largest + 2 for payoff in payoffs)
         if max(*stakes, least, terms.bankroll, 1) * leverage * chips * parts > _MOST:
-            raise ValueError(
+            raise BadValueError(
                 f"the bankroll and stakes are too large to count exactly in steps of 1/{chips * parts}, which their "
                 "fractions and the bet's payouts need. Use smaller or rounder amounts."
             )

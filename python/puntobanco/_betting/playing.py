@@ -7,16 +7,18 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import groupby, product
 
-from .. import _core
-from .._engines.arguments import Money, Shoes, Workers
-from .._odds.bet import Bet
-from .._odds.catalogue import as_bet
-from .._running.loop import Job, run_job
-from .._running.run import PathLike, Run, local_workers
-from .._running.study import S
+from puntobanco import _core
+from puntobanco._betting.results.prizes import Prizes
+from puntobanco._odds.bet import Bet
+from puntobanco._odds.catalogue import as_bet
+from puntobanco._run.engines import Money, Shoes, Workers
+from puntobanco._run.loop import Job, run_job
+from puntobanco._run.options import PathLike, Run, local_workers
+from puntobanco._run.study import S
+from puntobanco._support.errors import RunError
+
 from .counter import Counter
 from .lineup import Lineup
-from .prizes import Prizes
 from .shoe import Prices
 from .stepping import Played, Stepper
 from .strategy import Strategy
@@ -90,7 +92,7 @@ def run_natively(job: Job[S], twin: Callable[[Shoes, Workers], object], run: Run
     chain = run.shoes._replace(seed=seed).part(trial, 1)
     if played <= _MOST_REPEATED:
         twin(chain, local_workers(threads=1))
-    raise RuntimeError(
+    raise RunError(
         "the compiled strategy raised an exception or made an impossible stake "
         f"{_where(chain, played)} "
         + (

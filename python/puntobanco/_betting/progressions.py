@@ -4,11 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
-from .._engines.arguments import Money
-from .._odds.bet import Bet
-from .._odds.catalogue import BetLike
-from .._support.arguments import Number, items, one_of, shown, whole_number
-from .._support.money import money
+from puntobanco._odds.bet import Bet
+from puntobanco._odds.catalogue import BetLike
+from puntobanco._run.engines import Money
+from puntobanco._support.arguments import Number, items, one_of, shown, whole_number
+from puntobanco._support.errors import BadTypeError, BadValueError
+from puntobanco._support.money import money
+
 from .design import Built, as_on
 from .system import BuiltSystem
 
@@ -175,7 +177,7 @@ class Labouchere(_Progression):
     def __post_init__(self) -> None:
         given = items("line", self.line, "a list of whole numbers of units", 1000)
         if not given:
-            raise ValueError("line must have at least one number, as (1, 2, 3, 4) has")
+            raise BadValueError("line must have at least one number, as (1, 2, 3, 4) has")
         vars(self)["line"] = tuple(whole_number("each of line", units, 1, 10**9) for units in given)
         super().__post_init__()
 
@@ -249,9 +251,9 @@ class Machine(BuiltSystem):
         if not isinstance(self.states, Mapping) or not all(
             isinstance(name, str) and isinstance(state, State) for name, state in self.states.items()
         ):
-            raise TypeError(f"states must be a dict from names to State, not {shown(self.states)}")
+            raise BadTypeError(f"states must be a dict from names to State, not {shown(self.states)}")
         if not 1 <= len(self.states) <= _MOST_STATES:
-            raise ValueError(f"states must have from 1 to {_MOST_STATES} entries, not {len(self.states)}")
+            raise BadValueError(f"states must have from 1 to {_MOST_STATES} entries, not {len(self.states)}")
         vars(self)["states"] = dict(self.states)
         self._built()
 

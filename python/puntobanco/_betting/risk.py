@@ -8,22 +8,24 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .. import _core
-from .._engines.arguments import EXPECTATION_STEPS, GROUPS, Money, Shoes, Terms, Workers, group_of
-from .._game.rules import RulesLike, chain_length, most_coups, shoes_are_independent
-from .._odds.bet import Bet
-from .._running.loop import run_job
-from .._running.run import PathLike, ProgressLike, SeedLike, plan_run
-from .._running.study import Provenance
-from .._support.arguments import Number
-from .._support.money import money
+from puntobanco import _core
+from puntobanco._betting.results.long_run import Risk
+from puntobanco._betting.results.prizes import Prizes
+from puntobanco._betting.results.risk_totals import CHAIN_SETS, SUMS, RiskTotals, rounded
+from puntobanco._game.rules import RulesLike, chain_length, most_coups, shoes_are_independent
+from puntobanco._odds.bet import Bet
+from puntobanco._run.engines import EXPECTATION_STEPS, GROUPS, Money, Shoes, Terms, Workers, group_of
+from puntobanco._run.loop import run_job
+from puntobanco._run.options import PathLike, ProgressLike, SeedLike, plan_run
+from puntobanco._run.study import Provenance
+from puntobanco._support.arguments import Number
+from puntobanco._support.errors import BadValueError, TooBigError
+from puntobanco._support.money import money
+
 from .continuous import BothWays, carries_over, check_before_playing
 from .design import checked_terms
 from .lineup import Prepared
-from .long_run import Risk
 from .playing import has_users_code, located, prizes_of, run_natively, variance_of
-from .prizes import Prizes
-from .risk_totals import CHAIN_SETS, SUMS, RiskTotals, rounded
 from .shoe import PARTS, Prices, Shoe, shoes_of
 from .stepping import ENDLESS, Played
 from .system import System, as_system, lineup_of, name_of
@@ -107,7 +109,7 @@ def risk(
 def _check_stakes_are_bounded(found: Risk, system: System) -> None:
     """However long the run, stakes that keep doubling leave its win resting on the largest few."""
     if found._stakes.rest_on_a_few and found._totals["bet_on"].sum() >= _MANY_BETS:
-        raise ValueError(
+        raise BadValueError(
             f"risk cannot give the long run of {name_of(system)}: a few huge stakes outweigh all the others, so its "
             "stakes seem to have no bound. Give the table's limits=, or use backtest, where the bankroll bounds them. "
             "If they have a bound, run more shoes."
@@ -139,7 +141,7 @@ def _in_python(plan: _Plan, system: System, terms: Terms, shoes: Shoes, workers:
         with located(chain, stepper):
             played = both_ways.play(stepper, shoe)
         if not stepper.trial.playing:
-            raise OverflowError("a shoe's money outgrew exact counting: give limits=, or use smaller stakes")
+            raise TooBigError("a shoe's money outgrew exact counting: give limits=, or use smaller stakes")
 
         won, staked = stepper.money("bankroll") - ENDLESS, stepper.money("staked")
         expected, by_results = _expected(shoe, played, plan.by_expectation)

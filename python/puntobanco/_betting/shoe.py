@@ -7,19 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from .. import _core
-from .._dealing.deal import coups_of
-from .._engines.arguments import Money, Shoes, Workers
-from .._game.coups import Coups, UnknownError
-from .._game.outcomes import BY_CELL, WINNER_LETTERS
-from .._game.rules import Rules, require_uniform_shoes
-from .._odds.bet import Bet
-from .._odds.distribution import Distribution
-from .._odds.listing import possible_cells
-from .._odds.payoff import Payoff, as_fraction, payoff_of
-from .._odds.spread import Spread, spread_of
-from .._support.arrays import Array, Floats, Ints, frozen
-from .._support.money import plain
+from puntobanco import _core
+from puntobanco._game.coups import Coups, UnknownError
+from puntobanco._game.outcomes import BY_CELL, WINNER_LETTERS
+from puntobanco._game.rules import Rules, require_uniform_shoes
+from puntobanco._odds.bet import Bet
+from puntobanco._odds.laws.distribution import Distribution
+from puntobanco._odds.listing import possible_cells
+from puntobanco._odds.payoff import Payoff, as_fraction, payoff_of
+from puntobanco._odds.spread import Spread, spread_of
+from puntobanco._run.deal import coups_of
+from puntobanco._run.engines import Money, Shoes, Workers
+from puntobanco._support.arrays import Array, Floats, Ints, frozen
+from puntobanco._support.errors import BadValueError
+from puntobanco._support.money import plain
 
 LISTED = ("outcome", "ranks", "opening")  # what a bet may see for the engines to settle it
 
@@ -105,7 +106,7 @@ class Shoe:
             variant = "" if rules.variant == "standard" else f' under variant="{rules.variant}"'
             unknown = "are unknown: only winners were given"
             cause = unknown if self._coups is None else "contradict a recorded winner: see audit"
-            raise ValueError(f"bet {bet.name!r}{variant} depends on the cards, which {cause}")
+            raise BadValueError(f"bet {bet.name!r}{variant} depends on the cards, which {cause}")
         return [pays[result] for result in self.results]
 
     @cached_property
@@ -123,7 +124,9 @@ class Shoe:
         """By coup and rank."""
         unseen, decks = self._with_cards.unseen.astype(np.int64), self.prices.rules.decks
         if unseen.min(initial=0) < 0 or unseen.sum(axis=1).min(initial=6) < 6:
-            raise ValueError(f"the system watches the cards, but these cannot be one shoe of {decks} decks: see audit")
+            raise BadValueError(
+                f"the system watches the cards, but these cannot be one shoe of {decks} decks: see audit"
+            )
         return frozen(unseen)
 
     def counts(self, tags: tuple[int, ...]) -> tuple[list[int], list[float]]:

@@ -10,11 +10,12 @@ from functools import partial
 from itertools import accumulate
 from typing import Any, NamedTuple, TypeAlias
 
-from .._engines.arguments import FOLLOW, Member, Money, Terms, Workers
-from .._game.rules import as_rules
-from .._odds.bet import Bet
-from .._odds.catalogue import CATALOGUE
-from .._support.money import plain
+from puntobanco._game.rules import as_rules
+from puntobanco._odds.bet import Bet
+from puntobanco._odds.catalogue import CATALOGUE
+from puntobanco._run.engines import FOLLOW, Member, Money, Terms, Workers
+from puntobanco._support.money import plain
+
 from .design import Built, check_minimum
 from .shoe import PARTS, Prices, Shoe
 

@@ -8,14 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from .._engines.arguments import Compiled, Money
-from .._odds.bet import Bet
-from .._odds.catalogue import BetLike, as_bet
-from .._odds.tags import Tags, as_tags
-from .._support.arguments import Number, flag, items, shown, whole_number
-from .._support.display import printable
-from .._support.money import money, plain
-from .._support.parcel import ByValue
+from puntobanco._odds.bet import Bet
+from puntobanco._odds.catalogue import BetLike, as_bet
+from puntobanco._odds.tags import Tags, as_tags
+from puntobanco._run.engines import Compiled, Money
+from puntobanco._support.arguments import Number, flag, items, shown, whole_number
+from puntobanco._support.errors import BadTypeError, BadValueError
+from puntobanco._support.identity.parcel import ByValue
+from puntobanco._support.money import money, plain
+from puntobanco._support.text import printable
+
 from .function import Function
 from .layout import Layout
 from .lineup import MOST_STAKES, Lineup
@@ -74,17 +76,17 @@ def strategy(
     [10.0, 10.0, 10.0, 9.0, 10.0]
     """
     if callable(bets):
-        raise TypeError('say which bets the strategy makes, as in @systems.strategy(bets=["player", "banker"])')
+        raise BadTypeError('say which bets the strategy makes, as in @systems.strategy(bets=["player", "banker"])')
     if not isinstance(bets, Mapping):
         listed: Any = items("bets", bets, 'a list of names such as ["player"], or a dict from names to bets')
         bets = {bet.name if isinstance(bet, Bet) else bet: as_bet(bet) for bet in listed}
     named = {name: as_bet(bet) for name, bet in _named("bets", bets, MOST_STAKES).items()}
     if not named:
-        raise ValueError("bets must name at least one bet")
+        raise BadValueError("bets must name at least one bet")
     counts = {name: as_tags(given) for name, given in _named("tags", tags, _MOST_COUNTS).items()}
     fresh = {name: _remembered(name, value) for name, value in _named("memory", memory, 1000).items()}
     if sum(value.nbytes for value in fresh.values()) > _MOST_MEMORY:
-        raise ValueError("memory is larger than the limit of 1 MiB")
+        raise BadValueError("memory is larger than the limit of 1 MiB")
     layout = Layout(tuple(named), counts, fresh, flag("advantage", advantage), whole_number("peek", peek, 0, 6))
     options = layout, tuple(named.values()), plain(money("chip", chip)), flag("compiled", compiled)
     return lambda function: Strategy(_checked(function), *options)
@@ -92,12 +94,12 @@ def strategy(
 
 def _named(what: str, given: object, most: int) -> Mapping[str, Any]:
     if not isinstance(given := {} if given is None else given, Mapping):
-        raise TypeError(f"{what} must be a dict from names to values, not {shown(given)}")
+        raise BadTypeError(f"{what} must be a dict from names to values, not {shown(given)}")
     if len(given) > most:
-        raise ValueError(f"{what} has {len(given)} entries, and the limit is {most}")
+        raise BadValueError(f"{what} has {len(given)} entries, and the limit is {most}")
     for name in given:
         if not (isinstance(name, str) and name.isidentifier()) or keyword.iskeyword(name) or name.startswith("_"):
-            raise ValueError(
+            raise BadValueError(
                 f"{what} has the name {shown(name)}. Give a dict whose keys can follow a dot, as 'side' can."
             )
     return given
@@ -109,7 +111,7 @@ def _remembered(name: str, value: object) -> np.ndarray[Any, Any]:
         given = np.asarray(value)
         return given.astype({"b": bool, "i": np.int64, "u": np.int64, "f": np.float64}[given.dtype.kind], "C", "safe")
     except (ValueError, KeyError, TypeError):
-        raise TypeError(wanted) from None
+        raise BadTypeError(wanted) from None
 
 
 def _checked(function: Any) -> Any:
@@ -117,7 +119,7 @@ def _checked(function: Any) -> Any:
     plain_function = inspect.isfunction(function) and not inspect.isgeneratorfunction(function)
     code = function.__code__ if plain_function and not inspect.iscoroutinefunction(function) else None
     if not code or not code.co_argcount - len(function.__defaults__ or ()) <= 3 <= code.co_argcount:
-        raise TypeError(f"a strategy must be a function of (table, stake, memory), not {shown(function)}")
+        raise BadTypeError(f"a strategy must be a function of (table, stake, memory), not {shown(function)}")
     return function
 
 
@@ -137,7 +139,7 @@ class Strategy(NativeSystem):
         layout, function = self._layout, Function(self.__wrapped__, self._layout, self._compiled)
         for name, bet in zip(layout.bets, self._bets, strict=True):
             if layout.advantage and not lineup.prices.follows_ranks(bet):
-                raise ValueError(f"advantage=True follows the unseen ranks, but the bet {name!r} reads suits")
+                raise BadValueError(f"advantage=True follows the unseen ranks, but the bet {name!r} reads suits")
         if layout.advantage:
             require_known_odds(lineup.prices.rules)
         on, count = lineup.numbers(self._bets), lineup.counts(list(layout.counts.values()))

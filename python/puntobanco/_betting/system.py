@@ -11,21 +11,23 @@ from typing import Any
 
 import numpy as np
 
-from .._engines.arguments import RUIN, TARGET, Money, Terms
-from .._game.coups import Coups, as_results
-from .._game.rules import RulesLike, as_rules
-from .._odds.bet import Bet
-from .._odds.catalogue import CATALOGUE, BetLike
-from .._running.run import local_workers
-from .._support.arguments import Number, shown
-from .._support.arrays import frozen
-from .._support.display import printable
-from .._support.money import money, plain
+from puntobanco._betting.results.trials import Replay
+from puntobanco._game.coups import Coups, as_results
+from puntobanco._game.rules import RulesLike, as_rules
+from puntobanco._odds.bet import Bet
+from puntobanco._odds.catalogue import CATALOGUE, BetLike
+from puntobanco._run.engines import RUIN, TARGET, Money, Terms
+from puntobanco._run.options import local_workers
+from puntobanco._support.arguments import Number, shown
+from puntobanco._support.arrays import frozen
+from puntobanco._support.errors import BadTypeError, BadValueError
+from puntobanco._support.money import money, plain
+from puntobanco._support.text import printable
+
 from .design import Built, as_on, check_minimum, checked_terms
 from .lineup import MOST_STAKES, Lineup
 from .shoe import PARTS, Prices, Shoe
 from .stepping import Player, Stepper, Wagers, advice
-from .trials import Replay
 
 
 class System(ABC):
@@ -144,7 +146,7 @@ class NativeSystem(System):
         Traceback (most recent call last):
         TypeError: Counter on dragon7 needs more than a history to say what it bets. Use its replay.
         """
-        raise TypeError(f"{name_of(self)} needs more than a history to say what it bets. Use its replay.")
+        raise BadTypeError(f"{name_of(self)} needs more than a history to say what it bets. Use its replay.")
 
 
 class BuiltSystem(NativeSystem):
@@ -184,7 +186,7 @@ class Together(System):
 
     def __post_init__(self) -> None:
         if len(self.systems) > MOST_STAKES:
-            raise ValueError(f"at most {MOST_STAKES} systems can play together, not {len(self.systems)}")
+            raise BadValueError(f"at most {MOST_STAKES} systems can play together, not {len(self.systems)}")
 
     def __repr__(self) -> str:
         return " + ".join(map(repr, self.systems))
@@ -206,14 +208,14 @@ def as_system(system: object) -> System:
         hint = " Put @systems.strategy(bets=[…]) above the function."
     else:
         hint = ""
-    raise TypeError(f"system must be one of puntobanco.systems, or a System of your own, not {shown(system)}.{hint}")
+    raise BadTypeError(f"system must be one of puntobanco.systems, or a System of your own, not {shown(system)}.{hint}")
 
 
 def _check_after_coup(system: System) -> None:
     try:
         inspect.signature(system.after_coup).bind("B", 1.0, 0.95)
     except TypeError:
-        raise TypeError(
+        raise BadTypeError(
             f"{type(system).__name__}.after_coup is called after every coup, so it must be a method that takes "
             "(self, result, stake, won). Give it those parameters, or give it another name."
         ) from None
@@ -276,7 +278,7 @@ def _ask(system: System, advised: bool, stepper: Stepper) -> Wagers:
     if answer is None:
         return [None], [0]
     if not isinstance(answer, (tuple, list)) or len(answer) != 2:
-        raise TypeError(
+        raise BadTypeError(
             f'{type(system).__name__}.bet must return (bet, stake), such as ("player", 1), or None, not {shown(answer)}'
         )
     on, stake = answer

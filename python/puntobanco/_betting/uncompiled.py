@@ -8,12 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from .._engines.arguments import Money
-from .._game.outcomes import Winner
-from .._odds.bet import Bet
-from .._support.arguments import shown
-from .._support.arrays import Array, Ints
-from .._support.money import MOST_MONEY, plain
+from puntobanco._game.outcomes import Winner
+from puntobanco._odds.bet import Bet
+from puntobanco._run.engines import Money
+from puntobanco._support.arguments import shown
+from puntobanco._support.arrays import Array, Ints
+from puntobanco._support.errors import BadTypeError, BadValueError, NoSuchAttributeError, TooBigError
+from puntobanco._support.money import MOST_MONEY, plain
+
 from .layout import NO_RETURN, ROADS, Layout, lacks
 from .stepping import Stepper, Wagers
 
@@ -26,11 +28,11 @@ class _Shown:
 
     def __getattr__(self, name: str) -> Any:
         if name not in (fields := vars(self)["_fields"]):
-            raise AttributeError(lacks(self._owner, name, fields))
+            raise NoSuchAttributeError(lacks(self._owner, name, fields))
         return fields[name]()
 
     def __setattr__(self, name: str, value: object) -> None:
-        raise AttributeError(f"{self._owner}.{name} cannot be changed")
+        raise NoSuchAttributeError(f"{self._owner}.{name} cannot be changed")
 
 
 class _Numbers(np.ndarray[Any, Any]):
@@ -44,7 +46,7 @@ class _Numbers(np.ndarray[Any, Any]):
 
     def __setitem__(self, index: Any, value: Any) -> None:
         if self.dtype.kind == "i" and np.asarray(value).dtype.kind == "f":
-            raise TypeError("an array of ints is given a float: start it with floats")
+            raise BadTypeError("an array of ints is given a float: start it with floats")
         super().__setitem__(index, value)
 
 
@@ -59,18 +61,18 @@ class _Kept:
         vars(self).update(values)
 
     def __getattr__(self, name: str) -> Any:
-        raise AttributeError(lacks(self._owner, name, vars(self)))
+        raise NoSuchAttributeError(lacks(self._owner, name, vars(self)))
 
     def __setattr__(self, name: str, value: Any) -> None:
         kind, whose = type(getattr(self, name)), f"{self._owner}.{name}"
         if kind not in (int, float, bool):
-            raise TypeError(f"{whose} is an array of a fixed size: assign to {whose}[:]")
+            raise BadTypeError(f"{whose} is an array of a fixed size: assign to {whose}[:]")
         if not hasattr(value, "__float__"):
-            raise TypeError(f"{whose} must be a number, not {shown(value)}")
+            raise BadTypeError(f"{whose} must be a number, not {shown(value)}")
         if kind is int and not (hasattr(value, "__index__") or type(value).__name__.startswith("bool")):
-            raise TypeError(f"{whose} is an int, and is given a float: start it at 0.0")
+            raise BadTypeError(f"{whose} is an int, and is given a float: start it at 0.0")
         if kind is int and not -(2**63) <= value < 2**63:
-            raise OverflowError(f"{whose} is a 64-bit int, and is given {shown(value)}")
+            raise TooBigError(f"{whose} is a 64-bit int, and is given {shown(value)}")
         vars(self)[name] = kind(value)
 
 
@@ -136,11 +138,11 @@ class Uncompiled:
         self._at, asked = stepper, vars(self._stake)
         wagers: Wagers = [], []
         if self._function(self._table, self._stake, self._memory) is not None:
-            raise TypeError(NO_RETURN)
+            raise BadTypeError(NO_RETURN)
         for (name, stake), bet in zip(asked.items(), self._bets, strict=True):
             if not 0 <= stake <= MOST_MONEY:
                 endless = " In risk, table.bankroll is infinite." * (stepper.bankroll == math.inf)
-                raise ValueError(f"stake.{name} must be from 0 to 10**15, not {stake:g}.{endless}")
+                raise BadValueError(f"stake.{name} must be from 0 to 10**15, not {stake:g}.{endless}")
             # Down to a whole chip, unless it falls short of the next only by a float's error, as 0.29 * 100 does.
             chips = int((exact := stake * self._per_unit) + 0.5)
             chips -= float(chips) > exact * (1 + 2**-49)

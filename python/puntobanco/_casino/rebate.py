@@ -13,17 +13,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._game.rules import Rules, RulesLike, as_rules, require_independent_shoes
-from .._odds.catalogue import BetLike, as_bet
-from .._odds.distribution import Distribution
-from .._odds.exact import exact_under, law_off_the_top
-from .._odds.lattice import common_step
-from .._odds.walk import MOST_WORK, TooLargeError, after_a_move, can_solve, totals_until_exit
-from .._support.arguments import Number, exact_number, shown, whole_number
-from .._support.arrays import Floats
-from .._support.display import Grid, Tabulated, counted
-from .._support.money import amount_words, money
-from .._support.public import returned
+from puntobanco._game.rules import Rules, RulesLike, as_rules, require_independent_shoes
+from puntobanco._odds.catalogue import BetLike, as_bet
+from puntobanco._odds.exact import exact_under, law_off_the_top
+from puntobanco._odds.laws.distribution import Distribution
+from puntobanco._odds.laws.lattice import common_step
+from puntobanco._odds.laws.walk import MOST_WORK, TooLargeError, after_a_move, can_solve, totals_until_exit
+from puntobanco._render.grid import Grid, Tabulated
+from puntobanco._support.arguments import Number, exact_number, shown, whole_number
+from puntobanco._support.arrays import Floats
+from puntobanco._support.errors import BadValueError
+from puntobanco._support.money import amount_words, money
+from puntobanco._support.public import returned
+from puntobanco._support.text import counted
 
 _MOST_PAYOUTS = 1000
 _MOST_STEPS = 10**18
@@ -105,14 +107,16 @@ def rebate(
     found = law_off_the_top(bet, rules)
     if found.mean >= 0:
         fault = f"favours the bettor by {float(found.mean):.4%}" if found.mean else "has no house edge"
-        raise ValueError(f"bet {bet.name!r} {fault}, so the bettor would never leave, and the offer has no finite cost")
+        raise BadValueError(
+            f"bet {bet.name!r} {fault}, so the bettor would never leave, and the offer has no finite cost"
+        )
     try:
         step = _step(found)
         chances = {int(payout / step): ways / found.total for payout, ways in found.ways.items()}
         steps = min(max(math.ceil(least_loss / (unit * step)), 1), _MOST_STEPS)
         best = _best_stopping(Game(chances, float(found.mean / step), float(share), steps), least_coups)
     except TooLargeError as error:
-        raise ValueError(
+        raise BadValueError(
             f"this rebate on {bet.name!r} is too large to solve: {error}. "
             "A lower rate, a larger house edge or rounder payouts make it smaller."
         ) from None
@@ -125,9 +129,9 @@ def rebate(
 
 def _rate(rate: object) -> Fraction:
     if not 0 <= (share := exact_number("rate", rate)) <= 1:
-        raise ValueError(f"rate must be at least 0 and below 1 (0.2 is 20%), not {shown(rate)}")
+        raise BadValueError(f"rate must be at least 0 and below 1 (0.2 is 20%), not {shown(rate)}")
     if float(share) == 1:
-        raise ValueError("at a rate of 100% a loss costs nothing, so the bettor would never leave while behind")
+        raise BadValueError("at a rate of 100% a loss costs nothing, so the bettor would never leave while behind")
     return share
 
 

@@ -1,6 +1,6 @@
 """`winnings` and `ruin`: what a run of flat bets can come to, without simulating.
 
-The class here is the public face of the one in _odds/distribution.py. It checks arguments, and prints and draws.
+The class here is the public face of the one in _odds/laws/distribution.py. It checks arguments, and prints and draws.
 """
 
 import math
@@ -10,19 +10,21 @@ from typing import Any
 
 import numpy as np
 
-from .._game.rules import Rules, RulesLike, as_rules, require_independent_shoes
-from .._odds import distribution
-from .._odds.bet import Bet
-from .._odds.catalogue import BetLike, as_bet
-from .._odds.exact import exact_under, law_off_the_top
-from .._odds.ruin import chance_of_ruin
-from .._odds.walk import TooLargeError
-from .._support.arguments import Number, exact_number, is_number, shown, whole_number
-from .._support.display import Grid, Tabulated, counted
-from .._support.extras import require
-from .._support.figures import new_figure, tidy
-from .._support.money import MOST_MONEY, amount_words, money
-from .._support.public import returned
+from puntobanco._game.rules import Rules, RulesLike, as_rules, require_independent_shoes
+from puntobanco._odds.bet import Bet
+from puntobanco._odds.catalogue import BetLike, as_bet
+from puntobanco._odds.exact import exact_under, law_off_the_top
+from puntobanco._odds.laws import distribution
+from puntobanco._odds.laws.ruin import chance_of_ruin
+from puntobanco._odds.laws.walk import TooLargeError
+from puntobanco._render.figures import new_figure, tidy
+from puntobanco._render.grid import Grid, Tabulated
+from puntobanco._support.arguments import Number, exact_number, is_number, shown, whole_number
+from puntobanco._support.errors import BadValueError
+from puntobanco._support.extras import require
+from puntobanco._support.money import MOST_MONEY, amount_words, money
+from puntobanco._support.public import returned
+from puntobanco._support.text import counted
 
 MOST_COUPS = 10**9
 SHARES = (0.001, 0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99, 0.999)  # whose quantiles are printed
@@ -95,9 +97,9 @@ class Distribution(Tabulated):
         """
         share = exact_number("q", q)
         if not (share == 0 or Fraction(1, 10**300) <= share <= 1):
-            raise ValueError(f"q must be a chance from 0 to 1, such as 0.01, and 0 if below 1e-300, not {shown(q)}")
+            raise BadValueError(f"q must be a chance from 0 to 1, such as 0.01, and 0 if below 1e-300, not {shown(q)}")
         if share < 1 and float(share) == 1:
-            raise ValueError(f"q={shown(q)} is too near 1 for a float to tell apart. Take -(-win).quantile(1 - q).")
+            raise BadValueError(f"q={shown(q)} is too near 1 for a float to tell apart. Take -(-win).quantile(1 - q).")
         return self._law.quantile(float(share))
 
     def to_pandas(self) -> Any:
@@ -145,7 +147,7 @@ class Distribution(Tabulated):
         if not isinstance(other, Distribution):
             return NotImplemented
         if len(self._law.parts) + len(other._law.parts) > _MOST_RUNS:
-            raise ValueError(f"a sum takes up to {_MOST_RUNS:,} runs. Make one run of the coups at each stake.")
+            raise BadValueError(f"a sum takes up to {_MOST_RUNS:,} runs. Make one run of the coups at each stake.")
         return Distribution(self._law + other._law)
 
     def __radd__(self, other: int) -> "Distribution":
@@ -163,7 +165,7 @@ class Distribution(Tabulated):
             return NotImplemented
         name = "a distribution's multiple"
         if abs(exact_number(name, factor)) > MOST_MONEY:
-            raise ValueError(f"{name} must be within 10**15, not {shown(factor)}")
+            raise BadValueError(f"{name} must be within 10**15, not {shown(factor)}")
         size = money(name, -factor if factor < 0 else factor, allow_zero=True)
         return Distribution(self._law.scaled(-size if factor < 0 else size))
 
@@ -299,17 +301,19 @@ def ruin(
     most = None if coups is None else whole_number("coups", coups, 0, MOST_COUPS)
     goal = None if target is None else money("target", target)
     if goal is not None and goal <= purse:
-        raise ValueError(
+        raise BadValueError(
             f"target is the bankroll at which to leave, so it must be above bankroll={shown(bankroll)}, "
             f"not {shown(target)}"
         )
     if (goal or purse) > 10**18 * unit:
-        raise ValueError(f"stake={shown(stake)} is too small: the bankroll and the target may be up to 10**18 stakes")
+        raise BadValueError(
+            f"stake={shown(stake)} is too small: the bankroll and the target may be up to 10**18 stakes"
+        )
     law = _one_coup(bet, rules, "A chance of ruin")
     try:
         return chance_of_ruin(law, purse / unit, most, None if goal is None else goal / unit)
     except TooLargeError as error:
-        raise ValueError(
+        raise BadValueError(
             f"this ruin on {bet.name!r} is too large to solve: {error}. Fewer coups, a nearer target or rounder "
             "payouts make it smaller, and backtest estimates it at any size."
         ) from None
@@ -319,7 +323,7 @@ def _one_coup(bet: Bet, rules: Rules, question: str) -> distribution.Distributio
     require_independent_shoes(rules, question, "backtest plays a flat bet on those shoes.")
     law = law_off_the_top(bet, rules)
     if len(law.ways) > _MOST_PAYOUTS:
-        raise ValueError(
+        raise BadValueError(
             f"bet {bet.name!r} has {len(law.ways):,} different payouts, and the limit is {_MOST_PAYOUTS:,}. Round them."
         )
     return law

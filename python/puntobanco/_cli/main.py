@@ -18,9 +18,30 @@ from typing import Annotated, Any, NoReturn
 
 import typer
 
-from .._support.display import printable
-from .._version import __version__
-from . import analyses, betting, files, sitting, watching, winnings
+from puntobanco._support.text import printable
+from puntobanco._version import __version__
+
+from .commands import (
+    audit,
+    backtest,
+    count,
+    deal,
+    known_cards,
+    odds,
+    par_sheet,
+    perfect_play,
+    rebate,
+    report,
+    review,
+    risk,
+    roads,
+    simulate,
+    streaks,
+    table,
+    track,
+    watch,
+    winnings,
+)
 from .help import Command, Commands
 from .options import users_line, with_groups
 
@@ -56,36 +77,36 @@ def _is_closed_pipe(error: Exception) -> bool:
 # Each question's commands, and each command's examples.
 _QUESTIONS: dict[str, dict[Callable[..., Any], list[str]]] = {
     "What does a bet cost?": {
-        analyses.odds: ["dragon7 --decks 6", 'lucky6:12,23 --removed "5 5 K"'],
-        analyses.simulate: ["--shoes 1e7 --seed 1", "--rules macau --bet dragon7 --json"],
-        analyses.par_sheet: ["dragon7 lucky6:12,23 --out par.xlsx"],
+        odds.odds: ["dragon7 --decks 6", 'lucky6:12,23 --removed "5 5 K"'],
+        simulate.simulate: ["--shoes 1e7 --seed 1", "--rules macau --bet dragon7 --json"],
+        par_sheet.par_sheet: ["dragon7 lucky6:12,23 --out par.xlsx"],
         winnings.winnings: [
             "player --coups 250 --stake 25 --bankroll 500",
             "banker --house --coups 6000 --stake 5e4 --at-most -1e6",
         ],
     },
     "Can the game be beaten?": {
-        analyses.count: ["dragon7 --rules las_vegas", "dragon7 --tags 0,0,0,-1,-1,-1,-1,2,2,0 --trigger 4"],
-        analyses.perfect_play: ["dragon7 --cut-card 26 --shoes 1e4"],
-        analyses.known_cards: ['--cards 1 --group "6 7 8 9"'],
-        betting.track: ["house.py:rules --shoes 1000"],
-        betting.rebate: ["banker --rate 0.2 --stake 1000"],
-        betting.report: ["dragon7 panda8 --limits 25-100 --out table.html"],
+        count.count: ["dragon7 --rules las_vegas", "dragon7 --tags 0,0,0,-1,-1,-1,-1,2,2,0 --trigger 4"],
+        perfect_play.perfect_play: ["dragon7 --cut-card 26 --shoes 1e4"],
+        known_cards.known_cards: ['--cards 1 --group "6 7 8 9"'],
+        track.track: ["house.py:rules --shoes 1000"],
+        rebate.rebate: ["banker --rate 0.2 --stake 1000"],
+        report.report: ["dragon7 panda8 --limits 25-100 --out table.html"],
     },
     "How does a way of betting do?": {
-        betting.backtest: ["martingale --bankroll 63 --target 64", "mine.py:chase --bankroll 200 --coups 400"],
-        betting.risk: ["flat --on banker --unit 25 --shoes 1e4"],
-        betting.streaks: ["--shoes 1e6 --seed 1"],
+        backtest.backtest: ["martingale --bankroll 63 --target 64", "mine.py:chase --bankroll 200 --coups 400"],
+        risk.risk: ["flat --on banker --unit 25 --shoes 1e4"],
+        streaks.streaks: ["--shoes 1e6 --seed 1"],
     },
     "What happened at a real table?": {
-        files.audit: ["shoes.csv", "coded.csv --winners 1=B,2=P,3=T"],
-        files.review: ["guest.csv --variant ez --out review.html"],
-        watching.watch: ["--bet dragon7 --deal alternate"],
+        audit.audit: ["shoes.csv", "coded.csv --winners 1=B,2=P,3=T"],
+        review.review: ["guest.csv --variant ez --out review.html"],
+        watch.watch: ["--bet dragon7 --deal alternate"],
     },
     "What does a shoe look like?": {
-        sitting.table: ["--language en --chips 500", "--watch 3 --seed 5"],
-        files.roads: ["BBPTPPB", "shoes.csv --shoe 1 --out board.png"],
-        files.deal: ["--shoes 1e4 --seed 1 --out coups.parquet"],
+        table.table: ["--language en --chips 500", "--watch 3 --seed 5"],
+        roads.roads: ["BBPTPPB", "shoes.csv --shoe 1 --out board.png"],
+        deal.deal: ["--shoes 1e4 --seed 1 --out coups.parquet"],
     },
 }
 

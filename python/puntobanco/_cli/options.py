@@ -20,11 +20,12 @@ from typing import Annotated, Any, ParamSpec, TypeVar
 import typer
 from typer import Argument, Option
 
-from .._game.rules import Rules, as_rules
-from .._odds.bet import Bet
-from .._odds.catalogue import MAKERS, as_bet
-from .._support.arguments import shown
-from .._support.extras import require
+from puntobanco._game.rules import Rules, as_rules
+from puntobanco._odds.bet import Bet
+from puntobanco._odds.catalogue import MAKERS, as_bet
+from puntobanco._support.arguments import shown
+from puntobanco._support.errors import BadTypeError, BadValueError
+from puntobanco._support.extras import require
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
@@ -64,7 +65,7 @@ def bet_of(text: str) -> Bet:
     name, colon, paytable = text.partition(":")
     bet = as_bet(name)
     if re.search(r"\d,0\d", paytable):
-        raise ValueError(f"the paytable in {text!r} has commas only between its odds: write 1000, and 0.5")
+        raise BadValueError(f"the paytable in {text!r} has commas only between its odds: write 1000, and 0.5")
     return MAKERS[bet.name](numbers(paytable)) if colon else bet
 
 
@@ -229,14 +230,14 @@ def load(text: str, kind: type, wanted: str) -> Any:
     if name not in defined:
         fitting = [key for key, value in defined.items() if isinstance(value, kind) or is_class(value)]
         fault = f"{file} defines no {shown(name)}" if name else f"write {file}:NAME, to say which to take"
-        raise ValueError(f"{fault}. What it has that is {wanted}: {', '.join(fitting) or 'nothing'}")
+        raise BadValueError(f"{fault}. What it has that is {wanted}: {', '.join(fitting) or 'nothing'}")
     if is_class(value := defined[name]):
         try:
             return value()
         except TypeError as error:
-            raise TypeError(f"{text} cannot be made with no arguments ({error}). Name an instance of it.") from None
+            raise BadTypeError(f"{text} cannot be made with no arguments ({error}). Name an instance of it.") from None
     if not isinstance(value, kind):
-        raise TypeError(f"{text} must be {wanted}, not {shown(value)}")
+        raise BadTypeError(f"{text} must be {wanted}, not {shown(value)}")
     return value
 
 
@@ -253,11 +254,11 @@ def _run(path: Path) -> dict[str, Any]:
             exec(compile(source, path, "exec", dont_inherit=True), vars(module))
     except SyntaxError as error:
         where = Path(error.filename or path).name + (f", line {error.lineno}" if error.lineno else "")
-        raise ValueError(f"{where}: {type(error).__name__}: {error.msg}") from None
+        raise BadValueError(f"{where}: {type(error).__name__}: {error.msg}") from None
     except SystemExit as error:
         if isinstance(error.code, int) and error.code > 128:  # a signal's
             raise
-        raise ValueError(f'{path.name} exits as it is loaded. Put that under if __name__ == "__main__".') from None
+        raise BadValueError(f'{path.name} exits as it is loaded. Put that under if __name__ == "__main__".') from None
     finally:
         del sys.modules[_MODULE]
     return vars(module)

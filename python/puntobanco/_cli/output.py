@@ -8,10 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from .._game.rules import Rules, as_fields
-from .._running.study import Study
-from .._support.estimate import Estimate, as_json
-from .._version import __version__
+from puntobanco._game.rules import Rules, as_fields
+from puntobanco._render import json as json_renderer
+from puntobanco._render.document import Document, Facts
+from puntobanco._render.text import as_text
+from puntobanco._run.study import Study
+from puntobanco._support.statistics.estimate import Estimate, as_json
+from puntobanco._version import __version__
 
 
 def print_json(command: str, fields: Mapping[str, object]) -> None:
@@ -49,3 +52,12 @@ def _plain(value: Any) -> object:
     if isinstance(value, list | tuple | np.ndarray):
         return [_plain(entry) for entry in (value.tolist() if isinstance(value, np.ndarray) else value)]
     return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def show(document: Document, format_name: str, as_json: bool) -> None:
+    """Prints a command's answer: as text, or as JSON of the format "puntobanco-<format_name>"."""
+    if not as_json:
+        print(as_text(document))
+        return
+    header = Facts({"format": f"puntobanco-{format_name}", "version": 1, "puntobanco": __version__})
+    print(json_renderer.as_json(Document([header, *document.blocks])))

@@ -12,8 +12,9 @@ import typer
 from typer import Option
 
 import puntobanco as pb
+from puntobanco._support.errors import BadValueError
+from puntobanco._support.text import printable
 
-from .._support.display import printable
 from .options import Group
 
 _MOST_NOTES = 20
@@ -66,7 +67,7 @@ class ReadOptions(Group):
         try:
             records = pb.read(path, **given)
         except ValueError as error:
-            raise ValueError(as_options(str(error))) from None
+            raise BadValueError(as_options(str(error))) from None
         records.notes[:] = map(as_options, records.notes)
         notes = records.notes[:_MOST_NOTES]
         if len(records.notes) > _MOST_NOTES:
@@ -78,7 +79,7 @@ class ReadOptions(Group):
     def refuse(self, needs: str) -> None:
         """Where there is no file to read."""
         if given := [name for name, value in vars(self).items() if value is not None]:
-            raise ValueError(f"--{given[0].replace('_', '-')} says how to read a file of shoes, so it needs {needs}")
+            raise BadValueError(f"--{given[0].replace('_', '-')} says how to read a file of shoes, so it needs {needs}")
 
 
 def as_options(message: str) -> str:

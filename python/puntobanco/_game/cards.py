@@ -7,9 +7,10 @@ from typing import TypeAlias
 
 import numpy as np
 
-from .._support.arguments import items, shown, whole_number
-from .._support.arrays import Array, frozen
-from .._support.public import public
+from puntobanco._support.arguments import items, shown, whole_number
+from puntobanco._support.arrays import Array, frozen
+from puntobanco._support.errors import BadValueError
+from puntobanco._support.public import public
 
 CardsLike: TypeAlias = str | Iterable[int | str]
 
@@ -88,7 +89,7 @@ def _code(name: str, card: object) -> int:
     if not isinstance(card, str):
         return whole_number(f"each card code in {name}", card, 0, 51)
     if (code := CODE_OF.get(card.strip().lower())) is None:
-        raise ValueError(
+        raise BadValueError(
             f"{name} has {shown(card)}, which is no card. Write a rank (A, 2-10, T, J, Q, K) with or without "
             "a suit (c, d, h, s or its symbol), and put spaces or commas between cards."
         )

@@ -9,10 +9,12 @@ from typing import Any, Generic, NamedTuple, TypeVar, overload
 
 import numpy as np
 
-from .._support.arguments import items, shown
-from .._support.arrays import Array, Bytes, Ints, frozen, native
-from .._support.extras import require
-from .._support.public import returned
+from puntobanco._support.arguments import items, shown
+from puntobanco._support.arrays import Array, Bytes, Ints, frozen, native
+from puntobanco._support.errors import BadTypeError, BadValueError, NoSuchAttributeError
+from puntobanco._support.extras import require
+from puntobanco._support.public import returned
+
 from .cards import NO_CARD, RANK_OF, SOME_TEN, SUIT_OF, SUITLESS, VALUE_OF, Rank, Suit, card_name
 from .outcomes import BY_CELL, WINNER_LETTERS, WINNER_NAMES, Winner
 from .rules import Rules, describe
@@ -95,7 +97,7 @@ def starts_of(lengths: Array) -> Ints:
     return np.cumsum(lengths, dtype=np.int64) - lengths.astype(np.int64)
 
 
-class UnknownError(ValueError):
+class UnknownError(BadValueError):
     """A column depends on a suit, a rank or a burn that was not given."""
 
 
@@ -174,7 +176,7 @@ class Coups:
         if isinstance(rows, int | np.integer):
             return Coup(self[np.array([rows])])
         if not isinstance(rows, slice) and (np.ndim(rows) != 1 or isinstance(rows, tuple)):
-            raise TypeError(f"coups are indexed by a number, a slice or a mask, not {shown(rows)}")
+            raise BadTypeError(f"coups are indexed by a number, a slice or a mask, not {shown(rows)}")
         player, banker = (_rows_of(hand, rows) for hand in self._hands.values())
         places = self._places and self._places._replace(rows=self._rows[rows])
         return Coups(
@@ -321,7 +323,7 @@ class _Field(Generic[_T]):
         return self if coup is None else self._convert(getattr(coup._row, self._name)[0].tolist())
 
     def __set__(self, coup: "Coup", value: object) -> None:
-        raise AttributeError(f"{self._name} of a coup cannot be changed")
+        raise NoSuchAttributeError(f"{self._name} of a coup cannot be changed")
 
 
 def _three(kind: Callable[[int], int]) -> _Field[tuple[int, ...]]:
@@ -383,20 +385,20 @@ def as_results(name: str, results: object) -> str:
     """From dealt coups, a list of letters or `Winner`s, or text in either case with any spaces and commas."""
     if isinstance(results, Coups):
         if len(results) and (results.shoe != results.shoe[0]).any():
-            raise ValueError(
+            raise BadValueError(
                 f"{name} has coups of several shoes, where one is wanted. Choose it: coups[coups.shoe == n]."
             )
         return results._results()
     if not isinstance(results, str):
         members = items(name, results, 'text such as "BPPT", or Coups', MOST_RESULTS)
         if not all(isinstance(member, str | Winner) for member in members):
-            raise TypeError(
+            raise BadTypeError(
                 f'{name} must be text such as "BPPT", Coups, or a list of Winner, not {shown(results)}. '
                 "Tools disagree on numeric codes: for ours, give the Coups themselves, or map(Winner, codes)."
             )
         results = "".join(WINNER_LETTERS[member] if isinstance(member, Winner) else str(member) for member in members)
     if stray := re.search(r"[^BPTbpt\s,]", results):
-        raise ValueError(
+        raise BadValueError(
             f"{name} has {stray[0]!r} at position {stray.start() + 1}. "
             "Write B for banker, P for player and T for a tie."
         )

@@ -4,8 +4,8 @@ from enum import IntEnum
 
 import numpy as np
 
-from .._support.arrays import Array, frozen
-from .._support.public import public
+from puntobanco._support.arrays import Array, frozen
+from puntobanco._support.public import public
 
 SHAPE = (10, 10, 2, 2, 2, 2)
 CELLS = 1600

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from .._support.arguments import exact_number, is_number, items, one_of, pair, shown, whole_number
+from puntobanco._support.arguments import exact_number, is_number, items, one_of, pair, shown, whole_number
+from puntobanco._support.errors import BadTypeError, BadValueError
 
 VERSION = 1  # of the cards that a procedure and a seed stand for, and of its stored form
 STARTS = ("washed", "new")
@@ -83,7 +84,7 @@ class Strip(Step):
         ends = (given, given) if is_number(given) else pair("packets", given, "a number or a pair (low, high)")
         low, high = (whole_number("packets", end, 1, _MOST_CARDS) for end in ends)
         if low > high:
-            raise ValueError(f"packets={shown(given)} must be (low, high): did you mean ({high}, {low})?")
+            raise BadValueError(f"packets={shown(given)} must be (low, high): did you mean ({high}, {low})?")
         vars(self).update(packets=low if low == high else (low, high))
 
 
@@ -261,9 +262,9 @@ def _chances(given: object) -> tuple[float, ...]:
     wanted = "the chances of packets of 1, 2, 3 ... cards"
     chances = [exact_number("each of drops", chance) for chance in items("drops", given, wanted, MOST_DROPS)]
     if not all(0 <= chance <= 1 for chance in chances):
-        raise ValueError(f"each of drops must be a chance from 0 to 1 (0.66 is 66%), not {shown(given)}")
+        raise BadValueError(f"each of drops must be a chance from 0 to 1 (0.66 is 66%), not {shown(given)}")
     if not math.isclose(total := sum(chances), 1, abs_tol=1e-6):  # which lets thirds and float32 through
-        raise ValueError(f"drops must add up to 1, and {shown(given)} adds up to {float(total):.9g}")
+        raise BadValueError(f"drops must add up to 1, and {shown(given)} adds up to {float(total):.9g}")
     return tuple(map(float, chances))
 
 
@@ -272,12 +273,12 @@ def _steps(given: object) -> tuple[Step, ...]:
     for step in items("steps", given, "a list of steps, such as [Riffle(), Cut()]", MOST_PASSES):
         if not isinstance(step, Step) or type(step) not in STEPS.values():
             hint = f" Call it: {step.__name__}()." if isinstance(step, type) and step in STEPS.values() else ""
-            raise TypeError(f"each of steps must be one of {', '.join(STEPS)}, not {shown(step)}.{hint}")
+            raise BadTypeError(f"each of steps must be one of {', '.join(STEPS)}, not {shown(step)}.{hint}")
         steps.append(step)
     if (passes := _passes(steps)) > MOST_PASSES:
-        raise ValueError(f"steps make {passes:,} passes through the cards, and the limit is {MOST_PASSES:,}")
+        raise BadValueError(f"steps make {passes:,} passes through the cards, and the limit is {MOST_PASSES:,}")
     if _depth(steps) > MOST_DEPTH:
-        raise ValueError(f"steps are nested more than {MOST_DEPTH} deep, which is the limit")
+        raise BadValueError(f"steps are nested more than {MOST_DEPTH} deep, which is the limit")
     return tuple(steps)
 
 
@@ -308,7 +309,7 @@ def check_pack(steps: Sequence[Step], cards: int) -> None:
             case _:
                 continue
         if needed > cards:
-            raise ValueError(
+            raise BadValueError(
                 f"{type(step).__name__} with {name}={getattr(step, name)} cannot be done to a pack of {cards} cards. "
                 f"Lower {name}, or give the step more cards."
             )
@@ -332,21 +333,21 @@ def from_document(document: object) -> Procedure:
     def arguments(kind: Any, entry: dict[str, Any], tag: str, depth: int) -> dict[str, Any]:
         given = {name: value for name, value in entry.items() if name != tag}
         if odd := given.keys() ^ {each.name for each in dataclasses.fields(kind)}:
-            raise ValueError(f"its shuffle's {kind.__name__} has missing or unknown fields: {shown(sorted(odd))}")
+            raise BadValueError(f"its shuffle's {kind.__name__} has missing or unknown fields: {shown(sorted(odd))}")
         if "steps" in given:
             given["steps"] = [step(each, depth) for each in items("steps", given["steps"], "a list", MOST_PASSES)]
         return given
 
     def step(entry: object, depth: int) -> Step:
         if not isinstance(entry, dict) or depth > MOST_DEPTH:
-            raise ValueError(f"its shuffle has {shown(entry)} where there can be no such step")
+            raise BadValueError(f"its shuffle has {shown(entry)} where there can be no such step")
         kind = STEPS[one_of("step", entry.get("step"), STEPS)]
         return kind(**arguments(kind, entry, "step", depth + 1))
 
     if not isinstance(document, dict) or "version" not in document:
-        raise ValueError(f"its shuffle should be a procedure with a version, not {shown(document)}")
+        raise BadValueError(f"its shuffle should be a procedure with a version, not {shown(document)}")
     if document["version"] != VERSION:
-        raise ValueError(
+        raise BadValueError(
             f"its shuffle has version {shown(document['version'])}, and this release deals version {VERSION}. "
             "Upgrade puntobanco."
         )

@@ -5,9 +5,11 @@ import warnings
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from .._support.arguments import exact_number, is_number, one_of, pair, shown, whole_number
-from .._support.display import counted
-from .._support.public import public
+from puntobanco._support.arguments import exact_number, is_number, one_of, pair, shown, whole_number
+from puntobanco._support.errors import BadTypeError, BadValueError
+from puntobanco._support.public import public
+from puntobanco._support.text import counted
+
 from .procedure import Procedure, Step, Wash, as_document, check_pack, from_document
 
 # The fewest cards that each ending needs behind the cut card.
@@ -132,7 +134,7 @@ def _cut_card(value: object) -> int | tuple[int, int]:
     ends = pair("cut_card", value, "a number of cards or a pair (low, high)")
     low, high = (whole_number("cut_card", end, 0, 624) for end in ends)
     if low > high:
-        raise ValueError(f"cut_card={value!r} must be (low, high): did you mean ({high}, {low})?")
+        raise BadValueError(f"cut_card={value!r} must be (low, high): did you mean ({high}, {low})?")
     return low if low == high else (low, high)
 
 
@@ -140,21 +142,21 @@ def _burn(value: object) -> int | str:
     if not isinstance(value, str):
         return whole_number("burn", value, 0, 624)
     if value != "first_card":
-        raise ValueError(f"burn must be 'first_card' or a number of cards, not {shown(value)}")
+        raise BadValueError(f"burn must be 'first_card' or a number of cards, not {shown(value)}")
     return "first_card"
 
 
 def _commission(value: object) -> float:
     share = exact_number("commission", value)
     if not 0 <= share < 1:
-        raise ValueError(f"commission must be at least 0 and below 1 (0.05 is 5%), not {shown(value)}")
+        raise BadValueError(f"commission must be at least 0 and below 1 (0.05 is 5%), not {shown(value)}")
     return float(share)
 
 
 def _tie_pays(value: object) -> float:
     odds = exact_number("tie_pays", value)
     if not 0 < odds <= MOST_PAYOUT:
-        raise ValueError(f"tie_pays must be odds above 0 and at most 10**12, such as 8, not {shown(value)}")
+        raise BadValueError(f"tie_pays must be odds above 0 and at most 10**12, such as 8, not {shown(value)}")
     return int(odds) if odds.denominator == 1 else float(odds)
 
 
@@ -162,13 +164,13 @@ def _check_room(rules: Rules) -> None:
     low, high = cut_range(rules)
     least = LEAST_CUT_CARD[rules.last_coup]
     if low < least:
-        raise ValueError(
+        raise BadValueError(
             f'cut_card={rules.cut_card} leaves too few cards for last_coup="{rules.last_coup}": the last coup may '
             f"need {least}. Raise cut_card" + (' or use "finish".' if low >= 6 else ".")
         )
     longest_burn = rules.burn if isinstance(rules.burn, int) else 11
     if longest_burn + high + (rules.last_coup == "stop") > 52 * rules.decks:
-        raise ValueError(
+        raise BadValueError(
             f"cut_card={rules.cut_card} and burn={rules.burn!r} can leave no coup in a shoe of {52 * rules.decks} "
             f"cards, since the burn may take {longest_burn}. Lower cut_card or burn, or raise decks."
         )
@@ -179,7 +181,7 @@ def _check_shuffle(value: object, decks: int) -> None:
         check_pack(value.steps, 52 * decks)
     elif value is not None:
         hint = " Put the steps in one: Procedure([...])." if isinstance(value, Step | list | tuple) else ""
-        raise TypeError(f"shuffle must be a puntobanco.shuffles.Procedure or None, not {shown(value)}.{hint}")
+        raise BadTypeError(f"shuffle must be a puntobanco.shuffles.Procedure or None, not {shown(value)}.{hint}")
 
 
 def hand_places(rules: Rules, player_drew: bool, banker_drew: bool) -> tuple[list[int], list[int]]:
@@ -225,7 +227,7 @@ def require_independent_shoes(rules: Rules, question: str, way_out: str) -> None
 
 
 def _rests_on_a_perfect_shuffle(question: str, flaw: str, way_out: str) -> ValueError:
-    return ValueError(
+    return BadValueError(
         f"{question} rests on a perfect shuffle, and the procedure in these rules {flaw}. {way_out} "
         "For a perfect shuffle's figures, give rules with shuffle=None."
     )
@@ -251,13 +253,13 @@ def as_fields(rules: Rules) -> dict[str, Any]:
 def from_fields(fields: dict[str, Any]) -> Rules:
     """Undoes `as_fields`."""
     if odd := (_FIRST_FIELDS - fields.keys()) | (fields.keys() - vars(Rules()).keys()):
-        raise ValueError(f"its rules have missing or unknown fields: {shown(sorted(odd))}")
+        raise BadValueError(f"its rules have missing or unknown fields: {shown(sorted(odd))}")
     try:
         if fields.get("shuffle") is not None:
             fields = fields | {"shuffle": from_document(fields["shuffle"])}
         return Rules(**fields)
     except TypeError as error:
-        raise ValueError(error) from None
+        raise BadValueError(str(error)) from None
 
 
 def describe(rules: Rules) -> str:
@@ -282,7 +284,7 @@ def as_rules(rules: object) -> Rules:
     if isinstance(rules, Rules):
         return rules
     if rules is not None and not isinstance(rules, str):
-        raise TypeError(f"rules must be a Rules, a preset's name or None, not {shown(rules)}")
+        raise BadTypeError(f"rules must be a Rules, a preset's name or None, not {shown(rules)}")
     return _BY_NAME["spain" if rules is None else one_of("rules", rules, PRESETS)]
 
 

@@ -10,12 +10,14 @@ from weakref import WeakSet
 
 import numpy as np
 
-from .._dealing.deal import deal
-from .._game.coups import Coup, Coups, UnknownError
-from .._game.rules import MOST_PAYOUT, Rules
-from .._support.arguments import Number, exact_number, is_number, one_of, pair, shown, text
-from .._support.arrays import Array, Flags, Floats, frozen
-from .._support.public import public
+from puntobanco._game.coups import Coup, Coups, UnknownError
+from puntobanco._game.rules import MOST_PAYOUT, Rules
+from puntobanco._run.deal import deal
+from puntobanco._support.arguments import Number, exact_number, is_number, one_of, pair, shown, text
+from puntobanco._support.arrays import Array, Flags, Floats, frozen
+from puntobanco._support.errors import BadTypeError, BadValueError
+from puntobanco._support.public import public
+
 from .view import GRANTS, OF_SUITS, View
 
 Condition: TypeAlias = Callable[[Any], Any]
@@ -35,17 +37,19 @@ class Event(NamedTuple):
 
 def as_events(events: object) -> tuple[Event, ...]:
     if not isinstance(events, Mapping):
-        raise TypeError(f"events must be a dict from each label to (condition, odds), not {shown(events)}")
+        raise BadTypeError(f"events must be a dict from each label to (condition, odds), not {shown(events)}")
     if not events:
-        raise ValueError("events must have at least one event")
+        raise BadValueError("events must have at least one event")
     found = []
     for label, entry in events.items():
         name = f"event {shown(text('each label of events', label))}"
         condition, odds = pair(name, entry, "a pair (condition, odds to 1)")
         if not callable(condition):
-            raise TypeError(f"the condition of {name} must be a function of the coups' columns, not {shown(condition)}")
+            raise BadTypeError(
+                f"the condition of {name} must be a function of the coups' columns, not {shown(condition)}"
+            )
         if abs(exact := exact_number(f"the odds of {name}", odds)) > MOST_PAYOUT:
-            raise ValueError(f"the odds of {name} must be within 10**12, not {shown(odds)}")
+            raise BadValueError(f"the odds of {name} must be within 10**12, not {shown(odds)}")
         found.append(Event(label, condition, float(exact)))
     return tuple(found)
 
@@ -53,9 +57,11 @@ def as_events(events: object) -> tuple[Event, ...]:
 def holds(what: str, condition: Condition, coups: Any) -> Flags:
     flags = np.asarray(condition(coups))
     if flags.dtype != bool:
-        raise TypeError(f"{what} must be True or False for each coup, as a comparison is, not {flags.dtype}")
+        raise BadTypeError(f"{what} must be True or False for each coup, as a comparison is, not {flags.dtype}")
     if flags.shape not in ((), (len(coups),)):
-        raise ValueError(f"{what} must be one flag a coup, in the shape ({len(coups)},), not the shape {flags.shape}")
+        raise BadValueError(
+            f"{what} must be one flag a coup, in the shape ({len(coups)},), not the shape {flags.shape}"
+        )
     return np.broadcast_to(flags, len(coups))
 
 
@@ -125,7 +131,7 @@ class Bet:
 
     def __init__(self, name: str, pays: Function, sees: str = "outcome") -> None:
         if not callable(pays):
-            raise TypeError(f"pays must be a function of the coups' columns, not {shown(pays)}")
+            raise BadTypeError(f"pays must be a function of the coups' columns, not {shown(pays)}")
         vars(self).update(name=text("name", name), sees=one_of("sees", sees, GRANTS), _payoff=pays)
 
     @staticmethod
@@ -169,7 +175,7 @@ class Bet:
         if not is_number(units):
             return NotImplemented
         if abs(times := exact_number("a bet's multiple", units)) > MOST_PAYOUT:
-            raise ValueError(f"a bet's multiple must be within 10**12, not {shown(units)}")
+            raise BadValueError(f"a bet's multiple must be within 10**12, not {shown(units)}")
         return _mixed(tuple((times * stake, bet) for stake, bet in parts_of(self)), (operator.mul, (self, units)))
 
     __rmul__ = __mul__
@@ -193,7 +199,7 @@ class Bet:
         if isinstance(coups, View):  # the payoff that is calling is checked, with this one in it
             return evaluate(self, coups)
         if not isinstance(coups, Coups):
-            raise TypeError(f"coups must be Coups or a Coup, as deal and coup return, not {shown(coups)}")
+            raise BadTypeError(f"coups must be Coups or a Coup, as deal and coup return, not {shown(coups)}")
         payouts = evaluate(self, coups)
         if not self._in_catalogue and self not in _sampled:
             sample = coups[:_SAMPLE] if len(coups) >= 512 else deal(64, seed=1)._under(coups.rules)
@@ -321,11 +327,11 @@ def check_pure(bet: Bet, coups: Any, payouts: Floats) -> None:
             continue
         repeats = (np.array_equal(evaluate(bet, c), paid) for c, paid in [(coups, payouts), (moved, again)] * 8)
         if not all(repeats):
-            raise ValueError(
+            raise BadValueError(
                 f"bet {bet.name!r} pays the same coup differently from one call to the next, as random numbers would. "
                 "A payoff must depend only on its coup: for a random prize, return the expected payout."
             )
-        raise ValueError(
+        raise BadValueError(
             f"bet {bet.name!r} pays a coup differently among other coups, so it reads other rows or its row's number. "
             "A payoff must treat each row alone. For a bet over several coups, write one of puntobanco.systems."
         )
@@ -339,7 +345,7 @@ def evaluate(bet: Bet, coups: Any, read: set[str] | None = None) -> Floats:
         raise UnknownError(f"bet {bet.name!r} cannot be paid: {error}") from None
     except Exception as error:
         if bet.sees == "opening" and isinstance(error, IndexError):
-            raise ValueError(
+            raise BadValueError(
                 f'bet {bet.name!r} has sees="opening", which shows two cards a hand ({error}). '
                 'For third cards use sees="ranks", or sees="cards" with suits.'
             ) from error
@@ -356,16 +362,16 @@ def evaluate(bet: Bet, coups: Any, read: set[str] | None = None) -> Floats:
         if payouts.dtype == object:  # such as Fractions
             payouts = payouts.astype(np.float64)
     except (ValueError, TypeError, OverflowError) as error:
-        raise ValueError(f"{wanted}, not {shown(returned)}") from error
+        raise BadValueError(f"{wanted}, not {shown(returned)}") from error
     if payouts.shape != (len(coups),):
-        raise ValueError(f"{wanted}, in the shape ({len(coups)},), but it returned the shape {payouts.shape}")
+        raise BadValueError(f"{wanted}, in the shape ({len(coups)},), but it returned the shape {payouts.shape}")
     if payouts.dtype.kind not in "iuf":
-        raise TypeError(f"{wanted}, as np.where(wins, odds, -1) does, but it returned {payouts.dtype}")
+        raise BadTypeError(f"{wanted}, as np.where(wins, odds, -1) does, but it returned {payouts.dtype}")
     if payouts.dtype.kind == "f" and payouts.itemsize < 8:  # read as they print, so that 0.95 stays 19/20
         distinct, which = np.unique(payouts, return_inverse=True)
         payouts = distinct.astype(str).astype(np.float64)[which]
     payouts = payouts.astype(np.float64)
     if len(coups) and not (payouts.min() >= -MOST_PAYOUT and payouts.max() <= MOST_PAYOUT):
         wrong = payouts[~(np.abs(payouts) <= MOST_PAYOUT)][0]
-        raise ValueError(f"{wanted}, finite and within 10**12, but it returned {'NaN' if wrong != wrong else wrong}")
+        raise BadValueError(f"{wanted}, finite and within 10**12, but it returned {'NaN' if wrong != wrong else wrong}")
     return payouts

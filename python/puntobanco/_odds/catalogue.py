@@ -7,13 +7,15 @@ from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 
-from .._game.coups import HANDS, Coups
-from .._game.outcomes import Winner
-from .._game.rules import MOST_PAYOUT, Rules
-from .._support.arguments import Number, exact_number, is_number, items, one_of, shown
-from .._support.arrays import Array, Flags
-from .._support.display import counted
-from .._support.money import amount_words
+from puntobanco._game.coups import HANDS, Coups
+from puntobanco._game.outcomes import Winner
+from puntobanco._game.rules import MOST_PAYOUT, Rules
+from puntobanco._support.arguments import Number, exact_number, is_number, items, one_of, shown
+from puntobanco._support.arrays import Array, Flags
+from puntobanco._support.errors import BadTypeError, BadValueError
+from puntobanco._support.money import amount_words
+from puntobanco._support.text import counted
+
 from .bet import Bet, Condition, Event, Events, Made, as_events
 
 BetLike: TypeAlias = Bet | str
@@ -221,7 +223,7 @@ def _paytable(name: str, pays: object, lines: int) -> list[float]:
     wanted = f"{lines} odds for {name}" if lines > 1 else f"one number for {name}"
     given = [exact_number("pays", odds) for odds in ([pays] if is_number(pays) else items("pays", pays, wanted))]
     if len(given) != lines or not all(-1 <= odds <= MOST_PAYOUT for odds in given):
-        raise ValueError(f"pays must be {wanted}, from -1 (a loss) to 10**12, not {shown(pays)}")
+        raise BadValueError(f"pays must be {wanted}, from -1 (a loss) to 10**12, not {shown(pays)}")
     return [float(odds) for odds in given]
 
 
@@ -258,7 +260,7 @@ def as_bet(bet: object, argument: str = "bet") -> Bet:
         return bet
     if not isinstance(bet, str):
         hint = "".join(f" Call it: bets.{name}()." for name, maker in MAKERS.items() if maker is bet)
-        raise TypeError(f"{argument} must be a Bet or a bet's name, not {shown(bet)}.{hint}")
+        raise BadTypeError(f"{argument} must be a Bet or a bet's name, not {shown(bet)}.{hint}")
     return CATALOGUE.get(SPANISH.get(bet, bet)) or CATALOGUE[one_of(argument, bet, [*CATALOGUE, *SPANISH])]
 
 

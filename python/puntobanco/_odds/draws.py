@@ -9,13 +9,15 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from .. import _core
-from .._game.cards import RANK_NAMES, SUITLESS, CardsLike, card_name, parse_cards
-from .._game.outcomes import CELLS
-from .._game.rules import Rules
-from .._support.arguments import is_number, items, shown
-from .._support.arrays import Array, Flags, Ints, whole_numbers
-from .._support.display import counted
+from puntobanco import _core
+from puntobanco._game.cards import RANK_NAMES, SUITLESS, CardsLike, card_name, parse_cards
+from puntobanco._game.outcomes import CELLS
+from puntobanco._game.rules import Rules
+from puntobanco._support.arguments import is_number, items, shown
+from puntobanco._support.arrays import Array, Flags, Ints, whole_numbers
+from puntobanco._support.errors import BadValueError
+from puntobanco._support.text import counted
+
 from .bet import Bet, Condition, holds, pays_all
 from .listing import every_coup
 from .view import NotGrantedError
@@ -44,7 +46,7 @@ def composition(rules: Rules, removed: object, remaining: object, counts: object
     if not named:
         return Composition((4 * rules.decks,) * 13, (rules.decks,) * 52)
     if len(named) > 1:
-        raise ValueError(f"give one of removed, remaining and counts, not both {named[0]} and {named[1]}")
+        raise BadValueError(f"give one of removed, remaining and counts, not both {named[0]} and {named[1]}")
 
     name = named[0]
     if name == "removed":
@@ -53,7 +55,7 @@ def composition(rules: Rules, removed: object, remaining: object, counts: object
         found = _from_counts(counts) if name == "counts" else _from_codes(parse_cards(name, remaining))
         left = _checked(name, *found, rules.decks)
     if sum(left.ranks) < 6:
-        raise ValueError(f"{name} leaves {sum(left.ranks)} cards, and no coup starts with fewer than six")
+        raise BadValueError(f"{name} leaves {sum(left.ranks)} cards, and no coup starts with fewer than six")
     return left
 
 
@@ -65,7 +67,7 @@ def without_cards(rules: Rules, name: str, codes: list[int]) -> Composition:
 def _from_counts(counts: object) -> tuple[list[int], list[int]]:
     array = whole_numbers("counts", counts, 0, 624)
     if array.shape not in ((13,), (52,)):
-        raise ValueError(f"counts must be 13 numbers, one a rank, or 52, one a card, not the shape {array.shape}")
+        raise BadValueError(f"counts must be 13 numbers, one a rank, or 52, one a card, not the shape {array.shape}")
     numbers: list[int] = array.astype(int).tolist()
     if len(numbers) == 13:
         return numbers, [0] * 52
@@ -89,7 +91,7 @@ def _checked(name: str, ranks: list[int], cards: list[int], decks: int) -> Compo
         count, what, most = max(ranks), f"rank {RANK_NAMES[ranks.index(max(ranks))]}", 4 * decks
     else:
         return Composition(tuple(ranks), tuple(cards) if sum(cards) == sum(ranks) else None)
-    raise ValueError(f"{name} has {count} of {what}, but a shoe with decks={decks} holds only {most}")
+    raise BadValueError(f"{name} has {count} of {what}, but a shoe with decks={decks} holds only {most}")
 
 
 class Given(NamedTuple):
@@ -105,7 +107,7 @@ def card_set(name: str, cards: object) -> int:
     for code in parse_cards(name, [cards] if is_number(cards) else cards):
         found |= 1 << code if code < SUITLESS else 15 << 4 * (code - SUITLESS)
     if not found:
-        raise ValueError(f"{name} has {shown(cards)}, which names no card")
+        raise BadValueError(f"{name} has {shown(cards)}, which names no card")
     return found
 
 
@@ -135,7 +137,7 @@ def as_given(given: object, shoe: Composition, rules: Rules) -> Given | None:
         try:
             flags = np.concatenate([chunk > 0 for chunk in pays_all(bet, every_coup().chunks(rules))])
         except NotGrantedError as error:
-            raise ValueError(
+            raise BadValueError(
                 'given is a condition, which may read only what sees="ranks" grants. '
                 'For suits, list the cards, as in given=["Kh Kd", None, "5s"].'
             ) from error
@@ -143,12 +145,12 @@ def as_given(given: object, shoe: Composition, rules: Rules) -> Given | None:
     wanted = 'cards such as "K 2 5", a list such as ["6 7 8 9", None, "K"], or a condition'
     places = given.replace(",", " ").split() if isinstance(given, str) else items("given", given, wanted)
     if len(places) > 6:
-        raise ValueError(f"given has {len(places)} cards, and a coup takes at most six. Put the rest in removed=.")
+        raise BadValueError(f"given has {len(places)} cards, and a coup takes at most six. Put the rest in removed=.")
     dealt = [ANY_CARD if place is None else card_set("given", place) for place in places]
     if all(cards == ANY_CARD for cards in dealt):
         return None
     if shoe.cards is None and not all(map(_whole_ranks, dealt)):
-        raise ValueError(
+        raise BadValueError(
             "given names a suit, and some of this shoe's are unknown. "
             "Leave it out, or name each card of the shoe with its suit, or give 52 counts."
         )

@@ -9,17 +9,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._game.cards import CardsLike
-from .._game.outcomes import SHAPE, WINNER_NAMES
-from .._game.rules import Rules, RulesLike, as_rules, describe, each_shoe_is_uniform, require_uniform_shoes
-from .._running.run import local_workers, plan_run
-from .._support.arrays import Array, Floats, Ints, frozen, whole_numbers
-from .._support.display import Grid, Tabulated
-from .._support.money import amount_words
-from .._support.public import returned
+from puntobanco._game.cards import CardsLike
+from puntobanco._game.outcomes import SHAPE, WINNER_NAMES
+from puntobanco._game.rules import Rules, RulesLike, as_rules, describe, each_shoe_is_uniform, require_uniform_shoes
+from puntobanco._odds.laws.distribution import Distribution
+from puntobanco._render.grid import Grid, Tabulated
+from puntobanco._run.options import local_workers, plan_run
+from puntobanco._support.arrays import Array, Floats, Ints, frozen, whole_numbers
+from puntobanco._support.errors import BadValueError
+from puntobanco._support.money import amount_words
+from puntobanco._support.public import returned
+
 from .bet import LOSING, UNLISTED, Bet, events_of
 from .catalogue import BetLike, as_bet
-from .distribution import Distribution
 from .draws import Composition, Draws, Given, GivenLike, as_given, composition, why_impossible
 from .payoff import as_fraction, by_rank, payoff_of
 from .pricing import Pricer
@@ -174,7 +176,7 @@ class Odds(Tabulated):
         '+0.538%'
         """
         if sum(self.counts) < 7:
-            raise ValueError("effects of removal need seven cards, so that six are left, and this shoe has six")
+            raise BadValueError("effects of removal need seven cards, so that six are left, and this shoe has six")
         pricer, (shoe, given) = Pricer(bet := as_bet(bet), self.rules), (self._draws.shoe, self._draws.given)
         by_card = bool(shoe.cards) and (pricer.may_read_suits or self._draws.names_suits)
         counts = shoe.cards if shoe.cards and by_card else shoe.ranks
@@ -275,7 +277,7 @@ def exact(
     known = as_given(given, shoe, rules)
     odds = Odds(rules, *shoe, known or ())
     if known and not odds.total:
-        raise ValueError(why_impossible(known, shoe))
+        raise BadValueError(why_impossible(known, shoe))
     return odds
 
 
@@ -317,17 +319,19 @@ def expectation(
     require_uniform_shoes(rules, "An exact expectation", "simulate measures the odds that it deals.")
     given = whole_numbers("counts", counts, 0, 624)
     if given.ndim != 2 or given.shape[1] != 13:
-        raise ValueError(f"counts must have the shape (n, 13), a row of ranks for each shoe, not {given.shape}")
+        raise BadValueError(f"counts must have the shape (n, 13), a row of ranks for each shoe, not {given.shape}")
     if given.max(initial=0) > 4 * rules.decks:
         row = int(given.max(axis=1).argmax())
-        raise ValueError(
+        raise BadValueError(
             f"counts[{row}] has {given.max()} of one rank, but a shoe with decks={rules.decks} "
             f"holds only {4 * rules.decks}"
         )
     rows = np.require(given, np.int64, ["C", "A"])
     cards = rows @ np.ones(13, np.int64)
     if cards.min(initial=6) < 6:
-        raise ValueError(f"counts[{cards.argmin()}] leaves {cards.min()} cards, and no coup starts with fewer than six")
+        raise BadValueError(
+            f"counts[{cards.argmin()}] leaves {cards.min()} cards, and no coup starts with fewer than six"
+        )
 
     payoff, workers = by_rank(bet, rules), local_workers(run.engine, run.threads)
     values: Floats = workers.backend.expectations(payoff.polynomial(workers.backend), rows, workers)

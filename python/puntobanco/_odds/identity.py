@@ -1,7 +1,8 @@
 """What tells one bet from another in a study."""
 
-from .._game.rules import Rules
-from .._support.identity import identify
+from puntobanco._game.rules import Rules
+from puntobanco._support.identity.identify import identify
+
 from .bet import UNLISTED, Bet, payoff_function
 from .payoff import payoff_of
 

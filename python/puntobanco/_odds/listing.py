@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import _core
-from .._game.cards import NO_CARD, RANK_OF, SOME_TEN, SUITLESS, VALUE_OF
-from .._game.coups import Coups
-from .._game.outcomes import SHAPE
-from .._game.rules import Rules
-from .._support.arrays import Array, Bytes, Floats, frozen
+from puntobanco import _core
+from puntobanco._game.cards import NO_CARD, RANK_OF, SOME_TEN, SUITLESS, VALUE_OF
+from puntobanco._game.coups import Coups
+from puntobanco._game.outcomes import SHAPE
+from puntobanco._game.rules import Rules
+from puntobanco._support.arrays import Array, Bytes, Floats, frozen
 
 CHUNK = 2**16
 

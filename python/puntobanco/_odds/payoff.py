@@ -10,14 +10,16 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from .. import _core
-from .._engines.arguments import PayTable
-from .._game.coups import UnknownError
-from .._game.outcomes import CELLS
-from .._game.rules import Rules
-from .._support.arrays import Array, Ints
+from puntobanco import _core
+from puntobanco._game.coups import UnknownError
+from puntobanco._game.outcomes import CELLS
+from puntobanco._game.rules import Rules
+from puntobanco._odds.laws.distribution import Distribution
+from puntobanco._run.engines import PayTable
+from puntobanco._support.arrays import Array, Ints
+from puntobanco._support.errors import BadValueError
+
 from .bet import UNLISTED, Bet, pays_all
-from .distribution import Distribution
 from .draws import Draws
 from .listing import Listing, digest, every_coup, every_opening, every_outcome, possible_cells
 
@@ -173,7 +175,7 @@ def payoff_of(bet: Bet, rules: Rules) -> Payoff:
 def by_rank(bet: Bet, rules: Rules) -> Payoff:
     """For an analysis that needs the polynomial."""
     if (payoff := payoff_of(bet, rules)).domain == "suited opening":
-        raise ValueError(
+        raise BadValueError(
             f'bet {bet.name!r} has sees="opening" and reads suits, but this analysis follows only ranks. '
             "Price it with exact(counts=) and 52 counts."
         )
@@ -182,7 +184,7 @@ def by_rank(bet: Bet, rules: Rules) -> Payoff:
 
 def _compiled(bet: Bet, rules: Rules) -> Payoff:
     if bet.sees in UNLISTED:
-        raise ValueError(
+        raise BadValueError(
             f'bet {bet.name!r} has sees="{bet.sees}", but this analysis follows only ranks and the suits of an '
             'opening. exact and simulate price it. If it reads less, give it sees="ranks" or sees="opening".'
         )

@@ -12,14 +12,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import _core
-from .._game.cards import NO_CARD
-from .._game.coups import HANDS, OF_THE_SHOE, Coups
-from .._game.rules import Rules
-from .._running.progress import Meter
-from .._support.arrays import Array, frozen
+from puntobanco import _core
+from puntobanco._game.cards import NO_CARD
+from puntobanco._game.coups import HANDS, OF_THE_SHOE, Coups
+from puntobanco._game.rules import Rules
+from puntobanco._odds.laws.distribution import Distribution
+from puntobanco._run.progress import Meter
+from puntobanco._support.arrays import Array, frozen
+from puntobanco._support.errors import BadValueError
+
 from .bet import UNLISTED, Bet, check_pure, evaluate
-from .distribution import Distribution
 from .draws import Draws, card_counts
 from .listing import CHUNK, Listing, every_coup, every_opening
 from .payoff import as_fraction, payoff_of
@@ -46,11 +48,11 @@ class Pricer:
         return [self._payoff.of_draws(draws) for draws in shoes]
 
 
-class UnknownSuitsError(ValueError):
+class UnknownSuitsError(BadValueError):
     """A bet reads suits, and the shoe is known only by rank."""
 
 
-class NoExactOddsError(ValueError):
+class NoExactOddsError(BadValueError):
     """A bet can only be simulated."""
 
 

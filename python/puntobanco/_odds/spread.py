@@ -6,13 +6,15 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from .._dealing.deal import deal
-from .._game.coups import HANDS, Coups
-from .._game.rules import Rules
-from .._support.arrays import Array
-from .._support.documents import field, real
+from puntobanco._game.coups import HANDS, Coups
+from puntobanco._game.rules import Rules
+from puntobanco._odds.laws.distribution import Distribution
+from puntobanco._run.deal import deal
+from puntobanco._support.arrays import Array
+from puntobanco._support.errors import BadValueError
+from puntobanco._support.stored_json import field, real
+
 from .bet import UNLISTED, Bet, evaluate, pays_all
-from .distribution import Distribution
 from .draws import Draws, composition
 from .identity import identity_of
 from .listing import CHUNK, every_coup
@@ -46,7 +48,7 @@ class Spread(NamedTuple):
         """Undoes `_asdict`. The first saved results have only three fields, of which `rarest` bounds the kurtosis."""
         chance, variance, rarest = (real(document, name) for name in ("chance", "variance", "rarest"))
         if chance > 1 or not 0 < rarest <= 1:
-            raise ValueError("the odds of its bets cannot be right")
+            raise BadValueError("the odds of its bets cannot be right")
         if "kurtosis" not in document:
             return cls(chance, variance, rarest, 1 / rarest)
         return cls(chance, variance, rarest, real(document, "kurtosis", 0.5), field(document, "exact", bool))

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .._game.rules import RulesLike, as_rules, require_uniform_shoes
-from .._support.arguments import items, whole_number
-from .._support.public import returned
+from puntobanco._game.rules import RulesLike, as_rules, require_uniform_shoes
+from puntobanco._support.arguments import items, whole_number
+from puntobanco._support.errors import BadValueError
+from puntobanco._support.public import returned
+
 from .catalogue import BetLike, as_bet
 from .exact import off_the_top
 
@@ -39,7 +41,7 @@ def as_tags(tags: object) -> tuple[int, ...]:
     given = items("tags", tags.tags if isinstance(tags, Tags) else tags, wanted)
     whole = [whole_number("each of tags", tag, -MOST_TAG, MOST_TAG) for tag in given]
     if len(whole) not in (10, 13):
-        raise ValueError(f"tags must be {wanted}, not {len(whole)}")
+        raise BadValueError(f"tags must be {wanted}, not {len(whole)}")
     return (*whole, *whole[-1:] * (13 - len(whole)))
 
 
@@ -69,7 +71,7 @@ def best_tags(bet: BetLike, level: int = 2, rules: RulesLike = None) -> Tags:
     )
     found = tags_for(off_the_top(rules).effects_of_removal(bet), level)
     if found is None:
-        raise ValueError(
+        raise BadValueError(
             f"every rank has the same effect of removal on bet {bet.name!r}, so no tags can follow it. "
             "perfect_play shows what tracking the cards could win."
         )

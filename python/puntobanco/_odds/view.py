@@ -6,11 +6,12 @@ from typing import Any, ClassVar, Protocol
 
 import numpy as np
 
-from .._game.cards import NO_CARD, Suit
-from .._game.coups import CARD_COLUMNS, COLUMNS, HANDS, OPENINGS
-from .._game.outcomes import BY_CELL
-from .._support.arguments import shown
-from .._support.arrays import Array, frozen
+from puntobanco._game.cards import NO_CARD, Suit
+from puntobanco._game.coups import CARD_COLUMNS, COLUMNS, HANDS, OPENINGS
+from puntobanco._game.outcomes import BY_CELL
+from puntobanco._support.arguments import shown
+from puntobanco._support.arrays import Array, frozen
+from puntobanco._support.errors import BadTypeError, BadValueError, NoSuchAttributeError
 
 OF_CARDS = frozenset(name for names in CARD_COLUMNS.values() for name in names)
 OF_SUITS = frozenset([*CARD_COLUMNS["suits"], *CARD_COLUMNS["cards"]])
@@ -35,7 +36,7 @@ class _Viewer(Protocol):
     def sees(self) -> str: ...
 
 
-class NotGrantedError(ValueError):
+class NotGrantedError(BadValueError):
     """A payoff read a column that its `sees` does not grant."""
 
 
@@ -62,7 +63,7 @@ class _Numbers(np.ndarray[Any, Any]):
 
     def _comparable(self, value: Any) -> Any:
         if np.asarray(value).dtype.kind in "US":
-            raise TypeError(
+            raise BadTypeError(
                 f"a column holds numbers, and is never equal to {shown(value)}. "
                 "Compare it with a member of Winner, Rank or Suit, such as pb.Winner.BANKER."
             )
@@ -85,7 +86,7 @@ class _RenamedSuits(_Numbers):
 
     def _comparable(self, value: Any) -> Any:
         if any(isinstance(each, Suit) for each in (value if isinstance(value, list | tuple) else [value])):
-            raise ValueError(
+            raise BadValueError(
                 f'sees="suited" shows which cards share a suit, but not which suit is {shown(value)}. Use sees="cards".'
             )
         return super()._comparable(value)
@@ -109,7 +110,9 @@ class View:
         if name == "rules":
             return self._coups.rules
         if name not in COLUMNS:
-            raise AttributeError(f"bet {bet.name!r} reads {name}, which is none of the columns: {', '.join(COLUMNS)}")
+            raise NoSuchAttributeError(
+                f"bet {bet.name!r} reads {name}, which is none of the columns: {', '.join(COLUMNS)}"
+            )
         if name not in GRANTS[bet.sees]:
             choices = " or ".join(f'sees="{sees}"' for sees, granted in GRANTS.items() if name in granted)
             raise NotGrantedError(
@@ -130,7 +133,7 @@ class View:
         lacks_thirds = caller.sees == "opening" and name in OF_CARDS
         lacks_suits = caller.sees == "suited" and name in OF_SUITS and not bet._in_catalogue
         if bet.sees != caller.sees and (lacks_thirds or lacks_suits):
-            raise ValueError(
+            raise BadValueError(
                 f'bet {caller.name!r} has sees="{caller.sees}", which does not show {name} as bet {bet.name!r} '
                 f'reads it. Use sees="{bet.sees if lacks_thirds else "cards"}".'
             )

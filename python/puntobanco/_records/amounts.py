@@ -4,8 +4,9 @@ import math
 import re
 from collections.abc import Iterable
 
-from .._support.arguments import shown
-from .._support.money import MOST_MONEY
+from puntobanco._support.arguments import shown
+from puntobanco._support.money import MOST_MONEY
+
 from .words import Unreadable, is_missing, plain
 
 _CURRENCY = r"(?:[a-z]{0,3}[$€£¥₱₩₹₫฿]|[a-z]{3}|euros?|dollars?|pesos?|[元圓円])?"

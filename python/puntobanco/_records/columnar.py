@@ -6,14 +6,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._dealing.deal import COUPS_FORMAT
-from .._game.cards import NO_CARD, VALUE_OF, card_name
-from .._game.coups import COLUMNS, pyarrow
-from .._game.outcomes import WINNER_LETTERS
-from .._game.rules import from_fields
-from .._support.arrays import Array
-from .._support.checksum import check_checksum
-from .._support.documents import check_format, field, parse
+from puntobanco._game.cards import NO_CARD, VALUE_OF, card_name
+from puntobanco._game.coups import COLUMNS, pyarrow
+from puntobanco._game.outcomes import WINNER_LETTERS
+from puntobanco._game.rules import from_fields
+from puntobanco._run.deal import COUPS_FORMAT
+from puntobanco._support.arrays import Array
+from puntobanco._support.checksum import check_checksum
+from puntobanco._support.stored_json import check_format, field, parse
+
 from .gathering import gather
 from .history import Records
 from .layouts import SAMPLED_ROWS, read_rows

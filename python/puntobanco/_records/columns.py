@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from itertools import groupby, pairwise
 from statistics import median_low
 
-from .._game.coups import HANDS
-from .._support.arguments import shown
+from puntobanco._game.coups import HANDS
+from puntobanco._support.arguments import shown
+
 from .hints import FRAME_ROUTE, choice_among, hint, listed
 from .rows import Column, Layout, Reading, RecordError, Row, WagerColumns, cell_at
 from .wager_columns import find_wagers

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from .._support.extras import require
+from puntobanco._support.extras import require
+
 from .columnar import MOST_ROWS, Columnar, read_columnar
 from .history import Records
 from .rows import Reading, RecordError, as_texts

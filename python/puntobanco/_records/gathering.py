@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from .._game.rules import as_rules
-from .._support.arguments import shown
-from .._support.arrays import Array
+from puntobanco._game.rules import as_rules
+from puntobanco._support.arguments import shown
+from puntobanco._support.arrays import Array
+
 from .hints import hint
 from .history import Records, as_dealt, split
 from .rows import Reading, RecordError

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from .._support.arguments import shown
+from puntobanco._support.arguments import shown
 
 FRAME_ROUTE = "load it as a data frame with a row for each coup or wager, and give that to puntobanco.read"
 _MOST_LISTED = 100

@@ -8,13 +8,14 @@ from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 
-from .._game.cards import NO_CARD, RANK_OF, VALUE_OF
-from .._game.coups import Coups, Places
-from .._game.outcomes import SHAPE, WINNER_LETTERS
-from .._game.rules import Rules
-from .._support.arrays import Array, Bytes, Columns, Ints
-from .._support.display import counted, printable
-from .._support.public import returned
+from puntobanco._game.cards import NO_CARD, RANK_OF, VALUE_OF
+from puntobanco._game.coups import Coups, Places
+from puntobanco._game.outcomes import SHAPE, WINNER_LETTERS
+from puntobanco._game.rules import Rules
+from puntobanco._support.arrays import Array, Bytes, Columns, Ints
+from puntobanco._support.errors import BadValueError
+from puntobanco._support.public import returned
+from puntobanco._support.text import counted, printable
 
 Label: TypeAlias = int | str
 _HOW_WAGERS_ARE_WRITTEN = (
@@ -123,12 +124,12 @@ class Records:
         """The wagers, or a refusal that says how to read some."""
         wagers = self._read_wagers()
         if wagers is None or not len(wagers["row"]):
-            raise ValueError(printable(f"the records have no wagers. {self._advice or _HOW_WAGERS_ARE_WRITTEN}"))
+            raise BadValueError(printable(f"the records have no wagers. {self._advice or _HOW_WAGERS_ARE_WRITTEN}"))
         return wagers
 
     def _read_wagers(self) -> Mapping[str, Array] | None:
         if isinstance(self._wagers, str):
-            raise ValueError(self._wagers)
+            raise BadValueError(self._wagers)
         return self._wagers
 
     @cached_property

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from itertools import chain, islice
 
-from .._support.arguments import shown
+from puntobanco._support.arguments import shown
+
 from .columns import layout_under
 from .history import Records
 from .lines import read_lines

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import dropwhile, pairwise
 
-from .._game.coups import HANDS
-from .._support.arguments import shown
+from puntobanco._game.coups import HANDS
+from puntobanco._support.arguments import shown
+
 from .history import Records
 from .marks import check_no_shoe_is_a_legend
 from .rows import Layout, Reading, RecordError, Row, is_blank, is_comment, words_of

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from .._support.arguments import shown
+from puntobanco._support.arguments import shown
+
 from .rows import RecordError
 from .words import Unreadable, Winners, ours
 

@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from .._game.cards import CODE_OF, NO_CARD, SOME_TEN, SUITLESS
-from .._game.coups import HANDS
-from .._support.arrays import Array, Flags, Floats
+from puntobanco._game.cards import CODE_OF, NO_CARD, SOME_TEN, SUITLESS
+from puntobanco._game.coups import HANDS
+from puntobanco._support.arrays import Array, Flags, Floats
+
 from .hints import hint
 from .rows import Reading, RecordError
 

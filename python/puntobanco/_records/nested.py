@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from itertools import chain, repeat
 from typing import Any
 
-from .._support.arguments import shown
+from puntobanco._support.arguments import shown
+from puntobanco._support.errors import BadValueError
+
 from .hints import FRAME_ROUTE, hint, listed
 from .rows import Reading, RecordError, Row, as_text, as_texts
 from .words import NOT_THE_WINNER, heading, plain
@@ -58,7 +60,7 @@ def _documents(text: str) -> list[Any]:
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any] | list[Any]:
     """An object whose keys only number its members, as "7" or "Shoe 7" does, is a list."""
     if len(members := dict(pairs)) < len(pairs):
-        raise ValueError(f"a key is repeated among {shown([key for key, _ in pairs])}")
+        raise BadValueError(f"a key is repeated among {shown([key for key, _ in pairs])}")
     for key in members:
         if not (key[-1:].isdecimal() and (key.isdecimal() or heading(key))):
             return members

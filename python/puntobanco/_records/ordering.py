@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from .._support.arrays import Array
+from puntobanco._support.arrays import Array
+
 from .hints import hint
 from .rows import Layout, Reading, RecordError
 

@@ -7,7 +7,8 @@ import io
 from collections.abc import Iterator
 from typing import Any
 
-from .._support.extras import require
+from puntobanco._support.extras import require
+
 from .columnar import Columnar, read_columnar
 from .history import Records
 from .rows import Reading, RecordError

@@ -7,9 +7,11 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from .._game.rules import MOST_COUPS
-from .._support.arguments import file_path, flag, one_of, shown, text, whole_number
-from .._support.display import printable
+from puntobanco._game.rules import MOST_COUPS
+from puntobanco._support.arguments import file_path, flag, one_of, shown, text, whole_number
+from puntobanco._support.errors import BadTypeError, BadValueError
+from puntobanco._support.text import printable
+
 from .frames import is_frame, read_frame
 from .hints import FRAME_ROUTE
 from .history import Frame, Records
@@ -82,7 +84,7 @@ def read(
     ([7, 8], ['BT', 'P'], ["line 1 is skipped as a title: 'Table 3'"])
     """
     if not is_frame(path) and not isinstance(path, str | os.PathLike):
-        raise TypeError(f"path must be a file's path, a data frame or an Arrow table, not {shown(path)}")
+        raise BadTypeError(f"path must be a file's path, a data frame or an Arrow table, not {shown(path)}")
     file = None if is_frame(path) else file_path("path", path)
     numbered = None if numbered is None else flag("numbered", numbered)
     decimal = None if decimal is None else one_of("decimal", decimal, (".", ","))
@@ -91,13 +93,13 @@ def read(
         str(file or "the data frame"), Winners(winners), Names(columns), numbered, skip_other_rows, decimal
     )
     if separator is not None and (not isinstance(separator, str) or len(separator) != 1 or separator in '"\r\n\0'):
-        raise ValueError(f"separator must be one character, such as ';', not {shown(separator)}")
+        raise BadValueError(f"separator must be one character, such as ';', not {shown(separator)}")
     if sheet is not None and not isinstance(sheet, str):
         sheet = whole_number("sheet", sheet, 0, 2**16)
     try:
         "B".encode("ascii" if encoding is None else text("encoding", encoding))
     except LookupError:
-        raise ValueError(f"encoding must be one that Python knows, such as 'utf-8', not {shown(encoding)}") from None
+        raise BadValueError(f"encoding must be one that Python knows, such as 'utf-8', not {shown(encoding)}") from None
     try:
         if file is not None:
             records = _read_file(file, sheet, encoding, separator, reading)
@@ -110,7 +112,7 @@ def read(
         remarks = "".join(f" ({guess})" for guess in reading.guesses.values())
         if reading.last_resort and "columns=" not in error.cause and "data frame" not in error.cause:
             remarks += f". {reading.last_resort}"
-        raise ValueError(printable(f"{reading.source}{reading.explain(error)}{remarks}")) from None
+        raise BadValueError(printable(f"{reading.source}{reading.explain(error)}{remarks}")) from None
     for name, value, is_used, why in (
         ("encoding", encoding, reading.encoding, "is not text"),
         ("separator", separator, reading.encoding, "is not text"),

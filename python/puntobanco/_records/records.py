@@ -5,9 +5,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from .._game.coups import Coups, as_results
-from .._game.outcomes import Winner
-from .._support.arguments import items, shown
+from puntobanco._game.coups import Coups, as_results
+from puntobanco._game.outcomes import Winner
+from puntobanco._support.arguments import items, shown
+from puntobanco._support.errors import BadTypeError, BadValueError
+
 from .history import Frame, Label as Label, Records as Records, as_dealt as as_dealt, split
 
 RecordsLike: TypeAlias = Records | Coups | Frame | Iterable[str | Winner]
@@ -23,7 +25,7 @@ def as_records(records: object) -> Records:
     elif not isinstance(records, Records):
         records = _from_frame_or_list(records)
     if not any(records.results):
-        raise ValueError(f"records must hold at least one coup, and {shown(records)} has none")
+        raise BadValueError(f"records must hold at least one coup, and {shown(records)} has none")
     return records
 
 
@@ -50,7 +52,7 @@ def _from_frame_or_list(given: Any) -> Records:
         others = [row for row, member in enumerate(members) if isinstance(member, str) and not is_single(member)]
         if others and singles > len(members) / 2:
             row = others[0]
-            raise ValueError(
+            raise BadValueError(
                 f"records is a column of single results, but row {row + 1} has {shown(members[row])}, which is not "
                 "one result. Correct it or drop it. If each row is a shoe, give them as a list"
             )
@@ -59,11 +61,11 @@ def _from_frame_or_list(given: Any) -> Records:
         try:
             letters = [ours(winners.of[member], foreign) if isinstance(member, str) else member for member in members]
         except Unreadable:
-            raise ValueError(
+            raise BadValueError(
                 "records has both T and E, or both P and J, so one may be a mark. Write the results as B, P and T"
             ) from None
         return Records([as_results("records", letters)], [1])
     if any(member is None or isinstance(member, float) for member in members):
-        raise TypeError(f"records must be {_WANTED}, and has a missing value or a number. Fill it in or drop it")
+        raise BadTypeError(f"records must be {_WANTED}, and has a missing value or a number. Fill it in or drop it")
     results = [as_results("records", shoe) for shoe in members]
     return Records(results, list(range(1, len(results) + 1)))

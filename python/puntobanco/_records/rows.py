@@ -10,8 +10,9 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from .._game.rules import Rules
-from .._support.arguments import shown
+from puntobanco._game.rules import Rules
+from puntobanco._support.arguments import shown
+
 from .words import OBJECT, SHEET_ERROR, Names, Winners, heading, plain
 
 MOST_BYTES = 10**9

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import pairwise, takewhile
 
-from .._support.arguments import shown
+from puntobanco._support.arguments import shown
+
 from .rows import Reading, RecordError, Row, filled, is_comment, words_of
 from .words import Winners, heading, plain, role_of
 

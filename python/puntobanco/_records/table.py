@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from .. import _core
-from .._game.cards import NO_CARD, VALUE_OF
-from .._game.coups import HANDS
-from .._support.arguments import shown
-from .._support.arrays import Array
+from puntobanco import _core
+from puntobanco._game.cards import NO_CARD, VALUE_OF
+from puntobanco._game.coups import HANDS
+from puntobanco._support.arguments import shown
+from puntobanco._support.arrays import Array
+
 from .gathering import gather
 from .history import Records
 from .marks import check_no_pair_is_marked

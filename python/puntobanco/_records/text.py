@@ -10,7 +10,8 @@ from itertools import chain, islice
 from operator import methodcaller
 from typing import Any
 
-from .._support.extras import require
+from puntobanco._support.extras import require
+
 from .hints import FRAME_ROUTE
 from .history import Records
 from .layouts import read_rows

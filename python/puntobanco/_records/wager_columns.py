@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from .._game.coups import HANDS
-from .._game.outcomes import WINNER_LETTERS, WINNER_NAMES
-from .._odds.catalogue import CATALOGUE
+from puntobanco._game.coups import HANDS
+from puntobanco._game.outcomes import WINNER_LETTERS, WINNER_NAMES
+from puntobanco._odds.catalogue import CATALOGUE
+
 from .amounts import is_amount
 from .hints import choice_among, hint, listed
 from .rows import Column, Reading, WagerColumns

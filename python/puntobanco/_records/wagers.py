@@ -5,9 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from .._support.arguments import shown
-from .._support.arrays import Array, Floats
-from .._support.display import printable
+from puntobanco._support.arguments import shown
+from puntobanco._support.arrays import Array, Floats
+from puntobanco._support.text import printable
+
 from .amounts import Amounts
 from .hints import hint, listed
 from .rows import Layout, Reading, RecordError, WagerColumns

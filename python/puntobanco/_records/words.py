@@ -8,8 +8,9 @@ from contextlib import suppress
 from decimal import Decimal
 from typing import TypeVar
 
-from .._game.cards import CODE_OF, SOME_TEN
-from .._support.arguments import one_of, shown
+from puntobanco._game.cards import CODE_OF, SOME_TEN
+from puntobanco._support.arguments import one_of, shown
+from puntobanco._support.errors import BadTypeError, BadValueError
 
 _T = TypeVar("_T")
 _ACCENT_OR_UNSEEN = re.compile(r"[\xad\u0300-\u036f\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]")
@@ -20,7 +21,7 @@ OBJECT = "#OBJECT!"  # stands for a nested object that has no form as text
 SHEET_ERROR = r"#(?:n/[ad]|[¡¿]?\w+(?:/0)?[!?])"  # such as #REF!
 
 
-class Unreadable(ValueError):
+class Unreadable(BadValueError):
     """Why a cell cannot be read. Whoever catches it adds the file and the line."""
 
 
@@ -117,12 +118,12 @@ class Winners:
 
     def __init__(self, given: object) -> None:
         if given is not None and not isinstance(given, Mapping):
-            raise TypeError(f'winners must be a dict such as {{"1": "B", "2": "P", "3": "T"}}, not {shown(given)}')
+            raise BadTypeError(f'winners must be a dict such as {{"1": "B", "2": "P", "3": "T"}}, not {shown(given)}')
         self._words, self.given = dict(_WINNERS), bool(given)
         for code, meaning in (given or {}).items():
             is_a_winner = isinstance(meaning, str) and plain(meaning) in _WINNERS
             if not (is_a_winner or meaning is None) or not plain(str(code)):
-                raise ValueError(
+                raise BadValueError(
                     f'winners must map each code to "B", "P" or "T", or to None if it is a mark that is no coup, '
                     f"not {shown(code)} to {shown(meaning)}"
                 )
@@ -329,7 +330,7 @@ class Names:
 
     def __init__(self, given: object) -> None:
         if given is not None and not isinstance(given, Mapping):
-            raise TypeError(f'columns must be a dict such as {{"winner": "Res."}}, not {shown(given)}')
+            raise BadTypeError(f'columns must be a dict such as {{"winner": "Res."}}, not {shown(given)}')
         self.given: dict[str, str | None] = {}  # by role. Of a list of stakes it has the first
         self.wanted: list[tuple[str, str]] = []  # each name that was given, after its role
         self.lists_the_stakes = False
@@ -339,7 +340,7 @@ class Names:
             if role == "stake" and isinstance(named, list | tuple):
                 names, self.lists_the_stakes = list(named), True
             if not all(isinstance(name, str) for name in names):
-                raise TypeError(
+                raise BadTypeError(
                     f"columns must map each role to a column's name or None, not {shown(named)}. "
                     "Only stake takes a list of names"
                 )

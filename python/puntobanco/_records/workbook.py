@@ -13,7 +13,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from .._support.extras import require
+from puntobanco._support.extras import require
+
 from .hints import FRAME_ROUTE, listed
 from .rows import MOST_BYTES, RecordError, Row, as_texts
 

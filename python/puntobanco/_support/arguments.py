@@ -9,7 +9,8 @@ from fractions import Fraction
 from pathlib import Path
 from typing import TypeAlias
 
-from .display import printable
+from .errors import BadTypeError, BadValueError
+from .text import printable
 
 Number: TypeAlias = int | float | Decimal | Fraction
 
@@ -31,14 +32,14 @@ def is_number(value: object) -> bool:
 def exact_number(name: str, value: object) -> Fraction:
     """A finite number as it was written: the float 0.1 is 1/10."""
     if not is_number(value):
-        raise TypeError(f"{name} must be a number, not {shown(value)}")
+        raise BadTypeError(f"{name} must be a number, not {shown(value)}", argument=name)
     if isinstance(value, numbers.Rational):
         return Fraction(int(value.numerator), int(value.denominator))
     written = Decimal(str(value))
     if not written.is_finite():
-        raise ValueError(f"{name} must be a finite number, not {shown(value)}")
+        raise BadValueError(f"{name} must be a finite number, not {shown(value)}", argument=name)
     if max(written.adjusted(), -int(written.as_tuple().exponent)) > _MOST_DIGITS:
-        raise ValueError(f"{name} must have at most {_MOST_DIGITS} digits, not {shown(value)}")
+        raise BadValueError(f"{name} must have at most {_MOST_DIGITS} digits, not {shown(value)}", argument=name)
     return Fraction(written)
 
 
@@ -48,13 +49,13 @@ def whole_number(name: str, value: object, least: int, most: int) -> int:
         return value
     bounds = f"{name} must be a whole number from {_bound(least)} to {_bound(most)}, not {shown(value)}"
     if not is_number(value):
-        raise TypeError(bounds)
+        raise BadTypeError(bounds, argument=name)
     try:
         number = Fraction(value) if isinstance(value, float) else exact_number(name, value)
     except (ValueError, OverflowError):
-        raise ValueError(bounds) from None
+        raise BadValueError(bounds, argument=name) from None
     if number.denominator != 1 or not least <= number <= most:
-        raise ValueError(bounds)
+        raise BadValueError(bounds, argument=name)
     return int(number)
 
 
@@ -73,24 +74,24 @@ def one_of(name: str, value: object, allowed: Iterable[str]) -> str:
         return str(value)
     message = f"{name} must be one of {', '.join(map(repr, choices))}, not {shown(value)}"
     if not isinstance(value, str):
-        raise TypeError(message)
+        raise BadTypeError(message, argument=name)
     import difflib
 
     close = difflib.get_close_matches(value.lower()[:100], choices, n=1)
-    raise ValueError(message + (f". Did you mean {close[0]!r}?" if close else ""))
+    raise BadValueError(message + (f". Did you mean {close[0]!r}?" if close else ""), argument=name)
 
 
 def flag(name: str, value: object) -> bool:
     if not isinstance(value, bool):
-        raise TypeError(f"{name} must be True or False, not {shown(value)}")
+        raise BadTypeError(f"{name} must be True or False, not {shown(value)}", argument=name)
     return value
 
 
 def text(name: str, value: object) -> str:
     if not isinstance(value, str):
-        raise TypeError(f"{name} must be text, not {shown(value)}")
+        raise BadTypeError(f"{name} must be text, not {shown(value)}", argument=name)
     if not value.strip():
-        raise ValueError(f"{name} must not be blank, as {value!r} is")
+        raise BadValueError(f"{name} must not be blank, as {value!r} is", argument=name)
     return value
 
 
@@ -103,22 +104,22 @@ def items(name: str, value: object, what: str, most: int = 10_000) -> list[objec
             raise TypeError
         members = list(islice(value, most + 1))
     except TypeError:
-        raise TypeError(f"{name} must be {what}, not {shown(value)}") from None
+        raise BadTypeError(f"{name} must be {what}, not {shown(value)}", argument=name) from None
     if len(members) > most:
-        raise ValueError(f"{name} must be {what}, and has more than {most} entries")
+        raise BadValueError(f"{name} must be {what}, and has more than {most} entries", argument=name)
     return members
 
 
 def pair(name: str, value: object, what: str) -> tuple[object, object]:
     members = items(name, value, what)
     if len(members) != 2:
-        raise ValueError(f"{name} must be {what}, not {shown(value)}")
+        raise BadValueError(f"{name} must be {what}, not {shown(value)}", argument=name)
     return members[0], members[1]
 
 
 def file_path(name: str, value: object) -> Path:
     if not isinstance(value, str | os.PathLike):
-        raise TypeError(f"{name} must be a file's path, not {shown(value)}")
+        raise BadTypeError(f"{name} must be a file's path, not {shown(value)}", argument=name)
     if not Path(value).name:
-        raise ValueError(f"{name} must name a file, not {shown(value)}")
+        raise BadValueError(f"{name} must name a file, not {shown(value)}", argument=name)
     return Path(value)

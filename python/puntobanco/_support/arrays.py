@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .arguments import shown
+from .errors import BadTypeError, BadValueError, NoSuchAttributeError
 from .public import public
 
 Array: TypeAlias = NDArray[Any]
@@ -29,7 +30,7 @@ class Columns(dict[str, Array]):
 
     def __getattr__(self, name: str) -> Array:
         if name not in self:
-            raise AttributeError(f"there is no column {name!r}: there are {', '.join(self)}")
+            raise NoSuchAttributeError(f"there is no column {name!r}: there are {', '.join(self)}")
         return self[name]
 
 
@@ -49,13 +50,13 @@ def whole_numbers(name: str, value: object, least: int, most: int) -> Array:
     try:
         array = np.asarray(value)
     except ValueError:
-        raise ValueError(f"{allowed} in rows of one length, not {shown(value)}") from None
+        raise BadValueError(f"{allowed} in rows of one length, not {shown(value)}") from None
     if array.dtype.kind not in "iuf":
-        raise TypeError(f"{allowed}, not {shown(value)}")
+        raise BadTypeError(f"{allowed}, not {shown(value)}")
     if array.size and not (
         least <= array.min() and array.max() <= most and (array.dtype.kind != "f" or (array % 1 == 0).all())
     ):
         wrong = ~((array >= least) & (array <= most) & (np.floor(array) == array))
         place = [int(index) for index in np.argwhere(wrong)[0]]
-        raise ValueError(f"{allowed}, but {name}{place or ''} is {array[tuple(place)]}")
+        raise BadValueError(f"{allowed}, but {name}{place or ''} is {array[tuple(place)]}")
     return array

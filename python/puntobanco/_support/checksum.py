@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from .documents import field
+from .errors import BadValueError
+from .stored_json import field
 
 
 def with_checksum(document: Mapping[str, Any], leaving_out: Collection[str] = ()) -> dict[str, Any]:
@@ -30,7 +31,7 @@ def check_checksum(document: Mapping[str, Any]) -> None:
     names = field(checksum, "fields", list)
     all_there = all(isinstance(name, str) and name in document for name in names)
     if not all_there or field(checksum, "sha256", str) != _sha256(document, names):
-        raise ValueError("it is damaged, since its checksum does not match. Use another copy, or run it again")
+        raise BadValueError("it is damaged, since its checksum does not match. Use another copy, or run it again")
 
 
 def _sha256(document: Mapping[str, Any], names: list[str]) -> str:

@@ -9,6 +9,8 @@ import shutil
 import sys
 from typing import Any
 
+from .errors import MissingLibraryError
+
 _PROJECT = "puntobanco"
 
 
@@ -20,11 +22,12 @@ def require(module: str, extra: str, purpose: str) -> Any:
         advice = install_advice(extra)
         if extra == "cuda":
             advice += f"\nOr, for CUDA 13: {install_command('cuda13')}"
-        raise ImportError(
-            f"{purpose} needs {module.partition('.')[0]}, which did not import ({error}). "
-            f"It is in the extra {extra!r}. {advice}",
-            name=error.name,
-        ) from error
+        missing = MissingLibraryError(
+            f"{purpose} needs {module.partition('.')[0]}, which did not import ({error})",
+            remedy=f"It is in the extra {extra!r}. {advice}",
+        )
+        missing.name = error.name
+        raise missing from error
 
 
 def install_advice(extra: str) -> str:

@@ -7,6 +7,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from .errors import BadValueError
+
 
 def usable_cpus() -> int:
     allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -41,7 +43,7 @@ def check_fits(size: int, request: str, remedy: str) -> None:
     """Refuses what would not fit. The system might grant it, and kill the process when it is filled."""
     memory = usable_memory() or 2**47
     if size > memory:
-        raise ValueError(
+        raise BadValueError(
             f"{request} needs {size / 2**30:,.1f} GiB of memory, and this process may use "
             f"{memory / 2**30:,.1f} GiB. {remedy}"
         )

@@ -5,6 +5,7 @@ from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 
 from .arguments import exact_number, pair, shown
+from .errors import BadValueError
 
 MOST_MONEY = 10**15
 
@@ -15,14 +16,14 @@ def money(name: str, value: object, allow_zero: bool = False, decimal: bool = Fa
     try:
         written = Decimal(value) if decimal and isinstance(value, str) else value
     except InvalidOperation:
-        raise ValueError(f"{name} must be an amount such as 20 or 2.50, not {shown(value)}") from None
+        raise BadValueError(f"{name} must be an amount such as 20 or 2.50, not {shown(value)}") from None
     amount = exact_number(name, float(f"{written:.15g}") if isinstance(written, float) else written)
     if not (0 < amount <= MOST_MONEY or (allow_zero and amount == 0)):
-        raise ValueError(
+        raise BadValueError(
             f"{name} must be {'at least' if allow_zero else 'above'} 0 and at most 10**15, not {shown(value)}"
         )
     if decimal and decimal_places(amount) is None:
-        raise ValueError(f"{name} must be a decimal amount, which {shown(value)} is not")
+        raise BadValueError(f"{name} must be a decimal amount, which {shown(value)} is not")
     if not decimal and isinstance(value, float) and amount.denominator > 10**6:
         simple = Fraction(value).limit_denominator(10**6)
         return simple if math.isclose(simple, value, rel_tol=1e-15) else amount
@@ -35,7 +36,7 @@ def as_limits(limits: object, decimal: bool = False) -> tuple[Fraction, Fraction
     least = money("the least of limits", 0 if ends[0] is None else ends[0], True, decimal)
     most = None if ends[1] is None else money("the most of limits", ends[1], False, decimal)
     if most is not None and least > most:
-        raise ValueError(f"limits={shown(limits)} must be (least, most)")
+        raise BadValueError(f"limits={shown(limits)} must be (least, most)")
     return least, most
 
 

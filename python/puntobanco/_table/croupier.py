@@ -4,15 +4,16 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
-from .. import _core
-from .._dealing.deal import play, shuffle
-from .._game.cards import SUIT_SYMBOLS, card_name
-from .._game.coups import HANDS, Coup, Coups
-from .._game.outcomes import WINNER_NAMES, Winner
-from .._game.rules import Rules
-from .._support.arrays import Bytes
-from .._support.display import printable
-from .._support.money import as_decimal
+from puntobanco import _core
+from puntobanco._game.cards import SUIT_SYMBOLS, card_name
+from puntobanco._game.coups import HANDS, Coup, Coups
+from puntobanco._game.outcomes import WINNER_NAMES, Winner
+from puntobanco._game.rules import Rules
+from puntobanco._run.deal import play, shuffle
+from puntobanco._support.arrays import Bytes
+from puntobanco._support.errors import BadValueError
+from puntobanco._support.money import as_decimal
+from puntobanco._support.text import printable
 
 LANGUAGES = ("es", "en")
 
@@ -66,7 +67,7 @@ def dealt_shoe(rules: Rules, seed: int, given: Bytes | None, number: int) -> Dea
     elif number < len(given):
         cards = given[number]
     else:
-        raise ValueError(f"the table has played all {len(given)} of the shoes that it was given in cards")
+        raise BadValueError(f"the table has played all {len(given)} of the shoes that it was given in cards")
     coups = play(cards, rules, seed=seed, first_shoe=number)
     turned, starts = None if isinstance(rules.burn, int) else int(cards[0]), coups.position.tolist()
     end = starts[-1] + 4 + coups[-1].player_drew + coups[-1].banker_drew

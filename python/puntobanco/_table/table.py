@@ -8,17 +8,19 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import TypeAlias
 
-from .._dealing.deal import as_shoes, deal
-from .._game.coups import HANDS, Coup
-from .._game.outcomes import WINNER_NAMES, Winner
-from .._game.rules import Rules, RulesLike, as_rules
-from .._odds.bet import Bet
-from .._odds.catalogue import MAKERS, SPANISH, BetLike, as_bets
-from .._odds.payoff import as_fraction, payoff_of
-from .._running.run import SeedLike, as_seed
-from .._support.arguments import Number, flag, one_of, shown, text, whole_number
-from .._support.money import as_decimal, as_limits, decimal_places, money
-from .._support.public import public, returned
+from puntobanco._game.coups import HANDS, Coup
+from puntobanco._game.outcomes import WINNER_NAMES, Winner
+from puntobanco._game.rules import Rules, RulesLike, as_rules
+from puntobanco._odds.bet import Bet
+from puntobanco._odds.catalogue import MAKERS, SPANISH, BetLike, as_bets
+from puntobanco._odds.payoff import as_fraction, payoff_of
+from puntobanco._run.deal import as_shoes, deal
+from puntobanco._run.options import SeedLike, as_seed
+from puntobanco._support.arguments import Number, flag, one_of, shown, text, whole_number
+from puntobanco._support.errors import BadTypeError, BadValueError
+from puntobanco._support.money import as_decimal, as_limits, decimal_places, money
+from puntobanco._support.public import public, returned
+
 from .croupier import LANGUAGES, Croupier, DealtShoe, Settled, dealt_shoe
 
 Amount: TypeAlias = Number | str
@@ -80,29 +82,29 @@ class Layout:
         self._offered: dict[str, Bet] = {}
         for bet in as_bets(bets):
             if self._offered.setdefault(bet.name, bet) != bet:
-                raise ValueError(f"bets has two different bets called {bet.name!r}")
+                raise BadValueError(f"bets has two different bets called {bet.name!r}")
             bet.pays(deal(1, rules, seed=1))  # which refuses a faulty payoff before anyone stakes on it
             if bet.sees == "outcome":  # the others are checked as they are paid
                 _collectable(bet, payoff_of(bet, rules).payouts[0])
         if not self._offered:
-            raise ValueError("bets must offer at least one bet")
+            raise BadValueError("bets must offer at least one bet")
 
         self._least, self._most = as_limits(limits, decimal=True)
 
     def find(self, bet: object) -> Bet:
         """A name such as "lucky6" also finds that bet with another paytable, if it is the only one."""
         if not isinstance(bet, Bet | str):
-            raise TypeError(f"bet must be a Bet or a bet's name, not {shown(bet)}")
+            raise BadTypeError(f"bet must be a Bet or a bet's name, not {shown(bet)}")
         name = bet.name if isinstance(bet, Bet) else bet
         found = [self._offered[name]] if name in self._offered else []
         if isinstance(bet, str) and not found:
             found = [offered for offered in self._offered.values() if _family(offered) == SPANISH.get(name, name)]
         if len(found) != 1:
-            raise ValueError(
+            raise BadValueError(
                 f"bet {shown(name)} is not offered at this table, which has {', '.join(map(repr, self._offered))}"
             )
         if isinstance(bet, Bet) and bet != found[0] and vars(bet) != vars(found[0]):  # a copy has the same fields
-            raise ValueError(
+            raise BadValueError(
                 f"this table offers a different bet called {name!r}. "
                 "Give that name to stake on the table's, or list yours in the table's bets."
             )
@@ -111,9 +113,9 @@ class Layout:
     def check_limits(self, stake: Fraction) -> None:
         staked = f"a stake of {as_decimal(stake):f}"
         if stake < self._least:
-            raise ValueError(f"{staked} is below the table's limit of {as_decimal(self._least):f}")
+            raise BadValueError(f"{staked} is below the table's limit of {as_decimal(self._least):f}")
         if self._most and stake > self._most:
-            raise ValueError(f"{staked} is above the table's limit of {as_decimal(self._most):f}")
+            raise BadValueError(f"{staked} is above the table's limit of {as_decimal(self._most):f}")
 
     @staticmethod
     def hand_of(bet: Bet) -> str | None:
@@ -129,7 +131,7 @@ class Layout:
 
 def _collectable(bet: Bet, payout: Fraction) -> Fraction:
     if payout < -1:
-        raise ValueError(f"bet {bet.name!r} can lose more than its stake, which a table cannot collect")
+        raise BadValueError(f"bet {bet.name!r} can lose more than its stake, which a table cannot collect")
     return payout
 
 
@@ -299,10 +301,10 @@ class Table:
         if seat is None:
             seat = next((free for free in range(1, self._seating.seats + 1) if free not in names), None)
             if seat is None:
-                raise ValueError(f"all {self._seating.seats} seats are taken")
+                raise BadValueError(f"all {self._seating.seats} seats are taken")
         seat = whole_number("seat", seat, 1, self._seating.seats)
         if seat in names:
-            raise ValueError(f"seat {seat} is taken by {names[seat]!r}")
+            raise BadValueError(f"seat {seat} is taken by {names[seat]!r}")
         self._purses[name], names[seat] = purse, name
         return seat
 
@@ -317,7 +319,7 @@ class Table:
         """
         purse = self._newcomer(name, chips)
         if not self._standing:
-            raise ValueError(f"{name!r} cannot bet standing: this table has standing=False")
+            raise BadValueError(f"{name!r} cannot bet standing: this table has standing=False")
         self._purses[name] = purse
 
     def leave(self, name: str) -> Decimal:
@@ -356,7 +358,7 @@ class Table:
         self._layout.check_limits(staked)
         available = purse.chips + purse.stakes.get(offered, 0)
         if staked > available:
-            raise ValueError(
+            raise BadValueError(
                 f"a stake of {as_decimal(staked):f} is more than the {as_decimal(available):f} chips that {name!r} has"
             )
         purse.chips, purse.stakes[offered] = available - staked, staked
@@ -393,7 +395,7 @@ class Table:
         """
         self._check_open("the shoe does not move")
         if (dealer := self.dealer) is None:
-            raise ValueError("no one is left to decline the shoe: the croupier has it")
+            raise BadValueError("no one is left to decline the shoe: the croupier has it")
         self._seating.decline(dealer)
 
     def close_bets(self) -> None:
@@ -493,15 +495,15 @@ class Table:
 
     def _newcomer(self, name: str, chips: Amount) -> _Purse:
         if text("name", name) in self._purses:
-            raise ValueError(f"{name!r} is already at the table")
+            raise BadValueError(f"{name!r} is already at the table")
         self._check_open("no one joins")
         return _Purse(money("chips", chips, allow_zero=True, decimal=True))
 
     def _purse(self, name: str) -> _Purse:
         if text("name", name) not in self._purses:
-            raise ValueError(f"no one called {shown(name)} is at the table")
+            raise BadValueError(f"no one called {shown(name)} is at the table")
         return self._purses[name]
 
     def _check_open(self, what: str) -> None:
         if self._closed:
-            raise ValueError(f'"No va más": betting is closed, and {what} until the coup is settled')
+            raise BadValueError(f'"No va más": betting is closed, and {what} until the coup is settled')

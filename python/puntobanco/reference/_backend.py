@@ -8,9 +8,10 @@ from math import perm, prod, sqrt
 
 import numpy as np
 
-from .._engines.arguments import FOLLOW, GROUPS, LEAD, Backtest, Choice, PayTable, Shoes, Workers, group_of
-from .._game.rules import Rules
-from .._support.arrays import Array, Bytes, Floats, Ints
+from puntobanco._game.rules import Rules
+from puntobanco._run.engines import FOLLOW, GROUPS, LEAD, Backtest, Choice, PayTable, Shoes, Workers, group_of
+from puntobanco._support.arrays import Array, Bytes, Floats, Ints
+
 from ._game import Coup, Outcome, gathered, play_shoe, result_of, shoe_of
 from ._shuffles import perform
 from ._stream import FOR_REHEARSAL, FOR_STEPS, cards_behind, words_for

@@ -6,9 +6,10 @@ from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
 
-from .._game.procedure import LONGEST_CHAIN
-from .._game.rules import Rules
-from .._support.public import without_constructor
+from puntobanco._game.procedure import LONGEST_CHAIN
+from puntobanco._game.rules import Rules
+from puntobanco._support.public import without_constructor
+
 from ._shuffles import perform, wash
 from ._stream import FOR_BASKET, FOR_STEPS, cards_behind, cards_of, words_for
 

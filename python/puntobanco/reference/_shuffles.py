@@ -7,7 +7,8 @@ from bisect import bisect
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, cycle, pairwise
 
-from .._game.procedure import Cut, Riffle, Shelf, Slug, Step, Stepladder, Strip, Wash, Zones, packet_range
+from puntobanco._game.procedure import Cut, Riffle, Shelf, Slug, Step, Stepladder, Strip, Wash, Zones, packet_range
+
 from ._stream import uniform
 
 Pack = list[int]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from .._game.rules import Rules
+from puntobanco._game.rules import Rules
 
 STREAM_VERSION = 1
 

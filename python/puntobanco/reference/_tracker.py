@@ -8,7 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from .._game.rules import Rules
+from puntobanco._game.rules import Rules
+
 from ._game import Outcome, banker_draws, player_draws, total_of, value_of
 
 FAINT_LEAD, CROWDING, FAINT_CLAIM, FAINT_FORECAST, FAINT_PAIR = 0.01, 2.5e-5, 0.002, 0.004, 0.001

@@ -6,7 +6,7 @@ from fractions import Fraction
 from math import ceil
 from typing import Any
 
-from .._engines.arguments import LENGTH, RUIN, STOP_LOSS, TARGET, Design, Member, Money, Step, Terms
+from puntobanco._run.engines import LENGTH, RUIN, STOP_LOSS, TARGET, Design, Member, Money, Step, Terms
 
 # Each system gives its `wager()`, and is told of a win or a loss but never of a push. `stake` is what the table took,
 # and `net` is in the same unit.

@@ -1,0 +1,1 @@
+"""What `backtest` and `risk` return."""

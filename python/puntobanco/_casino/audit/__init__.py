@@ -1,0 +1,1 @@
+"""The audit: whether recorded shoes were dealt correctly and fairly."""

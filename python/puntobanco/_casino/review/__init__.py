@@ -1,0 +1,1 @@
+"""The review: whether a bettor's recorded wagers show more than luck."""

@@ -1,0 +1,62 @@
+"""The command `backtest`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+import puntobanco as pb
+from puntobanco._cli.options import (
+    AsJson,
+    Limits,
+    RuleOptions,
+    RunOptions,
+    numeric,
+)
+from puntobanco._cli.output import print_json, study_fields
+from puntobanco._cli.reading import ReadOptions
+from puntobanco._cli.systems import OnOption, SystemArgument, UnitOption, chosen_system
+from puntobanco._render.figures import picture_kind, save_figure
+from puntobanco._support.files import check_writable
+
+
+def backtest(
+    game: RuleOptions,
+    run: RunOptions,
+    reading: ReadOptions,
+    system: SystemArgument,
+    bankroll: Annotated[Any, numeric("What a trial starts with.")],
+    on: OnOption = None,
+    unit: UnitOption = None,
+    target: Annotated[Any, numeric("A trial ends when its bankroll reaches this.")] = None,
+    coups: Annotated[Any, numeric("A trial ends after this many coups.")] = None,
+    stop_loss: Annotated[Any, numeric("A trial ends when it has lost this much.")] = None,
+    when_short: Annotated[str, Option(help="stop; or all_in, to stake what is left.")] = "stop",
+    limits: Limits = None,
+    trials: Annotated[Any, numeric("How many trials; 1e5 by default.")] = None,
+    records: Annotated[Path | None, Option(help="Recorded shoes to play instead, a trial a shoe.")] = None,
+    out: Annotated[Path | None, Option(help="Also plot the outcome, in this picture file.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Try a betting system on simulated or recorded shoes."""
+    chosen, fields = chosen_system(system, on, unit)
+    if out:
+        picture_kind(out)
+        check_writable(out)
+    if records is None:
+        reading.refuse("--records")
+    recorded = None if records is None else reading.read(records)
+    rules = game.rules(recorded.rules if recorded else None)
+    terms = {"bankroll": bankroll, "target": target, "coups": coups, "limits": limits}
+    terms |= {"stop_loss": stop_loss, "when_short": when_short}
+    found = run.call(pb.backtest, chosen, trials, rules=rules, records=recorded, **terms)
+    if out:
+        save_figure(found.plot(), out)
+    if not as_json:
+        print(found)
+        return
+    estimates = {name: getattr(found, name) for name in ("ruin", "reached_target", "profit", "loss_per_unit_staked")}
+    if target is None:
+        estimates["reached_target"] = None
+    fields |= {"trials": len(found), "endings": found.endings}
+    print_json("backtest", study_fields(found) | fields | terms | estimates | found._quantiles())

@@ -1,0 +1,30 @@
+"""The command `deal`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import puntobanco as pb
+from puntobanco._cli.options import Progress, RuleOptions, SeedOptions, Shoes
+from puntobanco._run.deal import export
+from puntobanco._support.text import counted
+
+_PAYOUTS = ("variant", "commission", "tie_pays")
+
+
+def deal(
+    game: RuleOptions,
+    source: SeedOptions,
+    out: Annotated[Path, Option(help="The file to write: .parquet or .csv.")],
+    shoes: Shoes = 10**4,
+    progress: Progress = None,
+) -> None:
+    """Write every coup of some shoes to a file."""
+    if out.suffix.lower() == ".csv":
+        game.warn_ignored("payouts do not change the cards, and CSV has no place for the rules", *_PAYOUTS)
+    stream = pb.stream(shoes, game.rules(), **vars(source))
+    coups = export(stream, out, progress)
+    print(
+        f"Wrote {counted(coups, 'coup')} of {counted(stream.shoes, 'shoe')} to {str(out)!r}, with seed {stream.seed}."
+    )

@@ -1,0 +1,46 @@
+"""The command `known-cards`."""
+
+from typing import Annotated, Any
+
+from typer import Option
+
+import puntobanco as pb
+from puntobanco._cli.options import (
+    AsJson,
+    RuleOptions,
+    bet_of,
+    numbers,
+)
+from puntobanco._cli.output import print_json
+from puntobanco._game.outcomes import WINNER_NAMES
+
+
+def known_cards(
+    game: RuleOptions,
+    cards: Annotated[
+        Any, Option(parser=numbers, metavar="PLACES", help="The places in the deal that are known, such as 1,2,3,4.")
+    ] = "1",
+    group: Annotated[
+        list[str] | None,
+        Option("--group", help='Cards that look alike, such as "6 7 8 9". May be repeated.'),
+    ] = None,
+    bet: Annotated[
+        list[str] | None, Option(help="A bet on offer. May be repeated. By default, player, banker and tie.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Work out what a glimpse of the next cards is worth."""
+    game.warn_if_dealt("cut_card", "last_coup", "burn", "max_coups")
+    offered = [bet_of(text) for text in bet or WINNER_NAMES]
+    known = pb.known_cards(cards, group or None, offered, game.rules())
+    if not as_json:
+        print(known)
+        return
+    figures = {"edge": known.edge, "frequency": known.frequency}
+    print_json(
+        "known-cards",
+        {"rules": known._rules, "cards": known._cards, "bets": [each.name for each in offered]}
+        | {name: float(value) for name, value in figures.items()}
+        | {f"{name}_fraction": str(value) for name, value in figures.items()}
+        | {"table": known.table},
+    )

@@ -1,0 +1,33 @@
+"""The command `rebate`."""
+
+from typing import Annotated, Any
+
+import puntobanco as pb
+from puntobanco._cli.options import (
+    AsJson,
+    OneBet,
+    RuleOptions,
+    bet_of,
+    numeric,
+)
+from puntobanco._cli.output import print_json
+
+
+def rebate(
+    game: RuleOptions,
+    bet: OneBet,
+    rate: Annotated[Any, numeric("The share of a loss that is refunded: 0.2 is 20%.")] = 0.2,
+    stake: Annotated[Any, numeric("On each coup.")] = 1,
+    threshold: Annotated[Any, numeric("The least loss that is refunded.")] = 0,
+    least_coups: Annotated[Any, numeric("The fewest coups that earn the refund.")] = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Work out what a loss rebate is worth to the bettor."""
+    game.warn_if_dealt("cut_card", "last_coup", "burn", "deal", "max_coups")
+    chosen, terms = bet_of(bet), {"rate": rate, "stake": stake, "threshold": threshold, "least_coups": least_coups}
+    offer = pb.rebate(chosen, rules=(rules := game.rules()), **terms)
+    if as_json:
+        figures = {name: getattr(offer, name) for name in ("win", "quit_up", "quit_down", "coups")}
+        print_json("rebate", {"rules": rules, "bet": chosen.name} | terms | figures)
+    else:
+        print(offer)

@@ -1,0 +1,52 @@
+"""The command `track`."""
+
+import dataclasses
+import json
+from typing import Annotated
+
+from typer import Argument, Option
+
+import puntobanco as pb
+from puntobanco._cli.options import (
+    BET_FORMS,
+    AsJson,
+    Checkpoint,
+    RuleOptions,
+    RunOptions,
+    Shoes,
+    bet_of,
+)
+from puntobanco._cli.output import print_json, study_fields
+from puntobanco._support.errors import BadValueError
+
+
+def track(
+    game: RuleOptions,
+    run: RunOptions,
+    rules: Annotated[
+        str | None, Argument(help="Rules that have a procedure, as file.py:name. Or give --rules.")
+    ] = None,
+    bet: Annotated[
+        list[str] | None,
+        Option(help=f"A bet that it may make, in place of player and banker: {BET_FORMS}. May be repeated."),
+    ] = None,
+    shoes: Shoes = 10**4,
+    checkpoint: Checkpoint = None,
+    as_json: AsJson = False,
+) -> None:
+    """Measure what a shuffle gives away to a card tracker."""
+    if rules and game.preset:
+        raise BadValueError("give the rules once: as the argument, or with --rules")
+    tracked = dataclasses.replace(game, preset=rules or game.preset).rules()
+    if not tracked.shuffle:
+        raise BadValueError(
+            "a perfect shuffle leaves nothing to track. Name rules that have a procedure, as in `puntobanco track "
+            "house.py:rules`, where house.py sets rules = Rules(shuffle=Procedure([Riffle(3), Cut()]))."
+        )
+    bets = [bet_of(text) for text in bet or ("player", "banker")]
+    leak = run.call(pb.track, tracked, shoes, bets=bets, checkpoint=checkpoint)
+    if as_json:
+        figures = {name: getattr(leak, name) for name in ("neighbours", "guessed", "frequency", "win_per_shoe")}
+        print_json("tracking", json.loads(leak.to_json()) | study_fields(leak) | figures)
+    else:
+        print(leak)

@@ -1,1 +1,0 @@
-"""Shoes and coups as data: arrays, streams and files."""

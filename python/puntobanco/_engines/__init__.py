@@ -1,1 +1,0 @@
-"""What the engines take, and the choice of one."""

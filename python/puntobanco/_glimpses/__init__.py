@@ -1,1 +1,0 @@
-"""What it is worth to see cards before betting."""

@@ -1,0 +1,79 @@
+"""The terms of a sum: many independent amounts that each take a few values, held in flat arrays."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from puntobanco._support.arrays import Array, Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Terms:
+    """Every value of every term, with its chance. A figure has an entry for each term, and is of one draw of it."""
+
+    starts: Array  # the place in `values` at which each term's begin
+    values: Floats
+    chances: Floats
+
+    @staticmethod
+    def of_owners(owner: Array, values: Floats, chances: Floats) -> "Terms":
+        """`owner` is ascending, and says to which term each value belongs."""
+        return Terms(np.flatnonzero(np.diff(owner, prepend=-1)), values, chances)
+
+    @staticmethod
+    def of_rows(values: Floats, chances: Floats | float) -> "Terms":
+        """A term for each row."""
+        chances = np.broadcast_to(chances, values.shape)
+        owner, column = np.nonzero(chances)
+        return Terms.of_owners(owner, values[owner, column], chances[owner, column])
+
+    def only(self, wanted: Array) -> "Terms":
+        """The terms with these ascending numbers."""
+        kept = np.isin(self.owner, wanted)
+        return Terms.of_owners(self.owner[kept], self.values[kept], self.chances[kept])
+
+    def places(self, term: int) -> slice:
+        """Where a term's values and chances are."""
+        return slice(self.starts[term], self.starts[term] + self.sizes[term])
+
+    @cached_property
+    def sizes(self) -> Array:
+        return np.diff(self.starts, append=len(self.values))
+
+    @cached_property
+    def owner(self) -> Array:
+        """The term to which each value belongs."""
+        return np.arange(len(self.starts)).repeat(self.sizes)
+
+    @cached_property
+    def least(self) -> Floats:
+        return np.minimum.reduceat(self.values, self.starts)
+
+    @cached_property
+    def most(self) -> Floats:
+        return np.maximum.reduceat(self.values, self.starts)
+
+    @cached_property
+    def mean(self) -> Floats:
+        return np.add.reduceat(self.chances * self.values, self.starts)
+
+    @cached_property
+    def variance(self) -> Floats:
+        return self.moment(2)
+
+    def moment(self, power: int) -> Floats:
+        """About the mean."""
+        deviations = self.values - self.mean.repeat(self.sizes)
+        weighted = self.chances.copy()
+        for _ in range(power):  # much quicker than NumPy's power of negative numbers
+            weighted *= deviations
+        return np.add.reduceat(weighted, self.starts)
+
+    def tilted(self, tilt: Floats | float) -> tuple["Terms", Floats]:
+        """The terms with each chance weighted by exp(tilt × value); and the logarithm of each term's mean weight."""
+        tilt = np.broadcast_to(tilt, self.most.shape)
+        peak = np.maximum(tilt * self.most, tilt * self.least)
+        weights = self.chances * np.exp(tilt.repeat(self.sizes) * self.values - peak.repeat(self.sizes))
+        totals = np.add.reduceat(weights, self.starts)
+        return replace(self, chances=weights / totals.repeat(self.sizes)), np.log(totals) + peak

@@ -1,1 +1,0 @@
-"""Whether a bettor's recorded wagers show more than luck."""

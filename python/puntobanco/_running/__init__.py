@@ -1,1 +1,0 @@
-"""Carrying out a long job: engines, threads, progress and executors."""

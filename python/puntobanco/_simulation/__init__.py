@@ -1,1 +1,0 @@
-"""`simulate`, its result and its checkpoints."""

@@ -1,0 +1,1 @@
+"""The Monte Carlo studies: `simulate`, `count`, `perfect_play`, `streaks` and `track`."""

@@ -1,0 +1,1 @@
+"""`simulate`, and the `Result` that it returns."""

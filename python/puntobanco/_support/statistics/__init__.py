@@ -1,0 +1,1 @@
+"""Estimates, their standard errors and their confidence intervals."""

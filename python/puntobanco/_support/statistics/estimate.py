@@ -1,0 +1,135 @@
+"""A simulated figure with its error, and how it is printed. estimator.py makes them."""
+
+import math
+from dataclasses import astuple, dataclass
+from typing import Any
+
+from puntobanco._support.arguments import exact_number
+from puntobanco._support.errors import BadValueError
+from puntobanco._support.public import public
+
+from .intervals import RULES, IntervalRule, Student
+
+_CLEAR = 0.9973  # the confidence of three standard errors
+
+
+class _HasRule:
+    """The rule is kept apart from the fields, so that an estimate is made from two numbers and compared by them."""
+
+    __slots__ = ("_given_rule",)
+
+    @property
+    def _rule(self) -> IntervalRule:
+        return getattr(self, "_given_rule", Student())
+
+
+@public
+@dataclass(frozen=True)
+class Estimate(_HasRule):
+    """A simulated figure. `float()` gives its value, and a format such as ".2%" applies to every number printed.
+
+    It prints as the value ± one standard error. Where that would mislead, as for a share near 0 or a run of a few
+    chains, it prints its 95% interval instead; and where the run cannot tell the error, it says so.
+
+    Attributes:
+        value: The figure.
+        standard_error: It is infinite where the run cannot tell it.
+
+    >>> import puntobanco as pb
+    >>> f"{pb.Estimate(0.0106, 0.0003):.2%}"
+    '1.06% ± 0.03%'
+    """
+
+    value: float
+    standard_error: float
+
+    def confidence_interval(self, confidence_level: float = 0.95) -> tuple[float, float]:
+        """The interval, as (low, high), that holds the truth with the chance `confidence_level`.
+
+        It allows for how the figure was found, so it may be wider than the normal interval, or lopsided. That of an
+        `Estimate` which you make yourself is the normal one.
+
+        Raises:
+            ValueError: If that is not between 0 and 1.
+
+        >>> import puntobanco as pb
+        >>> [round(end, 2) for end in pb.Estimate(10, 1).confidence_interval(0.95)]
+        [8.04, 11.96]
+        """
+        level = exact_number("confidence_level", confidence_level)
+        if not 0 < level < 1:
+            raise BadValueError(f"confidence_level must be between 0 and 1, as 0.95 is, not {confidence_level!r}")
+        if self.standard_error == math.inf:
+            return -math.inf, math.inf
+        return self._rule.ends(self.value, self.standard_error, min(float(level), math.nextafter(1, 0)))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Plain data, so that a pickle names no private class."""
+        rule = type(self._rule).__name__, *astuple(self._rule)
+        return {"value": self.value, "standard_error": self.standard_error, "rule": rule}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        name, *arguments = state.get("rule", ["Student"])
+        object.__setattr__(self, "value", state["value"])
+        object.__setattr__(self, "standard_error", state["standard_error"])
+        object.__setattr__(self, "_given_rule", RULES[name](*arguments))
+
+    def __float__(self) -> float:
+        return self.value
+
+    def __format__(self, spec: str) -> str:
+        """With no format, or only a comma, as many decimals as the error bar warrants."""
+        if spec in ("", ","):
+            spec += f".{_decimals(self.value, self.standard_error)}f"
+        if math.isnan(self.value):
+            return "no figure"
+        if self.standard_error == math.inf:
+            return f"{self.value:{spec}} (cannot tell the error)"
+        if self._rule.is_nearly_normal(self.value, self.standard_error):
+            return f"{self.value:{spec}} ± {self.standard_error:{spec.replace('+', '')}}"
+        low, high = self.confidence_interval()
+        span = f"from {low:{spec}} up" if high == math.inf else f"{low:{spec}} to {high:{spec}}"
+        return f"{self.value:{spec}} (95% interval {span})"
+
+    def __str__(self) -> str:
+        return format(self)
+
+
+def with_rule(value: float, standard_error: float, rule: IntervalRule) -> Estimate:
+    estimate = Estimate(value, standard_error)
+    object.__setattr__(estimate, "_given_rule", rule)
+    return estimate
+
+
+def scaled(mean: Estimate, factor: float) -> Estimate:
+    """A win or an edge times a positive factor, with the same kind of interval. It does not serve for a share."""
+    return with_rule(factor * mean.value, factor * mean.standard_error, mean._rule)
+
+
+def clearly_positive(estimate: Estimate) -> bool:
+    """Whether the figure is above 0 by three standard errors, or by what is as sure with few batches."""
+    return estimate.confidence_interval(_CLEAR)[0] > 0
+
+
+def clearly_negative(estimate: Estimate) -> bool:
+    return estimate.confidence_interval(_CLEAR)[1] < 0
+
+
+def as_json(estimate: Estimate) -> dict[str, float]:
+    """The fields that the commands print. The 95% interval is among them wherever it is printed in place of ±."""
+    fields = {"value": estimate.value, "standard_error": estimate.standard_error}
+    if not estimate._rule.is_nearly_normal(estimate.value, estimate.standard_error):
+        fields["low_95"], fields["high_95"] = estimate.confidence_interval()
+    return fields
+
+
+def _decimals(value: float, error: float) -> int:
+    """Enough for two digits of the error; or for three of the value, if the error is unknown."""
+    last = abs(value) / 10 if error == math.inf else error
+    return min(max(1 - math.floor(math.log10(last)), 0), 12) if 0 < last < math.inf else 4
+
+
+def percent(estimate: Estimate) -> str:
+    if math.isnan(estimate.value):
+        return "-"
+    return f"{estimate:.{_decimals(100 * estimate.value, 100 * estimate.standard_error)}%}"

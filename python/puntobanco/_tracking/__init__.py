@@ -1,1 +1,0 @@
-"""What a shuffle procedure leaks to a bettor who wrote down the last shoe."""
