@@ -8,13 +8,13 @@ Odds are to 1, and a bet that does not win or push loses its stake.
 """
 
 from puntobanco._odds import catalogue as _catalogue
-from puntobanco._support.errors import NoSuchAttributeError
+from puntobanco._support import errors as _errors
 
 globals().update(_catalogue.MAKERS | {word: _catalogue.MAKERS[name] for word, name in _catalogue.SPANISH.items()})
 
 
 def __getattr__(name: str) -> _catalogue.Maker:
-    raise NoSuchAttributeError(f"the catalogue has no bet {name!r}: bets.names() lists them")
+    raise _errors.NoSuchAttributeError(f"the catalogue has no bet {name!r}: bets.names() lists them")
 
 
 def names() -> list[str]:

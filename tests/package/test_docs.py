@@ -118,7 +118,7 @@ def test_help_is_enough(name, tmp_path, monkeypatch):
         assert not unmentioned(arguments, words)
         if (
             arguments and name in PUBLIC and ".reference." not in name and member not in (pb.Estimate, pb.Error)
-        ):  # no checks
+        ):
             assert "Raises:" in words
             assert "Returns:" in words or inspect.isclass(member)
     if inspect.isclass(member):

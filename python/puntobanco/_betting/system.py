@@ -144,7 +144,7 @@ class NativeSystem(System):
         >>> import puntobanco as pb
         >>> pb.systems.Counter("dragon7", [0, 0, 0, -1, -1, -1, -1, 2, 2, 0], {4: 25}).bet("BP", 100)
         Traceback (most recent call last):
-        TypeError: Counter on dragon7 needs more than a history to say what it bets. Use its replay.
+        puntobanco._support.errors.BadTypeError: Counter on dragon7 needs more than a history to say what it bets. Use its replay.
         """
         raise BadTypeError(f"{name_of(self)} needs more than a history to say what it bets. Use its replay.")
 

@@ -78,10 +78,10 @@ class Error(Exception):
 
     >>> import puntobanco as pb
     >>> try:
-    ...     pb.Rules(burn="first")
+    ...     pb.Rules(decks=0)
     ... except pb.Error as error:
     ...     print(error.argument, isinstance(error, ValueError))
-    burn True
+    decks True
     """
 
     argument: str | None
