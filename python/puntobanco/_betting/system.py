@@ -142,10 +142,10 @@ class NativeSystem(System):
         """Raises TypeError, since this system goes by more than a `history` and a `bankroll`. Use `replay`.
 
         >>> import puntobanco as pb
-        >>> pb.systems.Counter("dragon7", [0, 0, 0, -1, -1, -1, -1, 2, 2, 0], {4: 25}).bet("BP", 100)  # doctest: +ELLIPSIS
+        >>> pb.systems.Counter("dragon7", [0, 0, 0, -1, -1, -1, -1, 2, 2, 0], {4: 25}).bet("BP", 100)
         Traceback (most recent call last):
-        puntobanco._support.errors.BadTypeError: Counter on dragon7 needs more than a history...
-        """
+        puntobanco._support.errors.BadTypeError: Counter on dragon7 needs more than a history to say what it bets. Use its replay.
+        """  # noqa: E501
         raise BadTypeError(f"{name_of(self)} needs more than a history to say what it bets. Use its replay.")
 
 
