@@ -86,7 +86,8 @@ if(SKBUILD)
   set(PYBIND11_FINDPYTHON ON)
   find_package(pybind11 CONFIG REQUIRED)
   pybind11_add_module(_core csrc/bindings/module.cpp csrc/bindings/arguments.cpp csrc/bindings/register_backtest.cpp
-    csrc/bindings/register_capsule.cpp csrc/bindings/register_odds.cpp csrc/bindings/register_records.cpp
+    csrc/bindings/register_capsule.cpp csrc/bindings/register_errors.cpp
+    csrc/bindings/register_odds.cpp csrc/bindings/register_records.cpp
     csrc/bindings/register_shoes.cpp csrc/bindings/register_studies.cpp csrc/bindings/register_trial.cpp)
   target_link_libraries(_core PRIVATE puntobanco_analysis)
   file(CONFIGURE OUTPUT generated/build_advice.hpp CONTENT [[constexpr char kBuildAdvice[] = "@build_advice@";]] @ONLY)

@@ -62,6 +62,7 @@ void run(py::handle workers, Work&& work) {
   if (failure) std::rethrow_exception(failure);
 }
 
+void register_errors();
 void register_shoes(py::module_& module);
 void register_odds(py::module_& module);
 void register_studies(py::module_& module);
