@@ -17,7 +17,7 @@ from puntobanco._odds.exact import exact_under, law_off_the_top
 from puntobanco._odds.laws import distribution
 from puntobanco._odds.laws.ruin import chance_of_ruin
 from puntobanco._odds.laws.walk import TooLargeError
-from puntobanco._render.figures import new_figure, tidy
+from puntobanco._render.figures import plot_panel, tidy
 from puntobanco._render.grid import Grid, Tabulated
 from puntobanco._support.arguments import Number, exact_number, is_number, shown, whole_number
 from puntobanco._support.errors import BadValueError
@@ -127,7 +127,9 @@ class Distribution(Tabulated):
         >>> import puntobanco as pb
         >>> pb.winnings("dragon7", coups=200).plot().savefig("winnings.png")
         """
-        axes = new_figure("Distribution.plot", 7, 4, layout="constrained").subplots() if ax is None else ax
+        return plot_panel(self._draw, ax, "Distribution.plot", 7, 4)
+
+    def _draw(self, axes: Any) -> None:
         amounts, above = self._law.amounts, 1 - self._law.chances.cumsum()
         first, last = np.searchsorted(-above, [-0.9995, -0.0005]).clip(max=len(amounts) - 1)
         drawn = np.unique(np.linspace(first, last, _MOST_DRAWN).round().astype(int))
@@ -141,7 +143,6 @@ class Distribution(Tabulated):
         axes.xaxis.set_major_formatter(lambda amount, _: amount_words(round(amount, 9) + 0.0))
         axes.yaxis.set_major_formatter("{x:.0%}")
         tidy(axes, "The chance of winning at least so much", "Net win", "Chance")
-        return axes.figure
 
     def __add__(self, other: "Distribution") -> "Distribution":
         if not isinstance(other, Distribution):
