@@ -23,7 +23,7 @@ from ._odds.exact import Odds as Odds, PaytableRow as PaytableRow, exact as exac
 from ._odds.known_cards import KnownCards as KnownCards, known_cards as known_cards
 from ._odds.tags import Tags as Tags, best_tags as best_tags
 from ._records.read import read as read
-from ._records.records import Records as Records
+from ._records.history import Records as Records
 from ._run.deal import (
     Stream as Stream,
     coup as coup,

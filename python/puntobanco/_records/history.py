@@ -1,10 +1,13 @@
-"""Recorded shoes."""
+"""`Records`, the shoes of a history, and the functions by which other packages ask what it keeps privately.
+
+A *row* here is a coup's index among all the coups of the history, counted from 0 through one shoe after another.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
@@ -12,15 +15,19 @@ from puntobanco._game.cards import NO_CARD, RANK_OF, VALUE_OF
 from puntobanco._game.coups import Coups, Places
 from puntobanco._game.outcomes import SHAPE, WINNER_LETTERS
 from puntobanco._game.rules import Rules
-from puntobanco._support.arrays import Array, Bytes, Columns, Ints
-from puntobanco._support.errors import BadValueError
+from puntobanco._support.arrays import Array, Bytes, Columns, Floats, Ints
+from puntobanco._support.errors import Argument, BadValueError, Message
 from puntobanco._support.public import returned
-from puntobanco._support.text import counted, printable
+from puntobanco._support.text import counted
 
-Label: TypeAlias = int | str
-_HOW_WAGERS_ARE_WRITTEN = (
-    'They need columns such as Bet and Amount, or one for each bet, such as "Banker bet". '
-    'Name others when reading, as in columns={"bet": "…", "stake": "…"}'
+from .messages import PackedMessage, printable_message, restored
+
+Label: TypeAlias = int | str  # a shoe's number, or its name
+
+_HOW_WAGERS_ARE_WRITTEN = Message(
+    'They need columns such as Bet and Amount, or one for each bet, such as "Banker bet". ',
+    "Name others when reading, as in ",
+    Argument("columns", {"bet": "…", "stake": "…"}),
 )
 
 
@@ -58,36 +65,39 @@ class Records:
     (['BPT', 'PP'], [4, 5], 'shoes under headings', 'utf-8')
     """
 
+    # Pickles store these fields by name, so the private ones keep their names and hold only built-in types and arrays.
     results: list[str]
     shoes: list[Label]
     coups: Coups | None = None
     rules: Rules | None = None
     notes: list[str] = field(default_factory=list)
-    # By coup, where the file has them: "line", "coup", "player_total" and "banker_total" (-1 if blank).
+    # A value for each coup, where the file has them: "line", "coup", "player_total" and "banker_total" (-1 if blank).
     _as_written: Mapping[str, Array] = field(default_factory=dict)
-    # Hands of more than three cards, by (row, hand). `coups` has only their first three.
+    # Hands of more than three cards, by row and hand. `coups` has only their first three cards.
     _long_hands: Mapping[tuple[int, str], Sequence[int]] = field(default_factory=dict)
     layout: str | None = None
     encoding: str | None = None
-    # By wager: its coup's "row", its "line", "bet" and "stake", and any "bettor" and "paid". Or why they are unread.
+    # The fields of `RecordedWagers` by name; or the reason why the wagers could not be read; or None if there are none.
     _wagers: Mapping[str, Array] | str | None = None
     tables: list[str] | None = None
-    # If no wagers were taken, the columns that could hold them and how to name them.
+    # If no column was taken for stakes, this says which could hold them and how to name them.
     _advice: str = ""
+    # The parts of each text in `notes`, `_wagers` or `_advice` that suggests an argument.
+    _messages: Sequence[PackedMessage] = ()
 
     def __setstate__(self, state: dict[str, object]) -> None:
-        """`_bounds` goes to native code, so it is worked out afresh: a pickle's buffers may be misaligned."""
+        """Leaves out the cached `_bounds`, since native code reads it and a pickle's buffers may be misaligned."""
         self.__dict__.update({name: value for name, value in state.items() if name != "_bounds"})
 
     def __len__(self) -> int:
         return len(self.results)
 
     def __repr__(self) -> str:
-        cards = "without" if self.coups is None else "with"
+        shoes = counted(len(self), "shoe")
+        coups = counted(int(self._bounds[-1]), "coup")
+        cards = "without cards" if self.coups is None else "with cards"
         notes = f"; see its {counted(len(self.notes), 'note')}" if self.notes else ""
-        return (
-            f"<Records: {counted(len(self), 'shoe')}, {counted(int(self._bounds[-1]), 'coup')}, {cards} cards{notes}>"
-        )
+        return f"<Records: {shoes}, {coups}, {cards}{notes}>"
 
     @property
     def wagers(self) -> Columns | None:
@@ -107,86 +117,200 @@ class Records:
         >>> wagers.bet.tolist(), wagers.stake.tolist()
         (['banker'], [20.0])
         """
-        wagers = self._read_wagers()
+        wagers = recorded_wagers(self)
         if wagers is None:
             return None
-        rows = wagers["row"]
-        shoe = self._shoe_of(rows)
-        coup = rows - self._bounds[shoe] + 1 if self._coup_numbers is None else self._coup_numbers[rows]
-        columns = Columns(shoe=np.array(self.shoes)[shoe], coup=coup)
-        columns.update({name: wagers[name].copy() for name in ("bet", "stake")})
+        shoe = shoe_of(self, wagers.row)
+        numbers = coup_numbers(self)
+        coup = wagers.row - self._bounds[shoe] + 1 if numbers is None else numbers[wagers.row]
+        columns = Columns(shoe=np.array(self.shoes)[shoe], coup=coup, bet=wagers.bet.copy(), stake=wagers.stake.copy())
         if self.tables is not None:
             columns["table"] = np.array(self.tables)[shoe]
-        columns.update({name: wagers[name].copy() for name in ("bettor", "paid") if name in wagers})
+        if wagers.bettor is not None:
+            columns["bettor"] = wagers.bettor.copy()
+        if wagers.paid is not None:
+            columns["paid"] = wagers.paid.copy()
         return columns
-
-    def _require_wagers(self) -> Mapping[str, Array]:
-        """The wagers, or a refusal that says how to read some."""
-        wagers = self._read_wagers()
-        if wagers is None or not len(wagers["row"]):
-            raise BadValueError(printable(f"the records have no wagers. {self._advice or _HOW_WAGERS_ARE_WRITTEN}"))
-        return wagers
-
-    def _read_wagers(self) -> Mapping[str, Array] | None:
-        if isinstance(self._wagers, str):
-            raise BadValueError(self._wagers)
-        return self._wagers
 
     @cached_property
     def _bounds(self) -> Ints:
-        """The row at which each shoe starts, and then the number of rows."""
         return np.cumsum([0, *map(len, self.results)])
-
-    @property
-    def _winners(self) -> Bytes:
-        """As recorded, by coup."""
-        codes = bytes.maketrans(WINNER_LETTERS.encode(), bytes(range(3)))
-        return np.frombuffer("".join(self.results).encode().translate(codes), np.uint8)
-
-    @property
-    def _coup_numbers(self) -> Array | None:
-        """By coup, as recorded, if the file numbers them."""
-        return self._as_written.get("coup")
 
     @cached_property
     def _has_several_tables(self) -> bool:
         return len(set(self.tables or ())) > 1
 
+    # BEGIN OLD
+    def _require_wagers(self) -> Mapping[str, Array]:
+        require_wagers(self)
+        assert isinstance(self._wagers, Mapping)
+        return self._wagers
+
+    @property
+    def _winners(self) -> Bytes:
+        return recorded_winners(self)
+
+    @property
+    def _coup_numbers(self) -> Array | None:
+        return coup_numbers(self)
+
     def _shoe_of(self, rows: Array) -> Array:
-        """The index of each of these coups' shoes."""
-        return np.asarray(self._bounds.searchsorted(rows, "right") - 1)
+        return shoe_of(self, rows)
 
     def _shoe_name(self, index: int) -> Label:
-        """What follows the word "shoe" in a message: 5, or "5 of table T1" if there are several tables."""
-        if self.tables and self._has_several_tables:
-            return f"{self.shoes[index]} of table {self.tables[index]}"
-        return self.shoes[index]
+        return shoe_name(self, index)
 
     def _place(self, row: int) -> tuple[Label, int, int | None]:
-        """A coup's shoe, number and line, as the file has them."""
-        shoe = int(self._bounds.searchsorted(row, "right")) - 1
-        coup = row - self._bounds[shoe] + 1 if self._coup_numbers is None else self._coup_numbers[row]
-        line = int(self._as_written["line"][row]) if "line" in self._as_written else None
-        return self._shoe_name(shoe), int(coup), line
+        return locate(self, row)
+
+    # END OLD
+
+
+@dataclass(frozen=True)
+class RecordedWagers:
+    """All the wagers of a history, in the order of their coups. Each array has one entry for each wager."""
+
+    row: Array  # the row of the wager's coup
+    line: Array  # where the file has the wager: a line, a record of JSON, or a row of a data frame
+    bet: Array  # the catalogue's name for the bet, or else the file's
+    stake: Floats
+    bettor: Array | None = None  # None if the file does not say who made the wagers
+    paid: Floats | None = None  # the net win as recorded, or NaN; None if the file has no such column
+
+
+class CoupLocation(NamedTuple):
+    """Where a reader would look for a coup in the file."""
+
+    shoe: Label  # as `shoe_name` gives it
+    coup: int  # the coup's number in the file, or else its position in the shoe from 1
+    line: int | None
+
+
+def shoe_bounds(records: Records) -> Ints:
+    """The row at which each shoe starts, followed by the number of rows."""
+    return records._bounds
+
+
+def shoe_of(records: Records, rows: Array) -> Array:
+    """For each of these rows, the index of its shoe."""
+    return np.asarray(records._bounds.searchsorted(rows, "right") - 1)
+
+
+def has_several_tables(records: Records) -> bool:
+    return records._has_several_tables
+
+
+def shoe_name(records: Records, index: int) -> Label:
+    """What follows the word "shoe" in a message: 5, or "5 of table T1" if there are several tables."""
+    if records.tables and records._has_several_tables:
+        return f"{records.shoes[index]} of table {records.tables[index]}"
+    return records.shoes[index]
+
+
+def locate(records: Records, row: int) -> CoupLocation:
+    """The shoe, the number and the line of the coup in this row, as the file has them."""
+    shoe = int(records._bounds.searchsorted(row, "right")) - 1
+    numbers = coup_numbers(records)
+    coup = row - records._bounds[shoe] + 1 if numbers is None else numbers[row]
+    lines = coup_lines(records)
+    line = None if lines is None else int(lines[row])
+    return CoupLocation(shoe_name(records, shoe), int(coup), line)
+
+
+def recorded_winners(records: Records) -> Bytes:
+    """Each coup's `Winner` as it was recorded, which its cards may contradict."""
+    letters_to_codes = bytes.maketrans(WINNER_LETTERS.encode(), bytes(range(len(WINNER_LETTERS))))
+    return np.frombuffer("".join(records.results).encode().translate(letters_to_codes), np.uint8)
+
+
+def recorded_totals(records: Records, hand: str) -> Array | None:
+    """Each coup's recorded total of the "player" or the "banker", with -1 for a blank; None if there is no column."""
+    return records._as_written.get(f"{hand}_total")
+
+
+def coup_numbers(records: Records) -> Array | None:
+    """Each coup's number as it was recorded, or None if the file does not number its coups."""
+    return records._as_written.get("coup")
+
+
+def coup_lines(records: Records) -> Array | None:
+    """Each coup's line, or None unless the file is made of lines with a coup or a wager on each."""
+    return records._as_written.get("line")
+
+
+def long_hands(records: Records) -> Mapping[tuple[int, str], Sequence[int]]:
+    """All the cards of each hand that has more than three, by its row and by "player" or "banker"."""
+    return records._long_hands
+
+
+def recorded_wagers(records: Records) -> RecordedWagers | None:
+    """The wagers, or None if the file has no stakes. If it has stakes that could not be read, this raises why."""
+    if isinstance(records._wagers, str):
+        raise BadValueError(restored([records._wagers], records._messages)[0])
+    if records._wagers is None:
+        return None
+    return RecordedWagers(**records._wagers)
+
+
+def require_wagers(records: Records) -> RecordedWagers:
+    """The wagers. If there are none, this raises an error that says how to read some."""
+    wagers = recorded_wagers(records)
+    if wagers is None or not len(wagers.row):
+        remedy = restored([records._advice], records._messages)[0] or _HOW_WAGERS_ARE_WRITTEN
+        raise BadValueError("the records have no wagers", argument="records", remedy=printable_message(remedy))
+    return wagers
+
+
+def note_messages(records: Records) -> list[Message]:
+    """`records.notes`, with each argument that a note suggests kept apart from its text."""
+    return restored(records.notes, records._messages)
 
 
 def split(results: str, bounds: Sequence[int]) -> list[str]:
+    """Each shoe's results, from the results of all the shoes and the rows at which they start."""
     return [results[start:end] for start, end in pairwise(bounds)]
 
 
 def as_dealt(
     player: Bytes, banker: Bytes, shoes: Sequence[Label], lengths: Array, rules: Rules, seed: int | None = None
 ) -> Coups:
-    """Coups from hands as they lay, whether or not the tableau was followed. No burn is on record."""
-    hands = player, banker
-    totals = (np.maximum(VALUE_OF.astype(np.int8), 0)[hand].sum(axis=1, dtype=np.int8) % 10 for hand in hands)
-    drew = (hand[:, 2] != NO_CARD for hand in hands)
-    pairs = ((RANK_OF[hand[:, 0]] == RANK_OF[hand[:, 1]]) & (RANK_OF[hand[:, 0]] >= 0) for hand in hands)
-    cells = np.asarray(np.ravel_multi_index((*totals, *drew, *pairs), SHAPE), np.uint16)
+    """Coups from hands as they lay on the table, whether or not the tableau was followed. No burn is on record.
 
-    numbered = all(isinstance(shoe, int) and shoe < 2**64 for shoe in shoes) and len(set(shoes)) == len(shoes)
-    numbers = np.array(shoes if numbered else range(len(shoes)), np.uint64)
-    numbers = numbers.astype(np.int64) if numbers.max() < 2**63 else numbers
-    coup = np.arange(len(cells)) - np.repeat(np.cumsum(lengths) - lengths, lengths)
-    places = Places(player, banker, lengths, np.full(len(lengths), NO_CARD, np.uint8), None)
-    return Coups(rules, player, banker, cells, (np.repeat(numbers, lengths), coup), seed, places)
+    `player` and `banker` have three card codes for each coup, and `lengths` has the number of coups in each shoe.
+    """
+    outcome = (
+        hand_totals(player),
+        hand_totals(banker),
+        player[:, 2] != NO_CARD,
+        banker[:, 2] != NO_CARD,
+        _is_a_pair(player),
+        _is_a_pair(banker),
+    )
+    cells = np.asarray(np.ravel_multi_index(outcome, SHAPE), np.uint16)
+
+    shoe_of_each_coup = np.repeat(_shoe_numbers(shoes), lengths)
+    first_rows = np.cumsum(lengths) - lengths
+    position_in_shoe = np.arange(len(cells)) - np.repeat(first_rows, lengths)
+    no_burn = np.full(len(lengths), NO_CARD, np.uint8)
+    places = Places(player, banker, lengths, no_burn, None)
+    return Coups(rules, player, banker, cells, (shoe_of_each_coup, position_in_shoe), seed, places)
+
+
+def hand_totals(hands: Bytes) -> Array:
+    """The total of each hand, from its three card codes."""
+    values = np.maximum(VALUE_OF.astype(np.int8), 0)  # A card that was not drawn counts for nothing.
+    return np.asarray(values[hands].sum(axis=1, dtype=np.int8) % 10)
+
+
+def _is_a_pair(hands: Bytes) -> Array:
+    """Whether each hand's first two cards are known to be of one rank."""
+    first_rank = RANK_OF[hands[:, 0]]
+    return np.asarray((first_rank == RANK_OF[hands[:, 1]]) & (first_rank >= 0))
+
+
+def _shoe_numbers(shoes: Sequence[Label]) -> Array:
+    """The file's own numbers if they are all different and fit 64 bits, and otherwise the shoes' indices."""
+    all_fit = all(isinstance(shoe, int) and shoe < 2**64 for shoe in shoes)
+    are_usable = all_fit and len(set(shoes)) == len(shoes)
+    numbers = np.array(shoes if are_usable else range(len(shoes)), np.uint64)
+    return numbers.astype(np.int64) if numbers.max() < 2**63 else numbers
