@@ -22,8 +22,8 @@ from ._odds.bet import Bet as Bet
 from ._odds.exact import Odds as Odds, PaytableRow as PaytableRow, exact as exact, expectation as expectation
 from ._odds.known_cards import KnownCards as KnownCards, known_cards as known_cards
 from ._odds.tags import Tags as Tags, best_tags as best_tags
-from ._records.read import read as read
 from ._records.history import Records as Records
+from ._records.read import read as read
 from ._run.deal import (
     Stream as Stream,
     coup as coup,
