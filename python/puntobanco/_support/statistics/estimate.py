@@ -1,14 +1,14 @@
 """A simulated figure with its error, and how it is printed. estimator.py makes them."""
 
 import math
-from dataclasses import astuple, dataclass
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, SupportsFloat, overload
 
-from puntobanco._support.arguments import exact_number
+from puntobanco._support.arguments import exact_number, is_number
 from puntobanco._support.errors import BadValueError
 from puntobanco._support.public import public
 
-from .intervals import RULES, IntervalRule, Student
+from .intervals import IntervalRule, Student, rule_after_scaling, rule_as_data, rule_from_data
 
 _CLEAR = 0.9973  # the confidence of three standard errors
 
@@ -31,6 +31,10 @@ class Estimate(_HasRule):
     It prints as the value ± one standard error. Where that would mislead, as for a share near 0 or a run of a few
     chains, it prints its 95% interval instead; and where the run cannot tell the error, it says so.
 
+    It orders and rounds as its value does, but equals only an estimate with the same value and error. Multiplying or
+    dividing it by a number scales its error and its interval too. Estimates cannot be added or subtracted, since
+    they may be correlated: use their values.
+
     Attributes:
         value: The figure.
         standard_error: It is infinite where the run cannot tell it.
@@ -38,6 +42,9 @@ class Estimate(_HasRule):
     >>> import puntobanco as pb
     >>> f"{pb.Estimate(0.0106, 0.0003):.2%}"
     '1.06% ± 0.03%'
+    >>> edge = pb.Estimate(0.0106, 0.0003)
+    >>> print(-100 * edge, edge > 0.01, round(edge, 2))
+    -1.060 ± 0.030 True 0.01
     """
 
     value: float
@@ -58,24 +65,80 @@ class Estimate(_HasRule):
         """
         level = exact_number("confidence_level", confidence_level)
         if not 0 < level < 1:
-            raise BadValueError(f"confidence_level must be between 0 and 1, as 0.95 is, not {confidence_level!r}")
+            raise BadValueError(
+                f"confidence_level must be between 0 and 1, as 0.95 is, not {confidence_level!r}",
+                argument="confidence_level",
+            )
         if self.standard_error == math.inf:
             return -math.inf, math.inf
         return self._rule.ends(self.value, self.standard_error, min(float(level), math.nextafter(1, 0)))
 
     def __getstate__(self) -> dict[str, Any]:
         """Plain data, so that a pickle names no private class."""
-        rule = type(self._rule).__name__, *astuple(self._rule)
-        return {"value": self.value, "standard_error": self.standard_error, "rule": rule}
+        return {"value": self.value, "standard_error": self.standard_error, "rule": rule_as_data(self._rule)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        name, *arguments = state.get("rule", ["Student"])
         object.__setattr__(self, "value", state["value"])
         object.__setattr__(self, "standard_error", state["standard_error"])
-        object.__setattr__(self, "_given_rule", RULES[name](*arguments))
+        object.__setattr__(self, "_given_rule", rule_from_data(state.get("rule", ("Student",))))
 
     def __float__(self) -> float:
         return self.value
+
+    def __lt__(self, other: SupportsFloat) -> bool:
+        if not _is_comparable(other):
+            return NotImplemented
+        return bool(self.value < _value_of(other))
+
+    def __le__(self, other: SupportsFloat) -> bool:
+        if not _is_comparable(other):
+            return NotImplemented
+        return bool(self.value <= _value_of(other))
+
+    def __gt__(self, other: SupportsFloat) -> bool:
+        if not _is_comparable(other):
+            return NotImplemented
+        return bool(self.value > _value_of(other))
+
+    def __ge__(self, other: SupportsFloat) -> bool:
+        if not _is_comparable(other):
+            return NotImplemented
+        return bool(self.value >= _value_of(other))
+
+    @overload
+    def __round__(self, ndigits: None = None) -> int: ...
+    @overload
+    def __round__(self, ndigits: int) -> float: ...
+    def __round__(self, ndigits: int | None = None) -> float:
+        return round(self.value, ndigits)
+
+    def __mul__(self, factor: SupportsFloat) -> "Estimate":
+        if not is_number(factor):
+            return NotImplemented
+        number = _finite_factor(factor)
+        if number == 0 and math.isfinite(self.value):
+            return Estimate(0.0, 0.0)
+        if number == 0:
+            return Estimate(math.nan, math.inf)
+        return self._scaled(self.value * number, self.standard_error * abs(number), number)
+
+    def __rmul__(self, factor: SupportsFloat) -> "Estimate":
+        return self.__mul__(factor)
+
+    def __truediv__(self, divisor: SupportsFloat) -> "Estimate":
+        if not is_number(divisor):
+            return NotImplemented
+        number = _finite_factor(divisor)
+        factor = 1 / number  # This raises ZeroDivisionError even where the value is one of NumPy's floats.
+        return self._scaled(self.value / number, self.standard_error / abs(number), factor)
+
+    def __neg__(self) -> "Estimate":
+        return self * -1
+
+    def _scaled(self, value: float, standard_error: float, factor: float) -> "Estimate":
+        """The estimate with this value and error, which are `factor` times our own."""
+        rule = rule_after_scaling(self._rule, self.value, self.standard_error, factor)
+        return with_rule(value + 0.0, standard_error, rule)  # Adding 0.0 turns -0.0 into 0.0.
 
     def __format__(self, spec: str) -> str:
         """With no format, or only a comma, as many decimals as the error bar warrants."""
@@ -88,11 +151,32 @@ class Estimate(_HasRule):
         if self._rule.is_nearly_normal(self.value, self.standard_error):
             return f"{self.value:{spec}} ± {self.standard_error:{spec.replace('+', '')}}"
         low, high = self.confidence_interval()
-        span = f"from {low:{spec}} up" if high == math.inf else f"{low:{spec}} to {high:{spec}}"
+        if high == math.inf:
+            span = f"from {low:{spec}} up"
+        elif low == -math.inf:
+            span = f"from {high:{spec}} down"
+        else:
+            span = f"{low:{spec}} to {high:{spec}}"
         return f"{self.value:{spec}} (95% interval {span})"
 
     def __str__(self) -> str:
         return format(self)
+
+
+def _is_comparable(other: object) -> bool:
+    return isinstance(other, Estimate) or is_number(other)
+
+
+def _value_of(other: Any) -> Any:
+    """An estimate's value, or a number as it is, so that a fraction or a large integer is compared exactly."""
+    return other.value if isinstance(other, Estimate) else other
+
+
+def _finite_factor(factor: SupportsFloat) -> float:
+    number = float(factor)
+    if not math.isfinite(number):
+        raise BadValueError(f"an Estimate can be scaled only by a finite number, not {number}")
+    return number
 
 
 def with_rule(value: float, standard_error: float, rule: IntervalRule) -> Estimate:
@@ -102,8 +186,7 @@ def with_rule(value: float, standard_error: float, rule: IntervalRule) -> Estima
 
 
 def scaled(mean: Estimate, factor: float) -> Estimate:
-    """A win or an edge times a positive factor, with the same kind of interval. It does not serve for a share."""
-    return with_rule(factor * mean.value, factor * mean.standard_error, mean._rule)
+    return mean * factor
 
 
 def clearly_positive(estimate: Estimate) -> bool:

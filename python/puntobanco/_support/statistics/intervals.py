@@ -5,8 +5,8 @@ says whether a reader who doubles the standard error has about the right 95% int
 """
 
 import math
-from dataclasses import dataclass
-from typing import TypeAlias
+from dataclasses import astuple, dataclass
+from typing import Any, TypeAlias
 
 _MANY = 15  # degrees of freedom, or hits, from which two standard errors either way make a fair 95% interval
 
@@ -115,7 +115,57 @@ class Power:
         return self.freedom >= _MANY and error < value / 8
 
 
-IntervalRule: TypeAlias = Student | RarePrizes | Wilson | Power
+@dataclass(frozen=True)
+class Scaled:
+    """For a multiple of another figure: that figure's own interval, with both ends times the `factor`.
 
-# By the names that pickles hold.
-RULES: dict[str, type[IntervalRule]] = {"Student": Student, "RarePrizes": RarePrizes, "Wilson": Wilson, "Power": Power}
+    It keeps the original figure, because Wilson's rule holds only for a share, and `Power` only for a positive value.
+    """
+
+    original_rule: "IntervalRule"
+    original_value: float
+    original_error: float
+    factor: float
+
+    def ends(self, value: float, error: float, level: float) -> tuple[float, float]:
+        original_ends = self.original_rule.ends(self.original_value, self.original_error, level)
+        low, high = sorted(end * self.factor + 0.0 for end in original_ends)  # Adding 0.0 turns -0.0 into 0.0.
+        return low, high
+
+    def is_nearly_normal(self, value: float, error: float) -> bool:
+        return self.original_rule.is_nearly_normal(self.original_value, self.original_error)
+
+
+IntervalRule: TypeAlias = Student | RarePrizes | Wilson | Power | Scaled
+
+# The keys are the names that pickles hold, so they must not change.
+_PLAIN_RULES: dict[str, type[IntervalRule]] = {
+    "Student": Student,
+    "RarePrizes": RarePrizes,
+    "Wilson": Wilson,
+    "Power": Power,
+}
+
+
+def rule_after_scaling(rule: IntervalRule, value: float, error: float, factor: float) -> IntervalRule:
+    """The rule for `factor` times a figure that has this rule, value and error. The factor is not 0."""
+    if isinstance(rule, Student | RarePrizes):
+        return rule  # These reach so many standard errors either way, whatever the scale.
+    if isinstance(rule, Scaled):
+        return Scaled(rule.original_rule, rule.original_value, rule.original_error, rule.factor * factor)
+    return Scaled(rule, value, error, factor)
+
+
+def rule_as_data(rule: IntervalRule) -> tuple[Any, ...]:
+    """The rule's name followed by its fields, so that a pickle names no private class."""
+    if isinstance(rule, Scaled):
+        return "Scaled", rule_as_data(rule.original_rule), rule.original_value, rule.original_error, rule.factor
+    return type(rule).__name__, *astuple(rule)
+
+
+def rule_from_data(data: tuple[Any, ...]) -> IntervalRule:
+    """Undoes `rule_as_data`."""
+    name, *fields = data
+    if name == "Scaled":
+        return Scaled(rule_from_data(fields[0]), *fields[1:])
+    return _PLAIN_RULES[name](*fields)
