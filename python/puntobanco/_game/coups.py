@@ -298,6 +298,59 @@ def _counting_within(lengths: Array) -> Array:
     return np.arange(int(lengths.sum())) - np.repeat(starts_of(lengths), lengths)
 
 
+def cells_of(coups: Coups) -> Array:
+    """The cell of the tally that each coup falls in."""
+    return coups._cells
+
+
+def hand_codes(coups: Coups, hand: str) -> Bytes:
+    """The card codes of "player" or "banker", in the shape (n, 3).
+
+    Unlike the column `player_cards`, it never raises: a card that is known only in part has its private code.
+    """
+    return coups._hands[hand]
+
+
+def both_hands(coups: Coups) -> Bytes:
+    """The card codes in the shape (n, 6): the player's three places, and then the banker's."""
+    return np.hstack([coups._hands[hand] for hand in HANDS])
+
+
+def suits_are_known(coups: Coups) -> bool:
+    """Whether every card was given with its suit."""
+    return max(coups._vaguest.values()) < SUITLESS
+
+
+def ranks_are_known(coups: Coups) -> bool:
+    """Whether every card was given with its rank. It was not if some ten or face was given only as 0."""
+    return max(coups._vaguest.values()) < SOME_TEN
+
+
+def places_of(coups: Coups) -> Places | None:
+    """The whole shoes that the coups came from, or None if those were not kept."""
+    return coups._places
+
+
+def with_rules(coups: Coups, rules: Rules) -> Coups:
+    """The same coups, to be paid by other rules."""
+    return coups._under(rules)
+
+
+def winner_letters(coups: Coups) -> str:
+    """The winners as text such as "BPPT"."""
+    return coups._results()
+
+
+def as_coups(coup: "Coup") -> Coups:
+    """One coup as columns of length 1."""
+    return coup._row
+
+
+def dealt_codes(coup: "Coup", hand: str) -> tuple[int, ...]:
+    """The codes of the two or three cards that "player" or "banker" was dealt in one coup."""
+    return coup._codes(hand)
+
+
 def exported(coups: Coups) -> dict[str, Array]:
     """Of coups read from a file, a column that is unknown is left out, and each hand is the best that is known."""
     columns = {}
