@@ -43,6 +43,8 @@ from ._studies.tracking.track import Tracking as Tracking, track as track
 from ._support.arrays import Columns as Columns
 from ._support.errors import Error as Error
 from ._support.statistics.estimate import Estimate as Estimate
-from ._table.roads import Cell as Cell, Roads as Roads, roads as roads
-from ._table.table import Round as Round, Table as Table
+from ._table.road_cells import Cell as Cell
+from ._table.roads import Roads as Roads, roads as roads
+from ._table.round import Round as Round
+from ._table.table import Table as Table
 from ._version import __version__ as __version__

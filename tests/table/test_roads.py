@@ -90,3 +90,22 @@ def test_the_picture_holds_every_cell(results):
     legend, ties_only = 3, set(results) == {"T"}
     assert len(set(circles)) == legend + sum(len(getattr(roads, road)) for road in ROADS[:4]) - ties_only
     assert max(x for x, _ in circles) < axes.get_xlim()[1]
+
+
+def test_the_board_fits_the_axes_that_it_is_given():
+    from matplotlib.figure import Figure
+
+    roads = pb.roads("BBPTPB")
+    own = roads.plot()
+    half = Figure(figsize=own.get_size_inches() / 2)
+    assert roads.plot(ax=half.add_axes((0, 0, 1, 1))) is half
+    assert [figure.axes[0].texts[0].get_size() for figure in (own, half)] == pytest.approx([16, 8])
+
+
+def test_the_frame_and_the_notebook():
+    roads = pb.roads("BTTPP")
+    frame = roads.to_pandas()
+    assert list(frame) == ["road", "column", "row", "mark", "ties"]
+    assert frame.road.value_counts().to_dict() == {"bead_plate": 5, "big_road": 3, "big_eye": 1}
+    assert frame[frame.road == "big_road"].values[:, 1:].tolist() == [[0, 0, "B", 2], [1, 0, "P", 0], [1, 1, "P", 0]]
+    assert f"<pre>Big road\n{roads.text()}</pre>" in roads._repr_html_()

@@ -345,3 +345,30 @@ def test_no_bet_takes_more_than_its_stake():
     with pytest.raises(ValueError, match="more than its stake"):
         table.play()
     assert table.leave("s1") == 100
+
+
+def test_a_pickle_names_nothing_private_and_keeps_the_game():
+    table = pb.Table(seed=3, language="en", limits=(1, 50))
+    for name in "Ana", "Luis":
+        table.sit(name, chips=100)
+    table.play()
+    table.bet("Luis", "player", 10)
+    table.decline()
+    table.close_bets()
+    stored = pickle.dumps(table)
+    assert b"puntobanco._" not in stored
+    same = pickle.loads(stored)
+    with pytest.raises(ValueError, match="betting is closed"):
+        same.withdraw("Luis")
+    assert [same.play() for _ in range(3)] == [table.play() for _ in range(3)]
+    assert (same.results, same.house, same.chips("Luis")) == (table.results, table.house, table.chips("Luis"))
+
+
+def test_a_table_pickled_by_release_1_1_plays_on():
+    table = pickle.loads((DATA / "table_1_1.pickle").read_bytes())
+    assert (table.results, table.stakes("a")) == ("B", {"tie": 3, "banker": 7})
+    assert table.play().calls[-3:] == [
+        "Gana banca, 9 a 6.",
+        "a pierde 3 en empate.",
+        "a cobra 6.50 en banca, descontada la comisión de 0.50.",
+    ]

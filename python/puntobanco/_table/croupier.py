@@ -1,22 +1,23 @@
-"""The croupier's shoes and calls. The core deals each shoe whole, and its coups are turned over one by one."""
+"""What the croupier says, in Spanish or in English."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import NamedTuple
 
-from puntobanco import _core
 from puntobanco._game.cards import SUIT_SYMBOLS, card_name
-from puntobanco._game.coups import HANDS, Coup, Coups
+from puntobanco._game.coups import HANDS, Coup, dealt_codes
 from puntobanco._game.outcomes import WINNER_NAMES, Winner
 from puntobanco._game.rules import Rules
-from puntobanco._run.deal import play, shuffle
-from puntobanco._support.arrays import Bytes
-from puntobanco._support.errors import BadValueError
+from puntobanco._game.tableau import is_natural
 from puntobanco._support.money import as_decimal
 from puntobanco._support.text import printable
 
-LANGUAGES = ("es", "en")
+from .settlement import Settlement
+from .shoes import DealtShoe
 
+LANGUAGES = ("es", "en")
+_OPENING_CARDS = 4  # two to each hand
+
+# Each phrase has its words in the order of LANGUAGES.
 _PHRASES = {
     "shuffle": ("Se baraja y se corta. Nuevo sabot.", "The cards are shuffled and cut. A new shoe."),
     "turned": ("Primera carta: {card}.", "First card: {card}."),
@@ -53,107 +54,118 @@ _PHRASES = {
 }
 
 
-class DealtShoe(NamedTuple):
-    coups: Coups
-    turned: int | None  # the card that set the burn
-    hidden: int  # the cards burnt unseen
-    starts: list[int]  # each coup's first position, and then the position after the last
-    in_front: int  # the cards in front of the cut card
-
-
-def dealt_shoe(rules: Rules, seed: int, given: Bytes | None, number: int) -> DealtShoe:
-    if given is None:
-        cards = shuffle(1, rules, seed=seed, first_shoe=number)[0]
-    elif number < len(given):
-        cards = given[number]
-    else:
-        raise BadValueError(f"the table has played all {len(given)} of the shoes that it was given in cards")
-    coups = play(cards, rules, seed=seed, first_shoe=number)
-    turned, starts = None if isinstance(rules.burn, int) else int(cards[0]), coups.position.tolist()
-    end = starts[-1] + 4 + coups[-1].player_drew + coups[-1].banker_drew
-    in_front = len(cards) - _core.cards_behind(rules, seed, number)
-    return DealtShoe(coups, turned, starts[0] - (turned is not None), [*starts, end], in_front)
-
-
-class Settled(NamedTuple):
-    """What became of one stake."""
-
-    name: str
-    bet: str
-    stake: Fraction
-    net: Fraction
-    commission: Fraction
-    stays: bool
-
-
 class Croupier:
     def __init__(self, language: str) -> None:
-        self._language = LANGUAGES.index(language)
+        self._language = language
 
     def say(self, phrase: str, **parts: object) -> str:
-        return _PHRASES[phrase][self._language].format(**parts)
+        return in_language(_PHRASES[phrase], self._language).format(**parts)
 
     def bet_name(self, bet: str) -> str:
+        """The three main bets have a name in each language. Any other keeps its own."""
         return self.say(bet) if bet in WINNER_NAMES else printable(bet)
 
-    def holder(self, seat: int | None, names: dict[int, str]) -> str:
-        return self.say("croupier") if seat is None else self.say("holder", name=printable(names[seat]), seat=seat)
+    def holder(self, seat: int | None, names: Mapping[int, str]) -> str:
+        """Words for whoever is in the seat. None is the croupier."""
+        if seat is None:
+            return self.say("croupier")
+        return self.say("holder", name=printable(names[seat]), seat=seat)
 
-    def opening(self, shoe: DealtShoe) -> Iterator[str]:
+    def before_coup(self, shoe: DealtShoe, coup_number: int) -> Iterator[str]:
+        """The shuffle and the burn, if this is the shoe's first coup."""
+        if coup_number > 0:
+            return
         yield self.say("shuffle")
-        if shoe.turned is not None:
-            yield self.say("turned", card=card_name(shoe.turned, SUIT_SYMBOLS))
-        if shoe.hidden:
-            yield self.say("burn_one" if shoe.hidden == 1 else "burn", cards=shoe.hidden)
+        if shoe.turned_card is not None:
+            yield self.say("turned", card=_card(shoe.turned_card))
+        if shoe.burnt_unseen == 1:
+            yield self.say("burn_one")
+        elif shoe.burnt_unseen > 1:
+            yield self.say("burn", cards=shoe.burnt_unseen)
 
-    def coup(self, coup: Coup, holders: tuple[str, str], cut_card_at: int) -> Iterator[str]:
-        """From "No va más" to the winner. `cut_card_at` counts the cards that this coup takes before the cut card."""
+    def during_coup(self, coup: Coup, holders: Mapping[str, str], cards_before_cut_card: int) -> Iterator[str]:
+        """From "No va más" to the winner.
+
+        `holders` has the words for who holds each hand. `cards_before_cut_card` is counted from the coup's first card,
+        so it is negative once the cut card is out.
+        """
         yield self.say("closed")
         yield self.say("cards")
-        if 0 <= cut_card_at < 4:
+        if 0 <= cards_before_cut_card < _OPENING_CARDS:
             yield self.say("cut_card")
-        for hand, holder in zip(HANDS, holders, strict=True):
-            cards, total = coup._codes(hand)[:2], sum(getattr(coup, f"{hand}_values")[:2]) % 10
-            yield self.say(
-                "shows",
-                hand=self.say(hand).capitalize(),
-                cards=" ".join(card_name(card, SUIT_SYMBOLS) for card in cards),
-                total=total,
-                natural=self.say("natural") * (coup.natural and total >= 8),
-                holder=holder,
-            )
-        taken = 4
         for hand in HANDS:
-            third, total = coup._codes(hand)[2:], getattr(coup, f"{hand}_total")
-            if third and cut_card_at == taken:
-                yield self.say("cut_card")
-            card = card_name(third[0], SUIT_SYMBOLS) if third else ""
-            yield self.say("draws" if third else "stands", hand=self.say(hand).capitalize(), card=card, total=total)
-            taken += len(third)
+            yield self._opening_of(coup, hand, holders[hand])
+
+        cards_dealt = _OPENING_CARDS
+        for hand in HANDS:
+            hand_name = self.say(hand).capitalize()
+            total = getattr(coup, f"{hand}_total")
+            if getattr(coup, f"{hand}_drew"):
+                if cards_dealt == cards_before_cut_card:
+                    yield self.say("cut_card")
+                yield self.say("draws", hand=hand_name, card=_card(dealt_codes(coup, hand)[2]), total=total)
+                cards_dealt += 1
+            else:
+                yield self.say("stands", hand=hand_name, total=total)
+        yield self._result_of(coup)
+
+    def payments(self, settled: Sequence[Settlement]) -> list[str]:
+        """Losing stakes are collected first, then wins are paid, and pushes come last."""
+        losses = [settlement for settlement in settled if settlement.net_win < 0]
+        wins = [settlement for settlement in settled if settlement.net_win > 0]
+        pushes = [settlement for settlement in settled if settlement.net_win == 0]
+        return [self._payment(settlement) for settlement in (*losses, *wins, *pushes)]
+
+    def after_coup(self, shoe: DealtShoe, coup_number: int, rules: Rules) -> Iterator[str]:
+        """The calls that end a shoe, if it is ending."""
+        cards_dealt = shoe.coup_starts[coup_number + 1]
+        coups_dealt = coup_number + 1
+        if coups_dealt < len(shoe.coups):
+            if cards_dealt > shoe.before_cut_card:
+                yield self.say("one_more")
+            return
+        # Under "stop", a cut card that would be the next coup's first card ends the shoe, and has not yet been called.
+        stopped_by_cut_card = rules.last_coup == "stop" and coups_dealt != rules.max_coups
+        if stopped_by_cut_card and cards_dealt == shoe.before_cut_card:
+            yield self.say("cut_card")
+        yield self.say("ended")
+
+    def _opening_of(self, coup: Coup, hand: str, holder: str) -> str:
+        total = getattr(coup, f"{hand}_opening")
+        return self.say(
+            "shows",
+            hand=self.say(hand).capitalize(),
+            cards=" ".join(map(_card, dealt_codes(coup, hand)[:2])),
+            total=total,
+            natural=self.say("natural") if is_natural(total) else "",
+            holder=holder,
+        )
+
+    def _result_of(self, coup: Coup) -> str:
         low, high = sorted([coup.player_total, coup.banker_total])
         if coup.winner == Winner.TIE:
-            yield self.say("tied", total=high)
-        else:
-            yield self.say("wins", hand=self.say(WINNER_NAMES[coup.winner]), high=high, low=low).capitalize()
+            return self.say("tied", total=high)
+        return self.say("wins", hand=self.say(WINNER_NAMES[coup.winner]), high=high, low=low).capitalize()
 
-    def payments(self, stakes: list[Settled]) -> Iterator[str]:
-        """Losing bets are collected first."""
-        for stake in sorted(stakes, key=lambda stake: (stake.net >= 0, stake.net == 0)):
-            phrase = "loses" if stake.net < 0 else "is_paid" if stake.net else "stays" if stake.stays else "pushes"
-            yield self.say(
-                phrase,
-                name=printable(stake.name),
-                amount=f"{as_decimal(abs(stake.net) or stake.stake):f}",
-                bet=self.bet_name(stake.bet),
-                less=self.say("commission", amount=f"{as_decimal(stake.commission):f}") if stake.commission else "",
-            )
+    def _payment(self, settlement: Settlement) -> str:
+        name = printable(settlement.name)
+        bet = self.bet_name(settlement.bet.name)
+        if settlement.net_win < 0:
+            return self.say("loses", name=name, bet=bet, amount=_amount(-settlement.net_win))
+        if settlement.net_win > 0:
+            less = self.say("commission", amount=_amount(settlement.commission)) if settlement.commission else ""
+            return self.say("is_paid", name=name, bet=bet, amount=_amount(settlement.net_win), less=less)
+        phrase = "stays" if settlement.stays else "pushes"
+        return self.say(phrase, name=name, bet=bet, amount=_amount(settlement.stake))
 
-    def closing(self, shoe: DealtShoe, number: int, rules: Rules) -> Iterator[str]:
-        """What follows coup `number`, if the shoe is ending."""
-        end, left = shoe.starts[number + 1], len(shoe.coups) - number - 1
-        if left == 0 and end == shoe.in_front and rules.last_coup == "stop" and number + 1 != rules.max_coups:
-            yield self.say("cut_card")
-        if left == 0:
-            yield self.say("ended")
-        elif end > shoe.in_front:
-            yield self.say("one_more")
+
+def in_language(translations: Sequence[str], language: str) -> str:
+    return translations[LANGUAGES.index(language)]
+
+
+def _card(code: int) -> str:
+    return card_name(code, SUIT_SYMBOLS)
+
+
+def _amount(amount: Fraction) -> str:
+    return f"{as_decimal(amount):f}"

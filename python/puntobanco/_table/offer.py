@@ -1,0 +1,96 @@
+"""The bets that a table offers, and its limits."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+from puntobanco._game.coups import HANDS
+from puntobanco._game.rules import Rules
+from puntobanco._odds.bet import Bet
+from puntobanco._odds.catalogue import SPANISH, as_bets
+from puntobanco._odds.payoff import payoff_of
+from puntobanco._run.deal import deal
+from puntobanco._support.arguments import shown
+from puntobanco._support.errors import BadTypeError, BadValueError
+from puntobanco._support.money import as_decimal, as_limits
+
+
+@dataclass(frozen=True)
+class Offer:
+    bets: dict[str, Bet]  # by name
+    least_stake: Fraction
+    most_stake: Fraction | None
+
+    def find(self, bet: object) -> Bet:
+        """The bet on offer that a user means by a `Bet` or a name."""
+        if isinstance(bet, str):
+            return self._named(bet)
+        if not isinstance(bet, Bet):
+            raise BadTypeError(f"bet must be a Bet or a bet's name, not {shown(bet)}", argument="bet")
+        if bet.name not in self.bets:
+            raise self._not_offered(bet.name)
+        offered = self.bets[bet.name]
+        if bet != offered and vars(bet) != vars(offered):
+            raise BadValueError(
+                f"this table offers a different bet called {bet.name!r}",
+                argument="bet",
+                remedy="Give that name to stake on the table's, or list yours in the table's bets.",
+            )
+        return offered
+
+    def check_limits(self, stake: Fraction) -> None:
+        staked = f"a stake of {as_decimal(stake):f}"
+        if stake < self.least_stake:
+            limit = as_decimal(self.least_stake)
+            raise BadValueError(f"{staked} is below the table's limit of {limit:f}", argument="stake")
+        if self.most_stake is not None and stake > self.most_stake:
+            limit = as_decimal(self.most_stake)
+            raise BadValueError(f"{staked} is above the table's limit of {limit:f}", argument="stake")
+
+    def takes_commission(self, rules: Rules) -> bool:
+        """Whether a banker bet on offer pays less than even money at its best."""
+        on_the_banker = [bet for bet in self.bets.values() if hand_backed(bet) == "banker"]
+        return any(payoff_of(bet, rules).payouts[-1] < 1 for bet in on_the_banker)
+
+    def _named(self, name: str) -> Bet:
+        """A name such as "lucky6" also finds "lucky6 (12, 23)", if that is its only paytable on offer."""
+        if name in self.bets:
+            return self.bets[name]
+        english = SPANISH.get(name, name)
+        matches = [bet for bet in self.bets.values() if _name_without_paytable(bet) == english]
+        if len(matches) != 1:
+            raise self._not_offered(name)
+        return matches[0]
+
+    def _not_offered(self, name: str) -> BadValueError:
+        names = ", ".join(map(repr, self.bets))
+        return BadValueError(f"bet {shown(name)} is not offered at this table, which has {names}", argument="bet")
+
+
+def as_offer(bets: object, limits: object, rules: Rules) -> Offer:
+    """Checks a table's arguments. A faulty bet is refused now if that can be seen, before anyone stakes on it."""
+    by_name: dict[str, Bet] = {}
+    for bet in as_bets(bets):
+        if by_name.setdefault(bet.name, bet) != bet:
+            raise BadValueError(f"bets has two different bets called {bet.name!r}", argument="bets")
+        bet.pays(deal(1, rules, seed=1))  # This raises if the payoff is faulty.
+        if bet.sees == "outcome":  # Other payoffs are slow to list, so they are checked as they are paid.
+            check_collectable(bet, payoff_of(bet, rules).payouts[0])
+    if not by_name:
+        raise BadValueError("bets must offer at least one bet", argument="bets")
+    least, most = as_limits(limits, decimal=True)
+    return Offer(by_name, least, most)
+
+
+def check_collectable(bet: Bet, payout: Fraction) -> None:
+    if payout < -1:
+        raise BadValueError(f"bet {bet.name!r} can lose more than its stake, which a table cannot collect")
+
+
+def hand_backed(bet: Bet) -> str | None:
+    """The hand that the bet backs, if it is the catalogue's player or banker bet at any odds."""
+    name = _name_without_paytable(bet)
+    return name if bet._in_catalogue and name in HANDS else None
+
+
+def _name_without_paytable(bet: Bet) -> str:
+    return bet.name.partition(" (")[0]
