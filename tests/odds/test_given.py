@@ -13,8 +13,8 @@ import pytest
 import puntobanco as pb
 from helpers import DRAGON_TAGS
 from puntobanco import reference
-from puntobanco._odds import pricing
-from puntobanco._odds.pricing import Pricer
+from puntobanco._odds.payoff import payoff_of
+from puntobanco._run.progress import Meter
 
 # With ranks and suits missing, and cards repeated: naturals, stands and every kind of draw.
 SHOES = [(0, 2, 2, 17, 22, 37, 42, 50), (6, 6, 7, 13, 26, 30, 38, 47)]
@@ -76,7 +76,7 @@ BETS = [
 def priced(bet):
     """What `Odds` prices a bet with, kept so that each bet is listed only once."""
 
-    return Pricer(bet, pb.Rules())
+    return payoff_of(bet, pb.Rules()).distributions
 
 
 @cache
@@ -213,7 +213,7 @@ def test_a_long_sum_shows_progress_and_can_be_stopped(monkeypatch):
         if len(shown) == 5:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(pricing.Meter, "show", show)
+    monkeypatch.setattr(Meter, "show", show)
     with pytest.raises(KeyboardInterrupt):
         pb.exact().house_edge(BETS[2][0])
     assert 0 < shown[0] < shown[-1] < 0.001

@@ -237,6 +237,11 @@ class _Mixture:
         return sum(float(stake) * bet.pays(coups) for stake, bet in self.parts)
 
 
+def is_in_catalogue(bet: Bet) -> bool:
+    """Whether it is one of `bets`, with any paytable. Such a bet is known to be pure, and never changes."""
+    return bet._in_catalogue
+
+
 def payoff_function(bet: Bet) -> Function:
     """The function that the bet was made with. `evaluate` calls it with all the checks."""
     payoff: Function = vars(bet)["_payoff"]
@@ -306,7 +311,7 @@ class _Rows:
     """Some rows of anything with the columns of `Coups`. Only the columns that are read are gathered."""
 
     def __init__(self, coups: Any, rows: Array) -> None:
-        self.rules, self._suits_renamed = coups.rules, getattr(coups, "_suits_renamed", False)
+        self.rules, self.suits_are_renamed = coups.rules, getattr(coups, "suits_are_renamed", False)
         self._coups, self._rows = coups, rows
 
     def __len__(self) -> int:

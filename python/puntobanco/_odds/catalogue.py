@@ -255,6 +255,14 @@ _list("ox6", partial(_winning, Winner.PLAYER, 6, 3), 40, wins="The player wins w
 SPANISH = {"punto": "player", "banca": "banker", "empate": "tie"}
 
 
+def catalogue_call(bet: Bet) -> tuple[str, tuple[float, ...] | None] | None:
+    """For a bet of the catalogue, the name of the function in `bets` that makes it, and its `pays`. Otherwise None."""
+    if not isinstance(bet, _Listed):
+        return None
+    maker, (pays,) = bet._call
+    return maker.__name__, pays
+
+
 def as_bet(bet: object, argument: str = "bet") -> Bet:
     if isinstance(bet, Bet):
         return bet

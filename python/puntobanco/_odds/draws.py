@@ -40,6 +40,10 @@ class Composition(NamedTuple):
         return Composition(ranks, tuple(count - (code == kind) for code, count in enumerate(self.cards)))
 
 
+def full_shoe(rules: Rules) -> Composition:
+    return Composition((4 * rules.decks,) * 13, (rules.decks,) * 52)
+
+
 def composition(rules: Rules, removed: object, remaining: object, counts: object) -> Composition:
     given = {"removed": removed, "remaining": remaining, "counts": counts}
     named = [name for name, value in given.items() if value is not None]
@@ -229,3 +233,10 @@ class Draws:
     @property
     def total(self) -> int:
         return int(self.tally.sum())
+
+
+@lru_cache(maxsize=1)
+def chance_by_coup(decks: int) -> Array:
+    """The chance of each row of `every_coup()`, off the top of a perfectly shuffled shoe."""
+    rows, ways = Draws(full_shoe(Rules(decks=decks))).coups()
+    return np.bincount(rows, ways / ways.sum(), len(every_coup().hands))

@@ -20,11 +20,11 @@ from puntobanco._support.errors import BadValueError
 from puntobanco._support.money import amount_words
 from puntobanco._support.public import returned
 
-from .bet import LOSING, UNLISTED, Bet, events_of
+from .bet import Bet
 from .catalogue import BetLike, as_bet
 from .draws import Composition, Draws, Given, GivenLike, as_given, composition, why_impossible
-from .payoff import as_fraction, by_rank, payoff_of
-from .pricing import Pricer
+from .payoff import payoff_of
+from .paytable import EventRow as EventRow, event_rows
 
 
 @returned
@@ -38,16 +38,6 @@ class PaytableRow(NamedTuple):
     """
 
     payout: Fraction
-    probability: Fraction
-    expected_return: Fraction
-
-
-class EventRow(NamedTuple):
-    """One way for a bet to end."""
-
-    label: str
-    payout: Fraction
-    combinations: int
     probability: Fraction
     expected_return: Fraction
 
@@ -153,14 +143,7 @@ class Odds(Tabulated):
         >>> [(row.label, int(row.payout), row.combinations) for row in pb.exact().events("tie")]
         [('a tie', 8, 475627426473216), ('anything else', -1, 4522770849030144)]
         """
-        if labelled := events_of(bet := as_bet(bet), self.rules):
-            events, numbered = labelled
-            ways = self._distribution(numbered).ways
-            lines = [*((event.label, as_fraction(event.odds)) for event in events), (LOSING, Fraction(-1))]
-            found = [(label, payout, ways[Fraction(number)]) for number, (label, payout) in enumerate(lines)]
-        else:
-            found = [(f"{float(pay):.15g}", pay, count) for pay, count in self._distribution(bet).ways.items()][::-1]
-        return [EventRow(label, pay, n, Fraction(n, self.total), pay * n / self.total) for label, pay, n in found]
+        return event_rows(payoff_of(as_bet(bet), self.rules), self._draws)
 
     def effects_of_removal(self, bet: BetLike) -> tuple[float, ...]:
         """The change in the bettor's expectation on `bet` when one card is removed, for each rank from ace to king.
@@ -177,14 +160,16 @@ class Odds(Tabulated):
         """
         if sum(self.counts) < 7:
             raise BadValueError("effects of removal need seven cards, so that six are left, and this shoe has six")
-        pricer, (shoe, given) = Pricer(bet := as_bet(bet), self.rules), (self._draws.shoe, self._draws.given)
-        by_card = bool(shoe.cards) and (pricer.may_read_suits or self._draws.names_suits)
+        payoff, (shoe, given) = payoff_of(bet := as_bet(bet), self.rules), (self._draws.shoe, self._draws.given)
+        by_card = bool(shoe.cards) and (payoff.may_read_suits or self._draws.names_suits)
         counts = shoe.cards if shoe.cards and by_card else shoe.ranks
         kinds = [kind for kind, copies in enumerate(counts) if copies]
         suits_alike = by_card and all(counts[suit::4] == counts[::4] for suit in range(4))
         if suits_alike and bet.sees == "suited" and not self._draws.names_suits:
             kinds = kinds[::4]  # nothing tells a rank's cards apart, so its club stands for them all
-        before, *after = pricer([self._draws, *(Draws(shoe.without(kind, by_card), given) for kind in kinds)])
+        before, *after = payoff.distributions(
+            [self._draws, *(Draws(shoe.without(kind, by_card), given) for kind in kinds)]
+        )
         # Each card counts by the chance that it was the one removed, now that the given has happened.
         sums, weights = [Fraction()] * 13, [0] * 13
         for kind, found in zip(kinds, after, strict=True):
@@ -194,7 +179,7 @@ class Odds(Tabulated):
         return tuple(float(total / weight) if weight else math.nan for total, weight in zip(sums, weights, strict=True))
 
     def _distribution(self, bet: BetLike) -> Distribution:
-        return Pricer(as_bet(bet), self.rules)([self._draws])[0]
+        return payoff_of(as_bet(bet), self.rules).distribution(self._draws)
 
     def __reduce__(self) -> tuple[object, ...]:
         given = self._draws.given
@@ -289,7 +274,7 @@ def off_the_top(rules: Rules) -> Odds:
 
 def law_off_the_top(bet: Bet, rules: Rules) -> Distribution:
     """What one unit wins on the first coup of a perfectly shuffled shoe."""
-    return off_the_top(rules)._distribution(bet) if bet.sees in UNLISTED else payoff_of(bet, rules).off_the_top
+    return payoff_of(bet, rules).off_the_top
 
 
 def expectation(
@@ -333,6 +318,4 @@ def expectation(
             f"counts[{cards.argmin()}] leaves {cards.min()} cards, and no coup starts with fewer than six"
         )
 
-    payoff, workers = by_rank(bet, rules), local_workers(run.engine, run.threads)
-    values: Floats = workers.backend.expectations(payoff.polynomial(workers.backend), rows, workers)
-    return values / float(payoff.scale)
+    return payoff_of(bet, rules).expectations(rows, local_workers(run.engine, run.threads))

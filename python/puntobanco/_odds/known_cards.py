@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from puntobanco._game.cards import CardsLike, Rank
+from puntobanco._game.cards import RANK_NAMES, CardsLike, Rank
 from puntobanco._game.outcomes import WINNER_NAMES
 from puntobanco._game.rules import Rules, RulesLike, as_rules, require_uniform_shoes
 from puntobanco._render.grid import Grid, Tabulated
@@ -21,10 +21,11 @@ from puntobanco._support.arrays import Columns, frozen
 from puntobanco._support.errors import BadTypeError, BadValueError
 from puntobanco._support.public import returned
 
+from .bet import Bet
 from .catalogue import BetLike, as_bets
 from .draws import ANY_CARD, Draws, Given, card_set, composition, in_places, set_words
 from .exact import exact_under
-from .pricing import Pricer
+from .payoff import payoff_of
 
 MOST_SIGHTS = 10**6
 _MOST_SHOWN = 256
@@ -106,7 +107,7 @@ def known_cards(
         raise BadValueError("bets must offer at least one bet")
     if (size := len(sets) ** len(places)) > MOST_SIGHTS:
         raise BadValueError(f"{len(places)} cards in {len(sets)} groups make {size:,} sights, and the limit is 10**6")
-    shoe, pricers = composition(rules, None, None, None), [Pricer(bet, rules) for bet in offered]
+    shoe, pricers = composition(rules, None, None, None), [payoff_of(bet, rules).distributions for bet in offered]
     everything, words = math.perm(sum(shoe.ranks), 6), {group: set_words(group) for group in sets}
 
     def draws_of(sight: Sequence[int]) -> Draws:
@@ -131,6 +132,21 @@ def known_cards(
     # Text is kept as objects, since an array of fixed width would take hundreds of bytes a row.
     table = {name: frozen(np.array(v, object if name in ("seen", "bet") else float)) for name, v in columns.items()}
     return KnownCards(rules, places, won / everything, Fraction(staked, everything), Columns(table))
+
+
+def worth_of_first_card(bet: Bet, rules: Rules) -> Fraction:
+    """The win a coup from one unit on this bet, whenever the first card favours it.
+
+    This takes a sum for each card that the bet can tell apart, so do not ask it if its `odds_may_take_minutes`.
+    """
+    payoff = payoff_of(bet, rules)
+    if payoff.is_priced_by_tally:
+        groups = _VALUES
+    elif payoff.has_engine_form and payoff.may_read_suits:
+        groups = [rank + suit for rank in RANK_NAMES for suit in "cdhs"]
+    else:
+        groups = list(RANK_NAMES)
+    return known_cards([1], groups, [bet], rules).edge
 
 
 def _places(cards: object) -> tuple[int, ...]:

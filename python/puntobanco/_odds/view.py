@@ -54,6 +54,10 @@ def renamed(suits: Array) -> Array:
     return np.asarray(_renamings().take((suits + 1) @ 5 ** np.arange(5, -1, -1), axis=0))
 
 
+def reads_suits_of(hand: str, columns_read: set[str]) -> bool:
+    return f"{hand}_suits" in columns_read or f"{hand}_cards" in columns_read
+
+
 def cards_of(ranks: Array, suits: Array) -> Array:
     return np.where(ranks < 0, NO_CARD, 4 * ranks + suits).astype(np.uint8)
 
@@ -95,11 +99,11 @@ class _RenamedSuits(_Numbers):
 class View:
     """Of `Coups`, of anything with their columns, or of the view of a payoff that calls this one."""
 
-    __slots__ = ("_bet", "_coups", "_read", "_suits", "_suits_renamed")
+    __slots__ = ("_bet", "_coups", "_read", "_suits", "suits_are_renamed")
 
     def __init__(self, coups: Any, bet: _Viewer, read: set[str]) -> None:
         self._coups, self._bet, self._read = coups, bet, read
-        self._suits_renamed = bet.sees == "suited"
+        self.suits_are_renamed = bet.sees == "suited"
         self._suits: Array | None = None
 
     def __len__(self) -> int:
@@ -121,7 +125,7 @@ class View:
         if isinstance(self._coups, View):
             self._check_caller(self._coups._bet, name)
         self._read.add(name)
-        if self._suits_renamed and name in OF_SUITS:
+        if self.suits_are_renamed and name in OF_SUITS:
             return self._renamed(name).view(_RenamedSuits)
         column: Array = getattr(self._coups, name)
         column = column[:, :2] if bet.sees == "opening" and name in OF_CARDS else column
@@ -140,7 +144,7 @@ class View:
 
     def _renamed(self, name: str) -> Array:
         coups, (hand, kind) = self._coups, name.split("_")
-        if getattr(coups, "_suits_renamed", False):
+        if getattr(coups, "suits_are_renamed", False):
             return np.asarray(getattr(coups, name))
         if self._suits is None:
             self._suits = frozen(renamed(np.hstack([np.asarray(getattr(coups, f"{each}_suits")) for each in HANDS])))

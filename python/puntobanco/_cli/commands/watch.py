@@ -19,7 +19,7 @@ from puntobanco._odds.catalogue import CATALOGUE
 from puntobanco._odds.draws import Composition, Draws, without_cards
 from puntobanco._odds.exact import exact_under
 from puntobanco._odds.listing import every_coup
-from puntobanco._odds.pricing import Pricer, UnknownSuitsError
+from puntobanco._odds.payoff import UnknownSuitsError, payoff_of
 from puntobanco._render.grid import Grid
 from puntobanco._support.arguments import shown
 from puntobanco._support.errors import BadValueError
@@ -144,7 +144,7 @@ def _coup(order: str, rules: Rules) -> tuple[list[int], "pb.Coup"]:
 
 class _Watched:
     def __init__(self, bet: Bet, rules: Rules) -> None:
-        self.name, self._bet, self._rules, self._pricer = bet.name, bet, rules, Pricer(bet, rules)
+        self.name, self._bet, self._rules, self._payoff = bet.name, bet, rules, payoff_of(bet, rules)
 
     @cached_property
     def _takes_digits(self) -> bool:
@@ -164,7 +164,7 @@ class _Watched:
         if digits and not self._takes_digits:
             return "unknown  "
         try:
-            mean = self._pricer([draws])[0].mean
+            mean = self._payoff.distribution(draws).mean
         except UnknownSuitsError:
             return "unknown  "
         return f"{float(-mean):.4%} {'*' if mean > 0 else ' '}"

@@ -1,0 +1,196 @@
+"""The questions that can be asked of any bet's payoff."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import cached_property
+from operator import attrgetter
+from typing import Any
+
+import numpy as np
+
+from puntobanco._game.coups import Coups
+from puntobanco._game.rules import Rules
+from puntobanco._odds.bet import Bet
+from puntobanco._odds.draws import Draws, full_shoe
+from puntobanco._odds.laws.distribution import Distribution
+from puntobanco._odds.spread import Spread
+from puntobanco._run.engines import Workers
+from puntobanco._support.arrays import Array, Floats, Ints
+from puntobanco._support.errors import BadValueError
+
+from .engine_form import EngineForm
+
+
+class UnknownSuitsError(BadValueError):
+    """A bet reads suits, and the shoe is known only by rank."""
+
+
+class NoExactOddsError(BadValueError):
+    """A bet can only be simulated."""
+
+
+class Payoff(ABC):
+    """What one unit on a bet wins under some rules. `payoff_of` makes one.
+
+    Every payoff has a distribution, a spread and an identity, and can be paid on dealt coups. The rest are short cuts
+    that only some have. For each short cut there is a question that says whether it is open, and this class answers no
+    and refuses. So a subclass overrides only what it can do.
+
+    A payoff is pickled with its bet. Its `engine_form` holds none of the user's code.
+    """
+
+    def __new__(cls, *arguments: Any) -> Any:
+        """Until its last user has moved, the old constructor gives the engine form."""
+        return EngineForm(*arguments) if cls is Payoff else super().__new__(cls)
+
+    def __init__(self, bet: Bet, rules: Rules, *_old: object) -> None:
+        self.bet = bet
+        self.rules = rules
+
+    # What it can do
+
+    @property
+    def is_priced_by_tally(self) -> bool:
+        """Whether a coup's cell in the tally settles the bet, so that any simulation prices it afterwards."""
+        return False
+
+    @property
+    def has_engine_form(self) -> bool:
+        """Whether the engines can settle the bet, as `count`, `track` and the compiled systems need."""
+        return False
+
+    @property
+    def has_quick_odds(self) -> bool:
+        """Whether its exact odds are worth working out unasked. Otherwise they take seconds or more, if it has any."""
+        return False
+
+    @property
+    def odds_may_take_minutes(self) -> bool:
+        """Whether even one sum of its exact odds may take minutes, so that many sums are out of the question."""
+        return False
+
+    @property
+    def may_read_suits(self) -> bool:
+        """False if the bet is known to pay the same whatever the suits are."""
+        return True
+
+    @property
+    def follows_ranks(self) -> bool:
+        """Whether `expectations` serves it, as perfect play and a system's advantage need."""
+        return self.has_engine_form and not self.may_read_suits
+
+    @property
+    def is_known_by_code(self) -> bool:
+        """Whether its identity is that of its function's code, which may be denied, and not that of plain data."""
+        return False
+
+    @property
+    def why_no_tally_prices_it(self) -> str:
+        """The start of a refusal, for a bet that is not priced by a tally."""
+        return f'bet {self.bet.name!r} has sees="{self.bet.sees}", so a tally cannot price it'
+
+    def require_only_ranks(self) -> None:
+        """Refuses a bet unless it `follows_ranks`."""
+        if self.engine_form.reads_suits:
+            raise BadValueError(
+                f'bet {self.bet.name!r} has sees="opening" and reads suits, but this analysis follows only ranks',
+                argument="bet",
+                remedy="Price it with exact(counts=) and 52 counts.",
+            )
+
+    # Its odds
+
+    @abstractmethod
+    def distributions(self, shoes: Sequence[Draws]) -> list[Distribution]:
+        """The exact law of its payout on the next coup of each shoe. The shoes share any condition that is given.
+
+        Raises:
+            UnknownSuitsError: If the bet reads suits, and some shoe's are unknown.
+            NoExactOddsError: If the bet can only be simulated.
+        """
+
+    def distribution(self, shoe: Draws) -> Distribution:
+        """The same, for one shoe."""
+        return self.distributions([shoe])[0]
+
+    @cached_property
+    def off_the_top(self) -> Distribution:
+        """Its distribution on the first coup of a perfectly shuffled shoe, whatever procedure the rules have."""
+        return self.distribution(Draws(full_shoe(self.rules)))
+
+    @cached_property
+    def spread(self) -> Spread:
+        """What an error bar needs to know of its odds. Every bet has one, even a bet without exact odds."""
+        return Spread.of(self.off_the_top)
+
+    def expectations(self, unseen: Ints, workers: Workers) -> Floats:
+        """Its exact mean on each of many shoes, from a contiguous row of 13 counts for each."""
+        self.require_only_ranks()
+        return self.engine_form.expectations(unseen, workers)
+
+    # What it pays
+
+    def on_coups(self, coups: Coups) -> Floats:
+        """Its payout on each coup. The coups must be under the payoff's rules.
+
+        Pass the coups as they were dealt, with their shoes and places. A payout may depend on more than the cards.
+        """
+        return self.bet.pays(coups)
+
+    def on_results(
+        self, winners: Array, player_totals: Array | None = None, banker_totals: Array | None = None
+    ) -> Floats:
+        """Its payout on each coup of which only the winner is recorded, and perhaps the totals. Below 0 is unknown.
+
+        It is NaN unless some coup fits the record, and every coup that fits it pays the same.
+        """
+        return np.full(len(winners), np.nan)
+
+    @property
+    def by_winner(self) -> tuple[Fraction, ...] | None:
+        """What it pays when the player wins, when the banker does, and on a tie. None if that does not settle it."""
+        return None
+
+    # What it is
+
+    @property
+    @abstractmethod
+    def identity(self) -> str:
+        """Text that is equal for two bets only if they pay the same under these rules. Studies store it.
+
+        The bet's name has no part in it.
+        """
+
+    @property
+    @abstractmethod
+    def digest(self) -> str:
+        """What a digest of plain data can hold of the bet. If it `is_known_by_code`, its identity is needed too."""
+
+    @property
+    def engine_form(self) -> EngineForm:
+        """Its payouts as plain data. This refuses unless it `has_engine_form`."""
+        raise BadValueError(
+            f'bet {self.bet.name!r} has sees="{self.bet.sees}", but this analysis follows only ranks and the suits of '
+            "an opening",
+            argument="bet",
+            remedy='exact and simulate price it. If it reads less, give it sees="ranks" or sees="opening".',
+        )
+
+
+# Until their last users have moved, the old names are those of the engine form.
+_OLD_NAMES = (
+    *("domain", "floats", "kinds", "payouts", "largest", "denominator", "whole_scale", "scaled", "of_tally"),
+    *("fingerprint", "table", "scale", "polynomial"),
+)
+for _name in _OLD_NAMES:
+    setattr(Payoff, _name, property(attrgetter(f"engine_form.{_name}")))
+
+
+def require_known_suits(bet: Bet, shoes: Sequence[Draws]) -> None:
+    """For a bet that has been found to read suits."""
+    if any(draws.shoe.cards is None for draws in shoes):
+        raise UnknownSuitsError(
+            f"bet {bet.name!r} needs suits, and some of this shoe's are unknown",
+            remedy='Name each card with its suit, as in "5h 5s Kd", or give 52 counts.',
+        )
