@@ -12,7 +12,8 @@ from ._casino.review.review import Review as Review
 from ._casino.review.reviews import Reviews as Reviews
 from ._casino.verdict import AuditTest as AuditTest
 from ._casino.violations import Violation as Violation
-from ._casino.winnings import Distribution as Distribution, ruin as ruin, winnings as winnings
+from ._casino.win_distribution import Distribution as Distribution
+from ._casino.winnings import ruin as ruin, winnings as winnings
 from ._embedding import get_cmake_dir as get_cmake_dir, get_include as get_include
 from ._game.cards import Rank as Rank, Suit as Suit
 from ._game.coups import Coup as Coup, Coups as Coups

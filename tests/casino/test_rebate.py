@@ -101,3 +101,10 @@ def test_it_prints_and_pickles(command):
     assert pickle.loads(pickle.dumps(offer)) == offer
     example = doctest.DocTestParser().get_doctest(pb.rebate.__doc__, {}, "", None, 0)
     assert doctest.DocTestRunner().run(example) == (0, 2)
+
+
+def test_the_frame_and_the_notebook():
+    offer = pb.rebate("banker", 0.2, stake=1000)
+    expected = {"win": offer.win, "quit_up": 3950, "quit_down": 4250, "coups": offer.coups}
+    assert offer.to_pandas().to_dict("records") == [expected]
+    assert ">225.32<" in offer._repr_html_()

@@ -3,14 +3,11 @@
 from typing import Annotated, Any
 
 import puntobanco as pb
-from puntobanco._cli.options import (
-    AsJson,
-    OneBet,
-    RuleOptions,
-    bet_of,
-    numeric,
-)
-from puntobanco._cli.output import print_json
+from puntobanco._cli.options import AsJson, OneBet, RuleOptions, bet_of, numeric
+from puntobanco._cli.output import show
+from puntobanco._game.rules import as_fields
+from puntobanco._render.document import Document, Facts
+from puntobanco._render.documented import document_of
 
 
 def rebate(
@@ -24,10 +21,9 @@ def rebate(
 ) -> None:
     """Work out what a loss rebate is worth to the bettor."""
     game.warn_if_dealt("cut_card", "last_coup", "burn", "deal", "max_coups")
-    chosen, terms = bet_of(bet), {"rate": rate, "stake": stake, "threshold": threshold, "least_coups": least_coups}
-    offer = pb.rebate(chosen, rules=(rules := game.rules()), **terms)
-    if as_json:
-        figures = {name: getattr(offer, name) for name in ("win", "quit_up", "quit_down", "coups")}
-        print_json("rebate", {"rules": rules, "bet": chosen.name} | terms | figures)
-    else:
-        print(offer)
+    chosen = bet_of(bet)
+    rules = game.rules()
+    terms = {"rate": rate, "stake": stake, "threshold": threshold, "least_coups": least_coups}
+    offer = pb.rebate(chosen, rules=rules, **terms)
+    question = Facts({"rules": as_fields(rules), "bet": chosen.name, **terms})
+    show(Document([question, *document_of(offer).blocks]), "rebate", as_json)

@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from decimal import Decimal
 from typing import Annotated, Any
 
@@ -23,95 +24,30 @@ from puntobanco._cli.options import (
     short_name,
     warn_ignored,
 )
+from puntobanco._cli.table_screen import Screen
 from puntobanco._game.outcomes import WINNER_NAMES
-from puntobanco._game.rules import describe
 from puntobanco._odds.catalogue import SPANISH
 from puntobanco._support.arguments import whole_number
 from puntobanco._support.errors import BadValueError
 from puntobanco._support.text import printable
-from puntobanco._table.croupier import LANGUAGES, Croupier
 
-ROAD_COLUMNS = 26  # three characters each still fit 80
+ROAD_COLUMNS = 26  # At three characters each, they still fit a terminal of 80.
 
-_PHRASES = {
-    "you": ("Jugador", "Guest"),
-    "bettors": ("Norte Este Sur Oeste", "North East South West"),
-    "welcome": ("Punto y Banca. Reglas: {rules}. Semilla: {seed}.", "Punto y Banca. Rules: {rules}. Seed: {seed}."),
-    "help": (
-        "Apueste con «banca 20» o «punto 10 empate 5», y se dan las cartas.\n"
-        "Intro las da sin apostar más. Apuestas: {bets}.\n"
-        "Otras órdenes: retirar, paso (cede el sabot), ayuda, salir.",
-        'Bet with "banker 20" or "player 10 tie 5", and the cards are dealt.\n'
-        "Enter deals with no new bet. Bets: {bets}.\n"
-        "Other orders: withdraw, decline (passes the shoe), help, quit.",
-    ),
-    "short": ("solo tiene {chips} fichas.", "you have only {chips} chips."),
-    "limits": ("los límites de la mesa son {least} y {most}.", "the table's limits are {least} and {most}."),
-    "nothing": ("la apuesta debe ser mayor que 0.", "a stake must be above 0."),
-    "broke": (
-        "No le quedan fichas. Puede seguir mirando, o salir.",
-        "You have no chips left. You may watch on, or quit.",
-    ),
-    "status": ("Fichas: {chips}. Tiene el sabot {dealer}.", "Chips: {chips}. The shoe is with {dealer}."),
-    "staked": (" y {amount} en {bet}", " and {amount} on {bet}"),
-    "bets": ("{name} apuesta {amount} a {bet}.", "{name} bets {amount} on {bet}."),
-    "refused": ("No se admite: {cause}", "Refused: {cause}"),
-    "unclear": ("no se entiende {order}. Escriba «ayuda».", '{order} is unclear. Type "help".'),
-    "leaves": ("{name} se levanta con {chips} fichas.", "{name} leaves with {chips} chips."),
-}
-_BETS = {"p": "player", "b": "banker", "t": "tie", "e": "tie"} | SPANISH
-QUIT, HELP = ("q", "quit", "exit", "salir"), ("?", "h", "help", "ayuda")
-_WITHDRAW, _DECLINE = ("withdraw", "retirar"), ("decline", "pass", "paso")
+# What may be typed for each order, and for a bet besides its own name.
+QUIT = ("q", "quit", "exit", "salir")
+HELP = ("?", "h", "help", "ayuda")
+_WITHDRAW = ("withdraw", "retirar")
+_DECLINE = ("decline", "pass", "paso")
+_BET_SYNONYMS = {"p": "player", "b": "banker", "t": "tie", "e": "tie"} | SPANISH
 
+_WORD = re.compile(r"[^\s,]+(?:,\d+\b)?")  # A comma parts two words, unless it is a decimal comma.
+_AMOUNT = re.compile(r"\d{1,15}([.,]\d+)?")
 
-class Screen:
-    """What a person at the terminal sees of the table. Nothing shown is ever read as markup."""
-
-    def __init__(self, table: "pb.Table", language: str) -> None:
-        from rich.console import Console
-
-        self._table, self._language = table, LANGUAGES.index(language)
-        self._croupier = Croupier(language)
-        self._console = Console(soft_wrap=True)
-        self.bet_name = self._croupier.bet_name
-
-    def say(self, phrase: str, **parts: object) -> str:
-        return _PHRASES[phrase][self._language].format(**parts)
-
-    def show(self, phrase: str, **parts: object) -> None:
-        print(self.say(phrase, **parts))
-
-    def welcome(self) -> None:
-        self.show("welcome", rules=describe(self._table.rules), seed=self._table.seed)
-
-    def status(self) -> None:
-        table = self._table
-        purses = (
-            f"{printable(name)} {table.chips(name):f}"
-            + "".join(
-                self.say("staked", amount=f"{stake:f}", bet=self.bet_name(bet))
-                for bet, stake in table.stakes(name).items()
-            )
-            for name in table.seated.values()
-        )
-        self.show("status", chips=", ".join(purses), dealer=self._croupier.holder(table.dealer, table.seated))
-
-    def round(self, round_: "pb.Round") -> None:
-        for call in round_.calls:
-            self._print(f"  {call}", {r"\w+[♦♥]": "bold red", r"\w+[♣♠]": "bold"})
-        road = pb.roads(self._table.results).text(columns=ROAD_COLUMNS)
-        self._print(f"\n{road}\n", {"B": "bold red", "P": "bold blue", "[T⁰¹²³⁴-⁹]": "green", "·": "dim"})
-
-    def _print(self, words: str, styles: dict[str, str]) -> None:
-        from rich.text import Text
-
-        if not self._console.is_terminal:
-            print(words)
-            return
-        text = Text(words)
-        for pattern, style in styles.items():
-            text.highlight_regex(pattern, style)
-        self._console.print(text)
+# How the automatic bettors of --watch play.
+_AUTOMATIC_SEATS = (2, 5, 8, 11)
+_AUTOMATIC_LIMITS = (5, 500)  # if the table has none
+_SIDE_BET_CHANCE = 0.1
+_MOST_MINIMUMS = 6  # A stake is from one to this many times the least.
 
 
 def table(
@@ -130,51 +66,115 @@ def table(
     watch: Annotated[Any, numeric("Watch this many coups, played by automatic bettors.")] = None,
 ) -> None:
     """Sit down at a Spanish table and play."""
-    # By the word that stakes on each. Another paytable for a main bet takes its place.
-    by_word = {name: bet_of(name) for name in WINNER_NAMES}
-    for text in bet or []:
-        if (word := short_name(text).lower()) not in WINNER_NAMES and by_word.get(word) not in (None, bet_of(text)):
-            raise BadValueError(f"--bet gives two different bets that would both be typed as {word!r}")
-        by_word[word] = bet_of(text)
-    bets, words = list(by_word.values()), {word: offered.name for word, offered in by_word.items()}
-    at = pb.Table(game.rules(), bets=bets, limits=limits, commission_step=commission_step, seed=seed, language=language)
-    screen = Screen(at, language)
+    by_word = _bets_by_word(bet or [])
+    bets = list(by_word.values())
+    at_table = pb.Table(
+        game.rules(), bets=bets, limits=limits, commission_step=commission_step, seed=seed, language=language
+    )
+    screen = Screen(at_table, language, ROAD_COLUMNS)
     if watch is not None:
         warn_ignored("--watch takes no seat", name=name, seat=seat)
-        _watch(at, screen, whole_number("watch", watch, 1, 10**9), chips, [offered.name for offered in bets], limits)
+        coups = whole_number("watch", watch, 1, 10**9)
+        _watch(at_table, screen, coups, chips, [offered.name for offered in bets], limits)
         return
-    name = screen.say("you") if name is None else name
-    at.sit(name, seat, chips)
-    screen.welcome()
-    screen.show("help", bets=", ".join(map(screen.bet_name, words)))
-    _sit(at, screen, name, words, limits)
-    screen.show("leaves", name=printable(name), chips=f"{at.leave(name):f}")
+    if name is None:
+        name = screen.say("you")
+    at_table.sit(name, seat, chips)
+    bet_names = {word: offered.name for word, offered in by_word.items()}
+    _Guest(name, at_table, screen, bet_names, limits).play()
 
 
-def _sit(at: "pb.Table", screen: Screen, name: str, bets: Mapping[str, str], limits: Any) -> None:
-    screen.status()
-    for line in typed_lines():
-        order = line.strip().lower()
-        try:
+def _bets_by_word(side_bets: Sequence[str]) -> dict[str, "pb.Bet"]:
+    """The bets on offer, by the word that stakes on each. Another paytable for a main bet takes that bet's place."""
+    by_word = {name: bet_of(name) for name in WINNER_NAMES}
+    for written in side_bets:
+        word = short_name(written).lower()
+        bet = bet_of(written)
+        if word in by_word and word not in WINNER_NAMES and by_word[word] != bet:
+            raise BadValueError(f"--bet gives two different bets that would both be typed as {word!r}", argument="bet")
+        by_word[word] = bet
+    return by_word
+
+
+@dataclass(frozen=True)
+class _Guest:
+    """The person at the terminal, who has a seat and types orders."""
+
+    name: str
+    table: "pb.Table"
+    screen: Screen
+    bet_names: Mapping[str, str]  # by the word that is typed for each
+    limits: Any
+
+    def play(self) -> None:
+        """Takes orders until the guest quits or the input ends."""
+        self.screen.show_welcome()
+        self._show_help()
+        self.screen.show_status()
+        for line in typed_lines():
+            order = line.strip().lower()
             if order in QUIT:
-                return
+                break
             if order in HELP:
-                screen.show("help", bets=", ".join(map(screen.bet_name, bets)))
+                self._show_help()
                 continue
-            if order in _WITHDRAW:
-                at.withdraw(name)
-            elif order in _DECLINE:
-                if at.dealer is not None:
-                    at.decline()
-            else:
-                _stake(at, screen, name, _stakes(order, screen, bets), limits)
-                screen.round(at.play())
-        except ValueError as error:
-            screen.show("refused", cause=printable(str(error)))
-            continue
-        screen.status()
-        if not at.chips(name) and not at.stakes(name):
-            screen.show("broke")
+            try:
+                self._obey(order)
+            except ValueError as error:
+                self.screen.show("refused", cause=printable(str(error)))
+                continue
+            self.screen.show_status()
+            if not self.table.chips(self.name) and not self.table.stakes(self.name):
+                self.screen.show("broke")
+        self.screen.show("leaves", name=printable(self.name), chips=f"{self.table.leave(self.name):f}")
+
+    def _show_help(self) -> None:
+        self.screen.show("help", bets=", ".join(map(self.screen.bet_name, self.bet_names)))
+
+    def _obey(self, order: str) -> None:
+        if order in _WITHDRAW:
+            self.table.withdraw(self.name)
+        elif order in _DECLINE:
+            if self.table.dealer is not None:
+                self.table.decline()
+        else:
+            stakes = self._read_stakes(order)
+            if stakes:
+                self._place(stakes)
+            self.screen.show_round(self.table.play())
+
+    def _read_stakes(self, order: str) -> dict[str, Decimal]:
+        """Reads an order such as "banca 20 empate 5". An amount may come first, and may have a decimal comma."""
+        unclear = BadValueError(self.screen.say("unclear", order=repr(order)))
+        words = _WORD.findall(order)
+        if len(words) % 2:
+            raise unclear
+        stakes: dict[str, Decimal] = {}
+        for word, amount in zip(words[::2], words[1::2], strict=True):
+            if amount[0].isalpha() and not word[0].isalpha():
+                word, amount = amount, word
+            if word not in self.bet_names:
+                word = _BET_SYNONYMS.get(word, word)
+            bet = self.bet_names.get(word)
+            if bet is None or bet in stakes or not _AMOUNT.fullmatch(amount) or could_be_thousands(amount):
+                raise unclear
+            stakes[bet] = Decimal(amount.replace(",", "."))
+        return stakes
+
+    def _place(self, stakes: Mapping[str, Decimal]) -> None:
+        """Puts these in place of any stakes left from a tie. If one is refused, none is placed."""
+        available = self.table.chips(self.name) + sum(self.table.stakes(self.name).values())
+        if sum(stakes.values()) > available:
+            raise BadValueError(self.screen.say("short", chips=f"{available:f}"))
+        if self.limits:
+            least, most = _as_decimals(self.limits)
+            if not all(stake > 0 and least <= stake <= most for stake in stakes.values()):
+                raise BadValueError(self.screen.say("limits", least=least, most=most))
+        elif 0 in stakes.values():
+            raise BadValueError(self.screen.say("nothing"))
+        self.table.withdraw(self.name)
+        for bet, stake in stakes.items():
+            self.table.bet(self.name, bet, stake)
 
 
 def typed_lines() -> Iterator[str]:
@@ -185,7 +185,7 @@ def typed_lines() -> Iterator[str]:
         sys.stdin.reconfigure(errors="replace")
     if sys.stdin.isatty():
         with suppress(ImportError):
-            importlib.import_module("readline")  # which gives `input` its editing keys
+            importlib.import_module("readline")  # Importing it gives `input` its editing keys.
     with suppress(EOFError, KeyboardInterrupt):
         while True:
             line = input("> ").removeprefix("\ufeff")
@@ -195,54 +195,30 @@ def typed_lines() -> Iterator[str]:
     print()
 
 
-def _stakes(order: str, screen: Screen, bets: Mapping[str, str]) -> dict[str, Decimal]:
-    """Such as "banca 20 empate 5". The amount may come first, and may have a decimal comma."""
-    words = re.findall(r"[^\s,]+(?:,\d+\b)?", order)
-    stakes: dict[str, Decimal] = {}
-    for start in range(0, len(words), 2):
-        bet, *amounts = sorted(words[start : start + 2], key=lambda word: not word[0].isalpha())
-        bet, amount = bet if bet in bets else _BETS.get(bet, bet), "".join(amounts)
-        if (
-            bet not in bets
-            or bets[bet] in stakes
-            or not re.fullmatch(r"\d{1,15}([.,]\d+)?", amount)
-            or could_be_thousands(amount)
-        ):
-            raise BadValueError(screen.say("unclear", order=repr(order)))
-        stakes[bets[bet]] = Decimal(amount.replace(",", "."))
-    return stakes
+def _as_decimals(limits: Any) -> tuple[Decimal, Decimal]:
+    least, most = limits
+    return Decimal(str(least)), Decimal(str(most))
 
 
-def _stake(at: "pb.Table", screen: Screen, name: str, stakes: dict[str, Decimal], limits: Any) -> None:
-    """Puts these in place of any stakes left from a tie. If one is refused, none is placed."""
-    if not stakes:
-        return
-    available = at.chips(name) + sum(at.stakes(name).values())
-    if sum(stakes.values()) > available:
-        raise BadValueError(screen.say("short", chips=f"{available:f}"))
-    least, most = (Decimal(str(end)) for end in limits or (0, available))
-    if not all(stake and least <= stake <= most for stake in stakes.values()):
-        raise BadValueError(screen.say("limits", least=least, most=most) if limits else screen.say("nothing"))
-    at.withdraw(name)
-    for bet, stake in stakes.items():
-        at.bet(name, bet, stake)
-
-
-def _watch(at: "pb.Table", screen: Screen, coups: int, chips: Any, bets: Sequence[str], limits: Any) -> None:
+def _watch(table: "pb.Table", screen: Screen, coups: int, chips: Any, bets: Sequence[str], limits: Any) -> None:
+    """Shows some coups played by automatic bettors. `bets` starts with the player and the banker."""
     names = screen.say("bettors").split()
-    for name, seat in zip(names, (2, 5, 8, 11), strict=True):
-        at.sit(name, seat, chips)
-    least, most = (Decimal(str(end)) for end in limits or (5, 500))
-    whims = random.Random(at.seed)  # only its random() is the same in every Python
-    screen.welcome()
-    screen.status()
+    for name, seat in zip(names, _AUTOMATIC_SEATS, strict=True):
+        table.sit(name, seat, chips)
+    least, most = _as_decimals(limits or _AUTOMATIC_LIMITS)
+    main_bets = bets[:2]
+    side_bets = bets[2:]
+    generator = random.Random(table.seed)  # Only its random() is the same in every Python, so nothing else is used.
+    screen.show_welcome()
+    screen.show_status()
     for _ in range(coups):
         for name in names:
-            choices = bets[2:] if whims.random() < 0.1 else bets[:2]
-            bet = choices[int(whims.random() * len(choices))]
-            stake = min((least or 1) * (1 + int(whims.random() * 6)), most)
-            if not at.stakes(name) and stake <= at.chips(name):
-                at.bet(name, bet, stake)
+            choices = side_bets if generator.random() < _SIDE_BET_CHANCE else main_bets
+            bet = choices[int(generator.random() * len(choices))]
+            minimums = 1 + int(generator.random() * _MOST_MINIMUMS)
+            stake = min((least or 1) * minimums, most)
+            if not table.stakes(name) and stake <= table.chips(name):
+                table.bet(name, bet, stake)
                 screen.show("bets", name=name, amount=f"{stake:f}", bet=screen.bet_name(bet))
-        screen.round(at.play())
-        screen.status()
+        screen.show_round(table.play())
+        screen.show_status()

@@ -5,9 +5,12 @@ from typing import Annotated, Any
 from typer import Option
 
 import puntobanco as pb
-from puntobanco._casino.winnings import SHARES, chance_ahead, chance_words
+from puntobanco._casino.win_distribution import chance_words
 from puntobanco._cli.options import AsJson, OneBet, RuleOptions, bet_of, numeric
-from puntobanco._cli.output import print_json
+from puntobanco._cli.output import show
+from puntobanco._game.rules import as_fields
+from puntobanco._render.document import Document, Facts, Paragraph
+from puntobanco._render.documented import document_of
 from puntobanco._support.errors import BadValueError
 from puntobanco._support.money import amount_words
 
@@ -26,35 +29,31 @@ def winnings(
 ) -> None:
     """Work out what a run of bets can win, and the chance of ruin."""
     if target is not None and bankroll is None:
-        raise BadValueError("--target is for the chance of ruin, so give --bankroll too")
+        raise BadValueError("--target is for the chance of ruin, so give --bankroll too", argument="target")
     game.warn_if_dealt("cut_card", "last_coup", "burn", "deal", "max_coups")
-    chosen, rules = bet_of(bet), game.rules()
+    chosen = bet_of(bet)
+    rules = game.rules()
     side = -1 * chosen if house else chosen
     win = pb.winnings(side, coups, stake, rules)
-    chances = {
-        "chance_at_least": None if at_least is None else win.at_least(at_least),
-        "chance_at_most": None if at_most is None else win.at_most(at_most),
-        "ruin": None if bankroll is None else pb.ruin(side, bankroll, coups, target, stake, rules),
-    }
-    if as_json:
-        question = {"rules": rules, "bet": chosen.name, "coups": coups, "stake": stake, "house": house}
-        amounts = {"at_least": at_least, "at_most": at_most, "bankroll": bankroll, "target": target}
-        quantiles = [{"chance": share, "amount": win.quantile(share)} for share in SHARES]
-        figures = {"mean": win.mean, "std": win.std, "ahead": chance_ahead(win), "quantiles": quantiles}
-        print_json("winnings", question | amounts | figures | chances)
-        return
 
-    lines = []
-    if chances["chance_at_least"] is not None:
-        lines.append(f"The chance of {amount_words(at_least)} or more is {chance_words(chances['chance_at_least'])}.")
-    if chances["chance_at_most"] is not None:
-        lines.append(f"The chance of {amount_words(at_most)} or less is {chance_words(chances['chance_at_most'])}.")
-    if chances["ruin"] is not None:
+    chances: dict[str, float | None] = {"chance_at_least": None, "chance_at_most": None, "ruin": None}
+    sentences = []
+
+    def answer(key: str, event: str, chance: float) -> None:
+        chances[key] = chance
+        sentences.append(f"The chance {event} is {chance_words(chance)}.")
+
+    if at_least is not None:
+        chance = win.at_least(at_least)
+        answer("chance_at_least", f"of {amount_words(at_least)} or more", chance)
+    if at_most is not None:
+        chance = win.at_most(at_most)
+        answer("chance_at_most", f"of {amount_words(at_most)} or less", chance)
+    if bankroll is not None:
+        chance = pb.ruin(side, bankroll, coups, target, stake, rules)
         leaving = "" if target is None else f" before it reaches {amount_words(target)}"
-        lines.append(
-            f"The chance that a bankroll of {amount_words(bankroll)} is ruined{leaving} is "
-            f"{chance_words(chances['ruin'])}."
-        )
-    print(win)
-    if lines:
-        print("", *lines, sep="\n")
+        answer("ruin", f"that a bankroll of {amount_words(bankroll)} is ruined{leaving}", chance)
+
+    run = Facts({"rules": as_fields(rules), "bet": chosen.name, "coups": coups, "stake": stake, "house": house})
+    amounts = Facts({"at_least": at_least, "at_most": at_most, "bankroll": bankroll, "target": target})
+    show(Document([run, amounts, *document_of(win).blocks, Facts(chances), Paragraph(sentences)]), "winnings", as_json)
