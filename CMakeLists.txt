@@ -75,10 +75,12 @@ if(SKBUILD OR PUNTOBANCO_TESTS)
   add_library(puntobanco_analysis STATIC
     csrc/analysis/backtest.cpp csrc/analysis/columns.cpp csrc/analysis/count.cpp csrc/analysis/exact.cpp
     csrc/analysis/expectation.cpp csrc/analysis/perfect_play.cpp csrc/analysis/risk.cpp csrc/analysis/streaks.cpp
-    csrc/analysis/syndicate.cpp csrc/analysis/track.cpp csrc/analysis/tracker.cpp csrc/analysis/walk.cpp)
+    csrc/analysis/syndicate.cpp csrc/analysis/track.cpp csrc/analysis/tracker.cpp csrc/analysis/walk.cpp
+    csrc/analysis/forecast.cpp csrc/analysis/links.cpp)
   target_link_libraries(puntobanco_analysis PUBLIC puntobanco)
   if(NOT MSVC) # or GCC branches on each minimum. It changes no result
-    set_source_files_properties(csrc/analysis/tracker.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
+    set_source_files_properties(csrc/analysis/forecast.cpp csrc/analysis/tracker.cpp
+                                PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
   endif()
 endif()
 

@@ -40,11 +40,15 @@ class Dealing : public Accumulator {
     engine_.hands(shoes_.plan, batch, hands_);
     for (int lane = 0; lane < batch.shoes; ++lane) {
       const LaneCoups coups(batch, lane);
-      to.lengths[first + u64(lane)] = u8(coups.count), to.tops[first + u64(lane)] = batch.cards[lane];
+      to.lengths[first + u64(lane)] = u8(coups.count);
+      to.tops[first + u64(lane)] = batch.cards[lane];
       to.burnt[first + u64(lane)] = coups.starts[0];
       for (int coup = 0, end = coups.count; coup < end; ++coup, ++row) {
         const Card* cards = hands_ + coups.starts[coup] / 4 * 6 * lanes + lane;
-        for (int i = 0; i < 3; ++i) to.player[row][i] = cards[i * lanes], to.banker[row][i] = cards[(3 + i) * lanes];
+        for (int i = 0; i < 3; ++i) {
+          to.player[row][i] = cards[i * lanes];
+          to.banker[row][i] = cards[(3 + i) * lanes];
+        }
         to.cells[row] = u16(cell_of(coups.codes[coup]));
       }
     }

@@ -84,8 +84,10 @@ class Counting : public Accumulator {
     CountPlane& plane = total_.planes[place % slot_size_ / gaps];
     const std::lock_guard hold(plane.lock);
     open(plane);
-    for (CountCell* cell : {&plane.by_gap[slot * gaps + place % gaps], &plane.by_group[group_ * total_.slots + slot]})
-      cell->coups += coups, cell->won += coups * u64(payout);
+    for (CountCell* cell : {&plane.by_gap[slot * gaps + place % gaps], &plane.by_group[group_ * total_.slots + slot]}) {
+      cell->coups += coups;
+      cell->won += coups * u64(payout);
+    }
   }
 
   void add_bytes(int count) {
@@ -103,8 +105,12 @@ class Counting : public Accumulator {
         if (sum == 0) continue;
         open(plane);
         CountCell *const by_gap = &plane.by_gap[slot * gaps], &by_group = plane.by_group[group_ * slots + slot];
-        by_group.coups += sum, by_group.won += sum * payout;
-        for (int gap = 0; gap < gaps; ++gap) by_gap[gap].coups += coups[gap], by_gap[gap].won += coups[gap] * payout;
+        by_group.coups += sum;
+        by_group.won += sum * payout;
+        for (int gap = 0; gap < gaps; ++gap) {
+          by_gap[gap].coups += coups[gap];
+          by_gap[gap].won += coups[gap] * payout;
+        }
         std::memset(coups, 0, std::size_t(gaps));
       }
     }
@@ -142,7 +148,8 @@ Filing filing_for(const Rules& rules, const std::array<int, kRanks>& tags) {
   }
   const int turned = turned_cards(rules), lag = detail::lags(rules.last_coup) ? 1 : 0;
   filing.counts = most - filing.least_count + 1;
-  filing.gaps = (turned ? 10 : 1) + 2 * lag, filing.least_gap = (turned ? 1 : rules.burn) - 6 * lag;
+  filing.gaps = (turned ? 10 : 1) + 2 * lag;
+  filing.least_gap = (turned ? 1 : rules.burn) - 6 * lag;
   filing.lowest = filing.highest = short(-filing.least_count);
   if (filing.counts > 10000) throw std::invalid_argument("the tags are too large for a sheet");
   return filing;

@@ -56,13 +56,22 @@ void sum_openings(RankCounts counts, const HandList& players, const HandList& ba
     const i64 first = counts[hand.ranks[0]]--, second = counts[hand.ranks[1]]--;
     return u64(first * second * hand.orders);
   };
-  const auto put_back = [&](const Hand& hand) { ++counts[hand.ranks[0]], ++counts[hand.ranks[1]]; };
+  const auto put_back = [&](const Hand& hand) {
+    ++counts[hand.ranks[0]];
+    ++counts[hand.ranks[1]];
+  };
   const auto add_own = [&](const Hand& hand, u64 ways) {
     const int u = sums.class_of(hand.ranks[0]), v = sums.class_of(hand.ranks[1]);
-    if (kThirds > 0) sums.with[u] += ways, sums.with[v] += ways;
-    if (kThirds > 1)
-      sums.with_both[u][u] += ways, sums.with_both[u][v] += ways, sums.with_both[v][u] += ways,
-          sums.with_both[v][v] += ways;
+    if (kThirds > 0) {
+      sums.with[u] += ways;
+      sums.with[v] += ways;
+    }
+    if (kThirds > 1) {
+      sums.with_both[u][u] += ways;
+      sums.with_both[u][v] += ways;
+      sums.with_both[v][u] += ways;
+      sums.with_both[v][v] += ways;
+    }
   };
 
   u64 by_banker[kRanks] = {};
@@ -73,12 +82,14 @@ void sum_openings(RankCounts counts, const HandList& players, const HandList& ba
       const Hand& banker = bankers.hands[b];
       const u64 ways = player_ways * take(banker);
       put_back(banker);
-      by_player += ways, by_banker[b] += ways;
+      by_player += ways;
+      by_banker[b] += ways;
       if (kThirds > 1)
         for (const int one : player.ranks)
           for (const int other : banker.ranks) {
             const int u = sums.class_of(one), v = sums.class_of(other);
-            sums.with_both[u][v] += ways, sums.with_both[v][u] += ways;
+            sums.with_both[u][v] += ways;
+            sums.with_both[v][u] += ways;
           }
     }
     put_back(player);
@@ -162,7 +173,10 @@ RankCoups every_coup(int ranks) {
     int drawn = 0;
     const Coup coup = play_coup(Deal::pairs, [&] { return Card(kSuits * digits[drawn++]); });
     Hands& hands = coups.hands.emplace_back();
-    for (int i = 0; i < 3; ++i) hands[i] = rank_or_none(coup.player[i]), hands[3 + i] = rank_or_none(coup.banker[i]);
+    for (int i = 0; i < 3; ++i) {
+      hands[i] = rank_or_none(coup.player[i]);
+      hands[3 + i] = rank_or_none(coup.banker[i]);
+    }
     coups.cells.push_back(u16(coup.cell()));
     for (last = drawn - 1; last >= 0 && ++digits[last] == ranks; --last) digits[last] = 0;
   }
@@ -185,7 +199,8 @@ void add_ways(std::span<const Hands> hands, const u32* classes, std::span<const 
       if (kinds[i] >= counts.size()) throw std::invalid_argument("a card has no count");
       int left = counts[kinds[i]];
       for (int earlier = 0; earlier < i; ++earlier) left -= kinds[earlier] == kinds[i];
-      product *= u64(left), ++used;  // once a factor is zero, the negative ones after it do no harm
+      product *= u64(left);
+      ++used;  // once a factor is zero, the negative ones after it do no harm
     }
     const u32 which = classes[row];
     if (which >= ways.size()) throw std::invalid_argument("a class is out of range");
@@ -201,7 +216,8 @@ struct Draws::Dealt {
     for (const int column : {0, 1, 3, 4, 2, 5}) {
       if (hands[column] == kNoCard && column % 3 == 2) continue;
       if (hands[column] >= kRanks) throw std::invalid_argument("a card has no rank");
-      ranks[used] = hands[column], digits[used++] = 1 << 2 * (5 - column);
+      ranks[used] = hands[column];
+      digits[used++] = 1 << 2 * (5 - column);
     }
   }
 };
@@ -281,7 +297,8 @@ void Draws::add_by_payout(std::span<const Hands> hands, const double* payouts, s
   Suiting::Spare spare{};
   for (int card = 0; card < kDeck; ++card) {
     const bool fifth = has(allowed_[4], card), sixth = has(allowed_[5], card);
-    spare.fifth += fifth * counts_[card], spare.sixth += sixth * counts_[card];
+    spare.fifth += fifth * counts_[card];
+    spare.sixth += sixth * counts_[card];
     spare.both += (fifth && sixth) * counts_[card];
   }
   double last = 0;

@@ -81,7 +81,8 @@ Polynomial::Polynomial(int variables, std::span<const Hands> hands, const double
     add(add, term, payouts[row]);
   }
 
-  steps_[0] = left.steps, steps_[1] = right.steps;
+  steps_[0] = left.steps;
+  steps_[1] = right.steps;
   terms_ = {variables, {steps_[0].data(), {}}, {steps_[1].data(), {}}};
   std::copy_n(left.first_of_degree, 8, terms_.left.first_of_degree);
   std::copy_n(right.first_of_degree, 8, terms_.right.first_of_degree);
@@ -113,7 +114,8 @@ void expectations(const Polynomial& polynomial, const i64* counts, u64 rows, ker
         for (int rank = 0; rank < kRanks; ++rank) {
           const u64 count = u64(counts[(range.first + row) * kRanks + u64(rank)]);
           merged[row].of[polynomial.variable_of(rank)] += u16(count);
-          total += count, most = std::max(most, count);
+          total += count;
+          most = std::max(most, count);
         }
         if (most > kMaxCards || total > kMaxCards || total < 6)
           throw std::invalid_argument("a row must have from 6 to 624 cards");

@@ -37,7 +37,8 @@ class PlayingPerfectly : public Accumulator {
     polynomial_.estimate(engine_, unseen_, rows, scratch_, estimates_);
     int kept = 0;
     for (int row = 0; row < rows; ++row) {
-      unseen_[kept] = unseen_[row], slots_[kept] = slots_[row];
+      unseen_[kept] = unseen_[row];
+      slots_[kept] = slots_[row];
       kept += !(estimates_[row] < least_estimates_[row]);
     }
 
@@ -46,14 +47,18 @@ class PlayingPerfectly : public Accumulator {
       const double rounded = values_[row] * parts_ + 0.5;
       if (!(rounded < 0x1p62)) throw std::overflow_error("an expectation is too large to add up");
       const u64 won = u64(i64(std::max(rounded, 0.0)));
-      group[slots_[row]].bets += won > 0, group[slots_[row]].won += won;
+      group[slots_[row]].bets += won > 0;
+      group[slots_[row]].won += won;
     }
     return 0;
   }
 
   void merge() override {
-    for (std::size_t at = 0; at < own_.size(); ++at)
-      total_[at].coups += own_[at].coups, total_[at].bets += own_[at].bets, total_[at].won += own_[at].won;
+    for (std::size_t at = 0; at < own_.size(); ++at) {
+      total_[at].coups += own_[at].coups;
+      total_[at].bets += own_[at].bets;
+      total_[at].won += own_[at].won;
+    }
   }
 
  private:
@@ -70,7 +75,8 @@ class PlayingPerfectly : public Accumulator {
     const int hidden = coups.starts[0] - turned_cards(rules);
     for (int coup = 0; coup < coups.count; ++coup, ++row) {
       const int start = coups.starts[coup], flags = coups.codes[coup];
-      unseen_[row] = unseen, slots_[row] = slot_of(rules, coups, coup);
+      unseen_[row] = unseen;
+      slots_[row] = slot_of(rules, coups, coup);
       least_estimates_[row] = polynomial_.least_estimate(rules.cards() - start + hidden);
       const int cards = 4 + (flags >> 3 & 1) + (flags >> 2 & 1);
       for (int i = 0; i < 6; ++i) take_out(unseen, i < cards ? variable_at(start + i) : kRanks);

@@ -16,7 +16,10 @@ class Streaking : public Accumulator {
   Lanes take(const Batch& batch) override {
     u16 ends[2 * kMaxLanes];
     engine_.runs(batch, ended_, ends);
-    for (int lane = 0; lane < batch.shoes; ++lane) ++runs_[ends[lane]], ++longest_[ends[batch.lanes + lane]];
+    for (int lane = 0; lane < batch.shoes; ++lane) {
+      ++runs_[ends[lane]];
+      ++longest_[ends[batch.lanes + lane]];
+    }
     pending = {ended_, runs_};
     return 0;
   }

@@ -19,7 +19,7 @@ class Menu {
       const std::vector<double>& worth = choices[i].worth;
       if (worth.size() != kCells) throw std::invalid_argument("a bet needs a worth for each cell");
       for (std::size_t cell = 0; cell < kCells; ++cell) {
-        worths_[i][(cell % 4 * 4 + cell / 4 % 4) * 100 + cell / 16 % 10 * 10 + cell / 160] = worth[cell];
+        worths_[i][forecast_index(Outcome::of_cell(int(cell)))] = worth[cell];
         detail.pairs |= worth[cell] != worth[cell / 4 * 4];
         detail.ties |= worth[cell] != 0 && Outcome::of_cell(int(cell)).winner() == Winner::tie;
       }
@@ -35,8 +35,10 @@ class Menu {
     int choice = -1;
     double most = 0;
     for (std::size_t i = 0; i < worths_.size(); ++i)
-      if (const double own = expected(chances, i) + shifts_[i]; own > most + kClearlyBetter)
-        choice = int(i), most = own;
+      if (const double own = expected(chances, i) + shifts_[i]; own > most + kClearlyBetter) {
+        choice = int(i);
+        most = own;
+      }
     return choice;
   }
 
@@ -71,10 +73,15 @@ class Tracking : public Accumulator {
 
   Lanes take(const Batch& batch) override {
     for (std::size_t i = 0; i < choices_.size(); ++i)
-      if (choices_[i].table)
-        kinds_[i].resize(kEntries), engine_.classify(shoes_.plan, batch, *choices_[i].table, kinds_[i].data());
+      if (choices_[i].table) {
+        kinds_[i].resize(kEntries);
+        engine_.classify(shoes_.plan, batch, *choices_[i].table, kinds_[i].data());
+      }
     for (int lane = 0; lane < batch.shoes; ++lane)
-      if (batch.ids[lane].number % shoes_.chain_length) recall(batch.ids[lane]), bet(batch, lane);
+      if (batch.ids[lane].number % shoes_.chain_length) {
+        recall(batch.ids[lane]);
+        bet(batch, lane);
+      }
     return 0;
   }
 
@@ -98,7 +105,8 @@ class Tracking : public Accumulator {
     // A basket hides where the cards went. Its mixing counts as part of the shuffle.
     Card shown[kMaxCards];
     u16 places[kMaxCards], origins[kMaxCards];
-    std::fill_n(shown, size, kNoCard), std::iota(places, places + size, 0);
+    std::fill_n(shown, size, kNoCard);
+    std::iota(places, places + size, 0);
     if (pickup == Pickup::basket) {
       gather(plan, pickup, before_.id, cards, places);
     } else {
@@ -131,7 +139,8 @@ class Tracking : public Accumulator {
         sums.guessed += tracker_.guess() == card;
         tracker_.see(card);
       }
-      sums.cards += u64(cards), ++sums.coups;
+      sums.cards += u64(cards);
+      ++sums.coups;
     }
   }
 

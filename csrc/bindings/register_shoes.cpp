@@ -34,7 +34,9 @@ py::dict deal(py::handle given, py::handle workers) {
                                       burnt.mutable_data()};
   py::ssize_t coups = 0;
   run(workers, [&](Team& team) { coups = py::ssize_t(analysis::deal(*shoes, team, columns)); });
-  player.resize({coups, three}, false), banker.resize({coups, three}, false), cells.resize({coups}, false);
+  player.resize({coups, three}, false);
+  banker.resize({coups, three}, false);
+  cells.resize({coups}, false);
   return py::dict("player"_a = player, "banker"_a = banker, "cells"_a = cells, "lengths"_a = lengths, "tops"_a = tops,
                   "burnt"_a = burnt);
 }

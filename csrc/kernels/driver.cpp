@@ -32,7 +32,8 @@ class Waiting {
       const u64 skipped = *piece % groups_, runs = (block.count + groups_ - 1 - skipped) / groups_;
       if (runs == 0) continue;
       const u64 start = (block.first + skipped) * run_, last_start = start + (runs - 1) * groups_ * run_;
-      next_ = std::max(start, numbers_.first), left_in_run_ = run_ - (next_ - start);
+      next_ = std::max(start, numbers_.first);
+      left_in_run_ = run_ - (next_ - start);
       count = (runs - 1) * run_ + std::min(run_ - 1, last() - last_start) + 1 - (next_ - start);
     }
     return true;
@@ -46,7 +47,10 @@ class Waiting {
     }
     for (int i = 0; i < shoes; ++i) {
       ids[i] = {next_++};
-      if (--left_in_run_ == 0) next_ += (groups_ - 1) * run_, left_in_run_ = run_;
+      if (--left_in_run_ == 0) {
+        next_ += (groups_ - 1) * run_;
+        left_in_run_ = run_;
+      }
     }
   }
 
@@ -73,27 +77,38 @@ void work(const Shoes& shoes, const Needs& needs, const Engine& engine, Team::Wo
   for (Lanes going = 0; going || waiting.any(worker);) {
     if (!going) {
       batch.shoes = int(std::min(u64(batch.lanes), waiting.count));
-      batch.stride = waiting.stride(), batch.fresh = ~Lanes{} >> (64 - batch.shoes);
+      batch.stride = waiting.stride();
+      batch.fresh = ~Lanes{} >> (64 - batch.shoes);
       waiting.begin(batch.ids, batch.shoes);
     } else {  // a lane gets the next chain as soon as its own has ended
-      batch.stride = 0, batch.fresh = 0;
+      batch.stride = 0;
+      batch.fresh = 0;
       for (int lane = 0; lane < batch.shoes; ++lane) {
         if (going >> lane & 1) {
           if (++batch.ids[lane].turn == 0) throw std::overflow_error("a trial outlasted its 2**32 shoes");
         } else if (waiting.any(worker)) {
-          waiting.begin(batch.ids + lane, 1), batch.fresh |= Lanes(1) << lane;
+          waiting.begin(batch.ids + lane, 1);
+          batch.fresh |= Lanes(1) << lane;
         }
       }
     }
 
     deal(batch, pending);
     const Lanes live = going | batch.fresh;
-    going = into.take(batch), pending = into.pending;
+    going = into.take(batch);
+    pending = into.pending;
     done += u64(std::popcount(live & ~going));
 
     const bool piece_ended = !going && waiting.count == 0;
-    if (piece_ended) engine.count_now(batch, std::exchange(pending, {})), into.end_piece();
-    if (piece_ended || (unreported += shoes.plan.depth) > 4096) worker.advance(done), done = 0, unreported = 0;
+    if (piece_ended) {
+      engine.count_now(batch, std::exchange(pending, {}));
+      into.end_piece();
+    }
+    if (piece_ended || (unreported += shoes.plan.depth) > 4096) {
+      worker.advance(done);
+      done = 0;
+      unreported = 0;
+    }
   }
 }
 

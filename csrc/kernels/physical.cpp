@@ -41,7 +41,10 @@ Dealer PhysicalShoes::dealer(const Needs& needs, const Engine& engine, Team::Wor
     engine.count_now(batch, pending);
     for (int lane = 0; lane < batch.shoes; ++lane) {
       if (batch.fresh >> lane & 1) {
-        if (first_turn) batch.ids[lane].turn = first_turn, batch.stride = 0;
+        if (first_turn) {
+          batch.ids[lane].turn = first_turn;
+          batch.stride = 0;
+        }
         table->croupier.bring(table->latest, batch.ids[lane]);
         table->lanes[lane] = table->latest;
       } else {
@@ -77,7 +80,9 @@ void Croupier::bring(HeldShoe& shoe, ShoeId id) {
   const auto shuffle = [&](ShoeId next, u32 age) {
     shuffler_.shuffle(procedure.steps, detail::generator_for(plan.seed, next, kForSteps), shoe.pile,
                       plan.rules.cards());
-    shoe.id = next, shoe.age = age, shoe.empty = false;
+    shoe.id = next;
+    shoe.age = age;
+    shoe.empty = false;
   };
 
   u64 left = shoe.empty ? kLongestChain : shoes_between(shoe.id, id);
@@ -102,7 +107,10 @@ void Croupier::change_cards(Card* cards, ShoeId id) {
   Batch& batch = *washed_;
   u64 ahead = batch.shoes ? id.number - batch.ids[0].number : 0;
   if (ahead >= stride_ * u64(batch.shoes) || u32(ahead) % u32(stride_) != 0) {
-    batch.ids[0] = id, batch.stride = stride_, batch.shoes = batch.lanes, ahead = 0;
+    batch.ids[0] = id;
+    batch.stride = stride_;
+    batch.shoes = batch.lanes;
+    ahead = 0;
     engine_.shuffle({plan.rules, plan.seed, plan.rules.cards()}, true, batch, {});
     engine_.rows(plan, batch, packs_.data());
   }

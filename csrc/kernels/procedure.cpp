@@ -86,8 +86,12 @@ void Shuffler::shuffle(const std::vector<Step>& steps, detail::Generator words, 
 
 void Shuffler::trace(const std::vector<Step>& steps, detail::Generator words, u16* origins, int cards) {
   Pile low, high;
-  for (int place = 0; place < cards; ++place) low.top()[place] = u8(place), high.top()[place] = u8(place >> 8);
-  shuffle(steps, words, low, cards), shuffle(steps, words, high, cards);
+  for (int place = 0; place < cards; ++place) {
+    low.top()[place] = u8(place);
+    high.top()[place] = u8(place >> 8);
+  }
+  shuffle(steps, words, low, cards);
+  shuffle(steps, words, high, cards);
   for (int place = 0; place < cards; ++place) origins[place] = u16(high.top()[place] << 8 | low.top()[place]);
 }
 
@@ -114,9 +118,13 @@ const u8* Shuffler::perform(const std::vector<Step>& steps, const u8* from, int 
         put_down(perform(step.steps, from + kept, cards - kept, depth + 1), cards - kept, to + kept);
         break;
       }
-      case Step::Kind::wash: put_down(from, cards, to), wash(to, cards, words_); break;
+      case Step::Kind::wash:
+        put_down(from, cards, to);
+        wash(to, cards, words_);
+        break;
     }
-    from = to, std::swap(to, spare);
+    from = to;
+    std::swap(to, spare);
   }
   return from;
 }
@@ -140,7 +148,9 @@ void Shuffler::riffle_in_packets(const Drops& drops, const u8* from, int cards, 
   for (; dropping.cards > 0 && waiting.cards > 0; std::swap(dropping, waiting)) {
     const int size = std::min(drops.size_for(words.next()), dropping.cards);
     std::memcpy(fallen - kMaxDrops, dropping.bottom - kMaxDrops, kMaxDrops);
-    fallen -= size, dropping.bottom -= size, dropping.cards -= size;
+    fallen -= size;
+    dropping.bottom -= size;
+    dropping.cards -= size;
   }
   const Hand& rest = dropping.cards > 0 ? dropping : waiting;
   stack_on(fallen, rest.bottom - rest.cards, rest.cards);
@@ -155,14 +165,16 @@ void Shuffler::strip(const Step& step, const u8* from, int cards, u8* to) {
   for (int packet = 1, above = middle(0); packet < packets; ++packet) {
     const int below = middle(packet), end = between(above + 1, below);
     stack = stack_on(stack, from + start, end - start);
-    start = end, above = below;
+    start = end;
+    above = below;
   }
   stack_on(stack, from + start, cards - start);
 }
 
 void Shuffler::cut(const Step& step, const u8* from, int cards, u8* to) {
   const int margin = std::min(step.size, cards / 4), place = between(margin, cards - margin);
-  put_down(from + place, cards - place, to), put_down(from, place, to + cards - place);
+  put_down(from + place, cards - place, to);
+  put_down(from, place, to + cards - place);
 }
 
 void Shuffler::in_grabs(const Step& step, const u8* from, int cards, u8* to, int depth) {
@@ -176,10 +188,14 @@ void Shuffler::in_grabs(const Step& step, const u8* from, int cards, u8* to, int
   const auto take = [&](const u8* top, const u8* end) {
     const int left = int(end - top), wanted = between(step.size - step.size / 6, step.size + step.size / 6);
     const int size = 2 * (left - wanted) < step.size ? left : wanted;
-    put_down(top, size, hand + held), held += size;
+    put_down(top, size, hand + held);
+    held += size;
     return size;
   };
-  const auto work = [&] { stack = stack_on(stack, perform(step.steps, hand, held, depth + 1), held), held = 0; };
+  const auto work = [&] {
+    stack = stack_on(stack, perform(step.steps, hand, held, depth + 1), held);
+    held = 0;
+  };
 
   do {
     for (Part& half : halves) half.top += take(half.top, half.bottom);
@@ -209,11 +225,14 @@ void Shuffler::shelf(const Step& step, const u8* from, int cards, u8* to) {
   for (int i = 0, stacked = 0; i < shelves; ++i) {
     int &top = places[2 * order[i]], &underside = places[2 * order[i] + 1];
     const int middle = stacked + top;
-    stacked = middle + underside, top = middle - 1, underside = middle;
+    stacked = middle + underside;
+    top = middle - 1;
+    underside = middle;
   }
   for (int card = cards - 1; card >= 0; --card) {
     const int side = sides[card], place = places[side];
-    places[side] = place + 2 * (side & 1) - 1, to[place] = from[card];
+    places[side] = place + 2 * (side & 1) - 1;
+    to[place] = from[card];
   }
 }
 

@@ -114,7 +114,9 @@ void gather(const Plan& plan, Pickup pickup, ShoeId id, const Card* cards, T* pa
   bool player_drew[kMaxCoups];
   int coups = 0, used = 0;
   replay(plan, id, cards, [&](const Coup& coup, int start) {
-    starts[coups] = u16(start), player_drew[coups++] = coup.player_drew, used = start + coup.cards();
+    starts[coups] = u16(start);
+    player_drew[coups++] = coup.player_drew;
+    used = start + coup.cards();
   });
   if (pickup == Pickup::basket) {
     detail::Generator words = detail::generator_for(plan.seed, id, kForBasket);
@@ -125,7 +127,10 @@ void gather(const Plan& plan, Pickup pickup, ShoeId id, const Card* cards, T* pa
     T* const dealt = pack + starts[coup];
     const T player_second = dealt[second], banker_first = dealt[3 - second], banker_second = dealt[3], fifth = dealt[4];
     const int drew = player_drew[coup];
-    dealt[1] = player_second, dealt[2] = fifth, dealt[2 + drew] = banker_first, dealt[3 + drew] = banker_second;
+    dealt[1] = player_second;
+    dealt[2] = fifth;
+    dealt[2 + drew] = banker_first;
+    dealt[3 + drew] = banker_second;
   }
 }
 

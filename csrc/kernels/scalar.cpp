@@ -36,7 +36,8 @@ void play(const Plan& plan, Batch& batch) {
   batch.windows = (plan.depth - 6) / 4 + 1;
   for (int window = 0; window < batch.windows; ++window) batch.codes[window] = kIdle;
   replay(plan, batch.ids[0], cards, [&](const Coup& coup, int start) {
-    batch.codes[start / 4] = code_of(coup.cell()), batch.offsets[start / 4] = u8(start % 4);
+    batch.codes[start / 4] = code_of(coup.cell());
+    batch.offsets[start / 4] = u8(start % 4);
   });
 }
 
@@ -51,7 +52,8 @@ void columns(const Plan& plan, const Card* cards, int, Batch& batch) {
 
 PB_INLINE void merge_eight(const u8* upper, const u8* lower, const u8* sources, u8* to) {
   u8 both[16];
-  std::memcpy(both, upper, 8), std::memcpy(both + 8, lower, 8);
+  std::memcpy(both, upper, 8);
+  std::memcpy(both + 8, lower, 8);
   for (int i = 0; i < 8; ++i) to[i] = both[sources[i]];
 }
 

@@ -9,12 +9,15 @@ std::unique_ptr<Batch> make_batch(const Engine& engine) {
   std::unique_ptr<Batch> batch(new Batch);
   // Lanes and rows that no source fills must still hold ranks and cards, since they are looked up with the rest.
   const int lanes = engine.lanes, positions = (kMaxCards + kLookAhead) * lanes;
-  std::fill_n(batch->ranks, positions, 0), std::fill_n(batch->cards, positions, 0);
+  std::fill_n(batch->ranks, positions, 0);
+  std::fill_n(batch->cards, positions, 0);
   std::fill_n(batch->offsets, kMaxWindows * lanes, 0);
   // Idle codes differ from lane to lane, or counting them would queue on one address.
   for (int window = 0; window < kMaxWindows; ++window)
     for (int lane = 0; lane < lanes; ++lane) batch->codes[window * lanes + lane] = Code(kIdle + lane);
-  batch->lanes = lanes, batch->shoes = batch->windows = 0, batch->stride = batch->fresh = batch->last = 0;
+  batch->lanes = lanes;
+  batch->shoes = batch->windows = 0;
+  batch->stride = batch->fresh = batch->last = 0;
   return batch;
 }
 
@@ -26,7 +29,10 @@ Dealer IndependentShoes::dealer(const Needs& needs, const Engine& engine, Team::
 
 void ShuffledShoes::deal(const Engine& engine, Reads reads, Batch& batch, const Histogram& pending) const {
   for (int lane = 0; first_turn_ && lane < batch.shoes; ++lane)
-    if (batch.fresh >> lane & 1) batch.ids[lane].turn = first_turn_, batch.stride = 0;
+    if (batch.fresh >> lane & 1) {
+      batch.ids[lane].turn = first_turn_;
+      batch.stride = 0;
+    }
   if (reads == Reads::pack) return engine.shuffle({plan.rules, plan.seed, plan.rules.cards()}, true, batch, pending);
   engine.shuffle(plan, reads == Reads::suits, batch, pending);
   engine.play(plan, batch);
@@ -64,7 +70,8 @@ void RecordedShoes::deal(const Engine& engine, Reads reads, Batch& batch, const 
   if (reads != Reads::codes) throw std::invalid_argument("these shoes were recorded without their cards");
   engine.count_now(batch, pending);
   std::fill_n(batch.codes, batch.windows * batch.lanes, kIdle);
-  batch.windows = 0, batch.last = 0;
+  batch.windows = 0;
+  batch.last = 0;
   for (int lane = 0; lane < batch.shoes; ++lane) {
     const u64 chain = batch.ids[lane].number - chains.first;
     const i64 from = bounds_[chain] + i64(batch.ids[lane].turn) * kMaxWindows, left = bounds_[chain + 1] - from;

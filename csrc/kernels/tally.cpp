@@ -19,7 +19,8 @@ class Tallying : public Accumulator {
   }
 
   Lanes take(const Batch& batch) override {
-    pending = {batch.codes, by_code_}, latest_ = batch.ids[0];
+    pending = {batch.codes, by_code_};
+    latest_ = batch.ids[0];
     for (std::size_t i = 0; i < bets_.size(); ++i) {
       engine_.classify(shoes_.plan, batch, bets_[i], kinds_.data());
       const std::size_t each = copies(bets_[i]), coups = std::size_t(batch.windows * batch.lanes);

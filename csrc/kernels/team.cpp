@@ -39,7 +39,11 @@ void Team::poll_if_due() {
 }
 
 void Team::run(u64 pieces, const std::function<void(Worker&)>& body) {
-  pieces_ = pieces, taken_ = 0, done_ = 0, stopped_ = false, poll_due_ = Clock::now() + kPollEvery;
+  pieces_ = pieces;
+  taken_ = 0;
+  done_ = 0;
+  stopped_ = false;
+  poll_due_ = Clock::now() + kPollEvery;
   std::mutex mutex;
   std::condition_variable one_finished;
   std::size_t finished = 0;

@@ -35,7 +35,10 @@ constexpr void play_from(const Rules& rules, int behind, int start, NextCoup&& n
 template <class Draw, class Visit>
 constexpr void play_shoe(const Rules& rules, int behind, Draw&& draw, Visit&& visit) {
   int start = rules.burn, drawn = 0;
-  if (rules.burn == kBurnByFirstCard) start = burnt_by_first_card(rank_of(draw())), drawn = 1;
+  if (rules.burn == kBurnByFirstCard) {
+    start = burnt_by_first_card(rank_of(draw()));
+    drawn = 1;
+  }
   for (; drawn < start; ++drawn) draw();
   detail::play_from(rules, behind, start, [&](int) { return play_coup(rules.deal, draw); }, visit);
 }

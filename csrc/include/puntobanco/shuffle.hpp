@@ -16,7 +16,8 @@ class PackEnd {
     // A total is at most 288, so adding this sets bit 9 of its field exactly if it exceeds the depth.
     const u32 to_carry = u32(depth < 511 ? 511 - depth : 0) * fields(1, 1, 1);
     const u32 in_near = (near_ + to_carry) >> 9 & fields(1, 1, 1), in_far = (far_ + to_carry) >> 9 & fields(1, 1, 1);
-    near_ -= in_near, far_ -= in_far;
+    near_ -= in_near;
+    far_ -= in_far;
     return in_near + in_far;
   }
 

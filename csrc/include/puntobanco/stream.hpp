@@ -28,7 +28,11 @@ struct Generator {
 
   constexpr u32 next() {
     const u32 sum = a + d, word = (sum << 7 | sum >> 25) + a, shifted = b << 9;
-    c ^= a, d ^= b, b ^= c, a ^= d, c ^= shifted;
+    c ^= a;
+    d ^= b;
+    b ^= c;
+    a ^= d;
+    c ^= shifted;
     d = d << 11 | d >> 21;
     return word;
   }

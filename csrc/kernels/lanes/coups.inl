@@ -13,7 +13,8 @@ struct Limits {
 
   Limits(const Plan& plan, const Batch& batch) {
     const u32 deepest = u32(plan.deepest_limit + 4);
-    window = U8{} + u8(deepest / 4), offset = U8{} + u8(deepest % 4);
+    window = U8{} + u8(deepest / 4);
+    offset = U8{} + u8(deepest % 4);
     const u32 places = u32(plan.deepest_limit - plan.shallowest_limit + 1);
     if (places == 1) return;
     Generators generators[4];
@@ -24,7 +25,8 @@ struct Limits {
       limits[q] = deepest - multiply(word, places).high;
     }
     const I16 first = I16(low_halves(limits[0], limits[1])), second = I16(low_halves(limits[2], limits[3]));
-    window = U8(narrow((first >> 2) - 128, (second >> 2) - 128)) + 128, offset = U8(narrow(first & 3, second & 3));
+    window = U8(narrow((first >> 2) - 128, (second >> 2) - 128)) + 128;
+    offset = U8(narrow(first & 3, second & 3));
   }
 };
 
@@ -58,7 +60,10 @@ void play_windows(const Plan& plan, Batch& batch) {
 #pragma GCC unroll 7
     for (int i = 0; i < 7; ++i) card[i] = by_two ? rank[i + 2] : rank[i];
 #pragma GCC unroll 6
-    for (int i = 0; i < 6; ++i) card[i] = by_one ? card[i + 1] : card[i], value[i] = lookup(values, card[i]);
+    for (int i = 0; i < 6; ++i) {
+      card[i] = by_one ? card[i + 1] : card[i];
+      value[i] = lookup(values, card[i]);
+    }
 
     U8 player = add_values(value[0], value[kPlayerSecond]), banker = add_values(value[kBankerFirst], value[3]);
     const auto open = I8(greater(player, banker)) < tables::kNaturalFrom;
@@ -81,7 +86,8 @@ void play_windows(const Plan& plan, Batch& batch) {
     }
     const U8 low = in_order(U8(U16(banker) << 4) | flags), high = in_order(greater(player, U8(idle) & kIdleHigh));
     U16* const codes = reinterpret_cast<U16*>(batch.codes) + 2 * number;
-    codes[0] = widen_first(low, high), codes[1] = widen_second(low, high);
+    codes[0] = widen_first(low, high);
+    codes[1] = widen_second(low, high);
     reinterpret_cast<I8*>(batch.offsets)[number] = wait;
     wait -= waiting ? I8{} + 4 : I8(player_drew + banker_drew);
   }

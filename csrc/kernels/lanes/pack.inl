@@ -61,14 +61,19 @@ class Pack {
       I8 top[kEnd];
       assign(top, top_);
       sweep(bottom_, count, [&](int p, auto& bottom) {
-        kinds[p] = from_bottom(p, bottom) - from_top(p, top), chore.template advance<kLanes / 8>();
+        kinds[p] = from_bottom(p, bottom) - from_top(p, top);
+        chore.template advance<kLanes / 8>();
       });
       assign(top_, top);
     } else {
-      sweep(bottom_, count,
-            [&](int p, auto& bottom) { kinds[p] = from_bottom(p, bottom), chore.template advance<kLanes / 16>(); });
-      sweep(top_, count,
-            [&](int p, auto& top) { kinds[p] -= from_top(p, top), chore.template advance<kLanes / 16>(); });
+      sweep(bottom_, count, [&](int p, auto& bottom) {
+        kinds[p] = from_bottom(p, bottom);
+        chore.template advance<kLanes / 16>();
+      });
+      sweep(top_, count, [&](int p, auto& top) {
+        kinds[p] -= from_top(p, top);
+        chore.template advance<kLanes / 16>();
+      });
     }
     if constexpr (kMiddle > 0) {
       I16 first[kChunk];

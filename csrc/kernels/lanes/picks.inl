@@ -13,12 +13,20 @@ struct Generators {
 
   PB_INLINE U32 next() {
     const U32 word = rotate_left<7>(a + d) + a, shifted = b << 9, mixed = d ^ b;
-    b = xor3(c, a, b), c = xor3(c, a, shifted), a ^= mixed, d = rotate_left<11>(mixed);
+    b = xor3(c, a, b);
+    c = xor3(c, a, shifted);
+    a ^= mixed;
+    d = rotate_left<11>(mixed);
     return word;
   }
 
   // Field by field, since GCC copies a whole struct through memory.
-  PB_INLINE void assign(const Generators& other) { a = other.a, b = other.b, c = other.c, d = other.d; }
+  PB_INLINE void assign(const Generators& other) {
+    a = other.a;
+    b = other.b;
+    c = other.c;
+    d = other.d;
+  }
 
   // Lanes whose word is rejected step again; the others keep their word and their state.
   U32 unbiased_word(u32 range) {
@@ -29,7 +37,10 @@ struct Generators {
       const Generators kept = *this;
       const U32 again = next();
       word = rejected ? again : word;
-      a = rejected ? a : kept.a, b = rejected ? b : kept.b, c = rejected ? c : kept.c, d = rejected ? d : kept.d;
+      a = rejected ? a : kept.a;
+      b = rejected ? b : kept.b;
+      c = rejected ? c : kept.c;
+      d = rejected ? d : kept.d;
     }
   }
 };
@@ -56,7 +67,9 @@ struct Counters {
       for (int q = 0; q < 4; ++q)
         for (int i = 0; i < kWords; ++i) {
           const ShoeId& id = batch.ids[lane_of(q, i)];
-          low[q][i] = u32(id.number), high[q][i] = u32(id.number >> 32), turn[q][i] = id.turn;
+          low[q][i] = u32(id.number);
+          high[q][i] = u32(id.number >> 32);
+          turn[q][i] = id.turn;
         }
       return;
     }
@@ -82,7 +95,8 @@ struct Counters {
         const Products p = multiply(g.a, detail::kPhiloxMultiplier0), q = multiply(g.c, detail::kPhiloxMultiplier1);
         g = {q.high ^ g.b ^ key0, q.low, p.high ^ g.d ^ key1, p.low};
       }
-      key0 += detail::kPhiloxBump0, key1 += detail::kPhiloxBump1;
+      key0 += detail::kPhiloxBump0;
+      key1 += detail::kPhiloxBump1;
     }
   }
 };
@@ -94,7 +108,8 @@ struct Fractions {
   // Multiplies by `base` and returns the whole part, less one.
   PB_INLINE I16 next_digit(U16 base) {
     const U16 carried = multiply_high(low, base), whole = multiply_high(high, base);
-    low *= base, high = high * base + carried;
+    low *= base;
+    high = high * base + carried;
     return I16(decrement_unless_below(whole, high, carried));
   }
 };
@@ -127,5 +142,6 @@ PB_INLINE void pick(Generators* pair, int left, int count, I16* picks, Chore& ch
     chore.template advance<kLanes / 8>();
   }
   if (any_at_most(least, U16{} + u16(left * left >> 16))) return pick_with_care(pair, left, count, picks);
-  pair[0].assign(even), pair[1].assign(odd);
+  pair[0].assign(even);
+  pair[1].assign(odd);
 }

@@ -22,8 +22,10 @@ PB_INLINE void transpose(U8 (&rows)[16]) {
   for (int pass = 0; pass < 4; ++pass) {
     U8 mixed[16];
 #pragma GCC unroll 8
-    for (int i = 0; i < 8; ++i)
-      mixed[2 * i] = U8(widen_first(rows[i], rows[i + 8])), mixed[2 * i + 1] = U8(widen_second(rows[i], rows[i + 8]));
+    for (int i = 0; i < 8; ++i) {
+      mixed[2 * i] = U8(widen_first(rows[i], rows[i + 8]));
+      mixed[2 * i + 1] = U8(widen_second(rows[i], rows[i + 8]));
+    }
 #pragma GCC unroll 16
     for (int i = 0; i < 16; ++i) rows[i] = mixed[i];
   }

@@ -3,7 +3,8 @@
 template <class V>
 PB_INLINE void decrement_both_if_above(V& total, V pick, V& count) {
   const V above = total > pick;
-  total += above, count += above;
+  total += above;
+  count += above;
 }
 
 PB_INLINE U16 decrement_unless_below(U16 x, U16 a, U16 b) { return x + U16(lesser(a, b) == b); }

@@ -26,7 +26,8 @@ struct CountingBytes {
       if (++bytes[at] == 0) [[unlikely]]
         *carried++ = at + 1;
     }
-    codes += kSteps, places += kSteps;
+    codes += kSteps;
+    places += kSteps;
   }
 };
 

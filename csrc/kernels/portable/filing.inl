@@ -42,7 +42,8 @@ void file(const Plan& plan, const Batch& batch, Filing& filing, u32* places) {
       const bool dealt = codes[lane] < kIdle;
       running[lane] = short(three + tags[3][lane]);
       before[lane] = short(blend(dealt, offset, before[lane]) - 4);
-      lowest[lane] = lesser(lowest[lane], count), highest[lane] = greater(highest[lane], count);
+      lowest[lane] = lesser(lowest[lane], count);
+      highest[lane] = greater(highest[lane], count);
       // Idle lanes keep to the first few places, where they do not crowd the cache.
       slot_at[lane] = blend<u16>(dealt, u16(deciding + first_slot), 0);
       count_at[lane] = blend<u16>(dealt, u16(count), 0);
@@ -55,7 +56,10 @@ void file(const Plan& plan, const Batch& batch, Filing& filing, u32* places) {
   }
 
   short least = filing.lowest, most = filing.highest;
-  for (int lane = 0; lane < batch.shoes; ++lane)
-    least = lesser(least, lowest[lane]), most = greater(most, highest[lane]);
-  filing.lowest = least, filing.highest = most;
+  for (int lane = 0; lane < batch.shoes; ++lane) {
+    least = lesser(least, lowest[lane]);
+    most = greater(most, highest[lane]);
+  }
+  filing.lowest = least;
+  filing.highest = most;
 }

@@ -34,8 +34,10 @@ PB_INLINE void add_terms(const Rows<Real>* left, const Rows<Real>* right, int ri
       add_product(sums[i].first, coefficients[i * rights + j], right[j].first);
       add_product(sums[i].second, coefficients[i * rights + j], right[j].second);
     }
-  for (int i = 0; i < kAtOnce; ++i)
-    total.first += sums[i].first * left[i].first, total.second += sums[i].second * left[i].second;
+  for (int i = 0; i < kAtOnce; ++i) {
+    total.first += sums[i].first * left[i].first;
+    total.second += sums[i].second * left[i].second;
+  }
 }
 
 // Adds the terms that are all in one half. Their monomials are used only here, so they are not stored.
@@ -50,9 +52,11 @@ PB_INLINE void add_sixth_degree(const Monomials::Half& half, const Rows<Real>* f
     add_product(sum.first, *coefficients, earlier.first * factor.first);
     add_product(sum.second, *coefficients, earlier.second * factor.second);
     const Rows<Real> next = other;
-    other = sum, sum = next;
+    other = sum;
+    sum = next;
   }
-  total.first += sum.first + other.first, total.second += sum.second + other.second;
+  total.first += sum.first + other.first;
+  total.second += sum.second + other.second;
 }
 
 // An estimate, in floats, is free to add its terms in a quicker order.

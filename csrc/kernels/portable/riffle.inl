@@ -14,7 +14,8 @@ void riffle(const u8* from, int cards, const u32* coins, u8* to) {
       const u32 eight = word >> shift & 255;
       const std::size_t taken = tables::kMerges.from_lower[eight];
       merge_eight(upper, lower, tables::kMerges.sources[eight], to);
-      upper = upper + 8 - taken, lower += taken;
+      upper = upper + 8 - taken;
+      lower += taken;
     }
   }
 }

@@ -7,7 +7,10 @@ void runs(const Batch& batch, u16* __restrict ended, u16* __restrict ends) {
   // A run that is going on has the code that it would end with. Before the first, the code means nothing.
   // Such codes differ from lane to lane, or counting them would queue on one address.
   alignas(64) u16 nothing[kLanes], run[kLanes], longest[kLanes];
-  for (int lane = 0; lane < kLanes; ++lane) run[lane] = nothing[lane] = u16(2 * kRunCodes + lane), longest[lane] = 0;
+  for (int lane = 0; lane < kLanes; ++lane) {
+    run[lane] = nothing[lane] = u16(2 * kRunCodes + lane);
+    longest[lane] = 0;
+  }
 
   for (int window = 0; window < batch.windows; ++window, ended += kLanes) {
     const Code* __restrict codes = batch.codes + window * kLanes;
@@ -22,5 +25,8 @@ void runs(const Batch& batch, u16* __restrict ended, u16* __restrict ends) {
       longest[lane] = greater(longest[lane], u16(decided & now % kRunCodes));
     }
   }
-  for (int lane = 0; lane < kLanes; ++lane) ends[lane] = run[lane], ends[kLanes + lane] = longest[lane];
+  for (int lane = 0; lane < kLanes; ++lane) {
+    ends[lane] = run[lane];
+    ends[kLanes + lane] = longest[lane];
+  }
 }
