@@ -34,7 +34,7 @@ from ._run.deal import (
     stream as stream,
 )
 from ._run.options import engines as engines
-from ._run.study import ShoeRange as ShoeRange
+from ._run.provenance import ShoeRange as ShoeRange
 from ._studies.counting.count import CountStudy as CountStudy, count as count
 from ._studies.counting.perfect import PerfectPlay as PerfectPlay, perfect_play as perfect_play
 from ._studies.counting.play import Play as Play

@@ -60,7 +60,7 @@ def test_under_a_procedure_results_are_added_up_by_chain():
     rules = pb.Rules(decks=1, cut_card=12, shuffle=pb.shuffles.Procedure([pb.shuffles.Cut()], change_every=4))
     found = pb.risk(DRAGON, 9, rules, seed=1, first_shoe=2)
     assert found == pb.risk(DRAGON, 9, rules, seed=1, first_shoe=2, engine="reference")
-    assert found._totals["shoes"][:4].tolist() == [2, 4, 3, 0]
+    assert found._totals.by_group.shoes[:4].tolist() == [2, 4, 3, 0]
     assert (
         found.win_per_shoe.value
         == pb.count("dragon7", DRAGON_TAGS, 9, rules, seed=1, first_shoe=2).at(4).win_per_shoe.value
@@ -104,7 +104,7 @@ def test_ruin_agrees_with_long_backtests():
 
 def test_a_run_that_met_no_prize_cannot_tell_the_risk():
     found = pb.risk(Counter("dragon7", DRAGON_TAGS, {20: 1}), 1000, "las_vegas", seed=40)
-    assert found._totals["won"].sum() == -found._totals["bet_on"].sum()
+    assert found._totals.by_group.won.sum() == -found._totals.by_group.bet_on.sum()
     assert found.sd_per_100.standard_error == math.inf
     assert found.sd_per_100.value == pytest.approx(
         pb.exact().std("dragon7") * 10 * found.frequency.value**0.5, rel=0.01

@@ -538,7 +538,7 @@ def test_a_counter_makes_the_bets_that_count_studies():
     study = pb.count("dragon7", DRAGON_TAGS, 2000, seed=1)
     found = pb.risk(Counter("dragon7", DRAGON_TAGS, {13 / 3: 1}), 2000, seed=1)
     assert found.frequency.value == study.at(13 / 3).frequency.value
-    assert found._totals["won"].sum() / 2000 == pytest.approx(study.at(13 / 3).win_per_shoe.value)
+    assert found._totals.by_group.won.sum() / 2000 == pytest.approx(study.at(13 / 3).win_per_shoe.value)
 
 
 def test_systems_together_win_the_sum_of_their_wins():

@@ -4,13 +4,14 @@ import contextlib
 import math
 import warnings
 from concurrent.futures import Executor
+from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from puntobanco._betting.results.prizes import Prizes
-from puntobanco._betting.results.trials import COLUMNS, Trials, trials_of
+from puntobanco._betting.results.trial_totals import COLUMNS, TrialsQuestion, TrialTerms
+from puntobanco._betting.results.trials import Trials, trials_of
 from puntobanco._game.coups import UnknownError
 from puntobanco._game.outcomes import BY_CELL, Winner
 from puntobanco._game.rules import MOST_COUPS, RulesLike, most_coups
@@ -102,16 +103,10 @@ def backtest(
         recorded, native = _recorded(records, lineup, native and lineup.sees_only_outcomes)
         run = run._replace(shoes=run.shoes._replace(recorded=recorded))
 
-    amounts = {name: float(amount) if amount else None for name, amount in terms._asdict().items()}
-    question = {
-        "system": lineup.digest(),
-        "name": name_of(system),
-        "terms": amounts | {"all_in": terms.all_in},
-        "recorded": records is not None,
-    }
+    question = TrialsQuestion(lineup.digest(), name_of(system), TrialTerms.of(terms), recorded=records is not None)
     prizes = prizes_of(system, lineup)
     if records is not None:  # real cards may not have had their usual odds
-        prizes = prizes._replace(usual_odds=False)
+        prizes = replace(prizes, usual_odds=False)
     twin = partial(_in_python, question, prizes, system, terms)
     if not native:
         return run_job(twin, run)
@@ -150,12 +145,12 @@ def _recorded(records: Records, lineup: Lineup, native: bool) -> tuple[Recorded,
     return Recorded(examples[records._winners], records._bounds, None if native else coups), native
 
 
-def _natively(question: dict[str, Any], prizes: Prizes, prepared: Prepared, shoes: Shoes, workers: Workers) -> Trials:
+def _natively(question: TrialsQuestion, prizes: Prizes, prepared: Prepared, shoes: Shoes, workers: Workers) -> Trials:
     return trials_of(shoes, workers, question, workers.backend.trials(shoes, prepared.here(), workers), prizes)
 
 
 def _in_python(
-    question: dict[str, Any], prizes: Prizes, system: System, terms: Terms, shoes: Shoes, workers: Workers
+    question: TrialsQuestion, prizes: Prizes, system: System, terms: Terms, shoes: Shoes, workers: Workers
 ) -> Trials:
     columns = {name: np.empty(shoes.size, dtype) for name, dtype in COLUMNS.items()}
     prices, made = Prices(shoes.rules), set[Bet]()

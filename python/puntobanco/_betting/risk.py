@@ -4,21 +4,31 @@ from collections import Counter, defaultdict
 from concurrent.futures import Executor
 from fractions import Fraction
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from puntobanco import _core
-from puntobanco._betting.results.long_run import Risk
+from puntobanco._betting.results.long_run import Risk, stakes_seem_unbounded
 from puntobanco._betting.results.prizes import Prizes
-from puntobanco._betting.results.risk_totals import CHAIN_SETS, SUMS, RiskTotals, rounded
+from puntobanco._betting.results.risk_totals import (
+    CHAIN_SETS,
+    SUMS,
+    ChainSets,
+    RiskQuestion,
+    RiskSums,
+    RiskTotals,
+    TableLimits,
+    rounded,
+)
 from puntobanco._game.rules import RulesLike, chain_length, most_coups, shoes_are_independent
 from puntobanco._odds.bet import Bet
 from puntobanco._run.engines import EXPECTATION_STEPS, GROUPS, Money, Shoes, Terms, Workers, group_of
 from puntobanco._run.loop import run_job
 from puntobanco._run.options import PathLike, ProgressLike, SeedLike, plan_run
-from puntobanco._run.study import Provenance
+from puntobanco._run.provenance import Provenance
 from puntobanco._support.arguments import Number
+from puntobanco._support.arrays import Array
 from puntobanco._support.errors import BadValueError, TooBigError
 from puntobanco._support.money import money
 
@@ -30,11 +40,9 @@ from .shoe import PARTS, Prices, Shoe, shoes_of
 from .stepping import ENDLESS, Played
 from .system import System, as_system, lineup_of, name_of
 
-_MANY_BETS = 2000  # after which stakes that have a bound have come near it many times
-
 
 class _Plan(NamedTuple):
-    question: dict[str, Any]
+    question: RiskQuestion
     prizes: Prizes
     by_expectation: bool  # whether an exact expectation may be added up in place of a result
 
@@ -83,12 +91,9 @@ def risk(
     prices = Prices(run.shoes.rules)
     lineup = lineup_of(system, terms, prices)
     check_before_playing(system)
-    question = {
-        "system": lineup.digest(),
-        "name": name_of(system),
-        "limits": {"least": float(terms.least_stake) or None, "most": float(terms.most_stake or 0) or None},
-        "coups_per_hour": str(money("coups_per_hour", coups_per_hour)),
-    }
+    table_limits = TableLimits(float(terms.least_stake) or None, float(terms.most_stake or 0) or None)
+    pace = Fraction(money("coups_per_hour", coups_per_hour))
+    question = RiskQuestion(lineup.digest(), name_of(system), table_limits, pace)
     # An expectation is unbiased if it is conditioned on all that the bettor knew: on no more than the unseen cards.
     # Under a procedure, those are not equally likely to come next.
     plan = _Plan(question, prizes_of(system, lineup), by_expectation=not (lineup.peek or run.shoes.rules.shuffle))
@@ -107,8 +112,7 @@ def risk(
 
 
 def _check_stakes_are_bounded(found: Risk, system: System) -> None:
-    """However long the run, stakes that keep doubling leave its win resting on the largest few."""
-    if found._stakes.rest_on_a_few and found._totals["bet_on"].sum() >= _MANY_BETS:
+    if stakes_seem_unbounded(found):
         raise BadValueError(
             f"risk cannot give the long run of {name_of(system)}: a few huge stakes outweigh all the others, so its "
             "stakes seem to have no bound. Give the table's limits=, or use backtest, where the bankroll bounds them. "
@@ -124,10 +128,10 @@ def _natively(plan: _Plan, prepared: Prepared, shoes: Shoes, workers: Workers) -
     expected = (expected * Fraction(test.parts, EXPECTATION_STEPS) + settled) * part
     amounts = staked * part, won * part, squares * part**2, expected, by_results * test.parts * part, implied * part**2
     totals = RiskTotals(
-        np.array([*counts, *amounts]),
+        RiskSums(*np.array([*counts, *amounts])),
         plan.prizes,
         Counter(shoe_results) if independent else None,
-        None if independent else np.array([(size, won * part) for size, won in by_set], object).T,
+        None if independent else _chain_sets(np.array([(size, won * part) for size, won in by_set], object).T),
     )
     return Risk(Provenance.of(shoes, workers), plan.question, totals)
 
@@ -153,8 +157,15 @@ def _in_python(plan: _Plan, system: System, terms: Terms, shoes: Shoes, workers:
 
     prizes = plan.prizes.including(map(prices.spread, made))
     independent = shoes_are_independent(shoes.rules)
-    totals = RiskTotals(by_group, prizes, shoe_results if independent else None, None if independent else by_set)
+    totals = RiskTotals(
+        RiskSums(*by_group), prizes, shoe_results if independent else None, None if independent else _chain_sets(by_set)
+    )
     return Risk(Provenance.of(shoes, workers), plan.question, totals)
+
+
+def _chain_sets(rows: Array) -> ChainSets:
+    shoes, won = rows
+    return ChainSets(shoes.astype(np.int64), won)
 
 
 def _expected(shoe: Shoe, played: list[Played], by_expectation: bool) -> tuple[Fraction, Fraction]:

@@ -1,100 +1,57 @@
-"""What a run found: which shoes it covers, and exact totals. Adding, comparing and storing are written here once."""
+"""`Study`, the base of what a run finds: the shoes that it covers, its question, and its exact totals.
+
+Adding, comparing, JSON, pickles and the checksum are written here once. A subclass gives only these:
+
+    class Pairs(Study):
+        _FORMAT = "puntobanco-pairs"
+        _question: PairQuestion  # see totals.py. It may be left out, if the rules are all that is asked
+        _totals: PairTotals
+
+        def _document(self) -> Document: ...  # what it prints
+
+and the figures that it works out from its totals. docs/formats.md describes the saved form.
+"""
 
 import json
-from abc import abstractmethod
-from collections.abc import Iterable
-from typing import Any, ClassVar, NamedTuple, Self, TypeVar
-
-import numpy as np
+from functools import cache
+from typing import Any, ClassVar, Self, TypeVar, get_type_hints
 
 from puntobanco import _core
-from puntobanco._game.rules import Rules, as_fields, chain_length, describe, from_fields, shoes_are_independent
-from puntobanco._render.grid import Tabulated
+from puntobanco._game.rules import Rules, as_fields, describe, from_fields
+from puntobanco._render.document import Facts
+from puntobanco._render.documented import Documented
+from puntobanco._support import stored_json
 from puntobanco._support.arguments import shown
-from puntobanco._support.arrays import Ints
 from puntobanco._support.checksum import check_checksum, with_checksum
-from puntobanco._support.errors import BadTypeError, BadValueError
-from puntobanco._support.identity.identify import is_of_code, require_comparable
-from puntobanco._support.public import returned
-from puntobanco._support.statistics.estimator import Known
-from puntobanco._support.stored_json import check_format, digits, field, packed, parse
+from puntobanco._support.errors import BadTypeError, BadValueError, Error, in_context
 from puntobanco._support.text import counted
 
-from .engines import GROUPS, Shoes, Workers
+from . import migrations
+from .forms import Saved
+from .provenance import Provenance, ShoeRange as ShoeRange, joined_ranges
+from .totals import Question, Totals, require_same_fields
 
+_VERSION = 1  # of the saved form
 _NEVER_READ = ("cautions",)  # these fields are worked out afresh, so a checksum need not cover them
 
 
-@returned
-class ShoeRange(NamedTuple):
-    """Some consecutive shoes of one `seed`: `shoes` of them, from `first_shoe`. A result's `ranges` has them.
-
-    >>> import puntobanco as pb
-    >>> pb.simulate(10, seed=1, first_shoe=5).ranges
-    (ShoeRange(seed=1, first_shoe=5, shoes=10),)
-    """
-
-    seed: int
-    first_shoe: int
-    shoes: int
-
-
-class Provenance(NamedTuple):
-    rules: Rules
-    ranges: tuple[ShoeRange, ...]  # in order, with neighbours joined
-    engine: str
-
-    @classmethod
-    def of(cls, shoes: Shoes, workers: Workers) -> Self:
-        if not shoes.size:
-            return cls(shoes.rules, (), "")
-        return cls(shoes.rules, (ShoeRange(shoes.seed, shoes.first, shoes.size),), workers.engine)
-
-
-class Study(Tabulated):
+class Study(Documented):
     """Studies of one question add with `+` if they have no shoe in common.
 
     They are equal if they cover the same shoes and counted the same, whatever the engine or threads.
     """
 
-    _FORMAT: ClassVar[str]
+    _FORMAT: ClassVar[str]  # the name of its saved form
+    _SAVES_CAUTIONS: ClassVar[bool] = True  # whether that form has the field "cautions"
 
-    def __init__(self, _provenance: Provenance, _question: dict[str, Any], _totals: Any) -> None:
-        # The question is plain data: everything but the rules that decides what is counted.
-        self._provenance, self._question, self._totals = _provenance, _question, _totals
+    # A subclass annotates these two again, with its own dataclasses. Reading takes the classes from there.
+    _question: Question
+    _totals: Totals
 
-    @abstractmethod
-    def _added(self, other: Self) -> Any:
-        """Both studies' totals together. Neither may change, since Ctrl-C can come at any moment."""
-
-    @abstractmethod
-    def _counted_the_same(self, other: Self) -> bool: ...
-
-    @abstractmethod
-    def _fields(self) -> dict[str, Any]:
-        """The question and the totals, for a document. docs/formats.md describes them."""
-
-    @classmethod
-    @abstractmethod
-    def _read(cls, document: dict[str, Any], provenance: Provenance) -> Self:
-        """Undoes `_fields`, and raises ValueError for what cannot be right."""
-
-    def _from_first_pickle(self, state: dict[str, Any]) -> tuple[dict[str, Any], Any]:
-        """The question and the totals, from the attributes that version 1 of the pickles holds."""
-        raise BadValueError("the pickle is damaged")
-
-    def _cautions(self) -> list[str]:
-        """What qualifies the figures. It goes wherever they do."""
-        return []
-
-    def _check_same_question(self, other: Self) -> None:
-        for name, ours in self._question.items():
-            if ours is None or other._question[name] is None:
-                raise BadValueError(f"one was pickled by release 1.0, which did not record its {name}")
-            if name == "system":
-                _check_same_system(ours, other._question[name])
-            if name not in ("bet", "name") and ours != other._question[name]:  # neither is known by its name
-                raise BadValueError(f"different {name}: {shown(ours)} and {shown(other._question[name])}")
+    def __init__(self, _provenance: Provenance, _question: Question, _totals: Totals) -> None:
+        self._provenance = _provenance
+        self._question = _question
+        self._totals = _totals
 
     @property
     def rules(self) -> Rules:
@@ -125,7 +82,8 @@ class Study(Tabulated):
         >>> pb.simulate(10, seed=result.seed) == result
         True
         """
-        return self.ranges[0].seed if self.ranges[0].seed == self.ranges[-1].seed else None
+        seeds = {part.seed for part in self.ranges}
+        return seeds.pop() if len(seeds) == 1 else None
 
     @property
     def first_shoe(self) -> int:
@@ -145,7 +103,7 @@ class Study(Tabulated):
         >>> pb.simulate(10).shoes
         10
         """
-        return sum(part.shoes for part in self.ranges)
+        return self._provenance.shoes
 
     @property
     def engine(self) -> str:
@@ -157,25 +115,30 @@ class Study(Tabulated):
         """
         return self._provenance.engine
 
+    # Adding and comparing
+
     def __add__(self, other: Self) -> Self:
         if type(other) is not type(self):
             return NotImplemented
         try:
             return together(self, other)
         except ValueError as error:
-            raise BadValueError(f"cannot add results: {error}") from None
+            raise _after("cannot add results: ", error) from None
 
     def __radd__(self, other: int) -> Self:
-        """So that `sum(studies)` works."""
+        """So that `sum(studies)`, which starts from 0, works."""
         return self if type(other) is int and other == 0 else NotImplemented
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, type(self)):
             return NotImplemented
-        return (self.rules, self.ranges) == (other.rules, other.ranges) and self._counted_the_same(other)
+        same_shoes = self.rules == other.rules and self.ranges == other.ranges
+        return same_shoes and self._question == other._question and self._totals == other._totals
 
     def __hash__(self) -> int:
         return hash((self.rules, self.ranges))
+
+    # Saving and reading
 
     def to_json(self) -> str:
         """The whole of it as text, in a versioned format that every later release reads.
@@ -184,7 +147,7 @@ class Study(Tabulated):
         >>> json.loads(pb.simulate(10, seed=1).to_json())["coups"]
         814
         """
-        return json.dumps(with_checksum(packed(self._document()), leaving_out=_NEVER_READ))
+        return json.dumps(with_checksum(stored_json.packed(self._saved_form()), leaving_out=_NEVER_READ))
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
@@ -199,151 +162,158 @@ class Study(Tabulated):
         True
         """
         if not isinstance(text, str | bytes):
-            raise BadTypeError(f"text must be the JSON that {cls.__name__}.to_json returns, not {shown(text)}")
+            raise BadTypeError(
+                f"text must be the JSON that {cls.__name__}.to_json returns, not {shown(text)}", argument="text"
+            )
         try:
-            return cls._from_document(parse(text))
+            return from_saved_form(cls, stored_json.parse(text))
         except ValueError as error:
-            raise BadValueError(f"cannot read the saved {cls.__name__}: {error}") from None
+            raise _after(f"cannot read the saved {cls.__name__}: ", error) from None
 
-    def __getstate__(self) -> dict[str, Any]:
-        return with_checksum(self._document(), leaving_out=_NEVER_READ)
+    def __getstate__(self) -> Saved:
+        return with_checksum(self._saved_form(), leaving_out=_NEVER_READ)
 
-    def _document(self) -> dict[str, Any]:
+    def __setstate__(self, state: Saved) -> None:
+        study = from_saved_form(type(self), migrations.pickled_study(self._FORMAT, state))
+        self._provenance = study._provenance
+        self._question = study._question
+        self._totals = study._totals
+
+    @classmethod
+    def _from_document(cls, saved: object) -> Self:
+        return from_saved_form(cls, saved)
+
+    def _saved_form(self) -> Saved:
         """What JSON, checkpoints and pickles all hold, beside a checksum."""
+        summaries = self._totals.summaries()
+        if self._SAVES_CAUTIONS:
+            summaries["cautions"] = self._cautions()
         return {
             "format": self._FORMAT,
-            "version": 1,
+            "version": _VERSION,
             "stream_version": _core.STREAM_VERSION,
             "rules": as_fields(self.rules),
-            "seed": None if self.seed is None else str(self.seed),
-            "ranges": [{"seed": str(seed), "first_shoe": str(first), "shoes": n} for seed, first, n in self.ranges],
+            "seed": self._seed_as_text(),
+            "ranges": [_saved_range(part) for part in self.ranges],
             "engine": self.engine,
             "shoes": self.shoes,
-            **self._fields(),
+            **self._question.write(self._provenance),
+            **self._totals.write(self._provenance, summaries),
         }
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        if "format" in state:
-            vars(self).update(vars(self._from_document(state)))
-            return
-        covered = ShoeRange(state["seed"] or 0, state["first_shoe"], state.get("shoes") or len(state["final"]))
-        self._provenance = Provenance(state["rules"], (covered,), state["engine"])
-        self._question, self._totals = self._from_first_pickle(state)
+    def _seed_as_text(self) -> str | None:
+        """JSON holds seeds and shoe numbers as text, since JavaScript would round them."""
+        return None if self.seed is None else str(self.seed)
 
-    @classmethod
-    def _from_document(cls, document: Any) -> Self:
-        """The checksum is checked last, since the other checks can say what is wrong."""
-        try:
-            study = cls._from_fields(document)
-            check_checksum(document)
-        except (ArithmeticError, RecursionError) as error:
-            raise BadValueError(f"it is damaged: it holds a value that cannot be right ({error})") from None
-        return study
+    # Parts of a subclass's document
 
-    @classmethod
-    def _from_fields(cls, document: Any) -> Self:
-        check_format(document, cls._FORMAT, 1)
-        if field(document, "stream_version", int) != _core.STREAM_VERSION:
-            raise BadValueError(
-                f"its stream version is {shown(document['stream_version'])}, not {_core.STREAM_VERSION}"
-            )
-        if not (ranges := _joined(map(_range, field(document, "ranges", list)))):
-            raise BadValueError("its ranges are empty")
-        rules = from_fields(field(document, "rules", dict))
-        study = cls._read(document, Provenance(rules, ranges, field(document, "engine", str)))
-        check_summaries(document, seed=None if study.seed is None else str(study.seed), shoes=study.shoes)
-        return study
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {self._size_in_words()}, {self._seed_in_words()}>"
 
-    def _group_sizes(self) -> Ints:
-        """The shoes in each group of chains."""
-        length, sizes = chain_length(self.rules), np.zeros(GROUPS, np.int64)
-        for _, first, shoes in self.ranges:
-            first %= GROUPS * length
-            for sign, end in (1, first + shoes), (-1, first):
-                rounds, rest = divmod(end, GROUPS * length)
-                sizes += sign * (rounds * length + np.clip(rest - length * np.arange(GROUPS), 0, length))
-        return sizes
+    def _cautions(self) -> list[str]:
+        """What qualifies the figures. It goes wherever they do."""
+        return []
 
-    def _chains(self) -> int:
-        """How many it covers, wholly or in part. Without a procedure, each shoe is one."""
-        length = chain_length(self.rules)
-        return sum((first + shoes - 1) // length - first // length + 1 for _, first, shoes in self.ranges)
+    def _run_facts(self) -> Facts:
+        """For a command's JSON: what repeats the study, and what qualifies its figures."""
+        return Facts(
+            {
+                "rules": as_fields(self.rules),
+                "seed": self._seed_as_text(),
+                "first_shoe": None if self.seed is None else str(self.first_shoe),
+                "engine": self.engine,
+                "cautions": self._cautions(),
+            }
+        )
 
-    def _chain_starts(self) -> Ints:
-        """Where each chain starts, if the shoes are counted from 0 in the order of `ranges`."""
-        length, starts, row, latest = chain_length(self.rules), [], 0, None
-        for seed, first, shoes in self.ranges:
-            rows = np.arange(row - first % length, row + shoes, length).clip(row)
-            starts.append(rows[latest == (seed, first // length) :])
-            row, latest = row + shoes, (seed, (first + shoes - 1) // length)
-        return np.concatenate(starts)
-
-    def _covering(self, unit: str = "shoe") -> str:
+    def _size_in_words(self, unit: str = "shoe") -> str:
+        """Such as "1,000 shoes from shoe 5"."""
         size = counted(self.shoes, unit)
         if len(self.ranges) > 1:
             return f"{size} in {len(self.ranges)} ranges"
         return f"{size} from {unit} {self.first_shoe}" if self.first_shoe else size
 
-    def _seed_words(self) -> str:
+    def _seed_in_words(self) -> str:
         return "mixed seeds" if self.seed is None else f"seed {self.seed}"
 
-    def _run_words(self) -> str:
-        return f"{self._covering()}, {self._seed_words()}. Rules: {describe(self.rules)}."
+    def _run_in_words(self) -> str:
+        return f"{self._size_in_words()}, {self._seed_in_words()}. Rules: {describe(self.rules)}."
 
 
 S = TypeVar("S", bound=Study)
 
 
 def together(study: S, other: S) -> S:
-    """Raises ValueError with the cause alone."""
+    """The study of both studies' shoes. Unlike `+`, it raises ValueError with the cause alone."""
+    if hasattr(study, "_plus"):
+        return study._plus(other)  # type: ignore[no-any-return]
     if study.rules != other.rules:
-        ours, theirs = (vars(Rules()) | vars(each.rules) for each in (study, other))  # old pickles lack new fields
-        fields = (f"{name} is {ours[name]!r} and {theirs[name]!r}" for name in ours if ours[name] != theirs[name])
-        raise BadValueError(f"different rules: {', '.join(fields)}")
-    study._check_same_question(other)
-    engines = "+".join(sorted({*study.engine.split("+"), *other.engine.split("+")} - {""}))
-    provenance = Provenance(study.rules, _joined(study.ranges + other.ranges), engines)
-    return type(study)(provenance, study._question, study._added(other))
+        require_same_fields("rules", study.rules, other.rules)
+    question = study._question + other._question
+    question.check_size(study.rules, study.shoes + other.shoes)
+    totals = study._totals + other._totals
+    return type(study)(study._provenance.joined(other._provenance), question, totals)
 
 
-def _check_same_system(ours: str, theirs: str) -> None:
-    require_comparable("system", [ours], [theirs])
-    if ours != theirs and (is_of_code(ours) or is_of_code(theirs)):
-        raise BadValueError(
-            "different system: its code, its bets or a value that it reads is not the same in both. "
-            "Undo the change, or run all the shoes again."
-        )
+def from_saved_form(kind: type[S], saved: Any) -> S:
+    """The study that parsed JSON or a pickle's state holds. Raises ValueError with the cause alone."""
+    if hasattr(kind, "_plus"):
+        return kind._from_document(saved)
+    try:
+        _check_versions(saved, kind._FORMAT)
+        study = _read(kind, migrations.saved_study(saved))
+        check_checksum(saved)  # last, since the other checks can say what is wrong
+    except (ArithmeticError, RecursionError) as error:
+        raise BadValueError(f"it is damaged: it holds a value that cannot be right ({error})") from None
+    return study
 
 
-def known_under(rules: Rules, known: Known) -> Known:
-    """What still holds, under these rules' shuffle, of what a perfect shuffle's odds say about a variance."""
-    return known if shoes_are_independent(rules) else known.in_chains(chain_length(rules))
+def _check_versions(saved: Any, format_name: str) -> None:
+    stored_json.check_format(saved, format_name, _VERSION)
+    stream_version = stored_json.field(saved, "stream_version", int)
+    if stream_version != _core.STREAM_VERSION:
+        raise BadValueError(f"its stream version is {shown(stream_version)}, not {_core.STREAM_VERSION}")
 
 
-def check_summaries(document: dict[str, Any], **summaries: object) -> None:
+def _read(kind: type[S], saved: Saved) -> S:
+    provenance = _read_provenance(saved)
+    question_class, totals_class = _declared_classes(kind)
+    study = kind(provenance, question_class.read(saved, provenance), totals_class.read(saved, provenance))
+
+    summaries = {**study._totals.summaries(), "seed": study._seed_as_text(), "shoes": study.shoes}
     for name, value in summaries.items():
-        if document.get(name, ...) != value:
+        if name not in saved or saved[name] != value:
             raise BadValueError(f"it is damaged: its {name} should be {value!r}, by its totals and ranges")
+    return study
 
 
-def _range(entry: object) -> ShoeRange:
-    part = ShoeRange(digits(entry, "seed"), digits(entry, "first_shoe"), field(entry, "shoes", int))
-    if not (0 <= part.seed < 2**64 and 0 <= part.first_shoe < part.first_shoe + part.shoes <= 2**64):
+@cache
+def _declared_classes(kind: type[Study]) -> tuple[type[Question], type[Totals]]:
+    annotations = get_type_hints(kind)
+    return annotations["_question"], annotations["_totals"]
+
+
+def _read_provenance(saved: Saved) -> Provenance:
+    ranges = joined_ranges(_read_range(entry) for entry in stored_json.field(saved, "ranges", list))
+    if not ranges:
+        raise BadValueError("its ranges are empty")
+    rules = from_fields(stored_json.field(saved, "rules", dict))
+    return Provenance(rules, ranges, stored_json.field(saved, "engine", str))
+
+
+def _saved_range(part: ShoeRange) -> Saved:
+    return {"seed": str(part.seed), "first_shoe": str(part.first_shoe), "shoes": part.shoes}
+
+
+def _read_range(entry: object) -> ShoeRange:
+    seed = stored_json.digits(entry, "seed")
+    first_shoe = stored_json.digits(entry, "first_shoe")
+    shoes = stored_json.field(entry, "shoes", int)
+    if not (0 <= seed < 2**64 and 0 <= first_shoe < first_shoe + shoes <= 2**64):
         raise BadValueError(f"its range {shown(entry)} is no range of shoes")
-    return part
+    return ShoeRange(seed, first_shoe, shoes)
 
 
-def _joined(ranges: Iterable[ShoeRange]) -> tuple[ShoeRange, ...]:
-    joined: list[ShoeRange] = []
-    for part in sorted(ranges):
-        end = joined[-1].first_shoe + joined[-1].shoes if joined and joined[-1].seed == part.seed else -1
-        if part.first_shoe < end:
-            raise BadValueError(
-                f"they overlap: shoe {part.first_shoe} of seed {part.seed} would be counted twice. "
-                "Give each run its own first_shoe or seed."
-            )
-        if part.first_shoe == end:
-            joined[-1] = joined[-1]._replace(shoes=joined[-1].shoes + part.shoes)
-        else:
-            joined.append(part)
-    return tuple(joined)
+def _after(context: str, error: ValueError) -> Error:
+    """The error with some words before its cause. NumPy may raise a plain ValueError over damaged data."""
+    return in_context(context, error if isinstance(error, Error) else BadValueError(str(error)))

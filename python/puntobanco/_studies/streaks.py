@@ -10,7 +10,7 @@ from puntobanco._render.grid import Grid
 from puntobanco._run.engines import Shoes, Workers
 from puntobanco._run.loop import run_job
 from puntobanco._run.options import PathLike, ProgressLike, SeedLike, plan_run
-from puntobanco._run.study import Provenance, Study, check_summaries
+from puntobanco._studies.old_study import Provenance, Study, check_summaries
 from puntobanco._support.arrays import Ints, frozen
 from puntobanco._support.public import returned
 from puntobanco._support.stored_json import counts

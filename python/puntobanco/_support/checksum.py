@@ -1,4 +1,4 @@
-"""The checksum of a saved document. It is of the values, so it holds however a JSON tool writes them out again."""
+"""The checksum of a saved JSON object. It is of the values, so it holds however another tool writes them out."""
 
 import hashlib
 import json
@@ -12,31 +12,29 @@ from .errors import BadValueError
 from .stored_json import field
 
 
-def with_checksum(document: Mapping[str, Any], leaving_out: Collection[str] = ()) -> dict[str, Any]:
-    """The document with the field `checksum`. That names the fields it covers, so others may be added beside them."""
-    names = sorted(name for name in document if name not in leaving_out)
-    return {**document, "checksum": {"fields": names, "sha256": _sha256(document, names)}}
+def with_checksum(saved: Mapping[str, Any], leaving_out: Collection[str] = ()) -> dict[str, Any]:
+    """The object with the field `checksum`. That names the fields it covers, so others may be added beside them."""
+    names = sorted(name for name in saved if name not in leaving_out)
+    return {**saved, "checksum": {"fields": names, "sha256": _sha256(saved, names)}}
 
 
-def has_checksum(document: Mapping[str, Any]) -> bool:
-    """Releases up to 1.1 wrote none."""
-    return "checksum" in document
-
-
-def check_checksum(document: Mapping[str, Any]) -> None:
-    """Raises ValueError if the document has a checksum, and is not as it was when that was made."""
-    if not has_checksum(document):
+def check_checksum(saved: Mapping[str, Any]) -> None:
+    """Raises ValueError if the object has a checksum, and is not as it was when that was made."""
+    if "checksum" not in saved:
         return
-    checksum = field(document, "checksum", dict)
+    checksum = field(saved, "checksum", dict)
     names = field(checksum, "fields", list)
-    all_there = all(isinstance(name, str) and name in document for name in names)
-    if not all_there or field(checksum, "sha256", str) != _sha256(document, names):
-        raise BadValueError("it is damaged, since its checksum does not match. Use another copy, or run it again")
+    all_there = all(isinstance(name, str) and name in saved for name in names)
+    if not all_there or field(checksum, "sha256", str) != _sha256(saved, names):
+        raise BadValueError(
+            "it is damaged, since its checksum does not match", remedy="Use another copy, or run it again"
+        )
 
 
-def _sha256(document: Mapping[str, Any], names: list[str]) -> str:
-    covered = _canonical({name: document[name] for name in names})
-    return hashlib.sha256(json.dumps(covered, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
+def _sha256(saved: Mapping[str, Any], names: list[str]) -> str:
+    covered = _canonical({name: saved[name] for name in names})
+    text = json.dumps(covered, sort_keys=True, separators=(",", ":"))
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def _canonical(value: Any) -> object:

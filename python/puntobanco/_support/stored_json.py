@@ -1,4 +1,8 @@
-"""Our own JSON. A document is plain data and NumPy columns. A ValueError has a cause to follow the caller's words."""
+"""Reading and writing our own JSON, which holds plain data and compressed NumPy columns.
+
+Each reader takes a JSON object and a field's name. It raises ValueError for what cannot be right, with a cause that is
+worded to follow the caller's own words, as in "cannot read the saved Result: its field 'tally' is missing".
+"""
 
 import base64
 import json
@@ -10,109 +14,145 @@ from typing import Any
 import numpy as np
 
 from .arguments import shown
-from .arrays import Array, frozen
+from .arrays import Array, Ints, frozen
 from .errors import BadValueError
 from .machine import check_fits
 
 MOST_CHARACTERS = 2**31
 # No run comes near this, and the square of anything below it is still a float.
 _ABSURD = 10**100
+_ABSURDLY_SMALL = Fraction(1, _ABSURD)
+
+_WHOLE_NUMBER = re.compile(r"-?[0-9]{1,100}")
+_POSITIVE_FRACTION = re.compile(r"[1-9][0-9]{0,200}(/[1-9][0-9]{0,200})?")
+_ANY_FRACTION = re.compile(f"0|-?{_POSITIVE_FRACTION.pattern}")
 
 
-def packed(document: Any) -> Any:
-    """The document as JSON holds it, with each NumPy column compressed into text."""
-    if isinstance(document, dict):
-        return {name: packed(value) for name, value in document.items()}
-    if isinstance(document, list | tuple):
-        return [packed(value) for value in document]
-    return _packed_column(document) if isinstance(document, np.ndarray) else document
+def packed(value: Any) -> Any:
+    """The value as JSON holds it, with each NumPy column compressed into text."""
+    if isinstance(value, dict):
+        return {name: packed(entry) for name, entry in value.items()}
+    if isinstance(value, list | tuple):
+        return [packed(entry) for entry in value]
+    if isinstance(value, np.ndarray):
+        return _packed_column(value)
+    return value
 
 
-def _packed_column(column: Array) -> dict[str, object]:
-    data = zlib.compress(column.astype(column.dtype.newbyteorder("<")).tobytes(), 1)
-    return {"dtype": column.dtype.name, "length": len(column), "zlib": base64.b64encode(data).decode()}
+def _packed_column(values: Array) -> dict[str, object]:
+    little_endian = values.astype(values.dtype.newbyteorder("<"))
+    compressed = zlib.compress(little_endian.tobytes(), level=1)
+    return {"dtype": values.dtype.name, "length": len(values), "zlib": base64.b64encode(compressed).decode()}
 
 
 def parse(text: str | bytes) -> object:
     if len(text) > MOST_CHARACTERS:
         raise BadValueError("it is longer than the limit of 2 GiB")
+    if isinstance(text, str):
+        text = text.removeprefix("\ufeff")  # the byte order mark that some editors add
     try:
-        return json.loads(text.removeprefix("\ufeff") if isinstance(text, str) else text)
+        return json.loads(text)
     except (ValueError, RecursionError) as error:
         raise BadValueError(f"its JSON is damaged ({error})") from None
 
 
-def check_format(document: object, name: str, version: int) -> None:
-    if not isinstance(document, dict) or document.get("format") != name:
+def check_format(saved: object, name: str, version: int) -> None:
+    if not isinstance(saved, dict) or saved.get("format") != name:
         raise BadValueError(f'its JSON does not say "format": "{name}"')
-    if field(document, "version", int) != version:
+    if field(saved, "version", int) != version:
         raise BadValueError(
-            f"it has format version {shown(document['version'])}, and this release reads version {version}. "
-            "Upgrade puntobanco."
+            f"it has format version {shown(saved['version'])}, and this release reads version {version}",
+            remedy="Upgrade puntobanco.",
         )
 
 
-def field(document: object, name: str, kind: type) -> Any:
-    if not isinstance(document, dict) or name not in document:
+def field(saved: object, name: str, kind: type) -> Any:
+    """A field that must be there, and of exactly this type."""
+    if not isinstance(saved, dict) or name not in saved:
         raise BadValueError(f"its field {name!r} is missing")
-    if type(document[name]) is not kind:
-        raise BadValueError(f"its field {name!r} should be of type {kind.__name__}, not {shown(document[name])}")
-    if kind is int and abs(document[name]) >= _ABSURD:
-        raise BadValueError(f"its field {name!r} cannot be {shown(document[name])}")
-    return document[name]
+    value = saved[name]
+    if type(value) is not kind:
+        raise BadValueError(f"its field {name!r} should be of type {kind.__name__}, not {shown(value)}")
+    if isinstance(value, int) and abs(value) >= _ABSURD:
+        raise BadValueError(f"its field {name!r} cannot be {shown(value)}")
+    return value
 
 
-def digits(document: object, name: str) -> int:
+def digits(saved: object, name: str) -> int:
     """A whole number that is stored as text, since JavaScript would round it."""
-    if not re.fullmatch(r"-?[0-9]{1,100}", written := field(document, name, str)):
+    written = field(saved, name, str)
+    if not _WHOLE_NUMBER.fullmatch(written):
         raise BadValueError(f"its field {name!r} should be a number's digits, not {shown(written)}")
     return int(written)
 
 
-def counts(document: object, name: str, length: int) -> Array:
-    given = field(document, name, list)
-    if len(given) != length or not all(type(count) is int and count >= 0 for count in given) or sum(given) >= 2**63:
-        raise BadValueError(f"its {name} is not {length} counts")
-    return np.array(given, np.int64)
-
-
-def fraction(document: object, name: str, signed: bool = False) -> str:
-    """Positive, unless it is `signed`."""
-    positive = r"[1-9][0-9]{0,200}(/[1-9][0-9]{0,200})?"
-    written = field(document, name, str)
-    if not re.fullmatch(f"0|-?{positive}" if signed else positive, written):
-        raise BadValueError(f"its field {name!r} should be a fraction such as 1/20, not {shown(written)}")
-    if written != "0" and not Fraction(1, _ABSURD) < abs(Fraction(written)) < _ABSURD:
-        raise BadValueError(f"its field {name!r} cannot be {shown(written)}")
-    return str(written)
-
-
-def real(document: object, name: str, least: float = 0) -> float:
-    """JavaScript writes 1.0 as 1, so either type will do."""
-    value = document.get(name) if isinstance(document, dict) else None
+def real(saved: object, name: str, least: float = 0) -> float:
+    """A number from `least` up. JavaScript writes 1.0 as 1, so either type will do."""
+    value = saved.get(name) if isinstance(saved, dict) else None
     if isinstance(value, bool) or not isinstance(value, int | float) or not least <= value < _ABSURD:
         raise BadValueError(f"its field {name!r} should be a number from {least:g} up, not {shown(value)}")
     return float(value)
 
 
-def columns(document: object, name: str, dtypes: dict[str, str]) -> list[Array]:
-    """A table's columns, packed as in JSON or as a pickle gives them."""
-    table, found = field(document, name, dict), []
-    for key, dtype in dtypes.items():
-        if not isinstance(column := table.get(key), np.ndarray):
-            column = field(table, key, dict)
-            length = field(column, "length", int)
-            size = length * np.dtype(dtype).itemsize
-            check_fits(size, f"its column {key!r}", "Is it damaged?")
-            try:
-                unpacker = zlib.decompressobj()
-                data = unpacker.decompress(base64.b64decode(field(column, "zlib", str), validate=True), size + 1)
-            except (zlib.error, ValueError) as error:
-                raise BadValueError(f"its column {key!r} is damaged ({error})") from None
-            if len(data) != size or not unpacker.eof or column.get("dtype") != dtype:
-                raise BadValueError(f"its column {key!r} is damaged: it is not {column['length']} of {dtype}")
-            column = np.frombuffer(data, np.dtype(dtype).newbyteorder("<"))
-        found.append(frozen(np.require(column, dtype, ["C", "A"])))
-    if len(set(map(len, found))) > 1:
+def fraction(saved: object, name: str) -> Fraction:
+    """A positive fraction that is stored as text, such as "1/20"."""
+    return Fraction(_exact_number(field(saved, name, str), name, _POSITIVE_FRACTION))
+
+
+def _exact_number(written: object, name: str, pattern: re.Pattern[str]) -> Fraction | int:
+    """A whole number is given as an int, with which arithmetic is far quicker."""
+    if not isinstance(written, str) or not pattern.fullmatch(written):
+        raise BadValueError(f"its field {name!r} should be a fraction such as 1/20, not {shown(written)}")
+    number: Fraction | int = Fraction(written) if "/" in written else int(written)
+    if number and not _ABSURDLY_SMALL < max(number, -number) < _ABSURD:
+        raise BadValueError(f"its field {name!r} cannot be {shown(written)}")
+    return int(number) if number.denominator == 1 else number
+
+
+def exact_amounts(saved: object, name: str, length: int) -> Array:
+    """A list of fractions of either sign, each stored as text. They are given in an array of objects."""
+    written = field(saved, name, list)
+    if len(written) != length:
+        raise BadValueError(f"its {name} are not of {length} groups")
+    return np.array([_exact_number(text, name, _ANY_FRACTION) for text in written], object)
+
+
+def counts(saved: object, name: str, length: int) -> Ints:
+    """A list of counts, whose sum fits in 64 bits."""
+    given = field(saved, name, list)
+    are_counts = all(type(count) is int and count >= 0 for count in given)
+    if len(given) != length or not are_counts or sum(given) >= 2**63:
+        raise BadValueError(f"its {name} is not {length} counts")
+    return np.array(given, np.int64)
+
+
+def columns(saved: object, name: str, dtypes: dict[str, str]) -> list[Array]:
+    """A table's equally long columns, in the order of `dtypes`."""
+    table = field(saved, name, dict)
+    found = [column(table, key, dtype) for key, dtype in dtypes.items()]
+    if len({len(values) for values in found}) > 1:
         raise BadValueError(f"the columns of its {name} differ in length")
     return found
+
+
+def column(table: dict[str, Any], name: str, dtype: str) -> Array:
+    """A read-only column that native code can take. JSON holds it packed, and a pickle as an array."""
+    values = table.get(name)
+    if not isinstance(values, np.ndarray):
+        values = _unpacked_column(field(table, name, dict), name, dtype)
+    return frozen(np.require(values, dtype, ["C_CONTIGUOUS", "ALIGNED"]))
+
+
+def _unpacked_column(saved: dict[str, Any], name: str, dtype: str) -> Array:
+    length = field(saved, "length", int)
+    size = length * np.dtype(dtype).itemsize
+    check_fits(size, f"its column {name!r}", "Is it damaged?")
+    decompressor = zlib.decompressobj()
+    try:
+        compressed = base64.b64decode(field(saved, "zlib", str), validate=True)
+        data = decompressor.decompress(compressed, size + 1)  # one byte too many is enough to show that it is too long
+    except (zlib.error, ValueError) as error:
+        raise BadValueError(f"its column {name!r} is damaged ({error})") from None
+    if len(data) != size or not decompressor.eof or saved.get("dtype") != dtype:
+        raise BadValueError(f"its column {name!r} is damaged: it is not {length} of {dtype}")
+    return np.frombuffer(data, np.dtype(dtype).newbyteorder("<"))

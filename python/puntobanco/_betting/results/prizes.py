@@ -1,22 +1,35 @@
-"""What the odds of the bets that a system made say about the variance of its win, for the estimator."""
+"""What the odds of a system's bets say about the variance of its win.
+
+The scatter of a run understates its error until the run has met its rare prizes and made its rare large stakes.
+`Prizes` is what the odds tell of the first, and `StakeSums` what the run tells of the second. The estimator takes the
+two together, as a `Known`.
+"""
 
 import math
 from collections.abc import Iterable
-from typing import Any, NamedTuple, Self
+from dataclasses import dataclass, replace
+from typing import Annotated, Self, TypeAlias
 
 import numpy as np
 
-from puntobanco._odds.spread import UNKNOWN, Spread
+from puntobanco._odds.spread import Spread
+from puntobanco._run.forms import Form, Saved
+from puntobanco._run.provenance import Provenance
+from puntobanco._support import stored_json
 from puntobanco._support.arrays import Array
 from puntobanco._support.statistics.estimator import Known
-from puntobanco._support.stored_json import field, real
 
 _CHUNK = 2**16  # batches at a time, so that no long array is made
-_FEWEST_LARGE = 25  # stakes. Those that double without end have so many near the top in under 1% of runs
-_FEWEST_UNKNOWN = 100  # the same for a user's stakes, which may grow without end more slowly
+
+# How many large stakes must share the variance before it is trusted.
+# Stakes that double without end have so many near the top in under 1% of runs.
+_FEWEST_LARGE_STAKES = 25
+# The stakes of a user's code may grow without end more slowly, so they need more.
+_FEWEST_LARGE_STAKES_OF_USERS_CODE = 100
 
 
-class Prizes(NamedTuple):
+@dataclass(frozen=True)
+class Prizes:
     """What is known beforehand of the bets that a system made.
 
     Attributes:
@@ -31,46 +44,60 @@ class Prizes(NamedTuple):
     top_stake: float | None = 0
 
     def including(self, spreads: Iterable[Spread | None]) -> "Prizes":
-        made = filter(None, [self.rarest, *spreads])
-        return self._replace(rarest=max(made, key=lambda spread: (spread.kurtosis, spread), default=None))
-
-    def joined(self, other: "Prizes") -> "Prizes":
-        """With another run's of the same system, which may have been saved with less."""
-        tops = self.top_stake, other.top_stake
-        top_stake = None if None in tops else max(filter(None, tops), default=0)
-        return Prizes(self.rarest, self.usual_odds and other.usual_odds, top_stake).including([other.rarest])
-
-    def document(self) -> dict[str, Any]:
-        return self._asdict() | {"rarest": self.rarest and self.rarest._asdict()}
-
-    @classmethod
-    def read(cls, document: dict[str, Any]) -> Self:
-        """From a saved study. The first ones have no such field, and name only the bets whose odds were not known."""
-        if "prizes" not in document:
-            return cls(UNKNOWN._replace(exact=not document.get("unpriced")), False)
-        saved = field(document, "prizes", dict)
-        rarest = None if saved.get("rarest") is None else Spread.read(field(saved, "rarest", dict))
-        top_stake = None if saved.get("top_stake") is None else real(saved, "top_stake")
-        return cls(rarest, field(saved, "usual_odds", bool), top_stake)
+        """These prizes, once bets with those odds have been made too."""
+        made = [spread for spread in (self.rarest, *spreads) if spread is not None]
+        # The rest of the odds settle a tie, so that the choice does not depend on the order of the bets.
+        rarest = max(made, key=lambda spread: (spread.kurtosis, spread), default=None)
+        return replace(self, rarest=rarest)
 
 
-class Stakes(NamedTuple):
+class _PrizesForm(Form[Prizes]):
+    def read(self, name: str, saved: Saved, provenance: Provenance) -> Prizes:
+        prizes = stored_json.field(saved, name, dict)
+        rarest = None if prizes.get("rarest") is None else Spread.read(stored_json.field(prizes, "rarest", dict))
+        top_stake = None if prizes.get("top_stake") is None else stored_json.real(prizes, "top_stake")
+        return Prizes(rarest, stored_json.field(prizes, "usual_odds", bool), top_stake)
+
+    def write(self, name: str, value: Prizes, provenance: Provenance) -> Saved:
+        rarest = None if value.rarest is None else value.rarest._asdict()
+        return {name: {"rarest": rarest, "usual_odds": value.usual_odds, "top_stake": value.top_stake}}
+
+    def add(self, name: str, ours: Prizes, theirs: Prizes) -> Prizes:
+        """Two runs of one system may have made different bets, or been saved with less. The more cautious holds."""
+        if ours.top_stake is None or theirs.top_stake is None:
+            top_stake = None
+        else:
+            top_stake = max(ours.top_stake, theirs.top_stake)
+        return Prizes(ours.rarest, ours.usual_odds and theirs.usual_odds, top_stake).including([theirs.rarest])
+
+
+PrizesField: TypeAlias = Annotated[Prizes, _PrizesForm()]
+
+
+@dataclass(frozen=True)
+class StakeSums:
     """Sums over some batches, each of which has what it staked and the variance that its bets imply."""
 
     batches: int
     variance: float
-    squared: float  # of each one's variance
+    squared: float  # the sum of the square of each batch's variance
     squared_per_bet: float  # the same, each divided by its number of bets, were they of variance 1 and of one size
 
     @classmethod
     def of(cls, deviations: Array, staked: Array) -> Self:
-        """`deviations` are the roots of the variances."""
-        sums = np.zeros(3)
+        """From each batch's standard deviation, and what it staked."""
+        variance = 0.0
+        squared = 0.0
+        squared_per_bet = 0.0
         for start in range(0, len(staked), _CHUNK):
-            amounts = staked[start : start + _CHUNK]
-            variances = np.square(deviations[start : start + _CHUNK][amounts > 0], dtype=float)
-            sums += variances.sum(), (variances**2).sum(), (variances**3 / amounts[amounts > 0] ** 2).sum()
-        return cls(len(staked), *sums.tolist())
+            chunk = slice(start, start + _CHUNK)
+            made_a_bet = staked[chunk] > 0
+            amounts = staked[chunk][made_a_bet]
+            variances = np.square(deviations[chunk][made_a_bet], dtype=float)
+            variance += float(variances.sum())
+            squared += float((variances**2).sum())
+            squared_per_bet += float((variances**3 / amounts**2).sum())  # a batch has amount² / variance such bets
+        return cls(len(staked), variance, squared, squared_per_bet)
 
     @property
     def unevenness(self) -> float:
@@ -80,20 +107,21 @@ class Stakes(NamedTuple):
     @property
     def rest_on_a_few(self) -> bool:
         """Whether a few large stakes make up nearly all the variance. Then still larger ones may have been missed."""
-        return self.variance**2 < _FEWEST_LARGE * self.unevenness
+        return self.variance**2 < _FEWEST_LARGE_STAKES * self.unevenness
 
-    def are_met(self, prizes: Prizes) -> bool:
+    def large_stakes_are_met(self, prizes: Prizes) -> bool:
         """Whether the run has made enough of the system's largest stakes to tell what they add."""
         if prizes.top_stake is None:
-            return self.variance**2 >= _FEWEST_UNKNOWN * self.unevenness
-        return not self.rest_on_a_few and self.variance >= _FEWEST_LARGE * prizes.top_stake
+            return self.variance**2 >= _FEWEST_LARGE_STAKES_OF_USERS_CODE * self.unevenness
+        return not self.rest_on_a_few and self.variance >= _FEWEST_LARGE_STAKES * prizes.top_stake
 
     def known(self, prizes: Prizes) -> Known:
         """The variance of the whole win, and how well its parts are met: both rare prizes and rare large stakes."""
         spread = prizes.rarest
         if spread is None or not self.variance:
+            # Nothing was at risk, so nothing can have been missed, unless the odds that say so are from a sample.
             return Known(None, math.inf if spread is None or spread.exact else 0)
-        if not self.are_met(prizes):
+        if not self.large_stakes_are_met(prizes):
             return Known(None, 0)
         from_prizes = spread.kurtosis * self.squared_per_bet / (spread.variance or 1)
         due = self.variance**2 / (from_prizes + self.unevenness)

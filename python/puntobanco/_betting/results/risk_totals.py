@@ -1,112 +1,133 @@
-"""What `risk` adds up. csrc/analysis/risk.hpp has the same totals."""
+"""The question that `risk` asks, and what it adds up. csrc/analysis/risk.hpp has the same totals."""
 
 import math
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
 from fractions import Fraction
-from typing import Any, Self
+from typing import Annotated, TypeAlias
 
 import numpy as np
 
-from puntobanco._odds.spread import UNKNOWN
-from puntobanco._run.engines import GROUPS
-from puntobanco._support.arrays import Array
+from puntobanco._run.forms import (
+    Counts,
+    ExactAmounts,
+    Form,
+    GroupAmounts,
+    Limit,
+    MayBeAbsent,
+    Name,
+    Ratio,
+    Saved,
+    SystemIdentity,
+)
+from puntobanco._run.provenance import Provenance
+from puntobanco._run.totals import Nested, Question, Totals
+from puntobanco._support import stored_json
+from puntobanco._support.arrays import Array, Ints
 from puntobanco._support.errors import BadValueError
-from puntobanco._support.money import plain
-from puntobanco._support.stored_json import columns, counts, field, fraction
 
-from .prizes import Prizes
-
-# `won` is what the cards paid, and `squares` sums that squared for each shoe. `expected` is `won`, with each bet's
-# exact expectation in place of its result wherever that is unbiased; `by_results` is what was staked on the others.
-# `implied` is the variance of the bets made, off the top. It is rounded, and serves only the error bars.
-SUMS = ("shoes", "coups", "bet_on", "staked", "won", "squares", "expected", "by_results", "implied")
+from .prizes import PrizesField
 
 CHAIN_SETS = 1024  # chain n is in set n mod this
-_AMOUNT_BITS = 6
+_SIGNIFICANT_BITS = 6  # of an amount in `ShoeResults`
+
+# How many shoes won each amount and needed each bankroll. The key is (won, needed), both `rounded`.
+ShoeResults: TypeAlias = Counter[tuple[float, float]]
 
 
 def rounded(amount: Fraction) -> float:
-    """An amount as the law of a shoe's result holds it: to a few significant bits, with halves away from 0."""
+    """An amount as `ShoeResults` holds it: to a few significant bits, with halves away from 0."""
     mantissa, exponent = math.frexp(np.float32(float(amount)))
-    steps = math.floor(abs(mantissa) * 2**_AMOUNT_BITS + 0.5)
-    return math.copysign(math.ldexp(steps, exponent - _AMOUNT_BITS), mantissa)
+    steps = math.floor(abs(mantissa) * 2**_SIGNIFICANT_BITS + 0.5)
+    return math.copysign(math.ldexp(steps, exponent - _SIGNIFICANT_BITS), mantissa)
 
 
-@dataclass(frozen=True)
-class RiskTotals:
-    """A study has `shoe_results` if its shoes are independent, and else `by_set`. The first saved ones have neither."""
+@dataclass(frozen=True, eq=False)
+class TableLimits(Question):
+    least: Limit
+    most: Limit
 
-    by_group: Array  # of exact numbers, by sum and group
-    prizes: Prizes
-    shoe_results: Counter[tuple[float, float]] | None  # the shoes by what they won, and the bankroll that they needed
-    by_set: Array | None  # of exact numbers: a row of the shoes in each set of chains, and a row of what they won
 
-    def __getitem__(self, name: str) -> Array:
-        """One of the sums, by group."""
-        return np.asarray(self.by_group[SUMS.index(name)])
+@dataclass(frozen=True, eq=False)
+class RiskQuestion(Question):
+    system: SystemIdentity = field(compare=False)  # one system can be written in many ways, with equal totals
+    name: Name
+    limits: TableLimits = field(compare=False)
+    coups_per_hour: Ratio
 
-    def __add__(self, other: "RiskTotals") -> "RiskTotals":
-        def both(ours: Any, theirs: Any) -> Any:
-            return None if ours is None or theirs is None else ours + theirs
 
-        return RiskTotals(
-            self.by_group + other.by_group,
-            self.prizes.joined(other.prizes),
-            both(self.shoe_results, other.shoe_results),
-            both(self.by_set, other.by_set),
-        )
+@dataclass(frozen=True, eq=False)
+class RiskSums(Totals):
+    """Exact sums for each group of shoes."""
 
-    def document(self) -> dict[str, Any]:
-        fields: dict[str, Any] = {
-            "by_group": {name: list(map(str, self[name])) for name in SUMS},
-            "prizes": self.prizes.document(),
-        }
-        if self.shoe_results is not None:
-            results = sorted(self.shoe_results)
-            won, needed = np.array(results, np.float32).reshape(-1, 2).T
-            shoes = np.array([self.shoe_results[result] for result in results], np.int64)
-            fields["shoe_results"] = {"won": won, "needed": needed, "shoes": shoes}
-        if self.by_set is not None:
-            fields["by_set"] = {"shoes": self.by_set[0].tolist(), "won": list(map(str, self.by_set[1]))}
-        return fields
+    shoes: GroupAmounts
+    coups: GroupAmounts
+    bet_on: GroupAmounts  # the coups on which a bet was made
+    staked: GroupAmounts
+    won: GroupAmounts  # what the cards paid
+    squares: GroupAmounts  # of what each shoe won
+    expected: GroupAmounts  # `won`, with each bet's exact expectation in place of its result wherever that is unbiased
+    by_results: GroupAmounts  # what was staked on the bets whose results went into `expected`
+    # The variance of the bets made, off the top. It serves only the error bars, and engines may round it differently.
+    implied: GroupAmounts = field(compare=False)
 
-    @classmethod
-    def read(cls, document: dict[str, Any]) -> Self:
-        """Undoes `document`, and raises ValueError for what cannot be right."""
-        saved = field(document, "by_group", dict)
-        by_group = np.array([_amounts(saved, name, GROUPS) for name in SUMS], object)
-        shoes, coups, bet_on, staked, won, squares, _, by_results, implied = by_group
-        sound = (shoes >= 0) & (shoes <= coups) & (bet_on >= 0) & (bet_on <= coups) & (won * won <= squares * shoes)
-        if not np.all(sound & (implied >= 0) & (by_results >= 0) & (by_results <= staked)):
+    def check(self, provenance: Provenance) -> None:
+        must_hold = [
+            (self.shoes >= 0) & (self.shoes <= self.coups),
+            (self.bet_on >= 0) & (self.bet_on <= self.coups),
+            (self.by_results >= 0) & (self.by_results <= self.staked),
+            self.won * self.won <= self.squares * self.shoes,  # the Cauchy-Schwarz inequality
+            self.implied >= 0,
+        ]
+        if not np.all(must_hold):
             raise BadValueError("it is damaged: its sums do not agree with each other")
-
-        shoe_results, by_set = None, None
-        if "shoe_results" in document:
-            table = columns(document, "shoe_results", {"won": "float32", "needed": "float32", "shoes": "int64"})
-            wins, needs, times = (column.tolist() for column in table)
-            shoe_results = Counter(dict(zip(zip(wins, needs, strict=True), times, strict=True)))
-            if shoe_results.total() != shoes.sum():
-                raise BadValueError("it is damaged: its shoe_results are not of all its shoes")
-        if "by_set" in document:
-            saved = field(document, "by_set", dict)
-            by_set = np.array([counts(saved, "shoes", CHAIN_SETS).tolist(), _amounts(saved, "won", CHAIN_SETS)], object)
-            if by_set.sum(axis=1).tolist() != [shoes.sum(), won.sum()]:
-                raise BadValueError("it is damaged: its by_set does not agree with its sums")
-        prizes = Prizes.read(document) if "prizes" in document else _prizes_by_the_sums(bet_on, staked, implied)
-        return cls(by_group, prizes, shoe_results, by_set)
+        if not np.array_equal(self.shoes, provenance.group_sizes()):
+            raise BadValueError("it is damaged: its sums do not agree with its ranges")
 
 
-def _prizes_by_the_sums(bet_on: Array, staked: Array, implied: Array) -> Prizes:
-    """For the first saved studies, which kept no odds. A bet with one prize has about its variance as its kurtosis."""
-    if not implied.any():  # they implied nothing for a bet that sees suits
-        return Prizes(UNKNOWN, usual_odds=False)
-    variance = float(implied.sum() * bet_on.sum() / staked.sum() ** 2)
-    return Prizes(UNKNOWN._replace(variance=variance, kurtosis=variance + 1, exact=True), usual_odds=False)
+SUMS = tuple(each.name for each in fields(RiskSums))
 
 
-def _amounts(table: dict[str, Any], name: str, length: int) -> list[Fraction | int]:
-    written = field(table, name, list)
-    if len(written) != length:
-        raise BadValueError(f"its {name} are not of {length} groups")
-    return [plain(Fraction(fraction({name: text}, name, signed=True))) for text in written]
+@dataclass(frozen=True, eq=False)
+class ChainSets(Totals):
+    """The shoes in each set of chains, and what they won. The sets are more than the groups, as a variance needs."""
+
+    shoes: Annotated[Ints, Counts(CHAIN_SETS)]
+    won: Annotated[Array, ExactAmounts(CHAIN_SETS)]
+
+
+class _ShoeResultsForm(Form[ShoeResults]):
+    def read(self, name: str, saved: Saved, provenance: Provenance) -> ShoeResults:
+        won, needed, shoes = stored_json.columns(saved, name, {"won": "float32", "needed": "float32", "shoes": "int64"})
+        results = zip(won.tolist(), needed.tolist(), strict=True)
+        return Counter(dict(zip(results, shoes.tolist(), strict=True)))
+
+    def write(self, name: str, value: ShoeResults, provenance: Provenance) -> Saved:
+        results = sorted(value)
+        won, needed = np.array(results, np.float32).reshape(-1, 2).T
+        shoes = np.array([value[result] for result in results], np.int64)
+        return {name: {"won": won, "needed": needed, "shoes": shoes}}
+
+    def add(self, name: str, ours: ShoeResults, theirs: ShoeResults) -> ShoeResults:
+        return ours + theirs
+
+
+@dataclass(frozen=True, eq=False)
+class RiskTotals(Totals):
+    """A run has `shoe_results` if its shoes are independent, and otherwise `by_set`. A saved study may lack both."""
+
+    by_group: RiskSums
+    prizes: PrizesField = field(compare=False)
+    shoe_results: Annotated[ShoeResults | None, MayBeAbsent(_ShoeResultsForm())] = field(compare=False)
+    by_set: Annotated[ChainSets | None, MayBeAbsent(Nested(ChainSets))] = field(compare=False)
+
+    def summaries(self) -> Saved:
+        return {"coups": self.by_group.coups.sum()}
+
+    def check(self, provenance: Provenance) -> None:
+        if self.shoe_results is not None and self.shoe_results.total() != provenance.shoes:
+            raise BadValueError("it is damaged: its shoe_results are not of all its shoes")
+        if self.by_set is None:
+            return
+        if self.by_set.shoes.sum() != provenance.shoes or self.by_set.won.sum() != self.by_group.won.sum():
+            raise BadValueError("it is damaged: its by_set does not agree with its sums")

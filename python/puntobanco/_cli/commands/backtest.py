@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from typer import Option
 
 import puntobanco as pb
+from puntobanco._betting.results.trials import trials_figure
 from puntobanco._cli.options import (
     AsJson,
     Limits,
@@ -13,9 +14,11 @@ from puntobanco._cli.options import (
     RunOptions,
     numeric,
 )
-from puntobanco._cli.output import print_json, study_fields
+from puntobanco._cli.output import show
 from puntobanco._cli.reading import ReadOptions
 from puntobanco._cli.systems import OnOption, SystemArgument, UnitOption, chosen_system
+from puntobanco._render.document import Facts
+from puntobanco._render.documented import document_of
 from puntobanco._render.figures import picture_kind, save_figure
 from puntobanco._support.files import check_writable
 
@@ -51,12 +54,5 @@ def backtest(
     terms |= {"stop_loss": stop_loss, "when_short": when_short}
     found = run.call(pb.backtest, chosen, trials, rules=rules, records=recorded, **terms)
     if out:
-        save_figure(found.plot(), out)
-    if not as_json:
-        print(found)
-        return
-    estimates = {name: getattr(found, name) for name in ("ruin", "reached_target", "profit", "loss_per_unit_staked")}
-    if target is None:
-        estimates["reached_target"] = None
-    fields |= {"trials": len(found), "endings": found.endings}
-    print_json("backtest", study_fields(found) | fields | terms | estimates | found._quantiles())
+        save_figure(trials_figure(found), out)
+    show(document_of(found).extended(Facts(fields | terms)), "backtest", as_json)

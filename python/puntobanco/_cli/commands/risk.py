@@ -1,6 +1,5 @@
 """The command `risk`."""
 
-from contextlib import suppress
 from typing import Annotated, Any
 
 import puntobanco as pb
@@ -13,11 +12,11 @@ from puntobanco._cli.options import (
     Shoes,
     numeric,
 )
-from puntobanco._cli.output import print_json, study_fields
+from puntobanco._cli.output import show
 from puntobanco._cli.systems import OnOption, SystemArgument, UnitOption, chosen_system
+from puntobanco._render.document import Facts, Paragraph
+from puntobanco._render.documented import document_of
 from puntobanco._support.money import amount_words, money
-
-_RISKS = ("win_per_shoe", "win_per_100", "win_per_hour", "advantage", "frequency", "sd_per_100", "n0", "score")
 
 
 def risk(
@@ -37,16 +36,12 @@ def risk(
     chosen, fields = chosen_system(system, on, unit)
     terms = {"coups_per_hour": coups_per_hour, "limits": limits}
     if bankroll is not None:
-        money("bankroll", bankroll)
+        money("bankroll", bankroll)  # so that a wrong one is refused before the run
     found = run.call(pb.risk, chosen, shoes, game.rules(), checkpoint=checkpoint, **terms)
     ruin = None if bankroll is None else found.ruin(bankroll)
-    if as_json:
-        figures = {name: getattr(found, name) for name in ("shoes", *_RISKS)}
-        figures |= {"bankroll": bankroll, "ruin": ruin, "bankroll_for_5_percent": None}
-        with suppress(ValueError):  # if the run cannot tell it
-            figures["bankroll_for_5_percent"] = found.bankroll(0.05)
-        print_json("risk-figures", study_fields(found) | fields | terms | figures)
-    else:
-        print(found)
-        if ruin is not None:
-            print(f"\nRuin from a bankroll of {amount_words(float(bankroll))}: {ruin:.2%}.")
+    document = document_of(found).extended(Facts(fields | terms | {"bankroll": bankroll, "ruin": ruin}))
+    if ruin is not None:
+        document = document.extended(
+            Paragraph([f"Ruin from a bankroll of {amount_words(float(bankroll))}: {ruin:.2%}."])
+        )
+    show(document, "risk-figures", as_json)

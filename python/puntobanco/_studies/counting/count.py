@@ -27,7 +27,7 @@ from puntobanco._render.grid import Grid
 from puntobanco._run.engines import PayTable, Shoes, Workers
 from puntobanco._run.loop import run_job
 from puntobanco._run.options import PathLike, ProgressLike, SeedLike, plan_run
-from puntobanco._run.study import Provenance
+from puntobanco._studies.old_study import Provenance
 from puntobanco._support.arguments import Number, exact_number, whole_number
 from puntobanco._support.arrays import Columns, Ints
 from puntobanco._support.errors import BadTypeError, BadValueError
@@ -236,7 +236,7 @@ class CountStudy(BetStudy):
         reach = 4 * provenance.rules.decks * sum(map(abs, as_tags(tags)))
         question = {
             "tags": tags,
-            "scale": fraction(document, "scale"),
+            "scale": str(fraction(document, "scale")),
             "largest": whole_number("its largest", field(document, "largest", int), 0, 2**31),
             "moments": {name: real(moments, name, -1e299) for name in ("mean", "variance", "third")},
         }

@@ -14,7 +14,7 @@ from puntobanco._render.grid import Grid
 from puntobanco._run.engines import Shoes, Workers
 from puntobanco._run.loop import run_job
 from puntobanco._run.options import PathLike, ProgressLike, SeedLike, plan_run
-from puntobanco._run.study import Provenance
+from puntobanco._studies.old_study import Provenance
 from puntobanco._support.arrays import Ints
 from puntobanco._support.errors import BadValueError
 from puntobanco._support.public import returned
@@ -103,7 +103,7 @@ class PerfectPlay(BetStudy):
     @classmethod
     def _read(cls, document: dict[str, Any], provenance: Provenance) -> Self:
         table = restored(document, "by_group", "group", group_numbers(provenance.rules), _SUMS).swapaxes(0, 1)
-        study = cls(provenance, {"part": fraction(document, "part")}, table)
+        study = cls(provenance, {"part": str(fraction(document, "part"))}, table)
         return study._checked(document, table[..., 0].sum(axis=1))
 
     def _from_first_pickle(self, state: dict[str, Any]) -> tuple[dict[str, Any], Any]:

@@ -12,7 +12,7 @@ from puntobanco._game.rules import Rules, cut_range, most_coups
 from puntobanco._odds.laws.distribution import Distribution
 from puntobanco._render.grid import Grid, Tabulated
 from puntobanco._run.engines import GROUPS, LEAD
-from puntobanco._run.study import Study, check_summaries, known_under
+from puntobanco._studies.old_study import Study, check_summaries, known_under
 from puntobanco._support.arguments import whole_number
 from puntobanco._support.arrays import Array, Ints
 from puntobanco._support.errors import BadValueError

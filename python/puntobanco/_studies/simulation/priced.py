@@ -12,7 +12,7 @@ from puntobanco._odds.bet import Bet
 from puntobanco._odds.payoff import Payoff
 from puntobanco._odds.spread import UNKNOWN, Spread
 from puntobanco._run.engines import GROUPS
-from puntobanco._run.study import known_under
+from puntobanco._studies.old_study import known_under
 from puntobanco._support.arguments import shown
 from puntobanco._support.arrays import Ints
 from puntobanco._support.errors import BadValueError

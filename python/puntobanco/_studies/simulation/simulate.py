@@ -23,7 +23,7 @@ from puntobanco._run.deal import chunk_size, coups_of
 from puntobanco._run.engines import GROUPS, PayTable, Shoes, Workers, group_of
 from puntobanco._run.loop import run_job
 from puntobanco._run.options import PathLike, ProgressLike, SeedLike, plan_run
-from puntobanco._run.study import Provenance, Study, check_summaries
+from puntobanco._studies.old_study import Provenance, Study, check_summaries
 from puntobanco._support.arguments import exact_number, shown
 from puntobanco._support.arrays import Ints, frozen
 from puntobanco._support.errors import BadValueError

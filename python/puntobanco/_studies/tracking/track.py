@@ -19,7 +19,7 @@ from puntobanco._run.deal import deal
 from puntobanco._run.engines import GROUPS, Choice, Shoes, Workers
 from puntobanco._run.loop import run_job
 from puntobanco._run.options import PathLike, ProgressLike, SeedLike, plan_run
-from puntobanco._run.study import Provenance, Study, check_summaries
+from puntobanco._studies.old_study import Provenance, Study, check_summaries
 from puntobanco._support.arrays import Array
 from puntobanco._support.errors import BadValueError
 from puntobanco._support.public import returned
