@@ -7,7 +7,8 @@ import pytest
 from rich.cells import cell_len
 
 import puntobanco as pb
-from puntobanco._render.grid import Grid
+from puntobanco._render.document import Column, DataTable, Document
+from puntobanco._render.text import as_text
 from puntobanco._support.text import _OUR_SIGNS, printable
 
 
@@ -31,7 +32,8 @@ def test_xml_takes_whatever_is_printable():
 
 def test_columns_line_up_whatever_the_script():
     rows = [["龍七", "1"], ["Drago\u0301n", "十二"], ["tie", "± 3"]]
-    assert Grid([], ["Bet", "Edge"], rows).text().splitlines() == [
+    columns = [Column("bet", "Bet", is_label=True), Column("edge", "Edge")]
+    assert as_text(Document([DataTable(columns, rows)])).splitlines() == [
         "Bet     Edge",
         "龍七       1",
         "Drago\u0301n  十二",

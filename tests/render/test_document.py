@@ -2,6 +2,8 @@
 
 import json
 import math
+import subprocess
+import sys
 from fractions import Fraction
 
 import puntobanco as pb
@@ -16,6 +18,7 @@ from puntobanco._render.document import (
     Paragraph,
     Preformatted,
     Section,
+    Worded,
     formatted,
     whole,
 )
@@ -87,3 +90,16 @@ def test_a_users_text_stays_text_in_every_block():
     escaped = r"&lt;script&gt;&#34;\x1b[2J{{ 1 }}"
     assert as_notebook_html(document).count(escaped) == 12
     assert as_page(document).count(escaped) == 13  # its title is in the head too
+
+
+def test_words_stand_for_a_value_only_before_people():
+    columns = [Column("bankroll", "Bankroll", whole), Column("sd", "SD")]
+    document = Document([DataTable(columns, [[Worded(None, "too few shoes"), None], [1200, None]], key="rows")])
+    assert as_text(document).splitlines()[1:] == ["too few shoes   -", "        1,200   -"]
+    assert json.loads(as_json(document))["rows"] == [{"bankroll": None, "sd": None}, {"bankroll": 1200, "sd": None}]
+    assert as_frame(document).dtypes.tolist() == [float, float]
+
+
+def test_printing_a_result_imports_neither_jinja_nor_pandas():
+    program = "import sys, puntobanco as pb; str(pb.simulate(9)); print({'jinja2', 'pandas'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"

@@ -5,7 +5,7 @@ from typing import Any
 
 from puntobanco._support.text import counted
 
-from .document import DataTable, Figures, Formatter
+from .document import DataTable, Figures, Formatter, Worded
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,8 @@ def cells_of(block: DataTable | Figures) -> Cells:
 
 
 def printed(value: Any, formatter: Formatter) -> str:
+    if isinstance(value, Worded):
+        return value.words
     return "-" if value is None else formatter(value)
 
 

@@ -12,6 +12,14 @@ Formatter: TypeAlias = Callable[[Any], str]
 
 
 @dataclass(frozen=True)
+class Worded:
+    """A value that people are shown as some words, such as "too few shoes", whatever its formatter is."""
+
+    value: Any
+    words: str
+
+
+@dataclass(frozen=True)
 class Column:
     """One column of a `DataTable`."""
 

@@ -9,20 +9,27 @@ from typing import Any
 from puntobanco._support.extras import require
 from puntobanco._support.statistics.estimate import Estimate
 
-from .document import Block, DataTable, Document, Figures, Section
+from .document import Block, DataTable, Document, Figures, Section, Worded
 
 
 def as_frame(document: Document) -> Any:
+    return frame_of(frame_columns(document))
+
+
+def frame_of(columns: dict[str, list[Any]]) -> Any:
+    return require("pandas", "pandas", "to_pandas").DataFrame(columns)
+
+
+def frame_columns(document: Document) -> dict[str, list[Any]]:
     """The document's first table or set of figures; or else the blocks that it names, side by side.
 
     An `Estimate` gives two columns, such as `profit` and `profit_se`. Exact fractions become floats.
     """
-    pandas = require("pandas", "pandas", "to_pandas")
     columns: dict[str, list[Any]] = {}
     for block in document.frame or [next(_tables(document.blocks))]:
         for key, values in _values_by_key(block).items():
             columns.update(_plain_columns(key, values))
-    return pandas.DataFrame(columns)
+    return columns
 
 
 def _tables(blocks: Iterable[Block]) -> Iterator[DataTable | Figures]:
@@ -40,6 +47,9 @@ def _values_by_key(block: DataTable | Figures) -> dict[str, list[Any]]:
 
 
 def _plain_columns(key: str, values: Sequence[Any]) -> dict[str, list[Any]]:
+    values = [value.value if isinstance(value, Worded) else value for value in values]
+    if all(value is None for value in values):
+        return {key: [math.nan] * len(values)}  # Pandas would not take a column of None for numbers.
     if any(isinstance(value, Estimate) for value in values):
         estimates = list(map(_as_estimate, values))
         return {

@@ -12,7 +12,7 @@ import numpy as np
 
 from puntobanco._support.statistics.estimate import Estimate, as_json as estimate_fields
 
-from .document import Block, DataTable, Document, Facts, Figures, Section
+from .document import Block, DataTable, Document, Facts, Figures, Section, Worded
 
 
 def as_json(document: Document) -> str:
@@ -46,6 +46,8 @@ def _table(table: DataTable) -> object:
 
 def _plain(value: Any) -> object:
     """The value in JSON's own types. JSON has no NaN or infinity, so they become null."""
+    if isinstance(value, Worded):
+        return _plain(value.value)
     if isinstance(value, Estimate):
         return _plain(estimate_fields(value))
     if dataclasses.is_dataclass(value):

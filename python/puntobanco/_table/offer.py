@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from puntobanco._game.coups import HANDS
 from puntobanco._game.rules import Rules
-from puntobanco._odds.bet import Bet
+from puntobanco._odds.bet import Bet, is_in_catalogue, payoff_function
 from puntobanco._odds.catalogue import SPANISH, as_bets
 from puntobanco._odds.payoff import payoff_of
 from puntobanco._run.deal import deal
@@ -29,7 +29,9 @@ class Offer:
         if bet.name not in self.bets:
             raise self._not_offered(bet.name)
         offered = self.bets[bet.name]
-        if bet != offered and vars(bet) != vars(offered):
+        # A user's bet is equal only to itself, but a copy of it has the same function.
+        is_a_copy = payoff_function(bet) == payoff_function(offered)
+        if bet != offered and not is_a_copy:
             raise BadValueError(
                 f"this table offers a different bet called {bet.name!r}",
                 argument="bet",
@@ -49,7 +51,7 @@ class Offer:
     def takes_commission(self, rules: Rules) -> bool:
         """Whether a banker bet on offer pays less than even money at its best."""
         on_the_banker = [bet for bet in self.bets.values() if hand_backed(bet) == "banker"]
-        return any(payoff_of(bet, rules).payouts[-1] < 1 for bet in on_the_banker)
+        return any(max(payoff_of(bet, rules).engine_form.payouts) < 1 for bet in on_the_banker)
 
     def _named(self, name: str) -> Bet:
         """A name such as "lucky6" also finds "lucky6 (12, 23)", if that is its only paytable on offer."""
@@ -73,8 +75,9 @@ def as_offer(bets: object, limits: object, rules: Rules) -> Offer:
         if by_name.setdefault(bet.name, bet) != bet:
             raise BadValueError(f"bets has two different bets called {bet.name!r}", argument="bets")
         bet.pays(deal(1, rules, seed=1))  # This raises if the payoff is faulty.
-        if bet.sees == "outcome":  # Other payoffs are slow to list, so they are checked as they are paid.
-            check_collectable(bet, payoff_of(bet, rules).payouts[0])
+        payoff = payoff_of(bet, rules)
+        if payoff.is_priced_by_tally:  # Other payoffs are slow to list, so they are checked as they are paid.
+            check_collectable(bet, min(payoff.engine_form.payouts))
     if not by_name:
         raise BadValueError("bets must offer at least one bet", argument="bets")
     least, most = as_limits(limits, decimal=True)
@@ -89,7 +92,7 @@ def check_collectable(bet: Bet, payout: Fraction) -> None:
 def hand_backed(bet: Bet) -> str | None:
     """The hand that the bet backs, if it is the catalogue's player or banker bet at any odds."""
     name = _name_without_paytable(bet)
-    return name if bet._in_catalogue and name in HANDS else None
+    return name if is_in_catalogue(bet) and name in HANDS else None
 
 
 def _name_without_paytable(bet: Bet) -> str:
