@@ -36,7 +36,8 @@ class Dealing : public Accumulator {
     const CoupColumns to = columns_;  // or each byte stored would force the pointers to be loaded again
     const u64 first = batch.ids[0].number - shoes_.chains.first;
     const int lanes = batch.lanes;
-    u64 row = first % kPiece == 0 ? first * u64(most_coups(shoes_.plan)) : row_;
+    const bool starts_a_piece = first % kPiece == 0;
+    u64 row = starts_a_piece ? first * u64(most_coups(shoes_.plan)) : row_;
     engine_.hands(shoes_.plan, batch, hands_);
     for (int lane = 0; lane < batch.shoes; ++lane) {
       const LaneCoups coups(batch, lane);

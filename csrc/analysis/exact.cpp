@@ -42,14 +42,17 @@ auto allowed_hands(u64 first, u64 second) {
   std::array<std::array<HandList, 2>, 10> lists{};
   for (int a = 0; a < kRanks; ++a)
     for (int b = a; b < kRanks; ++b) {
-      const int orders = (has(first, a) && has(second, b)) + (a != b && has(first, b) && has(second, a));
+      int orders = 0;
+      if (has(first, a) && has(second, b)) ++orders;
+      if (a != b && has(first, b) && has(second, a)) ++orders;
       HandList& list = lists[(value_of_rank(a) + value_of_rank(b)) % 10][a == b];
       if (orders) list.hands[list.count++] = {{a, b}, orders};
     }
   return lists;
 }
 
-// `kThirds` is how many third cards can follow.
+// Adds up every opening of one of these player's hands and one of these banker's. `kThirds` is how many third cards
+// can follow, which decides how many of the sums are needed.
 template <int kThirds, int kClasses>
 void sum_openings(RankCounts counts, const HandList& players, const HandList& bankers, Openings<kClasses>& sums) {
   const auto take = [&](const Hand& hand) {
@@ -101,6 +104,8 @@ void sum_openings(RankCounts counts, const HandList& players, const HandList& ba
 
 }  // namespace
 
+// The openings fall into 400 groups, by each hand's total and whether it is a pair. The tableau treats all of a group
+// alike, so the third cards are counted once for the group, from its `Openings`.
 std::vector<u64> exact_ways(const RankCounts& counts, const Allowed& ranks) {
   const u64 cards = u64(checked_total(counts));
   u64 of_value[10] = {};
@@ -124,7 +129,7 @@ std::vector<u64> exact_ways(const RankCounts& counts, const Allowed& ranks) {
       ways[outcome.cell()] += count;
     };
     const bool natural = is_natural(player) || is_natural(banker);
-    if ((ranks[4] & ranks[5]) != kAnyRank) {  // then even a card that the coup leaves has to be counted by rank
+    if ((ranks[4] & ranks[5]) != kAnyRank) {  // with_fifth even a card that the coup leaves has to be counted by rank
       Openings<kRanks> sums;
       sum_openings<2>(counts, players, bankers, sums);
       for (int u = 0; u < kRanks; ++u) {
@@ -132,30 +137,31 @@ std::vector<u64> exact_ways(const RankCounts& counts, const Allowed& ranks) {
         const int fifth = value_of_rank(u);
         const bool player_drew = !natural && player_draws(player);
         const bool banker_drew = !natural && banker_draws(banker, player_drew ? fifth : kPlayerStood);
-        const u64 then = sums.ways * u64(counts[u]) - sums.with[u];
+        const u64 with_fifth = sums.ways * u64(counts[u]) - sums.with[u];
         for (int v = 0; v < kRanks; ++v)
           if (has(ranks[5], v))
             add(player_drew ? fifth : -1, banker_drew ? value_of_rank(player_drew ? v : u) : -1,
-                then * u64(counts[v] - (u == v)) - u64(counts[u]) * sums.with[v] + sums.with_both[u][v]);
+                with_fifth * u64(counts[v] - (u == v)) - u64(counts[u]) * sums.with[v] + sums.with_both[u][v]);
       }
       continue;
     }
 
     Openings<10> sums;
-    const auto then = [&](int value) { return sums.ways * of_value[value] - sums.with[value]; };
+    // The ways to deal one of these openings and then a fifth card of this value.
+    const auto with_fifth = [&](int value) { return sums.ways * of_value[value] - sums.with[value]; };
     if (!natural && player_draws(player)) {
       sum_openings<2>(counts, players, bankers, sums);
       for (int u = 0; u < 10; ++u) {
         if (!banker_draws(banker, u)) {
-          add(u, -1, then(u) * (cards - 5));
+          add(u, -1, with_fifth(u) * (cards - 5));
           continue;
         }
         for (int v = 0; v < 10; ++v)
-          add(u, v, then(u) * (of_value[v] - (u == v)) - of_value[u] * sums.with[v] + sums.with_both[u][v]);
+          add(u, v, with_fifth(u) * (of_value[v] - (u == v)) - of_value[u] * sums.with[v] + sums.with_both[u][v]);
       }
     } else if (!natural && banker_draws(banker, kPlayerStood)) {
       sum_openings<1>(counts, players, bankers, sums);
-      for (int v = 0; v < 10; ++v) add(-1, v, then(v) * (cards - 5));
+      for (int v = 0; v < 10; ++v) add(-1, v, with_fifth(v) * (cards - 5));
     } else {
       sum_openings<0>(counts, players, bankers, sums);
       add(-1, -1, sums.ways * (cards - 4) * (cards - 5));
@@ -169,7 +175,9 @@ RankCoups every_coup(int ranks) {
   RankCoups coups;
   const auto rank_or_none = [](Card card) { return card == kNoCard ? kNoCard : u8(rank_of(card)); };
   // An odometer over six ranks, which skips the digits that a coup did not use.
-  for (int digits[6] = {}, last = 0; last >= 0;) {
+  int digits[6] = {};
+  int turning = 0;  // the digit that was last turned; -1 once they have all gone round
+  while (turning >= 0) {
     int drawn = 0;
     const Coup coup = play_coup(Deal::pairs, [&] { return Card(kSuits * digits[drawn++]); });
     Hands& hands = coups.hands.emplace_back();
@@ -178,7 +186,10 @@ RankCoups every_coup(int ranks) {
       hands[3 + i] = rank_or_none(coup.banker[i]);
     }
     coups.cells.push_back(u16(coup.cell()));
-    for (last = drawn - 1; last >= 0 && ++digits[last] == ranks; --last) digits[last] = 0;
+    for (turning = drawn - 1; turning >= 0; --turning) {
+      if (++digits[turning] < ranks) break;
+      digits[turning] = 0;
+    }
   }
   return coups;
 }
@@ -210,7 +221,9 @@ void add_ways(std::span<const Hands> hands, const u32* classes, std::span<const 
 
 // A coup's ranks by place.
 struct Draws::Dealt {
-  int ranks[6] = {}, digits[6] = {}, used = 0;  // `digits` is what a place's suit is worth in a suiting
+  int ranks[6] = {};
+  int digits[6] = {};  // the value of each place's digit in the number of a suiting
+  int used = 0;        // the cards that the coup takes
 
   explicit Dealt(const Hands& hands) {
     for (const int column : {0, 1, 3, 4, 2, 5}) {
@@ -237,6 +250,7 @@ Draws::Draws(const CardCounts& counts, const Allowed& cards)
   }
 }
 
+// The draws that begin with the ranks dealt before `place`, and go on with any cards that are allowed.
 u64 Draws::completions(Dealt& dealt, int place) const {
   u64 ways = 0;
   if (std::any_of(allowed_.begin() + place, allowed_.end(), [](u64 cards) { return cards != kAnyCard; })) {
@@ -274,7 +288,9 @@ struct Draws::Suiting {
   template <int kUsed, int kPlace = 0>
   void walk(u64 ways, int suiting, Spare spare) {
     if constexpr (kPlace == kUsed) {
-      const i64 rest = kUsed == 6 ? 1 : kUsed == 5 ? spare.sixth : spare.fifth * spare.sixth - spare.both;
+      i64 rest = 1;  // the ways to draw the cards of the six that the coup leaves
+      if (kUsed == 5) rest = spare.sixth;
+      if (kUsed == 4) rest = spare.fifth * spare.sixth - spare.both;
       by_column[column_of[suiting]] += ways * u64(rest);
     } else {
       for (int suit = 0; suit < kSuits; ++suit) {
@@ -305,7 +321,10 @@ void Draws::add_by_payout(std::span<const Hands> hands, const double* payouts, s
   u64* sum = nullptr;  // of the payout `last`. A map's values never move
   const auto add = [&](double payout, u64 count) {
     if (count == 0) return;
-    if (!sum || payout != last) sum = &by_payout[last = payout];
+    if (!sum || payout != last) {
+      last = payout;
+      sum = &by_payout[payout];
+    }
     *sum += count;
   };
 

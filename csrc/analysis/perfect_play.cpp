@@ -5,7 +5,8 @@
 namespace puntobanco::analysis {
 namespace {
 
-// A whole row at once, since a row that was changed in part is slow to copy. Variable 13 takes nothing out.
+// Takes one card out of the counts; or none, for variable 13. It rewrites the whole row, since a row that was changed
+// in part is slow to copy.
 void take_out(Counts& counts, int variable) {
   static constexpr auto kOne = [] {
     std::array<Counts, kRanks + 1> ones{};
@@ -74,11 +75,11 @@ class PlayingPerfectly : public Accumulator {
     if (turned_cards(rules)) take_out(unseen, variable_at(0));
     const int hidden = coups.starts[0] - turned_cards(rules);
     for (int coup = 0; coup < coups.count; ++coup, ++row) {
-      const int start = coups.starts[coup], flags = coups.codes[coup];
+      const int start = coups.starts[coup];
       unseen_[row] = unseen;
       slots_[row] = slot_of(rules, coups, coup);
       least_estimates_[row] = polynomial_.least_estimate(rules.cards() - start + hidden);
-      const int cards = 4 + (flags >> 3 & 1) + (flags >> 2 & 1);
+      const int cards = cards_in(coups.codes[coup]);
       for (int i = 0; i < 6; ++i) take_out(unseen, i < cards ? variable_at(start + i) : kRanks);
     }
     return row;
@@ -90,7 +91,8 @@ class PlayingPerfectly : public Accumulator {
   const Engine& engine_;
   const Polynomial& polynomial_;
   double parts_;
-  std::vector<PerfectCell>&total_, own_;
+  std::vector<PerfectCell>& total_;
+  std::vector<PerfectCell> own_;
   PolynomialScratch scratch_;
   Counts unseen_[kRows];
   int slots_[kRows];

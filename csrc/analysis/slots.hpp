@@ -1,7 +1,8 @@
-// Slots, by which a run's coups are filed so that it can be cut again.
+// A run files each coup under a slot, which says how deep in the shoe the coup was. So one run can be read again at any
+// shallower cut, by leaving out the deeper slots.
 //
-// A shallower cut keeps the coups whose deciding position (see detail::limit_of) is within its own limit.
-// A slot is that position plus kLead, as if a four-card coup came before each shoe's first.
+// A cut keeps the coups whose deciding position (see detail::limit_of) is within its limit. A coup's slot is that
+// position plus kLead, which keeps slots from being negative: it is as if a four-card coup came before the first.
 #pragma once
 
 #include "kernels/driver.hpp"

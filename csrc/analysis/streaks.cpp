@@ -7,40 +7,48 @@ namespace {
 
 using namespace kernels;
 
-class Streaking : public Accumulator {
+constexpr std::size_t kLengths = kMaxCoups + 1;
+
+class CountingStreaks : public Accumulator {
  public:
-  Streaking(const Engine& engine, std::vector<u64>& total) : engine_(engine), total_(total) {
-    std::ranges::fill(ended_, 2 * kRunCodes);
+  CountingStreaks(const Engine& engine, std::vector<u64>& total) : engine_(engine), total_(total) {
+    std::ranges::fill(ended_, kNoRun);
   }
 
   Lanes take(const Batch& batch) override {
-    u16 ends[2 * kMaxLanes];
-    engine_.runs(batch, ended_, ends);
+    u16 last_and_longest[2 * kMaxLanes];
+    engine_.runs(batch, ended_, last_and_longest);
     for (int lane = 0; lane < batch.shoes; ++lane) {
-      ++runs_[ends[lane]];
-      ++longest_[ends[batch.lanes + lane]];
+      ++runs_[last_and_longest[lane]];
+      ++longest_[last_and_longest[batch.lanes + lane]];
     }
-    pending = {ended_, runs_};
+    pending = {ended_, runs_};  // The runs that ended within a shoe are counted inside the next shuffle.
     return 0;
   }
 
   void merge() override {
-    const u64* rows[] = {runs_, runs_ + kRunCodes, longest_};
-    for (std::size_t at = 0; at < total_.size(); ++at) total_[at] += rows[at / (kMaxCoups + 1)][at % (kMaxCoups + 1)];
+    for (std::size_t length = 0; length < kLengths; ++length) {
+      total_[length] += runs_[length];
+      total_[kLengths + length] += runs_[kRunCodes + length];
+      total_[2 * kLengths + length] += longest_[length];
+    }
   }
 
  private:
+  static constexpr u16 kNoRun = 2 * kRunCodes;
+
   const Engine& engine_;
   std::vector<u64>& total_;
-  alignas(64) u16 ended_[kEntries];
-  u64 runs_[2 * kRunCodes + kMaxLanes] = {}, longest_[kMaxCoups + 1] = {};
+  alignas(64) u16 ended_[kEntries];    // by window and lane: the code of the run that ended there
+  u64 runs_[kNoRun + kMaxLanes] = {};  // by code: the player's runs, the banker's, and then the codes for none
+  u64 longest_[kLengths] = {};         // shoes, by their longest run
 };
 
 }  // namespace
 
 std::vector<u64> streaks(const Shoes& shoes, Team& team) {
-  std::vector<u64> total(3 * (kMaxCoups + 1));
-  drive(shoes, {Reads::codes, 4096}, team, [&] { return std::make_unique<Streaking>(team.engine, total); });
+  std::vector<u64> total(3 * kLengths);
+  drive(shoes, {Reads::codes, 4096}, team, [&] { return std::make_unique<CountingStreaks>(team.engine, total); });
   return total;
 }
 

@@ -11,22 +11,24 @@ using namespace kernels;
 
 constexpr double kClearlyBetter = 1e-9;  // so that rounding never decides between two bets
 
-// The bets, laid out as a forecast is.
-class Menu {
+// Picks the bet that a forecast favours most.
+class BetChooser {
  public:
-  Menu(std::span<const Choice> choices, const Links& links, const Rules& rules) : worths_(choices.size()) {
-    for (std::size_t i = 0; i < choices.size(); ++i) {
-      const std::vector<double>& worth = choices[i].worth;
-      if (worth.size() != kCells) throw std::invalid_argument("a bet needs a worth for each cell");
+  BetChooser(std::span<const TrackedBet> bets, const Links& links, const Rules& rules) : mean_payouts_(bets.size()) {
+    for (std::size_t i = 0; i < bets.size(); ++i) {
+      const std::vector<double>& payouts = bets[i].mean_payouts;
+      if (payouts.size() != kCells) throw std::invalid_argument("a bet needs a mean payout for each cell");
       for (std::size_t cell = 0; cell < kCells; ++cell) {
-        worths_[i][forecast_index(Outcome::of_cell(int(cell)))] = worth[cell];
-        detail.pairs |= worth[cell] != worth[cell / 4 * 4];
-        detail.ties |= worth[cell] != 0 && Outcome::of_cell(int(cell)).winner() == Winner::tie;
+        const Outcome outcome = Outcome::of_cell(int(cell));
+        const std::size_t without_pairs = cell / 4 * 4;
+        mean_payouts_[i][forecast_index(outcome)] = payouts[cell];
+        if (payouts[cell] != payouts[without_pairs]) detail.pairs = true;
+        if (payouts[cell] != 0 && outcome.winner() == Winner::tie) detail.ties = true;
       }
     }
     const auto blind = std::make_unique<Forecast>();
     std::make_unique<Tracker>(links, rules, detail)->forecast_blind(*blind);
-    for (std::size_t i = 0; i < choices.size(); ++i) shifts_.push_back(choices[i].edge - expected(*blind, i));
+    for (std::size_t i = 0; i < bets.size(); ++i) corrections_.push_back(bets[i].edge - expected(*blind, i));
     without_forecast = best(*blind);
   }
 
@@ -34,68 +36,75 @@ class Menu {
   int best(const Forecast& chances) const {
     int choice = -1;
     double most = 0;
-    for (std::size_t i = 0; i < worths_.size(); ++i)
-      if (const double own = expected(chances, i) + shifts_[i]; own > most + kClearlyBetter) {
+    for (std::size_t i = 0; i < mean_payouts_.size(); ++i) {
+      const double expectation = expected(chances, i) + corrections_[i];
+      if (expectation > most + kClearlyBetter) {
         choice = int(i);
-        most = own;
+        most = expectation;
       }
+    }
     return choice;
   }
 
   Detail detail;
-  int without_forecast;
+  int without_forecast;  // the choice when no lead bears on the coup
 
  private:
   double expected(const Forecast& chances, std::size_t choice) const {
-    double sums[8] = {};
+    double sums[8] = {};  // Eight sums let the compiler use vectors.
     for (std::size_t at = 0, end = detail.pairs ? kCells : kCells / 4; at < end; at += 8)
-      for (std::size_t i = 0; i < 8; ++i) sums[i] += chances[at + i] * worths_[choice][at + i];
+      for (std::size_t i = 0; i < 8; ++i) sums[i] += chances[at + i] * mean_payouts_[choice][at + i];
     return std::accumulate(sums, sums + 8, 0.0);
   }
 
-  std::vector<Forecast> worths_;
-  std::vector<double> shifts_;  // which make a blind forecast give the exact edge
+  std::vector<Forecast> mean_payouts_;  // in the order of a forecast
+  std::vector<double> corrections_;     // With these added, a blind forecast gives each bet's exact edge.
 };
 
 class Tracking : public Accumulator {
  public:
-  Tracking(const PhysicalShoes& shoes, const Engine& engine, const Links& links, std::span<const Choice> choices,
-           const Menu& menu, Tracked& total)
+  Tracking(const PhysicalShoes& shoes, const Engine& engine, const Links& links, std::span<const TrackedBet> bets,
+           const BetChooser& chooser, TrackingTotals& total)
       : shoes_(shoes),
         engine_(engine),
-        choices_(choices),
-        menu_(menu),
+        bets_(bets),
+        chooser_(chooser),
         total_(total),
         croupier_(shoes, engine),
         shuffler_(engine),
-        tracker_(links, shoes.plan.rules, menu.detail),
-        kinds_(choices.size()) {}
+        tracker_(links, shoes.plan.rules, chooser.detail),
+        kinds_(bets.size()) {}
 
   Lanes take(const Batch& batch) override {
-    for (std::size_t i = 0; i < choices_.size(); ++i)
-      if (choices_[i].table) {
+    for (std::size_t i = 0; i < bets_.size(); ++i)
+      if (bets_[i].table) {
         kinds_[i].resize(kEntries);
-        engine_.classify(shoes_.plan, batch, *choices_[i].table, kinds_[i].data());
+        engine_.classify(shoes_.plan, batch, *bets_[i].table, kinds_[i].data());
       }
-    for (int lane = 0; lane < batch.shoes; ++lane)
-      if (batch.ids[lane].number % shoes_.chain_length) {
-        recall(batch.ids[lane]);
-        bet(batch, lane);
-      }
+    for (int lane = 0; lane < batch.shoes; ++lane) {
+      const bool has_new_cards = batch.ids[lane].number % shoes_.chain_length == 0;
+      if (has_new_cards) continue;
+      show_previous_shoe(batch.ids[lane]);
+      bet_on_shoe(batch, lane);
+    }
     return 0;
   }
 
   void merge() override {
     for (std::size_t at = 0; at < kGroups; ++at) {
-      Tracked::Group &all = total_.groups[at], own = own_.groups[at];
-      all = {all.neighbours + own.neighbours, all.cards + own.cards, all.guessed + own.guessed, all.coups + own.coups};
+      TrackingTotals::Group& all = total_.groups[at];
+      const TrackingTotals::Group& own = own_.groups[at];
+      all.neighbours += own.neighbours;
+      all.cards += own.cards;
+      all.guessed += own.guessed;
+      all.coups += own.coups;
     }
     for (const auto& [key, bets] : own_.bets) total_.bets[key] += bets;
   }
 
  private:
   // Tells the tracker what the shoe before this one showed, and counts the neighbours that this one has kept.
-  void recall(ShoeId id) {
+  void show_previous_shoe(ShoeId id) {
     const Plan& plan = shoes_.whole;
     const Pickup pickup = shoes_.procedure.pickup;
     const int size = plan.rules.cards();
@@ -122,17 +131,18 @@ class Tracking : public Accumulator {
     for (int at = 1; at < size; ++at) neighbours += places[origins[at]] == places[origins[at - 1]] + 1;
   }
 
-  void bet(const Batch& batch, int lane) {
+  void bet_on_shoe(const Batch& batch, int lane) {
     const int group = shoes_.group_of(batch.ids[lane]);
-    Tracked::Group& sums = own_.groups[std::size_t(group)];
+    TrackingTotals::Group& sums = own_.groups[std::size_t(group)];
     const LaneCoups coups(batch, lane);
     if (shoes_.plan.rules.burn == kBurnByFirstCard) tracker_.discard(batch.cards[lane]);
     for (int coup = 0; coup < coups.count; ++coup) {
-      const int choice = tracker_.forecast(forecast_) ? menu_.best(forecast_) : menu_.without_forecast;
+      const int choice = tracker_.forecast(forecast_) ? chooser_.best(forecast_) : chooser_.without_forecast;
       const int start = coups.starts[coup], cell = cell_of(coups.codes[coup]), cards = Outcome::of_cell(cell).cards();
       if (choice >= 0) {
         const std::vector<u32>& kinds = kinds_[std::size_t(choice)];
-        ++own_.bets[{group, choice, kinds.empty() ? u32(cell) : kinds[std::size_t(start / 4 * batch.lanes + lane)]}];
+        const u32 kind = kinds.empty() ? u32(cell) : kinds[std::size_t(start / 4 * batch.lanes + lane)];
+        ++own_.bets[{group, choice, kind}];
       }
       for (int position = start; position < start + cards; ++position) {
         const Card card = batch.cards[position * batch.lanes + lane];
@@ -146,9 +156,10 @@ class Tracking : public Accumulator {
 
   const PhysicalShoes& shoes_;
   const Engine& engine_;
-  std::span<const Choice> choices_;
-  const Menu& menu_;
-  Tracked &total_, own_;
+  std::span<const TrackedBet> bets_;
+  const BetChooser& chooser_;
+  TrackingTotals& total_;
+  TrackingTotals own_;
   Croupier croupier_;
   Shuffler shuffler_;
   HeldShoe before_;
@@ -159,11 +170,11 @@ class Tracking : public Accumulator {
 
 }  // namespace
 
-Tracked track(const PhysicalShoes& shoes, const Links& links, std::span<const Choice> choices, Team& team) {
-  Tracked total;
-  const Menu menu(choices, links, shoes.plan.rules);
+TrackingTotals track(const PhysicalShoes& shoes, const Links& links, std::span<const TrackedBet> bets, Team& team) {
+  TrackingTotals total;
+  const BetChooser chooser(bets, links, shoes.plan.rules);
   drive(shoes, {Reads::suits, kMaxLanes}, team,
-        [&] { return std::make_unique<Tracking>(shoes, team.engine, links, choices, menu, total); });
+        [&] { return std::make_unique<Tracking>(shoes, team.engine, links, bets, chooser, total); });
   return total;
 }
 

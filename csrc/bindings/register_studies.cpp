@@ -41,7 +41,9 @@ py::tuple count(py::handle given, const std::array<int, kRanks>& tags, py::handl
                 const py::object& table, py::handle workers) {
   const ShoesArgument shoes(given);
   const std::vector<i64> payouts = to_vector<i64>(given_payouts);
-  const PayTablesArgument bet(std::vector<py::object>(!table.is_none(), table));
+  std::vector<py::object> one_or_none;
+  if (!table.is_none()) one_or_none.push_back(table);
+  const PayTablesArgument bet(one_or_none);
   std::optional<analysis::CountTables> tables;
   run(workers, [&](Team& team) {
     tables = analysis::count(*shoes, tags, payouts, bet.tables.empty() ? nullptr : &bet.tables[0], team);
@@ -88,15 +90,16 @@ py::tuple track(py::handle given, py::handle given_links, const std::vector<py::
   const auto links = std::make_unique<analysis::Links>(
       std::span(reinterpret_cast<const analysis::Link*>(rows.data()), std::size_t(rows.shape(0))));
 
-  std::vector<analysis::Choice> choices;
+  std::vector<analysis::TrackedBet> choices;
   std::vector<PayTablesArgument> tables;
   tables.reserve(chosen.size());
   for (const py::object& choice : chosen) {
     const py::object table = choice.attr("table");
-    choices.push_back({to_vector<double>(choice.attr("worth")), field<double>(choice, "edge"),
-                       table.is_none() ? nullptr : &tables.emplace_back(std::vector{table}).tables[0]});
+    const PayTable* by_cards = nullptr;
+    if (!table.is_none()) by_cards = &tables.emplace_back(std::vector{table}).tables[0];
+    choices.push_back({to_vector<double>(choice.attr("worth")), field<double>(choice, "edge"), by_cards});
   }
-  analysis::Tracked found;
+  analysis::TrackingTotals found;
   run(workers, [&](Team& team) { found = analysis::track(*physical, *links, choices, team); });
   return py::make_tuple(Array<i64>({kGroups, 4}, reinterpret_cast<const i64*>(found.groups.data())), found.bets);
 }

@@ -20,6 +20,7 @@ inline constexpr Code kIdle = 10 << 8;
 inline constexpr int kCodes = 11 << 8;
 
 constexpr int cell_of(Code code) { return (code >> 8) * 160 + (code & 255); }
+constexpr int cards_in(Code code) { return 4 + (code >> 3 & 1) + (code >> 2 & 1); }
 constexpr Code code_of(int cell) { return Code(cell / 160 << 8 | cell % 160); }
 
 // Rules that have no `fault_in` them, and a seed.

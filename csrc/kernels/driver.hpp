@@ -38,7 +38,7 @@ struct LaneCoups {
     starts[0] = 0;
     for (int window = 0, at = lane; window < batch.windows; ++window, at += batch.lanes) {
       const Code code = batch.codes[at];
-      codes[found] = code;
+      codes[found] = code;  // An idle window is written too, and then overwritten, which saves a branch.
       if (with_starts) starts[found] = u16(4 * window + batch.offsets[at]);
       found += code < kIdle;
     }

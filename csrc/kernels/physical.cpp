@@ -29,15 +29,16 @@ PhysicalShoes::PhysicalShoes(const Plan& plan, const Rules& rules, Procedure giv
 }
 
 Dealer PhysicalShoes::dealer(const Needs& needs, const Engine& engine, Team::Worker& worker) const {
-  struct Table {
+  struct Dealing {
     Croupier croupier;
-    HeldShoe latest, lanes[kMaxLanes];
+    HeldShoe latest;  // the last shoe to start a lane, from which the next one may follow
+    HeldShoe lanes[kMaxLanes];
   };
-  const std::shared_ptr<Table> table(
-      new Table{{*this, engine, u64(needs.grouped ? kGroups : 1), [&worker] { worker.advance(0); }}, {}, {}});
+  const std::shared_ptr<Dealing> dealing(
+      new Dealing{{*this, engine, u64(needs.grouped ? kGroups : 1), [&worker] { worker.advance(0); }}, {}, {}});
 
   // Each shoe waits for the one before, so they are shuffled one at a time, and then played in lanes.
-  return [this, table, reads = needs.reads, &engine, &worker](Batch& batch, const Histogram& pending) {
+  return [this, dealing, reads = needs.reads, &engine, &worker](Batch& batch, const Histogram& pending) {
     engine.count_now(batch, pending);
     for (int lane = 0; lane < batch.shoes; ++lane) {
       if (batch.fresh >> lane & 1) {
@@ -45,14 +46,14 @@ Dealer PhysicalShoes::dealer(const Needs& needs, const Engine& engine, Team::Wor
           batch.ids[lane].turn = first_turn;
           batch.stride = 0;
         }
-        table->croupier.bring(table->latest, batch.ids[lane]);
-        table->lanes[lane] = table->latest;
+        dealing->croupier.bring(dealing->latest, batch.ids[lane]);
+        dealing->lanes[lane] = dealing->latest;
       } else {
-        table->croupier.bring(table->lanes[lane], batch.ids[lane]);
+        dealing->croupier.bring(dealing->lanes[lane], batch.ids[lane]);
       }
     }
     worker.advance(0);  // a batch of the longest procedures is slow
-    engine.columns(plan, table->lanes[0].pile.top(), sizeof(HeldShoe), batch);
+    engine.columns(plan, dealing->lanes[0].pile.top(), sizeof(HeldShoe), batch);
     if (reads != Reads::pack) engine.play(plan, batch);
   };
 }
@@ -85,6 +86,7 @@ void Croupier::bring(HeldShoe& shoe, ShoeId id) {
     shoe.empty = false;
   };
 
+  // The shoe in hand is shuffled on to the one that is wanted, unless the cards are changed between them.
   u64 left = shoe.empty ? kLongestChain : shoes_between(shoe.id, id);
   if (shoe.age + left >= length) {
     left = (id.number % length + id.turn) % length;
@@ -101,9 +103,16 @@ void Croupier::bring(HeldShoe& shoe, ShoeId id) {
 void Croupier::change_cards(Card* cards, ShoeId id) {
   const Plan& plan = shoes_.whole;
   const std::size_t size = std::size_t(plan.rules.cards());
-  if (!washed_) return void(std::memcpy(cards, packs_.data(), size));
-  if (id.turn != 0) return void(std::generate_n(cards, size, Shuffle(plan.rules.decks, plan.seed, id)));
+  if (!washed_) {
+    std::memcpy(cards, packs_.data(), size);
+    return;
+  }
+  if (id.turn != 0) {
+    std::generate_n(cards, size, Shuffle(plan.rules.decks, plan.seed, id));
+    return;
+  }
 
+  // Washed packs are shuffled a batch at a time, for this chain and those that this thread will take next.
   Batch& batch = *washed_;
   u64 ahead = batch.shoes ? id.number - batch.ids[0].number : 0;
   if (ahead >= stride_ * u64(batch.shoes) || u32(ahead) % u32(stride_) != 0) {

@@ -11,19 +11,25 @@ namespace {
 
 constexpr int kBlock = Pile::kMargin;
 
-// The sizes of packets are random, so a copy that branched on them would mostly guess wrong. These copy whole blocks.
-// This one spoils what lies under the cards that it puts down.
+// The sizes of packets are random, so a copy that branched on them would mostly guess wrong. The next two functions
+// copy whole blocks instead, and so write past the packet.
+
+// Copies a packet to `to`. It overwrites up to a block of what lies under the packet.
 void put_down(const u8* from, int cards, u8* to) {
   int done = 0;
-  do std::memcpy(to + done, from + done, kBlock);
-  while ((done += kBlock) < cards);
+  do {
+    std::memcpy(to + done, from + done, kBlock);
+    done += kBlock;
+  } while (done < cards);
 }
 
-// This one spoils what lies above them. It returns the new top of the stack.
+// Puts a packet on top of a stack, and returns the new top. It overwrites up to a block above that.
 u8* stack_on(u8* stack, const u8* from, int cards) {
-  int done = kBlock;
-  do std::memcpy(stack - done, from + cards - done, kBlock);
-  while ((done += kBlock) < cards + kBlock);
+  int done = 0;
+  do {
+    done += kBlock;
+    std::memcpy(stack - done, from + cards - done, kBlock);
+  } while (done < cards);
   return stack - cards;
 }
 
@@ -44,7 +50,9 @@ int checked_passes(const std::vector<Step>& steps, int depth) {
   int passes = 0;
   for (const Step& step : steps) {
     const int least = step.kind == cut || step.kind == wash ? 0 : 1;
-    const int most = step.kind == riffle ? kMaxPasses : step.kind == shelf ? kMaxShelves : kMaxCards;
+    int most = kMaxCards;
+    if (step.kind == riffle) most = kMaxPasses;
+    if (step.kind == shelf) most = kMaxShelves;
     if (step.size < least || step.size > most || (step.kind == strip && (step.most < step.size || step.most > most)))
       throw std::invalid_argument("a procedure's step is out of range");
     passes += step.kind == riffle ? step.size : 1;
@@ -80,11 +88,12 @@ void check(const Procedure& procedure) {
 
 void Shuffler::shuffle(const std::vector<Step>& steps, detail::Generator words, Pile& pile, int cards) {
   words_ = words;
-  if (const u8* result = perform(steps, pile.top(), cards, 0); result != pile.top())
-    put_down(result, cards, pile.top());
+  const u8* result = perform(steps, pile.top(), cards, 0);
+  if (result != pile.top()) put_down(result, cards, pile.top());
 }
 
 void Shuffler::trace(const std::vector<Step>& steps, detail::Generator words, u16* origins, int cards) {
+  // A place needs two bytes. Each byte is shuffled as a pack of its own, with the same random words.
   Pile low, high;
   for (int place = 0; place < cards; ++place) {
     low.top()[place] = u8(place);
@@ -102,9 +111,15 @@ const u8* Shuffler::perform(const std::vector<Step>& steps, const u8* from, int 
   for (const Step& step : steps) {
     switch (step.kind) {
       case Step::Kind::riffle:
-        for (int left = step.size;; from = to, std::swap(to, spare)) {
-          step.drops ? riffle_in_packets(*step.drops, from, cards, to) : riffle(from, cards, to);
-          if (--left == 0) break;
+        for (int pass = 0; pass < step.size; ++pass) {
+          if (pass > 0) {
+            from = to;
+            std::swap(to, spare);
+          }
+          if (step.drops)
+            riffle_in_packets(*step.drops, from, cards, to);
+          else
+            riffle(from, cards, to);
         }
         break;
       case Step::Kind::strip: strip(step, from, cards, to); break;
@@ -140,7 +155,9 @@ void Shuffler::riffle_in_packets(const Drops& drops, const u8* from, int cards, 
   struct Hand {
     const u8* bottom;
     int cards;
-  } dropping{from + cut, cut}, waiting{from + cards, cards - cut};
+  };
+  Hand dropping{from + cut, cut};
+  Hand waiting{from + cards, cards - cut};
   if (uniform(words_, 2)) std::swap(dropping, waiting);
 
   detail::Generator words = words_;
@@ -180,8 +197,11 @@ void Shuffler::cut(const Step& step, const u8* from, int cards, u8* to) {
 void Shuffler::in_grabs(const Step& step, const u8* from, int cards, u8* to, int depth) {
   struct Part {
     const u8 *top, *bottom;
-  } halves[] = {{from, from + cards / 2}, {from + cards / 2, from + cards}};
-  u8 *const bottom = to + cards, *stack = bottom, *const hand = grabs_[depth].top();
+  };
+  Part halves[] = {{from, from + cards / 2}, {from + cards / 2, from + cards}};
+  u8* const bottom = to + cards;
+  u8* stack = bottom;  // the top of the cards that are done
+  u8* const hand = grabs_[depth].top();
   int held = 0;
 
   // Adds a grab from the top of some cards to the hand, and returns its size.
@@ -192,15 +212,18 @@ void Shuffler::in_grabs(const Step& step, const u8* from, int cards, u8* to, int
     held += size;
     return size;
   };
+  // Shuffles the cards in the hand, and puts them on the stack.
   const auto work = [&] {
     stack = stack_on(stack, perform(step.steps, hand, held, depth + 1), held);
     held = 0;
   };
 
+  // Zones take a grab from each half, again and again. A stepladder starts in the same way, once.
   do {
     for (Part& half : halves) half.top += take(half.top, half.bottom);
     work();
   } while (step.kind == Step::Kind::zones && stack > to);
+  // A stepladder goes on with a grab from each half in turn, together with one from the stack.
   for (int turn = 0; stack > to; turn ^= 1) {
     Part& half = halves[turn];
     if (half.top == half.bottom) continue;
@@ -217,7 +240,11 @@ void Shuffler::shelf(const Step& step, const u8* from, int cards, u8* to) {
   int places[2 * kMaxShelves];
   std::fill_n(places, 2 * shelves, 0);
   detail::Generator words = words_;
-  for (int card = cards - 1; card >= 0; --card) ++places[sides[card] = u8(uniform(words, u32(2 * shelves)))];
+  // At first `places` counts each side's cards. Then it holds where each side's next card goes.
+  for (int card = cards - 1; card >= 0; --card) {
+    sides[card] = u8(uniform(words, u32(2 * shelves)));
+    ++places[sides[card]];
+  }
   std::iota(order, order + shelves, 0);
   wash(order, shelves, words);
   words_ = words;

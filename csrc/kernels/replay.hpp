@@ -25,7 +25,8 @@ inline constexpr auto kDraws = [] {
   return draws;
 }();
 
-// Reads six cards whatever the coup needs. Sound rules always leave that many.
+// Reads six cards whatever the coup needs. Sound rules always leave that many. For a hand that stood, `drew - 1` has
+// every bit set, which turns the third card into kNoCard without a branch.
 inline Coup coup_at(Deal deal, const Card* card) {
   const int second = deal == Deal::pairs ? 1 : 2;
   const unsigned player = kCardValues[card[0]] + kCardValues[card[second]];

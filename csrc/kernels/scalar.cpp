@@ -22,8 +22,10 @@ void shuffle(const Plan& plan, bool suits, Batch& batch, const Histogram& pendin
   const int depth = plan.depth;
   if (suits) {
     Shuffle draw(plan.rules.decks, plan.seed, batch.ids[0]);
-    for (int position = 0; position < depth; ++position)
-      batch.ranks[position] = u8(rank_of(batch.cards[position] = draw()));
+    for (int position = 0; position < depth; ++position) {
+      batch.cards[position] = draw();
+      batch.ranks[position] = u8(rank_of(batch.cards[position]));
+    }
     return;
   }
   detail::RankShuffle draw(plan.rules.decks, plan.seed, batch.ids[0]);
@@ -46,8 +48,10 @@ void rows(const Plan& plan, const Batch& batch, Card* cards) {
 }
 
 void columns(const Plan& plan, const Card* cards, int, Batch& batch) {
-  for (int position = 0, end = plan.rules.cards(); position < end; ++position)
-    batch.ranks[position] = u8(rank_of(batch.cards[position] = cards[position]));
+  for (int position = 0, end = plan.rules.cards(); position < end; ++position) {
+    batch.cards[position] = cards[position];
+    batch.ranks[position] = u8(rank_of(cards[position]));
+  }
 }
 
 PB_INLINE void merge_eight(const u8* upper, const u8* lower, const u8* sources, u8* to) {

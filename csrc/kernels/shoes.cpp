@@ -28,8 +28,9 @@ Dealer IndependentShoes::dealer(const Needs& needs, const Engine& engine, Team::
 }
 
 void ShuffledShoes::deal(const Engine& engine, Reads reads, Batch& batch, const Histogram& pending) const {
-  for (int lane = 0; first_turn_ && lane < batch.shoes; ++lane)
-    if (batch.fresh >> lane & 1) {
+  if (first_turn_ != 0)
+    for (int lane = 0; lane < batch.shoes; ++lane) {
+      if (!(batch.fresh >> lane & 1)) continue;
       batch.ids[lane].turn = first_turn_;
       batch.stride = 0;
     }
@@ -50,7 +51,11 @@ void GivenShoes::deal(const Engine& engine, Reads reads, Batch& batch, const His
   for (int lane = 0; lane < batch.shoes; ++lane) {
     const Card* given = &cards_[(batch.ids[lane].number - chains.first) * u64(row)];
     int copies[256] = {};  // counted as they are copied, since another thread could change the caller's
-    for (int position = 0; position < row; ++position) ++copies[batch.cards[position * lanes + lane] = given[position]];
+    for (int position = 0; position < row; ++position) {
+      const Card card = given[position];
+      batch.cards[position * lanes + lane] = card;
+      ++copies[card];
+    }
     if (std::count(copies, copies + kDeck, plan.rules.decks) != kDeck)
       throw std::invalid_argument("a row of cards is not a shoe");
   }

@@ -48,7 +48,8 @@ class Tallying : public Accumulator {
         total_.payouts[i][group * bets_[i].distinct + at / each] += std::exchange(payouts_[i][at], 0);
   }
 
-  // Most coups lose, and counting them all in one place would queue on its address.
+  // Each kind of payout is counted in this many places. Most coups lose, and each addition to one address would have
+  // to wait for the one before.
   static std::size_t copies(const PayTable& bet) { return bet.distinct < 4096 ? 16 : 1; }
 
   const Shoes& shoes_;
@@ -65,7 +66,8 @@ class Tallying : public Accumulator {
 }  // namespace
 
 Reads reads_for(std::span<const PayTable> bets) {
-  return bets.empty() ? Reads::codes : std::ranges::any_of(bets, &PayTable::suited) ? Reads::suits : Reads::ranks;
+  if (bets.empty()) return Reads::codes;
+  return std::ranges::any_of(bets, &PayTable::suited) ? Reads::suits : Reads::ranks;
 }
 
 Tallied tally(const Shoes& shoes, std::span<const PayTable> bets, Team& team, bool by_group) {

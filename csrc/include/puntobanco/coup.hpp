@@ -22,7 +22,10 @@ struct Outcome {
     return {cell / 160, cell / 16 % 10, (cell & 8) != 0, (cell & 4) != 0, (cell & 2) != 0, (cell & 1) != 0};
   }
   constexpr int cards() const { return 4 + player_drew + banker_drew; }
-  constexpr Winner winner() const { return Winner((player_total <= banker_total) + (player_total == banker_total)); }
+  constexpr Winner winner() const {
+    // The two comparisons add up to the enumerator's number. A branch on who won could not be predicted.
+    return Winner((player_total <= banker_total) + (player_total == banker_total));
+  }
 };
 
 struct Coup : Outcome {

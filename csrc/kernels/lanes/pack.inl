@@ -54,7 +54,8 @@ class Pack {
       return U8(take(bottom, narrow(picks[0][p] - 127, picks[1][p] - 127), I8(U8{} + u8(kEnd + kMiddle))));
     };
     const auto from_top = [&](int p, auto& top) {
-      return last -= 1, U8(take(top, narrow(last - picks[0][p], last - picks[1][p])));
+      last -= 1;
+      return U8(take(top, narrow(last - picks[0][p], last - picks[1][p])));
     };
     // Each boundary waits on its own last move, so the more of them in a loop the better, until they spill.
     if constexpr (2 * kEnd <= kRegisters - 8) {

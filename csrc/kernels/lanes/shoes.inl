@@ -13,7 +13,10 @@ void shuffle(const Plan& plan, bool suits, Batch& batch, const Histogram& pendin
 }
 
 void play(const Plan& plan, Batch& batch) {
-  plan.rules.deal == Deal::pairs ? play_windows<Deal::pairs>(plan, batch) : play_windows<Deal::alternate>(plan, batch);
+  if (plan.rules.deal == Deal::pairs)
+    play_windows<Deal::pairs>(plan, batch);
+  else
+    play_windows<Deal::alternate>(plan, batch);
 }
 
 // Transposes the 16 x 16 bytes in each 128-bit block of sixteen vectors.

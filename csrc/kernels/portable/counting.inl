@@ -1,4 +1,5 @@
-// Counting a histogram a few steps at a time, as a chore of the shuffle or all at once.
+// Counting a pending Histogram. A chore does that a few steps at a time, so that the shuffle can interleave it with
+// vector work. `count_now` does it all at once.
 
 struct CountingCodes {
   const u16* codes;

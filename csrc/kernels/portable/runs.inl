@@ -1,11 +1,12 @@
 // Runs of one winner in every lane. Ties are skipped.
 
-// By arithmetic, since a choice that may keep the old value would become a store that only AVX-512 can mask.
+// Chooses by arithmetic on a mask of all ones or all zeros. The compiler would turn a choice that may keep the old
+// value into a conditional store, which only AVX-512 can do in lanes.
 PB_INLINE u16 masked(u16 mask, u16 if_set, u16 if_clear) { return u16((if_set & mask) | (if_clear & ~mask)); }
 
 void runs(const Batch& batch, u16* __restrict ended, u16* __restrict ends) {
-  // A run that is going on has the code that it would end with. Before the first, the code means nothing.
-  // Such codes differ from lane to lane, or counting them would queue on one address.
+  // A run that is going on has the code that it would end with. Each lane has a code of its own for "no run", since
+  // additions to one address would have to wait for each other.
   alignas(64) u16 nothing[kLanes], run[kLanes], longest[kLanes];
   for (int lane = 0; lane < kLanes; ++lane) {
     run[lane] = nothing[lane] = u16(2 * kRunCodes + lane);
