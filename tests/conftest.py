@@ -41,7 +41,7 @@ def show_warning(*warning):
 
 def run_here(arguments, stdin, folder):
     """Calls the command's `main` with what a process of its own would have, and undoes what it changes."""
-    from puntobanco._cli import main, options
+    from puntobanco._cli import main, user_files
 
     streams = [io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8") for text in (stdin, "", "")]
     modules = set(sys.modules)
@@ -58,9 +58,9 @@ def run_here(arguments, stdin, folder):
         patch.chdir(folder)
         with pytest.raises(SystemExit) as ended:
             main.main()
-    options._run.cache_clear()  # the user's files, and the modules beside them
+    user_files.run_file.cache_clear()  # the user's files, and the modules beside them
     for name in set(sys.modules) - modules:
-        if str(vars(sys.modules[name]).get("__file__")).startswith(str(folder)):
+        if str(sys.modules[name].__dict__.get("__file__")).startswith(str(folder)):
             del sys.modules[name]
     for stream in streams:
         stream.seek(0)

@@ -15,7 +15,7 @@ from typer.testing import CliRunner
 
 import puntobanco as pb
 from helpers import ROOT
-from puntobanco._cli.main import app
+from puntobanco._cli.app import app
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE

@@ -22,13 +22,15 @@ _HEADING_OF = {name: heading for heading, names in _HEADINGS.items() for name in
 
 
 class Commands(TyperGroup):
-    """A command's panel is its question."""
+    """Lists the commands under their questions. Typer's `rich_help_panel` of a command holds its question."""
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
-        width, questions = max(map(len, self.commands)), defaultdict(list)
+        width = max(map(len, self.commands))
+        questions = defaultdict(list)
         for name, command in self.commands.items():
+            assert isinstance(command, Command)
             row = name.ljust(width), command.get_short_help_str(limit=200)
-            questions[vars(command)["rich_help_panel"]].append(row)
+            questions[command.rich_help_panel].append(row)
         for question, rows in questions.items():
             formatter.write(f"\n{question}\n")
             with formatter.indentation():
@@ -36,7 +38,7 @@ class Commands(TyperGroup):
 
 
 class Command(TyperCommand):
-    """Its epilog is its examples, a line each. They are not wrapped, so that they can be copied."""
+    """Shows options under their headings. Its epilog has an example on each line, which is never wrapped."""
 
     def format_options(self, ctx: Any, formatter: Any) -> None:
         sections: dict[str, list[Any]] = {heading: [] for heading in ("Arguments", "Options", *_HEADINGS)}
@@ -51,5 +53,5 @@ class Command(TyperCommand):
 
     def format_epilog(self, ctx: Any, formatter: Any) -> None:
         examples = str(self.epilog).splitlines()
-        with formatter.section("Examples" if examples[1:] else "Example"):
+        with formatter.section("Examples" if len(examples) > 1 else "Example"):
             formatter.write("".join(f"  puntobanco {self.name} {example}\n" for example in examples))
