@@ -31,7 +31,7 @@ def get_cmake_dir() -> str:
 
 
 def installed(*parts: str) -> Path:
-    """Not by `__file__`, since an editable install keeps what CMake installs elsewhere."""
+    """The path of a file that CMake installed with the package. `__file__` would miss it in an editable install."""
     found = resources.files("puntobanco")
     for part in parts:
         found = found.joinpath(part)
@@ -42,6 +42,6 @@ def for_cython(version: int, rules: object) -> tuple[object, tuple[int, ...]]:
     """The capsule and the rules' fields. Compiled programs call this by name, so it must stay where it is."""
     if version > _CYTHON_API_VERSION:
         raise MissingLibraryError(
-            f"this module was compiled for version {version} of puntobanco's Cython API. Upgrade puntobanco."
+            f"this module was compiled for version {version} of puntobanco's Cython API", remedy="Upgrade puntobanco."
         )
     return _core.API, _core.rule_fields(as_rules(rules))

@@ -5,8 +5,8 @@ from typing import Any, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from .arguments import shown
-from .errors import BadTypeError, BadValueError, NoSuchAttributeError
+from .arguments import shown, wrong_type, wrong_value
+from .errors import NoSuchAttributeError
 from .public import public
 
 Array: TypeAlias = NDArray[Any]
@@ -35,28 +35,39 @@ class Columns(dict[str, Array]):
 
 
 def frozen(array: _Array) -> _Array:
+    """Makes the array read-only, in place."""
     array.flags.writeable = False
     return array
 
 
 def native(array: Array) -> Array:
-    """Arrays from Dask, pickles and memory maps may be byte-swapped or misaligned, which Arrow cannot take."""
-    return array if array.dtype.isnative and array.flags.aligned else array.astype(array.dtype.newbyteorder("="))
+    """The array, aligned and in this machine's byte order, as Arrow needs. Those from Dask or a pickle may not be."""
+    if array.dtype.isnative and array.flags.aligned:
+        return array
+    return array.astype(array.dtype.newbyteorder("="))
 
 
 def whole_numbers(name: str, value: object, least: int, most: int) -> Array:
     """An array of whole numbers in a range, in whatever dtype they came."""
-    allowed = f"{name} must be whole numbers from {least} to {most}"
+    wanted = f"must be whole numbers from {least} to {most}"
     try:
         array = np.asarray(value)
     except ValueError:
-        raise BadValueError(f"{allowed} in rows of one length, not {shown(value)}") from None
+        raise wrong_value(name, f"{wanted} in rows of one length, not {shown(value)}") from None
     if array.dtype.kind not in "iuf":
-        raise BadTypeError(f"{allowed}, not {shown(value)}")
-    if array.size and not (
-        least <= array.min() and array.max() <= most and (array.dtype.kind != "f" or (array % 1 == 0).all())
-    ):
-        wrong = ~((array >= least) & (array <= most) & (np.floor(array) == array))
-        place = [int(index) for index in np.argwhere(wrong)[0]]
-        raise BadValueError(f"{allowed}, but {name}{place or ''} is {array[tuple(place)]}")
-    return array
+        raise wrong_type(name, f"{wanted}, not {shown(value)}")
+    if _all_whole_and_within(array, least, most):
+        return array
+    is_right = (array >= least) & (array <= most) & (np.floor(array) == array)
+    first_wrong = np.argwhere(~is_right)[0].tolist()
+    entry = f"{name}{first_wrong}" if first_wrong else name
+    raise wrong_value(name, f"{wanted}, but {entry} is {array[tuple(first_wrong)]}")
+
+
+def _all_whole_and_within(array: Array, least: int, most: int) -> bool:
+    """This makes no second array of integers, since the first may be very large."""
+    if array.size == 0:
+        return True
+    if not (least <= array.min() and array.max() <= most):
+        return False
+    return array.dtype.kind != "f" or bool((array % 1 == 0).all())

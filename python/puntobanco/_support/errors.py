@@ -7,6 +7,7 @@ the command does when it writes the argument `sheet='May'` as the option `--shee
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from .public import public
 
@@ -127,6 +128,19 @@ def in_context(context: str | Message, error: Error) -> Error:
     return error
 
 
+def with_more_remedy(error: Error, sentences: str | Message) -> Error:
+    """Puts more sentences at the end of the error's remedy. Its class, cause and argument stay."""
+    if error._remedy:
+        error._remedy = Message(error._remedy, " ", sentences)
+    else:
+        # A full stop is put between the cause and the remedy, so the cause must not end in one.
+        *earlier_parts, last_part = error._cause.parts or ("",)
+        error._cause = Message(*earlier_parts, last_part.rstrip(".") if isinstance(last_part, str) else last_part)
+        error._remedy = Message(sentences)
+    error.args = (str(message_of(error)),)
+    return error
+
+
 class BadValueError(Error, ValueError):
     """An argument or a file has a value that cannot be used, or the question has no right answer."""
 
@@ -153,3 +167,35 @@ class LostConnectionError(Error, ConnectionError):
 
 class MissingLibraryError(Error, ImportError):
     """An optional library is not installed, or a compiled module needs a newer puntobanco."""
+
+
+class FileError(Error, OSError):
+    """A file cannot be read or written. `file_error` makes one that is also of the built-in class for its errno."""
+
+    def __init__(self, number: int | None, reason: str | None, filename: str) -> None:
+        super().__init__(str(OSError(number, reason, filename)))
+        self.args = (number, reason)
+        self.errno = number
+        self.strerror = reason
+        self.filename = filename
+
+    def __str__(self) -> str:
+        return str(message_of(self))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle could not find a class that `file_error` made, so it is told to call that again."""
+        return file_error, (self.errno, self.strerror, self.filename), self.__dict__
+
+
+# For each subclass of OSError that has been needed, the class that derives from both it and FileError.
+_FILE_ERROR_CLASSES: dict[type[OSError], type[FileError]] = {}
+
+
+def file_error(number: int | None, reason: str | None, filename: str) -> FileError:
+    """As `OSError(number, reason, filename)`, which picks a subclass such as `PermissionError` by the number."""
+    built_in_class = type(OSError(number, reason))
+    if built_in_class not in _FILE_ERROR_CLASSES:
+        # The new class takes the built-in one's name, so that a traceback reads as usual.
+        bases = (FileError, built_in_class)
+        _FILE_ERROR_CLASSES[built_in_class] = type(built_in_class.__name__, bases, {"__module__": __name__})
+    return _FILE_ERROR_CLASSES[built_in_class](number, reason, filename)

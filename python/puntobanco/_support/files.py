@@ -9,34 +9,32 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from .errors import FileError, file_error
+
+_RENAME_RETRIES = 8
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` if the block succeeds. If not, `path` stays as it was."""
-    target = path.resolve()  # write through a symbolic link, not over it
+    """Opens a draft that takes the place of `path` if the block succeeds. If it fails, `path` stays as it was."""
+    target = path.resolve()  # A symbolic link is written through, not replaced.
     if target.exists() and not target.is_file():
-        raise OSError(errno.EINVAL, "Not an ordinary file", str(path))
-    partial = _partial(target)
+        raise file_error(errno.EINVAL, "Not an ordinary file", str(path))
+    draft = _draft_path(target)
     try:
-        with partial.open("xb") as file:
-            if os.name == "posix":  # the only mode of Windows is read-only, and such a file could not be removed
-                with suppress(OSError):  # there may be no target yet, and CIFS and WSL may refuse chmod
-                    shutil.copymode(target, partial)
+        with draft.open("xb") as file:
+            _copy_permissions(target, draft)
             yield file
-            file.flush()
-            try:
-                os.fsync(file.fileno())
-            except OSError as error:
-                if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # which say that the file system has no fsync
-                    raise
-        _rename(partial, target)
+            _flush_to_disk(file)
+        _rename(draft, target)
     except OSError as error:
-        if error.errno is not None and error.filename in (None, str(partial)):
-            raise _naming(path, error) from None
+        is_about_the_draft = error.errno is not None and error.filename in (None, str(draft))
+        if is_about_the_draft:
+            raise _as_error_of(path, error) from None
         raise
     finally:
         with suppress(OSError):
-            partial.unlink()
+            draft.unlink()
 
 
 def write_whole(path: Path, content: bytes) -> None:
@@ -44,36 +42,59 @@ def write_whole(path: Path, content: bytes) -> None:
         file.write(content)
 
 
-def _rename(partial: Path, target: Path) -> Path:
-    """Windows refuses for as long as a virus scanner or an indexer has either file open."""
-    for attempt in range(8):
-        with suppress(PermissionError):
-            return partial.replace(target)
-        time.sleep(0.01 * 2**attempt)
-    return partial.replace(target)
-
-
 def check_writable(path: Path) -> None:
-    """So that a long run does not end in an error that was there to be seen at its start."""
+    """Raises OSError now if the file could not be written later, so that a long run is not lost at its end."""
     if path.is_dir():
-        raise OSError(errno.EISDIR, os.strerror(errno.EISDIR), str(path))
+        raise file_error(errno.EISDIR, os.strerror(errno.EISDIR), str(path))
     target = path.resolve()
-    try:  # by trying, since os.access does not read the permissions of Windows
-        (probe := _partial(target)).touch(exist_ok=False)
+    probe = _draft_path(target)
+    # The only sure test is to try, since os.access does not read the permissions of Windows.
+    try:
+        probe.touch(exist_ok=False)
         with suppress(OSError):
             probe.unlink()
         if os.name == "nt" and target.is_file():
             target.open("r+b").close()
     except OSError as error:
-        raise _naming(path, error) from None
+        raise _as_error_of(path, error) from None
 
 
-def _partial(target: Path) -> Path:
+def _draft_path(target: Path) -> Path:
+    """A hidden name beside the target. A rename is atomic only within one file system."""
     return target.with_name(f".{target.name[:60]}.{os.urandom(4).hex()}.partial")
 
 
-def _naming(path: Path, error: OSError) -> OSError:
-    """The error, of the file that the user named."""
+def _copy_permissions(target: Path, draft: Path) -> None:
+    if os.name != "posix":
+        return  # The only mode that Windows has is read-only, and a read-only draft could not be removed.
+    with suppress(OSError):  # There may be no target yet, and CIFS and WSL may refuse chmod.
+        shutil.copymode(target, draft)
+
+
+def _flush_to_disk(file: BinaryIO) -> None:
+    file.flush()
+    try:
+        os.fsync(file.fileno())
+    except OSError as error:
+        if error.errno not in (errno.EINVAL, errno.ENOTSUP):  # These two say that the file system has no fsync.
+            raise
+
+
+def _rename(draft: Path, target: Path) -> None:
+    """Retries for a few seconds, since Windows refuses while a virus scanner or an indexer has either file open."""
+    for attempt in range(_RENAME_RETRIES):
+        try:
+            draft.replace(target)
+        except PermissionError:
+            time.sleep(0.01 * 2**attempt)
+        else:
+            return
+    draft.replace(target)
+
+
+def _as_error_of(path: Path, error: OSError) -> FileError:
+    """The same error, but about the file that the user named instead of our draft."""
+    reason = error.strerror
     if os.name == "nt" and isinstance(error, PermissionError) and os.path.isfile(path):
-        return OSError(error.errno, f"{error.strerror}. Is it open in another program, or read-only?", str(path))
-    return OSError(error.errno, error.strerror, str(path))
+        reason = f"{reason}. Is it open in another program, or read-only?"
+    return file_error(error.errno, reason, str(path))

@@ -1,4 +1,7 @@
-"""What this process may use of the machine. A container's limits are not in its affinity or its RAM."""
+"""The CPUs and the memory that this process may use.
+
+A container's limits show neither in the CPU affinity nor in the size of the RAM, so Linux control groups are read too.
+"""
 
 import functools
 import math
@@ -9,63 +12,80 @@ from pathlib import Path
 
 from .errors import BadValueError
 
+_ADDRESS_SPACE = 2**47  # bytes; it stands in for the memory where the system does not say
+
 
 def usable_cpus() -> int:
-    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(allowed, cpu_quota() or allowed)
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else (os.cpu_count() or 1)
+    quota = cpu_quota()
+    return allowed if quota is None else min(allowed, quota)
 
 
 @functools.cache
 def cpu_quota(root: Path = Path("/")) -> int | None:
-    """The CPUs' worth of time that Linux control groups allow, rounded up."""
+    """The CPUs' worth of time that Linux control groups allow, rounded up. None if they set no limit."""
     quotas = []
     for group in _control_groups(root, "cpu"):
-        limit = _numbers(group / "cpu.max") or _numbers(group / "cpu.cfs_quota_us", group / "cpu.cfs_period_us")
+        # Version 2 of control groups has both numbers in one file, and version 1 has a file for each.
+        limit = _numbers_in(group / "cpu.max") or _numbers_in(group / "cpu.cfs_quota_us", group / "cpu.cfs_period_us")
         if len(limit) == 2 and min(limit) > 0:
-            quotas.append(math.ceil(limit[0] / limit[1]))
+            time_allowed, period = limit
+            quotas.append(math.ceil(time_allowed / period))
     return min(quotas, default=None)
 
 
 @functools.cache
 def usable_memory(root: Path = Path("/")) -> int | None:
-    """In bytes, or None where the system does not say."""
+    """The memory in bytes, or None where the system does not say."""
     if sys.platform == "win32":
         import psutil
 
         return int(psutil.virtual_memory().total)
-    limits = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")] if hasattr(os, "sysconf") else []
+    limits = []
+    if hasattr(os, "sysconf"):
+        limits.append(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"))
     for group in _control_groups(root, "memory"):
-        limits += _numbers(group / "memory.max") or _numbers(group / "memory.limit_in_bytes")
+        limits += _numbers_in(group / "memory.max") or _numbers_in(group / "memory.limit_in_bytes")
     return min((limit for limit in limits if limit > 0), default=None)
 
 
-def check_fits(size: int, request: str, remedy: str) -> None:
-    """Refuses what would not fit. The system might grant it, and kill the process when it is filled."""
-    memory = usable_memory() or 2**47
+def check_fits(size: int, request: str, remedy: str, argument: str | None = None) -> None:
+    """Refuses a request for more bytes than fit. The system might grant them, and kill the process as they fill."""
+    memory = usable_memory() or _ADDRESS_SPACE
     if size > memory:
         raise BadValueError(
-            f"{request} needs {size / 2**30:,.1f} GiB of memory, and this process may use "
-            f"{memory / 2**30:,.1f} GiB. {remedy}"
+            f"{request} needs {size / 2**30:,.1f} GiB of memory, and this process may use {memory / 2**30:,.1f} GiB",
+            argument=argument,
+            remedy=remedy,
         )
 
 
 def _control_groups(root: Path, controller: str) -> Iterator[Path]:
-    """This process's group and its ancestors, in either version of the hierarchy."""
-    for line in _read(root / "proc/self/cgroup").splitlines():
+    """The folders of this process's control group and of its ancestors, since a limit on any of them applies."""
+    for line in _text_of(root / "proc/self/cgroup").splitlines():
         _, controllers, group = line.split(":", 2)
-        if not controllers or controller in controllers.split(","):
-            mount = root / "sys/fs/cgroup" / (controller if controllers else "")
-            relative = Path(group.lstrip("/"))
-            yield from (mount / part for part in (relative, *relative.parents))
+        if not controllers:  # Version 2 has one hierarchy for all controllers.
+            mount = root / "sys/fs/cgroup"
+        elif controller in controllers.split(","):
+            mount = root / "sys/fs/cgroup" / controller
+        else:
+            continue
+        relative = Path(group.lstrip("/"))
+        for folder in (relative, *relative.parents):
+            yield mount / folder
 
 
-def _numbers(*files: Path) -> list[int]:
-    """The numbers in some files; none if a file is missing or says "max"."""
-    words = [word for file in files for word in _read(file).split()]
-    return [int(word) for word in words] if all(word.lstrip("-").isdigit() for word in words) else []
+def _numbers_in(*files: Path) -> list[int]:
+    """The numbers in those of the files that exist. There are none if a file says "max", which means no limit."""
+    words = []
+    for file in files:
+        words += _text_of(file).split()
+    if not all(word.lstrip("-").isdigit() for word in words):
+        return []
+    return [int(word) for word in words]
 
 
-def _read(file: Path) -> str:
+def _text_of(file: Path) -> str:
     try:
         return os.fsdecode(file.read_bytes())
     except OSError:

@@ -61,7 +61,8 @@ class UnknowableError(Exception):
 
     def __init__(self, what: str) -> None:
         super().__init__(what)
-        self.what, self.place = what, ""
+        self.what = what
+        self.place = ""
         self.route: list[str] = []
 
     def __str__(self) -> str:
@@ -86,9 +87,12 @@ def code_digest(value: object) -> str:
 
 
 class _Walk:
+    """Feeds values, and all that they lead to, into one hash. An object that is met again is written as its number."""
+
     def __init__(self, met: ChainMap[int, tuple[int, object]], count: int) -> None:
         # By id: each object's number in the order of meeting, and the object, so that its id is not used again.
-        self._met, self._count = met, count
+        self._met = met
+        self._count = count
         self._hash = hashlib.sha256()
         self._function_names: list[str] = []
         self._reads_names = False
@@ -126,18 +130,25 @@ class _Walk:
     def _add_new(self, value: Any) -> None:
         if isinstance(value, types.ModuleType):
             raise UnknowableError(f"the module {value.__name__} as a value, so what is read from it cannot be told")
-        if function := users_function(value):
+        function = users_function(value)
+        if function:
             self._add_function(function)
-        elif isinstance(value, type):
+            return
+        if isinstance(value, type):
             self._add_class(value)
-        elif callable(value) and (named := library_name(value)):
+            return
+        named = library_name(value) if callable(value) else None
+        if named:
             self._add_name(*named, value)
-        elif isinstance(value, types.FunctionType):
+            return
+        if isinstance(value, types.FunctionType):
             self._add_library_closure(value)
-        elif (parts := _parts_of_a_wrapper(value)) is not None:
-            self._add_all(type(value).__name__, parts)
-        else:
+            return
+        parts = _parts_of_a_wrapper(value)
+        if parts is None:
             self._add_instance(value)
+        else:
+            self._add_all(type(value).__name__, parts)
 
     def _add_all(self, label: str, values: Iterable[object]) -> None:
         self._write(label)
@@ -192,7 +203,8 @@ class _Walk:
         self._write("code", code.co_argcount, code.co_posonlyargcount, code.co_kwonlyargcount, code.co_flags)
         self._write(code.co_names, code.co_varnames, code.co_cellvars, code.co_freevars, code.co_exceptiontable)
         self._reads_names |= not {"__name__", "__qualname__"}.isdisjoint(code.co_names)
-        if reflection := sorted(_REFLECTION.intersection(code.co_names)):
+        reflection = sorted(_REFLECTION.intersection(code.co_names))
+        if reflection:
             raise UnknowableError(f"{reflection[0]}, which looks into the program itself")
         for step in instructions(code):
             if step.opname == "IMPORT_NAME":
@@ -236,7 +248,8 @@ class _Walk:
         self._write("class", kind.__qualname__)
         self.add((type(kind), kind.__bases__))
         members = {name: member for name, member in vars(kind).items() if name not in _BOOKKEEPING}
-        if fields := members.get("__dataclass_fields__"):  # without their annotations, which do nothing
+        fields = members.get("__dataclass_fields__")
+        if fields:  # Their annotations are left out, since those do nothing.
             members["__dataclass_fields__"] = [
                 (name, field.default, field.default_factory, dict(field.metadata)) for name, field in fields.items()
             ]

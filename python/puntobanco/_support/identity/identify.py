@@ -40,7 +40,8 @@ def identify(value: object) -> str:
 def combined(data: str, identities: Sequence[str]) -> str:
     """The identity of some pieces of code and a digest of plain data together. If one piece is denied, so is this."""
     for identity in identities:
-        if denied := _DENIED.fullmatch(identity):
+        denied = _DENIED.fullmatch(identity)
+        if denied:
             return f"unknown:{os.urandom(16).hex()}:{denied['reason']}"
     return _known(hashlib.sha256(ascii([data, *identities]).encode()).hexdigest())
 
@@ -56,7 +57,8 @@ def _known(digest: str) -> str:
 
 def denial(identity: str) -> str | None:
     """Why this identity can match none from another call, as a clause to follow "since". None if it can."""
-    if denied := _DENIED.fullmatch(identity):
+    denied = _DENIED.fullmatch(identity)
+    if denied:
         return "".join(letter if letter.isprintable() else "?" for letter in denied["reason"][:300])
     if _EARLIER.fullmatch(identity):
         return "an earlier release saved it, and knew it only by a name, a sample or a part of its code"
@@ -70,23 +72,23 @@ def require_comparable(what: str, ours: Sequence[str], theirs: Sequence[str]) ->
         what: What the identities are of, such as "system" or "bet".
         ours, theirs: Each study's identities. If this returns, they can be compared with `==`.
     """
+    cause = f"it cannot be known that the {what} is the same, since"
     for identity in (*ours, *theirs):
         if _EARLIER.fullmatch(identity):
-            raise BadValueError(
-                f"it cannot be known that the {what} is the same, since {denial(identity)}. "
-                "Run those shoes again with this release."
-            )
+            raise BadValueError(f"{cause} {denial(identity)}", remedy="Run those shoes again with this release.")
     for identity in sorted(set(ours) ^ set(theirs)):
-        if reason := denial(identity):
+        reason = denial(identity)
+        if reason:
             raise BadValueError(
-                f"it cannot be known that the {what} is the same, since {reason}. Run all the shoes in one call, "
-                f"or let the {what} use only plain data and functions that are defined or imported outside it."
+                f"{cause} {reason}",
+                remedy=f"Run all the shoes in one call, or let the {what} use only plain data and functions that are "
+                "defined or imported outside it.",
             )
     pythons = sorted({known["python"] for known in map(_KNOWN.fullmatch, (*ours, *theirs)) if known})
     if len(pythons) > 1:
         raise BadValueError(
-            f"it cannot be known that the {what} is the same, since one study ran under {pythons[0]} and the other "
-            f"under {pythons[1]}. Run both under one version of Python."
+            f"{cause} one study ran under {pythons[0]} and the other under {pythons[1]}",
+            remedy="Run both under one version of Python.",
         )
 
 

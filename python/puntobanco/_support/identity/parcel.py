@@ -5,7 +5,8 @@ import io
 import pickle
 import sys
 from collections.abc import Callable, Iterator
-from functools import cached_property, reduce
+from functools import cached_property
+from operator import attrgetter
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
@@ -35,7 +36,8 @@ def _opened(data: bytes, python: str) -> Any:
     if python != PYTHON:
         raise RunError(
             f"a function of yours was sent or saved by {python}, and this process runs {PYTHON}, which cannot run "
-            f"that bytecode. Use {python} on every worker."
+            "that bytecode",
+            remedy=f"Use {python} on every worker.",
         )
     return pickle.loads(data)
 
@@ -58,6 +60,7 @@ class Parcel:
 
     @cached_property
     def _contents(self) -> tuple[bytes, str | None, list["_Import"]]:
+        """The arguments of `_Sealed`. They are made once, however many tasks carry the job."""
         import cloudpickle
 
         codes: list[CodeType] = []
@@ -132,11 +135,12 @@ def _check_the_same(imported: _Import) -> None:
     """Only known identities under one version of Python can be compared."""
     if imported in _found_the_same or not imported.identity.startswith(f"code:{PYTHON}:"):
         return
-    here = identify(reduce(getattr, imported.name.split("."), importlib.import_module(imported.module)))
+    here = identify(attrgetter(imported.name)(importlib.import_module(imported.module)))
     if here != imported.identity:
         raise RunError(
             f"a worker imports {imported.module}.{imported.name} for itself, and its code or a value that it reads is "
-            "different there. If the file was edited, restart this program and the workers. If the program changes "
-            "such a value, pass it as an attribute or an argument instead."
+            "different there",
+            remedy="If the file was edited, restart this program and the workers. If the program changes such a "
+            "value, pass it as an attribute or an argument instead.",
         )
     _found_the_same.add(imported)

@@ -180,6 +180,7 @@ def _finite_factor(factor: SupportsFloat) -> float:
 
 
 def with_rule(value: float, standard_error: float, rule: IntervalRule) -> Estimate:
+    """An estimate whose confidence intervals come from this rule, instead of from the normal curve."""
     estimate = Estimate(value, standard_error)
     object.__setattr__(estimate, "_given_rule", rule)
     return estimate
@@ -207,12 +208,16 @@ def as_json(estimate: Estimate) -> dict[str, float]:
 
 
 def _decimals(value: float, error: float) -> int:
-    """Enough for two digits of the error; or for three of the value, if the error is unknown."""
-    last = abs(value) / 10 if error == math.inf else error
-    return min(max(1 - math.floor(math.log10(last)), 0), 12) if 0 < last < math.inf else 4
+    """Enough decimals for two digits of the error; or for three of the value, if the error is unknown."""
+    scale = abs(value) / 10 if error == math.inf else error
+    if not 0 < scale < math.inf:
+        return 4
+    decimals = 1 - math.floor(math.log10(scale))
+    return min(max(decimals, 0), 12)
 
 
 def percent(estimate: Estimate) -> str:
+    """The estimate as a percentage, with as many decimals as its error warrants."""
     if math.isnan(estimate.value):
         return "-"
     return f"{estimate:.{_decimals(100 * estimate.value, 100 * estimate.standard_error)}%}"

@@ -43,13 +43,14 @@ class Batches(NamedTuple):
 
     @classmethod
     def of(cls, tops: Array, bottoms: Array, dealt: Array | None = None, bets: Array | None = None) -> "Batches":
-        """From each group's two sums. As Python's integers or fractions, they lose nothing to cancellation.
+        """The batches of each group's two sums. As integers or fractions, they lose nothing to cancellation.
 
         Args:
             dealt: Each group's shoes or coups, if a group can have some and yet a bottom of 0.
             bets: Each group's bets, if a group can have none.
         """
-        top, bottom = sum(tops.tolist()), sum(bottoms.tolist())
+        top = sum(tops.tolist())
+        bottom = sum(bottoms.tolist())
         size = effective_size(bottoms if dealt is None else dealt)
         if not bottom:
             return cls(top, bottom, size, 0.0)
@@ -59,7 +60,7 @@ class Batches(NamedTuple):
 
     @property
     def variance(self) -> float:
-        """Of the top, by the scatter. It is infinite if the batches cannot tell."""
+        """The variance of the top, as the scatter gives it. It is infinite if the batches cannot tell."""
         if self.size < 2 or self.scatter == 0 or self.active < min(int(self.size), _ENOUGH_ACTIVE):
             return math.inf
         return self.scatter * self.size / (self.size - 1) + self.hidden
@@ -78,7 +79,10 @@ class Known(NamedTuple):
         return self.due >= _WELL_MET
 
     def in_chains(self, length: int) -> "Known":
-        """Where a poor shuffle links so many shoes. One prize may come again in each, so the odds tell far less."""
+        """What is still known if a poor shuffle links `length` shoes in a chain.
+
+        One prize may come again in each of them, so the odds tell far less.
+        """
         return Known(None, self.due * min(1, _HARMLESS_REPEATS / length))
 
 
@@ -87,7 +91,8 @@ def ratio(batches: Batches, known: Known | None = None) -> Estimate:
     if not batches.bottom:
         return Estimate(math.nan, math.inf)
     value = float(Fraction(batches.top) / Fraction(batches.bottom))
-    bottom, variance = float(batches.bottom), batches.variance
+    bottom = float(batches.bottom)
+    variance = batches.variance
     if known is not None and known.exact and known.variance == 0:
         return Estimate(value, 0.0)
     if known is not None and not known.is_well_met:
@@ -110,8 +115,9 @@ def share(batches: Batches, independent: int) -> Estimate:
     """
     if batches.bottom and batches.top in (0, batches.bottom):
         rule = Wilson(independent)
-        width = rule.ends(0, 0, 0.95)[1]
-        return with_rule(float(batches.top != 0), width / t_multiplier(math.inf, 0.95), rule)
+        _, width = rule.ends(0, 0, 0.95)  # The error is the one that would give a normal interval this width.
+        value = 1.0 if batches.top else 0.0
+        return with_rule(value, width / t_multiplier(math.inf, 0.95), rule)
     found = ratio(batches._replace(active=math.inf))  # Wilson's interval is made for a few hits
     if found.standard_error == math.inf:
         return found
@@ -120,7 +126,7 @@ def share(batches: Batches, independent: int) -> Estimate:
 
 
 def positive_ratio(batches: Batches, due: float) -> Estimate:
-    """Of a sum whose terms are all positive: mostly small, with large ones that are `due` so many times.
+    """A ratio whose top has only positive terms: mostly small, with large ones that are `due` so many times.
 
     A run that is short of the large ones has a low figure and a low scatter too. So the interval is that of the
     figure's reciprocal, which reaches further up than down.

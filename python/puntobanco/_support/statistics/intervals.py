@@ -51,7 +51,8 @@ class RarePrizes:
         multiplier = t_multiplier(math.inf, level)
         if not self.is_nearly_normal(value, error):
             most_hits = _poisson_quantile(self.due, level)
-            multiplier = max(multiplier, (most_hits + 0.1 - self.due) / math.sqrt(self.due) if most_hits else 0)
+            if most_hits > 0:
+                multiplier = max(multiplier, (most_hits + 0.1 - self.due) / math.sqrt(self.due))
         return value - multiplier * error, value + multiplier * error
 
     def is_nearly_normal(self, value: float, error: float) -> bool:
