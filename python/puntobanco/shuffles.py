@@ -7,10 +7,7 @@
 1000
 """
 
-from puntobanco._game.procedure import Cut, Procedure, Riffle, Shelf, Slug, Stepladder, Strip, Wash, Zones
-from puntobanco._support.public import public as _public
+from puntobanco._game.procedure import Procedure
+from puntobanco._game.steps import Cut, Riffle, Shelf, Slug, Stepladder, Strip, Wash, Zones
 
 __all__ = ["Cut", "Procedure", "Riffle", "Shelf", "Slug", "Stepladder", "Strip", "Wash", "Zones"]
-
-for _name in __all__:
-    _public(globals()[_name], __name__)

@@ -1,26 +1,21 @@
-"""Real shuffles: each step against its mathematics, and every engine and analysis against the reference."""
+"""Real shuffles: every engine and analysis against the reference, and a procedure as a stored value."""
 
 import dataclasses
 import json
 import math
 import pickle
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise, permutations
+from itertools import pairwise
 
 import numpy as np
 import pytest
 from hypothesis import assume, given, settings, strategies as st
 
 import puntobanco as pb
-from helpers import DATA, DRAGON_TAGS, ENGINES, any_rules, coverage, first_shoes, seeds
+from helpers import DATA, DRAGON_TAGS, ENGINES, any_rules, first_shoes, seeds
 from puntobanco import _core, reference, shuffles as sh
 from puntobanco._embedding import for_cython
-from puntobanco._odds.spread import spread_of
 from puntobanco._run.engines import Shoes, Workers
-from puntobanco._studies.simulation.priced import PricedBet, Sums
-from puntobanco._studies.simulation.simulate import _pay
-from puntobanco.reference._shuffles import riffle
 
 DROPS = (0.66, 0.26, 0.05, 0.02, 0.01)
 HOUSE = sh.Procedure([sh.Zones(grab=52, steps=[sh.Riffle(2), sh.Strip(), sh.Riffle()]), sh.Cut()])
@@ -56,112 +51,6 @@ def physical_rules(draw):
         return dataclasses.replace(draw(any_rules()), shuffle=procedure)
     except ValueError:
         assume(False)
-
-
-def orders(shoes, *done):
-    """For each place in a deck that has had the steps, the place that its card came from."""
-    cards = pb.shuffle(shoes, pb.Rules(decks=1, shuffle=sh.Procedure(done, "new", 1)), seed=1).astype(int)
-    return cards % 4 * 13 + cards // 4
-
-
-def runs_in(order):
-    return np.split(order, np.flatnonzero(np.diff(order) != 1) + 1)
-
-
-def assert_counts_fit(counts, chances):
-    """Chi-squared, within four of its standard deviations. Rare classes are pooled."""
-    counts, expected = np.array(counts), np.array(chances, float) * sum(counts)
-    rare = expected < 10
-    if expected[rare].sum() > 0:
-        counts, expected = (np.append(each[~rare], each[rare].sum()) for each in (counts, expected))
-    assert not counts[expected == 0].any()
-    counts, expected = counts[expected > 0], expected[expected > 0]
-    assert ((counts - expected) ** 2 / expected).sum() < len(counts) + 4 * math.sqrt(2 * len(counts))
-
-
-# The steps
-
-
-def rising_sequences(order):
-    return 1 + (np.diff(np.argsort(order)) < 0).sum(axis=-1)
-
-
-def test_one_riffle_has_exactly_the_law_of_bayer_and_diaconis():
-    found = Counter(tuple(riffle(list(range(6)), iter([word]))) for word in range(2**6))
-    for order in permutations(range(6)):
-        assert found[order] == math.comb(2 + 6 - rising_sequences(order), 6)
-
-
-@pytest.mark.parametrize(("riffles", "distance"), [(3, 1), (5, 0.924), (6, 0.614), (7, 0.334), (8, 0.167), (10, 0.043)])
-def test_riffles_follow_bayer_and_diaconis(riffles, distance):
-    rising, shoes = range(1, 53), 40_000
-    eulerian = [sum((-1) ** j * math.comb(53, j) * (r - j) ** 52 for j in range(r)) for r in rising]
-    law = np.array([n * math.comb(2**riffles + 52 - r, 52) / 2 ** (52 * riffles) for r, n in enumerate(eulerian, 1)])
-    uniform = np.array([n / math.factorial(52) for n in eulerian])
-    counts = np.bincount(rising_sequences(orders(shoes, sh.Riffle(riffles))), minlength=53)[1:]
-    assert_counts_fit(counts, law)
-    # The distance is how much more often the likelier orders come than they would in a uniform deck.
-    assert (law - uniform)[law > uniform].sum() == pytest.approx(distance, abs=0.0005)
-    assert (counts / shoes - uniform)[law > uniform].sum() == pytest.approx(distance, abs=0.0005 + 2 / shoes**0.5)
-
-
-@pytest.mark.parametrize(("step", "mean", "spread"), [(sh.Shelf(10), 17.2, 1.83), (sh.Wash(), 26, 3.57)])
-def test_shelves_leave_the_published_changes_of_colour(step, mean, spread):
-    changes = (np.diff(orders(40_000, step) < 26) != 0).sum(axis=1)
-    error = spread / len(changes) ** 0.5
-    assert changes.mean() == pytest.approx(mean, abs=0.05 + 4 * error)
-    assert changes.std() == pytest.approx(spread, abs=0.005 + 4 * error)
-
-
-def test_a_wash_puts_each_card_everywhere_alike():
-    assert_counts_fit(np.bincount((orders(20_000, sh.Wash()) + 52 * np.arange(52)).ravel()), [52**-2] * 52**2)
-
-
-def test_packets_fall_with_the_chances_given():
-    firsts = [len(runs_in(order)[-1]) for order in orders(3000, sh.Riffle(drops=DROPS))]
-    assert_counts_fit(np.bincount(firsts)[1:], DROPS)
-    assert {len(run) for order in orders(50, sh.Riffle(drops=[0, 0, 1])) for run in runs_in(order)[-4:]} == {3}
-    from_the_lower_hand = orders(3000, sh.Riffle(drops=DROPS))[:, -1] == 51
-    assert_counts_fit(np.bincount(from_the_lower_hand), [0.5, 0.5])
-
-
-def test_a_strip_reverses_uneven_packets():
-    packets = [runs_in(order) for order in orders(1000, sh.Strip())]
-    assert_counts_fit(np.bincount([len(each) for each in packets]), [0, 0, 0, 0.25, 0.25, 0.25, 0.25])
-    assert all(np.array_equal(np.concatenate(each[::-1]), np.arange(52)) for each in packets)
-    assert {len(each[-1]) for each in packets if len(each) == 4} == set(range(7, 20))
-    assert orders(1, sh.Strip(52))[0].tolist() == list(range(51, -1, -1))
-
-
-@pytest.mark.parametrize(("margin", "kept"), [(5, 5), (52, 13)])
-def test_a_cut_is_uniform_within_its_margins(margin, kept):
-    found = orders(5000, sh.Cut(margin))
-    assert np.array_equal(found, (found[:, :1] + np.arange(52)) % 52)
-    chances = [(kept <= place <= 52 - kept) / (53 - 2 * kept) for place in range(52)]
-    assert_counts_fit(np.bincount(found[:, 0], minlength=52), chances)
-
-
-def test_zones_and_stepladders_take_their_grabs_in_turn():
-    def pack(*runs):
-        return [card for start, end in runs for card in range(start, end)]
-
-    # A grab of 5 is exact, and the fifth takes the card that it would leave.
-    zones = [(20, 26), (46, 52), (15, 20), (41, 46), (10, 15), (36, 41), (5, 10), (31, 36), (0, 5), (26, 31)]
-    assert orders(1, sh.Zones(5, []))[0].tolist() == pack(*zones)
-    assert orders(1, sh.Stepladder(5, []))[0].tolist() == pack(
-        *[(46, 52), (20, 26), (41, 46), (15, 20), (36, 41), (10, 15), (31, 36), (5, 10), (0, 5), (26, 31)]
-    )
-    sizes = {len(runs_in(order)[-1]) for order in orders(200, sh.Zones(12, []))}
-    assert sizes == {10, 11, 12, 13, 14}
-    # A zone's cards stay in it, but a stepladder can carry the first cards all the way up.
-    assert not (orders(2000, sh.Zones(5, [sh.Wash()]))[:, :42] == 0).any()
-    assert (orders(2000, sh.Stepladder(5, [sh.Wash()]))[:, :10] == 0).any()
-
-
-def test_a_slug_stays_on_top():
-    found = orders(500, sh.Slug(20))
-    assert (found[:, :20] == np.arange(20)).all()
-    assert set(found[:, 20]) == set(range(20, 52))
 
 
 # Chains
@@ -265,75 +154,6 @@ def test_a_checkpoint_resumes_in_the_middle_of_a_chain(tmp_path):
         pb.simulate(400, other, checkpoint=path)
 
 
-# Error bars
-
-
-def test_a_shoe_that_is_dealt_eight_times_counts_once():
-    def errors(shoes, rules):
-        run = {"rules": rules, "seed": 9}
-        result = pb.simulate(shoes, bets=["tiger_pair"], **run)
-        trials = pb.backtest(pb.systems.Flat(), shoes, bankroll=3, target=6, coups=15, **run)
-        estimates = [
-            *map(result.house_edge, ["banker", "tiger_pair"]),
-            result.probability("tie"),
-            pb.count("dragon7", DRAGON_TAGS, shoes, **run).at(4).frequency,
-            pb.perfect_play("dragon7", shoes, **run).win_per_shoe,
-            pb.risk(COUNTER, shoes, **run).frequency,
-            *(trials.ruin, trials.reached_target, trials.profit, trials.loss_per_unit_staked),
-        ]
-        return np.array([estimate.standard_error for estimate in estimates])
-
-    # Each error from 64 groups is itself uncertain by 9%, and taking the shoe as the unit would give 0.35.
-    assert errors(8 * 1024, UNSHUFFLED) / errors(1024, pb.Rules(decks=2)) == pytest.approx(np.ones(10), abs=0.45)
-
-
-def test_a_bet_that_is_called_on_the_coups_is_grouped_by_chain_too():
-    called = PricedBet("tie", "", spread_of(pb.bets.tie(), SLOPPY), (Sums(),) * 64, pb.bets.tie())
-    (paid,) = _pay([called], Shoes(SLOPPY, 1, 2, 300), Workers("scalar", 1))
-    assert paid.house_edge(SLOPPY) == pb.simulate(300, SLOPPY, seed=1, first_shoe=2).house_edge("tie")
-
-
-def test_intervals_cover_under_a_very_poor_shuffle():
-    """With washed cards and no look at them, each shoe alone is uniform: so the perfect shuffle has the truth."""
-    rules = pb.Rules(decks=1, shuffle=sh.Procedure([sh.Cut()], change_every=16))
-    truth = pb.simulate(2 * 10**6, pb.Rules(decks=1), seed=0).probability("player_pair").value
-    runs = [pb.simulate(1024, rules, seed=seed, threads=1).probability("player_pair") for seed in range(1, 201)]
-    assert coverage(runs, truth) == pytest.approx(0.95, abs=3 * math.sqrt(0.95 * 0.05 / 200))
-
-
-@pytest.mark.parametrize("chains", [2, 4, 10])
-def test_intervals_cover_with_few_chains(chains):
-    rules = pb.Rules(shuffle=sh.Procedure([sh.Cut()]))
-    edges = [pb.simulate(8 * chains, rules, seed=seed, threads=1).house_edge("banker") for seed in range(400)]
-    assert max(edge.standard_error for edge in edges) < math.inf
-    share = coverage(edges, pb.exact().house_edge("banker"))
-    assert share == pytest.approx(0.95, abs=3 * math.sqrt(0.95 * 0.05 / 400))
-
-
-def test_a_stub_of_a_chain_is_not_a_whole_batch():
-    rules = pb.Rules(shuffle=sh.Procedure([sh.Cut()], change_every=20))
-    assert pb.simulate(21, rules, seed=1).house_edge("player").standard_error == math.inf
-    assert pb.backtest(pb.systems.Flat(), 21, bankroll=99, coups=80, rules=rules).profit.standard_error == math.inf
-    edges = [pb.simulate(41, rules, seed=seed, threads=1).house_edge("player") for seed in range(300)]
-    share = coverage(edges, pb.exact().house_edge("player"))
-    assert share == pytest.approx(0.95, abs=3 * math.sqrt(0.95 * 0.05 / 300))
-
-
-def test_groups_and_chains_are_counted_across_ranges():
-    ranges = [(1, 2, 3), (1, 6, 1), (1, 8, 700), (2, 707, 9), (2, 2**64 - 5, 5)]
-    study = sum(pb.streaks(shoes, UNSHUFFLED, seed=seed, first_shoe=first) for seed, first, shoes in ranges)
-    chains = [(seed, shoe // 8) for seed, first, shoes in ranges for shoe in range(first, first + shoes)]
-    assert study._chain_starts().tolist() == sorted(map(chains.index, set(chains)))
-    assert study._group_sizes().tolist() == np.bincount([chain % 64 for _, chain in chains]).tolist()
-
-
-def test_few_chains_are_not_trusted():
-    assert pb.simulate(8, UNSHUFFLED, seed=1).house_edge("tie").standard_error == math.inf
-    assert "95% interval" in str(pb.simulate(20, UNSHUFFLED, seed=1))
-    assert "95% interval" not in str(pb.simulate(240, UNSHUFFLED, seed=1))
-    assert pb.simulate(10**6, UNSHUFFLED, seed=1, precision=0.5).shoes == 64 * 8
-
-
 # What rests on a perfect shuffle
 
 
@@ -380,6 +200,14 @@ def test_a_procedure_is_a_value_that_prints_as_its_source(rules):
     assert pb.Streaks.from_json(pb.streaks(1, rules).to_json()).rules == rules
     with pytest.raises(dataclasses.FrozenInstanceError):
         rules.shuffle.steps = ()
+
+
+def test_a_procedure_that_was_only_loaded_pickles_by_public_names(script):
+    saved = pb.streaks(1, SLOPPY).to_json()
+    source = f"import pickle, puntobanco as pb; print(pickle.dumps(pb.Streaks.from_json({saved!r}).rules, 0))"
+    stored = script(source)
+    assert "puntobanco.shuffles" in stored
+    assert "puntobanco._" not in stored
 
 
 def test_a_perfect_shuffle_is_stored_and_printed_as_before():

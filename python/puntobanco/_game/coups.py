@@ -1,116 +1,56 @@
-"""Coups as columns, in NumPy and in Arrow; one coup as scalars; and results as the letters B, P and T."""
+"""Coups as columns, and one coup as scalars. The functions at the end give the package what the columns do not."""
 
-import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
-from typing import Any, Generic, NamedTuple, TypeVar, overload
+from typing import Any, Generic, TypeVar, overload
 
 import numpy as np
 
 from puntobanco._support.arguments import items, shown
-from puntobanco._support.arrays import Array, Bytes, Ints, frozen, native
+from puntobanco._support.arrays import Array, Bytes, frozen, native
 from puntobanco._support.errors import BadTypeError, BadValueError, NoSuchAttributeError
 from puntobanco._support.extras import require
 from puntobanco._support.public import returned
 
-from .cards import NO_CARD, RANK_OF, SOME_TEN, SUIT_OF, SUITLESS, VALUE_OF, Rank, Suit, card_name
+from .arrow import to_batch
+from .cards import NO_CARD, SOME_TEN, SUITLESS, Rank, Suit, hand_name
+from .columns import (
+    HANDS as HANDS,
+    UnknownError as UnknownError,
+    column_from_cards,
+    highest_code,
+    meaning_of,
+    require_known,
+    unknown_ranks,
+)
 from .outcomes import BY_CELL, WINNER_LETTERS, WINNER_NAMES, Winner
+from .places import Places as Places, numbers_within_shoes, places_without_a_burn
 from .rules import Rules, describe
 
+# These have moved, and go from here when nothing imports them from here.
+from .arrow import pyarrow as pyarrow  # isort: skip
+from .columns import CARD_COLUMNS as CARD_COLUMNS, COLUMNS as COLUMNS  # isort: skip
+from .columns import OF_THE_SHOE as OF_THE_SHOE, OPENINGS as OPENINGS  # isort: skip
+from .places import starts_of as starts_of  # isort: skip
+
 _T = TypeVar("_T")
-HANDS = ("player", "banker")
-CARD_COLUMNS = {kind: tuple(f"{hand}_{kind}" for hand in HANDS) for kind in ("cards", "values", "ranks", "suits")}
-OPENINGS = ("player_opening", "banker_opening")
-OF_THE_SHOE = ("shoe", "coup", "position", "unseen")
-COLUMNS = (*OF_THE_SHOE, *BY_CELL, *OPENINGS, *(name for names in CARD_COLUMNS.values() for name in names))
-MOST_RESULTS = 10**7
-
-# For `help`. A hand's columns are listed without the hand.
-_MEANINGS = {
-    "shoe": "The shoe's number.",
-    "coup": "The coup's number in its shoe, from 0.",
-    "position": "Of the coup's first card in its shoe, from 0.",
-    "unseen": "The cards of each rank, ace to king, that a counter has not seen before the coup.",
-    "natural": "Whether either hand has 8 or 9 in its first two cards.",
-    "winner": "A `Winner`: 0 for the player, 1 for the banker and 2 for a tie.",
-    "opening": "The total of the {hand}'s first two cards.",
-    "total": "The {hand}'s final total.",
-    "drew": "Whether the {hand} took a third card.",
-    "pair": "Whether the {hand}'s first two cards have one rank.",
-    "cards": "The codes of the {hand}'s three cards, each 4 * rank + suit. 255 is no card.",
-    "values": "What the {hand}'s three cards count for, from 0 to 9. -1 is no card.",
-    "ranks": "The `Rank` of each of the {hand}'s three cards. -1 is no card.",
-    "suits": "The `Suit` of each of the {hand}'s three cards. -1 is no card.",
-}
-
-
-def _meaning(column: str) -> str:
-    hand, _, kind = column.rpartition("_")
-    return _MEANINGS[kind].format(hand=hand)
-
-
-class Places(NamedTuple):
-    """Whole shoes, and which of their coups are meant."""
-
-    player: Bytes
-    banker: Bytes
-    lengths: Array  # the coups of each shoe
-    turned: Bytes  # each shoe's turned burn card, or NO_CARD
-    burnt: Array | None  # the cards gone before each shoe's first coup, if that is known
-    rows: Array | None = None  # None is all of them
-
-    def trimmed(self) -> "Places":
-        """Without the shoes that hold none of the rows."""
-        if self.rows is None:
-            return self
-        starts = starts_of(self.lengths)
-        kept, which = np.unique(starts.searchsorted(self.rows, "right") - 1, return_inverse=True)
-        lengths, burnt = self.lengths[kept], None if self.burnt is None else self.burnt[kept]
-        moved = starts[kept] - starts_of(lengths)
-        taken = np.repeat(moved, lengths) + np.arange(lengths.sum(), dtype=np.int64)
-        return Places(
-            self.player[taken], self.banker[taken], lengths, self.turned[kept], burnt, self.rows - moved[which]
-        )
-
-    def position(self) -> Array:
-        assert self.burnt is not None
-        cards = 4 + (self.player[:, 2] != NO_CARD) + (self.banker[:, 2] != NO_CARD)
-        return self._before(cards.astype(np.int32), self.burnt)
-
-    def seen(self) -> Array:
-        """By rank. No card has the rank -1, and so falls in a last column, which is dropped."""
-        dealt, rows = np.zeros((len(self.player), 14), np.int32), np.arange(len(self.player))
-        for cards in (*self.player.T, *self.banker.T):
-            dealt[rows, RANK_OF[cards]] += 1
-        return self._before(dealt[:, :13], np.eye(14, 13, dtype=np.int32)[RANK_OF[self.turned]])
-
-    def _before(self, by_coup: Array, by_shoe: Array) -> Array:
-        """For each coup, its shoe's own entry plus those of the coups before it. Sums that wrap cancel out."""
-        sums = by_coup.cumsum(axis=0, dtype=np.int32) - by_coup
-        sums += np.repeat(by_shoe - sums[starts_of(self.lengths)], self.lengths, axis=0)
-        return np.asarray(sums if self.rows is None else sums[self.rows])
-
-
-def starts_of(lengths: Array) -> Ints:
-    return np.cumsum(lengths, dtype=np.int64) - lengths.astype(np.int64)
-
-
-class UnknownError(BadValueError):
-    """A column depends on a suit, a rank or a burn that was not given."""
+_ROWS_IN_A_NOTEBOOK = 10
 
 
 class _Column:
-    """A column that is worked out when first read, and kept."""
+    """A column of `Coups`. Like a `cached_property`, it is worked out when it is first read, and then kept."""
 
     def __set_name__(self, owner: type, name: str) -> None:
-        self._name, self.__doc__ = name, _meaning(name)
+        self._name = name
+        self.__doc__ = meaning_of(name)
 
     def __get__(self, coups: "Coups", owner: type | None = None) -> Array:
         if coups is None:
             return self
-        column = vars(coups)[self._name] = frozen(coups._work_out(self._name))
+        column = frozen(coups._work_out(self._name))
+        setattr(coups, self._name, column)  # From now on, the instance's own attribute hides this descriptor.
         return column
 
     def __repr__(self) -> str:
@@ -138,17 +78,28 @@ class Coups:
     rules: Rules
     seed: int | None
 
-    shoe, coup = _Column(), _Column()
-    position, unseen = _Column(), _Column()
-    player_opening, banker_opening = _Column(), _Column()
-    player_total, banker_total = _Column(), _Column()
-    player_drew, banker_drew = _Column(), _Column()
-    player_pair, banker_pair = _Column(), _Column()
-    natural, winner = _Column(), _Column()
-    player_cards, banker_cards = _Column(), _Column()
-    player_values, banker_values = _Column(), _Column()
-    player_ranks, banker_ranks = _Column(), _Column()
-    player_suits, banker_suits = _Column(), _Column()
+    shoe = _Column()
+    coup = _Column()
+    position = _Column()
+    unseen = _Column()
+    player_opening = _Column()
+    banker_opening = _Column()
+    player_total = _Column()
+    banker_total = _Column()
+    player_drew = _Column()
+    banker_drew = _Column()
+    player_pair = _Column()
+    banker_pair = _Column()
+    natural = _Column()
+    winner = _Column()
+    player_cards = _Column()
+    banker_cards = _Column()
+    player_values = _Column()
+    banker_values = _Column()
+    player_ranks = _Column()
+    banker_ranks = _Column()
+    player_suits = _Column()
+    banker_suits = _Column()
 
     def __init__(
         self,
@@ -156,13 +107,18 @@ class Coups:
         _player: Bytes,
         _banker: Bytes,
         _cells: Array,
-        _numbers: int | tuple[Array, Array] | None = None,  # the first shoe of `_places`, or `shoe` and `coup`
+        _numbers: int | tuple[Array, Array] | None = None,
         _seed: int | None = None,
         _places: tuple[Any, ...] | None = None,
     ) -> None:
-        self.rules, self.seed = rules, _seed
+        # Pickles hold these arguments in this order. The hands are card codes in the shape (n, 3), and `_places` has
+        # the fields of `Places`. `_numbers` is the columns `shoe` and `coup`; or the number of the first shoe, if the
+        # coups are all those of `_places`; or None, if they come from no shoe.
+        self.rules = rules
+        self.seed = _seed
         self._hands = {"player": _player, "banker": _banker}
-        self._cells, self._numbers = _cells, _numbers
+        self._cells = _cells
+        self._numbers = _numbers
         self._given_places = Places(*_places) if _places else None
 
     def __len__(self) -> int:
@@ -177,18 +133,25 @@ class Coups:
             return Coup(self[np.array([rows])])
         if not isinstance(rows, slice) and (np.ndim(rows) != 1 or isinstance(rows, tuple)):
             raise BadTypeError(f"coups are indexed by a number, a slice or a mask, not {shown(rows)}")
-        player, banker = (_rows_of(hand, rows) for hand in self._hands.values())
-        places = self._places and self._places._replace(rows=self._rows[rows])
-        return Coups(
-            self.rules, player, banker, self._cells[rows], (self.shoe[rows], self.coup[rows]), self.seed, places
-        )
+        player = _select(self._hands["player"], rows)
+        banker = _select(self._hands["banker"], rows)
+        numbers = self.shoe[rows], self.coup[rows]
+        places = None if self._places is None else self._places._replace(rows=self._rows_in_places[rows])
+        return Coups(self.rules, player, banker, self._cells[rows], numbers, self.seed, places)
 
     def __repr__(self) -> str:
         return f"<Coups: {len(self):,} under the rules {describe(self.rules)}>"
 
+    def _repr_html_(self) -> str:
+        from .preview import first_coups_as_html
+
+        first = self[:_ROWS_IN_A_NOTEBOOK]
+        return first_coups_as_html(first.shoe, first.coup, first._hands, first._cells, len(self), self.rules)
+
     def __reduce__(self) -> tuple[Any, ...]:
-        places = self._places and tuple(self._places.trimmed())
-        return Coups, (self.rules, *self._hands.values(), self._cells, (self.shoe, self.coup), self.seed, places)
+        places = None if self._places is None else tuple(self._places.trimmed())
+        player, banker = self._hands.values()
+        return Coups, (self.rules, player, banker, self._cells, (self.shoe, self.coup), self.seed, places)
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return to_batch(exported(self)).__arrow_c_stream__(requested_schema)
@@ -213,89 +176,187 @@ class Coups:
         return to_batch(exported(self)).to_pandas()
 
     def _under(self, rules: Rules) -> "Coups":
-        """The same coups, to be paid by other rules."""
-        player, banker = self._hands.values()
-        return Coups(rules, player, banker, self._cells, self._numbers, self.seed, self._places)
+        return with_rules(self, rules)
 
     def _results(self) -> str:
-        """The winners as letters."""
-        return np.frombuffer(WINNER_LETTERS.encode(), np.uint8)[self.winner].tobytes().decode()
+        return winner_letters(self)
+
+    @property
+    def _vaguest(self) -> dict[str, int]:
+        return self._highest_codes
 
     @cached_property
-    def _vaguest(self) -> dict[str, int]:
-        """The highest code in each hand: SUITLESS or more if a suit is unknown, SOME_TEN if a rank is."""
-        return {hand: int((codes + np.uint8(1)).max(initial=1)) - 1 for hand, codes in self._hands.items()}
+    def _highest_codes(self) -> dict[str, int]:
+        return {hand: highest_code(codes) for hand, codes in self._hands.items()}
 
     @cached_property
     def _places(self) -> Places | None:
-        """Recorded shoes are whole, and have no burn on record."""
+        """Recorded coups that came without places are taken for whole shoes, if their numbers have no gaps."""
         if self._given_places or self.seed is not None or self._numbers is None:
             return self._given_places
         lengths = np.diff(np.flatnonzero(self.coup == 0), append=len(self))
-        if not np.array_equal(self.coup, _counting_within(lengths)):
+        if not np.array_equal(self.coup, numbers_within_shoes(lengths)):
             return None
-        return Places(
-            self._hands["player"], self._hands["banker"], lengths, np.full(len(lengths), NO_CARD, np.uint8), None
-        )
+        return places_without_a_burn(self._hands["player"], self._hands["banker"], lengths)
 
     @cached_property
-    def _rows(self) -> Array:
-        return np.arange(len(self)) if self._places is None or self._places.rows is None else self._places.rows
+    def _rows_in_places(self) -> Array:
+        """Each coup's row among all the coups of its whole shoes."""
+        if self._places is None or self._places.rows is None:
+            return np.arange(len(self))
+        return self._places.rows
 
-    def _work_out(self, name: str) -> Array:
-        if name in OF_THE_SHOE:
-            return self._number(name) if name in ("shoe", "coup") else self._place(name)
-        hand, _, kind = name.partition("_")
-        if kind == "opening":
-            return np.asarray(VALUE_OF.take(self._hands[hand][:, :2]).clip(0).sum(axis=1, dtype=np.int32) % 10)
-        vague = kind in ("pair", "ranks") and self._vaguest[hand] == SOME_TEN
-        if vague and (kind == "ranks" or self._two_vague_tens(hand)):
-            raise UnknownError(f"{name} depends on ranks that are unknown: tens and faces were given only as 0")
-        if name in BY_CELL:
-            return BY_CELL[name].take(self._cells)
-        if kind in ("cards", "suits") and self._vaguest[hand] >= SUITLESS:
-            raise UnknownError(f"{name} depends on suits that are unknown: some cards were given without one")
-        codes = self._hands[hand]
-        if kind == "cards":
-            return codes
-        table = {"values": VALUE_OF, "ranks": RANK_OF, "suits": SUIT_OF}[kind]
-        return np.asarray(table.take(codes.T).T if codes.flags.f_contiguous else table.take(codes))
+    def _work_out(self, column: str) -> Array:
+        if column in ("shoe", "coup"):
+            return self._numbering(column)
+        if column in ("position", "unseen"):
+            return self._from_earlier_coups(column)
+        hand, _, kind = column.partition("_")
+        if kind in ("pair", "ranks", "cards", "suits"):
+            require_known(column, self._hands[hand], self._highest_codes[hand])
+        if column in BY_CELL:
+            return BY_CELL[column].take(self._cells)
+        return column_from_cards(kind, self._hands[hand])
 
-    def _two_vague_tens(self, hand: str) -> bool:
-        opening = self._hands[hand][:, :2]
-        return bool(((opening == SOME_TEN).any(axis=1) & (VALUE_OF[opening] == 0).all(axis=1)).any())
-
-    def _number(self, name: str) -> Array:
+    def _numbering(self, column: str) -> Array:
+        """The column "shoe" or "coup"."""
         if self._numbers is None:
             return np.zeros(len(self), np.int64)
         if isinstance(self._numbers, tuple):
-            return native(self._numbers[name == "coup"])
+            shoe, coup = self._numbers
+            return native(shoe if column == "shoe" else coup)
         assert self._places
-        first, lengths = self._numbers, self._places.lengths
-        if name == "coup":
-            return _counting_within(lengths)
-        dtype = np.int64 if first + max(len(lengths), 1) <= 2**63 else np.uint64
-        return np.repeat(np.arange(len(lengths), dtype=dtype) + dtype(first), lengths)
+        lengths = self._places.lengths
+        if column == "coup":
+            return numbers_within_shoes(lengths)
+        first_shoe = self._numbers
+        dtype = np.int64 if first_shoe + max(len(lengths), 1) <= 2**63 else np.uint64
+        return np.repeat(np.arange(len(lengths), dtype=dtype) + dtype(first_shoe), lengths)
 
-    def _place(self, name: str) -> Array:
-        places = self._places and self._places.trimmed()
-        if not places or (name == "position" and places.burnt is None):
-            raise UnknownError(f"{name} depends on the burn and the shoe's earlier coups, which were not kept")
-        if name == "position":
+    def _from_earlier_coups(self, column: str) -> Array:
+        """The column "position" or "unseen"."""
+        if self._places is None or (column == "position" and self._places.burnt is None):
+            raise UnknownError(f"{column} depends on the burn and the shoe's earlier coups, which were not kept")
+        places = self._places.trimmed()
+        if column == "position":
             return places.position()
         if (places.player == SOME_TEN).any() or (places.banker == SOME_TEN).any():
-            raise UnknownError("unseen depends on ranks that are unknown: tens and faces were given only as 0")
+            raise unknown_ranks(column)
         return 4 * self.rules.decks - places.seen()
 
 
-def _rows_of(hand: Bytes, rows: Any) -> Bytes:
-    """`take` is much the faster, unless it must first copy the hand."""
-    numbered = isinstance(rows, np.ndarray) and rows.dtype.kind == "i"
-    return np.asarray(hand.take(rows, axis=0) if numbered and hand.flags.c_contiguous else hand[rows])
+def _select(hand: Bytes, rows: Any) -> Bytes:
+    """`hand[rows]`. For an array of row numbers `take` is much faster, unless it must first copy the hand."""
+    are_row_numbers = isinstance(rows, np.ndarray) and rows.dtype.kind == "i"
+    if are_row_numbers and hand.flags.c_contiguous:
+        return np.asarray(hand.take(rows, axis=0))
+    return np.asarray(hand[rows])
 
 
-def _counting_within(lengths: Array) -> Array:
-    return np.arange(int(lengths.sum())) - np.repeat(starts_of(lengths), lengths)
+def exported(coups: Coups) -> dict[str, Array]:
+    """The columns of a data frame or an Arrow table.
+
+    Of coups that were read from a file, a column that is unknown is left out, and each hand is given by its cards, or
+    else its ranks, or else its values.
+    """
+    columns = {}
+    for name in ("shoe", "coup", *BY_CELL):
+        with suppress(UnknownError):
+            columns[name] = getattr(coups, name)
+    for hand in HANDS:
+        for name in (f"{hand}_cards", f"{hand}_ranks", f"{hand}_values"):
+            with suppress(UnknownError):
+                columns[name] = getattr(coups, name)
+                break
+    return columns
+
+
+class _Field(Generic[_T]):
+    """A field of `Coup`: its entry in the column of the same name, converted from NumPy's types."""
+
+    def __init__(self, convert: Callable[[Any], _T]) -> None:
+        self._convert = convert
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+        self.__doc__ = meaning_of(name)
+
+    def __get__(self, coup: "Coup", owner: type | None = None) -> _T:
+        if coup is None:
+            return self
+        column = getattr(coup._row, self._name)
+        return self._convert(column[0].tolist())
+
+    def __set__(self, coup: "Coup", value: object) -> None:
+        raise NoSuchAttributeError(f"{self._name} of a coup cannot be changed")
+
+
+def _three_cards(convert: Callable[[int], int]) -> _Field[tuple[int, ...]]:
+    """A field with an entry for each of a hand's cards. The -1 that means no card is not converted."""
+    return _Field(lambda entries: tuple(entry if entry == -1 else convert(entry) for entry in entries))
+
+
+@returned
+class Coup:
+    """One coup. `coup` makes it, as does an index into `Coups`.
+
+    Its fields are the columns of `Coups`, as numbers, flags and tuples. One that depends on a suit, a rank or a burn
+    that was never given raises ValueError.
+
+    >>> import puntobanco as pb
+    >>> coup = pb.coup("2 3 K 6 4")
+    >>> coup.player_values, coup.player_total, coup.winner, coup.rules.decks
+    ((2, 3, 4), 9, <Winner.PLAYER: 0>, 8)
+    """
+
+    shoe = _Field(int)
+    coup = _Field(int)
+    position = _Field(int)
+    unseen = _Field(tuple[int, ...])
+    player_opening = _Field(int)
+    banker_opening = _Field(int)
+    player_total = _Field(int)
+    banker_total = _Field(int)
+    player_drew = _Field(bool)
+    banker_drew = _Field(bool)
+    player_pair = _Field(bool)
+    banker_pair = _Field(bool)
+    natural = _Field(bool)
+    winner = _Field(Winner)
+    player_cards = _three_cards(int)
+    banker_cards = _three_cards(int)
+    player_values = _three_cards(int)
+    banker_values = _three_cards(int)
+    player_ranks = _three_cards(Rank)
+    banker_ranks = _three_cards(Rank)
+    player_suits = _three_cards(Suit)
+    banker_suits = _three_cards(Suit)
+
+    def __init__(self, _row: Coups) -> None:
+        self._row = _row  # Pickles hold this attribute by its name.
+
+    @property
+    def rules(self) -> Rules:
+        """Those that it was dealt under."""
+        return self._row.rules
+
+    def _codes(self, hand: str) -> tuple[int, ...]:
+        return dealt_codes(self, hand)
+
+    def __eq__(self, other: object) -> bool:
+        """Whether the hands hold the same cards."""
+        if not isinstance(other, Coup):
+            return NotImplemented
+        return all(dealt_codes(self, hand) == dealt_codes(other, hand) for hand in HANDS)
+
+    def __hash__(self) -> int:
+        return hash((dealt_codes(self, "player"), dealt_codes(self, "banker")))
+
+    def __repr__(self) -> str:
+        player = hand_name(dealt_codes(self, "player"))
+        banker = hand_name(dealt_codes(self, "banker"))
+        verdict = "tie" if self.winner == Winner.TIE else f"{WINNER_NAMES[self.winner]} wins"
+        return f"<Coup: player {player} = {self.player_total}, banker {banker} = {self.banker_total}, {verdict}>"
 
 
 def cells_of(coups: Coups) -> Array:
@@ -318,12 +379,12 @@ def both_hands(coups: Coups) -> Bytes:
 
 def suits_are_known(coups: Coups) -> bool:
     """Whether every card was given with its suit."""
-    return max(coups._vaguest.values()) < SUITLESS
+    return max(coups._highest_codes.values()) < SUITLESS
 
 
 def ranks_are_known(coups: Coups) -> bool:
     """Whether every card was given with its rank. It was not if some ten or face was given only as 0."""
-    return max(coups._vaguest.values()) < SOME_TEN
+    return max(coups._highest_codes.values()) < SOME_TEN
 
 
 def places_of(coups: Coups) -> Places | None:
@@ -333,105 +394,24 @@ def places_of(coups: Coups) -> Places | None:
 
 def with_rules(coups: Coups, rules: Rules) -> Coups:
     """The same coups, to be paid by other rules."""
-    return coups._under(rules)
+    player, banker = coups._hands.values()
+    return Coups(rules, player, banker, coups._cells, coups._numbers, coups.seed, coups._places)
 
 
 def winner_letters(coups: Coups) -> str:
     """The winners as text such as "BPPT"."""
-    return coups._results()
+    letters = np.frombuffer(WINNER_LETTERS.encode(), np.uint8)
+    return letters[coups.winner].tobytes().decode()
 
 
-def as_coups(coup: "Coup") -> Coups:
+def as_coups(coup: Coup) -> Coups:
     """One coup as columns of length 1."""
     return coup._row
 
 
-def dealt_codes(coup: "Coup", hand: str) -> tuple[int, ...]:
+def dealt_codes(coup: Coup, hand: str) -> tuple[int, ...]:
     """The codes of the two or three cards that "player" or "banker" was dealt in one coup."""
-    return coup._codes(hand)
-
-
-def exported(coups: Coups) -> dict[str, Array]:
-    """Of coups read from a file, a column that is unknown is left out, and each hand is the best that is known."""
-    columns = {}
-    hands = ([f"{hand}_{kind}" for kind in ("cards", "ranks", "values")] for hand in HANDS)
-    for choices in (*([name] for name in ("shoe", "coup", *BY_CELL)), *hands):
-        for name in choices:
-            with suppress(UnknownError):
-                columns[name] = getattr(coups, name)
-                break
-    return columns
-
-
-class _Field(Generic[_T]):
-    """A coup's own entry in a column."""
-
-    def __init__(self, convert: Callable[[Any], _T]) -> None:
-        self._convert = convert
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self._name, self.__doc__ = name, _meaning(name)
-
-    def __get__(self, coup: "Coup", owner: type | None = None) -> _T:
-        return self if coup is None else self._convert(getattr(coup._row, self._name)[0].tolist())
-
-    def __set__(self, coup: "Coup", value: object) -> None:
-        raise NoSuchAttributeError(f"{self._name} of a coup cannot be changed")
-
-
-def _three(kind: Callable[[int], int]) -> _Field[tuple[int, ...]]:
-    return _Field(lambda entries: tuple(entry if entry == -1 else kind(entry) for entry in entries))
-
-
-@returned
-class Coup:
-    """One coup. `coup` makes it, as does an index into `Coups`.
-
-    Its fields are the columns of `Coups`, as numbers, flags and tuples. One that depends on a suit, a rank or a burn
-    that was never given raises ValueError.
-
-    >>> import puntobanco as pb
-    >>> coup = pb.coup("2 3 K 6 4")
-    >>> coup.player_values, coup.player_total, coup.winner, coup.rules.decks
-    ((2, 3, 4), 9, <Winner.PLAYER: 0>, 8)
-    """
-
-    shoe, coup = _Field(int), _Field(int)
-    position, unseen = _Field(int), _Field(tuple[int, ...])
-    player_opening, banker_opening = _Field(int), _Field(int)
-    player_total, banker_total = _Field(int), _Field(int)
-    player_drew, banker_drew = _Field(bool), _Field(bool)
-    player_pair, banker_pair = _Field(bool), _Field(bool)
-    natural, winner = _Field(bool), _Field(Winner)
-    player_cards, banker_cards = _three(int), _three(int)
-    player_values, banker_values = _three(int), _three(int)
-    player_ranks, banker_ranks = _three(Rank), _three(Rank)
-    player_suits, banker_suits = _three(Suit), _three(Suit)
-
-    def __init__(self, _row: Coups) -> None:
-        self._row = _row
-
-    @property
-    def rules(self) -> Rules:
-        """Those that it was dealt under."""
-        return self._row.rules
-
-    def _codes(self, hand: str) -> tuple[int, ...]:
-        return tuple(code for code in self._row._hands[hand][0].tolist() if code != NO_CARD)
-
-    def __eq__(self, other: object) -> bool:
-        """Whether the hands hold the same cards."""
-        if not isinstance(other, Coup):
-            return NotImplemented
-        return all(self._codes(hand) == other._codes(hand) for hand in HANDS)
-
-    def __hash__(self) -> int:
-        return hash(tuple(map(self._codes, HANDS)))
-
-    def __repr__(self) -> str:
-        player, banker = (" ".join(map(card_name, self._codes(hand))) for hand in HANDS)
-        verdict = "tie" if self.winner == Winner.TIE else f"{WINNER_NAMES[self.winner]} wins"
-        return f"<Coup: player {player} = {self.player_total}, banker {banker} = {self.banker_total}, {verdict}>"
+    return tuple(code for code in coup._row._hands[hand][0].tolist() if code != NO_CARD)
 
 
 def as_results(name: str, results: object) -> str:
@@ -441,9 +421,9 @@ def as_results(name: str, results: object) -> str:
             raise BadValueError(
                 f"{name} has coups of several shoes, where one is wanted. Choose it: coups[coups.shoe == n]."
             )
-        return results._results()
+        return winner_letters(results)
     if not isinstance(results, str):
-        members = items(name, results, 'text such as "BPPT", or Coups', MOST_RESULTS)
+        members = items(name, results, 'text such as "BPPT", or Coups', 10**7)
         if not all(isinstance(member, str | Winner) for member in members):
             raise BadTypeError(
                 f'{name} must be text such as "BPPT", Coups, or a list of Winner, not {shown(results)}. '
@@ -456,19 +436,3 @@ def as_results(name: str, results: object) -> str:
             "Write B for banker, P for player and T for a tie."
         )
     return re.sub(r"[\s,]", "", results).upper()
-
-
-def pyarrow() -> Any:
-    return require("pyarrow", "arrow", "Arrow export")
-
-
-def to_batch(columns: Mapping[str, Array], metadata: Mapping[str, object] | None = None) -> Any:
-    """Numbers and cards are shared with NumPy. Flags are copied, since Arrow packs them into bits."""
-    arrow = pyarrow()
-    arrays = {
-        name: arrow.array(column)
-        if column.ndim == 1
-        else arrow.FixedSizeListArray.from_arrays(arrow.array(column.reshape(-1)), 3)
-        for name, column in columns.items()
-    }
-    return arrow.RecordBatch.from_pydict(arrays, metadata=metadata and {"puntobanco": json.dumps(metadata)})

@@ -1,4 +1,8 @@
-"""The cells of a tally, and what each one says of a coup."""
+"""The cells of a tally, and what each one says of a coup.
+
+A coup's outcome is the player's total and the banker's, whether each drew, and whether each has a pair. A tally counts
+coups in an array with those six axes, and a cell is an index into that array when it is flattened.
+"""
 
 from enum import IntEnum
 
@@ -29,21 +33,25 @@ WINNER_NAMES = ("player", "banker", "tie")
 WINNER_LETTERS = "PBT"
 
 
-def _by_cell() -> dict[str, Array]:
-    player, banker, *flags = np.indices(SHAPE, np.int32).reshape(len(SHAPE), CELLS)
+def _columns_by_cell() -> dict[str, Array]:
+    player_total, banker_total, *flags = np.indices(SHAPE, np.int32).reshape(len(SHAPE), CELLS)
     player_drew, banker_drew, player_pair, banker_pair = (flag == 1 for flag in flags)
+    either_total_is_a_natural = np.maximum(player_total, banker_total) >= 8
+    winner = np.full(CELLS, Winner.TIE, np.int32)
+    winner[player_total > banker_total] = Winner.PLAYER
+    winner[banker_total > player_total] = Winner.BANKER
     columns = {
-        "player_total": player,
-        "banker_total": banker,
+        "player_total": player_total,
+        "banker_total": banker_total,
         "player_drew": player_drew,
         "banker_drew": banker_drew,
         "player_pair": player_pair,
         "banker_pair": banker_pair,
-        "natural": ~player_drew & ~banker_drew & (np.maximum(player, banker) >= 8),
-        "winner": (player <= banker).astype(np.int32) + (player == banker),
+        "natural": either_total_is_a_natural & ~player_drew & ~banker_drew,
+        "winner": winner,
     }
     return {name: frozen(column) for name, column in columns.items()}
 
 
-# Each outcome column, by cell.
-BY_CELL = _by_cell()
+# For each column of `Coups` that the outcome decides, its entry in every cell.
+BY_CELL = _columns_by_cell()

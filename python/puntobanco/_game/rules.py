@@ -1,16 +1,28 @@
-"""How a shoe is dealt and what the three main bets pay: as fields, and as a manager or a regulator would read them."""
+"""The rules of a game: how a shoe is dealt and what the three main bets pay, and what follows from them."""
 
+import dataclasses
 import inspect
 import warnings
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from puntobanco._support.arguments import exact_number, is_number, one_of, pair, shown, whole_number
-from puntobanco._support.errors import BadTypeError, BadValueError
+from puntobanco._support.arguments import (
+    exact_number,
+    is_number,
+    one_of,
+    pair,
+    set_fields,
+    shown,
+    whole_number,
+    wrong_type,
+    wrong_value,
+)
+from puntobanco._support.errors import BadValueError, Message
 from puntobanco._support.public import public
 from puntobanco._support.text import counted
 
-from .procedure import Procedure, Step, Wash, as_document, check_pack, from_document
+from .procedure import Procedure, procedure_as_data, procedure_from_data
+from .steps import Step, Wash, check_pack
 
 # The fewest cards that each ending needs behind the cut card.
 LEAST_CUT_CARD = {"finish": 6, "stop": 6, "one_more": 11, "always_one_more": 12}
@@ -18,7 +30,10 @@ DEALS = ("pairs", "alternate")
 VARIANTS = ("standard", "ez", "half_on_six")
 MOST_COUPS = 156  # twelve decks, four cards a coup
 MOST_PAYOUT = 10**12
+_MOST_CARDS = 624  # twelve decks
+_LONGEST_TURNED_BURN = 11  # a ten or a face, and ten more
 
+# Stored rules always have these fields. Any other is stored only when it differs from its default.
 _FIRST_FIELDS = {"decks", "cut_card", "last_coup", "burn", "deal", "max_coups", "variant", "commission", "tie_pays"}
 
 PRESETS: dict[str, dict[str, Any]] = {
@@ -27,17 +42,6 @@ PRESETS: dict[str, dict[str, Any]] = {
     "macau": {"cut_card": 12, "deal": "alternate"},
     "online": {"cut_card": 52, "deal": "alternate"},
 }
-_LAST_COUP = {
-    "finish": "The coup in which it comes out is the last.",
-    "stop": "The coup in which it comes out is the last, but no coup starts with it.",
-    "one_more": "One more coup follows the one in which it comes out, unless it started that coup.",
-    "always_one_more": "One more coup always follows the one in which it comes out.",
-}
-_DEAL = {
-    "pairs": "The player gets two cards, and then the banker two.",
-    "alternate": "The first four cards go to the player and the banker in turn.",
-}
-_NO_COMMISSION = {"ez": "a win with a three-card 7 pushes", "half_on_six": "a win with a 6 pays half"}
 
 
 @public
@@ -81,25 +85,27 @@ class Rules:
     shuffle: Procedure | None = None
 
     def __post_init__(self) -> None:
-        checked = {
-            "decks": whole_number("decks", self.decks, 1, 12),
-            "cut_card": _cut_card(self.cut_card),
-            "last_coup": one_of("last_coup", self.last_coup, LEAST_CUT_CARD),
-            "burn": _burn(self.burn),
-            "deal": one_of("deal", self.deal, DEALS),
-            "max_coups": None if self.max_coups is None else whole_number("max_coups", self.max_coups, 1, 2**63 - 1),
-            "variant": one_of("variant", self.variant, VARIANTS),
-            "commission": _commission(self.commission),
-            "tie_pays": _tie_pays(self.tie_pays),
-        }
-        vars(self).update(checked)
-        _check_room(self)
+        set_fields(
+            self,
+            decks=whole_number("decks", self.decks, 1, 12),
+            cut_card=_checked_cut_card(self.cut_card),
+            last_coup=one_of("last_coup", self.last_coup, LEAST_CUT_CARD),
+            burn=_checked_burn(self.burn),
+            deal=one_of("deal", self.deal, DEALS),
+            max_coups=None if self.max_coups is None else whole_number("max_coups", self.max_coups, 1, 2**63 - 1),
+            variant=one_of("variant", self.variant, VARIANTS),
+            commission=_checked_commission(self.commission),
+            tie_pays=_checked_tie_pays(self.tie_pays),
+        )
+        _check_room_for_the_last_coup(self)
+        _check_room_for_the_first_coup(self)
         _check_shuffle(self.shuffle, self.decks)
         if self.variant != "standard" and self.commission not in (0, Rules.commission):
-            _warn_the_maker(f'commission={self.commission} is ignored, since variant="{self.variant}" has none')
+            _warn_at_the_users_line(f'commission={self.commission} is ignored, since variant="{self.variant}" has none')
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({', '.join(f'{name}={getattr(self, name)!r}' for name in as_fields(self))})"
+        arguments = [f"{name}={getattr(self, name)!r}" for name in as_fields(self)]
+        return f"{type(self).__name__}({', '.join(arguments)})"
 
     @classmethod
     def preset(cls, name: str, **changes: Any) -> "Rules":
@@ -113,85 +119,140 @@ class Rules:
         >>> rules.decks, rules.cut_card, rules.last_coup
         (6, 14, 'one_more')
         """
-        return cls(**PRESETS[one_of("preset", name, PRESETS)] | changes)
+        fields = PRESETS[one_of("preset", name, PRESETS)] | changes
+        return cls(**fields)
 
 
 RulesLike: TypeAlias = Rules | str | None
 
 
-def _warn_the_maker(message: str) -> None:
-    """Warns at the line that made the rules, unless it is ours: those rules were made earlier, and warned of then."""
-    frame, level = inspect.currentframe(), 1
+def _warn_at_the_users_line(message: str) -> None:
+    """Warns at the line that made the rules.
+
+    If that line is in this package, it only copies or loads rules that were warned of when the user first made them.
+    """
+    frame = inspect.currentframe()
+    level = 1
     while frame and frame.f_globals.get("__name__") in (__name__, "dataclasses", "copy"):
-        frame, level = frame.f_back, level + 1
-    if frame and frame.f_globals.get("__name__", "").partition(".")[0] != "puntobanco":
+        frame = frame.f_back
+        level += 1
+    if frame is None:
+        return
+    package = frame.f_globals.get("__name__", "").partition(".")[0]
+    if package != "puntobanco":
         warnings.warn(message, stacklevel=level)
 
 
-def _cut_card(value: object) -> int | tuple[int, int]:
+def _checked_cut_card(value: object) -> int | tuple[int, int]:
     if is_number(value):
-        return whole_number("cut_card", value, 0, 624)
+        return whole_number("cut_card", value, 0, _MOST_CARDS)
     ends = pair("cut_card", value, "a number of cards or a pair (low, high)")
-    low, high = (whole_number("cut_card", end, 0, 624) for end in ends)
+    low, high = (whole_number("cut_card", end, 0, _MOST_CARDS) for end in ends)
     if low > high:
-        raise BadValueError(f"cut_card={value!r} must be (low, high): did you mean ({high}, {low})?")
+        raise BadValueError(
+            f"cut_card={value!r} must be (low, high): did you mean ({high}, {low})?", argument="cut_card"
+        )
     return low if low == high else (low, high)
 
 
-def _burn(value: object) -> int | str:
+def _checked_burn(value: object) -> int | str:
     if not isinstance(value, str):
-        return whole_number("burn", value, 0, 624)
+        return whole_number("burn", value, 0, _MOST_CARDS)
     if value != "first_card":
-        raise BadValueError(f"burn must be 'first_card' or a number of cards, not {shown(value)}")
+        raise wrong_value("burn", f"must be 'first_card' or a number of cards, not {shown(value)}")
     return "first_card"
 
 
-def _commission(value: object) -> float:
+def _checked_commission(value: object) -> float:
     share = exact_number("commission", value)
     if not 0 <= share < 1:
-        raise BadValueError(f"commission must be at least 0 and below 1 (0.05 is 5%), not {shown(value)}")
+        raise wrong_value("commission", f"must be at least 0 and below 1 (0.05 is 5%), not {shown(value)}")
     return float(share)
 
 
-def _tie_pays(value: object) -> float:
+def _checked_tie_pays(value: object) -> float:
     odds = exact_number("tie_pays", value)
     if not 0 < odds <= MOST_PAYOUT:
-        raise BadValueError(f"tie_pays must be odds above 0 and at most 10**12, such as 8, not {shown(value)}")
+        raise wrong_value("tie_pays", f"must be odds above 0 and at most 10**12, such as 8, not {shown(value)}")
     return int(odds) if odds.denominator == 1 else float(odds)
 
 
-def _check_room(rules: Rules) -> None:
-    low, high = cut_range(rules)
-    least = LEAST_CUT_CARD[rules.last_coup]
-    if low < least:
+def _check_room_for_the_last_coup(rules: Rules) -> None:
+    fewest_behind, _ = cut_range(rules)
+    needed = LEAST_CUT_CARD[rules.last_coup]
+    if fewest_behind >= needed:
+        return
+    finish_would_fit = fewest_behind >= LEAST_CUT_CARD["finish"]
+    raise BadValueError(
+        f'cut_card={rules.cut_card} leaves too few cards for last_coup="{rules.last_coup}": the last coup may '
+        f"need {needed}",
+        argument="cut_card",
+        remedy='Raise cut_card or use "finish".' if finish_would_fit else "Raise cut_card.",
+    )
+
+
+def _check_room_for_the_first_coup(rules: Rules) -> None:
+    _, most_behind = cut_range(rules)
+    longest_burn = rules.burn if isinstance(rules.burn, int) else _LONGEST_TURNED_BURN
+    cards = 52 * rules.decks
+    in_front = cards - longest_burn - most_behind
+    needed_in_front = 1 if rules.last_coup == "stop" else 0  # Under "stop", no coup starts with the cut card.
+    if in_front < needed_in_front:
         raise BadValueError(
-            f'cut_card={rules.cut_card} leaves too few cards for last_coup="{rules.last_coup}": the last coup may '
-            f"need {least}. Raise cut_card" + (' or use "finish".' if low >= 6 else ".")
-        )
-    longest_burn = rules.burn if isinstance(rules.burn, int) else 11
-    if longest_burn + high + (rules.last_coup == "stop") > 52 * rules.decks:
-        raise BadValueError(
-            f"cut_card={rules.cut_card} and burn={rules.burn!r} can leave no coup in a shoe of {52 * rules.decks} "
-            f"cards, since the burn may take {longest_burn}. Lower cut_card or burn, or raise decks."
+            f"cut_card={rules.cut_card} and burn={rules.burn!r} can leave no coup in a shoe of {cards} "
+            f"cards, since the burn may take {longest_burn}",
+            remedy="Lower cut_card or burn, or raise decks.",
         )
 
 
 def _check_shuffle(value: object, decks: int) -> None:
+    if value is None:
+        return
     if isinstance(value, Procedure):
         check_pack(value.steps, 52 * decks)
-    elif value is not None:
-        hint = " Put the steps in one: Procedure([...])." if isinstance(value, Step | list | tuple) else ""
-        raise BadTypeError(f"shuffle must be a puntobanco.shuffles.Procedure or None, not {shown(value)}.{hint}")
+        return
+    complaint = f"must be a puntobanco.shuffles.Procedure or None, not {shown(value)}"
+    if isinstance(value, Step | list | tuple):
+        raise wrong_type("shuffle", complaint, "Put the steps in one: Procedure([...]).")
+    raise wrong_type("shuffle", f"{complaint}.")
+
+
+def as_rules(rules: object) -> Rules:
+    """The argument `rules`, which may also be a preset's name or None."""
+    if isinstance(rules, Rules):
+        return rules
+    if rules is None:
+        return _PRESET_RULES["spain"]
+    if not isinstance(rules, str):
+        raise wrong_type("rules", f"must be a Rules, a preset's name or None, not {shown(rules)}")
+    return _PRESET_RULES[one_of("rules", rules, PRESETS)]
+
+
+def cut_range(rules: Rules) -> tuple[int, int]:
+    """The fewest cards behind the cut card, and the most."""
+    return rules.cut_card if isinstance(rules.cut_card, tuple) else (rules.cut_card, rules.cut_card)
+
+
+def most_coups(rules: Rules) -> int:
+    """No shoe has more coups than this."""
+    fewest_behind, _ = cut_range(rules)
+    in_front = 52 * rules.decks - fewest_behind
+    # A coup takes at least four cards. The cut card comes out in one more coup, and another may follow that.
+    return min(rules.max_coups or MOST_COUPS, in_front // 4 + 2)
 
 
 def hand_places(rules: Rules, player_drew: bool, banker_drew: bool) -> tuple[list[int], list[int]]:
-    """Of each hand's cards in the dealing order."""
-    second, third = (2, 1) if rules.deal == "alternate" else (1, 2)
-    return [0, second, *[4] * player_drew], [third, 3, *[4 + player_drew] * banker_drew]
+    """Where the player's cards and the banker's come in a coup's dealing order, from 0."""
+    player, banker = ([0, 2], [1, 3]) if rules.deal == "alternate" else ([0, 1], [2, 3])
+    if player_drew:
+        player.append(4)
+    if banker_drew:
+        banker.append(5 if player_drew else 4)
+    return player, banker
 
 
 def chain_length(rules: Rules) -> int:
-    """Shoe n is in chain n // this. Chains are independent of each other."""
+    """The shoes from one change of cards to the next. Shoe n is in chain n // this, and chains are independent."""
     return rules.shuffle.change_every if rules.shuffle else 1
 
 
@@ -213,79 +274,91 @@ def each_shoe_is_uniform(rules: Rules) -> bool:
     return rules.shuffle.start == "washed" and rules.shuffle.pickup == "dealt"
 
 
-def require_uniform_shoes(rules: Rules, question: str, way_out: str) -> None:
-    """For a figure about one coup, which holds if the unseen cards are in uniform order."""
+def require_uniform_shoes(rules: Rules, question: str, way_out: str | Message) -> None:
+    """Guards a figure about one coup, which holds only if the unseen cards are in uniform order.
+
+    Args:
+        question: The subject of the error's first sentence, such as "A par sheet".
+        way_out: A sentence that says what to use instead.
+    """
     if not each_shoe_is_uniform(rules):
         raise _rests_on_a_perfect_shuffle(question, "can change the odds", way_out)
 
 
-def require_independent_shoes(rules: Rules, question: str, way_out: str) -> None:
-    """For a figure about many coups together, such as a band or a chance of ruin."""
+def require_independent_shoes(rules: Rules, question: str, way_out: str | Message) -> None:
+    """As `require_uniform_shoes`, for a figure about many coups together, such as a band or a chance of ruin."""
+    require_uniform_shoes(rules, question, way_out)
     if not shoes_are_independent(rules):
-        flaw = "can repeat one shoe's results in the next" if each_shoe_is_uniform(rules) else "can change the odds"
-        raise _rests_on_a_perfect_shuffle(question, flaw, way_out)
+        raise _rests_on_a_perfect_shuffle(question, "can repeat one shoe's results in the next", way_out)
 
 
-def _rests_on_a_perfect_shuffle(question: str, flaw: str, way_out: str) -> ValueError:
+def _rests_on_a_perfect_shuffle(question: str, flaw: str, way_out: str | Message) -> BadValueError:
     return BadValueError(
-        f"{question} rests on a perfect shuffle, and the procedure in these rules {flaw}. {way_out} "
-        "For a perfect shuffle's figures, give rules with shuffle=None."
+        f"{question} rests on a perfect shuffle, and the procedure in these rules {flaw}",
+        argument="rules",
+        remedy=Message(way_out, " For a perfect shuffle's figures, give rules with shuffle=None."),
     )
 
 
-def cut_range(rules: Rules) -> tuple[int, int]:
-    return rules.cut_card if isinstance(rules.cut_card, tuple) else (rules.cut_card, rules.cut_card)
-
-
-def most_coups(rules: Rules) -> int:
-    """No shoe has more coups than this."""
-    return min(rules.max_coups or MOST_COUPS, (52 * rules.decks - cut_range(rules)[0]) // 4 + 2)
-
-
 def as_fields(rules: Rules) -> dict[str, Any]:
-    """For storing. A field that is newer than version 1 is left out while it has its default."""
-    fields = {
-        name: value for name, value in vars(rules).items() if name in _FIRST_FIELDS or value != getattr(Rules, name)
-    }
-    return fields | ({"shuffle": as_document(rules.shuffle)} if rules.shuffle else {})
+    """Plain data for storing. A field that is newer than version 1 is left out while it has its default."""
+    stored = {}
+    for field in dataclasses.fields(rules):
+        value = getattr(rules, field.name)
+        if field.name in _FIRST_FIELDS or value != field.default:
+            stored[field.name] = value
+    if rules.shuffle:
+        stored["shuffle"] = procedure_as_data(rules.shuffle)
+    return stored
 
 
-def from_fields(fields: dict[str, Any]) -> Rules:
-    """Undoes `as_fields`."""
-    if odd := (_FIRST_FIELDS - fields.keys()) | (fields.keys() - vars(Rules()).keys()):
-        raise BadValueError(f"its rules have missing or unknown fields: {shown(sorted(odd))}")
+def from_fields(stored: dict[str, Any]) -> Rules:
+    """Undoes `as_fields`. Whatever is wrong with the data is a ValueError, since the fault is in a file."""
+    missing = _FIRST_FIELDS - stored.keys()
+    unknown = stored.keys() - set(_FIELD_NAMES)
+    if missing or unknown:
+        raise BadValueError(f"its rules have missing or unknown fields: {shown(sorted(missing | unknown))}")
     try:
-        if fields.get("shuffle") is not None:
-            fields = fields | {"shuffle": from_document(fields["shuffle"])}
-        return Rules(**fields)
+        if stored.get("shuffle") is not None:
+            stored = stored | {"shuffle": procedure_from_data(stored["shuffle"])}
+        return Rules(**stored)
     except TypeError as error:
         raise BadValueError(str(error)) from None
 
 
 def describe(rules: Rules) -> str:
     """The rules in a few words: the nearest preset, and how these differ from it."""
-
-    def written(field: str) -> str:
-        if field == "commission" and rules.commission and rules.variant != "standard":
-            return f"commission={rules.commission!r} (not taken)"  # or the figures would pass for a game that takes it
-        return f"{field}={getattr(rules, field)!r}"
-
-    def differences(name: str) -> list[str]:
-        return [written(field) for field, value in vars(rules).items() if value != getattr(_BY_NAME[name], field)]
-
-    nearest = min(PRESETS, key=lambda name: len(differences(name)))
-    return " with ".join(filter(None, [nearest, ", ".join(differences(nearest))]))
+    nearest = min(PRESETS, key=lambda name: len(differing_fields(rules, _PRESET_RULES[name])))
+    changes = [_field_as_text(rules, name) for name in differing_fields(rules, _PRESET_RULES[nearest])]
+    return f"{nearest} with {', '.join(changes)}" if changes else nearest
 
 
-_BY_NAME = {name: Rules.preset(name) for name in PRESETS}
+def differing_fields(rules: Rules, other: Rules) -> list[str]:
+    """The names of the fields in which two sets of rules differ."""
+    return [name for name in _FIELD_NAMES if getattr(rules, name) != getattr(other, name)]
 
 
-def as_rules(rules: object) -> Rules:
-    if isinstance(rules, Rules):
-        return rules
-    if rules is not None and not isinstance(rules, str):
-        raise BadTypeError(f"rules must be a Rules, a preset's name or None, not {shown(rules)}")
-    return _BY_NAME["spain" if rules is None else one_of("rules", rules, PRESETS)]
+def _field_as_text(rules: Rules, name: str) -> str:
+    text = f"{name}={getattr(rules, name)!r}"
+    if name == "commission" and rules.commission and rules.variant != "standard":
+        return f"{text} (not taken)"  # Otherwise the figures would pass for those of a game that takes it.
+    return text
+
+
+_FIELD_NAMES = tuple(field.name for field in dataclasses.fields(Rules))
+_PRESET_RULES = {name: Rules.preset(name) for name in PRESETS}
+
+_LAST_COUP = {
+    "finish": "The coup in which it comes out is the last.",
+    "stop": "The coup in which it comes out is the last, but no coup starts with it.",
+    "one_more": "One more coup follows the one in which it comes out, unless it started that coup.",
+    "always_one_more": "One more coup always follows the one in which it comes out.",
+}
+_DEAL = {
+    "pairs": "The player gets two cards, and then the banker two.",
+    "alternate": "The first four cards go to the player and the banker in turn.",
+}
+_NO_COMMISSION = {"ez": "a win with a three-card 7 pushes", "half_on_six": "a win with a 6 pays half"}
 
 
 def cut_words(rules: Rules) -> str:

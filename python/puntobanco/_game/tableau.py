@@ -24,7 +24,7 @@ _POINTS_OF = frozen(np.maximum(VALUE_OF, 0).astype(np.int8))
 
 def hand_totals(codes: Array) -> Array:
     """The total of each hand, from card codes. The last axis has a hand's cards, and may include `NO_CARD`."""
-    return np.asarray(_POINTS_OF[codes].sum(axis=-1, dtype=np.int8) % 10)
+    return np.asarray(_POINTS_OF.take(codes).sum(axis=-1, dtype=np.int8) % 10)
 
 
 def is_natural(opening_totals: Array | int) -> Flags:

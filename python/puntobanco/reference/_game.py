@@ -30,6 +30,11 @@ def total_of(hand: Iterable[int]) -> int:
     return sum(map(value_of, hand)) % 10
 
 
+def is_natural(total: int) -> bool:
+    """Whether a two-card `total` ends the coup, so that neither hand draws."""
+    return total >= 8
+
+
 def player_draws(total: int) -> bool:
     """Whether the player draws on a two-card `total`, when neither hand is a natural.
 
@@ -81,9 +86,10 @@ class Coup(NamedTuple):
     @property
     def outcome(self) -> Outcome:
         """The two totals, whether each hand drew, and whether each has a pair: an index into a tally."""
-        player, banker, _ = self
-        pairs = player[0] // 4 == player[1] // 4, banker[0] // 4 == banker[1] // 4
-        return total_of(player), total_of(banker), len(player) == 3, len(banker) == 3, *pairs
+        player_drew = len(self.player) == 3
+        banker_drew = len(self.banker) == 3
+        totals = total_of(self.player), total_of(self.banker)
+        return *totals, player_drew, banker_drew, _has_a_pair(self.player), _has_a_pair(self.banker)
 
     @property
     def result(self) -> str:
@@ -91,9 +97,18 @@ class Coup(NamedTuple):
         return result_of(self.outcome)
 
 
+def _has_a_pair(hand: tuple[int, ...]) -> bool:
+    return hand[0] // 4 == hand[1] // 4
+
+
 def result_of(outcome: Outcome) -> str:
-    player, banker = outcome[:2]
-    return "P" if player > banker else "B" if banker > player else "T"
+    """Who wins: "P", "B" or "T"."""
+    player_total, banker_total = outcome[:2]
+    if player_total > banker_total:
+        return "P"
+    if banker_total > player_total:
+        return "B"
+    return "T"
 
 
 def play_coup(cards: Iterable[int], deal: str = "pairs", start: int = 0) -> Coup:
@@ -113,7 +128,7 @@ def play_coup(cards: Iterable[int], deal: str = "pairs", start: int = 0) -> Coup
         player, banker = [first, third], [second, fourth]
 
     player_total, banker_total = total_of(player), total_of(banker)
-    if player_total < 8 and banker_total < 8:
+    if not is_natural(player_total) and not is_natural(banker_total):
         player_third = None
         if player_draws(player_total):
             player.append(next(shoe))
@@ -121,6 +136,19 @@ def play_coup(cards: Iterable[int], deal: str = "pairs", start: int = 0) -> Coup
         if banker_draws(banker_total, player_third):
             banker.append(next(shoe))
     return Coup(tuple(player), tuple(banker), start)
+
+
+def _burn(rules: Rules, shoe: Iterator[int]) -> int:
+    """Takes the burn off the top of the shoe, and returns how many cards that was."""
+    if isinstance(rules.burn, int):
+        turned_up = 0
+        face_down = rules.burn
+    else:
+        turned_up = 1
+        face_down = index_of(next(shoe))
+    for _ in range(face_down):
+        next(shoe)
+    return turned_up + face_down
 
 
 def play_shoe(rules: Rules, cards: Iterable[int], behind: int) -> Iterator[Coup]:
@@ -133,14 +161,7 @@ def play_shoe(rules: Rules, cards: Iterable[int], behind: int) -> Iterator[Coup]
     82
     """
     shoe = iter(cards)
-    if isinstance(rules.burn, int):
-        hidden = dealt = rules.burn
-    else:
-        hidden = index_of(next(shoe))
-        dealt = hidden + 1
-    for _ in range(hidden):
-        next(shoe)
-
+    dealt = _burn(rules, shoe)
     in_front = 52 * rules.decks - behind
     announced_last = False
     for number in count(1):
@@ -163,40 +184,73 @@ def gathered(rules: Rules, cards: list[int], seed: int, shoe: int, turn: int = 0
     """A shoe that has been played, as its procedure picks it up: the cards' positions in it, from the top down."""
     assert rules.shuffle
     coups = list(play_shoe(rules, cards, cards_behind(rules, seed, shoe, turn)))
-    used = list(range(coups[0].start))
-    for player, banker, start in coups:
-        places = list(range(start, start + len(player) + len(banker)))
+    used = list(range(coups[0].start))  # the burn
+    for coup in coups:
         if rules.shuffle.pickup == "hands":
-            first, second, third, fourth, *thirds = places
-            if rules.deal == "alternate":
-                second, third = third, second
-            places = [first, second, *thirds[: len(player) - 2], third, fourth, *thirds[len(player) - 2 :]]
-        used += places
+            used += _positions_by_hand(coup, rules.deal)
+        else:
+            used += range(coup.start, coup.start + len(coup.player) + len(coup.banker))
     if rules.shuffle.pickup == "basket":
         used = wash(used, words_for(seed, shoe, FOR_BASKET, turn))
-    return used + list(range(len(used), len(cards)))
+    undealt = list(range(len(used), len(cards)))
+    return used + undealt
+
+
+def _positions_by_hand(coup: Coup, deal: str) -> list[int]:
+    """The positions in the shoe of the player's cards, and then of the banker's."""
+    positions = count(coup.start)
+    first, second, third, fourth = next(positions), next(positions), next(positions), next(positions)
+    if deal == "pairs":
+        player, banker = [first, second], [third, fourth]
+    else:
+        player, banker = [first, third], [second, fourth]
+    if len(coup.player) == 3:
+        player.append(next(positions))
+    if len(coup.banker) == 3:
+        banker.append(next(positions))
+    return player + banker
 
 
 @lru_cache(LONGEST_CHAIN)
 def _shuffled_and_gathered(rules: Rules, pack: bytes, seed: int, shoe: int, turn: int) -> tuple[bytes, bytes]:
+    """The shoe that the procedure makes of a pack, and the pack that is picked up once that shoe has been played.
+
+    It is cached because each shoe of a chain goes through all those before it.
+    """
     assert rules.shuffle
     cards = perform(rules.shuffle.steps, list(pack), words_for(seed, shoe, FOR_STEPS, turn))
-    return bytes(cards), bytes(cards[place] for place in gathered(rules, cards, seed, shoe, turn))
+    next_pack = [cards[position] for position in gathered(rules, cards, seed, shoe, turn)]
+    return bytes(cards), bytes(next_pack)
+
+
+def _chain_up_to(shoe: int, turn: int, change_every: int) -> list[tuple[int, int]]:
+    """The (shoe, turn) of every shoe since the last change of cards, ending with this one.
+
+    A trial's shoe follows its turn before, and turn 0 follows the shoe with the number before.
+    """
+    chain = [(shoe, turn)]
+    while (shoe + turn) % change_every != 0:
+        if turn > 0:
+            turn -= 1
+        else:
+            shoe -= 1
+        chain.append((shoe, turn))
+    return chain[::-1]
 
 
 def shoe_of(rules: Rules, seed: int, shoe: int, turn: int = 0) -> Iterator[int]:
-    """One shoe of a seed, in dealing order. Under a procedure, a trial's shoe follows its turn before; and turn 0
-    follows the shoe with the number before."""
+    """One shoe of a seed, in dealing order, under a perfect shuffle or under the rules' procedure."""
     if rules.shuffle is None:
         return cards_of(rules.decks, seed, shoe, turn)
-    since_the_change = (shoe + turn) % rules.shuffle.change_every
-    chain = [(shoe + min(at, 0), max(at, 0)) for at in range(turn - since_the_change, turn + 1)]
+    chain = _chain_up_to(shoe, turn, rules.shuffle.change_every)
     if rules.shuffle.start == "washed":
-        pack = bytes(cards_of(rules.decks, seed, *chain[0]))
+        first_shoe, first_turn = chain[0]
+        pack = bytes(cards_of(rules.decks, seed, first_shoe, first_turn))
     else:
-        pack = bytes(4 * rank + suit for suit in range(4) for rank in range(13)) * rules.decks
-    for each in chain:
-        cards, pack = _shuffled_and_gathered(rules, pack, seed, *each)
+        new_deck = bytes(4 * rank + suit for suit in range(4) for rank in range(13))
+        pack = new_deck * rules.decks
+    for each_shoe, each_turn in chain:
+        cards, pack = _shuffled_and_gathered(rules, pack, seed, each_shoe, each_turn)
     return iter(cards)
 
 

@@ -1,12 +1,12 @@
 """Exact odds, by going through every coup that the cards left can make."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 from itertools import product
-from math import perm, prod
+from math import perm
 
-from ._game import Outcome, play_coup
+from ._game import Outcome, play_coup, total_of
 
 _TEN = 9  # the rank that stands for every third card worth nothing
 
@@ -22,33 +22,46 @@ def exact_ways(counts: Sequence[int]) -> Counter[Outcome]:
     cards = sum(counts)
     for opening in product(range(13), repeat=4):
         left = list(counts)
-        opening_ways = prod(_take(left, opening))
-        if not opening_ways:
+        opening_ways = _take(left, opening)
+        if opening_ways == 0:
             continue
-        by_value = [*left[:_TEN], sum(left[_TEN:])]
-        pairs = opening[0] == opening[1], opening[2] == opening[3]
-        for thirds, outcome in _endings(_total(opening[:2]), _total(opening[2:])):
-            unused = perm(cards - 4 - len(thirds), 2 - len(thirds))
-            ways[*outcome[:4], *pairs] += opening_ways * prod(_take(list(by_value), thirds)) * unused
-    return +ways
+        player, banker = opening[:2], opening[2:]
+        pairs = player[0] == player[1], banker[0] == banker[1]
+        # Only a third card's value matters, so tens and faces are counted together.
+        left_by_value = [*left[:_TEN], sum(left[_TEN:])]
+        for thirds, outcome in _endings(_total(player), _total(banker)):
+            third_ways = _take(list(left_by_value), thirds)
+            unused_ways = perm(cards - 4 - len(thirds), 2 - len(thirds))  # for those of the six that are not dealt
+            totals_and_draws = outcome[:4]
+            ways[totals_and_draws + pairs] += opening_ways * third_ways * unused_ways
+    return Counter({outcome: number for outcome, number in ways.items() if number > 0})
 
 
-def _take(left: list[int], ranks: Sequence[int]) -> Iterator[int]:
-    """Takes the cards out in turn, giving how many there were to choose from."""
+def _take(left: list[int], ranks: Sequence[int]) -> int:
+    """Takes cards of these ranks out of `left`, in turn, and returns the number of ways in which that can be done."""
+    ways = 1
     for rank in ranks:
-        yield left[rank]
+        ways *= left[rank]
         left[rank] -= 1
-
-
-def _total(ranks: Sequence[int]) -> int:
-    return sum(min(rank + 1, 10) for rank in ranks) % 10
+    return ways
 
 
 @cache
-def _endings(player: int, banker: int) -> list[tuple[tuple[int, ...], Outcome]]:
-    """The third cards that can follow two-card hands with these totals, and the outcome of each."""
+def _total(ranks: tuple[int, ...]) -> int:
+    return total_of(4 * rank for rank in ranks)
+
+
+def _rank_worth(value: int) -> int:
+    return _TEN if value == 0 else value - 1
+
+
+@cache
+def _endings(player_total: int, banker_total: int) -> list[tuple[tuple[int, ...], Outcome]]:
+    """The ranks of the third cards that can follow two-card hands with these totals, and the outcome of each."""
+    opening = (_rank_worth(player_total), _TEN, _rank_worth(banker_total), _TEN)
     endings = {}
-    for thirds in product(range(10), repeat=2):
-        coup = play_coup(4 * rank for rank in ((player - 1) % 10, _TEN, (banker - 1) % 10, _TEN, *thirds))
-        endings[thirds[: len(coup.player) + len(coup.banker) - 4]] = coup.outcome
+    for next_two in product(range(10), repeat=2):
+        coup = play_coup(4 * rank for rank in opening + next_two)
+        drawn = len(coup.player) + len(coup.banker) - 4
+        endings[next_two[:drawn]] = coup.outcome
     return list(endings.items())

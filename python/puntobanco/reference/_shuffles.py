@@ -5,9 +5,9 @@ The order in which random words are used is a stored format: see docs/shuffles.m
 
 from bisect import bisect
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, cycle, pairwise
+from itertools import accumulate, pairwise
 
-from puntobanco._game.procedure import Cut, Riffle, Shelf, Slug, Step, Stepladder, Strip, Wash, Zones, packet_range
+from puntobanco._game.steps import Cut, Riffle, Shelf, Slug, Step, Stepladder, Strip, Wash, Zones, packet_range
 
 from ._stream import uniform
 
@@ -16,41 +16,49 @@ Words = Iterator[int]
 
 
 def between(words: Words, low: int, high: int) -> int:
+    """A uniform number from `low` to `high`, both included."""
     return low + uniform(words, high - low + 1)
 
 
 def coins(words: Words, tosses: int) -> list[int]:
-    """Thirty-two from a word, lowest bit first."""
+    """Tosses of 0 or 1. Each word gives thirty-two, lowest bit first."""
     drawn = [next(words) for _ in range(0, tosses, 32)]
-    return [drawn[toss // 32] >> toss % 32 & 1 for toss in range(tosses)]
+    return [(drawn[toss // 32] >> (toss % 32)) & 1 for toss in range(tosses)]
 
 
 def riffle(pack: Pack, words: Words) -> Pack:
     """A coin says which hand each card of the new pack comes from, and so also where the cut was."""
     tosses = coins(words, len(pack))
     cut = tosses.count(0)
-    hands = iter(pack[:cut]), iter(pack[cut:])
-    return [next(hands[toss]) for toss in tosses]
+    upper, lower = iter(pack[:cut]), iter(pack[cut:])
+    return [next(upper) if toss == 0 else next(lower) for toss in tosses]
 
 
 def riffle_in_packets(pack: Pack, words: Words, drops: Sequence[float]) -> Pack:
     """Packets fall from the bottom of each hand in turn. When one hand is empty, the other's cards fall on top."""
     cut = coins(words, len(pack)).count(0)
-    hands, turn, fallen = [pack[:cut], pack[cut:]], uniform(words, 2), Pack()
-    limits = list(accumulate(drops[:-1]))
-    while all(hands):
-        size = 1 + bisect(limits, next(words) / 2**32)
-        hands[turn], fallen = hands[turn][:-size], hands[turn][-size:] + fallen
-        turn = 1 - turn
-    return hands[0] + hands[1] + fallen
+    dropping, waiting = pack[:cut], pack[cut:]
+    if uniform(words, 2) == 1:
+        dropping, waiting = waiting, dropping
+    cumulative_chances = list(accumulate(drops[:-1]))
+    fallen: Pack = []
+    while dropping and waiting:
+        size = 1 + bisect(cumulative_chances, next(words) / 2**32)
+        fallen = dropping[-size:] + fallen
+        del dropping[-size:]
+        dropping, waiting = waiting, dropping
+    return dropping + waiting + fallen
 
 
 def strip(pack: Pack, words: Words, fewest: int, most: int) -> Pack:
-    """The pack is broken once between the middles of every two even packets."""
+    """The pack is broken once between the middles of every two even packets, and the packets are reversed."""
     packets = min(between(words, fewest, most), len(pack))
     middles = [(2 * packet + 1) * len(pack) // (2 * packets) for packet in range(packets)]
-    breaks = [0, *(between(words, above + 1, below) for above, below in pairwise(middles)), len(pack)]
-    return [card for start, end in reversed(list(pairwise(breaks))) for card in pack[start:end]]
+    breaks = [between(words, above + 1, below) for above, below in pairwise(middles)]
+    stripped: Pack = []
+    for start, end in pairwise([0, *breaks, len(pack)]):
+        stripped = pack[start:end] + stripped
+    return stripped
 
 
 def cut(pack: Pack, words: Words, margin: int) -> Pack:
@@ -64,33 +72,49 @@ def take(pile: Pack, words: Words, grab: int) -> Pack:
     size = between(words, grab - grab // 6, grab + grab // 6)
     if 2 * (len(pile) - size) < grab:
         size = len(pile)
-    taken, pile[:] = pile[:size], pile[size:]
+    taken = pile[:size]
+    del pile[:size]
     return taken
 
 
+def halves_of(pack: Pack) -> tuple[Pack, Pack]:
+    middle = len(pack) // 2
+    return pack[:middle], pack[middle:]
+
+
 def zones(pack: Pack, words: Words, grab: int, steps: Sequence[Step]) -> Pack:
-    upper, lower, stack = pack[: len(pack) // 2], pack[len(pack) // 2 :], Pack()
+    upper, lower = halves_of(pack)
+    stack: Pack = []
     while upper or lower:
-        stack = perform(steps, take(upper, words, grab) + take(lower, words, grab), words) + stack
+        joined = take(upper, words, grab) + take(lower, words, grab)
+        stack = perform(steps, joined, words) + stack
     return stack
 
 
 def stepladder(pack: Pack, words: Words, grab: int, steps: Sequence[Step]) -> Pack:
-    upper, lower = pack[: len(pack) // 2], pack[len(pack) // 2 :]
-    stack, halves = perform(steps, take(upper, words, grab) + take(lower, words, grab), words), cycle([upper, lower])
+    upper, lower = halves_of(pack)
+    joined = take(upper, words, grab) + take(lower, words, grab)
+    stack = perform(steps, joined, words)
     while upper or lower:
-        if half := next(halves):
-            joined = take(half, words, grab) + take(stack, words, grab)
-            stack = perform(steps, joined, words) + stack
+        for half in (upper, lower):
+            if half:
+                joined = take(half, words, grab) + take(stack, words, grab)
+                stack = perform(steps, joined, words) + stack
     return stack
 
 
 def shelf(pack: Pack, words: Words, shelves: int) -> Pack:
-    piles = [Pack() for _ in range(shelves)]
+    piles: list[Pack] = [[] for _ in range(shelves)]
     for card in reversed(pack):
         number, underneath = divmod(uniform(words, 2 * shelves), 2)
-        piles[number].insert(len(piles[number]) if underneath else 0, card)
-    return [card for number in wash(list(range(shelves)), words) for card in piles[number]]
+        if underneath:
+            piles[number].append(card)
+        else:
+            piles[number].insert(0, card)
+    stack: Pack = []
+    for number in wash(list(range(shelves)), words):
+        stack += piles[number]
+    return stack
 
 
 def wash(pack: Pack, words: Words) -> Pack:
@@ -104,7 +128,9 @@ def wash(pack: Pack, words: Words) -> Pack:
 
 def perform(steps: Sequence[Step], pack: Pack, words: Words) -> Pack:
     """The pack after the steps. Fewer than two cards are left alone."""
-    for step in steps if len(pack) > 1 else ():
+    if len(pack) < 2:
+        return pack
+    for step in steps:
         match step:
             case Riffle(times, drops):
                 for _ in range(times):

@@ -7,12 +7,14 @@ from puntobanco._game.rules import Rules
 STREAM_VERSION = 1
 
 _WORD = 2**32
+
+# Each use of randomness has a purpose number, and so random words of its own.
 FOR_CARDS, FOR_CUT_CARD, FOR_STEPS, FOR_BASKET, FOR_REHEARSAL = range(5)
 
-Words = tuple[int, int, int, int]
+FourWords = tuple[int, int, int, int]
 
 
-def philox(counter: Words, key: int) -> Words:
+def philox(counter: FourWords, key: int) -> FourWords:
     """Philox4x32-10, by Salmon, Moraes, Dror and Shaw."""
     a, b, c, d = counter
     key_high, key_low = divmod(key, _WORD)
@@ -20,28 +22,37 @@ def philox(counter: Words, key: int) -> Words:
         p_high, p_low = divmod(0xD2511F53 * a, _WORD)
         q_high, q_low = divmod(0xCD9E8D57 * c, _WORD)
         a, b, c, d = q_high ^ b ^ key_low, q_low, p_high ^ d ^ key_high, p_low
-        key_low, key_high = (key_low + 0x9E3779B9) % _WORD, (key_high + 0xBB67AE85) % _WORD
+        key_low = (key_low + 0x9E3779B9) % _WORD
+        key_high = (key_high + 0xBB67AE85) % _WORD
     return a, b, c, d
 
 
-def xoshiro(state: Words) -> Iterator[int]:
+def xoshiro(state: FourWords) -> Iterator[int]:
     """The words of xoshiro128++, by Blackman and Vigna."""
     a, b, c, d = state
     while True:
         yield (_rotate((a + d) % _WORD, 7) + a) % _WORD
-        a, b, c, d = a ^ b ^ d, a ^ b ^ c, a ^ c ^ (b << 9) % _WORD, _rotate(b ^ d, 11)
+        shifted = (b << 9) % _WORD
+        c ^= a
+        d ^= b
+        b ^= c
+        a ^= d
+        c ^= shifted
+        d = _rotate(d, 11)
 
 
 def _rotate(word: int, bits: int) -> int:
-    return (word << bits) % _WORD | word >> (32 - bits)
+    return ((word << bits) % _WORD) | (word >> (32 - bits))
 
 
 def words_for(seed: int, shoe: int, purpose: int, turn: int) -> Iterator[int]:
-    return xoshiro(philox((shoe % _WORD, shoe // _WORD, purpose, turn), seed))
+    """The random words for one purpose in one shoe. Philox makes a state from these numbers, and xoshiro goes on."""
+    counter = (shoe % _WORD, shoe // _WORD, purpose, turn)
+    return xoshiro(philox(counter, seed))
 
 
 def uniform(words: Iterator[int], choices: int) -> int:
-    """A number below `choices`. Rejecting a few words leaves each number with equally many."""
+    """A uniform number below `choices`, by Lemire's method. Rejecting a few words leaves each with equally many."""
     while True:
         choice, rest = divmod(next(words) * choices, _WORD)
         if rest >= _WORD % choices:
@@ -54,8 +65,9 @@ def cards_of(decks: int, seed: int, shoe: int, turn: int = 0) -> Iterator[int]:
     pack = sorted(list(range(52)) * decks)
     while pack:
         left = len(pack)
-        for pick in divmod(uniform(words, left * (left - 1)), left - 1):
-            yield pack.pop(pick)
+        first, second = divmod(uniform(words, left * (left - 1)), left - 1)
+        yield pack.pop(first)
+        yield pack.pop(second)
 
 
 def shuffled(decks: int, seed: int, shoe: int, turn: int = 0) -> list[int]:

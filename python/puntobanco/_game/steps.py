@@ -1,0 +1,316 @@
+"""The steps of a shuffle procedure, as frozen values. reference/_shuffles.py says what each does to the cards."""
+
+import dataclasses
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from puntobanco._support.arguments import (
+    exact_number,
+    is_number,
+    items,
+    pair,
+    set_fields,
+    shown,
+    whole_number,
+    wrong_type,
+    wrong_value,
+)
+from puntobanco._support.errors import BadValueError
+from puntobanco._support.public import public_in
+
+# csrc/kernels/procedure.hpp has the same limits.
+MOST_PASSES = 1000
+MOST_DEPTH = 4
+MOST_DROPS = 32
+MOST_SHELVES = 100
+_MOST_CARDS = 624
+
+
+@dataclass(frozen=True, repr=False)
+class Step:
+    """Something that is done to a pack."""
+
+    def __repr__(self) -> str:
+        """The call that makes the step, without the arguments that have their defaults."""
+        arguments = []
+        for field in dataclasses.fields(self):
+            value = getattr(self, field.name)
+            if value != field.default:
+                written = list(value) if field.name == "steps" else value
+                arguments.append(f"{field.name}={written!r}")
+        return f"{type(self).__name__}({', '.join(arguments)})"
+
+
+@public_in("puntobanco.shuffles")
+@dataclass(frozen=True, repr=False)
+class Riffle(Step):
+    """A Gilbert–Shannon–Reeds riffle: a binomial cut, and all interleavings equally likely.
+
+    Args:
+        times: How many riffles, from 1 to 1,000.
+        drops: In place of that interleaving, the chances of packets of 1, 2, 3 … cards, up to 32, which fall from
+            alternate hands. They must add up to 1.
+
+    Raises:
+        ValueError: If a number is out of range, or the chances do not add up.
+
+    >>> from puntobanco import shuffles as sh
+    >>> sh.Riffle(2, drops=[0.66, 0.26, 0.05, 0.02, 0.01])
+    Riffle(times=2, drops=(0.66, 0.26, 0.05, 0.02, 0.01))
+    """
+
+    times: int = 1
+    drops: Sequence[float] | None = None
+
+    def __post_init__(self) -> None:
+        drops = None if self.drops is None else _checked_drops(self.drops)
+        set_fields(self, times=whole_number("times", self.times, 1, MOST_PASSES), drops=drops)
+
+
+@public_in("puntobanco.shuffles")
+@dataclass(frozen=True, repr=False)
+class Strip(Step):
+    """Takes the whole pack off the top in packets of uneven size, and so reverses their order.
+
+    Args:
+        packets: How many, or a pair (low, high) to choose from afresh each time. Each packet ends within half a
+            packet of where an even one would.
+
+    Raises:
+        ValueError: If it is not from 1 to 624, or the pair is the wrong way round.
+
+    >>> from puntobanco import shuffles as sh
+    >>> sh.Strip(4)
+    Strip(packets=4)
+    """
+
+    packets: int | tuple[int, int] = (3, 6)
+
+    def __post_init__(self) -> None:
+        ends: tuple[object, object]
+        if is_number(self.packets):
+            ends = (self.packets, self.packets)
+        else:
+            ends = pair("packets", self.packets, "a number or a pair (low, high)")
+        low, high = (whole_number("packets", end, 1, _MOST_CARDS) for end in ends)
+        if low > high:
+            raise BadValueError(
+                f"packets={shown(self.packets)} must be (low, high): did you mean ({high}, {low})?", argument="packets"
+            )
+        set_fields(self, packets=low if low == high else (low, high))
+
+
+@public_in("puntobanco.shuffles")
+@dataclass(frozen=True, repr=False)
+class Cut(Step):
+    """Cuts at a uniform place, and puts the top part underneath.
+
+    Args:
+        margin: The fewest cards between the cut and either end. If a quarter of the pack is less, that is used.
+
+    Raises:
+        ValueError: If it is not from 0 to 624.
+
+    >>> from puntobanco import shuffles as sh
+    >>> sh.Cut().margin
+    52
+    """
+
+    margin: int = 52
+
+    def __post_init__(self) -> None:
+        set_fields(self, margin=whole_number("margin", self.margin, 0, _MOST_CARDS))
+
+
+@public_in("puntobanco.shuffles")
+@dataclass(frozen=True, repr=False)
+class Wash(Step):
+    """A perfect shuffle of whatever cards it is given.
+
+    >>> from puntobanco import shuffles as sh
+    >>> sh.Procedure([sh.Wash()]).steps
+    (Wash(),)
+    """
+
+
+@public_in("puntobanco.shuffles")
+@dataclass(frozen=True, repr=False)
+class Shelf(Step):
+    """A shelf machine. Each card, from the bottom, goes to a uniform shelf, on top or underneath with even chances.
+    The shelves are then stacked in random order.
+
+    Args:
+        shelves: From 1 to 100.
+
+    Raises:
+        ValueError: If it is out of range.
+
+    >>> from puntobanco import shuffles as sh
+    >>> sh.Shelf().shelves
+    10
+    """
+
+    shelves: int = 10
+
+    def __post_init__(self) -> None:
+        set_fields(self, shelves=whole_number("shelves", self.shelves, 1, MOST_SHELVES))
+
+
+@dataclass(frozen=True, repr=False)
+class _Grabs(Step):
+    """The fields of the two steps that work through the pack a grab at a time."""
+
+    grab: int = 52
+    steps: Sequence[Step] = (Riffle(), Strip(), Riffle())
+
+    def __post_init__(self) -> None:
+        set_fields(self, grab=whole_number("grab", self.grab, 1, _MOST_CARDS), steps=checked_steps(self.steps))
+
+
+@public_in("puntobanco.shuffles")
+@dataclass(frozen=True, repr=False)
+class Zones(_Grabs):
+    """Halves the pack, takes a grab from the top of each half, does `steps` to the two together, and puts them on the
+    finished stack, until none is left.
+
+    Args:
+        grab: The cards in a grab, give or take a sixth. One that would leave less than half a grab takes that too.
+        steps: By default a riffle, a strip and a riffle.
+
+    Raises:
+        ValueError: If `grab` is not from 1 to 624, or the steps are past the limits of a `Procedure`.
+
+    >>> from puntobanco import shuffles as sh
+    >>> sh.Zones(grab=39, steps=[sh.Riffle(2)])
+    Zones(grab=39, steps=[Riffle(times=2)])
+    """
+
+
+@public_in("puntobanco.shuffles")
+@dataclass(frozen=True, repr=False)
+class Stepladder(_Grabs):
+    """Starts as `Zones` does. After that, each grab from alternate halves is joined with one from the top of the
+    finished stack.
+
+    Args:
+        grab: The cards in a grab, give or take a sixth. One that would leave less than half a grab takes that too.
+        steps: By default a riffle, a strip and a riffle.
+
+    Raises:
+        ValueError: If `grab` is not from 1 to 624, or the steps are past the limits of a `Procedure`.
+
+    >>> from puntobanco import shuffles as sh
+    >>> sh.Stepladder(steps=[sh.Riffle()])
+    Stepladder(steps=[Riffle()])
+    """
+
+
+@public_in("puntobanco.shuffles")
+@dataclass(frozen=True, repr=False)
+class Slug(Step):
+    """A false shuffle: the top cards stay on top and in order, while the rest get `steps`.
+
+    Args:
+        cards: How many stay.
+        steps: By default a wash.
+
+    Raises:
+        ValueError: If `cards` is not from 1 to 624, or the steps are past the limits of a `Procedure`.
+
+    >>> from puntobanco import shuffles as sh
+    >>> sh.Slug(40, steps=[sh.Riffle(7)])
+    Slug(cards=40, steps=[Riffle(times=7)])
+    """
+
+    cards: int = 50
+    steps: Sequence[Step] = (Wash(),)
+
+    def __post_init__(self) -> None:
+        set_fields(self, cards=whole_number("cards", self.cards, 1, _MOST_CARDS), steps=checked_steps(self.steps))
+
+
+STEPS: dict[str, type[Step]] = {
+    kind.__name__: kind for kind in (Riffle, Strip, Cut, Zones, Stepladder, Shelf, Slug, Wash)
+}
+
+
+def _checked_drops(given: object) -> tuple[float, ...]:
+    members = items("drops", given, "the chances of packets of 1, 2, 3 ... cards", MOST_DROPS)
+    chances = [exact_number("each of drops", member) for member in members]
+    if not all(0 <= chance <= 1 for chance in chances):
+        raise wrong_value("each of drops", f"must be a chance from 0 to 1 (0.66 is 66%), not {shown(given)}")
+    total = sum(chances)
+    if not math.isclose(total, 1, abs_tol=1e-6):  # The tolerance lets rounded thirds and float32 through.
+        raise wrong_value("drops", f"must add up to 1, and {shown(given)} adds up to {float(total):.9g}")
+    return tuple(float(chance) for chance in chances)
+
+
+def checked_steps(given: object) -> tuple[Step, ...]:
+    """The argument `steps` as a tuple, if it is a list of steps within the limits of the core."""
+    members = items("steps", given, "a list of steps, such as [Riffle(), Cut()]", MOST_PASSES)
+    steps = tuple(_checked_step(member) for member in members)
+    passes = _passes(steps)
+    if passes > MOST_PASSES:
+        raise wrong_value("steps", f"make {passes:,} passes through the cards, and the limit is {MOST_PASSES:,}")
+    if _depth(steps) > MOST_DEPTH:
+        raise wrong_value("steps", f"are nested more than {MOST_DEPTH} deep, which is the limit")
+    return steps
+
+
+def _checked_step(member: object) -> Step:
+    """A subclass of a step is refused too, since the core would not know what it does."""
+    if isinstance(member, Step) and type(member) in STEPS.values():
+        return member
+    complaint = f"must be one of {', '.join(STEPS)}, not {shown(member)}"
+    if isinstance(member, type) and member in STEPS.values():
+        raise wrong_type("each of steps", complaint, f"Call it: {member.__name__}().")
+    raise wrong_type("each of steps", f"{complaint}.")
+
+
+def _passes(steps: Sequence[Step]) -> int:
+    """How many times the steps go through the cards, which is a measure of the work that a shuffle takes."""
+    passes = 0
+    for step in steps:
+        if isinstance(step, Riffle):
+            passes += step.times
+        elif isinstance(step, Stepladder):
+            passes += 1 + 2 * _passes(step.steps)  # A stepladder handles most cards twice.
+        elif isinstance(step, Zones | Slug):
+            passes += 1 + _passes(step.steps)
+        else:
+            passes += 1
+    return passes
+
+
+def _depth(steps: Sequence[Step]) -> int:
+    """How deeply steps are nested inside others. It is 0 if none is."""
+    depths = [1 + _depth(step.steps) for step in steps if isinstance(step, _Grabs | Slug)]
+    return max(depths, default=0)
+
+
+def packet_range(strip: Strip) -> tuple[int, int]:
+    """The fewest packets and the most."""
+    return strip.packets if isinstance(strip.packets, tuple) else (strip.packets, strip.packets)
+
+
+def check_pack(steps: Sequence[Step], cards: int) -> None:
+    """Refuses a step that is too large for a pack of so many cards. A grab is taken to be of its stated size."""
+    for step in steps:
+        if isinstance(step, _Grabs):
+            _require_cards(step, "grab", step.grab, cards)
+            check_pack(step.steps, min(2 * step.grab, cards))
+        elif isinstance(step, Slug):
+            _require_cards(step, "cards", step.cards, cards)
+            check_pack(step.steps, cards - step.cards)
+        elif isinstance(step, Strip):
+            _require_cards(step, "packets", max(packet_range(step)), cards)
+
+
+def _require_cards(step: Step, field: str, needed: int, cards: int) -> None:
+    if needed > cards:
+        raise BadValueError(
+            f"{type(step).__name__} with {field}={getattr(step, field)} cannot be done to a pack of {cards} cards",
+            argument="shuffle",
+            remedy=f"Lower {field}, or give the step more cards.",
+        )
