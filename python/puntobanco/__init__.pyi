@@ -25,16 +25,10 @@ from ._odds.known_cards import KnownCards as KnownCards, known_cards as known_ca
 from ._odds.tags import Tags as Tags, best_tags as best_tags
 from ._records.history import Records as Records
 from ._records.read import read as read
-from ._run.deal import (
-    Stream as Stream,
-    coup as coup,
-    deal as deal,
-    play as play,
-    shuffle as shuffle,
-    stream as stream,
-)
+from ._run.deal import coup as coup, deal as deal, play as play, shuffle as shuffle
 from ._run.options import engines as engines
 from ._run.provenance import ShoeRange as ShoeRange
+from ._run.stream import Stream as Stream, stream as stream
 from ._studies.counting.count import CountStudy as CountStudy, count as count
 from ._studies.counting.perfect import PerfectPlay as PerfectPlay, perfect_play as perfect_play
 from ._studies.counting.play import Play as Play

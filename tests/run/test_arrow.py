@@ -1,6 +1,7 @@
 """Coups in other data tools, and in files."""
 
 import json
+import pickle
 
 import duckdb
 import numpy as np
@@ -11,7 +12,11 @@ import pytest
 
 import puntobanco as pb
 from helpers import DATA
-from puntobanco._run.deal import export
+from puntobanco._run.export import export
+
+
+def letters(coups):
+    return "".join("PBT"[winner] for winner in coups.winner)
 
 
 def test_data_tools_take_coups_directly():
@@ -41,6 +46,14 @@ def test_a_stream_is_deal_in_chunks(first):
     assert len(polars.DataFrame(stream)) == len(whole)
 
 
+def test_a_stream_pickles_by_public_names():
+    stream = pb.stream(5, "macau", seed=1, first_shoe=7, chunk_shoes=2)
+    stored = pickle.dumps(stream)
+    assert b"puntobanco._" not in stored
+    assert [len(coups) for coups in pickle.loads(stored)] == [len(coups) for coups in stream]
+    assert pyarrow.table(pickle.loads(stored)).equals(pyarrow.table(pb.deal(5, "macau", seed=1, first_shoe=7)))
+
+
 def test_a_stream_holds_only_a_chunk():
     assert len(next(iter(pb.stream(10**15)))) < 2 * 10**5
     assert pyarrow.table(pb.stream(0)).num_rows == 0
@@ -51,7 +64,7 @@ def test_written_coups_read_back(command, tmp_path, kind):
     command("deal", "--shoes", "2e3", "--seed", 4, "--first-shoe", 9, "--decks", 12, "--out", f"coups.{kind}")
     records, dealt = pb.read(tmp_path / f"coups.{kind}"), pb.deal(2000, pb.Rules(decks=12), seed=4, first_shoe=9)
     assert pyarrow.table(records.coups).equals(pyarrow.table(dealt))
-    assert ("".join(records.results), records.notes) == (dealt._results(), [])
+    assert ("".join(records.results), records.notes) == (letters(dealt), [])
     if kind == "parquet":
         stated = json.loads(pyarrow.parquet.read_schema(tmp_path / "coups.parquet").metadata[b"puntobanco"])
         assert (stated["seed"], stated["rules"]["decks"], records.rules) == ("4", 12, dealt.rules)
@@ -89,7 +102,7 @@ def test_parquet_like_ours_but_with_other_winner_codes(tmp_path):
     table = pyarrow.table(coups)
     table = table.set_column(table.column_names.index("winner"), "winner", [np.array([2, 1, 3])[coups.winner]])
     pyarrow.parquet.write_table(table, path := tmp_path / "coups.parquet")
-    assert "".join(pb.read(path, winners={1: "B", 2: "P", 3: "T"}).results) == coups._results()
+    assert "".join(pb.read(path, winners={1: "B", 2: "P", 3: "T"}).results) == letters(coups)
     with pytest.raises(ValueError, match="what the code 3 means"):
         pb.read(path, winners={1: "B", 2: "P"})
     assert (

@@ -121,7 +121,7 @@ def test_the_kernel_on_the_host_matches_the_reference(stand_in, rules, seed, fir
 
 
 def test_a_long_run_is_many_launches_after_a_check(stand_in, monkeypatch):
-    monkeypatch.setattr(engine, "_LAUNCH", 2**14)
+    monkeypatch.setattr(engine, "_SHOES_A_LAUNCH", 2**14)
     result = pb.simulate(10**5, seed=1, engine="cuda")
     assert (result, result.engine) == (pb.simulate(10**5, seed=1), "cuda")
     assert stand_in[:4] == [2048] * 4

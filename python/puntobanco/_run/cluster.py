@@ -20,12 +20,15 @@ class Cluster(Executor):
     """Submits to the client of one of Dask's executors, with that executor's options."""
 
     def __init__(self, dask_executor: Any) -> None:
+        # Dask offers no public way to reach an executor's client or its options.
         self._client = dask_executor._client
         # Dask would take two equal pure calls for one task, and cancelling either would cancel both.
         self._options = {**dask_executor._kwargs, "pure": False}
         if self._client.status != "running":
             raise LostConnectionError(
-                f"the Dask client is {self._client.status}. Pass the executor of a connected one."
+                f"the Dask client is {self._client.status}",
+                argument="executor",
+                remedy="Pass the executor of a connected one.",
             )
         self._address = self._client.scheduler.address
 
@@ -36,7 +39,7 @@ class Cluster(Executor):
             self.require_scheduler()
             raise
         task: Future[_T] = Future()
-        task.add_done_callback(lambda _: remote.release())  # which also takes a cancelled task off the cluster
+        task.add_done_callback(lambda _: remote.release())  # This also takes a cancelled task off the cluster.
         self._client.loop.add_callback(self._complete, task, remote)
         return task
 
@@ -44,20 +47,20 @@ class Cluster(Executor):
         """Raises ConnectionError if the scheduler is gone. Dask may then leave a task waiting for ever."""
         stream = self._client.scheduler_comm
         if self._client.status != "running" or stream is None or stream.closed():
-            raise self._lost()
+            raise self._scheduler_lost()
 
     async def _complete(self, task: Future[_T], remote: Any) -> None:
         """Runs in the client's thread. If a worker is lost with the result, `gather` waits for it to be redone."""
-        with suppress(InvalidStateError):  # the run has cancelled the task meanwhile
+        with suppress(InvalidStateError):  # The run may have cancelled the task meanwhile.
             try:
                 result = await self._client.gather(remote, asynchronous=True)
             except (CancelledError, asyncio.CancelledError):
                 task.cancel()
             except BaseException as error:
-                lost = isinstance(error, OSError) and remote.status != "error"  # raised by the fetch, not the task
-                task.set_exception(self._lost() if lost else error)
+                fetching_failed = isinstance(error, OSError) and remote.status != "error"
+                task.set_exception(self._scheduler_lost() if fetching_failed else error)
             else:
                 task.set_result(result)
 
-    def _lost(self) -> ConnectionError:
+    def _scheduler_lost(self) -> LostConnectionError:
         return LostConnectionError(f"lost the Dask scheduler at {self._address}")

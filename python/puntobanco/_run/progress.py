@@ -7,16 +7,26 @@ from typing import Any, Self, TypeAlias
 
 ProgressLike: TypeAlias = bool | Callable[[int, int], object] | None
 
-_LONG = 1.0  # seconds before a run counts as long
-_EVERY = 0.04
+_LONG_RUN = 1.0  # seconds after which a run gets a bar without asking
+_PAUSE = 0.04  # seconds between reports
 
 
 class Meter:
+    """Reports a run's progress as its argument `progress` asks.
+
+    A function is called with (done, total). True draws a bar, and False does nothing. None draws a bar once the run has
+    lasted a second, if it is in a terminal or a notebook, and removes it at the end.
+    """
+
     def __init__(self, progress: ProgressLike, total: int, unit: str) -> None:
-        self._progress, self._total, self._unit, self._done = progress, total, unit, 0
+        self._progress = progress
+        self._total = total
+        self._unit = unit
+        self._done = 0
         self._bar: _NotebookBar | _TerminalBar | None = None
-        self._wanted = progress is not False
-        self._due = time.monotonic() + (_LONG if progress is None else 0)
+        self._is_silent = progress is False
+        self._is_automatic = progress is None
+        self._next_report = time.monotonic() + (_LONG_RUN if self._is_automatic else 0)
 
     def __enter__(self) -> Self:
         return self
@@ -26,34 +36,53 @@ class Meter:
             self._bar.close()
 
     def counting_from(self, start: int) -> Callable[[int], None] | None:
-        return (lambda done: self.show(start + done)) if self._wanted else None
+        """The callback for an engine that counts from 0 when `start` are already done. None if none is needed."""
+        if self._is_silent:
+            return None
+        return lambda done: self.show(start + done)
 
     def show(self, done: int, last: bool = False) -> None:
+        """Reports how many are done, unless the last report was a moment ago. The `last` one is not held back."""
         self._done = done
-        progress, now = self._progress, time.monotonic()
-        forced = last and (progress is not None or self._bar is not None)
-        if not self._wanted or not (forced or now >= self._due):
+        if self._is_silent:
             return
-        self._due = now + _EVERY
-        if callable(progress):
-            progress(done, self._total)
+        now = time.monotonic()
+        is_still_hidden = self._is_automatic and self._bar is None
+        is_due = now >= self._next_report or (last and not is_still_hidden)
+        if not is_due:
             return
-        self._bar = self._bar or self._new_bar()
-        if self._bar:
-            self._bar.show(done)
+        self._next_report = now + _PAUSE
+        if callable(self._progress):
+            self._progress(done, self._total)
+        else:
+            self._draw(done)
 
     def refresh(self) -> None:
+        """Keeps a bar's clock going while nothing finishes. A user's function is called only when there is news."""
         if not callable(self._progress):
             self.show(self._done)
 
+    def _draw(self, done: int) -> None:
+        if self._bar is None:
+            self._bar = self._new_bar()
+        if self._bar is None:
+            self._is_silent = True
+        else:
+            self._bar.show(done)
+
     def _new_bar(self) -> "_NotebookBar | _TerminalBar | None":
-        shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-        if hasattr(shell, "kernel"):
-            return _NotebookBar(self._total, self._unit, transient=self._progress is None)
-        if self._progress or (sys.stderr is not None and sys.stderr.isatty()):
-            return _TerminalBar(self._total, self._unit, transient=self._progress is None)
-        self._wanted = False
+        """None if no bar was asked for and nobody would see one."""
+        if _is_in_a_notebook():
+            return _NotebookBar(self._total, self._unit, transient=self._is_automatic)
+        is_in_a_terminal = sys.stderr is not None and sys.stderr.isatty()
+        if is_in_a_terminal or not self._is_automatic:
+            return _TerminalBar(self._total, self._unit, transient=self._is_automatic)
         return None
+
+
+def _is_in_a_notebook() -> bool:
+    """A notebook has imported IPython already, so this never does."""
+    return "IPython" in sys.modules and hasattr(sys.modules["IPython"].get_ipython(), "kernel")
 
 
 class _TerminalBar:
@@ -84,7 +113,9 @@ class _TerminalBar:
 
 class _NotebookBar:
     def __init__(self, total: int, unit: str, transient: bool) -> None:
-        self._total, self._unit, self._transient = total, unit, transient
+        self._total = total
+        self._unit = unit
+        self._transient = transient
         self._handle: Any = sys.modules["IPython.display"].display({}, raw=True, display_id=True)
 
     def show(self, done: int) -> None:

@@ -7,7 +7,7 @@ from typer import Option
 
 import puntobanco as pb
 from puntobanco._cli.options import Progress, RuleOptions, SeedOptions, Shoes
-from puntobanco._run.deal import export
+from puntobanco._run.export import export
 from puntobanco._support.text import counted
 
 _PAYOUTS = ("variant", "commission", "tie_pays")
@@ -23,7 +23,7 @@ def deal(
     """Write every coup of some shoes to a file."""
     if out.suffix.lower() == ".csv":
         game.warn_ignored("payouts do not change the cards, and CSV has no place for the rules", *_PAYOUTS)
-    stream = pb.stream(shoes, game.rules(), **vars(source))
+    stream = pb.stream(shoes, game.rules(), seed=source.seed, first_shoe=source.first_shoe)
     coups = export(stream, out, progress)
     print(
         f"Wrote {counted(coups, 'coup')} of {counted(stream.shoes, 'shoe')} to {str(out)!r}, with seed {stream.seed}."

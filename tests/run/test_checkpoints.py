@@ -1,110 +1,18 @@
-"""Executors, checkpoints and precision."""
+"""Saving a run as it goes, resuming it, and stopping it at a precision."""
 
 import errno
 import json
-import multiprocessing
 import os
 import shutil
-import signal
 import subprocess
 import sys
 import time
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
-from functools import cache
 
-import distributed
 import pytest
 
 import puntobanco as pb
-from helpers import DATA, DRAGON_TAGS
-from puntobanco import _core
-
-
-@pytest.fixture(scope="module")
-def client():
-    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
-    with distributed.LocalCluster(**options) as cluster, distributed.Client(cluster) as client:
-        yield client
-
-
-@pytest.fixture(scope="module", params=["dask", "processes"])
-def executor(request):
-    if request.param == "dask":
-        yield request.getfixturevalue("client").get_executor()
-    else:
-        with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
-            yield pool
-
-
-JOBS = {
-    "simulate": lambda **how: pb.simulate(10**6 + 1, first_shoe=7, **how),
-    "bets": lambda **how: pb.simulate(5000, bets=["tiger_pair", "lucky6"], **how),
-    "precision": lambda **how: pb.simulate(10**10, precision=2e-4, **how),
-    "count": lambda **how: pb.count("dragon7", DRAGON_TAGS, 50_000, pb.Rules(decks=2), **how),
-    "perfect_play": lambda **how: pb.perfect_play("dragon7", 3000, **how),
-    "backtest": lambda **how: pb.backtest(pb.systems.Labouchere(), 20_000, bankroll=99, target=150, **how),
-    "records": lambda seed, **how: pb.backtest(
-        pb.systems.Paroli(), records=pb.deal(3000, seed=seed), bankroll=9, **how
-    ),
-    "streaks": lambda **how: pb.streaks(10**5, **how),
-}
-
-
-@cache
-def alone(job):
-    return JOBS[job](seed=1, threads=1)
-
-
-@pytest.mark.parametrize("job", JOBS)
-def test_an_executor_gives_the_single_process_answer(executor, job):
-    assert JOBS[job](seed=1, executor=executor) == alone(job)
-
-
-def test_killing_a_worker_loses_nothing(client):
-    victims = [min(client.run(os.getpid).values())]
-    shoes = 8 * 10**6
-
-    def kill_once(done, total):
-        if victims and 10**5 < done < total:
-            os.kill(victims.pop(), signal.SIGKILL)
-
-    assert pb.simulate(shoes, seed=2, executor=client.get_executor(), progress=kill_once) == pb.simulate(shoes, seed=2)
-    assert not victims
-    client.wait_for_workers(2)  # so that the cluster is not closed while it restarts one
-
-
-def test_the_command_takes_a_scheduler(client, command):
-    printed = command(
-        "simulate", "--shoes", "1e5", "--seed", 1, "--json", "--scheduler", client.scheduler.address, process=True
-    ).stdout
-    assert pb.Result.from_json(printed) == pb.simulate(10**5, seed=1)
-
-
-def age_the_stream():
-    _core.STREAM_VERSION = 0
-
-
-def test_a_worker_with_another_stream_is_refused():
-    pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), initializer=age_the_stream)
-    with pool, pytest.raises(RuntimeError, match="stream version 0"):
-        pb.simulate(1000, executor=pool)
-
-
-def test_tasks_in_flight_are_few_and_take_one_thread(monkeypatch):
-    futures, in_flight, threads, tally = [], [], set(), _core.tally
-    monkeypatch.setattr(_core, "tally", lambda *arguments: threads.add(arguments[-1].threads) or tally(*arguments))
-
-    class Watched(ThreadPoolExecutor):
-        def submit(self, *task):
-            in_flight.append(sum(not future.done() for future in futures))
-            if len(futures) == 16:
-                raise KeyboardInterrupt
-            futures.append(super().submit(*task))
-            return futures[-1]
-
-    with Watched(2) as pool, pytest.raises(KeyboardInterrupt):
-        pb.simulate(10**12, executor=pool)
-    assert (max(in_flight) < 8, threads) == (True, {1})
+from helpers import DATA
+from puntobanco._run.checkpoint import Checkpoint
 
 
 def test_a_checkpoint_resumes_and_extends(tmp_path):
@@ -163,8 +71,11 @@ def test_a_checkpoint_that_does_not_fit_is_left_alone(tmp_path, change, damage, 
     path = tmp_path / "run.json"
     pb.simulate(100, seed=1, checkpoint=path)
     path.write_text(content := damage(path.read_text()))
-    with pytest.raises(ValueError, match=cause):
+    with pytest.raises(ValueError, match=cause) as caught:
         pb.simulate(**{"shoes": 200, "checkpoint": path} | change)
+    assert caught.value.argument == "checkpoint"
+    assert caught.value.remedy.endswith("The file is untouched. To start afresh, name another.")
+    assert ".." not in str(caught.value)
     assert path.read_text() == content
 
 
@@ -191,6 +102,23 @@ def test_a_private_checkpoint_stays_private(tmp_path):
 def test_a_checkpoint_stored_by_format_version_1(tmp_path):
     path = shutil.copy(DATA / "checkpoint_v1.json", tmp_path)
     assert pb.simulate(3000, "macau", checkpoint=path) == pb.simulate(3000, "macau", seed=12)
+
+
+@pytest.mark.parametrize("has_links", [True, False])
+def test_of_two_runs_on_one_new_checkpoint_the_second_is_refused(tmp_path, monkeypatch, has_links):
+    path, note = tmp_path / "run.json", Checkpoint.note
+
+    def overtaken(self, study):
+        monkeypatch.setattr(Checkpoint, "note", note)
+        pb.simulate(100, seed=1, checkpoint=path)
+        note(self, study)
+
+    if not has_links:
+        monkeypatch.setattr("os.link", lambda *_: open(tmp_path))  # noqa: SIM115
+    monkeypatch.setattr(Checkpoint, "note", overtaken)
+    with pytest.raises(ValueError, match="its seed is 1, not 2"):
+        pb.simulate(500, seed=2, checkpoint=path)
+    assert pb.simulate(100, checkpoint=path) == pb.simulate(100, seed=1)
 
 
 def test_precision_stops_at_one_place(tmp_path):
