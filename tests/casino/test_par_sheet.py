@@ -122,12 +122,23 @@ def test_the_bands_of_long_odds_are_exact(tmp_path):
         assert rows(tmp_path / "par.xlsx", "tie_on_2")[coups][:2] == pytest.approx(226 * hits / coups, rel=1e-12)
 
 
-def test_the_bands_of_a_bet_with_hundreds_of_uneven_prizes():
+def test_the_bands_of_a_bet_with_hundreds_of_uneven_prizes(tmp_path):
     bet = pb.Bet("roots", lambda c: np.sqrt(c.player_ranks[:, 0] * 13.0 + c.banker_ranks[:, 0]) - 9.5, "opening")
-    page = pb.par_sheet(bet)._pages[0]
-    for coups, band in page.bands.items():
-        half = 1.96 * page.sd / coups**0.5
-        assert np.array(band) - float(page.return_to_player) == pytest.approx([-half, half], rel=0.01)
+    pb.par_sheet(bet).save(tmp_path / "par.xlsx")
+    page = rows(tmp_path / "par.xlsx", "roots")
+    for coups in 10**3, 10**4, 10**5, 10**6, 10**7:
+        half = 1.96 * page["SD"][0] / coups**0.5
+        assert np.array(page[coups][:2]) - page["Return to player"][0] == pytest.approx([-half, half], rel=0.01)
+
+
+def test_the_frame_has_every_event_of_every_bet():
+    frame = pb.par_sheet(["banker", "player_pair"]).to_pandas()
+    assert list(frame) == ["bet", "label", "payout", "combinations", "probability", "expected_return"]
+    assert [dtype.kind for dtype in frame.dtypes[2:]] == ["f", "i", "f", "f"]
+    assert frame.iloc[0].tolist()[:4] == ["banker", "the banker wins", 0.95, 2292252566437888]
+    pair = frame[frame.bet == "player_pair"]
+    assert pair.probability.tolist() == [31 / 415, 384 / 415]
+    assert pair.expected_return.sum() == pytest.approx(-43 / 415)
 
 
 @pytest.mark.parametrize(

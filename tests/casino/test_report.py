@@ -3,6 +3,7 @@
 import base64
 import doctest
 import html
+import pickle
 import re
 from fractions import Fraction
 
@@ -73,6 +74,52 @@ def test_the_answers_in_money(table):
     assert str(studies[0].at(studies[0].best_trigger, cut_card=52).win_per_shoe) in table.html
 
 
+def test_the_frame(table):
+    frame = table.to_pandas().set_index("bet")
+    assert list(frame.index) == ["dragon7", "panda8"]
+    assert {dtype.kind for dtype in frame.dtypes} == {"f"}
+    edge = float(pb.exact("las_vegas").house_edge("dragon7"))
+    counter = pb.systems.Counter("dragon7", pb.best_tags("dragon7"), {4: 200})
+    risk = pb.risk(counter, 1000, "las_vegas", coups_per_hour=50, seed=8)
+    perfect = pb.perfect_play("dragon7", 1000, "las_vegas", seed=8).win_per_100
+    assert frame.loc["dragon7"].to_dict() == pytest.approx(
+        {
+            "house_edge": edge,
+            "house_edge_se": 0,
+            "house_earns": edge * 10 * 50,
+            "house_earns_se": 0,
+            "counter_takes": risk.win_per_hour.value,
+            "counter_takes_se": risk.win_per_hour.standard_error,
+            "counter_sd": risk.sd_per_100.value / 2**0.5,
+            "counter_bankroll": risk.bankroll(0.05),
+            "perfect_play_takes": perfect.value * 200 / 2,
+            "perfect_play_takes_se": perfect.standard_error * 200 / 2,
+            "first_card_worth": float(pb.known_cards(bets=["dragon7"]).edge) * 200 * 50,
+        }
+    )
+
+
+def test_what_does_not_apply_is_nan_in_the_same_columns(table):
+    frame = pb.report("perfect_pair", pb.Rules(decks=2), shoes=10, seed=1).to_pandas()
+    assert frame.dtypes.to_dict() == table.to_pandas().dtypes.to_dict()
+    assert frame.filter(regex="counter|perfect_play").isna().all(axis=None)
+
+
+def test_it_pickles_and_shows_in_a_notebook(table):
+    stored = pickle.dumps(table)
+    assert b"puntobanco._" not in stored
+    assert pickle.loads(stored).to_pandas().equals(table.to_pandas())
+    assert html.unescape(re.fullmatch('<iframe srcdoc="([^"<]*)" sandbox.*', table._repr_html_())[1]) == table.html
+
+
+def test_a_report_pickled_without_its_table_says_so(table):
+    page_only = pb.Report.__new__(pb.Report)
+    page_only.__dict__.update(html=table.html, seed=table.seed)  # all that release 1.1 stored
+    assert page_only == table
+    with pytest.raises(ValueError, match="stored with only its page"):
+        page_only.to_pandas()
+
+
 def test_the_detail(table):
     facts = "7.6113%", "6.0849", "25 to 1 on “the player wins with a three-card 8”", ">anything else<", pb.__version__
     for fact in (*facts, "8 decks", "14 cards behind it", "5% commission"):
@@ -84,7 +131,7 @@ def test_where_no_count_wins_the_page_says_so():
     page = pb.report("banker", "macau", shoes=10**6, seed=1)
     assert answers(page)["Perfect play takes"][1].startswith("No count wins.")
     assert ">no count wins<" in page.html
-    assert not re.search("best trigger|The count, by depth|The count's win", page.html)
+    assert not re.search("best trigger|The count, by depth|The count's win", html.unescape(page.html))
     assert_readable(page)
 
 

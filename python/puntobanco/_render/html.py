@@ -15,9 +15,15 @@ def as_notebook_html(document: Document) -> str:
     return str(_templates().get_template("notebook.html").render(document=document))
 
 
-def as_page(document: Document) -> str:
-    """One file that needs no other: its styles and pictures are inside it."""
-    return str(_templates().get_template("page.html").render(document=document))
+def as_page(document: Document, window_title: str | None = None) -> str:
+    """One file that needs no other: its styles and pictures are inside it. The window has its title by default."""
+    template = _templates().get_template("page.html")
+    return str(template.render(document=document, window_title=window_title or document.title))
+
+
+def page_in_notebook(page: str) -> str:
+    """A whole page in a frame of its own, so that its styles do not reach the notebook."""
+    return str(_templates().get_template("inline_frame.html").render(page=page))
 
 
 @cache

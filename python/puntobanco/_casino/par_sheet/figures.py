@@ -1,105 +1,83 @@
-"""One bet's page of a par sheet: its events, its figures and its bands."""
+"""One bet's part of a par sheet: its events, and the figures and bands that follow from them."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
 from puntobanco._game.rules import Rules
 from puntobanco._odds.bet import Bet, parts_of
-from puntobanco._odds.exact import EventRow, exact_under, off_the_top
+from puntobanco._odds.exact import off_the_top
 from puntobanco._odds.laws.distribution import Distribution
-from puntobanco._render.grid import Grid
-from puntobanco._support.money import amount_words
-from puntobanco._version import __version__
+from puntobanco._odds.paytable import EventRow
 
-COUPS = tuple(10**power for power in range(3, 8))
-BAND_NOTE = "A band runs from the 2.5% to the 97.5% quantile of the return, from the exact odds of independent coups."
+_BAND_COUPS = (10**3, 10**4, 10**5, 10**6, 10**7)
 
 
 @dataclass(frozen=True)
-class Par:
-    """One bet's page."""
+class Band:
+    """The returns to the player between which at least 95% of runs of so many coups end."""
+
+    coups: int
+    low: float
+    high: float
+    top_prizes: Fraction  # that are expected in such a run
+
+
+@dataclass(frozen=True)
+class BetFigures:
+    """A bet's exact figures, for the first coup of a shoe."""
 
     name: str
-    stake: Fraction  # 1, but for a sum or a multiple
+    units_staked: Fraction  # It is 1, except for a sum or a multiple of bets.
     events: list[EventRow]
 
     @cached_property
-    def law(self) -> Distribution:
+    def _payouts(self) -> Distribution:
         return Distribution((row.payout for row in self.events), (row.combinations for row in self.events))
 
     @property
-    def mean(self) -> Fraction:
-        return Fraction(self.law.mean)
+    def house_edge(self) -> Fraction:
+        """In units, however many are staked."""
+        return -Fraction(self._payouts.mean)
 
     @property
     def hit_frequency(self) -> Fraction:
-        return Fraction(self.law.chance)
+        return Fraction(self._payouts.chance)
 
     @property
     def return_to_player(self) -> Fraction:
-        return 1 + self.mean / self.stake
+        """As a share of all that is staked."""
+        return 1 - self.house_edge / self.units_staked
 
     @property
     def sd(self) -> float:
-        return self.law.std
+        return self._payouts.std
 
     @property
-    def top(self) -> EventRow:
+    def top_prize(self) -> EventRow:
         """The best-paid event that can occur."""
         return max((row for row in self.events if row.combinations), key=lambda row: row.payout)
 
     @property
     def break_even(self) -> Fraction:
         """The odds on the top prize at which the bet has no edge."""
-        return self.top.payout - self.mean / self.top.probability
+        return self.top_prize.payout + self.house_edge / self.top_prize.probability
 
     @cached_property
-    def bands(self) -> dict[int, tuple[float, float]]:
-        """For each number of coups, the returns to the player between which at least 95% of such runs end."""
-        bands = {}
-        for coups in COUPS:
-            run = self.law.repeated(coups).scaled(1 / (coups * self.stake))
-            bands[coups] = 1 + run.quantile(0.025), 1 + run.quantile(0.975)
-        return bands
+    def bands(self) -> list[Band]:
+        return [self._band(coups) for coups in _BAND_COUPS]
 
-    def grids(self) -> Iterable[Grid]:
-        rows = [
-            [
-                row.label,
-                f"{row.combinations:,}",
-                f"{float(row.probability):.10f}",
-                f"{float(1 / row.probability):,.2f}" if row.combinations else "never",
-                amount_words(float(row.payout)),
-                f"{float(row.expected_return):+.8f}",
-            ]
-            for row in self.events
-        ]
-        total = f"{sum(row.combinations for row in self.events):,}"
-        rows.append(["Total", total, f"{1:.10f}", "", "", f"{float(self.mean):+.8f}"])
-        yield Grid([self.name], ["Event", "Combinations", "Probability", "Odds, 1 in", "Pays", "Return"], rows)
-        staked, of_a_unit = "", ""
-        if self.stake != 1:
-            staked, of_a_unit = f" of {amount_words(float(self.stake))} units staked", " of a unit"
-        caption = [
-            f"Hit frequency {float(self.hit_frequency):.4%}, return to player {float(self.return_to_player):.4%}"
-            f"{staked}, house edge {float(-self.mean):.4%}{of_a_unit}, SD {self.sd:.4f}.",
-            f"The top prize, {self.top.label}, breaks even at {float(self.break_even):,.4f} to 1.",
-        ]
-        bands = [
-            [f"{n:,}", *(f"{end:.2%}" for end in band), f"{float(n * self.top.probability):,.2f}"]
-            for n, band in self.bands.items()
-        ]
-        yield Grid(caption, ["Coups", "Return at 95%, from", "to", "Top prizes"], bands)
+    def _band(self, coups: int) -> Band:
+        win_per_unit = self._payouts.repeated(coups).scaled(1 / (coups * self.units_staked))
+        return Band(
+            coups,
+            low=1 + win_per_unit.quantile(0.025),
+            high=1 + win_per_unit.quantile(0.975),
+            top_prizes=coups * self.top_prize.probability,
+        )
 
 
-def par_of(bet: Bet, rules: Rules) -> Par:
-    return Par(bet.name, Fraction(sum(abs(stake) for stake, _ in parts_of(bet)) or 1), off_the_top(rules).events(bet))
-
-
-def heading(rules: Rules) -> list[str]:
-    return [
-        f"Par sheet by puntobanco {__version__}. {exact_under(rules)}",
-        f"Combinations are ordered draws of six cards from a full shoe of {52 * rules.decks}.",
-    ]
+def figures_of(bet: Bet, rules: Rules) -> BetFigures:
+    units_staked = sum(abs(stake) for stake, _ in parts_of(bet))
+    # A bet that is multiplied by 0 stakes nothing, and its return is given as a share of one unit.
+    return BetFigures(bet.name, Fraction(units_staked or 1), off_the_top(rules).events(bet))

@@ -1,13 +1,14 @@
-"""The par sheet: each bet's events and figures, as a test laboratory asks for them."""
+"""`par_sheet`, and the `ParSheet` that it returns."""
 
 from collections.abc import Iterable
 from fractions import Fraction
-from html import escape
+from typing import Any, TypeAlias
 
 from puntobanco._game.rules import Rules, RulesLike, as_rules, describe, require_independent_shoes
 from puntobanco._odds.catalogue import BetLike, as_bets
-from puntobanco._odds.exact import EventRow
-from puntobanco._render.grid import Grid
+from puntobanco._odds.paytable import EventRow
+from puntobanco._render.document import Document
+from puntobanco._render.documented import Documented
 from puntobanco._run.options import PathLike
 from puntobanco._support.arguments import file_path
 from puntobanco._support.errors import BadValueError
@@ -15,26 +16,30 @@ from puntobanco._support.files import write_whole
 from puntobanco._support.public import returned
 from puntobanco._support.text import counted
 
-from .figures import BAND_NOTE, Par, heading, par_of
+from .document import par_sheet_document
+from .figures import BetFigures, figures_of
 from .workbook import check_can_write, workbook
 
-MOST_EVENTS = 10_000
+_MOST_EVENTS = 10_000
+
+# A bet in built-in types, as a pickle holds it: its name, the units staked, and the fields of each event.
+_StoredBet: TypeAlias = tuple[str, Fraction, list[tuple[Any, ...]]]
 
 
 @returned
-class ParSheet:
+class ParSheet(Documented):
     """Some bets' events and figures, off the top of a shoe. `par_sheet` makes it.
 
-    It prints, shows in a notebook, and saves as a workbook.
+    It prints, shows in a notebook, and saves as a workbook. `to_pandas()` has a row for each event of each `bet`.
 
     >>> import puntobanco as pb
     >>> "house edge 14.3596%" in str(pb.par_sheet("tie"))
     True
     """
 
-    def __init__(self, rules: Rules, _pages: Iterable[tuple[str, Fraction, Iterable[Iterable[object]]]]) -> None:
+    def __init__(self, rules: Rules, _bets: Iterable[_StoredBet]) -> None:
         self._rules = rules
-        self._pages = [Par(name, stake, list(map(EventRow._make, rows))) for name, stake, rows in _pages]
+        self._bets = [_restored(bet) for bet in _bets]
 
     def save(self, path: PathLike) -> None:
         """Writes an .xlsx workbook to `path`: a summary with the rules, then a sheet for each bet.
@@ -51,24 +56,27 @@ class ParSheet:
         >>> import puntobanco as pb
         >>> pb.par_sheet(["dragon7", "lucky6"]).save("par.xlsx")
         """
-        check_can_write(path := file_path("path", path))
-        write_whole(path, workbook(self._rules, self._pages))
+        path = file_path("path", path)
+        check_can_write(path)
+        write_whole(path, workbook(self._rules, self._bets))
 
-    def _grids(self) -> list[Grid]:
-        return [grid for page in self._pages for grid in page.grids()]
-
-    def __str__(self) -> str:
-        return "\n\n".join(["\n".join(heading(self._rules)), *map(Grid.text, self._grids()), BAND_NOTE])
-
-    def _repr_html_(self) -> str:
-        tables = "".join(map(Grid.html, self._grids()))
-        return f"<div><p>{'<br>'.join(map(escape, heading(self._rules)))}</p>{tables}<p>{BAND_NOTE}</p></div>"
+    def _document(self) -> Document:
+        return par_sheet_document(self._rules, self._bets)
 
     def __repr__(self) -> str:
-        return f"<ParSheet: {counted(len(self._pages), 'bet')} under the rules {describe(self._rules)}>"
+        return f"<ParSheet: {counted(len(self._bets), 'bet')} under the rules {describe(self._rules)}>"
 
     def __reduce__(self) -> tuple[object, ...]:
-        return ParSheet, (self._rules, [(page.name, page.stake, list(map(tuple, page.events))) for page in self._pages])
+        return ParSheet, (self._rules, [_stored(bet) for bet in self._bets])
+
+
+def _stored(bet: BetFigures) -> _StoredBet:
+    return bet.name, bet.units_staked, [tuple(event) for event in bet.events]
+
+
+def _restored(bet: _StoredBet) -> BetFigures:
+    name, units_staked, events = bet
+    return BetFigures(name, units_staked, [EventRow(*event) for event in events])
 
 
 def par_sheet(bets: BetLike | Iterable[BetLike], rules: RulesLike = None) -> ParSheet:
@@ -93,14 +101,18 @@ def par_sheet(bets: BetLike | Iterable[BetLike], rules: RulesLike = None) -> Par
     >>> pb.par_sheet(["dragon7", "lucky6"], "macau")
     <ParSheet: 2 bets under the rules macau>
     """
-    rules, listed, pages = as_rules(rules), as_bets(bets), []
+    rules = as_rules(rules)
+    chosen = as_bets(bets)
     require_independent_shoes(rules, "A par sheet", "simulate measures the odds that it deals.")
-    if not listed:
-        raise BadValueError("bets must have at least one bet")
-    for bet in listed:
-        page = par_of(bet, rules)
-        events = len(page.events)
-        if events > MOST_EVENTS:
-            raise BadValueError(f"bet {bet.name!r} has {events:,} events, and a par sheet takes {MOST_EVENTS:,}")
-        pages.append((page.name, page.stake, page.events))
-    return ParSheet(rules, pages)
+    if not chosen:
+        raise BadValueError("bets must have at least one bet", argument="bets")
+    stored = []
+    for bet in chosen:
+        figures = figures_of(bet, rules)
+        if len(figures.events) > _MOST_EVENTS:
+            raise BadValueError(
+                f"bet {bet.name!r} has {len(figures.events):,} events, and a par sheet takes {_MOST_EVENTS:,}",
+                argument="bets",
+            )
+        stored.append(_stored(figures))
+    return ParSheet(rules, stored)

@@ -2,9 +2,8 @@
 
 import io
 import math
-import re
 from collections.abc import Sequence
-from fractions import Fraction
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,37 +11,30 @@ from puntobanco._game.rules import Rules, as_fields, in_words
 from puntobanco._support.errors import BadValueError
 from puntobanco._support.extras import require
 from puntobanco._support.files import check_writable
-from puntobanco._support.text import printable
 from puntobanco._version import __version__
 
-from .figures import BAND_NOTE, Par, heading
+from .document import BAND_NOTE, heading
+from .figures import BetFigures
+from .worksheet import SheetCell, SheetWriter, add_styles, sheet_names
 
-_STYLES: dict[str, dict[str, Any]] = {
-    "text": {},
-    "label": {"text_wrap": True},
-    "title": {"bold": True, "font_size": 14},
-    "note": {"italic": True, "font_color": "#595959"},
-    "left head": {"bold": True, "bottom": 1, "bg_color": "#E7E6E6"},
-    "head": {"bold": True, "bottom": 1, "bg_color": "#E7E6E6", "align": "right"},
-    "right": {"align": "right"},
-    "count": {"num_format": "0", "align": "right"},
-    "coups": {"num_format": "#,##0", "align": "left"},
-    "probability": {"num_format": "0.000000000000"},
-    "odds": {"num_format": "#,##0.00", "align": "right"},
-    "pay": {"font_color": "#0000FF", "bg_color": "#FFF9E5"},
-    "return": {"num_format": "0.00000000"},
-    "percent": {"num_format": "0.0000%"},
-    "figure": {"num_format": "#,##0.0000"},
-}
-_ESCAPE = re.compile("_(?=[xX][0-9a-fA-F]{4}_)")  # the start of what Excel reads as another character
-_FIGURES = ("Hit frequency", "Return to player", "House edge", "SD", "Top prize breaks even at")
-_Figure = tuple[str, Fraction | float, str]  # a cell, its value and its style
+_SUMMARY = "Summary"
+_SUMMARY_WIDTHS = (44, 16, 16, 16, 16, 26)
+_BET_WIDTHS = (52, 21, 18, 22, 14, 16)
+_FIGURE_TITLES = ("Hit frequency", "Return to player", "House edge", "SD", "Top prize breaks even at")
+_MOST_EXACT_COUNT = 10**15 - 1  # A spreadsheet keeps fifteen digits of a number.
+_NOTES = (
+    BAND_NOTE,
+    "Change a pay, in blue, and every figure follows but the bands, which need a new par sheet.",
+    "Counts above fifteen digits are text.",
+)
 
 
 def check_can_write(path: Path) -> None:
-    """So that a long sum does not end in an error that was there to be seen at its start."""
+    """Refuses a path or an installation that cannot take a workbook. Call it before any long sum."""
     if path.suffix.lower() != ".xlsx":
-        raise BadValueError(f"a par sheet is saved as a workbook, so its name must end in .xlsx, not {str(path)!r}")
+        raise BadValueError(
+            f"a par sheet is saved as a workbook, so its name must end in .xlsx, not {str(path)!r}", argument="path"
+        )
     check_writable(path)
     _xlsxwriter()
 
@@ -51,143 +43,147 @@ def _xlsxwriter() -> Any:
     return require("xlsxwriter", "excel", "a par sheet's workbook")
 
 
-def workbook(rules: Rules, pages: Sequence[Par]) -> bytes:
+def workbook(rules: Rules, bets: Sequence[BetFigures]) -> bytes:
+    """The .xlsx file: a summary, and then a sheet for each bet."""
     content = io.BytesIO()
     book = _xlsxwriter().Workbook(content, {"in_memory": True})
     book.set_properties({"title": "Par sheet", "comments": f"puntobanco {__version__}"})
-    styles = {name: book.add_format({"valign": "top"} | style) for name, style in _STYLES.items()}
-    summary = _Sheet(book.add_worksheet("Summary"), styles, "Par sheet", rules, [44, 16, 16, 16, 16, 26])
-    summary.header("Bet", *_FIGURES)
-    for page, name in zip(pages, _sheet_names(pages), strict=True):
-        figures = _write(page, _Sheet(book.add_worksheet(name), styles, page.name, rules, [52, 21, 18, 22, 14, 16]))
-        summary.row((page.name, "label"), *((f"='{name}'!{cell}", value, style) for cell, value, style in figures))
-    summary.row()
-    for line in in_words(rules):
-        summary.row((line, "text"))
-    summary.row()
-    summary.header("Rule", "Value")
-    for field in as_fields(rules):
-        value = getattr(rules, field)
-        summary.row((field, "text"), (value if isinstance(value, int | float) else str(value), "right"))
+    styles = add_styles(book)
+
+    summary = SheetWriter(book.add_worksheet(_SUMMARY), styles, _SUMMARY_WIDTHS)
+    _write_heading(summary, "Par sheet", rules)
+    summary.header("Bet", *_FIGURE_TITLES)
+    names = sheet_names([bet.name for bet in bets], taken=[_SUMMARY])
+    for bet, name in zip(bets, names, strict=True):
+        sheet = SheetWriter(book.add_worksheet(name), styles, _BET_WIDTHS)
+        _write_heading(sheet, bet.name, rules)
+        figures = _write_bet(sheet, bet)
+        links = [replace(cell, formula=f"='{name}'!{address}") for address, cell in figures.items()]
+        summary.row(SheetCell(bet.name, "label"), *links)
+    summary.blank_row()
+    _write_rules(summary, rules)
+
     book.close()
     return content.getvalue()
 
 
-def _sheet_names(pages: Sequence[Par]) -> list[str]:
-    """Excel's are distinct whatever their case, have at most 31 units of UTF-16, and lack some signs.
+def _write_heading(sheet: SheetWriter, title: str, rules: Rules) -> None:
+    sheet.line(title, "title")
+    for line in heading(rules):
+        sheet.line(line, "note")
+    sheet.blank_row()
 
-    A name that has _x0041_ is read as if it had A, and then no formula finds its sheet.
+
+def _write_rules(sheet: SheetWriter, rules: Rules) -> None:
+    for line in in_words(rules):
+        sheet.line(line, "text")
+    sheet.blank_row()
+    sheet.header("Rule", "Value")
+    for field in as_fields(rules):
+        value = getattr(rules, field)
+        if not isinstance(value, int | float):
+            value = str(value)
+        sheet.row(SheetCell(field, "text"), SheetCell(value, "right"))
+
+
+@dataclass(frozen=True)
+class _PaytableRows:
+    """Where a bet's paytable lies on its sheet.
+
+    Its columns are A for the event, B for the combinations, C for the probability, D for the odds, E for the pay and
+    F for the return.
     """
-    names = ["Summary", "History"]
-    for page in pages:
-        plain = re.sub(r"""[][:*?/\\'"\U00010000-\U0010ffff]""", " ", _ESCAPE.sub(" ", printable(page.name)))
-        name = stem = " ".join(plain.split())[:31].strip() or "Bet"
-        copy = 1
-        while name.lower() in map(str.lower, names):
-            name = f"{stem[:24]} ({(copy := copy + 1)})"
-        names.append(name)
-    return names[2:]
+
+    first: int
+    top_prize: int
+    total: int  # It comes straight after the last event.
+
+    def events_in(self, column: str) -> str:
+        return f"${column}${self.first}:${column}${self.total - 1}"
 
 
-class _Sheet:
-    """Is written from the top down. A cell is (value, style), or (formula, value, style): text is never a formula."""
-
-    def __init__(self, sheet: Any, styles: dict[str, Any], title: str, rules: Rules, widths: Sequence[int]) -> None:
-        self._sheet, self._styles, self.next = sheet, styles, 1
-        for column, width in enumerate(widths):
-            sheet.set_column(column, column, width)
-        sheet.set_landscape()
-        sheet.fit_to_pages(1, 0)
-        sheet.hide_gridlines(2)
-        sheet.ignore_errors({"number_stored_as_text": "B1:B1048576"})
-        self.row((title, "title"))
-        for line in heading(rules):
-            self.row((line, "note"))
-        self.row()
-
-    def header(self, first: str, *others: str) -> None:
-        self.row((first, "left head"), *((title, "head") for title in others))
-
-    def row(self, *cells: tuple[Any, ...] | None) -> int:
-        """Returns the row's number, as formulas have it."""
-        for column, cell in enumerate(cells):
-            if cell:
-                *formula, value, style = cell
-                self._cell(column, formula, value if isinstance(value, str) else float(value), self._styles[style])
-        self.next += 1
-        return self.next - 1
-
-    def _cell(self, column: int, formula: list[str], value: str | float, style: Any) -> None:
-        place = self.next - 1, column
-        if formula:
-            self._sheet.write_formula(*place, *formula, style, value)
-        elif not isinstance(value, str):
-            self._sheet.write_number(*place, value, style)
-        else:
-            words = printable(value)[:32_000]
-            # XlsxWriter takes text that starts with <r> for its own XML, and Excel takes _x0041_ for A.
-            # Both are broken up into runs, which show as one text.
-            if words.startswith("<r>") or _ESCAPE.search(words):
-                runs = [words[0], words[1], *re.split("(?<=_)(?=x)", words[2:])]
-                self._sheet.write_rich_string(*place, *runs, style)
-            else:
-                self._sheet.write_string(*place, words, style)
-
-
-def _count(combinations: int) -> tuple[int | str, str]:
-    return combinations if combinations < 10**15 else str(combinations), "count"
-
-
-def _write(page: Par, sheet: _Sheet) -> list[_Figure]:
-    sheet.header("Event", "Combinations", "Probability", "Odds, 1 in", "Pays, to 1", "Return")
-    first, total = sheet.next, sheet.next + len(page.events)
-    chances, pays, returns = (f"${column}${first}:${column}${total - 1}" for column in "CEF")
-    for n, event in enumerate(page.events, first):
-        sheet.row(
-            (event.label, "label"),
-            _count(event.combinations),
-            (f"=VALUE(B{n})/VALUE($B${total})", event.probability, "probability"),
-            (f'=IF(C{n}>0,1/C{n},"never")', 1 / event.probability if event.combinations else "never", "odds"),
-            (event.payout, "pay"),
-            (f"=C{n}*E{n}", event.expected_return, "return"),
-        )
-    everything = _count(sum(event.combinations for event in page.events))
-    sums = (f"=SUM({chances})", 1, "probability"), None, None, (f"=SUM({returns})", page.mean, "return")
-    sheet.row(("Total", "text"), everything, *sums)
-    sheet.row()
-
-    sheet.header("Figure", "Value")
-    mean, top = f"$F${total}", first + page.events.index(page.top)
-    stake = f"$B${sheet.row(('Units staked', 'text'), (page.stake, 'right'))}"
-    formulas: list[_Figure] = [
-        (f'=SUMIF({pays},">0",{chances})', page.hit_frequency, "percent"),
-        (f"=1+{mean}/{stake}", page.return_to_player, "percent"),
-        (f"=-{mean}", -page.mean, "percent"),
-        (f"=SQRT(SUMPRODUCT({chances},({pays}-{mean})^2))", page.sd, "figure"),
-        (f"=E{top}-{mean}/C{top}", page.break_even, "figure"),
-    ]
-    notes = "", "of all that is staked", "of one unit", "in units, for one coup", f"to 1, on: {page.top.label}"
-    figures = [
-        (f"$B${sheet.row((title, 'text'), cell, (f' {note}', 'note') if note else None)}", *cell[1:])
-        for title, cell, note in zip(_FIGURES, formulas, notes, strict=True)
-    ]
-    sheet.row()
-
-    _write_bands(page, sheet, first, top)
-    sheet.row()
-    sheet.row((BAND_NOTE, "note"))
-    sheet.row(("Change a pay, in blue, and every figure follows but the bands, which need a new par sheet.", "note"))
-    sheet.row(("Counts above fifteen digits are text.", "note"))
+def _write_bet(sheet: SheetWriter, bet: BetFigures) -> dict[str, SheetCell]:
+    """Returns the figures that the summary shows, by their addresses."""
+    rows = _write_paytable(sheet, bet)
+    sheet.blank_row()
+    figures = _write_figures(sheet, bet, rows)
+    sheet.blank_row()
+    _write_bands(sheet, bet, rows)
+    sheet.blank_row()
+    for note in _NOTES:
+        sheet.line(note, "note")
     return figures
 
 
-def _write_bands(page: Par, sheet: _Sheet, first: int, top: int) -> None:
-    """No formula gives a quantile. So the bands are shown only while a weighted sum of the pays is as it was."""
-    pays = f"$E${first}:$E${first + len(page.events) - 1}"
-    weighted = [float(event.payout) * math.sqrt(row) for row, event in enumerate(page.events, first)]
-    tolerance = 1e-12 * math.fsum(map(abs, weighted))
-    are_as_saved = f"ABS(SUMPRODUCT({pays},SQRT(ROW({pays})))-({math.fsum(weighted):.15G}))<={tolerance:.3G}"
+def _write_paytable(sheet: SheetWriter, bet: BetFigures) -> _PaytableRows:
+    sheet.header("Event", "Combinations", "Probability", "Odds, 1 in", "Pays, to 1", "Return")
+    first = sheet.next_row
+    rows = _PaytableRows(first, top_prize=first + bet.events.index(bet.top_prize), total=first + len(bet.events))
+    for row, event in enumerate(bet.events, first):
+        odds = 1 / event.probability if event.combinations else "never"
+        sheet.row(
+            SheetCell(event.label, "label"),
+            _count_cell(event.combinations),
+            SheetCell(event.probability, "probability", f"=VALUE(B{row})/VALUE($B${rows.total})"),
+            SheetCell(odds, "odds", f'=IF(C{row}>0,1/C{row},"never")'),
+            SheetCell(event.payout, "pay"),
+            SheetCell(event.expected_return, "return", f"=C{row}*E{row}"),
+        )
+    sheet.row(
+        SheetCell("Total", "text"),
+        _count_cell(sum(event.combinations for event in bet.events)),
+        SheetCell(1, "probability", f"=SUM({rows.events_in('C')})"),
+        None,
+        None,
+        SheetCell(-bet.house_edge, "return", f"=SUM({rows.events_in('F')})"),
+    )
+    return rows
+
+
+def _count_cell(combinations: int) -> SheetCell:
+    return SheetCell(combinations if combinations <= _MOST_EXACT_COUNT else str(combinations), "count")
+
+
+def _write_figures(sheet: SheetWriter, bet: BetFigures, rows: _PaytableRows) -> dict[str, SheetCell]:
+    """Returns the figures of _FIGURE_TITLES, by their addresses."""
+    sheet.header("Figure", "Value")
+    stake_row = sheet.row(SheetCell("Units staked", "text"), SheetCell(bet.units_staked, "right"))
+    chances = rows.events_in("C")
+    pays = rows.events_in("E")
+    mean = f"$F${rows.total}"
+    figures_with_notes = [
+        (SheetCell(bet.hit_frequency, "percent", f'=SUMIF({pays},">0",{chances})'), ""),
+        (SheetCell(bet.return_to_player, "percent", f"=1+{mean}/$B${stake_row}"), "of all that is staked"),
+        (SheetCell(bet.house_edge, "percent", f"=-{mean}"), "of one unit"),
+        (SheetCell(bet.sd, "figure", f"=SQRT(SUMPRODUCT({chances},({pays}-{mean})^2))"), "in units, for one coup"),
+        (
+            SheetCell(bet.break_even, "figure", f"=E{rows.top_prize}-{mean}/C{rows.top_prize}"),
+            f"to 1, on: {bet.top_prize.label}",
+        ),
+    ]
+    by_address = {}
+    for title, (figure, note) in zip(_FIGURE_TITLES, figures_with_notes, strict=True):
+        row = sheet.row(SheetCell(title, "text"), figure, SheetCell(f" {note}", "note") if note else None)
+        by_address[f"$B${row}"] = figure
+    return by_address
+
+
+def _write_bands(sheet: SheetWriter, bet: BetFigures, rows: _PaytableRows) -> None:
+    """No formula gives a quantile, so the bands are shown only while the pays are as they were saved."""
+    unchanged = _pays_are_unchanged(bet, rows)
+
+    def end_cell(end: float) -> SheetCell:
+        return SheetCell(end, "percent", f'=IF({unchanged},{end:.15G},"pays changed")')
+
     sheet.header("Coups", "Return at 95%, from", "to", "Top prizes expected")
-    for coups, band in page.bands.items():
-        ends = ((f'=IF({are_as_saved},{end:.15G},"pays changed")', end, "percent") for end in band)
-        sheet.row((coups, "coups"), *ends, (f"=A{sheet.next}*$C${top}", coups * page.top.probability, "odds"))
+    for band in bet.bands:
+        top_prizes = SheetCell(band.top_prizes, "odds", f"=A{sheet.next_row}*$C${rows.top_prize}")
+        sheet.row(SheetCell(band.coups, "coups"), end_cell(band.low), end_cell(band.high), top_prizes)
+
+
+def _pays_are_unchanged(bet: BetFigures, rows: _PaytableRows) -> str:
+    """A condition for a formula. It tests a checksum: the sum of each pay times the square root of its row."""
+    pays = rows.events_in("E")
+    weighted = [float(event.payout) * math.sqrt(row) for row, event in enumerate(bet.events, rows.first)]
+    tolerance = 1e-12 * math.fsum(map(abs, weighted))
+    return f"ABS(SUMPRODUCT({pays},SQRT(ROW({pays})))-({math.fsum(weighted):.15G}))<={tolerance:.3G}"

@@ -1,75 +1,92 @@
 """A report's charts. They are pictures inside the page, and none of them holds a user's text."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from puntobanco._render.figures import new_figure, tidy
-from puntobanco._support.statistics.estimate import Estimate, scaled
+from puntobanco._render.document import Picture
+from puntobanco._render.figures import new_panel, tidy
+from puntobanco._studies.counting.play import Play
+from puntobanco._support.arrays import Floats
 
-from .findings import Counted, Findings
-from .markup import embedded
+from .findings import Attack, CountFindings, Findings, Halving, WinningCount
 from .sums import Total
 
-_PERFECT, _COUNT, _MARK = "#1d3f72", "#c2571a", "#444444"
-_COMMON = 5e-4  # a true count that is rarer than this is too noisy to plot
+_BLUE = "#1d3f72"
+_ORANGE = "#c2571a"
+_MARKER_LINE = {"color": "#444444", "linestyle": "--", "linewidth": 1}
+_LEAST_FREQUENCY = 5e-4  # A true count that is rarer than this is too noisy to plot.
 
 
-def cut_chart(found: Findings) -> str:
+def cut_chart(found: Findings, halving: Halving) -> Picture:
     """What all the bets give away in an hour, at each depth of cut."""
-    assert found.halving
-    series = []
-    if any(each.perfect for each in found.bets):
-        series.append(("Perfect play", False, _PERFECT))
-    if found.halving.by_count:
-        series.append(("Counting", True, _COUNT))
-    figure = new_figure("report", 9, 2.9, layout="constrained")
-    axes = figure.subplots()
-    for label, by_count, colour in series:
-        wins, bars = with_bars([found.exposure(by_count, cut) for cut in found.cuts])
-        axes.errorbar(found.cuts, wins, bars, label=label, color=colour, marker="o", markersize=4, capsize=3)
-    if cut := found.halving.cut:
-        axes.axvline(cut, color=_MARK, linestyle="--", linewidth=1, label=f"Halved, at {cut} cards")
+    draw = partial(_draw_takes, found, halving)
+    description = "The take an hour at each cut. Each bet's tables below give the figures"
+    return Picture(partial(new_panel, draw, "report", 9, 2.9), description)
+
+
+def _draw_takes(found: Findings, halving: Halving, axes: Any) -> None:
+    colours = {}
+    if found.has_perfect_play:
+        colours[Attack.PERFECT_PLAY] = _BLUE
+    if halving.attack is Attack.COUNTING:  # Otherwise the counts' results are too noisy to plot.
+        colours[Attack.COUNTING] = _ORANGE
+    cuts = found.cuts_shown
+    for attack, colour in colours.items():
+        takes, bars = with_bars([found.exposure(attack, cut) for cut in cuts])
+        label = attack.value.capitalize()
+        axes.errorbar(cuts, takes, bars, label=label, color=colour, marker="o", markersize=4, capsize=3)
+    if halving.cut:
+        axes.axvline(halving.cut, label=f"Halved, at {halving.cut} cards", **_MARKER_LINE)
     axes.axhline(0, color="black", linewidth=0.8)
     axes.legend(frameon=False)
     title = "The take an hour, with 95% intervals where the run can tell them"
     tidy(axes, title, "Cards behind the cut card", "Money an hour")
-    return embedded(figure, "The take an hour at each cut. Each bet's tables below give the figures")
 
 
-def count_chart(counted: Counted) -> str:
-    """The common true counts, and the trigger wherever it lies, with all the counts from it up as one point."""
-    plays, description = counted.study._plays_by_true_count(), "The advantage at each true count"
-    least_frequency = min(_COMMON, max(play.frequency.value for play in plays.values()))
-    common = {count: play for count, play in plays.items() if play.frequency.value >= least_frequency}
-    figure = new_figure("report", 6.6, 3.7, layout="constrained")
-    axes = figure.subplots()
-    wins, bars = with_bars([_in_percent(play.advantage) for play in common.values()])
-    axes.errorbar(list(common), wins, bars, color=_COUNT, fmt="o", markersize=3, label="At each count")
-    if winner := counted.winner:
-        trigger = winner.trigger
-        description += f", with the trigger at {trigger:+}"
-        low, high = min(*common, trigger), max(*common, trigger)
-        margin = max((high - low) / 15, 1)
-        axes.set_xlim(low - margin, high + margin)
-        axes.axvspan(trigger, high + margin, color=_PERFECT, alpha=0.07, linewidth=0)
-        axes.axvline(trigger, color=_MARK, linestyle="--", linewidth=1, label=f"The trigger, {trigger:+}")
-        if trigger > max(common) and winner.at(None).bets:
-            wins, bars = with_bars([_in_percent(winner.at(None).advantage)])
-            axes.errorbar([trigger], wins, bars, color=_PERFECT, fmt="s", markersize=4, label="From the trigger up")
+def count_chart(count: CountFindings) -> Picture:
+    """The advantage at each common true count, and the trigger."""
+    description = "The advantage at each true count"
+    if count.winning:
+        description += f", with the trigger at {count.winning.trigger:+}"
+    return Picture(partial(new_panel, partial(_draw_advantages, count), "report", 6.6, 3.7), description)
+
+
+def _draw_advantages(count: CountFindings, axes: Any) -> None:
+    plays = count.study._plays_by_true_count()
+    least_frequency = min(_LEAST_FREQUENCY, max(play.frequency.value for play in plays.values()))
+    common = [true_count for true_count, play in plays.items() if play.frequency.value >= least_frequency]
+    advantages, bars = with_bars([_advantage_in_percent(plays[true_count]) for true_count in common])
+    axes.errorbar(common, advantages, bars, color=_ORANGE, fmt="o", markersize=3, label="At each count")
+    if count.winning:
+        _draw_trigger(count.winning, common, axes)
     axes.axhline(0, color="black", linewidth=0.8)
-    figure.legend(frameon=False, loc="outside lower center", ncols=3, handletextpad=0.4, columnspacing=1.2)
+    axes.figure.legend(frameon=False, loc="outside lower center", ncols=3, handletextpad=0.4, columnspacing=1.2)
     tidy(axes, "Advantage by true count, with 95% intervals", "True count, rounded down", "Advantage, %")
-    return embedded(figure, description)
 
 
-def _in_percent(advantage: Estimate) -> Total:
-    return Total.of([scaled(advantage, 100)])
+def _draw_trigger(winning: WinningCount, common: Sequence[int], axes: Any) -> None:
+    """Shades the counts from the trigger up. If all of those are rare, they are drawn together as one point."""
+    trigger = winning.trigger
+    lowest = min(*common, trigger)
+    highest = max(*common, trigger)
+    margin = max((highest - lowest) / 15, 1)
+    axes.set_xlim(lowest - margin, highest + margin)
+    axes.axvspan(trigger, highest + margin, color=_BLUE, alpha=0.07, linewidth=0)
+    axes.axvline(trigger, label=f"The trigger, {trigger:+}", **_MARKER_LINE)
+    if trigger > max(common) and winning.play_at(None).bets:
+        advantage, bar = with_bars([_advantage_in_percent(winning.play_at(None))])
+        axes.errorbar([trigger], advantage, bar, color=_BLUE, fmt="s", markersize=4, label="From the trigger up")
 
 
-def with_bars(totals: Sequence[Total]) -> tuple[Any, Any]:
-    """The values, and how far their intervals reach down and up. One that has no end gets no bar."""
+def _advantage_in_percent(play: Play) -> Total:
+    return Total.of([play.advantage * 100])
+
+
+def with_bars(totals: Sequence[Total]) -> tuple[Floats, Floats]:
+    """The values, and how far their intervals reach down and up. An interval that has no end gets no bar."""
     values, lows, highs = np.array(totals, np.float64).T
     bars = np.array([values - lows, highs - values])
     return values, np.where(np.isfinite(bars).all(axis=0), bars, np.nan)

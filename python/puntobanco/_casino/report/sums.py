@@ -17,8 +17,11 @@ class Total(NamedTuple):
     @classmethod
     def of(cls, estimates: Sequence[Estimate]) -> "Total":
         intervals = [estimate.confidence_interval() for estimate in estimates]
-        lows, highs = [low for low, _ in intervals], [high for _, high in intervals]
-        return cls(sum(estimate.value for estimate in estimates), sum(lows), sum(highs))
+        return cls(
+            value=sum(estimate.value for estimate in estimates),
+            low=sum(low for low, _ in intervals),
+            high=sum(high for _, high in intervals),
+        )
 
     @property
     def is_bounded(self) -> bool:

@@ -34,12 +34,21 @@ def report(
 ) -> None:
     """Write a page on what a table earns, and how exposed it is."""
     chosen = [bet_of(bet) for bet in bets]
-    stem = "_".join(short_name(bet) if reference(bet) else re.sub("[:, ]+", "_", bet) for bet in bets)
-    out = out or Path(f"{stem if len(stem) < 100 else 'table'}.html")
+    if out is None:
+        out = _default_path(bets)
     if out.suffix.lower() not in (".html", ".htm"):
-        raise BadValueError(f"the report is a web page, so --out must end in .html, as {str(out)!r} does not")
+        raise BadValueError(
+            f"the report is a web page, so --out must end in .html, as {str(out)!r} does not", argument="out"
+        )
     check_writable(out)
     terms = {"limits": limits, "coups_per_hour": coups_per_hour, "shoes": shoes, "level": level}
     page = run.call(pb.report, chosen, game.rules(), **terms)
     page.save(out)
     print(f"Wrote {str(out)!r}, with seed {page.seed}.")
+
+
+def _default_path(bets: list[str]) -> Path:
+    """The bets' names as one file name, such as dragon7_lucky6_12_23.html."""
+    names = [short_name(bet) if reference(bet) else re.sub("[:, ]+", "_", bet) for bet in bets]
+    stem = "_".join(names)
+    return Path(f"{stem}.html" if len(stem) < 100 else "table.html")

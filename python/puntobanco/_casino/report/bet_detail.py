@@ -1,0 +1,204 @@
+"""A report's detail on one bet, for the analyst: its paytable, its count and perfect play."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from puntobanco._casino.par_sheet.figures import BetFigures
+from puntobanco._game.cards import RANK_NAMES
+from puntobanco._game.rules import Rules
+from puntobanco._odds.bet import Bet, events_of, parts_of
+from puntobanco._odds.payoff import payoff_of
+from puntobanco._odds.paytable import WITHOUT_COMBINATIONS, EventRow, paytable_blocks
+from puntobanco._render.document import Block, Column, DataTable, Figure, Figures, Section, Worded, formatted
+from puntobanco._studies.counting.trigger import SHOES_FOR_A_UNIT
+from puntobanco._support.statistics.estimate import Estimate, percent
+
+from .charts import count_chart
+from .findings import Attack, BetFindings, CountFindings, Findings, PlayAtCut, WinningCount
+from .question import Question
+from .wording import NO_BET, TOO_FEW, amount_with_error, in_full, is_measured, listed, paragraph
+
+_MOST_PAYTABLE_ROWS = 60
+_MOST_PRIZES_NAMED = 12
+_TEN = 9  # the place of the ten among the ranks. The faces follow it.
+
+
+def bet_detail(findings: BetFindings, found: Findings) -> Section:
+    bet = findings.bet
+    rules = found.question.rules
+    blocks: list[Block] = [paragraph(_what_it_pays(bet, rules)), Figures(_key_figures(findings), style="boxes")]
+    if findings.exact:
+        blocks.append(Section("Paytable", _paytable(bet, findings.exact, rules)))
+    if findings.count:
+        blocks.append(Section("Counting", _count(findings, findings.count, found.question)))
+    else:
+        blocks.append(Section("Counting", _without_a_count(findings, rules)))
+
+    winning = findings.winning_count
+    if winning and winning.play_at(None).bets:
+        blocks.append(Section("The count, by depth of cut", [_by_cut(winning.play_at, found)]))
+    if findings.perfect_play_at:
+        if findings.perfect_play_at(None).bets:
+            blocks.append(Section("Perfect play, by depth of cut", [_by_cut(findings.perfect_play_at, found)]))
+        else:
+            blocks.append(Section("Perfect play", [paragraph("No coup of this run favoured the bettor.")]))
+    return Section(bet.name, blocks)
+
+
+def _what_it_pays(bet: Bet, rules: Rules) -> str:
+    parts = parts_of(bet)
+    _, first_part = parts[0]
+    if first_part is bet:  # It is not a sum or a multiple.
+        prizes = _prizes(bet, rules)
+        if prizes:
+            return f"It pays {listed(prizes)}."
+        return "Its payoff is a function that names no events. Bet.from_events would label them."
+
+    stakes = []
+    for units, part in parts:
+        words = f"{in_full(units)} on {part.name}"
+        prizes = _prizes(part, rules)
+        if prizes:
+            words += f", which pays {listed(prizes)}"
+        stakes.append(words)
+    return f"Each unit of it stakes {'; and '.join(stakes)}."
+
+
+def _prizes(bet: Bet, rules: Rules) -> list[str]:
+    """Words for each event that wins, if the bet names its events."""
+    labelled = events_of(bet, rules)
+    if labelled is None:
+        return []
+    events, _ = labelled
+    prizes = [f"{event.odds:,.12g} to 1 on “{event.label}”" for event in events if event.odds > 0]
+    if len(prizes) > _MOST_PRIZES_NAMED:
+        return [*prizes[:_MOST_PRIZES_NAMED], "more"]
+    return prizes
+
+
+def _if_measured(formatter: Callable[[Estimate], str]) -> Callable[[Estimate], str]:
+    return lambda estimate: formatter(estimate) if is_measured(estimate) else TOO_FEW
+
+
+def _key_figures(findings: BetFindings) -> list[Figure]:
+    if findings.simulated:
+        chance = findings.simulated.probability(findings.bet.name)
+        return [
+            Figure(None, "House edge, simulated", findings.edge, percent),
+            Figure(None, "Probability of a hit, simulated", chance, percent),
+        ]
+    assert findings.exact
+    figures = [
+        Figure(None, "House edge", findings.edge.value, formatted(".4%")),
+        Figure(None, "Probability of a hit", float(findings.exact.hit_frequency), formatted(".4%")),
+        Figure(None, "Standard deviation", findings.exact.sd, formatted(".4f")),
+    ]
+    labels = {Attack.COUNTING: "The count's win a shoe", Attack.PERFECT_PLAY: "Perfect play's win a shoe"}
+    for attack, label in labels.items():
+        play = findings.play(attack)
+        if play is not None:
+            win = play.win_per_shoe if play.bets else Worded(play.win_per_shoe, NO_BET)
+            figures.append(Figure(None, label, win, _if_measured(str)))
+    return figures
+
+
+def _paytable(bet: Bet, exact: BetFigures, rules: Rules) -> list[Block]:
+    events = exact.events
+    if events_of(bet, rules) is None:
+        events = [event._replace(label=_outcome_words(event)) for event in events]
+    return paytable_blocks(events, WITHOUT_COMBINATIONS, most_printed=_MOST_PAYTABLE_ROWS)
+
+
+def _outcome_words(event: EventRow) -> str:
+    """A label for an event of a bet that names none."""
+    if event.payout == 0:
+        return "a push"
+    units = f"{abs(float(event.payout)):,.12g}"
+    return f"a win of {units}" if event.payout > 0 else f"a loss of {units}"
+
+
+def _count(findings: BetFindings, count: CountFindings, question: Question) -> list[Block]:
+    sentences = [
+        f"These tags are the balanced count up to level {question.level} that best follows the effects of removal: "
+        f"the correlation is {count.tags.correlation:.3f}.",
+        _trigger_words(count.winning, question),
+    ]
+    if not findings.perfect_play_at:
+        sentences.append("The bet reads suits, and perfect play follows only ranks, so that is left out.")
+    effects = _effects_table(findings.effects_of_removal, count.tags.tags)
+    return [paragraph(*sentences), Section(None, [effects, count_chart(count)], side_by_side=True)]
+
+
+def _trigger_words(winning: WinningCount | None, question: Question) -> str:
+    if winning is None:
+        return f"No count wins: at no trigger do they clearly gain a unit in {SHOES_FOR_A_UNIT:,} shoes."
+    risk = winning.risk
+    if not is_measured(risk.win_per_hour):
+        return f"The best trigger is a true count of {winning.trigger:+}, which these shoes were too few to price."
+    return (
+        f"The best trigger is a true count of {winning.trigger:+}: the counter then bets on "
+        f"{percent(risk.frequency)} of coups, with an advantage of {percent(risk.advantage)}. "
+        f"At {in_full(question.most_stake)} a bet, an hour is worth {amount_with_error(risk.win_per_hour)}."
+    )
+
+
+def _without_a_count(findings: BetFindings, rules: Rules) -> list[Block]:
+    blocks: list[Block] = [paragraph(_why_not_counted(findings, rules))]
+    if _ranks_differ(findings.effects_of_removal):
+        blocks.append(_effects_table(findings.effects_of_removal, tags=None))
+    return blocks
+
+
+def _why_not_counted(findings: BetFindings, rules: Rules) -> str:
+    if findings.simulated:
+        return (
+            "This bet has no exact odds, since it reads a coup's place in its shoe or has too many payouts. So it was "
+            f"simulated on {findings.simulated.shoes:,} shoes, and prizes that they did not meet are not in its edge. "
+            "Counting, perfect play and the glimpse all rest on exact odds."
+        )
+    if not payoff_of(findings.bet, rules).has_engine_form:
+        why = "This bet may read the suits of all six cards. Counting and perfect play follow only ranks."
+        if findings.glimpse is None:
+            why += " known_cards prices a glimpse, by a long sum."
+        return why
+    if _ranks_differ(findings.effects_of_removal):
+        why = "This bet has too many different payouts to be counted."
+    else:
+        why = "Every rank has the same effect of removal, so no linear count follows this bet."
+    if findings.perfect_play_at:
+        return f"{why} Only perfect play is shown."
+    return f"{why} It reads suits, and perfect play follows only ranks, so that is left out too."
+
+
+def _ranks_differ(effects: Sequence[float]) -> bool:
+    return len(set(effects)) > 1
+
+
+def _effects_table(effects: Sequence[float], tags: Sequence[int] | None) -> DataTable:
+    """A row for each rank. The ten and the faces share a row if they have one effect."""
+    names = list(RANK_NAMES) if _ranks_differ(effects[_TEN:]) else [*RANK_NAMES[:_TEN], "10–K"]
+    columns = [Column(None, "Card", is_label=True), Column(None, "Effect, %", formatted("+.4f"))]
+    rows = [[name, 100 * effects[rank]] for rank, name in enumerate(names)]
+    if tags:
+        columns.append(Column(None, "Tag", lambda tag: f"{tag:+}" if tag else "0"))
+        rows = [[*row, tags[rank]] for rank, row in enumerate(rows)]
+    return DataTable(columns, rows)
+
+
+def _by_cut(play_at: PlayAtCut, found: Findings) -> DataTable:
+    question = found.question
+    columns = [
+        Column(None, "Cards behind", is_label=True),
+        Column(None, "Frequency", percent),
+        Column(None, "Advantage", _if_measured(percent)),
+        Column(None, "Win a shoe", _if_measured(str)),
+        Column(None, f"Money an hour, at {in_full(question.most_stake)}", _if_measured(amount_with_error)),
+    ]
+    rows: list[list[Any]] = []
+    for cut in found.cuts_shown:
+        play = play_at(cut)
+        if play.bets:
+            rows.append([cut, play.frequency, play.advantage, play.win_per_shoe, question.hourly_win(play)])
+        else:
+            rows.append([cut, Worded(play.frequency, NO_BET), None, None, None])
+    return DataTable(columns, rows)

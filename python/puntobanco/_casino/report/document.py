@@ -1,0 +1,100 @@
+"""A report as one document: the answers, the table of bets, the rules, each bet's detail and the method."""
+
+from puntobanco import _core
+from puntobanco._game.rules import cut_words, describe, in_words
+from puntobanco._render.document import Block, Bullets, Document, Paragraph, Preformatted, Section
+from puntobanco._version import __version__
+
+from .answers import answers
+from .bet_detail import bet_detail
+from .charts import cut_chart
+from .findings import Findings
+from .question import Question
+from .script import script_of
+from .summary import cautions, key_to_the_table, table_of_bets, with_totals
+from .wording import in_full, listed, paragraph
+
+_MOST_BETS_IN_TITLE = 5
+
+_WHAT_THE_FIGURES_ARE = (
+    "In each bet's detail, a win is in units unless it says money. It is for one unit on each chosen coup, with {cut} "
+    "cards behind the cut card unless a row says otherwise. Paytables, the glimpse and, unless the page says that they "
+    "are simulated, the house's earnings are exact, for the first coup of a shoe. An effect of removal is the change "
+    "in the bettor's expectation when one card leaves a full shoe."
+)
+_HOW_THEY_ARE_MEASURED = (
+    "The counter sees every dealt card and the turned burn card. The true count is 52 × running count / unseen cards, "
+    "not rounded. Perfect play knows the exact expectation before every coup, so no count can be expected to win more. "
+    "A count's trigger is chosen by exact expectations on other shoes than those that price it. The money at the top "
+    "adds up the exact expectation of each of the counter's bets, and the count's table by depth adds up their "
+    "results, so the two differ within their errors. ± is one standard error, with the shoe as the unit, or for a "
+    "tracker the shoes between two changes of cards. Where that would mislead, the 95% interval is given instead."
+)
+
+
+def report_document(found: Findings) -> Document:
+    question = found.question
+    by_bet = table_of_bets(found)
+    blocks: list[Block] = [
+        _terms(question),
+        answers(found),
+        with_totals(by_bet, found),
+        key_to_the_table(question),
+        cautions(found),
+    ]
+    if found.halving:
+        blocks.append(cut_chart(found, found.halving))
+    blocks.append(Section("The rules", [Bullets(in_words(question.table_rules))]))
+    blocks += [bet_detail(findings, found) for findings in found.bets]
+    blocks += _method(found)
+    return Document(blocks, _title(found), frame=[by_bet])
+
+
+def _title(found: Findings) -> str:
+    if len(found.bets) > _MOST_BETS_IN_TITLE:
+        return f"A table of {len(found.bets)} bets"
+    return listed([findings.bet.name for findings in found.bets])
+
+
+def _terms(question: Question) -> Paragraph:
+    limits = f"{in_full(question.least_stake)} to {in_full(question.most_stake)}"
+    return paragraph(
+        f"Limits of {limits}, at {in_full(question.coups_per_hour)} coups an hour.",
+        f"Rules: {describe(question.table_rules)}.",
+    )
+
+
+def _method(found: Findings) -> list[Block]:
+    """The script comes after the section, since it may be longer than a printed page and a section is kept whole."""
+    question = found.question
+    explanation = [
+        paragraph(_WHAT_THE_FIGURES_ARE.format(cut=cut_words(question.rules))),
+        paragraph(_HOW_THEY_ARE_MEASURED),
+    ]
+    script = script_of([findings.bet for findings in found.bets], question)
+    sentences = [
+        *_runs_in_words(found),
+        f"The seed is {question.run_options['seed']}.",
+        f"Made by puntobanco {__version__}, stream version {_core.STREAM_VERSION}.",
+        f"This repeats it, once {listed(script.undefined)} is supplied:" if script.undefined else "This repeats it:",
+    ]
+    return [Section("Method", explanation), paragraph(*sentences), Preformatted(script.text)]
+
+
+def _runs_in_words(found: Findings) -> list[str]:
+    question = found.question
+    sentences = []
+    if any(findings.count for findings in found.bets):
+        sentences.append(f"Each count was run on {question.shoes:,} shoes.")
+    if found.team:
+        sentences.append(f"Its money and risk come from {question.fewer_shoes:,}.")
+    if found.has_perfect_play:
+        sentences.append(f"Perfect play was run on {question.fewer_shoes:,} shoes.")
+    if found.trackers:
+        sentences.append(
+            f"The tracker was run on {found.trackers[0].shoes:,} shoes. It makes at most one bet a coup, "
+            "and sits out the first shoe after each change of cards."
+        )
+    if not isinstance(question.rules.cut_card, int):
+        sentences.append("These rules place the cut card at random; each row fixes it.")
+    return sentences

@@ -1,0 +1,61 @@
+"""How a report writes money, lists and sentences."""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+
+from puntobanco._render.document import Paragraph
+from puntobanco._support.statistics.estimate import Estimate
+
+TOO_FEW = "too few shoes"  # It stands for a figure whose error the run cannot measure.
+NO_BET = "no bet"
+_MOST_DECIMALS = 6
+
+
+def paragraph(*sentences: str) -> Paragraph:
+    """The sentences run together. With none, it shows nothing."""
+    return Paragraph([" ".join(sentences)] if sentences else [])
+
+
+def listed(names: Sequence[str]) -> str:
+    """Such as "player, banker and tie"."""
+    if len(names) == 1:
+        return names[0]
+    return f"{', '.join(names[:-1])} and {names[-1]}"
+
+
+def in_full(number: Fraction) -> str:
+    """A number that the user gave, such as a stake, with all its digits."""
+    return f"{float(number):,.15g}"
+
+
+def amount(money: float) -> str:
+    """Money that is known exactly."""
+    return f"{money:,.{_decimals(money)}f}"
+
+
+def rough_amount(money: float) -> str:
+    """Money that is known to a few per cent, and so is rounded to three digits."""
+    return amount(float(f"{money:.3g}"))
+
+
+def amount_with_error(money: Estimate) -> str:
+    decimals = _decimals(money.value)
+    while 0 < money.standard_error < 10**-decimals:  # The error must keep a digit.
+        decimals += 1
+    return f"{money:,.{decimals}f}"
+
+
+def is_measured(estimate: Estimate) -> bool:
+    """Whether the run was long enough to give the estimate an error."""
+    return math.isfinite(estimate.standard_error)
+
+
+def _decimals(money: float) -> int:
+    """Enough to show three digits, or two of an amount below 1."""
+    if not money:
+        return 0
+    exponent = math.floor(math.log10(abs(money)))
+    if exponent >= 0:
+        return max(2 - exponent, 0)
+    return min(1 - exponent, _MOST_DECIMALS)
