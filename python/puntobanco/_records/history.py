@@ -4,23 +4,24 @@ A *row* here is a coup's index among all the coups of the history, counted from 
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
-from puntobanco._game.cards import NO_CARD, RANK_OF, VALUE_OF
+from puntobanco._game.cards import NO_CARD
 from puntobanco._game.coups import Coups, Places
-from puntobanco._game.outcomes import SHAPE, WINNER_LETTERS
+from puntobanco._game.outcomes import WINNER_LETTERS
 from puntobanco._game.rules import Rules
+from puntobanco._game.tableau import cells_of_hands
 from puntobanco._support.arrays import Array, Bytes, Columns, Floats, Ints
 from puntobanco._support.errors import Argument, BadValueError, Message
 from puntobanco._support.public import returned
 from puntobanco._support.text import counted
 
-from .messages import PackedMessage, printable_message, restored
+from .messages import PackedMessage, packed, printable_message, restored
 
 Label: TypeAlias = int | str  # a shoe's number, or its name
 
@@ -86,8 +87,9 @@ class Records:
     _messages: Sequence[PackedMessage] = ()
 
     def __setstate__(self, state: dict[str, object]) -> None:
-        """Leaves out the cached `_bounds`, since native code reads it and a pickle's buffers may be misaligned."""
-        self.__dict__.update({name: value for name, value in state.items() if name != "_bounds"})
+        from puntobanco._run import migrations
+
+        self.__dict__.update(migrations.pickled_records(state))
 
     def __len__(self) -> int:
         return len(self.results)
@@ -243,6 +245,27 @@ def long_hands(records: Records) -> Mapping[tuple[int, str], Sequence[int]]:
     return records._long_hands
 
 
+def with_wagers(records: Records, wagers: RecordedWagers | Message | None, advice: Message) -> Records:
+    """The records with their wagers, or with the reason why those could not be read.
+
+    `advice` says how to name the columns of stakes, for records that have none.
+    """
+    stored: Mapping[str, Array] | str | None = None
+    messages = [advice]
+    if isinstance(wagers, RecordedWagers):
+        columns = {column.name: getattr(wagers, column.name) for column in fields(wagers)}
+        stored = {name: values for name, values in columns.items() if values is not None}
+    elif wagers is not None:
+        stored = str(wagers)
+        messages.append(wagers)
+    return replace(records, _wagers=stored, _advice=str(advice), _messages=[*records._messages, *packed(messages)])
+
+
+def has_stakes(records: Records) -> bool:
+    """Whether the file has a column of stakes, even if its wagers could not be read."""
+    return records._wagers is not None
+
+
 def recorded_wagers(records: Records) -> RecordedWagers | None:
     """The wagers, or None if the file has no stakes. If it has stakes that could not be read, this raises why."""
     if isinstance(records._wagers, str):
@@ -278,34 +301,13 @@ def as_dealt(
 
     `player` and `banker` have three card codes for each coup, and `lengths` has the number of coups in each shoe.
     """
-    outcome = (
-        hand_totals(player),
-        hand_totals(banker),
-        player[:, 2] != NO_CARD,
-        banker[:, 2] != NO_CARD,
-        _is_a_pair(player),
-        _is_a_pair(banker),
-    )
-    cells = np.asarray(np.ravel_multi_index(outcome, SHAPE), np.uint16)
-
+    cells = cells_of_hands(player, banker)
     shoe_of_each_coup = np.repeat(_shoe_numbers(shoes), lengths)
     first_rows = np.cumsum(lengths) - lengths
     position_in_shoe = np.arange(len(cells)) - np.repeat(first_rows, lengths)
     no_burn = np.full(len(lengths), NO_CARD, np.uint8)
     places = Places(player, banker, lengths, no_burn, None)
     return Coups(rules, player, banker, cells, (shoe_of_each_coup, position_in_shoe), seed, places)
-
-
-def hand_totals(hands: Bytes) -> Array:
-    """The total of each hand, from its three card codes."""
-    values = np.maximum(VALUE_OF.astype(np.int8), 0)  # A card that was not drawn counts for nothing.
-    return np.asarray(values[hands].sum(axis=1, dtype=np.int8) % 10)
-
-
-def _is_a_pair(hands: Bytes) -> Array:
-    """Whether each hand's first two cards are known to be of one rank."""
-    first_rank = RANK_OF[hands[:, 0]]
-    return np.asarray((first_rank == RANK_OF[hands[:, 1]]) & (first_rank >= 0))
 
 
 def _shoe_numbers(shoes: Sequence[Label]) -> Array:
