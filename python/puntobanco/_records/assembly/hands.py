@@ -19,7 +19,6 @@ from .coded_rows import CodedRows, ColumnsByRole
 LongHands: TypeAlias = dict[tuple[int, str], Sequence[int]]
 
 
-
 def lay_out_cards(columns: ColumnsByRole, hands: Sequence[tuple[int, ...]]) -> LongHands:
     """Replaces each hand's columns of codes by "player_cards" or "banker_cards", which has three cards for each row.
 

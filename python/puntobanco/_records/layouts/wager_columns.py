@@ -138,7 +138,9 @@ class _WagerSearch:
 
     def _possible_bettors(self, unread: list[SampledColumn]) -> list[int]:
         """The columns that could tell several bettors apart, who must not pass for one."""
-        as_bets = {column.index: canonical_bet(own_name(column.name, self._context), self._winners) for column in unread}
+        as_bets = {
+            column.index: canonical_bet(own_name(column.name, self._context), self._winners) for column in unread
+        }
         has_banker = "banker" in as_bets.values()  # Beside a column called "Banker", one called "Player" is a hand.
         columns = self._named_like(POSSIBLE_BETTOR, unread)
         return [column.index for column in columns if not (has_banker and as_bets[column.index] == "player")]
