@@ -1,12 +1,10 @@
 """The options that say how to read a file of shoes."""
 
 import json
-import re
-import shlex
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeAlias
 
 import typer
 from typer import Option
@@ -15,40 +13,41 @@ import puntobanco as pb
 from puntobanco._support.errors import BadValueError
 from puntobanco._support.text import printable
 
-from .options import Group
+from .groups import Group
+from .spelling import as_option, is_json, parse_pairs
 
-_MOST_NOTES = 20
-_STRING = r'"(?:[^"\\]|\\.)*"'
-_SUGGESTED_MAPPING = re.compile(rf'\b(winners|columns)=(\{{(?:{_STRING}|[^"{{}}])*\}})')
+_MOST_NOTES_PRINTED = 20
 
 
-def _mapping(text: str) -> dict[str, Any]:
-    """1=B,2=P or JSON. An empty value is None, and a key that is repeated has a list."""
-    if text.lstrip().startswith("{"):
+def _parse_mapping(text: str) -> dict[str, Any]:
+    """Reads an option that is written as pairs, such as 1=B,2=P, or as JSON."""
+    if is_json(text):
         try:
             return dict(json.loads(text))
         except ValueError as error:
             raise typer.BadParameter(f"{text!r} is damaged JSON ({error})") from None
-    pairs = [part.partition("=") for part in text.split(",")]
-    if not all(equals for _, equals, _ in pairs):
+    mapping = parse_pairs(text)
+    if mapping is None:
         raise typer.BadParameter(f"{text!r} must be pairs such as 1=B,2=P,3=T")
-    values: dict[str, list[str | None]] = {}
-    for key, _, value in pairs:
-        values.setdefault(key.strip(), []).append(value.strip() or None)
-    return {key: listed[0] if len(listed) == 1 else listed for key, listed in values.items()}
+    return mapping
+
+
+def _mapping_option(description: str) -> Any:
+    return Option(parser=_parse_mapping, metavar="PAIRS", help=description)
+
+
+_Winners: TypeAlias = Annotated[Any, _mapping_option("The file's codes, such as 1=B,2=P,3=T.")]
+_Columns: TypeAlias = Annotated[
+    Any, _mapping_option("The file's columns, such as winner=Res. or stake=Player,stake=Tie.")
+]
 
 
 @dataclass
 class ReadOptions(Group):
-    winners: Annotated[Any, Option(parser=_mapping, metavar="PAIRS", help="The file's codes, such as 1=B,2=P,3=T.")] = (
-        None
-    )
-    columns: Annotated[
-        Any,
-        Option(
-            parser=_mapping, metavar="PAIRS", help="The file's columns, such as winner=Res. or stake=Player,stake=Tie."
-        ),
-    ] = None
+    """Each option is the argument of `pb.read` that has the same name."""
+
+    winners: _Winners = None
+    columns: _Columns = None
     sheet: Annotated[str | None, Option(help="A workbook's sheet, by name.")] = None
     encoding: Annotated[str | None, Option(help="A text file's encoding.")] = None
     numbered: Annotated[
@@ -61,51 +60,36 @@ class ReadOptions(Group):
     decimal: Annotated[str | None, Option(help="The stakes' decimal mark: . or ,")] = None
 
     def read(self, path: Path, tell: bool = True) -> "pb.Records":
-        given = {name: value for name, value in vars(self).items() if value is not None}
+        """The file's records, whose notes suggest options in place of keyword arguments.
+
+        The notes are printed on standard error, unless `tell` is false because the command's answer will list them.
+        """
+        from puntobanco._records.history import note_messages  # Most commands read no file, and so need not import it.
+
+        arguments = self.given()
         if self.separator == r"\t":
-            given["separator"] = "\t"
-        try:
-            records = pb.read(path, **given)
-        except ValueError as error:
-            raise BadValueError(as_options(str(error))) from None
-        records.notes[:] = map(as_options, records.notes)
-        notes = records.notes[:_MOST_NOTES]
-        if len(records.notes) > _MOST_NOTES:
-            notes.append(f"and {len(records.notes) - _MOST_NOTES:,} more, which audit --json lists")
-        for note in notes if tell else ():
-            print(f"puntobanco: note: {printable(note)}", file=sys.stderr)
+            arguments["separator"] = "\t"
+        records = pb.read(path, **arguments)
+        records.notes[:] = [note.written(as_option) for note in note_messages(records)]
+        if tell:
+            _print_notes(records.notes)
         return records
 
     def refuse(self, needs: str) -> None:
-        """Where there is no file to read."""
-        if given := [name for name, value in vars(self).items() if value is not None]:
-            raise BadValueError(f"--{given[0].replace('_', '-')} says how to read a file of shoes, so it needs {needs}")
+        """Refuses any of these options, for a command that was given no file. `needs` says what would give it one."""
+        given = list(self.given())
+        if given:
+            name = given[0]
+            option = "--" + name.replace("_", "-")
+            raise BadValueError(f"{option} says how to read a file of shoes, so it needs {needs}", argument=name)
 
 
-def as_options(message: str) -> str:
-    """Turns the arguments that a message suggests into options: winners={"1": "B"} becomes --winners '1=B'."""
-    message = re.sub(
-        r'\bbets=\{"(.*?)": (?:"(\w+)"|None)\}', lambda found: f"--bet '{found[1]}={found[2] or ''}'", message
-    )
-    message = message.replace("skip_other_rows=True", "--skip-other-rows")
-    message = message.replace("numbered=True", "--numbered").replace("numbered=False", "--not-numbered")
-    message = _SUGGESTED_MAPPING.sub(_as_option, message)
-    return re.sub(r"\b(sheet|encoding|separator|decimal)=(?=')", r"--\1 ", message)
+def _print_notes(notes: list[str]) -> None:
+    lines = notes[:_MOST_NOTES_PRINTED]
+    if len(notes) > _MOST_NOTES_PRINTED:
+        lines.append(f"and {len(notes) - _MOST_NOTES_PRINTED:,} more, which audit --json lists")
+    for line in lines:
+        print(f"puntobanco: note: {printable(line)}", file=sys.stderr)
 
 
-def _as_option(found: re.Match[str]) -> str:
-    """As pairs, or as JSON where pairs would be read otherwise: a name has a comma in it, or a list has one name."""
-    try:
-        mapping = json.loads(re.sub(r": None(?=[,}])", ": null", found[2]))
-    except ValueError:
-        return found[0]
-    pairs = []
-    for key, value in mapping.items():
-        pairs += [f"{key}={name or ''}" for name in (value if isinstance(value, list) else [value])]
-    text = ",".join(pairs)
-    try:
-        is_faithful = _mapping(text) == mapping
-    except typer.BadParameter:
-        is_faithful = False
-    quoted = shlex.quote(text if is_faithful else json.dumps(mapping, ensure_ascii=False))
-    return f"--{found[1]} {quoted}" if quoted.startswith("'") else f"--{found[1]} '{quoted}'"
+as_options = str

@@ -46,7 +46,7 @@ _CATALOGUE_NAMES = _catalogue_names_by_spelling()
 
 
 def in_words(name: str) -> str:
-    """The name in lower case with spaces between its words, whether it was "BankerBet", "banker_bet" or "Banker-bet"."""
+    """The name as plain words with spaces between them: "BankerBet" and "banker_bet" become "banker bet"."""
     without_camel_case = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[-200:])
     return " ".join(re.findall(r"[^\W_]+", plain(without_camel_case)))
 

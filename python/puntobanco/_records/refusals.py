@@ -45,12 +45,12 @@ class Unreadable(BadValueError):
 
     def __init__(self, cause: str | Message, remedy: str | Message = "") -> None:
         super().__init__(cause, remedy=remedy)
-        self._cause_message = Message(cause)
-        self._remedy_message = Message(remedy)
+        self.cause_message = Message(cause)
+        self.remedy_message = Message(remedy)
 
     def at_line(self, line: int | None, further_remedy: str | Message = "") -> RecordError:
         """The same refusal for the line that has the cell, with another way out after its own."""
-        return RecordError(line, self._cause_message, sentences(self._remedy_message, further_remedy))
+        return RecordError(line, self.cause_message, sentences(self.remedy_message, further_remedy))
 
 
 class FolderError(Error, io.UnsupportedOperation):

@@ -109,7 +109,7 @@ def _style(cells: Sequence[str]) -> set[str]:
 
 
 def _words(cells: Sequence[str]) -> list[str]:
-    """The row's first words, other than numbers. The game's name and a key's entries become words that are no results."""
+    """The row's first words, other than numbers. The game's name and a key's entries become harmless words."""
     text = _NAME_OF_THE_GAME.sub("baccarat", _opening_text(cells))
     text = KEY_ENTRY.sub("key", text)
     return [word for word in re.findall(r"[^\W_]+", text) if not word.isdigit()]

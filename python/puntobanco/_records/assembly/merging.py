@@ -65,7 +65,7 @@ def _repeats(column: Array) -> Flags:
 
 
 def check_shoes_are_not_bettors(columns: Mapping[str, Array], bettors: Array) -> None:
-    """Refuses shoes that were divided where the coups' numbers restart, if that may only be where a bettor's rows do."""
+    """Refuses to start a shoe where the coups' numbers restart, if that may only be another bettor's first row."""
     starts_shoe = ~_repeats(columns["shoe"])
     starts_bettor = ~_repeats(bettors)
     is_doubtful = starts_shoe & starts_bettor

@@ -138,7 +138,7 @@ def _read_bettors(rows: WagerRows, codes: Array, lines: Array) -> Array | None:
     try:
         bettors = rows.read_each(codes, read_bettor)
     except Unreadable as error:
-        raise RecordError(None, f"the bettor {error.cause}", error.remedy or "") from None
+        raise RecordError(None, Message("the bettor ", error.cause_message), error.remedy_message) from None
     if not (bettors != "").any():
         return None
     remedy = Message(

@@ -137,7 +137,7 @@ def _in_our_codes(winner_codes: Array, winners: WinnerReader) -> Array:
 
 
 def _check_the_card_codes_are_ours(columns: dict[str, Array]) -> None:
-    """Refuses another program's numbers for cards, which would seldom add up to its totals if they were read as ours."""
+    """Refuses another program's numbers for cards, which would seldom add up to its totals when read as ours."""
     agrees = hand_totals(columns["player_cards"][:1000]) == columns["player_total"][:1000]
     if agrees.mean() < 0.5:
         raise RecordError(
