@@ -1,5 +1,8 @@
 """Logs of wagers, for the tests of reviews."""
 
+import tempfile
+from pathlib import Path
+
 import numpy as np
 
 import puntobanco as pb
@@ -30,6 +33,14 @@ def sheet(coups, cards="ranks", *, numbered=False, kept=slice(None), **stakes):
     return "\n".join(",".join(map(str, row)) for row in [columns, *rows])
 
 
+def page_of(found):
+    """The page that `save` writes."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "review.html")
+        found.save(path)
+        return path.read_text("utf-8")
+
+
 def p_values(found):
     return {test.name: test.p_value for test in found.tests}
 
@@ -37,7 +48,12 @@ def p_values(found):
 def martingale(coups):
     stakes = [1]
     for paid in pb.bets.player().pays(coups)[:-1]:
-        stakes.append(stakes[-1] if paid == 0 else 1 if paid > 0 else 2 * stakes[-1])
+        if paid > 0:
+            stakes.append(1)
+        elif paid < 0:
+            stakes.append(2 * stakes[-1])
+        else:
+            stakes.append(stakes[-1])
     return np.array(stakes)
 
 

@@ -3,12 +3,13 @@ from ._betting.backtest import backtest as backtest
 from ._betting.results.long_run import Risk as Risk
 from ._betting.results.trials import Replay as Replay, Trials as Trials
 from ._betting.risk import risk as risk
-from ._casino.audit.audit import Audit as Audit, audit as audit
+from ._casino.audit.audit import audit as audit
+from ._casino.audit.result import Audit as Audit
 from ._casino.par_sheet.sheet import ParSheet as ParSheet, par_sheet as par_sheet
 from ._casino.rebate import Rebate as Rebate, rebate as rebate
 from ._casino.report.report import Report as Report, report as report
-from ._casino.review.floor import review as review, review_all as review_all
 from ._casino.review.review import Review as Review
+from ._casino.review.reviewing import review as review, review_all as review_all
 from ._casino.review.reviews import Reviews as Reviews
 from ._casino.verdict import AuditTest as AuditTest
 from ._casino.violations import Violation as Violation

@@ -8,7 +8,9 @@ from scipy import stats
 
 import puntobanco as pb
 from helpers import DATA
-from puntobanco._records.records import as_records
+from puntobanco._game.coups import winner_letters
+from puntobanco._records.conversion import as_records
+from puntobanco._records.history import shoe_bounds
 
 HEADER = "shoe,coup,winner,player cards,banker cards,player total,banker total\n"
 ORDER_TESTS = ("shared runs", "neighbours", "factory order")
@@ -74,7 +76,8 @@ def test_about_one_honest_data_set_in_a_hundred_fails(shoes, kept):
     for seed in range(800):
         coups = pb.deal(shoes, "las_vegas", seed=seed)
         coups = coups[coups.winner != pb.Winner.TIE] if kept == "no ties" else coups
-        found = pb.audit(coups if kept == "cards" else [coups[coups.shoe == shoe]._results() for shoe in range(shoes)])
+        results = (winner_letters(coups[coups.shoe == shoe]) for shoe in range(shoes))
+        found = pb.audit(coups if kept == "cards" else list(results))
         assert not found.violations
         failed += not found.passed
     least, most = stats.binom.interval(0.999, 800, 0.01)
@@ -179,7 +182,7 @@ def test_records_from_misaligned_read_only_buffers():
     expected = str(pb.audit(records))
     data = pickle.dumps(records, 5, buffer_callback=buffers.append)
     loaded = pickle.loads(data, buffers=[memoryview(b" " + buffer.raw().tobytes())[1:] for buffer in buffers])
-    assert loaded._bounds.flags.aligned
+    assert shoe_bounds(loaded).flags.aligned
     assert str(pb.audit(loaded)) == expected
 
 

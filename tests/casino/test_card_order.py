@@ -9,10 +9,11 @@ from scipy import stats
 
 import puntobanco as pb
 from puntobanco import shuffles as sh
-from puntobanco._casino.audit import order
+from puntobanco._casino.audit import card_sequences
+from puntobanco._casino.audit.card_order import card_order_tests
 from puntobanco._game.cards import SOME_TEN, SUITLESS
-from puntobanco._records.history import Records, as_dealt
-from puntobanco._records.records import as_records
+from puntobanco._records.conversion import as_records
+from puntobanco._records.history import Records, as_dealt, shoe_bounds
 
 every_detail = pytest.mark.parametrize("detail", ["suits", "ranks", "values"])
 
@@ -25,7 +26,9 @@ def recorded(coups, detail):
     if detail == "values":
         codes[36:52] = SOME_TEN
     hands = codes[coups.player_cards], codes[coups.banker_cards]
-    return Records(whole.results, whole.shoes, as_dealt(*hands, whole.shoes, np.diff(whole._bounds), pb.Rules(), None))
+    return Records(
+        whole.results, whole.shoes, as_dealt(*hands, whole.shoes, np.diff(shoe_bounds(whole)), pb.Rules(), None)
+    )
 
 
 def dealt(shoes, *steps, seed=1, deal="pairs", **options):
@@ -102,10 +105,10 @@ def test_it_names_the_shoes_and_coups_as_the_file_does(tmp_path, command, backwa
 
 @pytest.mark.parametrize("seed", range(8))
 def test_the_counts_are_those_of_a_plain_search(monkeypatch, seed):
-    monkeypatch.setattr(order, "_MOST_AT_ONCE", 2)
+    monkeypatch.setattr(card_sequences, "_MOST_SHOES_IN_A_BATCH", 2)
     coups = pb.deal(6, pb.Rules(decks=1, cut_card=(6, 15)), seed=seed)
     orders = {}
-    for name, columns in order._ORDERS.items():
+    for name, columns in card_sequences.ORDERS.items():
         ranks = np.hstack([coups.player_ranks, coups.banker_ranks])[:, columns]
         orders[name] = [bytes(rank for rank in ranks[coups.shoe == shoe].ravel() if rank >= 0) for shoe in range(6)]
     ways = [
@@ -127,7 +130,7 @@ def test_the_counts_are_those_of_a_plain_search(monkeypatch, seed):
 @every_detail
 def test_honest_shoes_do_not_stand_out(detail):
     sets = [recorded(pb.deal(3, pb.Rules(decks=6, deal="alternate"), seed=seed), detail) for seed in range(120)]
-    p_values = np.array([[found.test.p_value for found in order.order_tests(records)] for records in sets])
+    p_values = np.array([[found.test.p_value for found in card_order_tests(records)] for records in sets])
     for level in 0.01, 0.2:
         assert (p_values < level).sum(axis=0).max() <= stats.binom.isf(1e-3, 120, level)
     assert (p_values < 0.5).any(axis=0).all()

@@ -9,7 +9,7 @@ from scipy import stats
 
 import puntobanco as pb
 from puntobanco import shuffles as sh
-from puntobanco._records.records import as_records
+from puntobanco._records.conversion import as_records
 
 SHUFFLER = pb.Rules(max_coups=1)
 RANKS = "A23456789TJQK"
@@ -75,7 +75,7 @@ def test_the_command_tells_a_shuffler_unless_an_option_states_the_pack(read, com
 
 def test_one_line_of_a_shuffler_cannot_be_told_from_a_shoe_that_was_tampered_with(read):
     records = read(rows_of(pb.deal(60, SHUFFLER, seed=1), 60))
-    with pytest.raises(ValueError, match=r"Rules\(max_coups=1\), or Rules\(decks=8\)"):
+    with pytest.raises(ValueError, match="with max_coups=1 or with decks=8"):
         pb.audit(records)
     assert pb.audit(records, SHUFFLER).passed
     assert {violation.kind for violation in pb.audit(records, "spain").violations} == {"copies"}

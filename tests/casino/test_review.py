@@ -12,7 +12,7 @@ from scipy import stats
 
 import puntobanco as pb
 from helpers import DATA, ROOT
-from wager_logs import RULES, dragon_is_favoured, martingale, p_values, sheet
+from wager_logs import RULES, dragon_is_favoured, martingale, p_values, page_of, sheet
 
 ODDS = pb.exact(RULES)
 SMALL = (
@@ -188,7 +188,7 @@ def test_bets_by_the_files_names(review):
         review(content, bets={"<b>Dragón": None, "Bankr": pb.bets.banker(pays=1)})
     own = review(content, bets={"<b>Dragón": pb.Bet("<script>\x1b", pb.bets.tie().pays)})
     assert "\x1b" not in str(own)
-    assert "<script>" not in own._page()
+    assert "<script>" not in page_of(own)
 
 
 @pytest.mark.parametrize(
@@ -201,6 +201,8 @@ def test_bets_by_the_files_names(review):
         ("winner,p cards,b cards,player pair bet\nB,0 0,4 4,5\n", None, "line 2.*ranks"),
         ("winner,p cards,b cards,banker bet\nB,K 9,K 2,5\n", None, "line 2.*not that of the cards"),
         ("winner,player total,banker total,banker bet\nB,9,2,5\n", None, "line 2.*not that of the totals"),
+        ("winner,player total,banker total,banker bet\nB,2,9,5\nB,2,10,5\n", None, "line 3.*not that of the totals"),
+        ("winner,player total,banker total,banker bet\nP,17,2,5\n", None, "line 2.*not that of the totals"),
         ("winner,banker bet\nB,1.500\n", None, "line 2.*decimal="),
         ('[{"winner": "B", "bet": "?x", "stake": 5}]', None, "record 1.*not a known bet"),
         ("BPPT\n", None, "no wagers.*columns="),
@@ -220,8 +222,8 @@ def test_totals_settle_what_they_can(review):
 def test_the_plot_keeps_to_what_can_be_won(review, has_only_moments):
     coups = pb.deal(1, RULES, seed=2)
     found = review(sheet(coups, dragon7=10))
-    if has_only_moments:  # as version 1.1 pickled it
-        del vars(found)["_terms"]
+    if has_only_moments:  # Version 1.1 pickled the same review without the odds of each coup.
+        found = pickle.loads((DATA / "review_1_1.pickle").read_bytes())
     axes = pickle.loads(pickle.dumps(found)).plot().axes[0]
     assert axes.lines[-1].get_ydata()[-1] == found.won
     band = axes.collections[-1].get_paths()[0].vertices

@@ -10,7 +10,7 @@ import pytest
 
 import puntobanco as pb
 from helpers import DATA, ROOT
-from wager_logs import RULES, martingale, p_values, sheet
+from wager_logs import RULES, martingale, p_values, page_of, sheet
 
 TWO_PATRONS = """\
 Table ID,Shoe No,Game No,Patron ID,Bet Type,Bet Amount,Win/Loss,Result,Player Cards,Banker Cards
@@ -173,7 +173,7 @@ def test_names_stay_text(tmp_path):
     found = pb.review_all(frame(TWO_PATRONS.replace("Bo", "<script>\x1b").replace("North", "<i>N")))
     found.save(tmp_path / "floor.html")
     one = found[found.failed[0]]
-    pages = [(tmp_path / "floor.html").read_text("utf-8"), found._repr_html_(), one._page(), one._repr_html_()]
+    pages = [(tmp_path / "floor.html").read_text("utf-8"), found._repr_html_(), page_of(one), one._repr_html_()]
     for page in pages:
         assert not any(raw in page for raw in ("<script>", "<i>", "\x1b"))
         assert all(words in page for words in ("&lt;script&gt;", "&lt;i&gt;N", "285.00"))
@@ -186,14 +186,11 @@ def test_a_long_list_is_cut_in_print_and_whole_on_the_page():
     found = pb.review_all(frame("\n".join(["Hand,Winner,Patron,Bet,Amount,Win/Loss", *lines])))
     assert list(found)[:2] == ["P-60", "P-59"]
     assert str(found).count("These are the first 50") == 2
-    assert found._page().count(">banker<") == 2 * 60  # among the mispayments, and in each bettor's own section
+    assert page_of(found).count(">banker<") == 2 * 60  # among the mispayments, and in each bettor's own section
 
 
 def test_a_review_that_an_earlier_release_pickled_has_no_mispayments():
-    found = paid("B,Banker,100,95")
-    for name in "_mispayments", "_bettor", "_bettors", "_has_ties", "_has_payments", "_why_no_luck":
-        del vars(found)[name]
-    loaded = pickle.loads(pickle.dumps(found))
+    loaded = pickle.loads((DATA / "review_1_1.pickle").read_bytes())
     assert (loaded.passed, len(loaded.mispayments.due), "PASSED" in str(loaded)) == (True, 0, True)
 
 

@@ -10,8 +10,8 @@ import pytest
 from scipy import stats
 
 import puntobanco as pb
-from puntobanco._casino.review.next_cards import _chances
-from wager_logs import RULES, dragon_is_favoured, martingale, p_values, sheet
+from puntobanco._casino.review.next_cards import chances_of_next_rank
+from wager_logs import RULES, dragon_is_favoured, martingale, p_values, page_of, sheet
 
 ODDS = pb.exact(RULES)
 PLAYER, BANKER, TIE = (float(ODDS.probability(bet)) for bet in ("player", "banker", "tie"))
@@ -128,7 +128,8 @@ def test_the_next_cards_are_judged_given_no_tie():
     """Without the ties, the first cards are no fair sample of the shoe."""
     first_rank = pb.Bet("rank", lambda c: np.where(c.winner == pb.Winner.TIE, -1, c.player_ranks[:, 0]), "ranks")
     by_rank = {int(row.payout): float(row.probability) / (1 - TIE) for row in ODDS.paytable(first_rank)}
-    without_ties, with_ties = _chances(np.full((2, 13), 32), np.zeros((2, 0), int), np.array([False, True]), RULES)
+    full_shoes = np.full((2, 13), 32)
+    without_ties, with_ties = chances_of_next_rank(full_shoes, np.zeros((2, 0), int), np.array([False, True]), RULES)
     assert without_ties == pytest.approx([by_rank[rank] for rank in range(13)], rel=1e-9)
     assert with_ties == pytest.approx(1 / 13)
 
@@ -184,7 +185,7 @@ def test_luck_is_withheld_only_with_a_reason():
         return review("\n".join(["coup,winner,player bet", *(f"{n},{won},5" for n, won in enumerate(results, 1))]))
 
     assert flat("PBTPPBPPPBPP").luck is None
-    assert "at its highest" in flat("PBTPPBPPPBPP")._page()
+    assert "at its highest" in page_of(flat("PBTPPBPPPBPP"))
     assert flat("PBTPPBPPPPPB").luck > 0
     assert flat("P" * 12).luck == pytest.approx(PLAYER**12)  # which could not have been won any sooner
 

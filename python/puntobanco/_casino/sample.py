@@ -1,78 +1,123 @@
-"""Which coups a record leaves out, and how far that could bias the rest."""
+"""Which coups a record leaves out, and how far that could bias the rest.
+
+Two omissions matter. Many records leave out the ties. And a bettor's log may have only the coups that were bet on,
+which are not a fair sample of the cards if the bettor was counting them.
+"""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
 from puntobanco._game.coups import starts_of
 from puntobanco._game.rules import MOST_COUPS, Rules
-from puntobanco._records.history import Records
+from puntobanco._records.history import Records, coup_numbers
 from puntobanco._support.arrays import Array, Flags, Floats
 
-_TIES_DUE = 30  # of so many coups, one is a tie 95 times in 100
+from .recorded_arrays import DECK, shoe_lengths
+
+# So many coups include a tie 95 times in 100.
+COUPS_FOR_A_TIE = 30
 _BEYOND_CHANCE = 1e-4
-_LAG = 3  # coups, over which a count hardly moves, but the last result is forgotten
+# Over so many coups a count hardly moves, but a bettor who goes by the last result has forgotten it.
+_LAG = 3
 _CARDS_A_COUP = 4.94
+_FEWEST_CARDS_LEFT = 12
 
 
 def shoes_with_ties_kept(records: Records, tie_chance: float) -> Flags:
-    """All of them, unless too many have no tie for chance. Then it is those that have one, which may be none.
+    """Says for each shoe whether its ties are taken to be recorded.
 
-    Only long shoes can show it. Short ones without a tie say no more than that ties are few, which is to be tested.
+    That is true of every shoe, unless more of them have no tie than chance explains. Then it is true only of those
+    that have one, which may be none. Only long shoes count as evidence. Short ones without a tie say no more than that
+    ties are few, and that is for the audit to test.
     """
     from scipy.stats import poisson
 
-    lengths = np.diff(records._bounds)
+    lengths = shoe_lengths(records)
     has_tie = np.array(["T" in shoe for shoe in records.results])
     if not has_tie.any():
-        return np.full(len(records), lengths.sum() < _TIES_DUE)
-    long = lengths >= _TIES_DUE
-    due_without = ((1 - tie_chance) ** lengths[long]).sum()
-    too_many = poisson.sf((long & ~has_tie).sum() - 1, due_without) < _BEYOND_CHANCE
-    return has_tie if too_many else np.ones(len(records), bool)
+        return np.full(len(records), lengths.sum() < COUPS_FOR_A_TIE)
+
+    is_long = lengths >= COUPS_FOR_A_TIE
+    seen_without_a_tie = (is_long & ~has_tie).sum()
+    expected_without_a_tie = ((1 - tie_chance) ** lengths[is_long]).sum()
+    if poisson.sf(seen_without_a_tie - 1, expected_without_a_tie) < _BEYOND_CHANCE:
+        return has_tie
+    return np.ones(len(records), bool)
+
+
+@dataclass(frozen=True)
+class _Selection:
+    """How the recorded coups were picked from those that were dealt."""
+
+    share: float  # This share of the coups is recorded.
+    persistence: float  # This runs from 0, if the gaps are scattered, to 1, if they come in long stretches.
+
+
+_EVERY_COUP = _Selection(share=1.0, persistence=0.0)
 
 
 def counters_leeway(records: Records, rules: Rules) -> Floats | None:
-    """By coup, how far its cards could be from a fair sample, if a counter chose the coups. None if none could have.
+    """Says for each coup how far its cards could be from a fair sample, if a counter chose which coups to record.
 
-    The unit is the standard deviation of one card, under any tags. The bound is Cauchy and Schwarz's: the spread of
-    the unseen cards' mean tag, times the relative spread of a coup's chance of being recorded. A count moves slowly, so
-    only coups that are missing in stretches can have been chosen by it.
+    The unit is the standard deviation of one card, under any tags. The bound is the Cauchy–Schwarz inequality: the
+    spread of the unseen cards' mean tag, times the relative spread of a coup's chance of being recorded.
+
+    A count moves slowly, so only coups that are missing in stretches can have been chosen by it. If there are no such
+    stretches, this returns None.
     """
     if records.coups is None or rules.max_coups == 1:
         return None
-    pack, lengths, numbers = 52 * rules.decks, np.diff(records._bounds), records._coup_numbers
-    whole_shoe = min(int(pack / _CARDS_A_COUP), rules.max_coups or MOST_COUPS)
-    dealt = (_CARDS_A_COUP * np.arange(MOST_COUPS + 1)).clip(max=pack - 12)
-    variances = dealt / (pack - dealt) / (pack - 1)  # of the unseen cards' mean tag, by a coup's place in its shoe
+    pack = DECK * rules.decks
+    lengths = shoe_lengths(records)
+    variance_by_place = _variance_of_the_mean_tag(pack)
 
-    if numbers is not None and numbers.max() <= MOST_COUPS:  # higher numbers are not places in a shoe
-        places = numbers.astype(np.int64) - min(int(numbers.min()), 1)
-        (share, persistence), variances = _by_numbers(places, lengths), variances[places]
+    numbers = coup_numbers(records)
+    if numbers is not None and numbers.max() <= MOST_COUPS:  # Higher numbers cannot be places in a shoe.
+        first_number = min(int(numbers.min()), 1)
+        places = numbers.astype(np.int64) - first_number
+        selection = _selection_by_places(places, lengths)
+        variances = variance_by_place[places]
     else:
-        share, persistence = _by_lengths(lengths, whole_shoe)
-        variances = np.full(lengths.sum(), variances[:whole_shoe].mean())
-    return np.sqrt(variances * persistence * (1 - share) / share) if persistence else None
+        coups_in_a_whole_shoe = min(int(pack / _CARDS_A_COUP), rules.max_coups or MOST_COUPS)
+        selection = _selection_by_lengths(lengths, coups_in_a_whole_shoe)
+        variances = np.full(lengths.sum(), variance_by_place[:coups_in_a_whole_shoe].mean())
+
+    if not selection.persistence:
+        return None
+    return np.sqrt(variances * selection.persistence * (1 - selection.share) / selection.share)
 
 
-def _by_numbers(places: Array, lengths: Array) -> tuple[float, float]:
-    """The share of coups that are recorded, up to each shoe's last; and how much of that choice lasts, from 0 to 1."""
-    spans = np.maximum.reduceat(places, starts_of(lengths)) + 1
-    recorded = np.zeros(spans.sum(), bool)
-    recorded[starts_of(spans).repeat(lengths) + places] = True
-    share = float(recorded.mean())
-    if share == 1 or len(recorded) <= _LAG:
-        return 1.0, 0.0
-    late = np.mean(places > places.max() / 2)
-    if late > max(2 / 3, 0.5 + 1.5 / math.sqrt(len(places))):  # as when a count pays only in a shoe's last few coups
-        return share, 1.0
-    correlation = float(np.mean((recorded[_LAG:] - share) * (recorded[:-_LAG] - share))) / (share * (1 - share))
-    return share, correlation if correlation > 3 / math.sqrt(len(recorded)) else 0.0
+def _variance_of_the_mean_tag(pack: int) -> Floats:
+    """Returns the variance of the unseen cards' mean tag before each coup of a shoe, for tags of variance 1."""
+    dealt = (_CARDS_A_COUP * np.arange(MOST_COUPS + 1)).clip(max=pack - _FEWEST_CARDS_LEFT)
+    return np.asarray(dealt / (pack - dealt) / (pack - 1))
 
 
-def _by_lengths(lengths: Array, whole_shoe: int) -> tuple[float, float]:
-    """The same without coup numbers. A counter's shoes are short and uneven, and those of an early cut are even."""
-    share = float(lengths.mean()) / whole_shoe
+def _selection_by_places(places: Array, lengths: Array) -> _Selection:
+    """Judges by each coup's place in its shoe. A shoe is taken to end at its last recorded coup."""
+    coups_dealt = np.maximum.reduceat(places, starts_of(lengths)) + 1
+    is_recorded = np.zeros(coups_dealt.sum(), bool)
+    is_recorded[starts_of(coups_dealt).repeat(lengths) + places] = True
+    share = float(is_recorded.mean())
+    if share == 1 or len(is_recorded) <= _LAG:
+        return _EVERY_COUP
+
+    # A count that pays only in a shoe's last few coups leaves a log that is mostly from late in the shoe.
+    share_late = np.mean(places > places.max() / 2)
+    if share_late > max(2 / 3, 0.5 + 1.5 / math.sqrt(len(places))):
+        return _Selection(share, persistence=1.0)
+
+    covariance = float(np.mean((is_recorded[_LAG:] - share) * (is_recorded[:-_LAG] - share)))
+    autocorrelation = covariance / (share * (1 - share))
+    is_beyond_chance = autocorrelation > 3 / math.sqrt(len(is_recorded))
+    return _Selection(share, persistence=autocorrelation if is_beyond_chance else 0.0)
+
+
+def _selection_by_lengths(lengths: Array, coups_in_a_whole_shoe: int) -> _Selection:
+    """Judges without coup numbers. A counter's shoes are short and uneven, while an early cut makes them even."""
+    share = float(lengths.mean()) / coups_in_a_whole_shoe
     if share < 2 / 3 and lengths.std() > lengths.mean() / 4:
-        return share, 1.0
-    return 1.0, 0.0
+        return _Selection(share, persistence=1.0)
+    return _EVERY_COUP

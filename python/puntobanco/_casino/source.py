@@ -1,141 +1,199 @@
 """What recorded cards were dealt from: shoes of so many decks, or a continuous shuffler.
 
-A shoe is dealt without replacement, so the deeper it goes, the more evenly it has given each kind of card.
-Its χ² is that of independent cards, times the share of the pack that is left. That share tells the size of the pack.
+A shoe is dealt without replacement, so the deeper it goes, the more evenly it has given each kind of card. Its χ² is
+that of independent cards, times the share of the pack that is left. So the χ² tells the size of the pack.
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import groupby
-from typing import NamedTuple
 
 import numpy as np
 
 from puntobanco._game.cards import NO_CARD
 from puntobanco._game.rules import MOST_COUPS, Rules
-from puntobanco._records.history import Records
+from puntobanco._records.history import Records, has_several_tables, shoe_bounds
 from puntobanco._support.arrays import Array, Floats
 
-from .transcription import hands_of, kinds_of_card, shoe_of_each_coup
+from .recorded_arrays import (
+    DECK,
+    hands_of,
+    kinds_in_a_deck,
+    kinds_of_card,
+    most_coups_in_a_shoe,
+    shoe_lengths,
+    shoe_of_each_coup,
+)
 
-_LEAST_CARDS = 25  # in a shoe, for its χ² to be used
-_MOST_SHOES = 2000  # which settle the question as well as more would
-_LEAST_FREEDOM = 50  # with less, a few shoes that were tampered with could pass for another source
-_MISFIT = 1e-4  # the p-value below which a source is ruled out
-_DOUBTFUL, _IMPOSSIBLE = 0.05, 1e-6  # the same, for the source that was assumed
+_MOST_DECKS = 12
+# A shoe's χ² is used only if it has this many cards.
+_LEAST_CARDS = 25
+# This many shoes settle the question as well as more would.
+_MOST_SHOES = 2000
+# With fewer degrees of freedom, a few shoes that were tampered with could pass for another source.
+_LEAST_FREEDOM = 50
+# Another source is ruled out if its p-value is below this.
+_MISFIT = 1e-4
+# The source that was assumed is in doubt below the first of these p-values, and ruled out below the second.
+_DOUBTFUL = 0.05
+_IMPOSSIBLE = 1e-6
 
 
-class Source(NamedTuple):
+@dataclass(frozen=True)
+class Source:
+    """What the cards came from. Rules with `max_coups=1` stand for a continuous shuffler."""
+
     rules: Rules
-    divided: bool  # whether the cards are shuffled only between the recorded shoes
+    is_divided: bool  # This is true if the cards are shuffled between the recorded shoes, and nowhere else.
+
+    @property
+    def is_a_shuffler(self) -> bool:
+        return self.rules.max_coups == 1
 
 
-class Rival(NamedTuple):
-    """A source that the records fit better than they do the one that was assumed."""
+@dataclass(frozen=True)
+class Rival:
+    """A source that the records fit better than they fit the one that was assumed."""
 
     source: Source
     is_certain: bool
 
 
 def assumed_source(records: Records, rules: Rules) -> Source:
-    longest = int(np.diff(records._bounds).max())
-    is_one_list = len(records) == 1 and longest > MOST_COUPS
-    return Source(rules, not is_one_list and longest <= (rules.max_coups or longest))
+    """Returns the source that the rules describe."""
+    longest = int(shoe_lengths(records).max())
+    is_one_long_list = len(records) == 1 and longest > MOST_COUPS
+    is_shuffled_within_a_shoe = rules.max_coups is not None and longest > rules.max_coups
+    return Source(rules, is_divided=not is_one_long_list and not is_shuffled_within_a_shoe)
 
 
 def rival_source(records: Records, assumed: Source) -> Rival | None:
-    if not assumed.divided or assumed.rules.max_coups == 1:
+    """Returns a source that fits the records better, if there is one."""
+    if not assumed.is_divided or assumed.is_a_shuffler:
         return None
-    rival = None if records.coups is None else _by_cards(records, range(len(records)), assumed.rules)
-    most_are_too_long = np.mean(np.diff(records._bounds) > 13 * assumed.rules.decks) > 0.5
-    if rival is None and most_are_too_long:
-        return Rival(Source(assumed.rules, divided=False), is_certain=True)
-    return rival
+    if records.coups is not None:
+        rival = _rival_by_cards(records, range(len(records)), assumed.rules)
+        if rival is not None:
+            return rival
+    is_too_long = shoe_lengths(records) > most_coups_in_a_shoe(assumed.rules.decks)
+    if is_too_long.mean() > 0.5:
+        return Rival(Source(assumed.rules, is_divided=False), is_certain=True)
+    return None
 
 
-def rivals_by_table(records: Records, assumed: Source) -> Iterator[tuple[str, Rules]]:
-    """Each table whose own cards are plainly from another source, if there are several."""
-    if records.coups is None or not records._has_several_tables or not assumed.divided:
+def rivals_by_table(records: Records, assumed: Source) -> Iterator[tuple[str, Source]]:
+    """If there are several tables, yields each whose own cards are plainly from another source, with that source."""
+    if records.coups is None or not has_several_tables(records) or not assumed.is_divided:
         return
     first = 0
     for table, shoes in groupby(records.tables or ()):
         end = first + len(list(shoes))
-        rival = _by_cards(records, range(first, end), assumed.rules)
+        rival = _rival_by_cards(records, range(first, end), assumed.rules)
         if rival is not None and rival.is_certain:
-            yield table, rival.source.rules
+            yield table, rival.source
         first = end
 
 
-def _by_cards(records: Records, shoes: range, rules: Rules) -> Rival | None:
-    from scipy.stats import chi2
+@dataclass(frozen=True)
+class _Unevenness:
+    """How unevenly some shoes gave each kind of card. In the methods, `decks` is None for a continuous shuffler."""
 
-    held = _held(records, shoes[:_MOST_SHOES])
-    if not len(held):
-        return None
-    sizes, in_a_deck = held.sum(axis=1), np.bincount(kinds_of_card(records)[:52])
-    statistics, freedom = _unevenness(held, in_a_deck)
-    if not freedom:
-        return None
+    cards: Array  # This has the number of cards that each shoe gave.
+    chi_squares: Floats
+    freedom: int  # Each shoe's χ² has this many degrees of freedom.
 
-    def share_left(decks: int | None) -> Floats:
-        """In each shoe. None stands for a continuous shuffler, whose cards are never used up."""
+    def share_left(self, decks: int | None) -> Floats:
+        """Returns the share of the pack that each shoe left undealt. A shuffler's cards are never used up."""
         if decks is None:
-            return np.ones(len(sizes))
-        return np.asarray((52 * decks - sizes).clip(min=1) / (52 * decks - 1))
+            return np.ones(len(self.cards))
+        return np.asarray((DECK * decks - self.cards).clip(min=1) / (DECK * decks - 1))
 
-    def log_likelihood(decks: int | None) -> float:
-        return float(-(statistics / share_left(decks) + freedom * np.log(share_left(decks))).sum() / 2)
+    def scaled(self, decks: int | None) -> Floats:
+        """Returns statistics that follow the χ² distribution if the cards came from this source."""
+        return self.chi_squares / self.share_left(decks)
 
-    possible = [None, *(decks for decks in range(1, 13) if (held <= decks * in_a_deck).all())]
-    best = max(possible, key=log_likelihood)
-    if best == rules.decks or not _fits(statistics / share_left(best), freedom):
+    def log_likelihood(self, decks: int | None) -> float:
+        return float(-(self.scaled(decks) + self.freedom * np.log(self.share_left(decks))).sum() / 2)
+
+    @property
+    def total_freedom(self) -> int:
+        """Several shoes are compared with each other, which uses up the freedom of one."""
+        return self.freedom * max(len(self.cards) - 1, 1)
+
+    def p_value(self, decks: int) -> float:
+        """Tests the shoes together against so many decks. The test is two-sided."""
+        from scipy.stats import chi2
+
+        below = chi2.cdf(self.scaled(decks).mean() / self.freedom * self.total_freedom, self.total_freedom)
+        return float(2 * min(below, 1 - below))
+
+    def fits(self, decks: int | None) -> bool:
+        """Whether the shoes are neither too even nor too uneven, and none is far more uneven than the rest."""
+        from scipy.stats import chi2
+
+        statistics = self.scaled(decks)
+        if len(statistics) == 2:  # Each is then compared with the other, so the two say the same.
+            statistics = statistics[:1]
+        shoes = len(statistics)
+        too_even = chi2.sf(-2 * chi2.logcdf(statistics, self.freedom).sum(), 2 * shoes)  # This is Fisher's method.
+        too_uneven = chi2.sf(statistics.sum(), self.freedom * shoes)
+        one_stands_out = shoes * chi2.sf(statistics.max(), self.freedom)
+        return bool(min(too_even, too_uneven, one_stands_out) >= _MISFIT)
+
+
+def _rival_by_cards(records: Records, shoes: range, assumed: Rules) -> Rival | None:
+    """Finds the likeliest source of these shoes. It is a rival if it fits them, and the assumed one is in doubt."""
+    counts = _counts_by_shoe_and_kind(records, shoes[:_MOST_SHOES])
+    if not len(counts):
+        return None
+    in_a_deck = kinds_in_a_deck(kinds_of_card(records))
+    unevenness = _unevenness(counts, in_a_deck)
+    if not unevenness.freedom:
         return None
 
-    total_freedom = freedom * max(len(held) - 1, 1)
-    below = chi2.cdf((statistics / share_left(rules.decks)).mean() / freedom * total_freedom, total_freedom)
-    p_value = 2 * min(below, 1 - below)  # of the assumed number of decks
-    if p_value > _DOUBTFUL and (rules.decks in possible or best is not None):
+    possible_decks = [decks for decks in range(1, _MOST_DECKS + 1) if (counts <= decks * in_a_deck).all()]
+    candidates: list[int | None] = [None, *possible_decks]
+    likeliest = max(candidates, key=unevenness.log_likelihood)
+    if likeliest == assumed.decks or not unevenness.fits(likeliest):
         return None
-    is_certain = len(held) > 1 and total_freedom >= _LEAST_FREEDOM and p_value < _IMPOSSIBLE
-    if best is None:
-        return Rival(Source(replace(rules, max_coups=1), divided=False), is_certain)
-    return Rival(Source(Rules(decks=best), divided=True), is_certain)
+
+    p_value = unevenness.p_value(assumed.decks)
+    only_a_shuffler_explains_the_copies = likeliest is None and assumed.decks not in possible_decks
+    if p_value > _DOUBTFUL and not only_a_shuffler_explains_the_copies:
+        return None
+    is_certain = len(counts) > 1 and unevenness.total_freedom >= _LEAST_FREEDOM and p_value < _IMPOSSIBLE
+    if likeliest is None:
+        return Rival(Source(replace(assumed, max_coups=1), is_divided=False), is_certain)
+    return Rival(Source(Rules(decks=likeliest), is_divided=True), is_certain)
 
 
-def _held(records: Records, shoes: range) -> Array:
-    """The number of each kind of card, in each of those shoes that has enough."""
-    rows = slice(records._bounds[shoes.start], records._bounds[shoes.stop])
-    hands, shoe = hands_of(records)[rows], shoe_of_each_coup(records)[rows] - shoes.start
+def _counts_by_shoe_and_kind(records: Records, shoes: range) -> Array:
+    """Counts each kind of card in these shoes. Shoes with too few cards get no row."""
+    bounds = shoe_bounds(records)
+    rows = slice(bounds[shoes.start], bounds[shoes.stop])
+    hands = hands_of(records)[rows]
+    shoe = shoe_of_each_coup(records)[rows] - shoes.start
     kind_of = kinds_of_card(records)
-    kinds = int(kind_of[:52].max()) + 1
+    kinds = len(kinds_in_a_deck(kind_of))
+
     cells = (kinds * shoe[:, None] + kind_of[hands])[hands != NO_CARD]
-    held = np.bincount(cells, minlength=len(shoes) * kinds).reshape(len(shoes), kinds)
-    return np.asarray(held[held.sum(axis=1) >= _LEAST_CARDS])
+    counts = np.bincount(cells, minlength=len(shoes) * kinds).reshape(len(shoes), kinds)
+    return np.asarray(counts[counts.sum(axis=1) >= _LEAST_CARDS])
 
 
-def _unevenness(held: Array, in_a_deck: Array) -> tuple[Floats, int]:
-    """Each shoe's χ², and its degrees of freedom.
+def _unevenness(counts: Array, in_a_deck: Array) -> _Unevenness:
+    """One shoe is compared with a deck.
 
-    Several shoes are compared with each other, so that a pack which always has the same wrong cards is still a pack.
+    Several are compared with each other, so that a pack which always has the same wrong cards still shows its size.
     """
-    sizes = held.sum(axis=1)
-    if len(held) == 1:
-        shares, own_weight = in_a_deck / 52, np.zeros(1)
+    cards = counts.sum(axis=1)
+    if len(counts) == 1:
+        shares = in_a_deck / DECK
+        own_weight = np.zeros(1)
     else:
-        held = held[:, held.any(axis=0)]
-        shares, own_weight = held.sum(axis=0) / sizes.sum(), sizes / sizes.sum()
-    expected = np.outer(sizes, shares)
-    return ((held - expected) ** 2 / expected).sum(axis=1) / (1 - own_weight), len(shares) - 1
-
-
-def _fits(statistics: Floats, freedom: int) -> bool:
-    """Whether the shoes are neither too even nor too uneven, and no one of them is far more uneven than the rest."""
-    from scipy.stats import chi2
-
-    shoes = len(statistics)
-    if shoes == 2:  # each is then compared with the other, so that the two say the same
-        statistics, shoes = statistics[:1], 1
-    too_even = chi2.sf(-2 * chi2.logcdf(statistics, freedom).sum(), 2 * shoes)  # by Fisher's method
-    too_uneven = chi2.sf(statistics.sum(), freedom * shoes)
-    one_stands_out = shoes * chi2.sf(statistics.max(), freedom)
-    return bool(min(too_even, too_uneven, one_stands_out) >= _MISFIT)
+        counts = counts[:, counts.any(axis=0)]
+        shares = counts.sum(axis=0) / cards.sum()
+        own_weight = cards / cards.sum()  # A shoe pulls the shares towards its own, which shrinks its χ².
+    expected = np.outer(cards, shares)
+    chi_squares = ((counts - expected) ** 2 / expected).sum(axis=1) / (1 - own_weight)
+    return _Unevenness(cards, chi_squares, freedom=len(shares) - 1)

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from puntobanco._render.document import Column, DataTable, Formatter
 from puntobanco._support.arguments import exact_number, shown
 from puntobanco._support.errors import BadValueError
 from puntobanco._support.public import returned
 from puntobanco._support.text import counted
 
-MOST_SHOWN = 50  # entries of any one list in a printed report
+# A printed report shows at most this many entries of any one list.
+MOST_SHOWN = 50
 
 
 @returned
@@ -37,16 +39,16 @@ class AuditTest(NamedTuple):
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class Verdict:
-    """The base of `Audit` and `Review`. It fails on any error of fact, or on a test that is too unlikely.
+    """The base of `Audit` and `Review`. It fails on any error of fact, or on a test whose result is too unlikely.
 
-    A subclass adds its figures and lays out its report from the parts below. It overrides `_errors` if it finds errors
-    of fact, and `_corrected_for` if it is one of several verdicts that were reached together.
+    An error of fact is a finding that needs no statistics, such as a misdeal or a mispayment. A subclass overrides
+    `_errors` if it looks for those, and `_corrected_for` if it is one of several verdicts that were reached together.
 
     Attributes:
-        tests: Each with its own p-value.
+        tests: Each has its own p-value.
         p_value: The least of those, corrected by Šidák's rule. It is worked out here, and is not an argument.
         significance: The share of honest cases that may fail the tests.
-        untested: What was not tested, and why. A reason follows the word "as".
+        untested: What was not tested, and why. Each reason is worded to follow the word "as".
         notes: What `read` had to say of the file.
     """
 
@@ -58,7 +60,7 @@ class Verdict:
 
     def __post_init__(self) -> None:
         least = min((test.p_value for test in self.tests), default=1.0)
-        object.__setattr__(self, "p_value", corrected(least, self._comparisons()))
+        object.__setattr__(self, "p_value", corrected(least, _comparisons(self)))
 
     @property
     def passed(self) -> bool:
@@ -71,71 +73,103 @@ class Verdict:
         return not any(self._errors().values()) and self.p_value >= self.significance
 
     def _errors(self) -> dict[str, int]:
-        """How many findings there are that need no statistics, by their noun, such as {"violation": 2}."""
+        """Returns the number of errors of fact of each kind, by its noun, such as {"violation": 2}."""
         return {}
 
     def _corrected_for(self) -> dict[str, int]:
-        """The numbers whose product is the number of comparisons, by their noun, such as {"test": 3, "bettor": 5}."""
+        """Returns the factors of the number of comparisons, each by its noun, such as {"test": 3, "bettor": 5}."""
         return {"test": len(self.tests)}
-
-    def _comparisons(self) -> int:
-        return math.prod(self._corrected_for().values())
-
-    def _failed_tests(self) -> list[AuditTest]:
-        """Those that would each fail the verdict alone."""
-        return [test for test in self.tests if corrected(test.p_value, self._comparisons()) < self.significance]
-
-    def _summary(self, extent: str) -> str:
-        """The `repr`, with what was judged in words."""
-        return f"<{type(self).__name__} {'passed' if self.passed else 'failed'}: {extent}, p = {self.p_value:.2g}>"
-
-    def _verdict_line(self, meaning: str = "") -> str:
-        """PASSED or FAILED, any errors of fact, a sentence on what the tests mean, and the corrected p-value."""
-        sentences = ["PASSED." if self.passed else "FAILED."]
-        sentences += [f"{counted(number, noun)}." for noun, number in self._errors().items() if number]
-        if meaning:
-            sentences.append(meaning)
-        allowed_for = listed([counted(number, noun) for noun, number in self._corrected_for().items()])
-        side = "below" if self.p_value < self.significance else "not below"
-        sentences.append(
-            f"Corrected for {allowed_for}, p = {p_words(self.p_value)}, which is {side} {self.significance:g}."
-        )
-        return " ".join(sentences)
-
-    def _untested_lines(self) -> list[str]:
-        """One line for each reason."""
-        names_by_reason: dict[str, list[str]] = {}
-        for name, reason in self.untested.items():
-            names_by_reason.setdefault(reason, []).append(name)
-        return [f"Not tested: {listed(names)}, as {reason}." for reason, names in names_by_reason.items()]
-
-    def _note_lines(self) -> list[str]:
-        lines = [f"Note: {note}" for note in self.notes[:MOST_SHOWN]]
-        if len(self.notes) > MOST_SHOWN:
-            lines.append(f"and {len(self.notes) - MOST_SHOWN:,} more notes, which .notes and --json list")
-        return lines
 
 
 def as_significance(significance: object) -> float:
+    """Checks the argument `significance`."""
     level = float(exact_number("significance", significance))
     if not 1e-12 <= level <= 0.5:
-        raise BadValueError(f"significance must be from 1e-12 to 0.5, such as 0.01, not {shown(significance)}")
+        raise BadValueError(
+            f"significance must be from 1e-12 to 0.5, such as 0.01, not {shown(significance)}", argument="significance"
+        )
     return level
 
 
+# The correction for multiple comparisons
+
+
 def corrected(p_value: float, comparisons: int) -> float:
-    """Šidák's correction: the chance that the least of so many independent p-values is this small.
+    """Applies Šidák's correction: the chance that the least of so many independent p-values is this small.
 
     However the tests depend on each other, a level of α then fails at most −ln(1 − α) of honest cases: 1.005% for 1%.
     """
     if p_value >= 1:
         return 1.0
-    return -math.expm1(comparisons * math.log1p(-p_value)) + 0.0  # which keeps the precision of a tiny p-value
+    # This is 1 − (1 − p)ⁿ, in a form that keeps the precision of a tiny p. Adding zero turns −0.0 into 0.0.
+    return -math.expm1(comparisons * math.log1p(-p_value)) + 0.0
 
 
 def level_of_each(significance: float, comparisons: int) -> float:
-    """The p-value below which one of so many tests fails the verdict. It is the inverse of `corrected`."""
+    """Returns the p-value below which one of so many tests fails the verdict. It is the inverse of `corrected`."""
     return -math.expm1(math.log1p(-significance) / comparisons)
+
+
+def failed_tests(verdict: Verdict) -> list[AuditTest]:
+    """Returns the tests that would each be enough to fail the verdict."""
+    comparisons = _comparisons(verdict)
+    return [test for test in verdict.tests if corrected(test.p_value, comparisons) < verdict.significance]
+
+
+def _comparisons(verdict: Verdict) -> int:
+    return math.prod(verdict._corrected_for().values())
+
+
+# The parts of a report that audits and reviews have in common
+
+
+def verdict_repr(verdict: Verdict, extent: str) -> str:
+    """Returns the `repr`. `extent` says what was judged, as "140 coups" does."""
+    result = "passed" if verdict.passed else "failed"
+    return f"<{type(verdict).__name__} {result}: {extent}, p = {verdict.p_value:.2g}>"
+
+
+def verdict_line(verdict: Verdict, meaning: str = "") -> str:
+    """Says PASSED or FAILED, then any errors of fact, the sentence `meaning`, and the corrected p-value."""
+    sentences = ["PASSED." if verdict.passed else "FAILED."]
+    for noun, number in verdict._errors().items():
+        if number:
+            sentences.append(f"{counted(number, noun)}.")
+    if meaning:
+        sentences.append(meaning)
+
+    factors = listed([counted(number, noun) for noun, number in verdict._corrected_for().items()])
+    side = "below" if verdict.p_value < verdict.significance else "not below"
+    sentences.append(
+        f"Corrected for {factors}, p = {p_words(verdict.p_value)}, which is {side} {verdict.significance:g}."
+    )
+    return " ".join(sentences)
+
+
+def table_of_tests(verdict: Verdict, statistic_title: str, statistic_formatter: Formatter) -> DataTable:
+    columns = [
+        Column("test", "Test", is_label=True),
+        Column("description", "Of", is_label=True),
+        Column("statistic", statistic_title, statistic_formatter),
+        Column("p_value", "p", p_words),
+    ]
+    rows = [[test.name, test.description, test.statistic, test.p_value] for test in verdict.tests]
+    return DataTable(columns, rows)
+
+
+def untested_lines(verdict: Verdict) -> list[str]:
+    """Says what was not tested, in one line for each reason."""
+    names_by_reason: dict[str, list[str]] = {}
+    for name, reason in verdict.untested.items():
+        names_by_reason.setdefault(reason, []).append(name)
+    return [f"Not tested: {listed(names)}, as {reason}." for reason, names in names_by_reason.items()]
+
+
+def note_lines(verdict: Verdict) -> list[str]:
+    lines = [f"Note: {note}" for note in verdict.notes[:MOST_SHOWN]]
+    if len(verdict.notes) > MOST_SHOWN:
+        lines.append(f"and {len(verdict.notes) - MOST_SHOWN:,} more notes, which .notes and --json list")
+    return lines
 
 
 def p_words(p_value: float) -> str:
@@ -143,7 +177,7 @@ def p_words(p_value: float) -> str:
 
 
 def listed(names: Sequence[object]) -> str:
-    """Such as "1, 2 and 3". A long list ends with the number that are left out."""
+    """Joins names, as in "1, 2 and 3". A long list ends with the number that are left out."""
     words = [str(name) for name in names[:MOST_SHOWN]]
     if len(names) > MOST_SHOWN:
         words.append(f"{len(names) - MOST_SHOWN:,} more")

@@ -1,22 +1,36 @@
-"""Misdeals: what recorded cards and totals show to be against the rules."""
+"""Misdeals: what recorded cards and totals show to be against the rules.
+
+The rules of drawing and of winning are not stated here. They come from _game/tableau.py.
+"""
 
 from collections.abc import Iterator
-from functools import cache
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from puntobanco._game.cards import NO_CARD, RANK_NAMES, RANK_OF, SOME_TEN, SUITLESS, VALUE_OF, card_name
-from puntobanco._game.coups import HANDS, Coup, Coups
-from puntobanco._game.outcomes import BY_CELL, SHAPE, WINNER_NAMES
-from puntobanco._game.rules import Rules
-from puntobanco._records.history import Label, Records
-from puntobanco._run.deal import coup
+from puntobanco._game.cards import NO_CARD, RANK_NAMES, RANK_OF, SUITLESS, VALUE_OF, card_name
+from puntobanco._game.coups import HANDS, Coups, both_hands, hand_codes, ranks_are_known, suits_are_known
+from puntobanco._game.outcomes import WINNER_NAMES
+from puntobanco._game.tableau import PLAYER_STOOD, DueDraws, due_draws, winner_of
+from puntobanco._records.history import (
+    Label,
+    Records,
+    locate,
+    long_hands,
+    recorded_totals,
+    recorded_winners,
+    shoe_bounds,
+    shoe_of,
+)
 from puntobanco._support.arrays import Array, Bytes, Flags
 from puntobanco._support.public import returned
 from puntobanco._support.text import printable
 
-_STOOD = 10
+from .recorded_arrays import BANKER_CARDS, CODES, DECK, PLAYER_CARDS, most_coups_in_a_shoe, shoe_lengths
+from .source import Source
+
+_PLACES_IN_A_COUP = 6
 
 
 @returned
@@ -48,183 +62,205 @@ class Violation(NamedTuple):
         return printable(f"shoe {self.shoe}, coup {self.coup}{line}: {self.message}")
 
 
-_Found = Iterator[tuple[int, str, str]]  # a row, a kind and a message
+@dataclass(slots=True)
+class _Fault:
+    """A violation, placed by its coup's row in the records. `kind` and `message` are those of a `Violation`."""
+
+    row: int
+    kind: str
+    message: str
 
 
-def find_violations(records: Records, rules: Rules, divided: bool) -> list[Violation]:
-    """`divided` is whether the cards are shuffled only between the recorded shoes."""
-    found = _misdeals(records)
-    if divided:
-        found += [*_copies(records, records._bounds, rules.decks, "shoe"), *_long_shoes(records, rules.decks)]
-    elif rules.max_coups == 1:
-        found += _copies(records, np.arange(records._bounds[-1] + 1), rules.decks, "coup")
-    found.sort(key=lambda one: one[0])
-    return [Violation(*records._place(row), kind, message) for row, kind, message in found]
+def find_violations(records: Records, source: Source) -> list[Violation]:
+    """Returns every violation, in the order of the coups."""
+    decks = source.rules.decks
+    faults = _faults_of_coups(records)
+    if source.is_divided:
+        faults += _faults_of_shoes(records, decks)
+    elif source.is_a_shuffler:
+        every_row = np.arange(shoe_bounds(records)[-1] + 1)
+        faults += _too_many_copies(records, every_row, decks, "coup")
+
+    violations = []
+    for fault in sorted(faults, key=lambda fault: fault.row):
+        where = locate(records, fault.row)
+        violations.append(Violation(where.shoe, where.coup, where.line, fault.kind, fault.message))
+    return violations
 
 
 def misdealt_shoes(records: Records, decks: int) -> Array:
-    """The places of those with a violation, if each is taken to be one shoe of so many decks."""
-    found = [*_misdeals(records), *_copies(records, records._bounds, decks, "shoe"), *_long_shoes(records, decks)]
-    return np.unique(records._bounds.searchsorted([row for row, _, _ in found], "right") - 1)
+    """Returns the indices of the shoes with a violation, if each is taken to be one shoe of so many decks."""
+    faults = _faults_of_coups(records) + _faults_of_shoes(records, decks)
+    return np.unique(shoe_of(records, np.array([fault.row for fault in faults], np.int64)))
 
 
-def _misdeals(records: Records) -> list[tuple[int, str, str]]:
-    """What is wrong with a coup, whatever it was dealt from."""
-    coups = records.coups
-    if coups is None:
-        return list(_totals_alone(records))
-    sizes = list(_hand_sizes(records, coups))
-    odd = {row for row, _, _ in sizes}  # their totals and draws mean nothing
-    return sizes + [found for found in (*_third_cards(coups), *_arithmetic(records, coups)) if found[0] not in odd]
-
-
-def unchecked(records: Records, rules: Rules, divided: bool) -> Iterator[tuple[str, str]]:
-    """What could not be checked, and why."""
+def unchecked(records: Records, source: Source) -> dict[str, str]:
+    """Says what `find_violations` cannot check, and why."""
+    reasons = {}
     if records.coups is None:
-        yield "the deal", "no cards are recorded"
-    if not divided and rules.max_coups != 1:
-        yield "shoe lengths", "the coups are not divided into shoes"
+        reasons["the deal"] = "no cards are recorded"
+    if not source.is_divided and not source.is_a_shuffler:
+        reasons["shoe lengths"] = "the coups are not divided into shoes"
         if records.coups is not None:
-            yield "copies of a card", "the coups are not divided into shoes"
-
-
-def _long_shoes(records: Records, decks: int) -> _Found:
-    most, bounds = 52 * decks // 4, records._bounds  # a coup takes at least four cards
-    for shoe in _rows(np.diff(bounds) > most):
-        message = (
-            f"the shoe has {len(records.results[shoe]):,} coups, and with decks={decks} there are cards for {most}"
-        )
-        yield int(bounds[shoe]) + most, "shoe_length", message
-
-
-def _rows(where: Flags) -> list[int]:
-    rows: list[int] = np.flatnonzero(where).tolist()
-    return rows
-
-
-def _hand_sizes(records: Records, coups: Coups) -> _Found:
-    for (row, hand), cards in records._long_hands.items():
-        yield (
-            row,
-            "hand_size",
-            f"the {hand} has {len(cards)} cards ({' '.join(map(card_name, cards))}), and three is the most",
-        )
-    for hand in HANDS:
-        for row in _rows(coups._hands[hand][:, 1] == NO_CARD):
-            yield row, "hand_size", f"the {hand} has one card, and each hand gets two"
-
-
-@cache
-def _tableau() -> tuple[Flags, Flags]:
-    """As the core deals: whether the player draws, by total; and the banker, by total and the player's third card."""
-    card, rules = "KA23456789", Rules(deal="pairs")  # by value
-
-    def dealt(player: int, banker: int, third: int) -> Coup:
-        return coup(["K", card[player], "K", card[banker], card[third], "K"], rules)
-
-    by_banker = [[*(dealt(0, total, third) for third in range(10)), dealt(6, total, 0)] for total in range(10)]
-    return (
-        np.array([dealt(total, 0, 0).player_drew for total in range(10)]),
-        np.array([[one.banker_drew for one in row] for row in by_banker]),
-    )
-
-
-class _Draws(NamedTuple):
-    """What the tableau goes by, and what it asks for. The dictionaries are by hand."""
-
-    opening: dict[str, Array]
-    natural: Flags
-    third: Array  # the value of the player's third card, or _STOOD
-    due: dict[str, Flags]
-
-
-def _draws(hands: dict[str, Bytes]) -> _Draws:
-    """The banker is judged by what the player did, so that one slip is one finding."""
-    values = {hand: VALUE_OF.astype(np.int8)[hands[hand]] for hand in HANDS}
-    opening = {hand: (values[hand][:, 0] + values[hand][:, 1]) % 10 for hand in HANDS}
-    natural = np.maximum(opening["player"], opening["banker"]) >= 8
-    third = np.where(hands["player"][:, 2] != NO_CARD, values["player"][:, 2], _STOOD)
-    by_player, by_banker = _tableau()
-    due = {
-        "player": by_player[opening["player"]] & ~natural,
-        "banker": by_banker[opening["banker"], third] & ~natural,
-    }
-    return _Draws(opening, natural, third, due)
+            reasons["copies of a card"] = "the coups are not divided into shoes"
+    return reasons
 
 
 def against_the_tableau(hands: Bytes) -> Flags:
-    """Whether either hand drew or stood wrongly. A row has the player's three places, and then the banker's."""
-    due = _draws({"player": hands[:, :3], "banker": hands[:, 3:]}).due
-    return np.asarray(((hands[:, 2] != NO_CARD) != due["player"]) | ((hands[:, 5] != NO_CARD) != due["banker"]))
+    """Says for each row of an array of hands whether either hand drew or stood wrongly."""
+    player = hands[:, PLAYER_CARDS]
+    banker = hands[:, BANKER_CARDS]
+    should_draw = due_draws(player, banker).should_draw
+    player_erred = (player[:, 2] != NO_CARD) != should_draw["player"]
+    banker_erred = (banker[:, 2] != NO_CARD) != should_draw["banker"]
+    return np.asarray(player_erred | banker_erred)
 
 
-def _third_cards(coups: Coups) -> _Found:
-    opening, natural, third, due = _draws(coups._hands)
-    for hand in HANDS:
-        for row in _rows(getattr(coups, f"{hand}_drew") != due[hand]):
-            if natural[row]:
-                context = " after a natural"
-            elif hand == "banker":
-                context = (
-                    " after the player stood" if third[row] == _STOOD else f" against a third card worth {third[row]}"
-                )
-            else:
-                context = ""
-            did, should = ("stood", "draws") if due[hand][row] else ("drew a third card", "stands")
-            yield row, "third_card", f"the {hand} {did} on {opening[hand][row]}{context}, where the tableau {should}"
+def _where(flags: Flags) -> list[int]:
+    indices: list[int] = np.flatnonzero(flags).tolist()
+    return indices
 
 
-def _arithmetic(records: Records, coups: Coups) -> _Found:
-    for hand in HANDS:
-        if (written := records._as_written.get(f"{hand}_total")) is not None:
-            true = getattr(coups, f"{hand}_total")
-            for row in _rows((written >= 0) & (written != true)):
-                yield row, "total", f"the {hand}'s total is recorded as {written[row]}, but the cards make {true[row]}"
-    winners = records._winners
-    for row in _rows(winners != coups.winner):
-        totals = f"player {coups.player_total[row]}, banker {coups.banker_total[row]}"
-        yield row, "winner", f"the winner is recorded as {WINNER_NAMES[winners[row]]}, but the cards make {totals}"
+# What can be wrong with one coup, whatever it was dealt from
 
 
-def _totals_alone(records: Records) -> _Found:
-    """Where a file has both totals but no cards."""
-    player, banker = (records._as_written.get(f"{hand}_total") for hand in HANDS)
-    if player is None or banker is None:
-        return
-    winners, due = records._winners, BY_CELL["winner"].reshape(SHAPE)[:, :, 0, 0, 0, 0]
-    impossible, both = np.maximum(player, banker) > 9, np.minimum(player, banker) >= 0
-    for row in _rows(impossible | (both & (winners != due[player.clip(0, 9), banker.clip(0, 9)]))):
-        if impossible[row]:
-            yield row, "total", f"a total is recorded as {max(player[row], banker[row])}, and 9 is the most"
-        else:
-            totals = f"player {player[row]}, banker {banker[row]}"
-            yield row, "winner", f"the winner is recorded as {WINNER_NAMES[winners[row]]}, but the totals are {totals}"
-
-
-def _copies(records: Records, bounds: Array, decks: int, unit: str) -> _Found:
-    """By card; by rank where a suit is unknown; and for tens and faces together where a rank is.
-
-    `bounds` are the rows at which the cards are shuffled, and `unit` is the word for what lies between two.
-    """
+def _faults_of_coups(records: Records) -> list[_Fault]:
     coups = records.coups
     if coups is None:
+        return list(_faults_of_totals_without_cards(records))
+
+    wrong_sizes = list(_wrong_hand_sizes(records, coups))
+    others = [*_wrong_draws(coups), *_wrong_totals(records, coups), *_wrong_winners(records, coups)]
+    # The draws and totals of a coup mean nothing if one of its hands is of the wrong size.
+    rows_of_wrong_size = {fault.row for fault in wrong_sizes}
+    return wrong_sizes + [fault for fault in others if fault.row not in rows_of_wrong_size]
+
+
+def _wrong_hand_sizes(records: Records, coups: Coups) -> Iterator[_Fault]:
+    for (row, hand), cards in long_hands(records).items():
+        names = " ".join(map(card_name, cards))
+        yield _Fault(row, "hand_size", f"the {hand} has {len(cards)} cards ({names}), and three is the most")
+    for hand in HANDS:
+        for row in _where(hand_codes(coups, hand)[:, 1] == NO_CARD):
+            yield _Fault(row, "hand_size", f"the {hand} has one card, and each hand gets two")
+
+
+def _wrong_draws(coups: Coups) -> Iterator[_Fault]:
+    due = due_draws(hand_codes(coups, "player"), hand_codes(coups, "banker"))
+    for hand, drew in ("player", coups.player_drew), ("banker", coups.banker_drew):
+        for row in _where(drew != due.should_draw[hand]):
+            situation = f"on {due.opening[hand][row]}{_circumstances(due, hand, row)}"
+            if drew[row]:
+                message = f"the {hand} drew a third card {situation}, where the tableau stands"
+            else:
+                message = f"the {hand} stood {situation}, where the tableau draws"
+            yield _Fault(row, "third_card", message)
+
+
+def _circumstances(due: DueDraws, hand: str, row: int) -> str:
+    """Says what else the tableau goes by for this hand, beside its own total."""
+    if due.natural[row]:
+        return " after a natural"
+    if hand == "player":
+        return ""
+    if due.player_third[row] == PLAYER_STOOD:
+        return " after the player stood"
+    return f" against a third card worth {due.player_third[row]}"
+
+
+def _wrong_totals(records: Records, coups: Coups) -> Iterator[_Fault]:
+    for hand, by_cards in ("player", coups.player_total), ("banker", coups.banker_total):
+        recorded = recorded_totals(records, hand)
+        if recorded is None:
+            continue
+        for row in _where((recorded >= 0) & (recorded != by_cards)):
+            message = f"the {hand}'s total is recorded as {recorded[row]}, but the cards make {by_cards[row]}"
+            yield _Fault(row, "total", message)
+
+
+def _wrong_winners(records: Records, coups: Coups) -> Iterator[_Fault]:
+    winners = recorded_winners(records)
+    for row in _where(winners != coups.winner):
+        totals = f"player {coups.player_total[row]}, banker {coups.banker_total[row]}"
+        message = f"the winner is recorded as {WINNER_NAMES[winners[row]]}, but the cards make {totals}"
+        yield _Fault(row, "winner", message)
+
+
+def _faults_of_totals_without_cards(records: Records) -> Iterator[_Fault]:
+    """If a file has both totals, each must be possible, and the winner must agree with them. A blank total is -1."""
+    player = recorded_totals(records, "player")
+    banker = recorded_totals(records, "banker")
+    if player is None or banker is None:
         return
-    codes, every = np.hstack([coups._hands[hand] for hand in HANDS]), np.arange(256)
-    vaguest = max(coups._vaguest.values())
-    checks = [(np.where(every < SUITLESS, every, -1), decks, [f"copies of {card_name(card)}" for card in range(52)])]
-    if vaguest >= SUITLESS:
-        checks.append((RANK_OF, 4 * decks, [f"cards of rank {name}" for name in RANK_NAMES]))
-    if vaguest == SOME_TEN:
-        checks.append((np.where(VALUE_OF == 0, 0, -1), 16 * decks, ["tens and faces"]))
-    for kind_of, most, names in checks:
-        for place in _rows(6 * np.diff(bounds) > most):  # fewer coups have no room for too many
-            start, end = bounds[place : place + 2].tolist()
-            kinds: Array = kind_of[codes[start:end]].ravel()
+    winners = recorded_winners(records)
+    is_impossible = np.maximum(player, banker) > 9
+    has_both = np.minimum(player, banker) >= 0
+    has_wrong_winner = has_both & (winners != winner_of(player.clip(0, 9), banker.clip(0, 9)))
+
+    for row in _where(is_impossible | has_wrong_winner):
+        if is_impossible[row]:
+            yield _Fault(row, "total", f"a total is recorded as {max(player[row], banker[row])}, and 9 is the most")
+        else:
+            totals = f"player {player[row]}, banker {banker[row]}"
+            message = f"the winner is recorded as {WINNER_NAMES[winners[row]]}, but the totals are {totals}"
+            yield _Fault(row, "winner", message)
+
+
+# What a shoe of so many decks could not have dealt
+
+
+def _faults_of_shoes(records: Records, decks: int) -> list[_Fault]:
+    return [*_too_many_copies(records, shoe_bounds(records), decks, "shoe"), *_too_many_coups(records, decks)]
+
+
+def _too_many_coups(records: Records, decks: int) -> Iterator[_Fault]:
+    most = most_coups_in_a_shoe(decks)
+    lengths = shoe_lengths(records)
+    for shoe in _where(lengths > most):
+        first_row_too_many = int(shoe_bounds(records)[shoe]) + most
+        message = f"the shoe has {lengths[shoe]:,} coups, and with decks={decks} there are cards for {most}"
+        yield _Fault(first_row_too_many, "shoe_length", message)
+
+
+@dataclass(frozen=True)
+class _CopyLimit:
+    """A way of sorting cards into kinds, and how many of each kind a pack holds."""
+
+    kind_of: Array  # This gives each card code's kind, or -1 if the code is not counted.
+    names: list[str]  # Each kind has a name that can follow a number.
+    most: int
+
+
+def _copy_limits(coups: Coups, decks: int) -> list[_CopyLimit]:
+    """Cards are counted one by one; also by rank if a suit is unknown; and tens and faces together if a rank is."""
+    codes = np.arange(CODES)
+    card_names = [f"copies of {card_name(card)}" for card in range(DECK)]
+    limits = [_CopyLimit(np.where(codes < SUITLESS, codes, -1), card_names, decks)]
+    if not suits_are_known(coups):
+        limits.append(_CopyLimit(RANK_OF, [f"cards of rank {name}" for name in RANK_NAMES], 4 * decks))
+    if not ranks_are_known(coups):
+        limits.append(_CopyLimit(np.where(VALUE_OF == 0, 0, -1), ["tens and faces"], 16 * decks))
+    return limits
+
+
+def _too_many_copies(records: Records, shuffles: Array, decks: int, noun: str) -> Iterator[_Fault]:
+    """Finds each kind of card that comes more often between two shuffles than the pack holds it.
+
+    Args:
+        shuffles: The rows before which the cards are shuffled, and then the number of rows.
+        noun: The word for what lies between two shuffles: "shoe" or "coup".
+    """
+    if records.coups is None:
+        return
+    hands = both_hands(records.coups)
+    for limit in _copy_limits(records.coups, decks):
+        has_room_for_too_many = _PLACES_IN_A_COUP * np.diff(shuffles) > limit.most
+        for stretch in _where(has_room_for_too_many):
+            start, end = shuffles[stretch : stretch + 2].tolist()
+            kinds: Array = limit.kind_of[hands[start:end]].ravel()
             counts = np.bincount(kinds[kinds >= 0])
-            for kind in _rows(counts > most):
-                row = start + int(np.flatnonzero(kinds == kind)[most]) // 6
-                yield (
-                    row,
-                    "copies",
-                    f"the {unit} has {counts[kind]} {names[kind]}, and with decks={decks} there are only {most}",
-                )
+            for kind in _where(counts > limit.most):
+                place_of_first_too_many = int(np.flatnonzero(kinds == kind)[limit.most])
+                held = f"{counts[kind]} {limit.names[kind]}"
+                message = f"the {noun} has {held}, and with decks={decks} there are only {limit.most}"
+                yield _Fault(start + place_of_first_too_many // _PLACES_IN_A_COUP, "copies", message)

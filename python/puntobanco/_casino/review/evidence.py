@@ -1,7 +1,10 @@
-"""Evidence that amounts were higher than their odds allow. It holds however the stakes follow earlier results.
+"""A sequential test of whether amounts were higher than their odds allow, however the stakes follow earlier results.
 
-It is a likelihood ratio, built up coup by coup and averaged over several sizes of advantage. Whatever the bettor does
-without foresight, and whenever the play stops, it reaches 1/p at most p of the time (Ville's inequality).
+The evidence is a likelihood ratio, built up coup by coup. It compares the true odds with odds that are tilted towards
+the higher amounts, and is averaged over several sizes of tilt. For a bettor without foresight it is a martingale of
+mean 1. So by Ville's inequality it reaches 1/p at most p of the time, whatever the stakes and whenever play stops.
+
+Throughout, `seen` has each coup's amount, and `possible` has a term for each coup: the amounts that it could have had.
 """
 
 import math
@@ -11,39 +14,46 @@ import numpy as np
 from puntobanco._odds.laws.terms import Terms
 from puntobanco._support.arrays import Floats
 
-TILTS: Floats = 0.5 ** np.arange(8, dtype=np.float64)  # the advantages that are tried, in standard deviations of a coup
+# These are the sizes of advantage that are tried, in standard deviations of a coup: 1, 1/2, 1/4 and so on.
+TILTS: Floats = 0.5 ** np.arange(8, dtype=np.float64)
 
 
-def weights_by_stake(amounts: Terms) -> Floats:
-    """One over the standard deviation of a typical coup so far. A coup then counts in proportion to its stakes."""
-    return _inverse(np.sqrt(amounts.variance.cumsum() / np.arange(1, len(amounts.mean) + 1)), amounts)
+def weights_by_stake(possible: Terms) -> Floats:
+    """Makes each coup count in proportion to its stakes. A weight is one over the SD of a typical coup so far."""
+    coups_so_far = np.arange(1, len(possible.mean) + 1)
+    return _weights_from(np.sqrt(possible.variance.cumsum() / coups_so_far), possible)
 
 
-def equal_weights(amounts: Terms) -> Floats:
-    """One over each coup's own standard deviation. Every coup then counts the same, whatever was staked."""
-    return _inverse(np.sqrt(amounts.variance), amounts)
+def equal_weights(possible: Terms) -> Floats:
+    """Makes every coup count the same, whatever was staked. A weight is one over the coup's own SD."""
+    return _weights_from(np.sqrt(possible.variance), possible)
 
 
-def _inverse(deviations: Floats, amounts: Terms) -> Floats:
-    """A coup whose amount is sure, but for rounding, gets no weight."""
-    sizes = np.maximum(np.abs(amounts.least), np.abs(amounts.most))
-    is_uncertain = amounts.most - amounts.least > 1e-9 * sizes
-    return np.asarray(1 / np.where(is_uncertain, deviations, np.inf))
+def _weights_from(standard_deviations: Floats, possible: Terms) -> Floats:
+    """A coup gets no weight if its amount is certain, but for rounding."""
+    sizes = np.maximum(np.abs(possible.least), np.abs(possible.most))
+    is_uncertain = possible.most - possible.least > 1e-9 * sizes
+    return np.asarray(1 / np.where(is_uncertain, standard_deviations, np.inf))
 
 
-def log_ratios(seen: Floats, amounts: Terms, weights: Floats, tilts: Floats = TILTS) -> Floats:
-    """For each tilt. A coup's weight must not depend on how it or any later coup came out."""
-    return np.array([tilt * weights @ seen - amounts.tilted(tilt * weights)[1].sum() for tilt in tilts])
+def log_likelihood_ratios(seen: Floats, possible: Terms, weights: Floats, tilts: Floats = TILTS) -> Floats:
+    """Returns one for each tilt. A coup's weight must not depend on how it or any later coup came out."""
+    ratios = []
+    for tilt in tilts:
+        _, log_normalisers = possible.tilted(tilt * weights)
+        ratios.append(tilt * weights @ seen - log_normalisers.sum())
+    return np.array(ratios)
 
 
-def p_value(logarithms: Floats) -> float:
-    """One over the mean of some likelihood ratios."""
-    return math.exp(min(math.log(logarithms.size) - np.logaddexp.reduce(logarithms.ravel()), 0))
+def p_value_of(log_ratios: Floats) -> float:
+    """Returns one over the mean of the likelihood ratios, or 1 if that is less."""
+    log_p_value = math.log(log_ratios.size) - np.logaddexp.reduce(log_ratios.ravel())
+    return math.exp(min(log_p_value, 0))
 
 
-def z_score(seen: Floats, amounts: Terms, weights: Floats | float = 1.0) -> float:
-    """How many standard deviations the weighted sum of the amounts lies above its mean."""
-    variance = float(np.sum(weights**2 * amounts.variance))
-    if not variance or (amounts.least == amounts.most).all():
+def z_score(seen: Floats, possible: Terms, weights: Floats | float = 1.0) -> float:
+    """Says how many standard deviations the weighted sum of the amounts lies above its mean."""
+    variance = float(np.sum(weights**2 * possible.variance))
+    if not variance or (possible.least == possible.most).all():
         return 0.0
-    return float(np.sum(weights * (seen - amounts.mean)) / math.sqrt(variance))
+    return float(np.sum(weights * (seen - possible.mean)) / math.sqrt(variance))

@@ -6,13 +6,10 @@ from typing import Annotated, Any
 from typer import Argument
 
 import puntobanco as pb
-from puntobanco._cli.options import (
-    AsJson,
-    RuleOptions,
-    numeric,
-)
-from puntobanco._cli.output import print_json
+from puntobanco._cli.options import AsJson, RuleOptions, numeric
+from puntobanco._cli.output import show
 from puntobanco._cli.reading import ReadOptions
+from puntobanco._render.documented import document_of
 
 
 def audit(
@@ -24,14 +21,13 @@ def audit(
 ) -> int:
     """Look for misdeals and bias in recorded shoes. Exits 0 for a pass, 1 for findings and 2 for a bad file."""
     game.warn_ignored_except("only the decks and --max-coups bear on an audit", "preset", "decks", "max_coups")
-    records = reading.read(file, tell=False)
-    states_the_pack = any(option is not None for option in (game.preset, game.decks, game.max_coups))
+    records = reading.read(file, tell=False)  # The report has the file's notes.
     rules = game.rules(records.rules)
-    found = pb.audit(records, rules if states_the_pack or records.rules else None, significance=significance)
-    if as_json:
-        violations = [violation._replace(shoe=str(violation.shoe)) for violation in found.violations]
-        behind = {name: list(map(str, shoes)) for name, shoes in found.shoes_behind.items()}
-        print_json("audit", {"passed": found.passed} | vars(found) | {"violations": violations, "shoes_behind": behind})
-    else:
-        print(found)
+
+    # If neither the options nor the file state the pack, the audit is given no rules, and may tell it from the cards.
+    options_state_the_pack = any(option is not None for option in (game.preset, game.decks, game.max_coups))
+    pack_is_stated = options_state_the_pack or records.rules is not None
+    found = pb.audit(records, rules if pack_is_stated else None, significance=significance)
+
+    show(document_of(found), "audit", as_json)
     return 0 if found.passed else 1

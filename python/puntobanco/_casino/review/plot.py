@@ -1,0 +1,42 @@
+"""The chart of a bettor's running win, inside the bands that hold about 95% and 99.8% of honest bettors."""
+
+from functools import partial
+from typing import Any
+
+from puntobanco._render.figures import new_panel, plot_panel, tidy
+from puntobanco._support.money import amount_words
+
+from .running_win import RunningWin
+
+_WIDTH = 8
+_HEIGHT = 4
+
+
+def plot_running_win(running: RunningWin, ax: Any) -> Any:
+    """Draws on the user's axes, or else on a new figure that `plt.show()` shows. It returns the figure."""
+    return plot_panel(partial(_draw, running), ax, "Review.plot", _WIDTH, _HEIGHT)
+
+
+def running_win_figure(running: RunningWin) -> Any:
+    """Returns a figure for a page, which pyplot does not know of."""
+    return new_panel(partial(_draw, running), "Review.save", _WIDTH, _HEIGHT)
+
+
+def _draw(running: RunningWin, axes: Any) -> None:
+    lowest, low, high, highest = running.quantiles([0.001, 0.025, 0.975, 0.999])
+    axes.fill_between(running.coups, lowest, highest, color="#e3eaf4", linewidth=0, label="99.8% of honest bettors")
+    axes.fill_between(running.coups, low, high, color="#bccde6", linewidth=0, label="95% of honest bettors")
+    axes.plot(running.coups, running.mean, color="#1d3f72", linestyle="--", linewidth=1, label="Theoretical")
+    axes.plot(running.coups, running.won, color="#c2571a", linewidth=1.4, label="Won")
+
+    axes.margins(x=0)
+    axes.locator_params(axis="x", integer=True)
+    axes.xaxis.set_major_formatter(_tick_label)
+    axes.yaxis.set_major_formatter(_tick_label)
+    # The bands open out from the left, so the upper left corner is usually clear.
+    axes.legend(loc="upper left", frameon=False, fontsize="small")
+    tidy(axes, "The bettor's running win", "Coups bet on", "Win")
+
+
+def _tick_label(amount: float, _position: int) -> str:
+    return amount_words(round(amount, 9) + 0.0)  # Adding zero turns −0.0 into 0.0.
