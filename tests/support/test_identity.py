@@ -11,7 +11,7 @@ import pytest
 
 import puntobanco as pb
 from helpers import DATA
-from puntobanco._odds.identity import identity_of
+from puntobanco._odds.payoff import payoff_of
 from puntobanco._support.identity import identify as identity
 from puntobanco._support.identity.identify import denial, identify
 
@@ -249,6 +249,10 @@ def test_studies_under_two_pythons_name_both(monkeypatch):
     monkeypatch.setattr(identity, "PYTHON", "CPython 3.99")
     with pytest.raises(ValueError, match=f"under {here} and the other under CPython 3.99"):
         ours + pb.backtest(system, 1, bankroll=9, coups=2, seed=2)
+
+
+def identity_of(bet, rules):
+    return payoff_of(bet, rules).identity
 
 
 def test_a_bet_on_cards_is_known_by_its_code_and_not_by_a_sample():

@@ -160,7 +160,7 @@ def coup(cards: CardsLike, rules: RulesLike = None) -> Coup:
     # The core wants six whole cards. Suits play no part in a coup, so it is given clubs, and aces to make up the six.
     stand_ins = [4 * int(RANK_OF[code]) for code in codes[:6]]
     stand_ins += [0] * (6 - len(stand_ins))
-    player, banker, cell = _core.one_coup(stand_ins, alternate=rules.deal == "alternate")
+    player, banker, cell = _core.one_coup(stand_ins, rules.deal == "alternate")
     player_places, banker_places = hand_places(rules, player[2] != NO_CARD, banker[2] != NO_CARD)
     if len(codes) < len(player_places) + len(banker_places):
         raise BadValueError(
@@ -173,9 +173,10 @@ def coup(cards: CardsLike, rules: RulesLike = None) -> Coup:
 
 def _hand_of(codes: list[int], places: list[int]) -> Bytes:
     """The cards at these places in the dealing order, as a hand of one coup."""
-    hand = np.full((1, 3), NO_CARD, np.uint8)
-    hand[0, : len(places)] = [codes[place] for place in places]
-    return hand
+    hand = [codes[place] for place in places]
+    if len(hand) == 2:
+        hand.append(NO_CARD)
+    return np.array([hand], np.uint8)
 
 
 def chunk_size(rules: Rules) -> int:

@@ -1,4 +1,7 @@
-"""The one run loop: it has a run's batches done, here or on an executor, and adds up their studies."""
+"""The one run loop: it has a run's batches done, here or on an executor, and adds up their studies.
+
+Checkpoints and executors are imported only when a run uses them, since most do not.
+"""
 
 import time
 from collections.abc import Callable, Generator
@@ -7,9 +10,7 @@ from contextlib import closing
 from puntobanco._support.arguments import file_path
 
 from .batches import Job as Job, Splitter
-from .checkpoint import Checkpoint as Checkpoint
 from .engines import Shoes, Workers
-from .executors import studies_from_executor
 from .options import PathLike, Run, local_workers
 from .progress import Meter
 from .study import S, together
@@ -40,6 +41,8 @@ def run_job(
         total = job(shoes.part(shoes.first, 0), local_workers(threads=1))
         file = None
         if checkpoint is not None:
+            from .checkpoint import Checkpoint
+
             file = Checkpoint(file_path("checkpoint", checkpoint), total, shoes)
             shoes, total = file.resume(adopt_seed=not run.seeded)
 
@@ -47,6 +50,8 @@ def run_job(
         if run.executor is None:
             studies = _studies_from_this_process(job, run, splitter, meter)
         else:
+            from .executors import studies_from_executor
+
             studies = studies_from_executor(job, run, splitter, meter, in_order=stride is not None)
 
         try:
