@@ -30,12 +30,15 @@ from ._run.deal import coup as coup, deal as deal, play as play, shuffle as shuf
 from ._run.options import engines as engines
 from ._run.provenance import ShoeRange as ShoeRange
 from ._run.stream import Stream as Stream, stream as stream
-from ._studies.counting.count import CountStudy as CountStudy, count as count
+from ._studies.counting.count import count as count
 from ._studies.counting.perfect import PerfectPlay as PerfectPlay, perfect_play as perfect_play
 from ._studies.counting.play import Play as Play
-from ._studies.simulation.simulate import Result as Result, simulate as simulate
+from ._studies.counting.study import CountStudy as CountStudy
+from ._studies.simulation.result import Result as Result
+from ._studies.simulation.simulate import simulate as simulate
 from ._studies.streaks import Streaks as Streaks, streaks as streaks
-from ._studies.tracking.track import Tracking as Tracking, track as track
+from ._studies.tracking.study import Tracking as Tracking
+from ._studies.tracking.track import track as track
 from ._support.arrays import Columns as Columns
 from ._support.errors import Error as Error
 from ._support.statistics.estimate import Estimate as Estimate

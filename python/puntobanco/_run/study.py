@@ -13,12 +13,13 @@ and the figures that it works out from its totals. docs/formats.md describes the
 """
 
 import json
+from dataclasses import replace
 from functools import cache
 from typing import Any, ClassVar, Self, TypeVar, get_type_hints
 
 from puntobanco import _core
 from puntobanco._game.rules import Rules, as_fields, describe, from_fields
-from puntobanco._render.document import Facts
+from puntobanco._render.document import Document, Facts
 from puntobanco._render.documented import Documented
 from puntobanco._support import stored_json
 from puntobanco._support.arguments import shown
@@ -245,8 +246,6 @@ S = TypeVar("S", bound=Study)
 
 def together(study: S, other: S) -> S:
     """The study of both studies' shoes. Unlike `+`, it raises ValueError with the cause alone."""
-    if hasattr(study, "_plus"):
-        return study._plus(other)  # type: ignore[no-any-return]
     if study.rules != other.rules:
         require_same_fields("rules", study.rules, other.rules)
     question = study._question + other._question
@@ -257,8 +256,6 @@ def together(study: S, other: S) -> S:
 
 def from_saved_form(kind: type[S], saved: Any) -> S:
     """The study that parsed JSON or a pickle's state holds. Raises ValueError with the cause alone."""
-    if hasattr(kind, "_plus"):
-        return kind._from_document(saved)
     try:
         _check_versions(saved, kind._FORMAT)
         study = _read(kind, migrations.saved_study(saved))
@@ -266,6 +263,11 @@ def from_saved_form(kind: type[S], saved: Any) -> S:
     except (ArithmeticError, RecursionError) as error:
         raise BadValueError(f"it is damaged: it holds a value that cannot be right ({error})") from None
     return study
+
+
+def with_saved_form(study: Study, document: Document) -> Document:
+    """The document with the study's saved form in its JSON, so that `from_json` can read what a command prints."""
+    return replace(document, blocks=[Facts(json.loads(study.to_json())), *document.blocks])
 
 
 def _check_versions(saved: Any, format_name: str) -> None:
@@ -278,9 +280,12 @@ def _check_versions(saved: Any, format_name: str) -> None:
 def _read(kind: type[S], saved: Saved) -> S:
     provenance = _read_provenance(saved)
     question_class, totals_class = _declared_classes(kind)
-    study = kind(provenance, question_class.read(saved, provenance), totals_class.read(saved, provenance))
+    question = question_class.read(saved, provenance)
+    totals = totals_class.read(saved, provenance)
+    question.check_totals(totals, provenance.rules)
+    study = kind(provenance, question, totals)
 
-    summaries = {**study._totals.summaries(), "seed": study._seed_as_text(), "shoes": study.shoes}
+    summaries = {**totals.summaries(), "seed": study._seed_as_text(), "shoes": study.shoes}
     for name, value in summaries.items():
         if name not in saved or saved[name] != value:
             raise BadValueError(f"it is damaged: its {name} should be {value!r}, by its totals and ranges")

@@ -72,6 +72,9 @@ class Question(Storable):
     def check_size(self, rules: Rules, shoes: int) -> None:
         """Raises ValueError if the totals of so many shoes could overflow in a way that their forms cannot see."""
 
+    def check_totals(self, totals: Any, rules: Rules) -> None:
+        """Raises ValueError if totals that were just read cannot be an answer to this question."""
+
 
 @dataclass(frozen=True, eq=False)
 class Totals(Storable):

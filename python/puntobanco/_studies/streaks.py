@@ -1,21 +1,47 @@
 """How long runs of one winner last."""
 
 from concurrent.futures import Executor
-from typing import Any, Self
+from dataclasses import dataclass
+from typing import Annotated, TypeAlias
 
 import numpy as np
 
 from puntobanco._game.rules import MOST_COUPS, RulesLike
-from puntobanco._render.grid import Grid
+from puntobanco._render.document import Column, DataTable, Document, Facts, formatted, whole
 from puntobanco._run.engines import Shoes, Workers
+from puntobanco._run.forms import Counts, Saved
 from puntobanco._run.loop import run_job
 from puntobanco._run.options import PathLike, ProgressLike, SeedLike, plan_run
-from puntobanco._studies.old_study import Provenance, Study, check_summaries
+from puntobanco._run.provenance import Provenance
+from puntobanco._run.study import Study
+from puntobanco._run.totals import Question, Totals
 from puntobanco._support.arrays import Ints, frozen
+from puntobanco._support.errors import BadValueError
 from puntobanco._support.public import returned
-from puntobanco._support.stored_json import counts
 
-_ROWS = ("player", "banker", "longest")
+_ByLength: TypeAlias = Annotated[Ints, Counts(MOST_COUPS + 1)]
+
+_COLUMNS = (
+    Column("length", "Length", is_label=True),
+    Column("player", "Player runs", whole),
+    Column("banker", "Banker runs", whole),
+    Column("longest", "Longest in shoe", whole),
+    Column("share_reaching", "Shoes reaching it", formatted(".4%")),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class StreakTotals(Totals):
+    player: _ByLength
+    banker: _ByLength
+    longest: _ByLength
+
+    def summaries(self) -> Saved:
+        return {"runs": int(self.player.sum()) + int(self.banker.sum())}
+
+    def check(self, provenance: Provenance) -> None:
+        if int(self.longest.sum()) != provenance.shoes:
+            raise BadValueError(f"it is damaged: its shoes should be {self.longest.sum()}, by its totals and ranges")
 
 
 @returned
@@ -31,52 +57,31 @@ class Streaks(Study):
     """
 
     _FORMAT = "puntobanco-streak-study"
-    _totals: Ints
+    _SAVES_CAUTIONS = False
+    _totals: StreakTotals
 
     @property
     def player(self) -> Ints:
         """The player's runs."""
-        return frozen(self._totals[0, :])
+        return frozen(self._totals.player)
 
     @property
     def banker(self) -> Ints:
         """The banker's runs."""
-        return frozen(self._totals[1, :])
+        return frozen(self._totals.banker)
 
     @property
     def longest(self) -> Ints:
         """Shoes, by their longest run. A shoe of only ties has length 0."""
-        return frozen(self._totals[2, :])
+        return frozen(self._totals.longest)
 
-    def _added(self, other: Self) -> Ints:
-        return self._totals + other._totals
-
-    def _counted_the_same(self, other: Self) -> bool:
-        return np.array_equal(self._totals, other._totals)
-
-    def _fields(self) -> dict[str, Any]:
-        return {"runs": int(self._totals[:2].sum()), **dict(zip(_ROWS, self._totals.tolist(), strict=True))}
-
-    @classmethod
-    def _read(cls, document: dict[str, Any], provenance: Provenance) -> Self:
-        table = np.array([counts(document, name, MOST_COUPS + 1) for name in _ROWS])
-        check_summaries(document, shoes=int(table[2].sum()), runs=int(table[:2].sum()))
-        return cls(provenance, {}, table)
-
-    def _from_first_pickle(self, state: dict[str, Any]) -> tuple[dict[str, Any], Any]:
-        return {}, np.array([state[name] for name in _ROWS])
-
-    def __repr__(self) -> str:
-        return f"<Streaks: {self._covering()}, {self._seed_words()}>"
-
-    def _grid(self) -> Grid:
-        at_least = self.longest[::-1].cumsum()[::-1]
-        rows = [
-            [str(n), *(f"{count:,}" for count in self._totals[:, n]), f"{at_least[n] / self.shoes:.4%}"]
-            for n in range(1, np.count_nonzero(at_least))
-        ]
-        header = ["Length", "Player runs", "Banker runs", "Longest in shoe", "Shoes reaching it"]
-        return Grid([self._run_words()], header, rows)
+    def _document(self) -> Document:
+        rows = []
+        for length in range(1, np.flatnonzero(self.longest).max() + 1):
+            share_reaching = self.longest[length:].sum() / self.shoes
+            rows.append([length, self.player[length], self.banker[length], self.longest[length], share_reaching])
+        facts = Facts({"shoes": self.shoes, "player": self.player, "banker": self.banker, "longest": self.longest})
+        return Document([self._run_facts(), facts, DataTable(_COLUMNS, rows, [self._run_in_words()])])
 
 
 def streaks(
@@ -106,8 +111,11 @@ def streaks(
     >>> pb.streaks(1000, seed=1).banker[1:6].tolist()
     [9396, 4752, 2400, 1163, 573]
     """
-    return run_job(_streaks, plan_run(shoes, rules, seed, first_shoe, threads, engine, progress, executor), checkpoint)
+    run = plan_run(shoes, rules, seed, first_shoe, threads, engine, progress, executor)
+    return run_job(_streaks, run, checkpoint)
 
 
 def _streaks(shoes: Shoes, workers: Workers) -> Streaks:
-    return Streaks(Provenance.of(shoes, workers), {}, workers.backend.streaks(shoes, workers))
+    """The job: the study of one batch of shoes."""
+    player, banker, longest = workers.backend.streaks(shoes, workers)
+    return Streaks(Provenance.of(shoes, workers), Question(), StreakTotals(player, banker, longest))

@@ -16,7 +16,10 @@ from puntobanco._cli.options import (
     numbers,
     numeric,
 )
-from puntobanco._cli.output import print_json, study_fields
+from puntobanco._cli.output import show
+from puntobanco._render.document import Document, Facts
+from puntobanco._render.documented import document_of
+from puntobanco._studies.counting.study import document_at, winning_trigger
 from puntobanco._support.arguments import exact_number
 from puntobanco._support.errors import BadValueError
 
@@ -43,21 +46,29 @@ def count(
         raise BadValueError("give --trigger or --running-count, not both")
     if tags is not None and level is not None:
         raise BadValueError("--level works out the tags, so give --tags or --level, not both")
-    exact_number("the trigger", trigger or running_count or 0)
-    rules, counted = game.rules(), bet_of(bet)
-    tags = pb.best_tags(counted, 2 if level is None else level, rules) if tags is None else tags
+    exact_number("the trigger", trigger or running_count or 0)  # so that a wrong one is refused before the run
+    rules = game.rules()
+    counted = bet_of(bet)
+    if tags is None:
+        tags = pb.best_tags(counted, 2 if level is None else level, rules)
     study = run.call(pb.count, counted, tags, shoes, rules, checkpoint=checkpoint)
-    chosen = trigger is not None or running_count is not None
+
     if as_json:
-        best = study._winning_trigger  # None if no count wins, or if none can be chosen
-        play = study.at(trigger if chosen else study.best_trigger, running_count=running_count)
-        fields = {"bet": study.bet, "tags": study.tags, "shoes": study.shoes}
-        triggers = {"trigger": trigger if chosen else best, "running_count": running_count, "best_trigger": best}
-        table = {"by_true_count": study.by_true_count()}
-        print_json("count", study_fields(study) | fields | triggers | vars(play) | table)
-    elif chosen:
-        play = study.at(trigger, running_count=running_count)
-        when = f"a running count of {running_count:+}" if trigger is None else f"a true count of {trigger:+}"
-        print(play._grid()._replace(caption=[*study._caption(), f"Betting from {when}."]).text())
+        document = _for_programs(study, trigger, running_count)
+    elif trigger is None and running_count is None:
+        document = document_of(study)
     else:
-        print(study)
+        document = document_at(study, trigger, running_count)
+    show(document, "count", as_json)
+
+
+def _for_programs(study: "pb.CountStudy", trigger: Any, running_count: Any) -> Document:
+    """JSON always gives one play, which is the best trigger's unless another was asked for, and every true count."""
+    best = winning_trigger(study)
+    if trigger is None and running_count is None:
+        document = document_at(study, study.best_trigger, None)
+        trigger = best
+    else:
+        document = document_at(study, trigger, running_count)
+    triggers = {"trigger": trigger, "running_count": running_count, "best_trigger": best}
+    return document.extended(Facts({**triggers, "by_true_count": study.by_true_count()}))

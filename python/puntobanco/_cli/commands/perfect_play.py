@@ -1,7 +1,5 @@
 """The command `perfect-play`."""
 
-import json
-
 import puntobanco as pb
 from puntobanco._cli.options import (
     AsJson,
@@ -12,7 +10,9 @@ from puntobanco._cli.options import (
     Shoes,
     bet_of,
 )
-from puntobanco._cli.output import print_json, study_fields
+from puntobanco._cli.output import show
+from puntobanco._render.documented import document_of
+from puntobanco._run.study import with_saved_form
 
 
 def perfect_play(
@@ -24,10 +24,5 @@ def perfect_play(
     as_json: AsJson = False,
 ) -> None:
     """Bet whenever the unseen cards favour a bet."""
-    chosen, rules = bet_of(bet), game.rules()
-    study = run.call(pb.perfect_play, chosen, shoes, rules, checkpoint=checkpoint)
-    if as_json:
-        saved = json.loads(study.to_json())  # which has this format's name
-        print_json("perfect-play", saved | study_fields(study) | vars(study.at()))
-    else:
-        print(study)
+    study = run.call(pb.perfect_play, bet_of(bet), shoes, game.rules(), checkpoint=checkpoint)
+    show(with_saved_form(study, document_of(study)), "perfect-play", as_json)

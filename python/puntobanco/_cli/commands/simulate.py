@@ -1,6 +1,5 @@
 """The command `simulate`."""
 
-import json
 from collections import Counter
 from typing import Annotated, Any
 
@@ -16,12 +15,15 @@ from puntobanco._cli.options import (
     bet_of,
     numeric,
 )
-from puntobanco._cli.output import print_json
+from puntobanco._cli.output import show
 from puntobanco._game.outcomes import WINNER_NAMES
 from puntobanco._game.rules import each_shoe_is_uniform
-from puntobanco._odds.bet import UNLISTED
-from puntobanco._odds.exact import law_off_the_top
-from puntobanco._render.grid import Grid
+from puntobanco._odds.bet import Bet
+from puntobanco._odds.payoff import payoff_of
+from puntobanco._render.document import Column, DataTable, Document, formatted
+from puntobanco._render.documented import document_of
+from puntobanco._run.study import with_saved_form
+from puntobanco._studies.simulation.result import Result, caption_of
 from puntobanco._support.errors import BadValueError
 from puntobanco._support.statistics.estimate import percent
 
@@ -38,38 +40,46 @@ def simulate(
     as_json: AsJson = False,
 ) -> None:
     """Play shoes, and estimate each bet's house edge."""
-    rules, bets = game.rules(), [bet_of(text) for text in bet or []]
-    shown = dict.fromkeys([*map(bet_of, WINNER_NAMES), *bets])
-    if twice := [name for name, times in Counter(each.name for each in shown).items() if times > 1]:
-        raise BadValueError(f"two different bets are called {twice[0]!r}. Give each its own name.")
-    result = run.call(pb.simulate, shoes, rules, bets=bets, checkpoint=checkpoint, precision=precision)
-    if not bets and not as_json:
-        print(result)
-        return
-
-    has_exact_odds, figures = each_shoe_is_uniform(rules), dict[str, tuple[Any, ...]]()
-    for each in shown:
-        # The long sum is for the command `odds`. A name finds such a bet without sampling its payoff again.
-        key = each.name if each.sees in UNLISTED else each
-        found = law_off_the_top(each, rules) if has_exact_odds and each.sees not in UNLISTED else None
-        exact = (float(found.chance), float(-found.mean)) if found else (None, None)
-        figures[each.name] = (result.probability(key), result.house_edge(key), *exact)
-    if as_json:
-        keys = ("probability", "house_edge", "exact_probability", "exact_house_edge")
-        estimates = {name: dict(zip(keys, row, strict=True)) for name, row in figures.items()}
-        print_json("result", json.loads(result.to_json()) | {"estimates": estimates})
-        return
-    if has_exact_odds:
-        header = ["Bet", "Probability", "Exact", "House edge", "Exact"]
-        rows = [
-            [name, percent(chance), _exactly(exact_chance), percent(edge), _exactly(exact_edge)]
-            for name, (chance, edge, exact_chance, exact_edge) in figures.items()
-        ]
+    rules = game.rules()
+    asked = [bet_of(text) for text in bet or []]
+    main_bets = [bet_of(name) for name in WINNER_NAMES]
+    shown = list(dict.fromkeys([*main_bets, *asked]))
+    _check_names_differ(shown)
+    result = run.call(pb.simulate, shoes, rules, bets=asked, checkpoint=checkpoint, precision=precision)
+    if asked or as_json:
+        show(with_saved_form(result, _beside_exact_odds(result, shown)), "result", as_json)
     else:
-        header = ["Bet", "Probability", "House edge"]
-        rows = [[name, percent(chance), percent(edge)] for name, (chance, edge, *_) in figures.items()]
-    print(Grid(result._caption(), header, rows).text())
+        show(document_of(result), "result", as_json)
 
 
-def _exactly(share: float | None) -> str:
-    return "-" if share is None else f"{share:.4%}"
+def _check_names_differ(bets: list[Bet]) -> None:
+    for name, times in Counter(bet.name for bet in bets).items():
+        if times > 1:
+            raise BadValueError(
+                f"two different bets are called {name!r}", argument="bet", remedy="Give each its own name."
+            )
+
+
+def _beside_exact_odds(result: Result, bets: list[Bet]) -> Document:
+    """Each bet's estimates, with its exact figures where those hold and are quick. The command `odds` has the rest."""
+    exact_odds_hold = each_shoe_is_uniform(result.rules)
+    exact_title = "Exact" if exact_odds_hold else None
+    columns = [
+        Column("bet", "Bet", is_label=True),
+        Column("probability", "Probability", percent),
+        Column("exact_probability", exact_title, formatted(".4%")),
+        Column("house_edge", "House edge", percent),
+        Column("exact_house_edge", exact_title, formatted(".4%")),
+    ]
+    rows = []
+    for bet in bets:
+        payoff = payoff_of(bet, result.rules)
+        exact_probability = None
+        exact_house_edge = None
+        if exact_odds_hold and payoff.has_quick_odds:
+            exact_probability = float(payoff.off_the_top.chance)
+            exact_house_edge = float(-payoff.off_the_top.mean)
+        # The name finds a bet that is known by its code, and saves working out its identity again.
+        key = bet.name if payoff.is_known_by_code else bet
+        rows.append([bet.name, result.probability(key), exact_probability, result.house_edge(key), exact_house_edge])
+    return Document([DataTable(columns, rows, caption_of(result), key="estimates", json_shape="named rows")])

@@ -8,7 +8,8 @@ from puntobanco._cli.options import (
     RunOptions,
     Shoes,
 )
-from puntobanco._cli.output import print_json, study_fields
+from puntobanco._cli.output import show
+from puntobanco._render.documented import document_of
 
 
 def streaks(
@@ -16,8 +17,4 @@ def streaks(
 ) -> None:
     """Count runs of one winner, by length."""
     found = run.call(pb.streaks, shoes, game.rules(), checkpoint=checkpoint)
-    if as_json:
-        figures = {name: getattr(found, name) for name in ("shoes", "player", "banker", "longest")}
-        print_json("streaks", study_fields(found) | figures)
-    else:
-        print(found)
+    show(document_of(found), "streaks", as_json)

@@ -1,7 +1,6 @@
 """The command `track`."""
 
 import dataclasses
-import json
 from typing import Annotated
 
 from typer import Argument, Option
@@ -16,7 +15,9 @@ from puntobanco._cli.options import (
     Shoes,
     bet_of,
 )
-from puntobanco._cli.output import print_json, study_fields
+from puntobanco._cli.output import show
+from puntobanco._render.documented import document_of
+from puntobanco._run.study import with_saved_form
 from puntobanco._support.errors import BadValueError
 
 
@@ -40,13 +41,10 @@ def track(
     tracked = dataclasses.replace(game, preset=rules or game.preset).rules()
     if not tracked.shuffle:
         raise BadValueError(
-            "a perfect shuffle leaves nothing to track. Name rules that have a procedure, as in `puntobanco track "
-            "house.py:rules`, where house.py sets rules = Rules(shuffle=Procedure([Riffle(3), Cut()]))."
+            "a perfect shuffle leaves nothing to track",
+            remedy="Name rules that have a procedure, as in `puntobanco track house.py:rules`, where house.py sets "
+            "rules = Rules(shuffle=Procedure([Riffle(3), Cut()])).",
         )
     bets = [bet_of(text) for text in bet or ("player", "banker")]
     leak = run.call(pb.track, tracked, shoes, bets=bets, checkpoint=checkpoint)
-    if as_json:
-        figures = {name: getattr(leak, name) for name in ("neighbours", "guessed", "frequency", "win_per_shoe")}
-        print_json("tracking", json.loads(leak.to_json()) | study_fields(leak) | figures)
-    else:
-        print(leak)
+    show(with_saved_form(leak, document_of(leak)), "tracking", as_json)

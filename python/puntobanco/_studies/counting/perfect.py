@@ -1,34 +1,73 @@
 """Perfect play: the ceiling for any count."""
 
 from concurrent.futures import Executor
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
-from typing import Any, Self
+from typing import Annotated
 
 import numpy as np
 
-from puntobanco._game.rules import RulesLike, each_shoe_is_uniform, require_uniform_shoes
+from puntobanco._game.rules import Rules, RulesLike, each_shoe_is_uniform, require_uniform_shoes
 from puntobanco._odds.catalogue import BetLike, as_bet
-from puntobanco._odds.payoff import Payoff, by_rank
-from puntobanco._render.grid import Grid
+from puntobanco._odds.payoff import EngineForm, payoff_of
+from puntobanco._render.document import DataTable, Document
 from puntobanco._run.engines import Shoes, Workers
+from puntobanco._run.forms import ArrayForm, Ratio, Saved
 from puntobanco._run.loop import run_job
 from puntobanco._run.options import PathLike, ProgressLike, SeedLike, plan_run
-from puntobanco._studies.old_study import Provenance
+from puntobanco._run.provenance import Provenance
+from puntobanco._run.totals import Totals
 from puntobanco._support.arrays import Ints
 from puntobanco._support.errors import BadValueError
 from puntobanco._support.public import returned
-from puntobanco._support.statistics.estimate import Estimate, percent
-from puntobanco._support.stored_json import fraction
+from puntobanco._support.statistics.estimate import Estimate
 
-from .play import BetStudy, GroupSums, Play, group_numbers, play_by_expectations, recut, restored, slots_of, stored
+from .bet_study import BetQuestion, BetStudy, check_coups_by_group
+from .play import PLAY_COLUMNS, GroupSums, Play, play_by_expectations, play_document
+from .slots import SparseTable, recut, slots_of
 
-# Each expectation is rounded to a whole number of parts of the largest payout, so that sums are exact.
-# A cell gets at most one from each shoe of its group, which bounds the shoes.
+# Expectations are added in fixed point, with so many parts to the largest payout, so that sums are exact.
 _PARTS = 2**34
+# A cell of the table gets at most one expectation from each shoe of its group. So this many shoes cannot overflow it.
 _MOST_SHOES = 10**10
 _SUMS = ("coups", "bets", "won")
 _WAY_OUT = "count and risk add up what bets are paid under it, and track measures what it gives away."
+
+
+@dataclass(frozen=True, eq=False)
+class PerfectPlayQuestion(BetQuestion):
+    part: Ratio  # of a unit. Winnings are whole numbers of it
+
+    def check_size(self, rules: Rules, shoes: int) -> None:
+        if shoes > _MOST_SHOES:
+            raise BadValueError("they have more than 10**10 shoes between them")
+
+
+class _TableForm(ArrayForm):
+    def read(self, name: str, saved: Saved, provenance: Provenance) -> Ints:
+        return SparseTable.by_group(provenance.rules, _SUMS).read(saved, name).swapaxes(0, 1)
+
+    def write(self, name: str, value: Ints, provenance: Provenance) -> Saved:
+        return {name: SparseTable.by_group(provenance.rules, _SUMS).write(value.swapaxes(0, 1))}
+
+    def add(self, name: str, ours: Ints, theirs: Ints) -> Ints:
+        return ours + theirs
+
+
+@dataclass(frozen=True, eq=False)
+class PerfectPlayTotals(Totals):
+    by_group: Annotated[Ints, _TableForm()]  # by group and slot: the coups, the bets, and their expected wins in parts
+
+    @property
+    def coups_by_group(self) -> Ints:
+        return np.asarray(self.by_group[..., 0].sum(axis=1))
+
+    def summaries(self) -> Saved:
+        return {"coups": sum(self.coups_by_group.tolist())}
+
+    def check(self, provenance: Provenance) -> None:
+        check_coups_by_group(self.coups_by_group, provenance)
 
 
 @returned
@@ -46,7 +85,8 @@ class PerfectPlay(BetStudy):
     """
 
     _FORMAT = "puntobanco-perfect-play"
-    _totals: Ints  # by group and slot: the coups, the bets, and their expected wins in parts
+    _question: PerfectPlayQuestion
+    _totals: PerfectPlayTotals
 
     def at(self, *, cut_card: int | None = None) -> Play:
         """The `Play` that a run of the same shoes would give with a shallower `cut_card`, exactly.
@@ -62,9 +102,11 @@ class PerfectPlay(BetStudy):
         return play_by_expectations(self._groups(cut_card))
 
     def _groups(self, cut_card: int | None = None) -> GroupSums:
-        coups, bets, parts = self._totals[:, : slots_of(recut(self.rules, cut_card))].astype(object).sum(axis=1).T
-        won = parts * Fraction(self._question["part"])
-        return GroupSums(self._group_sizes(), coups, bets, won, self._chains())
+        slots = slots_of(recut(self.rules, cut_card))
+        table = self._totals.by_group[:, :slots].astype(object)  # Python's integers, whose sums cannot overflow
+        coups, bets, parts = table.sum(axis=1).T
+        won = parts * self._question.part
+        return GroupSums(self._provenance.group_sizes(), coups, bets, won, self._provenance.chains)
 
     @property
     def frequency(self) -> Estimate:
@@ -87,35 +129,13 @@ class PerfectPlay(BetStudy):
         """In units, per 100 coups dealt."""
         return self.at().win_per_100
 
-    def _added(self, other: Self) -> Ints:
-        if self.shoes + other.shoes > _MOST_SHOES:
-            raise BadValueError("they have more than 10**10 shoes between them")
-        return self._totals + other._totals
-
-    def _counted_the_same(self, other: Self) -> bool:
-        return self._question["part"] == other._question["part"] and np.array_equal(self._totals, other._totals)
-
-    def _fields(self) -> dict[str, Any]:
-        table = stored(self._totals.swapaxes(0, 1), "group", group_numbers(self.rules), _SUMS)
-        coups = sum(self._totals[..., 0].sum(axis=1).tolist())
-        return self._question | {"coups": coups, "cautions": [], "by_group": table}
-
-    @classmethod
-    def _read(cls, document: dict[str, Any], provenance: Provenance) -> Self:
-        table = restored(document, "by_group", "group", group_numbers(provenance.rules), _SUMS).swapaxes(0, 1)
-        study = cls(provenance, {"part": str(fraction(document, "part"))}, table)
-        return study._checked(document, table[..., 0].sum(axis=1))
-
-    def _from_first_pickle(self, state: dict[str, Any]) -> tuple[dict[str, Any], Any]:
-        return {"bet": state["bet"], "payoff": None, "part": str(state["_part"])}, state["_table"]
-
-    def _grid(self) -> Grid:
-        caption = [f"Perfect play of {self.bet}.", f"{self._run_words()} ± is one standard error."]
+    def _document(self) -> Document:
+        caption = [f"Perfect play of {self.bet}.", f"{self._run_in_words()} ± is one standard error."]
         if each_shoe_is_uniform(self.rules):
-            return self.at()._grid()._replace(caption=caption)
-        # `perfect_play` refuses such rules, but an earlier release saved studies of them.
+            return play_document(self.at(), caption).extended(self._run_facts())
+        # `perfect_play` refuses such rules, but a saved study may have them. Only its frequency means anything.
         caption.append(f"This procedure can change the odds, so the study cannot say what its bets win. {_WAY_OUT}")
-        return Grid(caption, ["Frequency"], [[percent(self.frequency)]], labels=0)
+        return Document([DataTable(PLAY_COLUMNS[:1], [[self.frequency]], caption)])
 
 
 def perfect_play(
@@ -155,11 +175,16 @@ def perfect_play(
     bet = as_bet(bet)
     run = plan_run(shoes, rules, seed, first_shoe, threads, engine, progress, executor, most=_MOST_SHOES)
     require_uniform_shoes(run.shoes.rules, "perfect_play", _WAY_OUT)
-    return run_job(partial(_play_perfectly, bet.name, by_rank(bet, run.shoes.rules)), run, checkpoint)
+    payoff = payoff_of(bet, run.shoes.rules)
+    payoff.require_only_ranks()
+    return run_job(partial(_play_perfectly, bet.name, payoff.engine_form), run, checkpoint)
 
 
-def _play_perfectly(name: str, payoff: Payoff, shoes: Shoes, workers: Workers) -> PerfectPlay:
-    part, backend = Fraction(payoff.largest or 1, _PARTS), workers.backend
-    table = backend.perfect_play(shoes, payoff.polynomial(backend), float(1 / (payoff.scale * part)), workers)
-    question = {"bet": name, "payoff": payoff.fingerprint, "part": str(part)}
-    return PerfectPlay(Provenance.of(shoes, workers), question, table)
+def _play_perfectly(name: str, payoff: EngineForm, shoes: Shoes, workers: Workers) -> PerfectPlay:
+    """The job: the study of one batch of shoes."""
+    part = Fraction(payoff.largest or 1, _PARTS)
+    polynomial = payoff.polynomial(workers.backend)
+    to_parts = float(1 / (payoff.scale * part))  # The polynomial gives the expectation times the payoff's scale.
+    table = workers.backend.perfect_play(shoes, polynomial, to_parts, workers)
+    question = PerfectPlayQuestion(name, payoff.fingerprint, part)
+    return PerfectPlay(Provenance.of(shoes, workers), question, PerfectPlayTotals(table))
