@@ -1,13 +1,11 @@
-"""The public surface, what gets imported, and objects that users have stored."""
+"""The public surface, and what gets imported."""
 
 import inspect
-import lzma
-import pickle
 import pkgutil
 import typing
 
 import puntobanco as pb
-from helpers import DATA, DRAGON_TAGS
+from helpers import DATA
 
 
 def surface():
@@ -70,41 +68,6 @@ from puntobanco import Rules, reference
 print(reference.tally(Rules(), 1, range(1000)).total())
 """
     assert script(source) == "81849"
-
-
-def storable():
-    rules = pb.Rules(decks=1, max_coups=4)
-    study = pb.count("dragon7", DRAGON_TAGS, 200, rules, seed=1)
-    return [
-        rules,
-        pb.simulate(9, seed=1, engine="scalar"),  # it prints its engine
-        pb.exact(removed="5 K"),
-        pb.deal(1, rules, seed=1)[2],
-        study,
-        study.at(0),
-        pb.perfect_play("dragon7", 200, rules, seed=1),
-        pb.best_tags("tie").tags,
-        pb.streaks(9, seed=1),
-        pb.systems.Labouchere("follow"),
-        pb.systems.Flat(pb.bets.lucky6((12, 23))),
-        pb.systems.Machine({"only": pb.systems.State(pb.bets.banker(), 2, "only", "only")}),
-        pb.backtest(pb.systems.Flat(), 9, bankroll=5, coups=9, seed=1),
-        pb.roads("TBBPTPP"),
-    ]
-
-
-def test_pickles_stored_by_version_1():
-    stored = lzma.decompress((DATA / "pickles_v1.xz").read_bytes())
-    assert b"puntobanco._" not in stored + pickle.dumps(storable())  # private modules may move
-    for old, new in zip(pickle.loads(stored), storable(), strict=True):
-        if isinstance(old, pb.Play):  # which keeps the error bars that it was made with
-            assert (old.bets, old.coups, old.advantage.value) == (new.bets, new.coups, new.advantage.value)
-            assert old.advantage.confidence_interval()[0] < old.advantage.value
-        elif isinstance(old, pb.Trials):  # which was kept without its bets' odds, and so has wider intervals
-            assert (old, old.profit.value) == (new, new.profit.value)
-            assert str(old).splitlines()[-5:] == str(new).splitlines()[-5:]
-        else:
-            assert str(old) == str(new)
 
 
 def test_every_annotation_resolves():

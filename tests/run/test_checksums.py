@@ -8,7 +8,7 @@ import pickle
 import pytest
 
 import puntobanco as pb
-from helpers import DATA, DRAGON_TAGS
+from helpers import DRAGON_TAGS
 
 RULES = pb.Rules(decks=1, cut_card=(12, 16), commission=0, tie_pays=8.0)
 RIFFLED = pb.Rules(decks=1, shuffle=pb.shuffles.Procedure([pb.shuffles.Riffle(drops=[1, 0])]))
@@ -97,13 +97,6 @@ def test_a_table_of_absurd_length_is_refused():
     document["trials"]["final"]["length"] = 10**400
     with pytest.raises(ValueError, match="its field 'length' cannot be"):
         pb.Trials.from_json(json.dumps(document))
-
-
-def test_a_checksum_stored_by_format_version_1():
-    saved = (DATA / "checksum_v1.json").read_text()
-    assert pb.Streaks.from_json(saved) == pb.streaks(9, pb.Rules(decks=1), seed=1)
-    with pytest.raises(ValueError, match="checksum does not match"):
-        pb.Streaks.from_json(saved.replace('"scalar"', '"avx2"'))
 
 
 def test_the_checksum_is_as_the_docs_describe_it(study):

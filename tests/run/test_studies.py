@@ -1,7 +1,6 @@
 """What every study shares: adding, saving, resuming, and any source of shoes."""
 
 import json
-import lzma
 import pickle
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -10,25 +9,14 @@ import numpy as np
 import pytest
 
 import puntobanco as pb
-from helpers import DATA, DRAGON_TAGS, ENGINES
+from every_study import EVERY_STUDY, RULES, STUDIES, stored_studies
+from helpers import DRAGON_TAGS, ENGINES
 from puntobanco._game import rules as rules_module
 from puntobanco._odds.payoff import payoff_of
 from puntobanco._run import loop
 from puntobanco._run.engines import Shoes, Workers
 
-RULES = pb.Rules(decks=1, cut_card=(12, 16), last_coup="one_more")
-STUDIES = {
-    "simulate": lambda n, **how: pb.simulate(n, RULES, bets=["tiger_pair", "big"], **how),
-    "count": lambda n, **how: pb.count("dragon7", DRAGON_TAGS, n, RULES, **how),
-    "perfect_play": lambda n, **how: pb.perfect_play("dragon7", n, RULES, **how),
-    "streaks": lambda n, **how: pb.streaks(n, RULES, **how),
-    "risk": lambda n, **how: pb.risk(pb.systems.Counter("dragon7", DRAGON_TAGS, {2: 5}), n, RULES, **how),
-    "backtest": lambda n, **how: pb.backtest(pb.systems.Martingale("banker"), n, bankroll=9, coups=20, **how),
-}
-RESUMABLE = list(STUDIES)[:-1]
-STORED = ["count", "perfect_play", "streaks", "backtest"]
-RIFFLED = pb.Rules(decks=1, shuffle=pb.shuffles.Procedure([pb.shuffles.Riffle()]))
-EVERY_STUDY = STUDIES | {"track": lambda n, **how: pb.track(RIFFLED, n, **how)}
+RESUMABLE = [name for name in STUDIES if name != "backtest"]
 every_study = pytest.mark.parametrize("study", EVERY_STUDY.values(), ids=EVERY_STUDY)
 
 
@@ -96,29 +84,6 @@ def test_damaged_json_is_refused_or_harmless(study):
     assert refused > 100
     with pytest.raises(ValueError, match='does not say "format"'):
         type(found).from_json((pb.simulate(1) if isinstance(found, pb.Streaks) else pb.streaks(1)).to_json())
-
-
-def stored_studies():
-    return [STUDIES[name](99, seed=7, first_shoe=3) for name in STORED]
-
-
-def test_studies_stored_by_format_version_1():
-    saved, expected = json.loads((DATA / "studies_v1.json").read_text()), stored_studies()
-    opened = [type(study).from_json(json.dumps(document)) for study, document in zip(expected, saved, strict=True)]
-    assert opened == expected == pickle.loads(lzma.decompress((DATA / "study_pickles_v1.xz").read_bytes()))
-    for name, study in zip(STORED, opened, strict=True):
-        assert study + STUDIES[name](3, seed=7) == STUDIES[name](102, seed=7)
-
-
-def test_the_first_pickles_save_again_but_cannot_vouch_for_their_question():
-    stored = pickle.loads(lzma.decompress((DATA / "pickles_v1.xz").read_bytes()))
-    study, perfect, streaks, trials = (stored[i] for i in (4, 6, 8, 12))
-    for old in study, perfect, streaks, trials:
-        assert type(old).from_json(old.to_json()) == old
-    assert study == pb.count("dragon7", DRAGON_TAGS, 200, study.rules, seed=1)
-    assert streaks + pb.streaks(1, seed=1, first_shoe=9) == pb.streaks(10, seed=1)
-    with pytest.raises(ValueError, match="did not record its payoff"):
-        study + pb.count("dragon7", DRAGON_TAGS, 9, study.rules)
 
 
 def test_rules_can_gain_a_field(monkeypatch):

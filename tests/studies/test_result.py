@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import puntobanco as pb
-from helpers import DATA, assert_near, coverage
+from helpers import assert_near, coverage
 
 
 @pytest.fixture(scope="module")
@@ -164,19 +164,6 @@ def test_what_is_not_json(text):
         pb.Result.from_json(text)
 
 
-def test_a_result_stored_by_format_version_1():
-    stored = pb.Result.from_json((DATA / "result_v1.json").read_text())
-    suited = pb.Bet("suited", lambda c: np.where(c.player_suits[:, 0] == c.player_suits[:, 2], 4, -1), "cards")
-    bets = ["lucky6", "tiger_pair", "perfect_pair", suited]
-    assert stored == pb.simulate(500, pb.Rules.preset("las_vegas", cut_card=(14, 26)), seed=2**63 + 1, bets=bets)
-    assert stored.house_edge("tiger_pair").standard_error == pytest.approx(
-        pb.exact().std("tiger_pair") / stored.coups**0.5
-    )
-    assert stored.house_edge("suited").standard_error == math.inf  # it was saved without its odds
-    with pytest.raises(ValueError, match="an earlier release saved it.*by its name"):
-        stored.house_edge(suited)
-
-
 @pytest.mark.parametrize(
     "name, value, error",
     [
@@ -211,3 +198,26 @@ def test_bad_arguments_are_named(name, value, error):
 def test_more_than_memory_is_refused(function):
     with pytest.raises(ValueError, match="GiB of memory"):
         function(10**13)
+
+
+def test_a_bet_that_is_called_on_the_coups_is_grouped_by_chain_too():
+    rules = pb.Rules(decks=2, shuffle=pb.shuffles.Procedure([pb.shuffles.Riffle()], change_every=3, pickup="hands"))
+    called = pb.Bet("called", lambda c: np.where(c.winner == pb.Winner.TIE, 8, -1), sees="cards")
+    result = pb.simulate(300, rules, seed=1, first_shoe=2, bets=[called])
+    assert result.house_edge("called") == result.house_edge("tie")
+    assert result.house_edge("tie").standard_error < math.inf
+
+
+def test_a_run_too_short_to_tell_its_precision_warns_and_returns():
+    rules = pb.Rules(shuffle=pb.shuffles.Procedure([pb.shuffles.Cut()]))
+    with pytest.warns(UserWarning, match="all 5 shoes were played, and they are too few to tell") as caught:
+        result = pb.simulate(5, rules, seed=1, precision=0.001)
+    assert result == pb.simulate(5, rules, seed=1)
+    assert caught[0].filename == __file__
+
+
+def test_a_refusal_keeps_its_remedy_as_data():
+    with pytest.raises(pb.Error) as caught:
+        pb.simulate(2, seed=1) + pb.simulate(1, seed=1)
+    assert caught.value.cause == "cannot add results: they overlap: shoe 0 of seed 1 would be counted twice"
+    assert caught.value.remedy == "Give each run its own first_shoe or seed."

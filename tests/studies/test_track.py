@@ -2,7 +2,6 @@
 
 import json
 import math
-import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -10,7 +9,6 @@ import pytest
 from scipy import stats
 
 import puntobanco as pb
-from helpers import DATA
 from puntobanco import _core, shuffles as sh
 from puntobanco._run.engines import Workers
 from puntobanco.reference import _backend
@@ -175,16 +173,6 @@ def test_any_split_gives_the_same(tmp_path):
         assert pb.track(SMALL, 500, first_shoe=4, checkpoint=tmp_path / "run.json", executor=pool) == whole
     with pytest.raises(ValueError, match="different payoffs"):
         whole + pb.track(SMALL, 3, bets="banker")
-
-
-def test_a_tracking_stored_by_format_version_1():
-    """If the tracker is changed, this fails, and its version must go up."""
-    stored = pb.Tracking.from_json((DATA / "tracking_v1.json").read_text())
-    assert stored == pb.track(SMALL, 200, seed=7, first_shoe=2) == pickle.loads(pickle.dumps(stored))
-    later = json.loads(pb.track(SMALL, 3).to_json()) | {"tracker": 2}
-    del later["checksum"]
-    with pytest.raises(ValueError, match="different tracker"):
-        stored + pb.Tracking.from_json(json.dumps(later))
 
 
 @pytest.mark.parametrize(

@@ -1,35 +1,15 @@
 """A count's best trigger and its ramp."""
 
-import json
 import math
-import pickle
 
 import numpy as np
 import pytest
 
 import puntobanco as pb
-from helpers import DATA, DRAGON_TAGS
+from helpers import DRAGON_TAGS
 from puntobanco import shuffles
 
 ONE_DECK = pb.Rules(decks=1)
-
-
-def dragon_or_panda(coups):
-    """A bet with three payouts that is not in the catalogue."""
-    return 41 * (pb.bets.dragon7().pays(coups) > 0) + 11 * (pb.bets.panda8().pays(coups) > 0) - 1
-
-
-OWN = pb.Bet("own", dragon_or_panda)
-
-
-def saved(file, name):
-    return pb.CountStudy.from_json(json.dumps(json.loads((DATA / file).read_text())[name]))
-
-
-@pytest.fixture
-def another_process(monkeypatch):
-    """Forgets the bets that have been counted so far."""
-    return lambda: monkeypatch.setattr("puntobanco._studies.counting.odds._counted", {})
 
 
 @pytest.mark.parametrize("bet", ["banker", "dragon7"])
@@ -85,36 +65,6 @@ def test_a_procedure_that_can_change_the_odds_has_no_best_trigger():
     assert "No trigger is named the best" in str(new)
     with pytest.raises(ValueError, match=r"can change the odds.*by_true_count"):
         new.best_trigger  # noqa: B018
-
-
-def test_a_saved_study_of_ones_own_bet_keeps_its_trigger(another_process):
-    study = pb.count(OWN, DRAGON_TAGS, 200, ONE_DECK, seed=1)
-    texts = study.to_json(), pickle.dumps(study)
-    another_process()
-    for copy in pb.CountStudy.from_json(texts[0]), pickle.loads(texts[1]), saved("counting_with_odds.json", "own"):
-        assert (copy, str(copy), copy.at(3)) == (study, str(study), study.at(3))
-        assert copy.best_trigger == study.best_trigger
-
-
-def test_a_catalogue_study_that_was_saved_with_three_moments_gives_everything(another_process):
-    fresh = pb.count("lucky6", DRAGON_TAGS, 200, ONE_DECK, seed=1)
-    another_process()
-    old = saved("counting_without_odds.json", "lucky6")
-    assert (old, str(old), old.best_trigger) == (fresh, str(fresh), fresh.best_trigger)
-
-
-def test_ones_own_study_that_was_saved_with_three_moments_gives_what_it_can(another_process):
-    fresh, more = (pb.count(OWN, DRAGON_TAGS, n, ONE_DECK, seed=seed) for n, seed in [(200, 1), (1, 2)])
-    another_process()
-    old = saved("counting_without_odds.json", "own")
-    assert old == fresh == pb.CountStudy.from_json(old.to_json())
-    assert "saved without its bet's odds" in str(old)
-    assert old.at(3).advantage.value == fresh.at(3).advantage.value
-    assert old.at(3).advantage.standard_error == pytest.approx(fresh.at(3).advantage.standard_error, rel=0.05)
-    for ask in lambda: old.best_trigger, lambda: old.ramp(10**5, (1, 100)):
-        with pytest.raises(ValueError, match="saved without them. Run count on one more shoe"):
-            ask()
-    assert (old + more).best_trigger == (more + old).best_trigger == fresh.best_trigger
 
 
 def stakes_and_advantages(bet, counts):

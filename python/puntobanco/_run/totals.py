@@ -12,7 +12,6 @@ saved as a JSON object of its own. `compare=False` leaves a field out of `==`, b
 
 import dataclasses
 from dataclasses import dataclass
-from functools import cache
 from typing import Any, Self, TypeVar, get_args, get_type_hints
 
 from puntobanco._game.rules import Rules
@@ -125,8 +124,16 @@ class _Field:
     is_compared: bool
 
 
-@cache
+_fields_by_class: dict[type, tuple[_Field, ...]] = {}
+
+
 def _fields_of(kind: type) -> tuple[_Field, ...]:
+    if kind not in _fields_by_class:
+        _fields_by_class[kind] = _declared_fields(kind)
+    return _fields_by_class[kind]
+
+
+def _declared_fields(kind: type) -> tuple[_Field, ...]:
     annotations = get_type_hints(kind, include_extras=True)
     fields = []
     for field in dataclasses.fields(kind):
