@@ -201,3 +201,13 @@ def test_ones_own_study_that_was_saved_with_three_moments_gives_what_it_can(anot
         with pytest.raises(ValueError, match="saved without them. Run count on one more shoe"):
             ask()
     assert (old + more).best_trigger == (more + old).best_trigger == fresh.best_trigger
+
+
+def test_perfect_play_under_a_procedure_that_changes_the_odds_opens_and_gives_no_win():
+    saved = json.loads((DATA / "counting_without_odds.json").read_text())
+    study = pb.PerfectPlay.from_json(json.dumps(saved["perfect_play_of_new_packs"]))
+    assert pb.PerfectPlay.from_json(study.to_json()) == study
+    assert 0 < study.frequency.value < 1
+    assert "cannot say what its bets win" in str(study)
+    with pytest.raises(ValueError, match="can change the odds"):
+        study.win_per_shoe  # noqa: B018

@@ -2,7 +2,6 @@
 
 import dataclasses
 import itertools
-import json
 import math
 from fractions import Fraction
 
@@ -11,13 +10,12 @@ import pytest
 from hypothesis import given, settings, strategies as st
 
 import puntobanco as pb
-from helpers import DATA, DRAGON_TAGS, ENGINES, any_rules, assert_near, coverage, first_shoes, seeds
+from helpers import DRAGON_TAGS, ENGINES, any_rules, assert_near, coverage, first_shoes, seeds
 from puntobanco import reference, shuffles
 
 UNBALANCED = [1, 1, -2, 3, -2, -1, -1, 0, 4, 1, 0, -1, 2]
 ONLY_CUT = pb.Rules(decks=2, shuffle=shuffles.Procedure([shuffles.Cut()]))  # each shoe is uniform, and like the last
 NEW_PACKS = pb.Rules(shuffle=shuffles.Procedure([shuffles.Riffle(2), shuffles.Cut()], start="new", change_every=1))
-SAVED = json.loads((DATA / "counting_without_odds.json").read_text())
 
 
 def moments(rules, seed, shoes):
@@ -197,15 +195,6 @@ def test_perfect_play_is_refused_where_the_procedure_can_change_the_odds():
         pb.perfect_play("dragon7", 10, NEW_PACKS)
     uniform = pb.perfect_play("dragon7", 2000, ONLY_CUT, seed=1)
     assert_near(uniform.win_per_shoe, pb.perfect_play("dragon7", 10**5, pb.Rules(decks=2), seed=2).win_per_shoe.value)
-
-
-def test_such_a_study_from_an_earlier_release_opens_and_gives_no_win():
-    study = pb.PerfectPlay.from_json(json.dumps(SAVED["perfect_play_of_new_packs"]))
-    assert pb.PerfectPlay.from_json(study.to_json()) == study
-    assert 0 < study.frequency.value < 1
-    assert "cannot say what its bets win" in str(study)
-    with pytest.raises(ValueError, match="can change the odds"):
-        study.win_per_shoe  # noqa: B018
 
 
 @pytest.mark.parametrize("chains", [2, 4, 10])

@@ -9,9 +9,9 @@ from functools import lru_cache
 import numpy as np
 
 from puntobanco._odds.payoff import EngineForm
-from puntobanco._run.deal import stream
 from puntobanco._run.engines import GROUPS
 from puntobanco._run.options import local_workers
+from puntobanco._run.stream import stream
 from puntobanco._support.arrays import Floats, Ints
 from puntobanco._support.statistics.estimate import clearly_positive
 from puntobanco._support.statistics.estimator import Batches, ratio
