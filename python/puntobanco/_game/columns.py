@@ -1,5 +1,6 @@
 """The columns of `Coups`: their names, what they mean, and how a hand's are worked out from its cards."""
 
+from contextlib import suppress
 from itertools import chain
 
 import numpy as np
@@ -94,3 +95,21 @@ def column_from_cards(kind: str, codes: Bytes) -> Array:
         # Each card's own column stays contiguous, which makes a payoff that reads one card at a time faster.
         return np.asarray(table.take(codes.T).T)
     return np.asarray(table.take(codes))
+
+
+def exported(coups: object) -> dict[str, Array]:
+    """The columns of some `Coups` that go into a data frame or an Arrow table.
+
+    Of coups that were read from a file, a column that is unknown is left out, and each hand is given by its cards, or
+    else its ranks, or else its values.
+    """
+    columns = {}
+    for name in ("shoe", "coup", *BY_CELL):
+        with suppress(UnknownError):
+            columns[name] = getattr(coups, name)
+    for hand in HANDS:
+        for name in (f"{hand}_cards", f"{hand}_ranks", f"{hand}_values"):
+            with suppress(UnknownError):
+                columns[name] = getattr(coups, name)
+                break
+    return columns

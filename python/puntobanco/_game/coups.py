@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cached_property
 from typing import Any, Generic, TypeVar, overload
 
@@ -20,6 +19,7 @@ from .columns import (
     HANDS as HANDS,
     UnknownError as UnknownError,
     column_from_cards,
+    exported,
     highest_code,
     meaning_of,
     require_known,
@@ -181,10 +181,6 @@ class Coups:
     def _results(self) -> str:
         return winner_letters(self)
 
-    @property
-    def _vaguest(self) -> dict[str, int]:
-        return self._highest_codes
-
     @cached_property
     def _highest_codes(self) -> dict[str, int]:
         return {hand: highest_code(codes) for hand, codes in self._hands.items()}
@@ -251,24 +247,6 @@ def _select(hand: Bytes, rows: Any) -> Bytes:
     if are_row_numbers and hand.flags.c_contiguous:
         return np.asarray(hand.take(rows, axis=0))
     return np.asarray(hand[rows])
-
-
-def exported(coups: Coups) -> dict[str, Array]:
-    """The columns of a data frame or an Arrow table.
-
-    Of coups that were read from a file, a column that is unknown is left out, and each hand is given by its cards, or
-    else its ranks, or else its values.
-    """
-    columns = {}
-    for name in ("shoe", "coup", *BY_CELL):
-        with suppress(UnknownError):
-            columns[name] = getattr(coups, name)
-    for hand in HANDS:
-        for name in (f"{hand}_cards", f"{hand}_ranks", f"{hand}_values"):
-            with suppress(UnknownError):
-                columns[name] = getattr(coups, name)
-                break
-    return columns
 
 
 class _Field(Generic[_T]):
@@ -339,9 +317,6 @@ class Coup:
     def rules(self) -> Rules:
         """Those that it was dealt under."""
         return self._row.rules
-
-    def _codes(self, hand: str) -> tuple[int, ...]:
-        return dealt_codes(self, hand)
 
     def __eq__(self, other: object) -> bool:
         """Whether the hands hold the same cards."""

@@ -10,8 +10,8 @@ import numpy as np
 
 from puntobanco._game.arrow import pyarrow, to_batch
 from puntobanco._game.cards import NO_CARD, card_name
-from puntobanco._game.columns import HANDS
-from puntobanco._game.coups import Coups, exported, hand_codes
+from puntobanco._game.columns import HANDS, exported
+from puntobanco._game.coups import Coups, hand_codes
 from puntobanco._game.outcomes import WINNER_NAMES
 from puntobanco._support.errors import BadValueError
 from puntobanco._support.extras import require

@@ -5,7 +5,8 @@ from typing import Any
 
 from puntobanco import _core
 from puntobanco._game.arrow import COUPS_FORMAT, pyarrow, to_batch
-from puntobanco._game.coups import Coups, exported
+from puntobanco._game.columns import exported
+from puntobanco._game.coups import Coups
 from puntobanco._game.rules import Rules, RulesLike, as_fields, describe
 from puntobanco._support.arguments import whole_number
 from puntobanco._support.checksum import with_checksum

@@ -186,10 +186,6 @@ def with_rule(value: float, standard_error: float, rule: IntervalRule) -> Estima
     return estimate
 
 
-def scaled(mean: Estimate, factor: float) -> Estimate:
-    return mean * factor
-
-
 def clearly_positive(estimate: Estimate) -> bool:
     """Whether the figure is above 0 by three standard errors, or by what is as sure with few batches."""
     return estimate.confidence_interval(_CLEAR)[0] > 0
