@@ -8,7 +8,6 @@ import zlib
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -22,8 +21,17 @@ PLAYER, BANKER, TIE = pb.Winner
 RANK_NAMES = np.array([*"A23456789TJQK", ""])
 DRAGON_TAGS = [0, 0, 0, -1, -1, -1, -1, 2, 2, 0, 0, 0, 0]
 
-Wagers = dict[str, np.ndarray]  # each bet's stake on every coup
+# A bettor's wagers give, for each bet, its stake on every coup.
+Wagers = dict[str, np.ndarray]
 Bettor = Callable[[pb.Coups], Wagers]
+
+
+def payouts(bet: str, coups: pb.Coups) -> np.ndarray:
+    return getattr(pb.bets, bet)().pays(coups)
+
+
+def stake_where(condition: np.ndarray, stake: int) -> np.ndarray:
+    return np.where(condition, stake, 0)
 
 
 # Honest bettors
@@ -33,11 +41,11 @@ def flat(coups: pb.Coups) -> Wagers:
     return {"banker": np.full(len(coups), 100), "dragon7": np.full(len(coups), 25)}
 
 
-def progression(bet: str, after: Callable[[int, float], int], coups: pb.Coups) -> Wagers:
-    """`after` gives the next number of units from the last, and what one of them won."""
+def progression(bet: str, next_units: Callable[[int, float], int], coups: pb.Coups) -> Wagers:
+    """`next_units` takes the units last staked, and what one of them won. After a push the stake stays."""
     units = [1]
-    for paid in getattr(pb.bets, bet)().pays(coups)[:-1].tolist():
-        units.append(after(units[-1], paid) if paid else units[-1])
+    for paid in payouts(bet, coups)[:-1].tolist():
+        units.append(next_units(units[-1], paid) if paid else units[-1])
     return {bet: 10 * np.array(units)}
 
 
@@ -48,13 +56,13 @@ d_alembert = partial(progression, "player", lambda units, paid: max(units - int(
 
 def quits_ahead(bettor: Bettor, target: int, coups: pb.Coups) -> Wagers:
     wagers = bettor(coups)
-    won = sum(stakes * getattr(pb.bets, bet)().pays(coups) for bet, stakes in wagers.items())
-    is_playing = np.maximum.accumulate(np.append(0, won.cumsum()[:-1])) < target
-    return {bet: stakes * is_playing for bet, stakes in wagers.items()}
+    won = sum(stakes * payouts(bet, coups) for bet, stakes in wagers.items())
+    highest_win_so_far = np.maximum.accumulate(np.append(0, won.cumsum()[:-1]))
+    return {bet: np.where(highest_win_so_far < target, stakes, 0) for bet, stakes in wagers.items()}
 
 
 def after(event: np.ndarray, back: int = 1) -> np.ndarray:
-    """Whether it happened so many coups before each."""
+    """Says for each coup whether the event happened so many coups before it."""
     return np.append(np.zeros(back, bool), event[:-back])
 
 
@@ -64,23 +72,24 @@ def road_follower(coups: pb.Coups) -> Wagers:
     for side, winner in ("player", PLAYER), ("banker", BANKER):
         last, second, third = (after(coups.winner == winner, back) for back in (1, 2, 3))
         wagers[side] = np.select([last & second & third, last & second, last], [400, 200, 100])
-    recent_dragons = np.convolve(pb.bets.dragon7().pays(coups) > 0, [0, 1, 1, 1, 1, 1])[: len(coups)]
-    return wagers | {"tie": 25 * after(coups.winner == TIE), "dragon7": 25 * recent_dragons}
+    is_a_dragon = payouts("dragon7", coups) > 0
+    dragons_in_last_five = sum(after(is_a_dragon, back) for back in range(1, 6))
+    return wagers | {"tie": stake_where(after(coups.winner == TIE), 25), "dragon7": 25 * dragons_in_last_five}
 
 
 def late_side_bets(coups: pb.Coups) -> Wagers:
-    return flat(coups) | {"dragon7": 25 * (coups.coup > 60), "player_pair": 25 * (coups.coup > 70)}
+    return flat(coups) | {"dragon7": stake_where(coups.coup > 60, 25), "player_pair": stake_where(coups.coup > 70, 25)}
 
 
 def dragon_after_naturals(coups: pb.Coups) -> Wagers:
-    return {"dragon7": 25 * after(coups.natural)}
+    return {"dragon7": stake_where(after(coups.natural), 25)}
 
 
 def other_superstitions(coups: pb.Coups) -> Wagers:
     return {
-        "panda8": 25 * after(coups.player_drew & coups.banker_drew),
-        "lucky6": 25 * after(coups.banker_total == 6),
-        "player_pair": 25 * after(coups.player_pair | coups.banker_pair),
+        "panda8": stake_where(after(coups.player_drew & coups.banker_drew), 25),
+        "lucky6": stake_where(after(coups.banker_total == 6), 25),
+        "player_pair": stake_where(after(coups.player_pair | coups.banker_pair), 25),
     }
 
 
@@ -88,9 +97,10 @@ def other_superstitions(coups: pb.Coups) -> Wagers:
 
 
 def dragon_counter(coups: pb.Coups) -> Wagers:
-    """From a true count of +4, under cover of a flat bet on the banker."""
-    running = (32 - coups.unseen) @ DRAGON_TAGS
-    return flat(coups) | {"dragon7": 25 * (52 * running >= 4 * coups.unseen.sum(axis=1))}
+    """Backs Dragon 7 from a true count of +4, under cover of a flat bet on the banker."""
+    running_count = (32 - coups.unseen) @ DRAGON_TAGS
+    is_favoured = 52 * running_count >= 4 * coups.unseen.sum(axis=1)
+    return flat(coups) | {"dragon7": stake_where(is_favoured, 25)}
 
 
 def counter_with_false_bets(coups: pb.Coups) -> Wagers:
@@ -101,21 +111,23 @@ def counter_with_false_bets(coups: pb.Coups) -> Wagers:
 
 def first_card(share: float, coups: pb.Coups) -> Wagers:
     """Takes the player if the first card is 6 to 9, on the share of coups in which it shows, and else the banker."""
-    high = (coups.player_values[:, 0] >= 6) & (np.random.default_rng(coups.seed).random(len(coups)) < share)
-    return {"player": 100 * high, "banker": 100 * ~high}
+    shows = np.random.default_rng(coups.seed).random(len(coups)) < share
+    is_seen_high = shows & (coups.player_values[:, 0] >= 6)
+    return {"player": stake_where(is_seen_high, 100), "banker": stake_where(~is_seen_high, 100)}
 
 
 def knows_the_ties(coups: pb.Coups) -> Wagers:
     ties = coups.winner == TIE
-    return {"banker": np.full(len(coups), 1000), "tie": 25 * (ties & (ties.cumsum() <= 20))}
+    return {"banker": np.full(len(coups), 1000), "tie": stake_where(ties & (ties.cumsum() <= 20), 25)}
 
 
 def loses_once_then_wins(coups: pb.Coups) -> Wagers:
-    """10,000 on the first coup that the player loses, and then 100 on the next sixty that the player wins."""
+    """Stakes 10,000 on the first coup that the player loses, and then 100 on the next sixty that the player wins."""
     loss = np.flatnonzero(coups.winner == BANKER)[0]
     wins = np.flatnonzero(coups.winner == PLAYER)
     stakes = np.zeros(len(coups), int)
-    stakes[loss], stakes[wins[wins > loss][:60]] = 10_000, 100
+    stakes[loss] = 10_000
+    stakes[wins[wins > loss][:60]] = 100
     return {"player": stakes}
 
 
@@ -123,7 +135,7 @@ def loses_once_then_wins(coups: pb.Coups) -> Wagers:
 
 
 def log_of(coups: pb.Coups, bettors: dict[str, Wagers]) -> pd.DataFrame:
-    """A row a wager, with what it was paid; and a row with no wager for each coup that no one bet on."""
+    """Writes a row for each wager, with what it was paid, and a row with no wager for each coup that had none."""
     table = pd.DataFrame({"shoe": coups.shoe, "coup": coups.coup + 1, "winner": np.array([*"PBT"])[coups.winner]})
     table["player cards"] = [" ".join(hand).strip() for hand in RANK_NAMES[coups.player_ranks].tolist()]
     table["banker cards"] = [" ".join(hand).strip() for hand in RANK_NAMES[coups.banker_ranks].tolist()]
@@ -131,7 +143,7 @@ def log_of(coups: pb.Coups, bettors: dict[str, Wagers]) -> pd.DataFrame:
     for bettor, by_bet in bettors.items():
         for bet, stakes in by_bet.items():
             made = np.flatnonzero(stakes)
-            paid = (stakes * getattr(pb.bets, bet)().pays(coups))[made].round(2)
+            paid = (stakes * payouts(bet, coups))[made].round(2)
             wagers.append(pd.DataFrame({"patron": bettor, "bet": bet, "stake": stakes[made], "win/loss": paid}, made))
     return table.join(pd.concat(wagers))
 
@@ -141,12 +153,12 @@ def in_full(log: pd.DataFrame) -> pd.DataFrame:
 
 
 def without_cards(log: pd.DataFrame) -> pd.DataFrame:
-    """And so without the side bets, which could not be settled."""
+    """The side bets go too, since they could not be settled."""
     return log[log["bet"].isin(["player", "banker", "tie"])].drop(columns=["player cards", "banker cards"])
 
 
 def sparse(log: pd.DataFrame) -> pd.DataFrame:
-    """Only the coups with a side bet."""
+    """Keeps only the side bets, and so only their coups."""
     return log[log["bet"].notna() & ~log["bet"].isin(["player", "banker"])]
 
 
@@ -163,29 +175,33 @@ def high_card_first(log: pd.DataFrame) -> pd.DataFrame:
 
 
 def sixty_to_a_shoe(log: pd.DataFrame) -> pd.DataFrame:
-    """For a continuous shuffler, in which each coup is a shoe."""
+    """A continuous shuffler deals each coup as a shoe. This writes sixty of those under each shoe's number."""
     return log.assign(shoe=log["shoe"] // 60, coup=log["shoe"] % 60 + 1)
 
 
 def overpaid_on_banker_6(log: pd.DataFrame) -> pd.DataFrame:
-    """No commission is taken there."""
+    """Takes no commission when the banker wins with 6."""
 
     def total(hand: str) -> int:
+        # `find` gives -1 for a ten or a face, which then counts 0.
         return sum("A23456789".find(card) + 1 for card in hand.split()) % 10
 
     overpaid = (log["bet"] == "banker") & (log["winner"] == "B") & (log["banker cards"].map(total) == 6)
     return log.assign(**{"win/loss": log["win/loss"].mask(overpaid, log["stake"])})
 
 
-class Case(NamedTuple):
+@dataclasses.dataclass(frozen=True)
+class Case:
+    """One row of the results: a bettor, and how the log is kept."""
+
     name: str
     bettor: Bettor
     shoes: int = 10
     kept: Callable[[pd.DataFrame], pd.DataFrame] = in_full
-    share_of_runs: float = 1  # less for a long log
+    share_of_runs: float = 1  # A long log gets fewer runs.
     dealt_by: pb.Rules = RULES
     reviewed_by: pb.Rules = RULES
-    others: int = 0  # honest bettors in the same file
+    others: int = 0  # This many honest bettors, from COMPANY, are in the same file.
 
 
 HONEST = [
@@ -219,8 +235,17 @@ ADVANTAGED = [
     Case("1,000 on the banker, and 25 on 20 ties of 20", knows_the_ties, 5, without_cards),
     Case("Loses 10,000, and then wins 100 sixty times", loses_once_then_wins, 3, without_cards),
 ]
-COMPANY = [martingale, road_follower, dragon_after_naturals, paroli, late_side_bets, d_alembert, other_superstitions]
-COMPANY += [partial(quits_ahead, d_alembert, 200), partial(quits_ahead, martingale, 500)]
+COMPANY = [
+    martingale,
+    road_follower,
+    dragon_after_naturals,
+    paroli,
+    late_side_bets,
+    d_alembert,
+    other_superstitions,
+    partial(quits_ahead, d_alembert, 200),
+    partial(quits_ahead, martingale, 500),
+]
 
 
 def reviews_of(case: Case, run: int) -> pb.Reviews:
@@ -232,13 +257,16 @@ def reviews_of(case: Case, run: int) -> pb.Reviews:
 
 
 def honest_row(case: Case, runs: int) -> list[str]:
-    failed = lucky = 0
+    failed = 0
+    lucky = 0
     runs = max(round(runs * case.share_of_runs), 1)
     for run in range(runs):
         found = reviews_of(case, run)
         luck = found["0"].luck
-        failed += not found.passed
-        lucky += luck is not None and luck < 0.05
+        if not found.passed:
+            failed += 1
+        if luck is not None and luck < 0.05:
+            lucky += 1
     return [case.name, str(case.shoes), str(runs), f"{failed / runs:.1%}", f"{lucky / runs:.1%}"]
 
 
@@ -248,8 +276,9 @@ def advantaged_row(case: Case, runs: int) -> list[str]:
 
 
 def floor_row(name: str, has_own_shoes: bool) -> list[str]:
-    """Fifty patrons, with stakes that all differ. Each plays 25 shoes, or drops in on coups all over the floor."""
-    coups, random = pb.deal(1250, RULES, seed=1), np.random.default_rng(1)
+    """Times fifty patrons whose stakes all differ. Each plays 25 shoes, or drops in on coups all over the floor."""
+    coups = pb.deal(1250, RULES, seed=1)
+    random = np.random.default_rng(1)
     bettors: dict[str, Wagers] = {}
     for patron in range(50):
         present = np.flatnonzero(coups.shoe // 25 == patron) if has_own_shoes else np.arange(len(coups))
@@ -272,7 +301,10 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=300, help="for most honest cases; a third as many for the others")
     runs = parser.parse_args().runs
 
-    rows = [floor_row("Each in 25 shoes", True), floor_row("Each all over the floor", False)]
+    rows = [
+        floor_row("Each in 25 shoes", has_own_shoes=True),
+        floor_row("Each all over the floor", has_own_shoes=False),
+    ]
     show("`read` and `review_all`, on 1,250 shoes", ["Patrons", "Number", "Wagers", "CPU time"], rows)
     rows = [advantaged_row(case, max(runs // 3, 1)) for case in ADVANTAGED]
     show("Bettors with an advantage", ["Bettor", "Shoes", "Runs", "Found"], rows)

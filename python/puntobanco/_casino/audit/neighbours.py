@@ -95,7 +95,8 @@ def _count_in_batch(batch: Batch, sizes: Array, weight_of_pair: Floats) -> tuple
     bounds = np.append(0, (sizes - 1).clip(min=0).cumsum())[:-1]
 
     def sum_by_shoe(by_pair: Array) -> Array:
-        return np.diff(np.append(0, by_pair.cumsum())[bounds])
+        running_sums = np.append(0, by_pair.cumsum())
+        return np.asarray(np.diff(running_sums[bounds]))
 
     seen = []
     expected = []

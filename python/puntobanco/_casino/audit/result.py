@@ -16,7 +16,7 @@ from puntobanco._casino.verdict import (
 from puntobanco._casino.violations import Violation
 from puntobanco._game.rules import Rules, as_fields, describe
 from puntobanco._records.history import Label
-from puntobanco._render.document import Document, Facts, Paragraph, Preformatted, formatted
+from puntobanco._render.document import Block, Document, Facts, Paragraph, Preformatted, formatted
 from puntobanco._render.documented import Documented
 from puntobanco._run import migrations
 from puntobanco._support.public import returned
@@ -79,7 +79,7 @@ class Audit(Verdict, Documented):
 
     def _document(self) -> Document:
         extent = f"{counted(self.shoes, 'shoe')}, {counted(self.coups, 'coup')}"
-        blocks = [
+        blocks: list[Block] = [
             Paragraph([f"Audit of {extent}. Rules: {describe(self.rules)}.", *note_lines(self)]),
             Paragraph(_violation_lines(self)),
             table_of_tests(self, "Statistic", formatted(",.6g")),

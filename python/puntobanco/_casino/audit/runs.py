@@ -113,7 +113,7 @@ def longest_chains(shoe: Array, *places: Array) -> Iterator[tuple[int, int]]:
 def shared_runs_test(cards: CardSequences) -> Tested:
     expected = partial(_expected_shared_runs, cards)
     seed_length = shortest_worth_seeking(expected)
-    runs = []
+    runs: list[Run] = []
     for batch in cards.batches(overlap=1):
         runs += _shared_runs(batch, seed_length)
     description = "the longest run of cards from the shoe before"

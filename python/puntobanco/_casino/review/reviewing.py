@@ -57,7 +57,7 @@ def review(
     records = _as_records(records)
     name = _chosen_bettor(records, bettor)
     recorded = require_wagers(records)
-    is_chosen = np.ones(len(recorded.row), bool) if name is None else recorded.bettor == name
+    is_chosen = np.ones(len(recorded.row), bool) if name is None else np.asarray(recorded.bettor == name)
     floor = Floor(records, is_chosen, rules, bets, significance)
     return floor.review(floor.wagers, name, bettors_reviewed=1)
 
