@@ -10,7 +10,9 @@ Odds are to 1, and a bet that does not win or push loses its stake.
 from puntobanco._odds import catalogue as _catalogue
 from puntobanco._support import errors as _errors
 
-globals().update(_catalogue.MAKERS | {word: _catalogue.MAKERS[name] for word, name in _catalogue.SPANISH.items()})
+# Each of the catalogue's makers is a function of this module. The main bets have their Spanish names too.
+globals().update(_catalogue.MAKERS)
+globals().update({spanish: _catalogue.MAKERS[english] for spanish, english in _catalogue.SPANISH.items()})
 
 
 def __getattr__(name: str) -> _catalogue.Maker:

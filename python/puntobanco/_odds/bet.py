@@ -1,94 +1,29 @@
-"""The one definition of a bet: a payoff, which may be a list of named events, and the checks on what it returns."""
+"""`Bet`, the one definition of a bet; and sums and multiples of bets."""
 
 import operator
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any, ClassVar, NamedTuple, TypeAlias, overload
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias, overload
 from weakref import WeakSet
 
-import numpy as np
-
-from puntobanco._game.coups import Coup, Coups, UnknownError
+from puntobanco._game.coups import Coup, Coups, as_coups, with_rules
 from puntobanco._game.rules import MOST_PAYOUT, Rules
 from puntobanco._run.deal import deal
-from puntobanco._support.arguments import Number, exact_number, is_number, one_of, pair, shown, text
-from puntobanco._support.arrays import Array, Flags, Floats, frozen
+from puntobanco._support.arguments import Number, exact_number, is_number, one_of, shown, text
+from puntobanco._support.arrays import Floats
 from puntobanco._support.errors import BadTypeError, BadValueError
 from puntobanco._support.public import public
 
+from .calling import PURITY_SAMPLE, BetFunction, Function
+from .events import Condition, Event, Events, as_events
 from .view import GRANTS, OF_SUITS, View
 
-Condition: TypeAlias = Callable[[Any], Any]
-Function: TypeAlias = Callable[[Any], Any]
-
-LOSING = "anything else"
-
-# These have too many coups to list. Their exact odds take a long sum, and a simulation calls them on dealt coups.
+# A bet that sees one of these has too many coups to list.
 UNLISTED = ("suited", "cards")
 
-
-class Event(NamedTuple):
-    label: str
-    condition: Condition
-    odds: float
-
-
-def as_events(events: object) -> tuple[Event, ...]:
-    if not isinstance(events, Mapping):
-        raise BadTypeError(f"events must be a dict from each label to (condition, odds), not {shown(events)}")
-    if not events:
-        raise BadValueError("events must have at least one event")
-    found = []
-    for label, entry in events.items():
-        name = f"event {shown(text('each label of events', label))}"
-        condition, odds = pair(name, entry, "a pair (condition, odds to 1)")
-        if not callable(condition):
-            raise BadTypeError(
-                f"the condition of {name} must be a function of the coups' columns, not {shown(condition)}"
-            )
-        if abs(exact := exact_number(f"the odds of {name}", odds)) > MOST_PAYOUT:
-            raise BadValueError(f"the odds of {name} must be within 10**12, not {shown(odds)}")
-        found.append(Event(label, condition, float(exact)))
-    return tuple(found)
-
-
-def holds(what: str, condition: Condition, coups: Any) -> Flags:
-    flags = np.asarray(condition(coups))
-    if flags.dtype != bool:
-        raise BadTypeError(f"{what} must be True or False for each coup, as a comparison is, not {flags.dtype}")
-    if flags.shape not in ((), (len(coups),)):
-        raise BadValueError(
-            f"{what} must be one flag a coup, in the shape ({len(coups)},), not the shape {flags.shape}"
-        )
-    return np.broadcast_to(flags, len(coups))
-
-
-@dataclass(frozen=True)
-class Events:
-    """The first event that holds is paid. If none does, the stake is lost."""
-
-    events: tuple[Event, ...] | Callable[[Rules], tuple[Event, ...]]  # the main bets go by the rules
-
-    def under(self, rules: Rules) -> tuple[Event, ...]:
-        return self.events(rules) if callable(self.events) else self.events
-
-    def __call__(self, coups: Any) -> Array:
-        events = self.under(coups.rules)
-        return self._first(events, [*(event.odds for event in events), -1], coups)
-
-    def number(self, coups: Any) -> Array:
-        """A payoff that pays each event its place in the list, and a loss the place after the last."""
-        events = self.under(coups.rules)
-        return self._first(events, list(range(len(events) + 1)), coups)
-
-    @staticmethod
-    def _first(events: tuple[Event, ...], values: list[float], coups: Any) -> Array:
-        found = np.full(len(coups), values[-1], np.float64)
-        for event, value in zip(events[::-1], values[-2::-1], strict=True):
-            np.putmask(found, holds(f"the condition of event {event.label!r}", event.condition, coups), value)
-        return found
+_FEWEST_SAMPLED = 512  # fewer coups than this are too few to check a bet's purity on
 
 
 @public
@@ -96,7 +31,8 @@ class Events:
 class Bet:
     """A bet of your own. The same object is priced, simulated, counted and paid at a table.
 
-    Bets add, and multiply by numbers. The result is all the stakes on one coup, with its edge and SD in units.
+    Bets add, subtract, and multiply by numbers. The result is all the stakes on one coup, with its edge and SD in
+    units.
 
     Args:
         name: What tables call it.
@@ -126,13 +62,17 @@ class Bet:
 
     name: str
     sees: str
-    _in_catalogue: ClassVar[bool] = False  # such a bet is pure, and never changes
+    if TYPE_CHECKING:  # which keeps it out of the dataclass's public fields
+        _payoff: Function  # stored pickles hold the function under this name
+    _in_catalogue: ClassVar[bool] = False
     __array_ufunc__ = None  # so that a NumPy number leaves multiplying to the bet
 
     def __init__(self, name: str, pays: Function, sees: str = "outcome") -> None:
         if not callable(pays):
-            raise BadTypeError(f"pays must be a function of the coups' columns, not {shown(pays)}")
-        vars(self).update(name=text("name", name), sees=one_of("sees", sees, GRANTS), _payoff=pays)
+            raise BadTypeError(f"pays must be a function of the coups' columns, not {shown(pays)}", argument="pays")
+        object.__setattr__(self, "name", text("name", name))
+        object.__setattr__(self, "sees", one_of("sees", sees, GRANTS))
+        object.__setattr__(self, "_payoff", pays)
 
     @staticmethod
     def from_events(name: str, events: Mapping[str, tuple[Condition, Number]], sees: str = "outcome") -> "Bet":
@@ -156,8 +96,8 @@ class Bet:
         4.0
         """
         checked = as_events(events)
-        kept = {label: (condition, odds) for label, condition, odds in checked}
-        return Made(name, Events(checked), sees, (Bet.from_events, (name, kept, sees)))
+        copied = {event.label: (event.condition, event.odds) for event in checked}
+        return BetWithRecipe(name, Events(checked), sees, (Bet.from_events, (name, copied, sees)))
 
     def __repr__(self) -> str:
         return f"<Bet {self.name!r}, sees={self.sees!r}>"
@@ -165,20 +105,33 @@ class Bet:
     def __add__(self, other: "Bet") -> "Bet":
         if not isinstance(other, Bet):
             return NotImplemented
-        return _mixed((*parts_of(self), *parts_of(other)), (operator.add, (self, other)))
+        return _sum_of((*parts_of(self), *parts_of(other)), (operator.add, (self, other)))
 
     def __radd__(self, other: int) -> "Bet":
-        """So that `sum(bets)` works."""
-        return self if type(other) is int and other == 0 else NotImplemented
+        """`sum(bets)` starts by adding the first bet to 0."""
+        if type(other) is int and other == 0:
+            return self
+        return NotImplemented
 
     def __mul__(self, units: Number) -> "Bet":
         if not is_number(units):
             return NotImplemented
-        if abs(times := exact_number("a bet's multiple", units)) > MOST_PAYOUT:
+        times = exact_number("a bet's multiple", units)
+        if abs(times) > MOST_PAYOUT:
             raise BadValueError(f"a bet's multiple must be within 10**12, not {shown(units)}")
-        return _mixed(tuple((times * stake, bet) for stake, bet in parts_of(self)), (operator.mul, (self, units)))
+        parts = tuple((times * stake, bet) for stake, bet in parts_of(self))
+        return _sum_of(parts, (operator.mul, (self, units)))
 
     __rmul__ = __mul__
+
+    def __neg__(self) -> "Bet":
+        """The house's side of the bet."""
+        return self * -1
+
+    def __sub__(self, other: "Bet") -> "Bet":
+        if not isinstance(other, Bet):
+            return NotImplemented
+        return self + -other
 
     @overload
     def pays(self, coups: Coups) -> Floats: ...
@@ -195,46 +148,39 @@ class Bet:
         [0.95, 0.95, -1.0]
         """
         if isinstance(coups, Coup):
-            return float(self.pays(coups._row)[0])
-        if isinstance(coups, View):  # the payoff that is calling is checked, with this one in it
+            return float(self.pays(as_coups(coups))[0])
+        if isinstance(coups, View):  # another bet's function is calling, and the checks on that one cover this one
             return evaluate(self, coups)
         if not isinstance(coups, Coups):
-            raise BadTypeError(f"coups must be Coups or a Coup, as deal and coup return, not {shown(coups)}")
+            raise BadTypeError(
+                f"coups must be Coups or a Coup, as deal and coup return, not {shown(coups)}", argument="coups"
+            )
         payouts = evaluate(self, coups)
-        if not self._in_catalogue and self not in _sampled:
-            sample = coups[:_SAMPLE] if len(coups) >= 512 else deal(64, seed=1)._under(coups.rules)
-            check_pure(self, sample, evaluate(self, sample))
-            _sampled.add(self)
+        if not self._in_catalogue and self not in _pure_on_a_sample:
+            _check_pure_on_a_sample(self, coups)
         return payouts
 
 
 Bet.from_events.__module__ = "puntobanco"  # as pickles name it
 
+# A public function and its arguments, as `__reduce__` returns them.
+Recipe: TypeAlias = tuple[Any, tuple[Any, ...]]
 
-class Made(Bet):
-    """A bet that is copied and pickled as the call that makes it, which names nothing private."""
 
-    _call: tuple[Any, ...]
+class BetWithRecipe(Bet):
+    """A bet that is copied and pickled as the call that makes it, so that a pickle names nothing private."""
 
-    def __init__(self, name: str, pays: Function, sees: str, call: tuple[Any, ...]) -> None:
+    _recipe: Recipe
+
+    def __init__(self, name: str, pays: Function, sees: str, recipe: Recipe) -> None:
         super().__init__(name, pays, sees)
-        vars(self)["_call"] = call
+        self._recipe = recipe
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return self._call
-
-
-_Parts: TypeAlias = tuple[tuple[Fraction, Bet], ...]
+    def __reduce__(self) -> Recipe:
+        return self._recipe
 
 
-@dataclass(frozen=True)
-class _Mixture:
-    """The payoff of several stakes on one coup."""
-
-    parts: _Parts
-
-    def __call__(self, coups: Any) -> Any:
-        return sum(float(stake) * bet.pays(coups) for stake, bet in self.parts)
+Made = BetWithRecipe  # an old name, which stays until its last user has moved
 
 
 def is_in_catalogue(bet: Bet) -> bool:
@@ -242,141 +188,116 @@ def is_in_catalogue(bet: Bet) -> bool:
     return bet._in_catalogue
 
 
-def payoff_function(bet: Bet) -> Function:
-    """The function that the bet was made with. `evaluate` calls it with all the checks."""
-    payoff: Function = vars(bet)["_payoff"]
-    return payoff
+# Calling a bet
+
+# The users' bets that have been found pure: on some coups, and on every coup that they can tell apart.
+_pure_on_a_sample: WeakSet[Bet] = WeakSet()
+_pure_everywhere: WeakSet[Bet] = WeakSet()
 
 
-def parts_of(bet: Bet) -> _Parts:
-    """The stakes and bets of a sum. Any other bet is one unit on itself."""
-    payoff = payoff_function(bet)
-    return payoff.parts if isinstance(payoff, _Mixture) else ((Fraction(1), bet),)
+def function_of(bet: Bet) -> BetFunction:
+    return BetFunction(bet.name, bet.sees, bet._payoff, bet._in_catalogue)
 
 
-def _mixed(parts: _Parts, call: tuple[Any, ...]) -> Bet:
-    name = " + ".join(bet.name if stake == 1 else f"{float(stake):.12g} * {bet.name}" for stake, bet in parts)
-    if len(needs := {bet.sees for _, bet in parts}) > 1:
-        needs = {_beside_others(bet) for _, bet in parts}
-    return Made(name, _Mixture(parts), max(needs, key=list(GRANTS).index), call)
-
-
-def _beside_others(bet: Bet) -> str:
-    """The least `sees` of a whole coup that serves a bet. Should it come to read more, its view refuses."""
-    if bet.sees != "opening":
-        return bet.sees
-    evaluate(bet, deal(64, seed=1), read := set[str]())
-    return "ranks" if read.isdisjoint(OF_SUITS) else "suited" if bet._in_catalogue else "cards"
-
-
-def events_of(bet: Bet, rules: Rules) -> tuple[tuple[Event, ...], Bet] | None:
-    """If a bet has labels: its events, and a bet that pays the number of the one that holds."""
-    payoff = payoff_function(bet)
-    if not isinstance(payoff, Events):
-        return None
-    return payoff.under(rules), (_numbered_once if bet._in_catalogue else _numbered)(bet)
-
-
-def _numbered(bet: Bet) -> Bet:
-    numbered = Bet(bet.name, vars(bet)["_payoff"].number, bet.sees)
-    vars(numbered)["_in_catalogue"] = bet._in_catalogue
-    return numbered
-
-
-_numbered_once = lru_cache(maxsize=64)(_numbered)
-
-# The bets that were found pure: on a sample, and on every coup of their domain.
-_sampled: WeakSet[Bet] = WeakSet()
-_listed: WeakSet[Bet] = WeakSet()
-_SAMPLE = 2**14
+def evaluate(bet: Bet, coups: Any, columns_read: set[str] | None = None) -> Floats:
+    """What the bet pays on `Coups`, or on anything with their columns. Unlike `Bet.pays`, it does not check purity."""
+    return function_of(bet).payouts(coups, columns_read)
 
 
 def pays_all(bet: Bet, chunks: Iterable[Coups]) -> Iterator[Floats]:
-    """The payouts on a whole domain. The first time, every row is checked: a random prize may be a rare one."""
+    """The payouts on a whole list of coups, a chunk at a time.
+
+    The first time, every row is checked for purity, since a random prize may be a rare one.
+    """
+    function = function_of(bet)
     for coups in chunks:
-        payouts = evaluate(bet, coups)
-        if not bet._in_catalogue and bet not in _listed:
-            check_pure(bet, coups, payouts)
+        payouts = function.payouts(coups)
+        if not bet._in_catalogue and bet not in _pure_everywhere:
+            function.check_pure(coups, payouts)
         yield payouts
-    _sampled.add(bet)
-    _listed.add(bet)
+    _pure_on_a_sample.add(bet)
+    _pure_everywhere.add(bet)
 
 
-@lru_cache(maxsize=4)
-def _scattered(coups: int) -> Array:
-    return frozen(np.arange(max(coups, _SAMPLE)) * 1_000_003 % coups)
+def _check_pure_on_a_sample(bet: Bet, coups: Coups) -> None:
+    if len(coups) >= _FEWEST_SAMPLED:
+        sample = coups[:PURITY_SAMPLE]
+    else:
+        sample = with_rules(deal(64, seed=1), coups.rules)
+    function = function_of(bet)
+    function.check_pure(sample, function.payouts(sample))
+    _pure_on_a_sample.add(bet)
 
 
-class _Rows:
-    """Some rows of anything with the columns of `Coups`. Only the columns that are read are gathered."""
+# Sums and multiples
 
-    def __init__(self, coups: Any, rows: Array) -> None:
-        self.rules, self.suits_are_renamed = coups.rules, getattr(coups, "suits_are_renamed", False)
-        self._coups, self._rows = coups, rows
-
-    def __len__(self) -> int:
-        return len(self._rows)
-
-    def __getattr__(self, name: str) -> Array:
-        whole, rows = getattr(self._coups, name), self._rows
-        column = whole.T.take(rows, axis=-1).T if whole.flags.f_contiguous else whole.take(rows, axis=0)
-        kept = vars(self)[name] = frozen(np.asarray(column))
-        return kept
+_Parts: TypeAlias = tuple[tuple[Fraction, Bet], ...]  # each is a stake and a bet
 
 
-def check_pure(bet: Bet, coups: Any, payouts: Floats) -> None:
-    """Each coup must be paid the same among other neighbours, however often it is repeated, and alone."""
-    for rows in _scattered(len(coups)), *np.array([[0], [payouts.argmin()], [payouts.argmax()]]):
-        again, before = evaluate(bet, moved := _Rows(coups, rows)), payouts.take(rows)
-        if np.array_equal(again, before) or np.allclose(again, before, rtol=1e-9, atol=1e-12):
-            continue
-        repeats = (np.array_equal(evaluate(bet, c), paid) for c, paid in [(coups, payouts), (moved, again)] * 8)
-        if not all(repeats):
-            raise BadValueError(
-                f"bet {bet.name!r} pays the same coup differently from one call to the next, as random numbers would. "
-                "A payoff must depend only on its coup: for a random prize, return the expected payout."
-            )
-        raise BadValueError(
-            f"bet {bet.name!r} pays a coup differently among other coups, so it reads other rows or its row's number. "
-            "A payoff must treat each row alone. For a bet over several coups, write one of puntobanco.systems."
-        )
+@dataclass(frozen=True)
+class _SeveralStakes:
+    """The function of a bet that is several stakes on one coup."""
+
+    parts: _Parts
+
+    def __call__(self, coups: Any) -> Any:
+        return sum(float(stake) * bet.pays(coups) for stake, bet in self.parts)
 
 
-def evaluate(bet: Bet, coups: Any, read: set[str] | None = None) -> Floats:
-    """Calls the bet's function on `Coups`, or on what has their columns. Those that it reads are added to `read`."""
-    try:
-        returned = payoff_function(bet)(View(coups, bet, set() if read is None else read))
-    except UnknownError as error:
-        raise UnknownError(f"bet {bet.name!r} cannot be paid: {error}") from None
-    except Exception as error:
-        if bet.sees == "opening" and isinstance(error, IndexError):
-            raise BadValueError(
-                f'bet {bet.name!r} has sees="opening", which shows two cards a hand ({error}). '
-                'For third cards use sees="ranks", or sees="cards" with suits.'
-            ) from error
-        error.add_note(f"in the payoff of bet {bet.name!r}")
-        if isinstance(error, ValueError) and "truth value of an array" in str(error):
-            error.add_note(
-                "which is asked of many coups at once: write (a == 9) & (b == 9), "
-                "with | for or, ~ for not, and np.where for if"
-            )
-        raise
-    wanted = f"bet {bet.name!r} must return the net win of one unit on each coup"
-    try:
-        payouts = np.asarray(returned)
-        if payouts.dtype == object:  # such as Fractions
-            payouts = payouts.astype(np.float64)
-    except (ValueError, TypeError, OverflowError) as error:
-        raise BadValueError(f"{wanted}, not {shown(returned)}") from error
-    if payouts.shape != (len(coups),):
-        raise BadValueError(f"{wanted}, in the shape ({len(coups)},), but it returned the shape {payouts.shape}")
-    if payouts.dtype.kind not in "iuf":
-        raise BadTypeError(f"{wanted}, as np.where(wins, odds, -1) does, but it returned {payouts.dtype}")
-    if payouts.dtype.kind == "f" and payouts.itemsize < 8:  # read as they print, so that 0.95 stays 19/20
-        distinct, which = np.unique(payouts, return_inverse=True)
-        payouts = distinct.astype(str).astype(np.float64)[which]
-    payouts = payouts.astype(np.float64)
-    if len(coups) and not (payouts.min() >= -MOST_PAYOUT and payouts.max() <= MOST_PAYOUT):
-        wrong = payouts[~(np.abs(payouts) <= MOST_PAYOUT)][0]
-        raise BadValueError(f"{wanted}, finite and within 10**12, but it returned {'NaN' if wrong != wrong else wrong}")
-    return payouts
+def parts_of(bet: Bet) -> _Parts:
+    """The stakes and bets of a sum or a multiple. Any other bet is one unit on itself."""
+    if isinstance(bet._payoff, _SeveralStakes):
+        return bet._payoff.parts
+    return ((Fraction(1), bet),)
+
+
+def _sum_of(parts: _Parts, recipe: Recipe) -> Bet:
+    names = [bet.name if stake == 1 else f"{float(stake):.12g} * {bet.name}" for stake, bet in parts]
+    return BetWithRecipe(" + ".join(names), _SeveralStakes(parts), _sees_of_a_sum([bet for _, bet in parts]), recipe)
+
+
+def _sees_of_a_sum(bets: list[Bet]) -> str:
+    """The least `sees` that serves all these bets."""
+    if all(bet.sees == bets[0].sees for bet in bets):
+        return bets[0].sees
+    return max(map(_sees_of_a_whole_coup, bets), key=list(GRANTS).index)
+
+
+def _sees_of_a_whole_coup(bet: Bet) -> str:
+    """The least `sees` that serves a bet, apart from "opening", which hides the third cards from the other bets.
+
+    It goes by what the bet reads on a sample. Should the bet later read more, the sum's view refuses it.
+    """
+    if bet.sees != "opening":
+        return bet.sees
+    columns_read: set[str] = set()
+    evaluate(bet, deal(64, seed=1), columns_read)
+    if columns_read.isdisjoint(OF_SUITS):
+        return "ranks"
+    return "suited" if bet._in_catalogue else "cards"  # the catalogue only compares suits
+
+
+# Named events
+
+
+def events_of(bet: Bet, rules: Rules) -> tuple[tuple[Event, ...], Bet] | None:
+    """A bet's events, and another bet that pays the number of the event that holds. None if it names no events."""
+    events = bet._payoff
+    if not isinstance(events, Events):
+        return None
+    if bet._in_catalogue:
+        return events.under(rules), _numbered_catalogue_bet(bet)
+    return events.under(rules), Bet(bet.name, events.number, bet.sees)
+
+
+class _NumberedCatalogueBet(Bet):
+    """It is as pure and unchanging as the bet whose events it numbers."""
+
+    _in_catalogue = True
+
+
+@lru_cache(maxsize=64)
+def _numbered_catalogue_bet(bet: Bet) -> Bet:
+    """The same object is returned each time, so that its payoff is worked out once."""
+    assert isinstance(bet._payoff, Events)
+    return _NumberedCatalogueBet(bet.name, bet._payoff.number, bet.sees)

@@ -6,6 +6,7 @@ from typing import Protocol, Self, TypeAlias, TypeVar
 
 import numpy as np
 
+from puntobanco._game.coups import cells_of, with_rules
 from puntobanco._game.outcomes import CELLS
 from puntobanco._game.rules import Rules
 from puntobanco._run.deal import chunk_size, coups_of, deal
@@ -119,6 +120,6 @@ def _payout_by_cell(form: EngineForm) -> Floats:
 def _sampled_mean_by_cell(payoff: Payoff) -> Floats:
     """Each cell is given one more coup that pays the mean, so that a cell which was never met is nothing special."""
     decks = payoff.rules.decks
-    coups = deal(2**15 // decks, Rules(decks=decks), seed=0)._under(payoff.rules)
-    paid = np.bincount(coups._cells, payoff.on_coups(coups), CELLS) + float(payoff.off_the_top.mean)
-    return np.asarray(paid / (np.bincount(coups._cells, minlength=CELLS) + 1))
+    coups = with_rules(deal(2**15 // decks, Rules(decks=decks), seed=0), payoff.rules)
+    paid = np.bincount(cells_of(coups), payoff.on_coups(coups), CELLS) + float(payoff.off_the_top.mean)
+    return np.asarray(paid / (np.bincount(cells_of(coups), minlength=CELLS) + 1))

@@ -1,7 +1,7 @@
 """Exact odds for the next coup of any shoe, and a bet's expectation on many shoes at once."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
@@ -12,19 +12,24 @@ import numpy as np
 from puntobanco._game.cards import CardsLike
 from puntobanco._game.outcomes import SHAPE, WINNER_NAMES
 from puntobanco._game.rules import Rules, RulesLike, as_rules, describe, each_shoe_is_uniform, require_uniform_shoes
-from puntobanco._odds.laws.distribution import Distribution
-from puntobanco._render.grid import Grid, Tabulated
+from puntobanco._render.document import Column, DataTable, Document, formatted
+from puntobanco._render.documented import Documented
 from puntobanco._run.options import local_workers, plan_run
 from puntobanco._support.arrays import Array, Floats, Ints, frozen, whole_numbers
 from puntobanco._support.errors import BadValueError
-from puntobanco._support.money import amount_words
 from puntobanco._support.public import returned
 
 from .bet import Bet
 from .catalogue import BetLike, as_bet
-from .draws import Composition, Draws, Given, GivenLike, as_given, composition, why_impossible
+from .composition import CARDS_FOR_A_COUP, Composition, as_composition, full_shoe
+from .draws import Draws
+from .given import Given, GivenLike, as_given, why_impossible
+from .laws.distribution import Distribution
 from .payoff import payoff_of
-from .paytable import EventRow as EventRow, event_rows
+from .paytable import EventRow as EventRow, event_rows, payout_rows
+from .removal import effects_of_removal
+
+_SIMULATE_INSTEAD = "simulate measures the odds that it deals."
 
 
 @returned
@@ -43,7 +48,7 @@ class PaytableRow(NamedTuple):
 
 
 @returned
-class Odds(Tabulated):
+class Odds(Documented):
     """The exact odds of the next coup. `exact` makes them, and they print as a table.
 
     Each method takes a `Bet` or its name. One that sees "suited" or "cards" is summed afresh by each call, which takes
@@ -77,10 +82,13 @@ class Odds(Tabulated):
     def __init__(
         self, rules: Rules, _ranks: tuple[int, ...], _cards: tuple[int, ...] | None, _given: tuple[Any, ...] = ()
     ) -> None:
-        self.rules, self.counts, self._cards = rules, _ranks, _cards
+        """The arguments are plain data, since pickles hold them."""
         self._draws = Draws(Composition(_ranks, _cards), Given(*_given) if _given else None)
-        self.ways, self.total = frozen(self._draws.tally.reshape(SHAPE)), self._draws.total
-        self.chance = Fraction(self.total, math.perm(sum(_ranks), 6))
+        self.rules = rules
+        self.counts = _ranks
+        self.ways = frozen(self._draws.tally.reshape(SHAPE))
+        self.total = self._draws.total
+        self.chance = Fraction(self.total, math.perm(sum(_ranks), CARDS_FOR_A_COUP))
 
     def probability(self, bet: BetLike) -> Fraction:
         """The chance that `bet` wins something, as a Fraction.
@@ -128,7 +136,8 @@ class Odds(Tabulated):
         >>> [(float(row.payout), round(float(row.probability), 4)) for row in pb.exact().paytable("banker")]
         [(0.95, 0.4586), (0.0, 0.0952), (-1.0, 0.4462)]
         """
-        return paytable_of(self._distribution(bet))
+        rows = payout_rows(self._distribution(bet))
+        return [PaytableRow(row.payout, row.probability, row.expected_return) for row in rows]
 
     def events(self, bet: BetLike) -> list[EventRow]:
         """A row for each event of `bet` in its order, even one that cannot occur, and then the losing row.
@@ -158,46 +167,44 @@ class Odds(Tabulated):
         >>> f"{pb.exact().effects_of_removal('dragon7')[pb.Rank.EIGHT]:+.3%}"
         '+0.538%'
         """
-        if sum(self.counts) < 7:
+        if sum(self.counts) <= CARDS_FOR_A_COUP:
             raise BadValueError("effects of removal need seven cards, so that six are left, and this shoe has six")
-        payoff, (shoe, given) = payoff_of(bet := as_bet(bet), self.rules), (self._draws.shoe, self._draws.given)
-        by_card = bool(shoe.cards) and (payoff.may_read_suits or self._draws.names_suits)
-        counts = shoe.cards if shoe.cards and by_card else shoe.ranks
-        kinds = [kind for kind, copies in enumerate(counts) if copies]
-        suits_alike = by_card and all(counts[suit::4] == counts[::4] for suit in range(4))
-        if suits_alike and bet.sees == "suited" and not self._draws.names_suits:
-            kinds = kinds[::4]  # nothing tells a rank's cards apart, so its club stands for them all
-        before, *after = payoff.distributions(
-            [self._draws, *(Draws(shoe.without(kind, by_card), given) for kind in kinds)]
-        )
-        # Each card counts by the chance that it was the one removed, now that the given has happened.
-        sums, weights = [Fraction()] * 13, [0] * 13
-        for kind, found in zip(kinds, after, strict=True):
-            if weight := counts[kind] * found.total:
-                sums[kind * 13 // len(counts)] += weight * (found.mean - before.mean)
-                weights[kind * 13 // len(counts)] += weight
-        return tuple(float(total / weight) if weight else math.nan for total, weight in zip(sums, weights, strict=True))
+        return effects_of_removal(payoff_of(as_bet(bet), self.rules), self._draws)
 
     def _distribution(self, bet: BetLike) -> Distribution:
         return payoff_of(as_bet(bet), self.rules).distribution(self._draws)
 
+    def _document(self) -> Document:
+        return Document([odds_table(self, {name: self._distribution(name) for name in WINNER_NAMES})])
+
     def __reduce__(self) -> tuple[object, ...]:
-        given = self._draws.given
-        return Odds, (self.rules, self.counts, self._cards, *([tuple(given)] if given else []))
+        shoe = self._draws.shoe
+        if self._draws.given is None:
+            return Odds, (self.rules, shoe.ranks, shoe.cards)
+        return Odds, (self.rules, shoe.ranks, shoe.cards, tuple(self._draws.given))
 
     def __repr__(self) -> str:
         given = f", given {self._draws.given.words}," if self._draws.given else ""
         return f"<Odds: {sum(self.counts)} cards left{given} under the rules {describe(self.rules)}>"
 
-    def _grid(self, bets: Sequence[BetLike] = WINNER_NAMES) -> Grid:
-        return self._grid_of((bet.name, self._distribution(bet)) for bet in map(as_bet, bets))
 
-    def _grid_of(self, priced: Iterable[tuple[str, Distribution]]) -> Grid:
-        rows = [[name, f"{float(of.chance):.4%}", f"{float(-of.mean):.4%}", f"{of.std:.4f}"] for name, of in priced]
-        given = self._draws.given
-        known = f", given {given.words}, which has a chance of {float(self.chance):.6g}" if given else ""
-        caption = f"Exact odds from {sum(self.counts)} cards{known}. {exact_under(self.rules)}"
-        return Grid([caption], ["Bet", "Probability", "House edge", "SD"], rows)
+def draws_of(odds: Odds) -> Draws:
+    """The shoe and what is given, as a `Payoff` takes them."""
+    return odds._draws
+
+
+def odds_table(odds: Odds, distributions: Mapping[str, Distribution]) -> DataTable:
+    """The main figures of some bets, from each one's name and its distribution on these odds."""
+    given = odds._draws.given
+    known = f", given {given.words}, which has a chance of {float(odds.chance):.6g}" if given else ""
+    columns = [
+        Column("bet", "Bet", is_label=True),
+        Column("probability", "Probability", formatted(".4%")),
+        Column("house_edge", "House edge", formatted(".4%")),
+        Column("std", "SD", formatted(".4f")),
+    ]
+    rows = [[name, float(law.chance), float(-law.mean), law.std] for name, law in distributions.items()]
+    return DataTable(columns, rows, [f"Exact odds from {sum(odds.counts)} cards{known}. {exact_under(odds.rules)}"])
 
 
 def exact_under(rules: Rules) -> str:
@@ -205,24 +212,9 @@ def exact_under(rules: Rules) -> str:
 
     A procedure that changes the odds is refused, but a pickled result may hold one. Its figures are for rules without.
     """
-    return f"Rules: {describe(rules if each_shoe_is_uniform(rules) else replace(rules, shuffle=None))}."
-
-
-def paytable_of(found: Distribution) -> list[PaytableRow]:
-    chances = ((payout, Fraction(ways, found.total)) for payout, ways in reversed(found.ways.items()))
-    return [PaytableRow(payout, chance, payout * chance) for payout, chance in chances]
-
-
-def paytable_grid(found: Distribution) -> Grid:
-    rows = [
-        [
-            amount_words(float(row.payout), thousands=""),
-            f"{float(row.probability):.8f}",
-            f"{float(row.expected_return):+.8f}",
-        ]
-        for row in paytable_of(found)
-    ]
-    return Grid([], ["Pays", "Probability", "Return"], [*rows, ["Total", f"{1:.8f}", f"{float(found.mean):+.8f}"]])
+    if not each_shoe_is_uniform(rules):
+        rules = replace(rules, shuffle=None)
+    return f"Rules: {describe(rules)}."
 
 
 def exact(
@@ -257,23 +249,24 @@ def exact(
     (Fraction(1, 13), -0.21528)
     """
     rules = as_rules(rules)
-    require_uniform_shoes(rules, "An exact probability", "simulate measures the odds that it deals.")
-    shoe = composition(rules, removed, remaining, counts)
+    require_uniform_shoes(rules, "An exact probability", _SIMULATE_INSTEAD)
+    shoe = as_composition(rules, removed, remaining, counts)
     known = as_given(given, shoe, rules)
-    odds = Odds(rules, *shoe, known or ())
+    odds = Odds(rules, shoe.ranks, shoe.cards, known or ())
     if known and not odds.total:
-        raise BadValueError(why_impossible(known, shoe))
+        raise BadValueError(why_impossible(known, shoe), argument="given")
     return odds
 
 
 @lru_cache(maxsize=16)
 def off_the_top(rules: Rules) -> Odds:
     """The odds of a perfectly shuffled full shoe, whatever procedure the rules have."""
-    return Odds(rules, *composition(rules, None, None, None))
+    shoe = full_shoe(rules)
+    return Odds(rules, shoe.ranks, shoe.cards)
 
 
 def law_off_the_top(bet: Bet, rules: Rules) -> Distribution:
-    """What one unit wins on the first coup of a perfectly shuffled shoe."""
+    """An old name, which stays until its last users have moved to `Payoff.off_the_top`."""
     return payoff_of(bet, rules).off_the_top
 
 
@@ -299,23 +292,31 @@ def expectation(
     [-0.1436, 8.0]
     """
     bet = as_bet(bet)
-    run = plan_run(1, rules, 0, 0, threads, engine)
+    run = plan_run(1, rules, 0, 0, threads, engine)  # no shoe is dealt: this checks the arguments as a run's are
     rules = run.shoes.rules
-    require_uniform_shoes(rules, "An exact expectation", "simulate measures the odds that it deals.")
+    require_uniform_shoes(rules, "An exact expectation", _SIMULATE_INSTEAD)
+    unseen = _as_rows_of_counts(counts, rules)
+    return payoff_of(bet, rules).expectations(unseen, local_workers(run.engine, run.threads))
+
+
+def _as_rows_of_counts(counts: object, rules: Rules) -> Ints:
     given = whole_numbers("counts", counts, 0, 624)
     if given.ndim != 2 or given.shape[1] != 13:
-        raise BadValueError(f"counts must have the shape (n, 13), a row of ranks for each shoe, not {given.shape}")
+        raise BadValueError(
+            f"counts must have the shape (n, 13), a row of ranks for each shoe, not {given.shape}", argument="counts"
+        )
     if given.max(initial=0) > 4 * rules.decks:
         row = int(given.max(axis=1).argmax())
         raise BadValueError(
             f"counts[{row}] has {given.max()} of one rank, but a shoe with decks={rules.decks} "
-            f"holds only {4 * rules.decks}"
+            f"holds only {4 * rules.decks}",
+            argument="counts",
         )
     rows = np.require(given, np.int64, ["C", "A"])
-    cards = rows @ np.ones(13, np.int64)
-    if cards.min(initial=6) < 6:
+    cards = rows @ np.ones(13, np.int64)  # which is quicker than a sum along such short rows
+    if cards.min(initial=CARDS_FOR_A_COUP) < CARDS_FOR_A_COUP:
         raise BadValueError(
-            f"counts[{cards.argmin()}] leaves {cards.min()} cards, and no coup starts with fewer than six"
+            f"counts[{cards.argmin()}] leaves {cards.min()} cards, and no coup starts with fewer than six",
+            argument="counts",
         )
-
-    return payoff_of(bet, rules).expectations(rows, local_workers(run.engine, run.threads))
+    return rows

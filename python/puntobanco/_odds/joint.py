@@ -13,7 +13,8 @@ from puntobanco._support.errors import BadValueError
 
 from .bet import Bet
 from .catalogue import CATALOGUE
-from .draws import Draws, chance_by_coup, full_shoe
+from .composition import full_shoe
+from .draws import Draws, chance_by_coup
 from .laws.distribution import Distribution
 from .listing import every_coup, opening_rows, possible_cells
 from .payoff import EngineForm, Payoff, payoff_of

@@ -1,20 +1,21 @@
-"""A bettor who knows something of the next cards, and picks the best bet."""
+"""A bettor who knows something of the next cards, and picks the best bet.
+
+What is seen of one card is the group that it is in. A sight is a group for each of the known places.
+"""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import reduce
 from itertools import islice, product
-from operator import or_
-from typing import Any
 
 import numpy as np
 
 from puntobanco._game.cards import RANK_NAMES, CardsLike, Rank
 from puntobanco._game.outcomes import WINNER_NAMES
 from puntobanco._game.rules import Rules, RulesLike, as_rules, require_uniform_shoes
-from puntobanco._render.grid import Grid, Tabulated
+from puntobanco._render.document import Column, DataTable, Document, Facts, formatted
+from puntobanco._render.documented import Documented
 from puntobanco._run.progress import Meter
 from puntobanco._support.arguments import is_number, items, shown, whole_number
 from puntobanco._support.arrays import Columns, frozen
@@ -22,20 +23,23 @@ from puntobanco._support.errors import BadTypeError, BadValueError
 from puntobanco._support.public import returned
 
 from .bet import Bet
+from .card_sets import ANY_CARD, CardSet, as_card_set, card_names
 from .catalogue import BetLike, as_bets
-from .draws import ANY_CARD, Draws, Given, card_set, composition, in_places, set_words
+from .composition import CARDS_FOR_A_COUP, full_shoe
+from .draws import Draws
 from .exact import exact_under
-from .payoff import payoff_of
+from .given import Given, as_places
+from .payoff import Payoff, payoff_of
 
 MOST_SIGHTS = 10**6
-_MOST_SHOWN = 256
-_AT_ONCE = 256
-_VALUES = [*"A23456789", "10 J Q K"]
+_MOST_PRINTED = 256
+_SIGHTS_AT_ONCE = 256  # a sweep costs little more for many sights than for one
+_EACH_VALUE = [*"A23456789", "10 J Q K"]
 
 
 @returned
 @dataclass(frozen=True, repr=False, eq=False)
-class KnownCards(Tabulated):
+class KnownCards(Documented):
     """What a glimpse of the next cards is worth, and how it would be bet. `known_cards` makes it.
 
     Attributes:
@@ -51,7 +55,7 @@ class KnownCards(Tabulated):
     """
 
     _rules: Rules
-    _cards: tuple[int, ...]
+    _cards: tuple[int, ...]  # the places that are known
     edge: Fraction
     frequency: Fraction
     table: Columns
@@ -59,17 +63,30 @@ class KnownCards(Tabulated):
     def __repr__(self) -> str:
         return f"<KnownCards: {float(self.edge):.4%} a coup, betting on {float(self.frequency):.4%} of them>"
 
-    def _grid(self) -> Grid:
-        sights = zip(*(column[:_MOST_SHOWN].tolist() for column in self.table.values()), strict=True)
-        rows = [[seen, bet or "-", f"{chance:.4%}", f"{won:.4%}" if bet else "-"] for seen, chance, bet, won in sights]
+    def _document(self) -> Document:
+        cards = "card" if len(self._cards) == 1 else "cards"
         caption = [
-            f"Knowing card{'s' * (len(self._cards) > 1)} {', '.join(map(str, self._cards))} of a full shoe. "
-            f"{exact_under(self._rules)}",
+            f"Knowing {cards} {', '.join(map(str, self._cards))} of a full shoe. {exact_under(self._rules)}",
             f"The win is {float(self.edge):.4%} of a unit a coup dealt, from bets on {float(self.frequency):.4%}.",
         ]
-        if len(self.table.seen) > _MOST_SHOWN:
-            caption.append(f"These are the first {_MOST_SHOWN} of {len(self.table.seen):,} rows.")
-        return Grid(caption, ["Seen", "Bet", "Chance", "Advantage"], rows, labels=2)
+        # Where the bettor sits out, the bet is "" and the advantage is 0.
+        columns = [
+            Column("seen", "Seen", is_label=True),
+            Column("bet", "Bet", lambda name: name or "-", is_label=True),
+            Column("chance", "Chance", formatted(".4%")),
+            Column("advantage", "Advantage", lambda advantage: f"{advantage:.4%}" if advantage else "-"),
+        ]
+        values = [self.table[str(column.key)].tolist() for column in columns]
+        rows = list(zip(*values, strict=True))
+        figures = {
+            "cards": self._cards,
+            "edge": self.edge,
+            "frequency": self.frequency,
+            "edge_fraction": str(self.edge),
+            "frequency_fraction": str(self.frequency),
+        }
+        table = DataTable(columns, rows, caption, key="table", json_shape="columns", most_printed=_MOST_PRINTED)
+        return Document([Facts(figures), table])
 
 
 def known_cards(
@@ -101,37 +118,28 @@ def known_cards(
     >>> pb.known_cards(cards=[1], groups=["6 7 8 9"])
     <KnownCards: 6.7647% a coup, betting on 100.0000% of them>
     """
-    rules, places, sets, offered = as_rules(rules), _places(cards), _groups(groups), as_bets(bets)
+    rules = as_rules(rules)
+    places = _as_known_places(cards)
+    card_sets = _as_groups(groups)
+    offered = [payoff_of(bet, rules) for bet in as_bets(bets)]
     require_uniform_shoes(rules, "The worth of a glimpse", "track measures what it gives away.")
     if not offered:
-        raise BadValueError("bets must offer at least one bet")
-    if (size := len(sets) ** len(places)) > MOST_SIGHTS:
-        raise BadValueError(f"{len(places)} cards in {len(sets)} groups make {size:,} sights, and the limit is 10**6")
-    shoe, pricers = composition(rules, None, None, None), [payoff_of(bet, rules).distributions for bet in offered]
-    everything, words = math.perm(sum(shoe.ranks), 6), {group: set_words(group) for group in sets}
+        raise BadValueError("bets must offer at least one bet", argument="bets")
+    size = len(card_sets) ** len(places)
+    if size > MOST_SIGHTS:
+        raise BadValueError(
+            f"{len(places)} cards in {len(card_sets)} groups make {size:,} sights, and the limit is 10**6"
+        )
 
-    def draws_of(sight: Sequence[int]) -> Draws:
-        seen = dict(zip(places, sight, strict=True))
-        dealt = [seen.get(place, ANY_CARD) for place in range(1, 7)]
-        return Draws(shoe, Given(", ".join(words[group] for group in sight), in_places(dealt, rules)))
-
-    sights, won, staked = product(sets, repeat=len(places)), Fraction(), 0
-    columns: dict[str, list[Any]] = {"seen": [], "chance": [], "bet": [], "advantage": []}
+    sights = _every_sight(places, card_sets, rules)
+    decisions: list[_Decision] = []
     with Meter(None, size, "sights") as meter:
-        for start in range(0, size, _AT_ONCE):
-            meter.show(start)
-            batch = [draws for draws in map(draws_of, islice(sights, _AT_ONCE)) if draws.total]
-            for draws, *priced in zip(batch, *(pricer(batch) for pricer in pricers if batch), strict=True):
-                assert draws.given
-                means, ways = [Fraction(), *(found.mean for found in priced)], draws.total
-                best = means.index(max(means))
-                won, staked = won + ways * means[best], staked + ways * (best > 0)
-                row = draws.given.words, ways / everything, offered[best - 1].name if best else "", float(means[best])
-                for column, value in zip(columns.values(), row, strict=True):
-                    column.append(value)
-    # Text is kept as objects, since an array of fixed width would take hundreds of bytes a row.
-    table = {name: frozen(np.array(v, object if name in ("seen", "bet") else float)) for name, v in columns.items()}
-    return KnownCards(rules, places, won / everything, Fraction(staked, everything), Columns(table))
+        for done in range(0, size, _SIGHTS_AT_ONCE):
+            meter.show(done)
+            possible = [draws for draws in islice(sights, _SIGHTS_AT_ONCE) if draws.total]
+            if possible:
+                decisions += _decide(possible, offered)
+    return _summed_up(decisions, places, rules)
 
 
 def worth_of_first_card(bet: Bet, rules: Rules) -> Fraction:
@@ -141,7 +149,7 @@ def worth_of_first_card(bet: Bet, rules: Rules) -> Fraction:
     """
     payoff = payoff_of(bet, rules)
     if payoff.is_priced_by_tally:
-        groups = _VALUES
+        groups = _EACH_VALUE
     elif payoff.has_engine_form and payoff.may_read_suits:
         groups = [rank + suit for rank in RANK_NAMES for suit in "cdhs"]
     else:
@@ -149,29 +157,86 @@ def worth_of_first_card(bet: Bet, rules: Rules) -> Fraction:
     return known_cards([1], groups, [bet], rules).edge
 
 
-def _places(cards: object) -> tuple[int, ...]:
+@dataclass(frozen=True, slots=True)
+class _Decision:
+    """What the bettor does on one sight."""
+
+    seen: str
+    ways: int  # the ordered draws of six cards that show it
+    bet: str  # "" to sit out
+    advantage: Fraction
+
+
+def _every_sight(places: Sequence[int], groups: Sequence[CardSet], rules: Rules) -> Iterator[Draws]:
+    shoe = full_shoe(rules)
+    words = {group: " ".join(card_names(group)) for group in groups}
+    for sight in product(groups, repeat=len(places)):
+        in_dealing_order = [ANY_CARD] * CARDS_FOR_A_COUP
+        for place, group in zip(places, sight, strict=True):
+            in_dealing_order[place - 1] = group
+        seen = ", ".join(words[group] for group in sight)
+        yield Draws(shoe, Given(seen, as_places(in_dealing_order, rules)))
+
+
+def _decide(sights: Sequence[Draws], offered: Sequence[Payoff]) -> Iterator[_Decision]:
+    distributions_by_bet = [payoff.distributions(sights) for payoff in offered]
+    for number, draws in enumerate(sights):
+        best_bet = ""
+        best_advantage = Fraction(0)
+        for payoff, distributions in zip(offered, distributions_by_bet, strict=True):
+            if distributions[number].mean > best_advantage:
+                best_bet = payoff.bet.name
+                best_advantage = distributions[number].mean
+        assert draws.given
+        yield _Decision(draws.given.words, draws.total, best_bet, best_advantage)
+
+
+def _summed_up(decisions: Sequence[_Decision], places: tuple[int, ...], rules: Rules) -> KnownCards:
+    all_ways = math.perm(52 * rules.decks, CARDS_FOR_A_COUP)
+    bet_on = [decision for decision in decisions if decision.advantage]
+    edge = Fraction(sum(decision.ways * decision.advantage for decision in bet_on), all_ways)
+    frequency = Fraction(sum(decision.ways for decision in bet_on), all_ways)
+    # Text is kept as objects, since an array of fixed width would take hundreds of bytes a row.
+    table = {
+        "seen": np.array([decision.seen for decision in decisions], object),
+        "chance": np.array([decision.ways / all_ways for decision in decisions]),
+        "bet": np.array([decision.bet for decision in decisions], object),
+        "advantage": np.array([float(decision.advantage) for decision in decisions]),
+    }
+    return KnownCards(rules, places, edge, frequency, Columns({name: frozen(column) for name, column in table.items()}))
+
+
+def _as_known_places(cards: object) -> tuple[int, ...]:
     given = [cards] if is_number(cards) else items("cards", cards, "a list of places in the dealing order, from 1 to 6")
-    places = tuple(whole_number("each of cards", place, 1, 6) for place in given)
+    places = tuple(whole_number("each of cards", place, 1, CARDS_FOR_A_COUP) for place in given)
     if not places or len(set(places)) < len(places):
-        raise BadValueError(f"cards must name at least one place, and none twice, not {shown(cards)}")
+        raise BadValueError(f"cards must name at least one place, and none twice, not {shown(cards)}", argument="cards")
     return places
 
 
-def _group(group: object) -> int:
-    cards = (
-        group if isinstance(group, str) else [group] if is_number(group) else items("each of groups", group, "cards")
-    )
+def _as_groups(groups: object) -> list[CardSet]:
+    """The groups that were named, and then the cards that are in none of them, if there are any."""
+    wanted = 'a list of groups of cards, such as ["6 7 8 9"]'
+    card_sets = [_as_group(group) for group in items("groups", _EACH_VALUE if groups is None else groups, wanted)]
+    named = 0
+    for cards in card_sets:
+        if cards & named:
+            twice = " ".join(card_names(cards & named))
+            raise BadValueError(f"groups has {twice} in more than one group", argument="groups")
+        named |= cards
+    if named != ANY_CARD:
+        card_sets.append(ANY_CARD & ~named)
+    return card_sets
+
+
+def _as_group(group: object) -> CardSet:
+    if isinstance(group, str):
+        return as_card_set("groups", group)
+    cards = [group] if is_number(group) else items("each of groups", group, "cards")
     if any(is_number(card) and not isinstance(card, Rank) for card in cards):
         raise BadTypeError(
-            f'groups has {shown(group)}, and a number could be a value, a rank or a code. Write cards as "6 7 8 9".'
+            f"groups has {shown(group)}, and a number could be a value, a rank or a code",
+            argument="groups",
+            remedy='Write cards as "6 7 8 9".',
         )
-    return card_set("groups", cards)
-
-
-def _groups(groups: object) -> list[int]:
-    wanted = 'a list of groups of cards, such as ["6 7 8 9"]'
-    sets = [_group(group) for group in items("groups", _VALUES if groups is None else groups, wanted)]
-    for number, group in enumerate(sets):
-        if twice := group & reduce(or_, sets[:number], 0):
-            raise BadValueError(f"groups has {set_words(twice)} in more than one group")
-    return [group for group in (*sets, ANY_CARD - sum(sets)) if group]
+    return as_card_set("groups", cards)

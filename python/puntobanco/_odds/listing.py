@@ -10,10 +10,11 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from puntobanco import _core
-from puntobanco._game.cards import NO_CARD, RANK_OF, SOME_TEN, SUITLESS, VALUE_OF
+from puntobanco._game.cards import NO_CARD, RANK_OF, SOME_TEN, SUITLESS
 from puntobanco._game.coups import Coups
 from puntobanco._game.outcomes import BY_CELL, SHAPE
 from puntobanco._game.rules import Rules
+from puntobanco._game.tableau import hand_totals
 from puntobanco._support.arrays import Array, Bytes, Flags, frozen
 
 Domain: TypeAlias = Literal["outcome", "ranks", "opening", "suited opening"]
@@ -94,9 +95,9 @@ def _opening_cells(codes: Bytes) -> Array:
 @cache
 def _shares_of_a_cell() -> tuple[Array, Array]:
     """What the player's two cards add to a cell's number, and what the banker's add. Both go by the two codes."""
-    values = VALUE_OF[:SOME_TEN]
+    every_two_codes = np.stack(np.indices((SOME_TEN, SOME_TEN)), axis=-1)
+    total = hand_totals(every_two_codes)
     ranks = RANK_OF[:SOME_TEN]
-    total = (values[:, None] + values) % 10
     is_pair = ranks[:, None] == ranks
     player_share = np.ravel_multi_index((total, 0, 0, 0, is_pair, 0), SHAPE)
     banker_share = np.ravel_multi_index((0, total, 0, 0, 0, is_pair), SHAPE)

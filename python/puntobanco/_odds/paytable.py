@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 from puntobanco._render.document import Block, Column, DataTable, Facts, Formatter, whole
 from puntobanco._support.money import amount_words
 
-from .bet import LOSING, events_of
+from .bet import events_of
 from .draws import Draws
+from .events import LOSING
 from .laws.distribution import Distribution
 from .payoff import Payoff, as_fraction, payoff_of
 

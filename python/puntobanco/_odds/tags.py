@@ -1,12 +1,16 @@
-"""The best tags for counting a bet."""
+"""The best tags for counting a bet. A tag is what a counter adds to the running count on seeing a card of a rank."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from puntobanco._game.cards import RANK_NAMES
 from puntobanco._game.rules import RulesLike, as_rules, require_uniform_shoes
+from puntobanco._render.document import Column, DataTable, Document
+from puntobanco._render.documented import Documented
 from puntobanco._support.arguments import items, whole_number
+from puntobanco._support.arrays import Array, Floats
 from puntobanco._support.errors import BadValueError
 from puntobanco._support.public import returned
 
@@ -19,8 +23,8 @@ MOST_TAG = 127
 
 @returned
 @dataclass(frozen=True)
-class Tags:
-    """A balanced count. `best_tags` makes it, and it will do wherever tags are taken.
+class Tags(Documented):
+    """A balanced count. `best_tags` makes it, it prints as a table, and it will do wherever tags are taken.
 
     Attributes:
         tags: 10 of them, ace to ten, unless the bet tells tens from faces: then there are 13.
@@ -34,15 +38,27 @@ class Tags:
     tags: tuple[int, ...]
     correlation: float
 
+    def _document(self) -> Document:
+        cards = RANK_NAMES if len(self.tags) == 13 else [*RANK_NAMES[:9], "10 J Q K"]
+        columns = [Column("card", "Card", is_label=True), Column("tag", "Tag", _signed)]
+        caption = f"A balanced count. Its correlation with the effects of removal is {self.correlation:.3f}."
+        return Document([DataTable(columns, list(zip(cards, self.tags, strict=True)), [caption])])
+
+
+def _signed(tag: int) -> str:
+    return f"{tag:+}" if tag else "0"
+
 
 def as_tags(tags: object) -> tuple[int, ...]:
-    """By rank, ace to king."""
+    """A tag for each of the 13 ranks. If ten are given, the last serves the faces too."""
     wanted = "10 whole numbers, ace to ten, or 13, ace to king"
     given = items("tags", tags.tags if isinstance(tags, Tags) else tags, wanted)
-    whole = [whole_number("each of tags", tag, -MOST_TAG, MOST_TAG) for tag in given]
-    if len(whole) not in (10, 13):
-        raise BadValueError(f"tags must be {wanted}, not {len(whole)}")
-    return (*whole, *whole[-1:] * (13 - len(whole)))
+    checked = [whole_number("each of tags", tag, -MOST_TAG, MOST_TAG) for tag in given]
+    if len(checked) not in (10, 13):
+        raise BadValueError(f"tags must be {wanted}, not {len(checked)}", argument="tags")
+    while len(checked) < 13:
+        checked.append(checked[-1])
+    return tuple(checked)
 
 
 def best_tags(bet: BetLike, level: int = 2, rules: RulesLike = None) -> Tags:
@@ -64,7 +80,8 @@ def best_tags(bet: BetLike, level: int = 2, rules: RulesLike = None) -> Tags:
     >>> pb.best_tags("dragon7").tags
     (0, 0, 0, -1, -1, -1, -1, 2, 2, 0)
     """
-    bet, level = as_bet(bet), whole_number("level", level, 1, MOST_LEVEL)
+    bet = as_bet(bet)
+    level = whole_number("level", level, 1, MOST_LEVEL)
     rules = as_rules(rules)
     require_uniform_shoes(
         rules, "The choice of the best tags", "count measures any tags that you give it on those shoes."
@@ -72,42 +89,61 @@ def best_tags(bet: BetLike, level: int = 2, rules: RulesLike = None) -> Tags:
     found = tags_for(off_the_top(rules).effects_of_removal(bet), level)
     if found is None:
         raise BadValueError(
-            f"every rank has the same effect of removal on bet {bet.name!r}, so no tags can follow it. "
-            "perfect_play shows what tracking the cards could win."
+            f"every rank has the same effect of removal on bet {bet.name!r}, so no tags can follow it",
+            argument="bet",
+            remedy="perfect_play shows what tracking the cards could win.",
         )
     return found
 
 
 def tags_for(effects: Sequence[float], level: int) -> Tags | None:
-    """None if the effects are all the same.
+    """The best tags for these 13 effects of removal, or None if the effects are all the same.
 
-    The correlation is dot / sqrt(squares), so it is enough to know the largest dot product for each sum of tags
-    and sum of squares. That is built up one tag at a time, which finds the true best.
+    Once the effects are centred and scaled to length 1, the correlation of balanced tags with them is their dot product
+    over the root of the tags' sum of squares. So it is enough to know the largest dot product for each sum of tags and
+    each sum of squares. Dynamic programming finds those, one tag at a time, and so the answer is the true best.
     """
     if len(set(effects)) == 1:
         return None
     centred = np.array(effects) - np.mean(effects)
     centred /= np.linalg.norm(centred)
-    ranks = [1] * 9 + [4] if len(set(effects[9:])) == 1 else [1] * 13  # that share each tag
-    zero, most_squares = 13 * level, 13 * level**2
+    tens_are_alike = len(set(effects[9:])) == 1
+    ranks_by_tag = [1] * 9 + [4] if tens_are_alike else [1] * 13  # how many ranks share each tag
 
-    dots = np.full((2 * zero + 1, most_squares + 1), -np.inf)
-    dots[zero, 0] = 0
+    # A row is a sum of tags, with 0 in the middle. A column is a sum of squares.
+    balanced_row = 13 * level
+    most_squares = 13 * level**2
+    best_dots = np.full((2 * balanced_row + 1, most_squares + 1), -np.inf)
+    best_dots[balanced_row, 0] = 0
     choices = []
-    for effect, weight in zip(centred, ranks, strict=False):
-        better, choice = np.full_like(dots, -np.inf), np.zeros(dots.shape, np.int8)
-        for tag in range(-level, level + 1):
-            # No sum reaches the edge before the last tag, so nothing finite rolls round.
-            moved = np.roll(dots, (weight * tag, weight * tag**2), axis=(0, 1)) + weight * tag * effect
-            np.copyto(choice, tag, where=moved > better)
-            np.maximum(better, moved, out=better)
-        dots = better
+    for place, ranks in enumerate(ranks_by_tag):
+        best_dots, choice = _with_one_more_tag(best_dots, centred[place], ranks, level)
         choices.append(choice)
 
-    correlations = dots[zero, 1:] / np.sqrt(np.arange(1, most_squares + 1))
-    squares = 1 + int(np.argmax(correlations >= correlations.max() - 1e-12))  # the smallest of equals
-    correlation, total, tags = float(correlations[squares - 1]), zero, []
-    for choice, weight in zip(reversed(choices), reversed(ranks), strict=True):
-        tags.append(tag := int(choice[total, squares]))
-        total, squares = total - weight * tag, squares - weight * tag**2
-    return Tags(tuple(reversed(tags)), min(correlation, 1.0))
+    correlations = best_dots[balanced_row, 1:] / np.sqrt(np.arange(1, most_squares + 1))
+    best = int(np.argmax(correlations >= correlations.max() - 1e-12))  # of equally good tags, the smallest
+    tags = _traced_back(choices, ranks_by_tag, balanced_row, best + 1)
+    return Tags(tags, min(float(correlations[best]), 1.0))
+
+
+def _with_one_more_tag(best_dots: Floats, effect: float, ranks: int, level: int) -> tuple[Floats, Array]:
+    """The table of largest dot products after one more tag, and the tag that gives each of its entries."""
+    after = np.full_like(best_dots, -np.inf)
+    choice = np.zeros(best_dots.shape, np.int8)
+    for tag in range(-level, level + 1):
+        # No sum reaches the table's edge before the last tag, so nothing finite rolls round.
+        with_tag = np.roll(best_dots, (ranks * tag, ranks * tag**2), axis=(0, 1)) + ranks * tag * effect
+        np.copyto(choice, tag, where=with_tag > after)
+        np.maximum(after, with_tag, out=after)
+    return after, choice
+
+
+def _traced_back(choices: Sequence[Array], ranks_by_tag: Sequence[int], row: int, column: int) -> tuple[int, ...]:
+    """The tags that led to this entry of the last table."""
+    tags = []
+    for choice, ranks in zip(reversed(choices), reversed(ranks_by_tag), strict=True):
+        tag = int(choice[row, column])
+        tags.append(tag)
+        row -= ranks * tag
+        column -= ranks * tag**2
+    return tuple(reversed(tags))

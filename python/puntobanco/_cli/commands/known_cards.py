@@ -11,8 +11,11 @@ from puntobanco._cli.options import (
     bet_of,
     numbers,
 )
-from puntobanco._cli.output import print_json
+from puntobanco._cli.output import show
 from puntobanco._game.outcomes import WINNER_NAMES
+from puntobanco._game.rules import as_fields
+from puntobanco._render.document import Document, Facts
+from puntobanco._render.documented import document_of
 
 
 def known_cards(
@@ -32,15 +35,7 @@ def known_cards(
     """Work out what a glimpse of the next cards is worth."""
     game.warn_if_dealt("cut_card", "last_coup", "burn", "max_coups")
     offered = [bet_of(text) for text in bet or WINNER_NAMES]
-    known = pb.known_cards(cards, group or None, offered, game.rules())
-    if not as_json:
-        print(known)
-        return
-    figures = {"edge": known.edge, "frequency": known.frequency}
-    print_json(
-        "known-cards",
-        {"rules": known._rules, "cards": known._cards, "bets": [each.name for each in offered]}
-        | {name: float(value) for name, value in figures.items()}
-        | {f"{name}_fraction": str(value) for name, value in figures.items()}
-        | {"table": known.table},
-    )
+    rules = game.rules()
+    known = pb.known_cards(cards, group or None, offered, rules)
+    question = Facts({"rules": as_fields(rules), "bets": [each.name for each in offered]})
+    show(Document([question, *document_of(known).blocks]), "known-cards", as_json)

@@ -1,30 +1,34 @@
 """The command `watch`: follow a live shoe, with every bet's exact edge and the roads."""
 
+import math
 import re
-from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
-from typing import Annotated, NamedTuple
+from itertools import zip_longest
+from typing import Annotated
 
-import numpy as np
 from typer import Option
 
 import puntobanco as pb
 from puntobanco._cli.options import RuleOptions, bet_of
-from puntobanco._game.cards import CODE_OF, NO_CARD, SOME_TEN, SUITLESS, card_name
-from puntobanco._game.coups import HANDS, Coups, UnknownError
+from puntobanco._game.cards import CODE_OF, SOME_TEN, SUITLESS, Rank, card_name
+from puntobanco._game.coups import HANDS, Coup
 from puntobanco._game.outcomes import WINNER_LETTERS, WINNER_NAMES
 from puntobanco._game.rules import Rules, hand_places, require_uniform_shoes
-from puntobanco._odds.bet import Bet, evaluate
+from puntobanco._odds.bet import Bet
 from puntobanco._odds.catalogue import CATALOGUE
-from puntobanco._odds.draws import Composition, Draws, without_cards
+from puntobanco._odds.composition import CARDS_FOR_A_COUP, Composition, shoe_without
+from puntobanco._odds.draws import Draws
 from puntobanco._odds.exact import exact_under
-from puntobanco._odds.listing import every_coup
 from puntobanco._odds.payoff import UnknownSuitsError, payoff_of
-from puntobanco._render.grid import Grid
+from puntobanco._odds.values import is_settled_by_values
+from puntobanco._render.document import Column, DataTable, Document
+from puntobanco._render.text import as_text
 from puntobanco._support.arguments import shown
 from puntobanco._support.errors import BadValueError
 from puntobanco._support.text import cell_width, counted, padded, printable
-from puntobanco._table.roads import TITLES
+from puntobanco._table.road_cells import TITLES
 
 from .table import HELP, QUIT, ROAD_COLUMNS, typed_lines
 
@@ -32,18 +36,6 @@ _INSTRUCTIONS = """Type each coup's cards as they are dealt: "K 5 9 7 2", or "Kh
 Bare digits will do, with 1 for an ace and 0 for any ten or face: "05972".
 Or type the player's hand, a slash and the banker's: "K 5 2 / 9 7".
 Other orders: burn CARDS (seen, but in no coup), undo, new (shoe), help, quit."""
-_TEN = SUITLESS + 9
-_CODES = CODE_OF | {"0": SOME_TEN} | {"1" + name[1:]: code for name, code in CODE_OF.items() if name[0] == "a"}
-_SUIT = "[cdhs♣♦♥♠♧♢♡♤]\ufe0f?"
-_ACROSS = 3
-
-
-class _Shoe(NamedTuple):
-    """What has been seen of one."""
-
-    cards: tuple[int, ...] = ()
-    results: str = ""
-    last: str = "A new shoe."
 
 
 def watch(
@@ -55,149 +47,210 @@ def watch(
 ) -> None:
     """Follow a live shoe, with exact edges and the roads."""
     game.warn_if_dealt("cut_card", "last_coup", "burn")
-    rules, bets = game.rules(), dict.fromkeys(map(bet_of, [*WINNER_NAMES, *(bet or CATALOGUE)]))
+    rules = game.rules()
+    bets = dict.fromkeys(bet_of(name) for name in [*WINNER_NAMES, *(bet or CATALOGUE)])
     require_uniform_shoes(rules, "watch", "The command simulate measures the edges under that procedure.")
-    watched = [_Watched(each, rules) for each in bets]
-    shoes = [_Shoe()]  # every state so far, for undo
-    print(exact_under(rules), _INSTRUCTIONS, "", _board(shoes[-1], watched, rules), sep="\n", flush=True)
+    watched = [_WatchedBet(each, rules) for each in bets]
+
+    history = [_SeenShoe()]  # every state so far, for undo
+    print(exact_under(rules), _INSTRUCTIONS, "", _board(history[-1], watched, rules), sep="\n", flush=True)
     for line in typed_lines():
-        if (order := line.strip().lower()) in QUIT and order != "q":  # which is a queen
+        order = line.strip().lower()
+        if order in QUIT and order != "q":  # here, that is a queen
             return
         if order in HELP:
             print(_INSTRUCTIONS, flush=True)
             continue
         try:
-            after = _obeyed(order, shoes, rules)
-            print(_board(after[-1], watched, rules), flush=True)
-            shoes = after
+            after = _after_order(order, history, rules)
+            print(_board(after[-1], watched, rules), flush=True)  # which refuses cards that the shoe did not hold
+            history = after
         except ValueError as error:
             print(f"Refused: {printable(str(error)).rstrip('.')}. Nothing has changed.", flush=True)
 
 
-def _obeyed(order: str, shoes: list[_Shoe], rules: Rules) -> list[_Shoe]:
-    shoe = shoes[-1]
+# The shoe, and the orders that change it
+
+
+@dataclass(frozen=True)
+class _SeenShoe:
+    cards: tuple[int, ...] = ()  # their codes
+    results: str = ""
+    latest_news: str = "A new shoe."
+
+
+def _after_order(order: str, history: list[_SeenShoe], rules: Rules) -> list[_SeenShoe]:
     if not order:
-        return shoes
+        return history
     if order in ("undo", "u", "deshacer"):
-        if len(shoes) == 1:
+        if len(history) == 1:
             raise BadValueError("there is nothing to undo")
-        return shoes[:-1]
+        return history[:-1]
     if order in ("new", "nuevo"):
-        return [*shoes, _Shoe()]
-    if burnt := re.fullmatch(r"(?:burn|quemar)\b(.*)", order):
-        if not (cards := _cards(burnt[1])):
-            raise BadValueError('burn needs the cards that were seen, as in "burn K"')
-        return [*shoes, _Shoe((*shoe.cards, *cards), shoe.results, f"Burnt: {_names(cards)}.")]
-    cards, coup = _coup(order, rules)
-    places = hand_places(rules, coup.player_drew, coup.banker_drew)
-    player, banker = (_names([cards[place] for place in hand]) for hand in places)
-    verdict = "tie" if coup.winner == pb.Winner.TIE else f"{WINNER_NAMES[coup.winner]} wins"
-    hands = f"player {player} = {coup.player_total}, banker {banker} = {coup.banker_total}"
+        return [*history, _SeenShoe()]
+    burn = re.fullmatch(r"(?:burn|quemar)\b(.*)", order)
+    if burn:
+        return [*history, _after_burning(history[-1], _parse_cards(burn[1]))]
+    return [*history, _after_a_coup(history[-1], order, rules)]
+
+
+def _after_burning(shoe: _SeenShoe, cards: list[int]) -> _SeenShoe:
+    if not cards:
+        raise BadValueError('burn needs the cards that were seen, as in "burn K"')
+    return _SeenShoe((*shoe.cards, *cards), shoe.results, f"Burnt: {_names(cards)}.")
+
+
+def _after_a_coup(shoe: _SeenShoe, typed: str, rules: Rules) -> _SeenShoe:
+    cards, coup = _parse_coup(typed, rules)
     results = shoe.results + WINNER_LETTERS[coup.winner]
-    after = _Shoe((*shoe.cards, *cards), results, f"Coup {len(results)}: {hands}, {verdict}.")
-    if len(results) == rules.max_coups:
-        _left(after, rules)  # which refuses cards that the shoe did not hold
-        after = _Shoe(last=f"{after.last} The cards are shuffled.")
-    return [*shoes, after]
+    after = _SeenShoe((*shoe.cards, *cards), results, f"Coup {len(results)}: {_describe(cards, coup, rules)}.")
+    if len(results) != rules.max_coups:
+        return after
+    _unseen(after, rules)  # which refuses cards that the shoe did not hold, before they are forgotten
+    return _SeenShoe(latest_news=f"{after.latest_news} The cards are shuffled.")
+
+
+def _describe(cards: list[int], coup: Coup, rules: Rules) -> str:
+    player_places, banker_places = hand_places(rules, coup.player_drew, coup.banker_drew)
+    player = _names([cards[place] for place in player_places])
+    banker = _names([cards[place] for place in banker_places])
+    result = "tie" if coup.winner == pb.Winner.TIE else f"{WINNER_NAMES[coup.winner]} wins"
+    return f"player {player} = {coup.player_total}, banker {banker} = {coup.banker_total}, {result}"
 
 
 def _names(cards: list[int]) -> str:
     return " ".join(map(card_name, cards))
 
 
-def _cards(text: str) -> list[int]:
-    """Where cards are run together each digit is one, unless it is a 10 with a suit."""
+def _unseen(shoe: _SeenShoe, rules: Rules) -> Composition:
+    """A 0 is taken from whichever ten or face has most left, which is right for any bet that reads only values."""
+    left = shoe_without([code for code in shoe.cards if code != SOME_TEN], rules, "the shoe so far")
+    for _ in range(shoe.cards.count(SOME_TEN)):
+        commonest = max(range(Rank.TEN, 13), key=left.ranks.__getitem__)
+        if not left.ranks[commonest]:
+            raise BadValueError(f"a shoe with decks={rules.decks} holds only {16 * rules.decks} tens and faces")
+        left = left.without_rank(commonest)
+    return left
+
+
+# What is typed
+
+_SUIT = "[cdhs♣♦♥♠♧♢♡♤]\ufe0f?"
+_ACES_AS_ONES = {"1" + name[1:]: code for name, code in CODE_OF.items() if name.startswith("a")}
+_CODES = CODE_OF | _ACES_AS_ONES | {"0": SOME_TEN}
+_A_TEN = SUITLESS + Rank.TEN
+
+
+def _parse_cards(text: str) -> list[int]:
+    """Where cards are run together, each digit is one card, unless it is part of a 10 with a suit."""
     codes = []
     for word in re.findall(r"[^\s,]+", text):
         names = [word] if word in _CODES else re.findall(f"10{_SUIT}|.{_SUIT}|.", word)
         if not all(name in _CODES for name in names):
-            raise BadValueError(f'{shown(word)} is no card and no order. Type "help"')
-        if names[1:] and not word.isdigit() and re.search(f"10(?!{_SUIT})", word):
+            raise BadValueError(f"{shown(word)} is no card and no order", remedy='Type "help"')
+        if len(names) > 1 and not word.isdigit() and re.search(f"10(?!{_SUIT})", word):
             raise BadValueError(
-                f"the 10 in {shown(word)} could be a ten, or an ace and a 0. Put spaces between the cards"
+                f"the 10 in {shown(word)} could be a ten, or an ace and a 0", remedy="Put spaces between the cards"
             )
         codes += [_CODES[name] for name in names]
     return codes
 
 
-def _coup(order: str, rules: Rules) -> tuple[list[int], "pb.Coup"]:
-    """The cards in dealing order, and their coup, which must take them all."""
-    hands = [_cards(part) for part in re.split(r"[/|-]", order)]
-    cards = hands[0]
-    if hands[1:]:
-        if len(hands) > 2 or not all(2 <= len(hand) <= 3 for hand in hands):
-            raise BadValueError("there are two hands, each of two or three cards")
-        (first, second, *thirds), (third, fourth, *more) = hands
-        cards = [first, *((third, second) if rules.deal == "alternate" else (second, third)), fourth, *thirds, *more]
+def _parse_coup(typed: str, rules: Rules) -> tuple[list[int], Coup]:
+    """The cards in dealing order, and the coup that the core plays from them. It must take them all."""
+    hands = [_parse_cards(part) for part in re.split(r"[/|-]", typed)]
+    is_by_hand = len(hands) > 1
+    cards = _in_dealing_order(hands, rules) if is_by_hand else hands[0]
     if len(cards) < 4:
         raise BadValueError(f"a coup takes at least four cards, and that is {len(cards)}")
-    coup = pb.coup([card_name(_TEN if code == SOME_TEN else code) for code in [*cards, _TEN, _TEN][:6]], rules)
-    places = hand_places(rules, coup.player_drew, coup.banker_drew)
-    for name, hand, typed in zip(HANDS, places, hands if hands[1:] else [], strict=False):
-        if len(hand) != len(typed):
-            raise BadValueError(f"by the tableau, the {name} {'draws a third card' if hand[2:] else 'stands'} there")
-    if (taken := sum(map(len, places))) != len(cards):
+
+    # The core needs six cards with ranks. Tens stand in for each 0, and for cards that were not typed.
+    stacked = [_A_TEN if code == SOME_TEN else code for code in cards] + [_A_TEN, _A_TEN]
+    coup = pb.coup([card_name(code) for code in stacked[:CARDS_FOR_A_COUP]], rules)
+
+    due_places = hand_places(rules, coup.player_drew, coup.banker_drew)
+    if is_by_hand:
+        for name, places, hand in zip(HANDS, due_places, hands, strict=True):
+            if len(hand) != len(places):
+                action = "draws a third card" if len(places) == 3 else "stands"
+                raise BadValueError(f"by the tableau, the {name} {action} there")
+    taken = sum(map(len, due_places))
+    if taken != len(cards):
         wanted = "another card" if taken > len(cards) else f"only {taken} cards"
-        raise BadValueError(f"by the tableau, the coup {_names(cards[:6])} takes {wanted}")
+        raise BadValueError(f"by the tableau, the coup {_names(cards[:CARDS_FOR_A_COUP])} takes {wanted}")
     return cards, coup
 
 
-class _Watched:
+def _in_dealing_order(hands: list[list[int]], rules: Rules) -> list[int]:
+    if len(hands) != 2 or not all(len(hand) in (2, 3) for hand in hands):
+        raise BadValueError("there are two hands, each of two or three cards")
+    player, banker = hands
+    player_places, banker_places = hand_places(rules, len(player) == 3, len(banker) == 3)
+    card_by_place = dict(zip(player_places + banker_places, player + banker, strict=True))
+    return [card_by_place[place] for place in sorted(card_by_place)]
+
+
+# What is shown
+
+_MOST_IN_ONE_COLUMN = 12  # more bets than this are set in several columns
+_COLUMNS_OF_BETS = 3
+
+
+class _WatchedBet:
     def __init__(self, bet: Bet, rules: Rules) -> None:
-        self.name, self._bet, self._rules, self._payoff = bet.name, bet, rules, payoff_of(bet, rules)
+        self.name = bet.name
+        self._payoff = payoff_of(bet, rules)
 
     @cached_property
-    def _takes_digits(self) -> bool:
-        """Whether it can be paid on every coup whose tens and faces are known only as 0."""
-        hands, cells, _ = every_coup(10)
-        assert cells is not None
-        if self._bet.sees == "outcome":  # then one coup for each cell and each place of the tens will do
-            rows = np.unique(cells.astype(np.int64) * 64 + (hands == 9) @ 2 ** np.arange(6), return_index=True)[1]
-            hands, cells = hands[rows], cells[rows]
-        codes = np.where(hands == 9, SOME_TEN, np.where(hands == NO_CARD, hands, hands + np.uint8(SUITLESS)))
-        with suppress(UnknownError):
-            evaluate(self._bet, Coups(self._rules, codes[:, :3], codes[:, 3:], cells))
-            return True
-        return False
+    def _is_settled_by_values(self) -> bool:
+        return is_settled_by_values(self._payoff)
 
-    def edge(self, draws: Draws, digits: bool) -> str:
-        if digits and not self._takes_digits:
-            return "unknown  "
+    def house_edge(self, draws: Draws, tens_are_vague: bool) -> Fraction | None:
+        """None if it depends on something that was not typed."""
+        if tens_are_vague and not self._is_settled_by_values:
+            return None
         try:
-            mean = self._payoff.distribution(draws).mean
+            return Fraction(-self._payoff.distribution(draws).mean)
         except UnknownSuitsError:
-            return "unknown  "
-        return f"{float(-mean):.4%} {'*' if mean > 0 else ' '}"
+            return None
 
 
-def _left(shoe: _Shoe, rules: Rules) -> Composition:
-    """A 0 is taken from whichever ten or face has most left, which is right for any bet that reads only values."""
-    left = without_cards(rules, "the shoe so far", [code for code in shoe.cards if code != SOME_TEN])
-    for _ in range(shoe.cards.count(SOME_TEN)):
-        if not left.ranks[rank := max(range(9, 13), key=left.ranks.__getitem__)]:
-            raise BadValueError(f"a shoe with decks={rules.decks} holds only {16 * rules.decks} tens and faces")
-        left = left.without(rank, by_card=False)
-    return left
+def _board(shoe: _SeenShoe, watched: list[_WatchedBet], rules: Rules) -> str:
+    unseen = _unseen(shoe, rules)
+    roads = pb.roads(shoe.results)
+    parts = [f"{title}\n{roads.text(road, ROAD_COLUMNS)}" for road, title in TITLES.items() if getattr(roads, road)]
+
+    lines = [f"{shoe.latest_news} Unseen: {counted(sum(unseen.ranks), 'card')}."]
+    if sum(unseen.ranks) < CARDS_FOR_A_COUP:
+        lines.append('No coup starts with fewer than six. Type "new" for the next shoe.')
+    else:
+        draws = Draws(unseen)
+        edges = [each.house_edge(draws, tens_are_vague=SOME_TEN in shoe.cards) for each in watched]
+        lines += _edge_lines([each.name for each in watched], edges)
+    return "\n\n".join([*parts, "\n".join(lines)])
 
 
-def _board(shoe: _Shoe, watched: list[_Watched], rules: Rules) -> str:
-    left, roads = _left(shoe, rules), pb.roads(shoe.results)
-    drawn = [road for road in TITLES if getattr(roads, road)]
-    parts = [f"{TITLES[road]}\n{roads.text(road, ROAD_COLUMNS)}" for road in drawn]
-    status = f"{shoe.last} Unseen: {counted(sum(left.ranks), 'card')}."
-    if sum(left.ranks) < 6:
-        return "\n\n".join([*parts, f'{status}\nNo coup starts with fewer than six. Type "new" for the next shoe.'])
-    draws = Draws(left)
-    edges = [(each.name, each.edge(draws, SOME_TEN in shoe.cards)) for each in watched]
-    depth = -(-len(edges) // _ACROSS) if len(edges) > 12 else len(edges)
-    columns = [
-        Grid([], ["Bet", "House edge  "], edges[start : start + depth]).text().splitlines()
-        for start in range(0, len(edges), depth)
-    ]
-    lines = [
-        "".join(padded("".join(column[row : row + 1]), cell_width(column[0]) + 3) for column in columns).rstrip()
-        for row in range(depth + 1)
-    ]
-    notes = {"*": "* favours the bettor.", "unknown": "An unknown edge needs suits, or ranks in place of 0."}
-    lines += [note for sign, note in notes.items() if any(sign in edge for _, edge in edges)]
-    return "\n\n".join([*parts, "\n".join([status, *lines])])
+def _edge_lines(names: list[str], edges: list[Fraction | None]) -> list[str]:
+    rows = [[name, _edge_words(edge)] for name, edge in zip(names, edges, strict=True)]
+    depth = len(rows) if len(rows) <= _MOST_IN_ONE_COLUMN else math.ceil(len(rows) / _COLUMNS_OF_BETS)
+    columns = [Column(None, "Bet", is_label=True), Column(None, "House edge  ")]
+    tables = [DataTable(columns, rows[start : start + depth]) for start in range(0, len(rows), depth)]
+    lines = _side_by_side([as_text(Document([table])).splitlines() for table in tables])
+
+    if any(edge is not None and edge < 0 for edge in edges):
+        lines.append("* favours the bettor.")
+    if None in edges:
+        lines.append("An unknown edge needs suits, or ranks in place of 0.")
+    return lines
+
+
+def _edge_words(edge: Fraction | None) -> str:
+    """Each leaves room for the star, so that the digits line up."""
+    if edge is None:
+        return "unknown  "
+    return f"{float(edge):.4%} {'*' if edge < 0 else ' '}"
+
+
+def _side_by_side(tables: list[list[str]]) -> list[str]:
+    widths = [cell_width(table[0]) + 3 for table in tables]
+    return ["".join(map(padded, row, widths)).rstrip() for row in zip_longest(*tables, fillvalue="")]

@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from puntobanco._game.coups import HANDS, Coups
+from puntobanco._game.coups import HANDS, Coups, places_of
 from puntobanco._game.rules import Rules
-from puntobanco._odds.bet import UNLISTED, evaluate, payoff_function, pays_all
+from puntobanco._odds.bet import UNLISTED, evaluate, function_of, pays_all
 from puntobanco._odds.draws import Draws
 from puntobanco._odds.laws.distribution import Distribution
 from puntobanco._odds.listing import CHUNK, every_coup
@@ -41,7 +41,7 @@ class CalledPayoff(Payoff):
 
     @cached_property
     def identity(self) -> str:
-        return f"{self.bet.sees}:{identify(payoff_function(self.bet))}"
+        return f"{self.bet.sees}:{identify(function_of(self.bet).function)}"
 
     @property
     def digest(self) -> str:
@@ -90,7 +90,7 @@ def _varied_coups(sample: Coups) -> Iterator[Coups]:
     Each is given the place in its shoe of one of the sample's coups, since a payoff may read that.
     """
     ranks, cells, _ = every_coup()
-    places = sample._places
+    places = places_of(sample)
     assert cells is not None
     assert places is not None
     random = np.random.default_rng(1)

@@ -12,7 +12,8 @@ import numpy as np
 from puntobanco._game.coups import Coups
 from puntobanco._game.rules import Rules
 from puntobanco._odds.bet import Bet
-from puntobanco._odds.draws import Draws, full_shoe
+from puntobanco._odds.composition import full_shoe
+from puntobanco._odds.draws import Draws
 from puntobanco._odds.laws.distribution import Distribution
 from puntobanco._odds.spread import Spread
 from puntobanco._run.engines import Workers

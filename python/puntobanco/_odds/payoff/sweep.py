@@ -19,8 +19,8 @@ from puntobanco import _core
 from puntobanco._game.cards import NO_CARD
 from puntobanco._game.coups import HANDS, OF_THE_SHOE, Coups
 from puntobanco._game.rules import Rules
-from puntobanco._odds.bet import Bet, check_pure, evaluate, is_in_catalogue
-from puntobanco._odds.draws import Draws, card_counts
+from puntobanco._odds.bet import Bet, function_of
+from puntobanco._odds.draws import Draws
 from puntobanco._odds.laws.distribution import Distribution
 from puntobanco._odds.listing import CHUNK, Listing, every_coup, every_opening
 from puntobanco._odds.view import cards_of, reads_suits_of, renamed
@@ -154,6 +154,7 @@ class _Piece:
 
 def _ways_by_payout(bet: Bet, rules: Rules, shoes: Sequence[Draws], detail: _Detail) -> list[Counter[float]]:
     """One attempt at a sweep. It raises `_MoreDetailNeeded` if the bet reads more than `detail` varies."""
+    function = function_of(bet)
     counts_by_shoe = [_card_counts(draws, detail) for draws in shoes]
     parts = list(_parts(bet, _possible_coups(bet, shoes, counts_by_shoe, detail), detail))
     ways_by_shoe: list[Counter[float]] = [Counter() for _ in shoes]
@@ -162,7 +163,7 @@ def _ways_by_payout(bet: Bet, rules: Rules, shoes: Sequence[Draws], detail: _Det
     with Meter(None, sum(map(len, parts)), "coups") as meter:
         for number, piece in enumerate(_pieces(bet, rules, parts)):
             columns_read: set[str] = set()
-            payouts = evaluate(bet, piece, columns_read)
+            payouts = function.payouts(piece, columns_read)
             needed = detail.enough_for(bet, columns_read)
             if needed != detail:
                 raise _MoreDetailNeeded(needed)
@@ -173,8 +174,8 @@ def _ways_by_payout(bet: Bet, rules: Rules, shoes: Sequence[Draws], detail: _Det
 
             payouts_met_before = payouts_met
             payouts_met = sum(map(len, ways_by_shoe))
-            if not is_in_catalogue(bet) and (number % _PIECES_PER_CHECK == 0 or payouts_met > payouts_met_before):
-                check_pure(bet, piece, payouts)
+            if not function.in_catalogue and (number % _PIECES_PER_CHECK == 0 or payouts_met > payouts_met_before):
+                function.check_pure(piece, payouts)
             if payouts_met > MOST_PAYOUTS:
                 raise NoExactOddsError(
                     f"bet {bet.name!r} has more than {MOST_PAYOUTS // len(shoes):,} different payouts",
@@ -187,7 +188,7 @@ def _ways_by_payout(bet: Bet, rules: Rules, shoes: Sequence[Draws], detail: _Det
 
 def _card_counts(draws: Draws, detail: _Detail) -> Sequence[int]:
     """The shoe's copies of each of the 52 cards. Unless ranks are told apart, each face counts as its suit's ten."""
-    counts = card_counts(draws.shoe)
+    counts = draws.shoe.card_counts
     if detail.ranks:
         return counts
     first_ten = 36
