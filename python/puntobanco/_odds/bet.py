@@ -199,6 +199,11 @@ def function_of(bet: Bet) -> BetFunction:
     return BetFunction(bet.name, bet.sees, bet._payoff, bet._in_catalogue)
 
 
+def payoff_function(bet: Bet) -> Function:
+    """The function that the bet was made with. `evaluate` calls it through a view, and checks what it returns."""
+    return bet._payoff
+
+
 def evaluate(bet: Bet, coups: Any, columns_read: set[str] | None = None) -> Floats:
     """What the bet pays on `Coups`, or on anything with their columns. Unlike `Bet.pays`, it does not check purity."""
     return function_of(bet).payouts(coups, columns_read)
@@ -220,9 +225,8 @@ def pays_all(bet: Bet, chunks: Iterable[Coups]) -> Iterator[Floats]:
 
 
 def _check_pure_on_a_sample(bet: Bet, coups: Coups) -> None:
-    if len(coups) >= _FEWEST_SAMPLED:
-        sample = coups[:PURITY_SAMPLE]
-    else:
+    sample = coups[:PURITY_SAMPLE]
+    if len(sample) < _FEWEST_SAMPLED:
         sample = with_rules(deal(64, seed=1), coups.rules)
     function = function_of(bet)
     function.check_pure(sample, function.payouts(sample))

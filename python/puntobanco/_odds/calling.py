@@ -145,10 +145,12 @@ class _Rows:
 
     def __getattr__(self, name: str) -> Array:
         whole = getattr(self._coups, name)
-        if whole.flags.f_contiguous:  # each card's column is contiguous, and gathering keeps it so
-            gathered = whole.T.take(self._rows, axis=-1).T
-        else:
-            gathered = whole.take(self._rows, axis=0)
-        column = frozen(np.asarray(gathered))
+        column = frozen(_rows_of(whole, self._rows))
         setattr(self, name, column)
         return column
+
+
+def _rows_of(column: Array, rows: Array) -> Array:
+    if column.flags.f_contiguous:  # each card's entries lie together, and this keeps them so
+        return np.asarray(column.T.take(rows, axis=-1).T)
+    return np.asarray(column.take(rows, axis=0))

@@ -8,7 +8,7 @@ import numpy as np
 
 from puntobanco._game.coups import HANDS, Coups, places_of
 from puntobanco._game.rules import Rules
-from puntobanco._odds.bet import UNLISTED, evaluate, function_of, pays_all
+from puntobanco._odds.bet import UNLISTED, evaluate, payoff_function, pays_all
 from puntobanco._odds.draws import Draws
 from puntobanco._odds.laws.distribution import Distribution
 from puntobanco._odds.listing import CHUNK, every_coup
@@ -41,7 +41,7 @@ class CalledPayoff(Payoff):
 
     @cached_property
     def identity(self) -> str:
-        return f"{self.bet.sees}:{identify(function_of(self.bet).function)}"
+        return f"{self.bet.sees}:{identify(payoff_function(self.bet))}"
 
     @property
     def digest(self) -> str:
