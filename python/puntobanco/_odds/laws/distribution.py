@@ -10,23 +10,19 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import cached_property
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from puntobanco._support.arrays import Array, Floats
 from puntobanco._support.errors import BadValueError
-from puntobanco._support.money import amount_words
 
 from .convolution import Effort
-from .lattice import Lattice, decimal_step, lattice_of_floats, lattice_of_parts
-from .tails import FULL_EFFORT, Chance, Tail, mirrored
+from .lattice import ExactTerm, decimal_step, lattice_of_floats, lattice_of_fractions
+from .quantiles import BothTails, Rows
+from .tails import FULL_EFFORT, Tail
 from .terms import Terms
-
-# A chance is refused if rounding, or blurring, may have changed it by more than these shares of itself.
-_MOST_NOISE, _MOST_LUMP = 1e-3, 1e-2
-_TABLE_BINS = 500
-_LEAST_LISTED = 1e-14  # a smaller chance in a sum's table could be rounding error
 
 
 class Part(NamedTuple):
@@ -37,76 +33,63 @@ class Part(NamedTuple):
     factor: Fraction
 
 
-class Rows(NamedTuple):
-    """A table of amounts, column by column."""
-
-    amount: Floats
-    probability: Floats
-    at_most: Floats
-    at_least: Floats
-
-
 class Distribution:
     """Amounts and their weights, which are counts or chances and need not add up to 1.
 
     The moments are Fractions if every amount and weight is a whole number or a Fraction. Otherwise, and for a sum,
-    they are floats. Only a listed amount has `ways`, `total` and `chance`: a sum has not.
+    they are floats. The two kinds of sum are subclasses, below. They have no `ways`, `total` or `chance`.
+
+    Attributes:
+        ways: The weight of each amount that occurs, in ascending order of amount.
+        total: The sum of the weights.
     """
 
-    ways: Counter[Any]  # ascending, and only of the amounts that occur
-    total: Any
-    _is_exact = False
-    _parts: tuple[Part, ...] | None = None  # of a sum of listed amounts
-    _terms: tuple[Terms, Array] | None = None  # of a sum of very many, with the times that each is drawn
-    _effort = FULL_EFFORT
-
     def __init__(self, amounts: Iterable[Any], weights: Iterable[Any]) -> None:
-        self.ways = Counter()
-        for amount, weight in sorted(zip(_listed(amounts), _listed(weights), strict=True), key=lambda pair: pair[0]):
+        self.ways: Counter[Any] = Counter()
+        pairs = zip(_python_numbers(amounts), _python_numbers(weights), strict=True)
+        for amount, weight in sorted(pairs, key=itemgetter(0)):
             if weight:
                 self.ways[amount] += weight
-        self.total = self.ways.total()
+        self.total: Any = self.ways.total()
         self._is_exact = all(isinstance(number, int | Fraction) for number in (*self.ways, self.total))
 
-    @classmethod
-    def of_parts(cls, parts: Iterable[Part]) -> "Distribution":
-        law = cls.__new__(cls)
-        law._parts = tuple(parts)
-        return law
+    # Sums
 
-    @classmethod
-    def of_terms(cls, terms: Terms, times: Array, effort: Effort = FULL_EFFORT) -> "Distribution":
+    @staticmethod
+    def of_parts(parts: Iterable[Part]) -> "Distribution":
+        return SumOfParts(parts)
+
+    @staticmethod
+    def of_terms(terms: Terms, times: Array, effort: Effort = FULL_EFFORT) -> "SumOfTerms":
         """The sum of terms that are each drawn so many times."""
-        law = cls.__new__(cls)
-        law._terms, law._effort = (terms, times), effort
-        return law
+        return SumOfTerms(terms, times, effort)
 
     @property
     def parts(self) -> tuple[Part, ...]:
-        assert self._terms is None, "a sum of terms is not combined any further"
-        return (Part(self, 1, Fraction(1)),) if self._parts is None else self._parts
+        """What it is the sum of. A listed amount is one draw of itself."""
+        return (Part(self, 1, Fraction(1)),)
 
     def repeated(self, times: int) -> "Distribution":
         """The sum of so many independent draws."""
-        return Distribution.of_parts(part._replace(times=part.times * times) for part in self.parts)
+        return SumOfParts(part._replace(times=part.times * times) for part in self.parts)
 
     def scaled(self, factor: Fraction) -> "Distribution":
-        return Distribution.of_parts(part._replace(factor=part.factor * factor) for part in self.parts)
+        return SumOfParts(part._replace(factor=part.factor * factor) for part in self.parts)
 
     def __add__(self, other: "Distribution") -> "Distribution":
         """The two amounts are independent."""
-        return Distribution.of_parts(self.parts + other.parts)
+        return SumOfParts(self.parts + other.parts)
 
     # The amounts, one by one
 
-    @property
+    @cached_property
     def amounts(self) -> Floats:
         """Those that occur, ascending."""
-        return self._table[0]
+        return np.array(list(self.ways), np.float64)
 
-    @property
+    @cached_property
     def chances(self) -> Floats:
-        return self._table[1]
+        return np.array([weight / self.total for weight in self.ways.values()], np.float64)
 
     @cached_property
     def chance(self) -> Any:
@@ -115,170 +98,99 @@ class Distribution:
         return Fraction(winning, self.total) if self._is_exact else winning / self.total
 
     @cached_property
-    def _table(self) -> tuple[Floats, Floats]:
-        """A sum's leaves out chances below 1e-14. If it has too many amounts, they are put in bins, by their tops."""
-        if self._parts is None and self._terms is None:
-            chances = [weight / self.total for weight in self.ways.values()]
-            return np.array(list(self.ways), np.float64), np.array(chances, np.float64)
-        return self.rows.amount, self.rows.probability
-
-    @cached_property
     def rows(self) -> Rows:
-        """Of a sum. The two tails count the amounts that have no row, too."""
-        listed = self._upper.every_sum()
-        if listed is not None:
-            places, chances = listed
-            kept = chances > _LEAST_LISTED
-            tails = chances.cumsum(), chances[::-1].cumsum()[::-1]
-            at_most, at_least = (tail[kept].clip(chances[kept], 1) for tail in tails)
-            return Rows(self._lattice.amounts(places[kept]), chances[kept], at_most, at_least)
-        spans = ([self._quantile_place(share)[0] for share in (rare, 1 - rare)] for rare in (1e-3, 1e-9))
-        tops = np.unique(np.rint([np.linspace(low, high, _TABLE_BINS) for low, high in spans]))
-        tails_by_top = [[self._upper.at_least(place, far=False).value for place in (top, top + 1)] for top in tops]
-        at_least, above = np.minimum.accumulate(tails_by_top).T
-        return Rows(self._lattice.amounts(tops), -np.diff(above, prepend=1), 1 - above, at_least)
+        """Its table, without chances below 1e-14. If it has too many amounts, they are put in bins, by their tops."""
+        return self._tails.rows()
 
-    # Moments
+    # Moments. They are kept as cumulants, since those of independent amounts add.
 
     @cached_property
     def mean(self) -> Any:
-        return self._cumulant(1)
+        return self._work_out_cumulant(1)
 
     @cached_property
     def variance(self) -> Any:
-        return self._cumulant(2)
+        return self._work_out_cumulant(2)
+
+    @cached_property
+    def third_moment(self) -> Any:
+        """About the mean."""
+        return self._work_out_cumulant(3)
+
+    @cached_property
+    def _fourth_cumulant(self) -> Any:
+        return self._work_out_cumulant(4)
 
     @property
     def std(self) -> float:
         return math.sqrt(self.variance)
 
-    @cached_property
-    def third_moment(self) -> Any:
-        """About the mean."""
-        return self._cumulant(3)
-
     @property
     def kurtosis(self) -> float:
         """The fourth moment about the mean, over the variance squared. It is 1, the least, for a sure amount."""
-        return float(3 + self._fourth_cumulant / self.variance**2) if self.variance else 1.0
-
-    @cached_property
-    def _fourth_cumulant(self) -> Any:
-        return self._cumulant(4)
+        if not self.variance:
+            return 1.0
+        return float(3 + self._fourth_cumulant / self.variance**2)
 
     def _cumulant(self, order: int) -> Any:
-        """The cumulants of independent amounts add. The first three are the mean and the moments about it."""
-        if self._parts is not None:
-            name = ("mean", "variance", "third_moment", "_fourth_cumulant")[order - 1]
-            return math.fsum(times * factor**order * getattr(law, name) for law, times, factor in self._parts)
-        if self._is_exact:
-            moment = self._exact_moment(order, self.mean if order > 1 else Fraction(0))
-            return moment - 3 * self.variance**2 if order == 4 else moment
-        terms, times = self._terms or (Terms(np.zeros(1, np.int64), self.amounts, self.chances), np.ones(1))
-        moments = terms.moment(order) if order > 1 else terms.mean
-        return math.fsum(times * (moments - 3 * terms.variance**2 if order == 4 else moments))
+        match order:
+            case 1:
+                return self.mean
+            case 2:
+                return self.variance
+            case 3:
+                return self.third_moment
+            case _:
+                return self._fourth_cumulant
+
+    def _work_out_cumulant(self, order: int) -> Any:
+        if not self._is_exact:
+            one_term = Terms(np.zeros(1, np.int64), self.amounts, self.chances)
+            return float(_cumulants_of(one_term, order)[0])
+        if order == 1:
+            return self._exact_moment(1, about=Fraction(0))
+        moment = self._exact_moment(order, about=self.mean)
+        return moment - 3 * self.variance**2 if order == 4 else moment
 
     def _exact_moment(self, power: int, about: Fraction) -> Fraction:
+        """The amounts are scaled to whole numbers, which are much quicker to add than Fractions."""
         scale = math.lcm(about.denominator, *(amount.denominator for amount in self.ways))
         centre = int(about * scale)
-        sums = sum(
-            (amount.numerator * (scale // amount.denominator) - centre) ** power * weight
-            for amount, weight in self.ways.items()
-        )
-        return Fraction(sums, scale**power * self.total)
+        total = 0
+        for amount, weight in self.ways.items():
+            deviation = amount.numerator * (scale // amount.denominator) - centre
+            total += deviation**power * weight
+        return Fraction(total, scale**power * self.total)
 
-    # Tails and quantiles
+    # Tails and quantiles. All but the rough one raise ValueError if the answer cannot be trusted.
 
     def at_least(self, amount: Fraction | float) -> float:
-        place = self._lattice.place_from(amount)
-        return self._checked(self._upper.at_least(place), amount)
+        return self._tails.at_least(amount)
 
     def above(self, amount: Fraction | float) -> float:
-        place = self._lattice.place_up_to(amount)
-        return self._checked(self._upper.at_least(place + 1), amount)
+        return self._tails.above(amount)
 
     def at_most(self, amount: Fraction | float) -> float:
-        place = self._lattice.place_up_to(amount)
-        below = self._lower.at_least(-place)
-        if below.value <= 0.5:
-            return self._checked(below, amount)
-        above = self._upper.at_least(place + 1, far=below.value < 1 - 1e-16)  # as `quantile` works it out
-        return self._checked(above._replace(value=1 - above.value), amount)
+        return self._tails.at_most(amount)
 
     def quantile(self, share: float) -> float:
         """The least amount that is not exceeded with at least this chance."""
-        place, chance = self._quantile_place(share)
-        if chance.noise > _MOST_NOISE * chance.value:
-            place, chance = self._quantile_place(share, far=True)
-        self._checked(chance._replace(lump=0.0), self._lattice.amount(place))  # blurring only moves a quantile a little
-        return self._lattice.amount(place)
+        return self._tails.quantile(share)
 
     def rough_quantile(self, share: float) -> float:
         """For a picture: as near as the effort allows, and never refused."""
-        return self._lattice.amount(self._quantile_place(share)[0])
-
-    def _quantile_place(self, share: float, far: bool = False) -> tuple[float, Chance]:
-        """With the chance of the tail that starts there. If `far`, that is tilted wherever it helps."""
-        if share in (0, 1):
-            return self._upper.most if share else self._upper.least, Chance(1.0)
-        # The margins are for rounding, where `share` is the very chance of some amount or less.
-        if share <= 0.5:
-            first, chance = self._lower.first_below(share * (1 - 1e-11), far)
-            return 1 - first, chance
-        first, chance = self._upper.first_below((1 - share) * (1 + 1e-11) + 1e-16, far)
-        return first - 1, chance
-
-    def at_least_as_drawn(self, draws: Floats, points: int) -> float:
-        """For a sum of terms: the chance of at least the sum of these draws of them.
-
-        It is exact if the values have a step of which `points` cover the sum. Otherwise it is exact for the values and
-        the draws rounded to such a step, so that draws which are equal stay equal.
-        """
-        assert self._terms is not None
-        terms, times = self._terms
-        ranges = terms.most - terms.least
-        if not ranges.any():
-            return 1.0
-        away = abs(draws.sum() - self.mean)
-        reach = min(12 * math.sqrt(self.variance + ranges.max() * away) + 4 * ranges.max(), float(times @ ranges))
-        step = float(decimal_step(terms.values) or 0)
-        if step * points <= 2 * reach:
-            step = 2 * reach / (points - 1)
-        tail = Tail(Terms(terms.starts, np.rint(terms.values / step), terms.chances), times, self._effort)
-        return tail.at_least(min(float(np.rint(draws / step).sum()), tail.most)).value  # a misdeal can pay any amount
+        return self._tails.rough_quantile(share)
 
     @cached_property
-    def _lattice(self) -> Lattice:
-        if self._terms is not None:
-            return lattice_of_floats(*self._terms)
+    def _tails(self) -> BothTails:
+        # Parts that differ only in their number of draws make one term.
         draws: Counter[tuple[Distribution, Fraction]] = Counter()
-        for law, times, factor in self.parts:
-            draws[law, factor] += times
-        return lattice_of_parts(
-            ([factor * Fraction(amount) for amount in law.ways], law.chances, times)
-            for (law, factor), times in draws.items()
-        )
-
-    @cached_property
-    def _upper(self) -> Tail:
-        return Tail(self._lattice.terms, self._lattice.times, self._effort)
-
-    @cached_property
-    def _lower(self) -> Tail:
-        return mirrored(self._upper)
-
-    def _checked(self, chance: Chance, amount: Fraction | float) -> float:
-        if chance.lump > _MOST_LUMP * chance.value + 1e-300:
-            raise BadValueError(
-                f"the chance at {amount_words(float(amount))} cannot be told within 1% of itself: the amounts share no "
-                "usable step, and a lump of the chance lies there. Round the stakes, or ask about another amount."
-            )
-        if chance.noise > _MOST_NOISE * chance.value + 1e-300:
-            raise BadValueError(
-                f"the chance at {amount_words(float(amount))} is too small to tell from rounding error. "
-                "Ask about an amount nearer the mean, or add up fewer different runs."
-            )
-        return chance.value
+        for part in self.parts:
+            draws[part.law, part.factor] += part.times
+        terms = []
+        for (law, factor), times in draws.items():
+            terms.append(ExactTerm([factor * Fraction(amount) for amount in law.ways], law.chances, times))
+        return BothTails(lattice_of_fractions(terms), FULL_EFFORT)
 
     # Ruin and growth
 
@@ -287,7 +199,9 @@ class Distribution:
 
         It is 0 if the mean is not positive, and otherwise infinite if the amount cannot be negative.
         """
-        mean, amounts, chances = float(self.mean), self.amounts, self.chances
+        mean = float(self.mean)
+        amounts = self.amounts
+        chances = self.chances
         if mean <= 0:
             return 0.0
         if amounts[0] >= 0:
@@ -299,33 +213,42 @@ class Distribution:
                 return -mean
             return float(chances @ (np.expm1(-root * amounts) + root * amounts)) / root - mean
 
-        losses = amounts < 0
-        return _zero_of(excess, 0, float(np.min(np.log(chances[losses] / 2) / amounts[losses])))
+        # At this R, one loss alone adds 2 to E exp(-R X). So the root is below it.
+        is_loss = amounts < 0
+        too_large = float(np.min(np.log(chances[is_loss] / 2) / amounts[is_loss]))
+        return _root_between(excess, 0, too_large)
 
     def kelly(self) -> float:
         """The stake, as a share of the bankroll, that maximises the expected logarithm of the bankroll.
 
         It is 0 if the mean is not positive, and otherwise infinite if the amount cannot be negative.
         """
-        mean, amounts, chances = float(self.mean), self.amounts, self.chances
+        mean = float(self.mean)
+        amounts = self.amounts
+        chances = self.chances
         if mean <= 0:
             return 0.0
         if amounts[0] >= 0:
             return math.inf
 
         def slope(share: float) -> float:
+            """The derivative of E log(1 + share × X), with the mean taken out in the same way."""
             return mean - float(chances @ (share * amounts**2 / (1 + share * amounts)))
 
-        nearly_everything = (1 - 1e-15) / float(-amounts[0])
-        return nearly_everything if slope(nearly_everything) >= 0 else _zero_of(slope, 0, nearly_everything)
+        nearly_everything = (1 - 1e-15) / float(-amounts[0])  # the largest loss then leaves almost nothing
+        if slope(nearly_everything) >= 0:
+            return nearly_everything
+        return _root_between(slope, 0, nearly_everything)
 
-    def with_mean(self, mean: float) -> "Distribution":
-        """The same amounts, tilted so that they have this mean."""
-        return self if mean == self.mean else self.tilted(self.tilt_to_mean(mean))
+    # Exponential tilting
 
     def tilted(self, tilt: float) -> "Distribution":
         """The same amounts, with each chance weighted by exp(tilt × amount)."""
         return Distribution(self.amounts, self._tilted_weights(tilt))
+
+    def with_mean(self, mean: float) -> "Distribution":
+        """The same amounts, tilted so that they have this mean."""
+        return self if mean == self.mean else self.tilted(self.tilt_to_mean(mean))
 
     def tilt_to_mean(self, mean: float) -> float:
         amounts = self.amounts
@@ -335,29 +258,108 @@ class Distribution:
         def excess(tilt: float) -> float:
             return float(np.average(amounts - float(mean), weights=self._tilted_weights(tilt)))
 
-        far = math.copysign(1 / (amounts[-1] - amounts[0]), -excess(0))
-        while excess(far) * excess(0) > 0:
-            far *= 4
-        return _zero_of(excess, 0, far)
+        # The tilt grows, in the direction that is needed, until it has gone too far.
+        too_far = math.copysign(1 / (amounts[-1] - amounts[0]), -excess(0))
+        while excess(too_far) * excess(0) > 0:
+            too_far *= 4
+        return _root_between(excess, 0, too_far)
 
     def _tilted_weights(self, tilt: float) -> Floats:
         exponents = tilt * self.amounts
         return np.asarray(self.chances * np.exp(exponents - exponents.max()))
 
 
-def _listed(numbers: Iterable[Any]) -> list[Any]:
-    """As Python's own numbers, which do not overflow."""
+class _Sum(Distribution):
+    """A sum has no list of amounts, so they come from its table."""
+
+    @cached_property
+    def amounts(self) -> Floats:
+        return self.rows.amount
+
+    @cached_property
+    def chances(self) -> Floats:
+        return self.rows.probability
+
+
+class SumOfParts(_Sum):
+    """A sum of draws of a few listed amounts, which are kept exactly."""
+
+    def __init__(self, parts: Iterable[Part]) -> None:
+        self._parts = tuple(parts)
+
+    @property
+    def parts(self) -> tuple[Part, ...]:
+        return self._parts
+
+    def _work_out_cumulant(self, order: int) -> float:
+        return math.fsum(part.times * part.factor**order * part.law._cumulant(order) for part in self._parts)
+
+
+class SumOfTerms(_Sum):
+    """A sum of very many different amounts, such as a bettor's wagers, which are kept as arrays of floats."""
+
+    def __init__(self, terms: Terms, times: Array, effort: Effort) -> None:
+        self._terms = terms
+        self._times = times
+        self._effort = effort
+
+    @property
+    def parts(self) -> tuple[Part, ...]:
+        raise AssertionError("a sum of terms is not combined any further")
+
+    def _work_out_cumulant(self, order: int) -> float:
+        return math.fsum(self._times * _cumulants_of(self._terms, order))
+
+    @cached_property
+    def _tails(self) -> BothTails:
+        return BothTails(lattice_of_floats(self._terms, self._times), self._effort)
+
+    def at_least_as_drawn(self, draws: Floats, points: int) -> float:
+        """The chance of at least the sum of these draws of the terms.
+
+        It is exact if the values have a step of which `points` cover the sum. Otherwise it is exact for the values and
+        the draws rounded to such a step, so that draws which are equal stay equal.
+        """
+        terms = self._terms
+        ranges = terms.most - terms.least
+        if not ranges.any():
+            return 1.0
+        # The points have to cover this distance on each side of the mean.
+        distance = abs(draws.sum() - self.mean)
+        likely_reach = 12 * math.sqrt(self.variance + ranges.max() * distance) + 4 * ranges.max()
+        reach = min(likely_reach, float(self._times @ ranges))
+        step = float(decimal_step(terms.values) or 0)
+        if step * points <= 2 * reach:
+            step = 2 * reach / (points - 1)
+
+        tail = Tail(terms.with_values(np.rint(terms.values / step)), self._times, self._effort)
+        total = float(np.rint(draws / step).sum())
+        return tail.at_least(min(total, tail.most)).value  # a misdeal can pay more than the terms allow
+
+
+def _cumulants_of(terms: Terms, order: int) -> Floats:
+    """Of one draw of each term. The first three are the mean and the central moments."""
+    if order == 1:
+        return terms.mean
+    if order == 4:
+        return terms.moment(4) - 3 * terms.variance**2
+    return terms.moment(order)
+
+
+def _python_numbers(numbers: Iterable[Any]) -> list[Any]:
+    """NumPy's numbers become Python's own, which do not overflow."""
     return [number.item() if isinstance(number, np.generic) else number for number in numbers]
 
 
-def _zero_of(function: Callable[[float], float], start: float, end: float) -> float:
+def _root_between(function: Callable[[float], float], start: float, end: float) -> float:
     """By bisection. SciPy's root finders take longer to import than most questions here take to answer."""
-    parts, at_start = 2**62, function(start)
+    parts = 2**62
+    at_start = function(start)
 
     def point(part: int) -> float:
         return start + (end - start) * (part / parts)
 
-    def is_past(part: int) -> bool:
+    def is_past_the_root(part: int) -> bool:
         return at_start == 0 or (function(point(part)) > 0) != (at_start > 0)
 
-    return point(bisect_left(range(parts), True, key=is_past))
+    return point(bisect_left(range(parts), True, key=is_past_the_root))

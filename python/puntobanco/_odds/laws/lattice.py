@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
-from typing import NamedTuple
 
 import numpy as np
 
@@ -11,21 +11,24 @@ from puntobanco._support.arrays import Array, Floats
 
 from .terms import Terms
 
-_MOST_STEPS = 2**51  # in a sum. Floats then hold it exactly
-_MOST_ROUNDED = 1500  # draws. Only a sum of fewer than these is listed, which rounds each of them
+_MOST_STEPS = 2**51  # the most that a sum may span, so that a float holds each of its places exactly
+
+# Listing a sum (sums.py) rounds each draw to a whole step. A sum of this many draws or more is never listed.
+_MOST_ROUNDED_DRAWS = 1500
 
 
-class Lattice(NamedTuple):
-    """A sum is `origin` plus `step` times its place, which is the sum of the terms.
+@dataclass(frozen=True)
+class Lattice:
+    """A sum's amount is `origin` plus `step` times its place. Its place is the sum of the terms.
 
-    If the amounts share no step that is coarse enough, the terms are not whole numbers, and the step is just small.
+    If the amounts share no step that is coarse enough, the step is just very small, and the terms are not whole.
     """
 
     origin: Fraction
     step: Fraction
-    terms: Terms
-    times: Array
-    slack: int  # places within which two sums are the same but for rounding; 0 if the terms are whole
+    terms: Terms  # in steps
+    times: Array  # how often each term is drawn
+    slack: int = 0  # two sums within so many places are equal but for rounding. It is 0 if the terms are whole
     turnover: float = 0.0  # what is expected to change hands, wins and losses together
 
     def amount(self, place: float) -> float:
@@ -34,6 +37,7 @@ class Lattice(NamedTuple):
     def amounts(self, places: Floats) -> Floats:
         if self.slack:
             return float(self.origin) + float(self.step) * places
+        # Whole numbers are added and then divided once, so each amount is the float nearest to it.
         scale = math.lcm(self.origin.denominator, self.step.denominator)
         return (float(self.origin * scale) + float(self.step * scale) * places) / float(scale)
 
@@ -46,19 +50,24 @@ class Lattice(NamedTuple):
         return math.floor(self._place(amount)) + self.slack
 
     def _place(self, amount: Fraction | float) -> Fraction:
+        """A float that misses a place only by rounding is taken to mean that place."""
         place = (Fraction(amount) - self.origin) / self.step
-        if isinstance(amount, float) and abs(place - round(place)) * self.step <= self._rounding(amount):
+        if isinstance(amount, float) and abs(place - round(place)) * self.step <= self._rounding_error(amount):
             place = Fraction(round(place))
-        return min(max(place, Fraction(-4 * _MOST_STEPS)), Fraction(4 * _MOST_STEPS))
+        beyond_any_sum = Fraction(4 * _MOST_STEPS)
+        return min(max(place, -beyond_any_sum), beyond_any_sum)
 
-    def _rounding(self, amount: float) -> float:
-        """How far a float may be from the place that it stands for.
+    def _rounding_error(self, amount: float) -> float:
+        """How far a float may be from the amount that it stands for.
 
         Any float is good to fourteen digits, as 0.1 + 0.2 is. One with over twelve digits was worked out, perhaps as
         wins less losses, and then has the rounding of those larger amounts, as 19 * 0.95 - 18 has.
         """
-        is_as_written = float(f"{amount:.12g}") == amount
-        return 1e-14 * abs(amount) + (0.0 if is_as_written else 1e-15 * self.turnover)
+        error = 1e-14 * abs(amount)
+        was_worked_out = float(f"{amount:.12g}") != amount
+        if was_worked_out:
+            error += 1e-15 * self.turnover
+        return error
 
 
 def common_step(amounts: Iterable[Fraction], least: Fraction) -> Fraction | None:
@@ -73,50 +82,78 @@ def common_step(amounts: Iterable[Fraction], least: Fraction) -> Fraction | None
 
 
 def decimal_step(values: Floats) -> Fraction | None:
-    """The common step of floats that are all in ten-thousandths, as 95% of some cents is."""
-    whole = np.rint(values * 10**4)
-    if np.abs(whole).max() > 2**53 or not np.allclose(whole, values * 10**4, rtol=1e-13, atol=1e-6):
+    """The common step of floats that are all in ten-thousandths, as 95% of some cents is. Otherwise None."""
+    ten_thousandths = np.rint(values * 10**4)
+    if np.abs(ten_thousandths).max() > 2**53:
         return None
-    return Fraction(int(np.gcd.reduce(whole.astype(np.int64))), 10**4)
+    if not np.allclose(ten_thousandths, values * 10**4, rtol=1e-13, atol=1e-6):
+        return None
+    return Fraction(int(np.gcd.reduce(ten_thousandths.astype(np.int64))), 10**4)
 
 
-def lattice_of_parts(parts: Iterable[tuple[Sequence[Fraction], Floats, int]]) -> Lattice:
-    """Of so many draws of each of some amounts, with their chances. Each is measured from its likeliest amount."""
-    origins, rows, chances, times = [], [], [], []
+@dataclass(frozen=True)
+class ExactTerm:
+    """A term whose amounts are known exactly, and how often it is drawn."""
+
+    amounts: Sequence[Fraction]
+    chances: Floats
+    times: int
+
+    @property
+    def likeliest(self) -> Fraction:
+        return self.amounts[int(self.chances.argmax())]
+
+
+def lattice_of_fractions(exact_terms: Iterable[ExactTerm]) -> Lattice:
+    """Each term is measured from its likeliest amount, since differences may share a coarser step than amounts do."""
+    drawn = [term for term in exact_terms if term.times]
+    origins = []
+    differences_by_term = []
+    reaches = []  # how far each term's draws can take the sum from the origin
     turnover = 0.0
-    for amounts, own_chances, own_times in parts:
-        if own_times:
-            likeliest = amounts[int(own_chances.argmax())]
-            origins.append(own_times * likeliest)
-            rows.append([amount - likeliest for amount in amounts])
-            chances.append(own_chances)
-            times.append(own_times)
-            turnover += own_times * float(own_chances @ np.abs(np.array(amounts, float)))
-    reach = Fraction(math.fsum(count * max(map(abs, row)) for count, row in zip(times, rows, strict=True)))
-    if not reach:
-        sure = Terms.of_rows(np.zeros((1, 1)), 1.0)
-        return Lattice(sum(origins, Fraction()), Fraction(1), sure, np.ones(1, np.int64), 0)
+    for term in drawn:
+        likeliest = term.likeliest
+        differences = [amount - likeliest for amount in term.amounts]
+        origins.append(term.times * likeliest)
+        differences_by_term.append(differences)
+        reaches.append(term.times * max(map(abs, differences)))
+        turnover += term.times * float(term.chances @ np.abs(np.array(term.amounts, float)))
 
-    differences = [difference for row in rows for difference in row]
-    step, slack = common_step(differences, reach / _MOST_STEPS), 0
+    finest_step = Fraction(math.fsum(reaches)) / _MOST_STEPS
+    if not finest_step:  # the sum is certain
+        return Lattice(sum(origins, Fraction()), Fraction(1), Terms.zero(), np.ones(1, np.int64))
+
+    times = [term.times for term in drawn]
+    all_differences = [difference for differences in differences_by_term for difference in differences]
+    step = common_step(all_differences, finest_step)
+    slack = 0
     if step is None:
-        step, slack = reach / _MOST_STEPS, _slack(sum(times))
-        origins = [round(origin / step * len(origins)) * step / len(origins) for origin in origins]  # quick to add
-    starts = np.cumsum([0, *map(len, rows[:-1])])
-    terms = Terms(starts, np.array([difference / step for difference in differences], float), np.concatenate(chances))
+        step = finest_step
+        slack = _slack(sum(times))
+        # Fractions with many different denominators are slow to add. This rounding moves their sum by under a step.
+        shares = len(origins)
+        origins = [round(origin / step * shares) * step / shares for origin in origins]
+
+    terms = Terms(
+        starts=np.cumsum([0, *map(len, differences_by_term[:-1])]),
+        values=np.array([difference / step for difference in all_differences], float),
+        chances=np.concatenate([term.chances for term in drawn]),
+    )
     return Lattice(sum(origins, Fraction()), step, terms, np.array(times), slack, turnover)
 
 
 def lattice_of_floats(terms: Terms, times: Array) -> Lattice:
-    finest = Fraction(float(times @ np.maximum(terms.most, -terms.least)) or 1) / _MOST_STEPS
+    reach = float(times @ np.maximum(terms.most, -terms.least))
+    finest_step = Fraction(reach or 1) / _MOST_STEPS
     step = decimal_step(terms.values)
-    if step and step >= finest:
-        return Lattice(
-            Fraction(), step, Terms(terms.starts, np.rint(terms.values / float(step)), terms.chances), times, 0
-        )
-    in_steps = Terms(terms.starts, terms.values / float(finest), terms.chances)
-    return Lattice(Fraction(), finest, in_steps, times, _slack(int(times.sum())))
+    if step and step >= finest_step:
+        return Lattice(Fraction(), step, terms.with_values(np.rint(terms.values / float(step))), times)
+    in_steps = terms.with_values(terms.values / float(finest_step))
+    return Lattice(Fraction(), finest_step, in_steps, times, _slack(int(times.sum())))
 
 
 def _slack(draws: int) -> int:
-    return 4 + (draws if draws < _MOST_ROUNDED else 0)
+    """A few places for the floats themselves, and one for each draw if the sum may be listed."""
+    if draws < _MOST_ROUNDED_DRAWS:
+        return 4 + draws
+    return 4

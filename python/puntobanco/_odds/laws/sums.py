@@ -1,6 +1,10 @@
-"""The chance of each sum of a few independent terms, by listing every one. Values are rounded to whole numbers."""
+"""The chance of each sum of a few independent terms, by listing every one. Values are rounded to whole numbers.
 
-from typing import NamedTuple, TypeAlias
+The lists can grow beyond any use, so each step is paid for in advance from a budget of work, and the attempt is given
+up when that runs out.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -8,96 +12,135 @@ from puntobanco._support.arrays import Array
 
 from .terms import Terms
 
-Listed: TypeAlias = tuple[Array, Array]  # amounts, ascending, and their chances
-
-_NOTHING: Listed = np.zeros(1), np.ones(1)
-_SORTING = 10  # what listing one pair of amounts costs, in units of work
-_IN_A_ROW = 10  # how many chances can be moved along a row for one unit of work
+_WORK_OF_A_PAIR = 10  # what it costs to list the sum of two amounts, which is mostly sorting
+_SHIFTS_FOR_ONE_UNIT = 10  # how many chances can be moved along a row for one unit of work
 _WORK_OF_A_TERM = 2000  # NumPy's overhead
 
 
-class Halves(NamedTuple):
+@dataclass(frozen=True)
+class ListedAmount:
+    amounts: Array
+    chances: Array
+
+    def __len__(self) -> int:
+        return len(self.amounts)
+
+    def __add__(self, other: "ListedAmount") -> "ListedAmount":
+        """The sum of the two, which are independent. Its amounts are ascending."""
+        sums, places = np.unique(np.add.outer(self.amounts, other.amounts).ravel(), return_inverse=True)
+        return ListedAmount(sums, np.bincount(places, np.outer(self.chances, other.chances).ravel()))
+
+
+_ZERO = ListedAmount(np.zeros(1), np.ones(1))
+
+
+class Halves:
     """A sum as that of two independent amounts. Each can be listed where all their pairs could not."""
 
-    shorter: Listed
-    longer: Array  # the other's amounts, ascending
-    longer_tails: Array  # the chance of each of those or more, and then 0
+    def __init__(self, shorter: ListedAmount, longer: ListedAmount) -> None:
+        self._shorter = shorter
+        self._longer_amounts = longer.amounts
+        self._longer_tails = np.append(upper_tails(longer.chances), 0)
 
     def at_least(self, total: float) -> float:
-        amounts, chances = self.shorter
-        return min(float((chances * self.longer_tails[self.longer.searchsorted(total - amounts)]).sum()), 1.0)
+        """For each amount of the shorter half, the longer has to make up the rest."""
+        first_enough = self._longer_amounts.searchsorted(total - self._shorter.amounts)
+        return min(float((self._shorter.chances * self._longer_tails[first_enough]).sum()), 1.0)
 
 
-def listed_sums(terms: Terms, times: Array, work: int) -> Listed | None:
+def upper_tails(chances: Array) -> Array:
+    """The sum of each chance and all the later ones."""
+    return chances[::-1].cumsum()[::-1]
+
+
+def listed_sums(terms: Terms, times: Array, work: int) -> ListedAmount | None:
     """Every sum, ascending, and its chance. None if that takes more than this work."""
-    lists = _lists(terms, times, work, count=1)
-    return None if lists is None else lists[0]
+    try:
+        (whole,) = _as_few_lists(terms, times, _Budget(work), count=1)
+    except _OverBudget:
+        return None
+    return whole
 
 
 def listed_halves(terms: Terms, times: Array, work: int) -> Halves | None:
     """None if they take more than this work."""
-    lists = _lists(terms, times, work, count=2)
-    if lists is None:
+    try:
+        shorter, longer = _as_few_lists(terms, times, _Budget(work), count=2)
+    except _OverBudget:
         return None
-    shorter, (amounts, chances) = lists
-    return Halves(shorter, amounts, np.append(chances[::-1].cumsum()[::-1], 0))
+    return Halves(shorter, longer)
 
 
-def _lists(terms: Terms, times: Array, work: int, count: int) -> list[Listed] | None:
+class _OverBudget(Exception):
+    """The listing would take more work than is allowed."""
+
+
+class _Budget:
+    def __init__(self, work: int) -> None:
+        self.left = work
+
+    def spend(self, work: int) -> None:
+        self.left -= work
+        if self.left < 0:
+            raise _OverBudget
+
+    def add(self, first: ListedAmount, second: ListedAmount) -> ListedAmount:
+        self.spend(_WORK_OF_A_PAIR * len(first) * len(second))
+        return first + second
+
+
+def _as_few_lists(terms: Terms, times: Array, budget: _Budget, count: int) -> list[ListedAmount]:
     """So many independent amounts that add up to the sum, those with the fewest values first."""
     varying = np.flatnonzero(terms.sizes > 1)
-    is_whole = (terms.values == np.rint(terms.values)).all()
-    # The lattice allows for the rounding of only a few draws. Whole values need none.
-    draws = int(times[varying].sum())
-    if draws**2 > (work if is_whole else work // _SORTING) or len(varying) * _WORK_OF_A_TERM > work:
-        return None
-    runs = []
+    # Values that are not whole are rounded, and the lattice's slack allows for the rounding of only a few draws.
+    most_draws_squared = budget.left if terms.are_whole else budget.left // _WORK_OF_A_PAIR
+    if int(times[varying].sum()) ** 2 > most_draws_squared or len(varying) * _WORK_OF_A_TERM > budget.left:
+        raise _OverBudget
+
+    sums_by_term = []
     for term in varying.tolist():
         places = terms.places(term)
-        run, work = _repeated((np.rint(terms.values[places]), terms.chances[places]), int(times[term]), work)
-        if work < 0:
-            return None
-        runs.append(run)
+        draw = ListedAmount(np.rint(terms.values[places]), terms.chances[places])
+        sums_by_term.append(_repeated(draw, int(times[term]), budget))
 
-    sure = np.rint(terms.least * times)[terms.sizes == 1].sum(keepdims=True), np.ones(1)
-    lists = [sure, *[_NOTHING] * (count - 1)]
-    for run in sorted(runs, key=_length, reverse=True):
-        work -= _SORTING * _length(lists[0]) * _length(run)
-        if work < 0:
-            return None
-        lists = sorted([_added(run, lists[0]), *lists[1:]], key=_length)
+    certain_total = np.rint(terms.least * times)[terms.sizes == 1].sum(keepdims=True)
+    lists = [ListedAmount(certain_total, np.ones(1))]
+    while len(lists) < count:
+        lists.append(_ZERO)
+    # The longest goes first, and each is added to whichever list is then the shortest, which keeps the lists even.
+    for term_sum in sorted(sums_by_term, key=len, reverse=True):
+        lists[0] = budget.add(term_sum, lists[0])
+        lists.sort(key=len)
     return lists
 
 
-def _repeated(draw: Listed, times: int, work: int) -> tuple[Listed, int]:
-    """The sum of so many draws, and the work that is left. If that is below 0, the sum is unfinished."""
-    amounts, chances = draw
-    above_least = (amounts - amounts.min()).astype(np.int64)
+def _repeated(draw: ListedAmount, times: int, budget: _Budget) -> ListedAmount:
+    """The sum of so many draws. If its amounts lie close together, a row with a place for each is the quicker."""
+    least = draw.amounts.min()
+    above_least = (draw.amounts - least).astype(np.int64)
     step = int(np.gcd.reduce(above_least)) or 1
     moves = (above_least // step).tolist()
-    cost_in_a_row = max(moves) * times * (times + 1) // 2 * len(moves) // _IN_A_ROW
-    if cost_in_a_row <= work and max(moves) <= 4 * _SORTING * times:
-        row = np.ones(1)
-        for _ in range(times):
-            before, row = row, np.zeros(len(row) + max(moves))
-            for move, chance in zip(moves, chances.tolist(), strict=True):
-                row[move : move + len(before)] += chance * before
+
+    work_in_a_row = max(moves) * times * (times + 1) // 2 * len(moves) // _SHIFTS_FOR_ONE_UNIT
+    is_dense = max(moves) <= 4 * _WORK_OF_A_PAIR * times
+    if is_dense and work_in_a_row <= budget.left:
+        budget.spend(work_in_a_row)
+        row = _convolved_in_a_row(moves, draw.chances.tolist(), times)
         places = np.flatnonzero(row)
-        return (times * amounts.min() + float(step) * places, row[places]), work - cost_in_a_row
+        return ListedAmount(times * least + float(step) * places, row[places])
 
-    total = _NOTHING
+    total = _ZERO
     for _ in range(times):
-        work -= _SORTING * _length(total) * _length(draw)
-        if work < 0:
-            break
-        total = _added(draw, total)
-    return total, work
+        total = budget.add(draw, total)
+    return total
 
 
-def _length(listed: Listed) -> int:
-    return len(listed[0])
-
-
-def _added(first: Listed, second: Listed) -> Listed:
-    sums, which = np.unique(np.add.outer(first[0], second[0]).ravel(), return_inverse=True)
-    return sums, np.bincount(which, np.outer(first[1], second[1]).ravel())
+def _convolved_in_a_row(moves: list[int], chances: list[float], times: int) -> Array:
+    """The chance of each total, from 0 upwards, after so many moves."""
+    row = np.ones(1)
+    for _ in range(times):
+        after = np.zeros(len(row) + max(moves))
+        for move, chance in zip(moves, chances, strict=True):
+            after[move : move + len(row)] += chance * row
+        row = after
+    return row

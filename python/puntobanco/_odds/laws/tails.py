@@ -1,56 +1,63 @@
 """The chance that a sum of independent terms reaches a whole number, right in relative terms however small it is.
 
-A transform's rounding would swamp a small chance. So the chances are first tilted, to make the sum that is asked about
-a typical one. A rare and huge amount, such as a jackpot, would need too many points. So the number of times that it
-comes is taken as given, and the results are added up.
+There are three methods, and `Tail.at_least` chooses among them:
+
+- A Fourier transform, tilted if the chance is small: see tilted_view.py.
+- Listing the sum in two halves, if there are few draws: see sums.py.
+- A mixture. A rare and huge value, such as a jackpot, would need too many points in a transform. So the number of times
+  that it comes is taken as given, the tail of the rest is worked out, and the results are added up.
+
+Throughout, `far` says that the far tail matters. Without it, a small chance is right only in absolute terms.
 """
 
 import math
 from bisect import bisect_left
-from dataclasses import replace
 from functools import cached_property, lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
 from puntobanco._support.arrays import Array, Floats
 
-from .convolution import Effort, Window, blurred_window, exact_window, extent
-from .sums import Halves, listed_halves, listed_sums
+from .convolution import Effort
+from .sums import Halves, ListedAmount, listed_halves, listed_sums
 from .terms import Terms
+from .tilted_view import Chance, TiltedView
 
 FULL_EFFORT = Effort(points=2**21, work=2 * 10**7)
-_UNTILTED = 1e-4  # a chance above this needs no tilt
+
+_LEAST_UNTILTED = 1e-4  # a chance above this needs no tilt
 _TILTS = 2.0 ** (np.arange(-64 * 16, 10 * 16) / 16)  # near enough to each other that any sum has one to suit it
-_MOST_OUTLIERS = 6
-_FEW_POINTS = 2**16
-
-
-class Chance(NamedTuple):
-    value: float
-    noise: float = 0.0  # about the most that rounding adds or takes away
-    lump: float = 0.0  # about the most that blurring does, where the sum has a lump at the amount that is asked about
+_MOST_OUTLIERS = 6  # mixtures within mixtures
 
 
 class Tail:
     """The upper tail of a sum in which each term is drawn so many `times`."""
 
     def __init__(self, terms: Terms, times: Array, effort: Effort = FULL_EFFORT, outliers: int = 0) -> None:
-        self.terms, self.times, self.effort = terms, times, effort
-        self.outliers = outliers  # how many have been taken out already
-        self.least, self.most = float(times @ terms.least), float(times @ terms.most)
-        self._is_whole = bool((terms.values == np.rint(terms.values)).all())
+        self.terms = terms
+        self.times = times
+        self.effort = effort
+        self.outliers = outliers  # how many have been taken out already, by mixtures
+        self.least = float(times @ terms.least)
+        self.most = float(times @ terms.most)
+        self._is_whole = terms.are_whole
         self._view = lru_cache(maxsize=2)(self._new_view)
 
+    def mirrored(self) -> "Tail":
+        """The upper tail of the sum's negative."""
+        return Tail(self.terms.with_values(-self.terms.values), self.times, self.effort)
+
     def at_least(self, total: float, far: bool = True) -> Chance:
-        """Unless `far`, a chance below 1 in 10,000 is right only in absolute terms."""
-        if total <= self.least or total > self.most:
-            return Chance(float(total <= self.least))
+        if total <= self.least:
+            return Chance(1.0)
+        if total > self.most:
+            return Chance(0.0)
         tilt, bound = self.chernoff(total) if far else (0.0, 1.0)
         if bound == 0:
             return Chance(0.0)
-        view = self._view(tilt if bound < _UNTILTED else 0.0)
-        if total < view.low:
+
+        view = self._view(tilt if bound < _LEAST_UNTILTED else 0.0)
+        if total < view.surely_reached:
             return Chance(1.0)
         if not view.is_small and self._halves:
             return Chance(self._halves.at_least(total))
@@ -59,43 +66,56 @@ class Tail:
         found = view.at_least(total)
         if not far or found.noise <= 1e-8 * found.value:
             return found
+
+        # The transform was too noisy. An outlier may be the cause, or else the chance is far below its bound.
         if self._mixture:
             return self._mixture.at_least(total, far)
-        return self._view(tilt).at_least(total) if found.noise > 1e-4 * found.value else found
+        if found.noise > 1e-4 * found.value:
+            return self._view(tilt).at_least(total)
+        return found
 
     def chernoff(self, total: float) -> tuple[float, float]:
-        """The tilt under which `total` is about the mean, and the bound that it gives on the chance of so much."""
+        """The tilt under which `total` is about the mean, and Chernoff's bound on the chance of so much or more."""
         if total - 0.5 <= self.times @ self.terms.mean:
             return 0.0, 1.0
 
-        def reaches(tilt: float) -> bool:
-            return bool(self.times @ self.terms.tilted(tilt)[0].mean >= total - 0.5)
+        def mean_reaches_total(tilt: float) -> bool:
+            tilted, _ = self.terms.tilted(tilt)
+            return bool(self.times @ tilted.mean >= total - 0.5)
 
-        tilt = float(_TILTS[bisect_left(_TILTS, True, hi=len(_TILTS) - 1, key=reaches)])
-        return tilt, math.exp(min(float(self.times @ self.terms.tilted(tilt)[1]) - tilt * total, 0))
+        tilt = float(_TILTS[bisect_left(_TILTS, True, hi=len(_TILTS) - 1, key=mean_reaches_total)])
+        _, log_weights = self.terms.tilted(tilt)
+        return tilt, math.exp(min(float(self.times @ log_weights) - tilt * total, 0))
 
     def first_below(self, chance: float, far: bool) -> tuple[int, Chance]:
         """The least whole number that is reached with less than this chance; and the chance of the number before it."""
-        far = far or chance < _UNTILTED
+        far = far or chance < _LEAST_UNTILTED
 
         def is_below(total: int) -> bool:
-            return (far and self.chernoff(total)[1] < chance) or self.at_least(total, far).value < chance
+            if far:  # the bound may settle it, and saves a transform for each tilt
+                _, bound = self.chernoff(total)
+                if bound < chance:
+                    return True
+            return self.at_least(total, far).value < chance
 
         totals = range(math.floor(self.least), math.floor(self.most) + 2)
         first = totals[bisect_left(totals, True, key=is_below)]
         return first, self.at_least(first - 1, far)
 
-    def every_sum(self) -> tuple[Floats, Floats] | None:
+    def every_sum(self) -> ListedAmount | None:
         """The sums and their chances, of which those below 1e-14 may be rounding error. None if there are too many."""
         view = self._view(0.0)
-        listed = None if view.is_small else listed_sums(self.terms, self.times, self.effort.work)
-        if listed or not view.is_exact:
-            return listed
-        chances = view.window.chances
-        return view.window.first + np.arange(len(chances), dtype=np.float64), chances
+        if not view.is_small:
+            listed = listed_sums(self.terms, self.times, self.effort.work)
+            if listed is not None:
+                return listed
+        if not view.is_exact:
+            return None
+        window = view.window
+        return ListedAmount(window.first + np.arange(len(window.chances), dtype=np.float64), window.chances)
 
-    def _new_view(self, tilt: float) -> "_TiltedView":
-        return _TiltedView(self.terms, self.times, tilt, self._is_whole, self.effort)
+    def _new_view(self, tilt: float) -> TiltedView:
+        return TiltedView(self.terms, self.times, tilt, self._is_whole, self.effort)
 
     @cached_property
     def _halves(self) -> Halves | None:
@@ -103,129 +123,106 @@ class Tail:
 
     @cached_property
     def _mixture(self) -> "_Mixture | None":
+        """Over the value that lies farthest from its term's mean. None if that would not help."""
         if self.outliers == _MOST_OUTLIERS:
             return None
-        farthest = int(np.abs(self.terms.values - self.terms.mean.repeat(self.terms.sizes)).argmax())
+        farthest = int(np.abs(self.terms.deviations).argmax())
         mixture = _Mixture(self, farthest)
         return mixture if mixture.is_worthwhile else None
 
 
-class _TiltedView:
-    """The tail as one tilt shows it. It is accurate for sums near the tilted mean."""
-
-    def __init__(self, terms: Terms, times: Array, tilt: float, is_whole: bool, effort: Effort) -> None:
-        tilted, log_weights = terms.tilted(tilt) if tilt else (terms, np.zeros(len(times)))
-        self._terms = replace(tilted, chances=tilted.chances.clip(min=1e-300))  # so that they can be tilted again
-        self._times, self._tilt, self._log_weight, self._effort = times, tilt, float(times @ log_weights), effort
-        self._low, self._high = extent(self._terms, times)
-        self.low = -math.inf if tilt else self._low  # any lower sum is as good as certain to be reached
-        self.is_exact = is_whole and self._high - self._low + 3 <= effort.points
-        self.is_small = self.is_exact and self._high - self._low <= _FEW_POINTS
-
-    @cached_property
-    def window(self) -> Window:
-        convolve = exact_window if self.is_exact else blurred_window
-        return convolve(self._terms, self._times, self._low, self._high, self._effort)
-
-    @cached_property
-    def _tails(self) -> Floats:
-        """The true chance of each point of the window or a later one, and then 0."""
-        chances = self.window.chances
-        if self._tilt:
-            chances = chances * self._untilting(self.window.first + self.window.spacing * np.arange(len(chances)))
-        return np.append(chances[::-1].cumsum()[::-1], 0).clip(0, 1)
-
-    def _untilting(self, totals: Floats | float) -> Floats:
-        return np.asarray(np.exp(np.minimum(self._log_weight - self._tilt * totals, 0)))
-
-    def at_least(self, total: float) -> Chance:
-        window = self.window
-        noise = window.noise * float(self._untilting(total))
-        if self.is_exact:
-            return Chance(self._from(math.ceil(total) - window.first), noise)
-        # A point holds the chance of the sums within half a spacing of it.
-        point, reach = (total - 0.5 - window.first) / window.spacing + 0.5, 6 * window.blur
-        far_left, left, value, right, far_right = (self._from(point + step * reach) for step in range(-2, 3))
-        # A smooth tail falls by nearly equal ratios over equal steps.
-        expected = (near * (near / far) if far else 0.0 for near, far in ((left, far_left), (right, far_right)))
-        return Chance(value, noise, min(max(abs(guess - value) for guess in expected), abs(left - right)))
-
-    def _from(self, point: float) -> float:
-        """Between two points it is interpolated."""
-        point = min(max(point, 0), len(self._tails) - 1)
-        before, after = self._tails[math.floor(point)], self._tails[math.ceil(point)]
-        return float(before + point % 1 * (after - before))
-
-
 class _Mixture:
-    """A tail, as a sum over the number of times that one outlying value comes."""
+    """A tail, as a sum over the number of times that one outlying value comes. That number is binomial."""
 
     def __init__(self, tail: Tail, place: int) -> None:
-        terms, self._tail = tail.terms, tail
-        self._term = term = int(terms.owner[place])
-        self._value, self._draws = float(terms.values[place]), int(tail.times[term])
-        kept = np.arange(len(terms.values)) != place
-        owner, chances = terms.owner[kept], terms.chances[kept]
-        self._chance, self._otherwise = float(terms.chances[place]), float(chances[owner == term].sum())
-        self.is_worthwhile = self._otherwise > 0
-        if self.is_worthwhile:
-            chances[owner == term] /= self._otherwise
-            self._rest = Terms.of_owners(owner, terms.values[kept], chances)
-            self._spread = math.sqrt(self._draws * self._chance * self._otherwise)  # of the number of times
-            gap = abs(self._value - self._rest.mean[term])
-            self.is_worthwhile = gap**2 > 16 * (tail.times @ self._rest.variance) and self._spread <= 1000
-        self._given = lru_cache(maxsize=8)(self._new_rest)
+        """`place` is that of the outlier among the values of the tail's terms."""
+        terms = tail.terms
+        self._tail = tail
+        self._term = int(terms.owner[place])
+        self._draws = int(tail.times[self._term])
+        self._outlier = float(terms.values[place])
+        self._is_other_value = np.arange(len(terms.values)) != place
+        self._chance_of_outlier = float(terms.chances[place])
+        self._chance_otherwise = float(terms.chances[self._is_other_value & (terms.owner == self._term)].sum())
+        self._sd_of_count = math.sqrt(self._draws * self._chance_of_outlier * self._chance_otherwise)
+        self._tail_given = lru_cache(maxsize=8)(self._new_tail_given)
+
+    @property
+    def is_worthwhile(self) -> bool:
+        """Whether the outlier lies over four SDs of all the rest away, and there are not too many counts to add up."""
+        if self._chance_otherwise <= 0:
+            return False
+        gap = abs(self._outlier - self._rest.mean[self._term])
+        return bool(gap**2 > 16 * (self._tail.times @ self._rest.variance) and self._sd_of_count <= 1000)
 
     def at_least(self, total: float, far: bool) -> Chance:
         counts, weights = self._binomial
-        rest, times, term = self._rest, self._tail.times, self._term
-        needed = total - counts * self._value
-        above_mean = needed - (times @ rest.mean - counts * rest.mean[term])
-        variances = (times @ rest.variance - counts * rest.variance[term]).clip(min=0)
-        at_most = _bernstein(above_mean - 0.25, variances, (rest.most - rest.mean).max())
-        is_certain = _bernstein(-above_mean - 0.25, variances, (rest.mean - rest.least).max()) < 1e-16
+        needed = total - counts * self._outlier  # from the rest, for each count
+        bound_if_count, is_certain = self._bounds(needed, counts)
+        bounds = np.where(is_certain, 0, weights * bound_if_count)
 
-        value, noise, lump = float(weights[is_certain].sum()), 0.0, 0.0
-        bounds = np.where(is_certain, 0, weights * at_most)
+        # The counts that could add most go first, so that the others can be left out once they are negligible.
+        value = float(weights[is_certain].sum())
+        noise = 0.0
+        lump = 0.0
         for place in np.argsort(-bounds):
             negligible = 1e-14 * value if far else 1e-14
             if bounds[place] <= negligible:
                 break
-            given, weight = self._given(int(counts[place])), float(weights[place])
-            if weight * given.chernoff(needed[place])[1] > negligible:
-                found = given.at_least(needed[place], far)
+            weight = float(weights[place])
+            rest = self._tail_given(int(counts[place]))
+            _, closer_bound = rest.chernoff(needed[place])
+            if weight * closer_bound > negligible:
+                found = rest.at_least(needed[place], far)
                 value += weight * found.value
                 noise += weight * found.noise
                 lump += weight * found.lump
         return Chance(min(value, 1.0), noise, lump)
 
+    def _bounds(self, needed: Floats, counts: Array) -> tuple[Floats, Array]:
+        """For each count: a bound on the chance that the rest brings what is needed, and whether that is certain."""
+        rest = self._rest
+        times = self._tail.times
+        means = times @ rest.mean - counts * rest.mean[self._term]
+        variances = (times @ rest.variance - counts * rest.variance[self._term]).clip(min=0)
+        above_mean = needed - means
+        # A quarter of a unit is allowed for rounding.
+        of_reaching = _bernstein(above_mean - 0.25, variances, (rest.most - rest.mean).max())
+        of_falling_short = _bernstein(-above_mean - 0.25, variances, (rest.mean - rest.least).max())
+        return of_reaching, of_falling_short < 1e-16
+
+    @cached_property
+    def _rest(self) -> Terms:
+        """The terms, given that the outlier does not come."""
+        terms = self._tail.terms
+        owner = terms.owner[self._is_other_value]
+        chances = terms.chances[self._is_other_value]
+        chances[owner == self._term] /= self._chance_otherwise
+        return Terms.of_owners(owner, terms.values[self._is_other_value], chances)
+
     @cached_property
     def _binomial(self) -> tuple[Array, Floats]:
-        """Each number of times that has a chance which a float can hold, and that chance."""
-        mean, reach = self._draws * self._chance, 40 * self._spread + 200
+        """Each count of outliers that has a chance which a float can hold, and that chance."""
+        mean = self._draws * self._chance_of_outlier
+        reach = 40 * self._sd_of_count + 200
         counts = np.arange(max(math.floor(mean - reach), 0), min(math.ceil(mean + reach), self._draws) + 1)
-        ratios = (self._draws - counts[:-1]) / counts[1:] * (self._chance / self._otherwise)
-        logarithms = np.append(0, np.log(ratios).cumsum())
+        odds = self._chance_of_outlier / self._chance_otherwise
+        ratios_to_the_last = (self._draws - counts[:-1]) / counts[1:] * odds
+        logarithms = np.append(0, np.log(ratios_to_the_last).cumsum())
         weights = np.exp(logarithms - logarithms.max())
         return counts, weights / weights.sum()
 
-    def _new_rest(self, count: int) -> Tail:
+    def _new_tail_given(self, count: int) -> Tail:
+        """The tail of all the other draws, given that the outlier comes so many times."""
         times = self._tail.times.copy()
         times[self._term] -= count
         drawn = np.flatnonzero(times)
-        if len(drawn):
-            terms, times = self._rest.only(drawn), times[drawn]
-        else:
-            terms, times = Terms.of_rows(np.zeros((1, 1)), 1.0), np.ones(1, np.int64)
-        return Tail(terms, times, self._tail.effort, self._tail.outliers + 1)
+        if not len(drawn):
+            return Tail(Terms.zero(), np.ones(1, np.int64), self._tail.effort, self._tail.outliers + 1)
+        return Tail(self._rest.only(drawn), times[drawn], self._tail.effort, self._tail.outliers + 1)
 
 
 def _bernstein(distances: Floats, variances: Floats, step: float) -> Floats:
-    """Bounds the chance that a sum passes its mean by so much, if no draw can pass its own by more than `step`."""
+    """Bernstein's bound on the chance that a sum passes its mean by so much, if no draw passes its own by `step`."""
     distances = distances.clip(min=0)
     return np.asarray(np.exp(-(distances**2) / (2 * (variances + step * distances / 3) + 1e-30)))
-
-
-def mirrored(tail: Tail) -> Tail:
-    """The upper tail of the sum's negative."""
-    return Tail(replace(tail.terms, values=-tail.terms.values), tail.times, tail.effort)

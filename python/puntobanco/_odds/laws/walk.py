@@ -1,4 +1,7 @@
-"""A random walk on the whole numbers, such as a bankroll in steps, which ends when it leaves an interval."""
+"""A random walk on the whole numbers, such as a bankroll in steps, which ends when it leaves an interval.
+
+The places in the interval are numbered from 0.
+"""
 
 from collections.abc import Mapping
 from typing import TypeAlias
@@ -16,36 +19,46 @@ MOST_WORK = 10**9  # multiplications
 
 
 class TooLargeError(BadValueError):
-    """Its message is the end of a sentence."""
-
-
-def band(moves: Moves, size: int) -> tuple[int, int]:
-    """The longest moves down and up that can stay within so many places."""
-    inside = [0, *(move for move in moves if abs(move) < size)]
-    return -min(inside), max(inside)
+    """A walk has too many places or moves to be solved. The caller puts the question in front of its cause."""
 
 
 def can_solve(moves: Moves, size: int) -> bool:
-    """Whether `totals_until_exit` takes so many places."""
-    below, above = band(moves, size)
-    return size * (below + above + 8) <= MOST_CELLS and size * below * above <= MOST_WORK
+    """Whether `totals_until_exit` has the memory and the time for so many places."""
+    down, up = _bandwidths(moves, size)
+    return size * (down + up + 8) <= MOST_CELLS and size * down * up <= MOST_WORK
 
 
 def totals_until_exit(moves: Moves, gains: Floats) -> Floats:
-    """From each place, the gains and the number of moves that are expected before the walk leaves these places."""
-    below, above = band(moves, len(gains))
-    chances = np.zeros(below + above + 1)
-    for move, chance in moves.items():
-        if abs(move) < len(gains):
-            chances[below + move] = chance
-    return _core.total_until_exit(chances, below, np.column_stack([gains, np.ones(len(gains))])).T
+    """What is expected from each place before the walk leaves the interval, by solving a banded linear system.
+
+    The first row is the sum of the `gains` of the places that are visited, and the second is the number of moves.
+    """
+    size = len(gains)
+    down, up = _bandwidths(moves, size)
+    band = np.zeros(down + up + 1)
+    for move, chance in _moves_within(moves, size).items():
+        band[down + move] = chance
+    return _core.total_until_exit(band, down, np.column_stack([gains, np.ones(size)])).T
 
 
 def after_a_move(moves: Moves, values: Floats) -> Floats:
-    """The expectation of values by place, along the last axis, which are 0 beyond its ends."""
-    size, expected = values.shape[-1], np.zeros_like(values)
+    """From each place, the expected value of the next. Places are along the last axis, and beyond it the value is 0."""
+    size = values.shape[-1]
+    expected = np.zeros_like(values)
     for move, chance in moves.items():
-        if abs(move) < size:
-            starts, ends = slice(max(-move, 0), size - max(move, 0)), slice(max(move, 0), size + min(move, 0))
-            expected[..., starts] += chance * values[..., ends]
+        if 0 <= move < size:
+            expected[..., : size - move] += chance * values[..., move:]
+        elif -size < move < 0:
+            expected[..., -move:] += chance * values[..., : size + move]
     return expected
+
+
+def _moves_within(moves: Moves, size: int) -> Moves:
+    """Those that can stay within so many places."""
+    return {move: chance for move, chance in moves.items() if abs(move) < size}
+
+
+def _bandwidths(moves: Moves, size: int) -> tuple[int, int]:
+    """The lengths of the longest moves down and up that can stay within so many places."""
+    inside = [0, *_moves_within(moves, size)]
+    return -min(inside), max(inside)
