@@ -95,7 +95,7 @@ def _opening_cells(codes: Bytes) -> Array:
 @cache
 def _shares_of_a_cell() -> tuple[Array, Array]:
     """What the player's two cards add to a cell's number, and what the banker's add. Both go by the two codes."""
-    every_two_codes = np.stack(np.indices((SOME_TEN, SOME_TEN)), axis=-1)
+    every_two_codes = np.moveaxis(np.indices((SOME_TEN, SOME_TEN)), 0, -1)
     total = hand_totals(every_two_codes)
     ranks = RANK_OF[:SOME_TEN]
     is_pair = ranks[:, None] == ranks
@@ -115,7 +115,7 @@ def possible_cells() -> Array:
 
 def without_pairs(cells: Array) -> Array:
     """The cells with the same totals and draws, and with no pair. The two pairs are a cell's last two axes."""
-    return cells // 4 * 4
+    return np.asarray(cells // 4 * 4)
 
 
 @cache
@@ -145,4 +145,5 @@ def result_index(winners: Array, player_totals: Array | None, banker_totals: Arr
 
 def results_are_possible(winners: Array, player_totals: Array | None, banker_totals: Array | None) -> Flags:
     """For each record, whether some coup has that winner and those totals."""
-    return np.asarray(outcomes_fitting().any(axis=-1)[result_index(winners, player_totals, banker_totals)])
+    some_cell_fits = np.asarray(outcomes_fitting().any(axis=-1))
+    return np.asarray(some_cell_fits[result_index(winners, player_totals, banker_totals)])

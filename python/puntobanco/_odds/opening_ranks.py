@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from puntobanco._game.rules import Rules
-from puntobanco._support.arrays import Floats
+from puntobanco._support.arrays import Array, Floats
 
 from .catalogue import CATALOGUE
 from .draws import chance_by_coup
@@ -40,7 +40,7 @@ def _gain_from_ranks(form: EngineForm, places: tuple[int, ...]) -> Floats:
 
 
 @lru_cache(maxsize=32)
-def _by_opening(form: EngineForm) -> tuple[Floats, Floats]:
+def _by_opening(form: EngineForm) -> tuple[Array, Array]:
     """For each opening by rank: its share of the bet's expectation, and its chance."""
     by_coup = chance_by_coup(form.rules.decks)
     shares = np.bincount(opening_rows(), by_coup * np.take(form.floats, form.kind_by_coup()))

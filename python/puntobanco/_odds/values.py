@@ -13,12 +13,12 @@ from .payoff import Payoff
 def is_settled_by_values(payoff: Payoff) -> bool:
     """The bet is tried on every such coup. The columns that need a ten's rank, or any suit, refuse to be read."""
     listing = every_coup(10)
-    assert listing.cells is not None
     if payoff.is_priced_by_tally:  # one coup will then do for each cell and each placing of the tens
+        assert listing.cells is not None
         tens_as_bits = (listing.hands == int(Rank.TEN)) @ 2 ** np.arange(6)
         _, examples = np.unique(listing.cells.astype(np.int64) * 2**6 + tens_as_bits, return_index=True)
         listing = listing.only(examples)
-        assert listing.cells is not None
+    assert listing.cells is not None
     codes = np.where(listing.hands == int(Rank.TEN), SOME_TEN, suitless_codes(listing.hands))
     try:
         evaluate(payoff.bet, Coups(payoff.rules, codes[:, :3], codes[:, 3:], listing.cells))
