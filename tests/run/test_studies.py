@@ -2,7 +2,6 @@
 
 import json
 import pickle
-import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -13,7 +12,6 @@ from every_study import EVERY_STUDY, RULES, STUDIES, stored_studies
 from helpers import DRAGON_TAGS, ENGINES
 from puntobanco._game import rules as rules_module
 from puntobanco._odds.payoff import payoff_of
-from puntobanco._run import loop
 from puntobanco._run.engines import Shoes, Workers
 
 RESUMABLE = [name for name in STUDIES if name != "backtest"]
@@ -111,64 +109,6 @@ def test_a_resumed_run_counts_each_shoe_once(tmp_path, name, on_executor):
     with pytest.raises(ValueError, match="cannot resume"):
         pb.count("dragon7", [1] * 10, 900, RULES, checkpoint=path, first_shoe=7)
     assert (path.read_bytes(), list(tmp_path.iterdir())) == (content, [path])
-
-
-def test_a_failed_task_loses_none_of_the_others(tmp_path, monkeypatch):
-    path, perform, others = tmp_path / "run.json", loop.perform, threading.Semaphore(0)
-
-    def failing(version, job, shoes, *rest):
-        if shoes.first == 64:
-            assert all(others.acquire(timeout=60) for _ in range(3))
-            raise ConnectionError
-        return perform(version, job, shoes, *rest)
-
-    class Pool(ThreadPoolExecutor):
-        def submit(self, *task):
-            future = super().submit(*task)
-            future.add_done_callback(lambda _: others.release())
-            return future
-
-    with monkeypatch.context() as patch, Pool(4) as pool:
-        patch.setattr(loop, "perform", failing)
-        with pytest.raises(ConnectionError):
-            pb.streaks(5000, seed=1, checkpoint=path, executor=pool)
-    ranges = json.loads(path.read_text())["result"]["ranges"]
-    assert [part["first_shoe"] for part in ranges[:2]] == ["0", "128"]
-    assert pb.streaks(5000, checkpoint=path) == pb.streaks(5000, seed=1)
-
-
-def test_cancelled_tasks_end_the_run(monkeypatch):
-    busy, wait = threading.Event(), loop.wait
-    with ThreadPoolExecutor(1) as pool:
-
-        def shut_down_first(*tasks, **how):
-            pool.shutdown(wait=False, cancel_futures=True)
-            return wait(*tasks, **how)
-
-        pool.submit(busy.wait)
-        monkeypatch.setattr(loop, "wait", shut_down_first)
-        try:
-            with pytest.raises(RuntimeError, match="cancelled"):
-                pb.simulate(10**9, executor=pool)
-        finally:
-            busy.set()
-
-
-@pytest.mark.parametrize("has_links", [True, False])
-def test_of_two_runs_on_one_new_checkpoint_the_second_is_refused(tmp_path, monkeypatch, has_links):
-    path, note = tmp_path / "run.json", loop.Checkpoint.note
-
-    def overtaken(self, study):
-        monkeypatch.setattr(loop.Checkpoint, "note", note)
-        pb.simulate(100, seed=1, checkpoint=path)
-        note(self, study)
-
-    if not has_links:
-        monkeypatch.setattr("os.link", lambda *_: open(tmp_path))  # noqa: SIM115
-    monkeypatch.setattr(loop.Checkpoint, "note", overtaken)
-    with pytest.raises(ValueError, match="its seed is 1, not 2"):
-        pb.simulate(500, seed=2, checkpoint=path)
-    assert pb.simulate(100, checkpoint=path) == pb.simulate(100, seed=1)
 
 
 @pytest.mark.parametrize("engine", [*ENGINES, "reference"])

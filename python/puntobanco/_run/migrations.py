@@ -254,7 +254,7 @@ _FROM_ATTRIBUTES: dict[str, Callable[[Fields], Fields]] = {
 
 def pickled_records(state: Fields) -> Fields:
     """The attributes of `Records`."""
-    added_since = {"layout": None, "encoding": None, "_wagers": None, "tables": None, "_advice": ""}
+    added_since = {"layout": None, "encoding": None, "_wagers": None, "tables": None, "_advice": "", "_messages": ()}
     current = added_since | state
     current.pop("_bounds", None)  # it goes to native code, and a pickle's buffers may be misaligned
     return current

@@ -180,10 +180,6 @@ class Study(Documented):
         self._question = study._question
         self._totals = study._totals
 
-    @classmethod
-    def _from_document(cls, saved: object) -> Self:
-        return from_saved_form(cls, saved)
-
     def _saved_form(self) -> Saved:
         """What JSON, checkpoints and pickles all hold, beside a checksum."""
         summaries = self._totals.summaries()
