@@ -5,7 +5,6 @@ annotation, as in `longest: Annotated[Ints, Counts(157)]`. The commonest have al
 """
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import Annotated, Any, Generic, TypeAlias, TypeVar
 
@@ -55,14 +54,14 @@ class Form(ABC, Generic[T]):
         return shown(value)
 
 
-@dataclass(frozen=True)
 class MayBeAbsent(Form[T | None]):
     """A total that a study may lack, such as one that was saved before the field existed. It is then None.
 
     A sum lacks it if either study does, and it is compared only where both have it.
     """
 
-    form: Form[T]
+    def __init__(self, form: Form[T]) -> None:
+        self.form = form
 
     def read(self, name: str, saved: Saved, provenance: Provenance) -> T | None:
         return self.form.read(name, saved, provenance) if name in saved else None
@@ -87,18 +86,18 @@ class TrueOrFalse(Form[bool]):
         return bool(stored_json.field(saved, name, bool))
 
 
-@dataclass(frozen=True)
 class WholeNumber(Form[int]):
-    least: int
-    most: int
+    def __init__(self, least: int, most: int) -> None:
+        self.least = least
+        self.most = most
 
     def read(self, name: str, saved: Saved, provenance: Provenance) -> int:
         return whole_number(f"its {name}", stored_json.field(saved, name, int), self.least, self.most)
 
 
-@dataclass(frozen=True)
 class RealNumber(Form[float]):
-    least: float = 0
+    def __init__(self, least: float = 0) -> None:
+        self.least = least
 
     def read(self, name: str, saved: Saved, provenance: Provenance) -> float:
         return stored_json.real(saved, name, self.least)
@@ -175,11 +174,11 @@ class ArrayForm(Form[Array]):
         return np.array_equal(ours, theirs)
 
 
-@dataclass(frozen=True)
 class Counts(ArrayForm):
     """A fixed number of 64-bit counts, which are saved as a list of numbers."""
 
-    length: int
+    def __init__(self, length: int) -> None:
+        self.length = length
 
     def read(self, name: str, saved: Saved, provenance: Provenance) -> Ints:
         return stored_json.counts(saved, name, self.length)
@@ -198,14 +197,14 @@ def added_counts(what: str, ours: Ints, theirs: Ints) -> Ints:
     return ours + theirs
 
 
-@dataclass(frozen=True)
 class ExactAmounts(ArrayForm):
     """A fixed number of Python's integers or fractions, in an array of objects. They cannot overflow.
 
     They are saved as text, since JavaScript would round them.
     """
 
-    length: int
+    def __init__(self, length: int) -> None:
+        self.length = length
 
     def read(self, name: str, saved: Saved, provenance: Provenance) -> Array:
         return stored_json.exact_amounts(saved, name, self.length)
@@ -217,11 +216,11 @@ class ExactAmounts(ArrayForm):
         return np.asarray(ours + theirs)
 
 
-@dataclass(frozen=True)
 class PackedColumn(ArrayForm):
     """A column of any length, which JSON holds compressed. The rows of a sum are ours and then theirs."""
 
-    dtype: str
+    def __init__(self, dtype: str) -> None:
+        self.dtype = dtype
 
     def read(self, name: str, saved: Saved, provenance: Provenance) -> Array:
         return stored_json.column(saved, name, self.dtype)

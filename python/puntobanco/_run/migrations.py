@@ -278,3 +278,40 @@ def pickled_review(state: Fields) -> Fields:
         "_why_no_luck": None,
     }
     return added_since | state
+
+
+class OldPart:
+    """Stands in for a class that an old pickle names and that no longer exists. It takes whatever attributes it had."""
+
+
+def pickled_table(state: Fields) -> Fields:
+    """The state of a `Table`. Releases up to 1.1 pickled its private attributes.
+
+    Those name five private classes: `Seating`, `Layout` and `_Purse` in _table/table.py, and `Croupier` and `DealtShoe`
+    in _table/croupier.py. Those modules must go on giving a class for each name, which may be `OldPart`.
+    """
+    if "_source" not in state:
+        return state
+    rules, seed = state["_source"]
+    seating = state["_seating"].__dict__
+    layout = state["_layout"].__dict__
+    return {
+        "rules": rules,
+        "seed": seed,
+        "cards": state["_given"],
+        "shoe_number": state["_shoe_number"],
+        "coup_number": state["_coup_number"],
+        "results": state["_results"],
+        "seats": seating["seats"],
+        "seated": seating["names"],
+        "offered_from": seating["_offered_from"],
+        "declined": seating["_declined"],
+        "bets": layout["_offered"],
+        "limits": (layout["_least"], layout["_most"]),
+        "standing": state["_standing"],
+        "commission_step": state["_step"],
+        "language": ("es", "en")[state["_croupier"].__dict__["_language"]],
+        "purses": {name: (purse.chips, purse.stakes) for name, purse in state["_purses"].items()},
+        "house": state["_house"],
+        "closed": state["_closed"],
+    }

@@ -12,7 +12,7 @@ saved as a JSON object of its own. `compare=False` leaves a field out of `==`, b
 
 import dataclasses
 from dataclasses import dataclass
-from typing import Any, Self, TypeVar, get_args, get_type_hints
+from typing import Any, NamedTuple, Self, TypeVar, get_args, get_type_hints
 
 from puntobanco._game.rules import Rules
 from puntobanco._support import stored_json
@@ -61,7 +61,6 @@ class Storable:
         """Raises ValueError if fields that were just read disagree with each other, or with the shoes."""
 
 
-@dataclass(frozen=True, eq=False)
 class Question(Storable):
     """Everything but the rules that decides what a study counts. This one, with no fields, is the empty question.
 
@@ -75,7 +74,6 @@ class Question(Storable):
         """Raises ValueError if totals that were just read cannot be an answer to this question."""
 
 
-@dataclass(frozen=True, eq=False)
 class Totals(Storable):
     """What a study counted. Totals are exact, so that a sum does not depend on how the shoes were split."""
 
@@ -87,11 +85,11 @@ class Totals(Storable):
 _Storable = TypeVar("_Storable", bound=Storable)
 
 
-@dataclass(frozen=True)
 class Nested(Form[_Storable]):
     """The form of a field that is itself a question or totals."""
 
-    kind: type[_Storable]
+    def __init__(self, kind: type[_Storable]) -> None:
+        self.kind = kind
 
     def read(self, name: str, saved: Saved, provenance: Provenance) -> _Storable:
         return self.kind.read(stored_json.field(saved, name, dict), provenance)
@@ -117,8 +115,7 @@ def require_same_fields(name: str, ours: Any, theirs: Any) -> None:
         raise BadValueError(f"different {name}: {', '.join(differences)}")
 
 
-@dataclass(frozen=True)
-class _Field:
+class _Field(NamedTuple):
     name: str
     form: Form[Any]
     is_compared: bool
