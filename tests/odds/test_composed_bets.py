@@ -31,6 +31,17 @@ def test_a_sum_has_the_variance_of_the_whole():
     assert odds.house_edge(sum([bets.banker() * Fraction(1, 3)] * 3)) == odds.house_edge("banker")
 
 
+def test_bets_subtract_and_negate():
+    odds, difference = pb.exact(), bets.banker() - bets.player()
+    assert np.array_equal(difference.pays(COUPS), bets.banker().pays(COUPS) - bets.player().pays(COUPS))
+    assert odds.house_edge(difference) == odds.house_edge("banker") - odds.house_edge("player")
+    assert odds.house_edge(-bets.tie()) == -odds.house_edge("tie")
+    assert odds.std(bets.tie() - bets.tie()) == 0
+    assert pickle.loads(pickle.dumps(difference)).name == "banker + -1 * player"
+    with pytest.raises(TypeError):
+        bets.tie() - 1
+
+
 def opening(column, value):
     return pb.Bet(column, lambda c: np.where(getattr(c, column)[:, :2].sum(axis=1) == value, 5, -1), "opening")
 

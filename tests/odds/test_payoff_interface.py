@@ -79,6 +79,12 @@ def test_totals_settle_what_winners_alone_do_not():
     assert np.isnan(payoff("tiger_pair").on_results(winners)).all()
 
 
+def test_no_coup_has_a_total_above_nine():
+    winners, totals = np.zeros(3, np.int8), np.array([9, 10, 77], np.int8)
+    assert results_are_possible(winners, totals, None).tolist() == [True, False, False]
+    np.testing.assert_equal(payoff("player").on_results(winners, totals), [1, np.nan, np.nan])
+
+
 @pytest.mark.parametrize(
     "bets",
     [

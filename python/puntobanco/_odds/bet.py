@@ -180,9 +180,6 @@ class BetWithRecipe(Bet):
         return self._recipe
 
 
-Made = BetWithRecipe  # an old name, which stays until its last user has moved
-
-
 def is_in_catalogue(bet: Bet) -> bool:
     """Whether it is one of `bets`, with any paytable. Such a bet is known to be pure, and never changes."""
     return bet._in_catalogue

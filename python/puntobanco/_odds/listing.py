@@ -14,13 +14,14 @@ from puntobanco._game.cards import NO_CARD, RANK_OF, SOME_TEN, SUITLESS
 from puntobanco._game.coups import Coups
 from puntobanco._game.outcomes import BY_CELL, SHAPE
 from puntobanco._game.rules import Rules
-from puntobanco._game.tableau import hand_totals
 from puntobanco._support.arrays import Array, Bytes, Flags, frozen
 
 Domain: TypeAlias = Literal["outcome", "ranks", "opening", "suited opening"]
 
 CHUNK = 2**16  # a bet is called on about so many coups at a time
 _OPENING_PLACES = [0, 1, 3, 4]
+_WINNERS = 3
+_TOTALS = 10
 
 
 class Listing(NamedTuple):
@@ -95,6 +96,8 @@ def _opening_cells(codes: Bytes) -> Array:
 @cache
 def _shares_of_a_cell() -> tuple[Array, Array]:
     """What the player's two cards add to a cell's number, and what the banker's add. Both go by the two codes."""
+    from puntobanco._game.tableau import hand_totals  # which only bets on the opening need
+
     every_two_codes = np.moveaxis(np.indices((SOME_TEN, SOME_TEN)), 0, -1)
     total = hand_totals(every_two_codes)
     ranks = RANK_OF[:SOME_TEN]
@@ -122,25 +125,30 @@ def without_pairs(cells: Array) -> Array:
 def outcomes_fitting() -> Flags:
     """Whether each possible cell fits a record. The axes are the winner, each hand's total, and the cell.
 
-    The last place on each of the first three axes stands for a record that leaves it unknown.
+    Each of the first three axes has two more places at its end. The first is for a number that is too large, which
+    nothing fits. The last is for a record that leaves it unknown, which everything fits.
     """
 
     def fitting(column: str, choices: int) -> Flags:
-        fits = np.ones((choices + 1, len(possible_cells())), bool)
-        fits[:choices] = np.arange(choices)[:, None] == BY_CELL[column][possible_cells()]
+        fits = np.ones((choices + 2, len(possible_cells())), bool)
+        fits[:-1] = np.arange(choices + 1)[:, None] == BY_CELL[column][possible_cells()]
         return fits
 
-    winner = fitting("winner", 3)[:, None, None]
-    player_total = fitting("player_total", 10)[None, :, None]
-    banker_total = fitting("banker_total", 10)[None, None, :]
+    winner = fitting("winner", _WINNERS)[:, None, None]
+    player_total = fitting("player_total", _TOTALS)[None, :, None]
+    banker_total = fitting("banker_total", _TOTALS)[None, None, :]
     return frozen(winner & player_total & banker_total)
 
 
 def result_index(winners: Array, player_totals: Array | None, banker_totals: Array | None) -> tuple[Array, ...]:
     """Records as an index into the first three axes of `outcomes_fitting()`. None, or below 0, is unknown."""
-    unknown = np.full(len(winners), -1)
-    columns = winners, player_totals, banker_totals
-    return tuple(unknown if column is None else np.maximum(column, unknown) for column in columns)
+
+    def places(column: Array | None, choices: int) -> Array:
+        if column is None:
+            return np.full(len(winners), -1)
+        return np.asarray(column, np.int64).clip(-1, choices)
+
+    return places(winners, _WINNERS), places(player_totals, _TOTALS), places(banker_totals, _TOTALS)
 
 
 def results_are_possible(winners: Array, player_totals: Array | None, banker_totals: Array | None) -> Flags:

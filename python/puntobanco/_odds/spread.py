@@ -10,7 +10,7 @@ MOST_KURTOSIS = 1e30  # more bets than any run can make
 
 
 class Spread(NamedTuple):
-    """Of what a stake of one is paid, off the top of a perfect shuffle.
+    """The figures of one unit's payout, off the top of a perfect shuffle.
 
     If the bet has no exact odds, or they would take minutes, the figures are from a sample of coups, and the kurtosis
     is the most that the bet's largest prize allows.
@@ -20,7 +20,7 @@ class Spread(NamedTuple):
     variance: float
     rarest: float  # the chance of the rarest payout
     kurtosis: float  # about how many bets it takes to meet the prizes that make up the variance
-    exact: bool = True
+    exact: bool = True  # False if the figures are from a sample
 
     @classmethod
     def of(cls, payouts: Distribution) -> Self:
@@ -28,16 +28,13 @@ class Spread(NamedTuple):
 
     @classmethod
     def read(cls, document: dict[str, Any]) -> Self:
-        """Undoes `_asdict`. The first saved results have only three fields, of which `rarest` bounds the kurtosis."""
-        chance, variance, rarest = (real(document, name) for name in ("chance", "variance", "rarest"))
+        """Undoes `_asdict`, which is how a study stores it."""
+        chance = real(document, "chance")
+        variance = real(document, "variance")
+        rarest = real(document, "rarest")
         if chance > 1 or not 0 < rarest <= 1:
             raise BadValueError("the odds of its bets cannot be right")
-        if "kurtosis" not in document:
-            return cls(chance, variance, rarest, 1 / rarest)
         return cls(chance, variance, rarest, real(document, "kurtosis", 0.5), field(document, "exact", bool))
-
-
-UNKNOWN = Spread(0, 0, 1, MOST_KURTOSIS, exact=False)  # of a bet that was saved without one
 
 
 def spread_of(bet: Any, rules: Any) -> Spread:

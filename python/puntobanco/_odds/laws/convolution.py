@@ -216,7 +216,7 @@ class _Transform:
         mean = summed(terms.mean)
         variance = summed(terms.variance)
         third = summed(third_moments)
-        fourth = summed(terms.moment(4) - 3 * terms.variance**2)
+        fourth = summed(terms.cumulant(4))
 
         angles = self._angles()
         decay = variance * angles**2 / 2

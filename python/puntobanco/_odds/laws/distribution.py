@@ -1,7 +1,8 @@
 """The law of an amount: its moments, sums, tails, quantiles, Lundberg's root and Kelly's stake.
 
 An amount is given by a list of what it can be, or is the sum of independent amounts. A sum is kept as its parts, and
-is convolved only when a chance is asked for.
+is convolved only when a chance is asked for. The modules that do that are imported only then, since most programs
+want no more than a mean.
 """
 
 import math
@@ -11,18 +12,19 @@ from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import cached_property
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from puntobanco._support.arrays import Array, Floats
 from puntobanco._support.errors import BadValueError
 
-from .convolution import Effort
-from .lattice import ExactTerm, decimal_step, lattice_of_floats, lattice_of_fractions
-from .quantiles import BothTails, Rows
-from .tails import FULL_EFFORT, Tail
 from .terms import Terms
+
+if TYPE_CHECKING:
+    from .convolution import Effort
+    from .quantiles import BothTails, Rows
+    from .sum_of_terms import SumOfTerms
 
 
 class Part(NamedTuple):
@@ -37,7 +39,7 @@ class Distribution:
     """Amounts and their weights, which are counts or chances and need not add up to 1.
 
     The moments are Fractions if every amount and weight is a whole number or a Fraction. Otherwise, and for a sum,
-    they are floats. The two kinds of sum are subclasses, below. They have no `ways`, `total` or `chance`.
+    they are floats. The two kinds of sum are subclasses. They have no `ways`, `total` or `chance`.
 
     Attributes:
         ways: The weight of each amount that occurs, in ascending order of amount.
@@ -60,8 +62,10 @@ class Distribution:
         return SumOfParts(parts)
 
     @staticmethod
-    def of_terms(terms: Terms, times: Array, effort: Effort = FULL_EFFORT) -> "SumOfTerms":
-        """The sum of terms that are each drawn so many times."""
+    def of_terms(terms: Terms, times: Array, effort: "Effort | None" = None) -> "SumOfTerms":
+        """The sum of terms that are each drawn so many times. By default, its chances get the full effort."""
+        from .sum_of_terms import SumOfTerms
+
         return SumOfTerms(terms, times, effort)
 
     @property
@@ -98,7 +102,7 @@ class Distribution:
         return Fraction(winning, self.total) if self._is_exact else winning / self.total
 
     @cached_property
-    def rows(self) -> Rows:
+    def rows(self) -> "Rows":
         """Its table, without chances below 1e-14. If it has too many amounts, they are put in bins, by their tops."""
         return self._tails.rows()
 
@@ -146,7 +150,7 @@ class Distribution:
     def _work_out_cumulant(self, order: int) -> Any:
         if not self._is_exact:
             one_term = Terms(np.zeros(1, np.int64), self.amounts, self.chances)
-            return float(_cumulants_of(one_term, order)[0])
+            return float(one_term.cumulant(order)[0])
         if order == 1:
             return self._exact_moment(1, about=Fraction(0))
         moment = self._exact_moment(order, about=self.mean)
@@ -182,7 +186,11 @@ class Distribution:
         return self._tails.rough_quantile(share)
 
     @cached_property
-    def _tails(self) -> BothTails:
+    def _tails(self) -> "BothTails":
+        from .lattice import ExactTerm, lattice_of_fractions
+        from .quantiles import BothTails
+        from .tails import FULL_EFFORT
+
         # Parts that differ only in their number of draws make one term.
         draws: Counter[tuple[Distribution, Fraction]] = Counter()
         for part in self.parts:
@@ -269,7 +277,7 @@ class Distribution:
         return np.asarray(self.chances * np.exp(exponents - exponents.max()))
 
 
-class _Sum(Distribution):
+class Sum(Distribution):
     """A sum has no list of amounts, so they come from its table."""
 
     @cached_property
@@ -281,7 +289,7 @@ class _Sum(Distribution):
         return self.rows.probability
 
 
-class SumOfParts(_Sum):
+class SumOfParts(Sum):
     """A sum of draws of a few listed amounts, which are kept exactly."""
 
     def __init__(self, parts: Iterable[Part]) -> None:
@@ -293,57 +301,6 @@ class SumOfParts(_Sum):
 
     def _work_out_cumulant(self, order: int) -> float:
         return math.fsum(part.times * part.factor**order * part.law._cumulant(order) for part in self._parts)
-
-
-class SumOfTerms(_Sum):
-    """A sum of very many different amounts, such as a bettor's wagers, which are kept as arrays of floats."""
-
-    def __init__(self, terms: Terms, times: Array, effort: Effort) -> None:
-        self._terms = terms
-        self._times = times
-        self._effort = effort
-
-    @property
-    def parts(self) -> tuple[Part, ...]:
-        raise AssertionError("a sum of terms is not combined any further")
-
-    def _work_out_cumulant(self, order: int) -> float:
-        return math.fsum(self._times * _cumulants_of(self._terms, order))
-
-    @cached_property
-    def _tails(self) -> BothTails:
-        return BothTails(lattice_of_floats(self._terms, self._times), self._effort)
-
-    def at_least_as_drawn(self, draws: Floats, points: int) -> float:
-        """The chance of at least the sum of these draws of the terms.
-
-        It is exact if the values have a step of which `points` cover the sum. Otherwise it is exact for the values and
-        the draws rounded to such a step, so that draws which are equal stay equal.
-        """
-        terms = self._terms
-        ranges = terms.most - terms.least
-        if not ranges.any():
-            return 1.0
-        # The points have to cover this distance on each side of the mean.
-        distance = abs(draws.sum() - self.mean)
-        likely_reach = 12 * math.sqrt(self.variance + ranges.max() * distance) + 4 * ranges.max()
-        reach = min(likely_reach, float(self._times @ ranges))
-        step = float(decimal_step(terms.values) or 0)
-        if step * points <= 2 * reach:
-            step = 2 * reach / (points - 1)
-
-        tail = Tail(terms.with_values(np.rint(terms.values / step)), self._times, self._effort)
-        total = float(np.rint(draws / step).sum())
-        return tail.at_least(min(total, tail.most)).value  # a misdeal can pay more than the terms allow
-
-
-def _cumulants_of(terms: Terms, order: int) -> Floats:
-    """Of one draw of each term. The first three are the mean and the central moments."""
-    if order == 1:
-        return terms.mean
-    if order == 4:
-        return terms.moment(4) - 3 * terms.variance**2
-    return terms.moment(order)
 
 
 def _python_numbers(numbers: Iterable[Any]) -> list[Any]:

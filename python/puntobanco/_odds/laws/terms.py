@@ -92,6 +92,14 @@ class Terms:
             weighted *= deviations
         return np.add.reduceat(weighted, self.starts)
 
+    def cumulant(self, order: int) -> Floats:
+        """Up to the fourth. The first three are the mean and the central moments."""
+        if order == 1:
+            return self.mean
+        if order == 4:
+            return self.moment(4) - 3 * self.variance**2
+        return self.moment(order)
+
     def tilted(self, tilt: Floats | float) -> tuple["Terms", Floats]:
         """Exponential tilting: the terms with each chance weighted by exp(tilt × value).
 

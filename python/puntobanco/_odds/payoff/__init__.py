@@ -14,7 +14,6 @@ from functools import lru_cache
 from puntobanco._game.rules import Rules
 from puntobanco._odds.bet import UNLISTED, Bet, is_in_catalogue
 
-from .called import CalledPayoff
 from .engine_form import EngineForm, as_fraction
 from .interface import NoExactOddsError, Payoff, UnknownSuitsError
 from .listed import ListedPayoff
@@ -26,7 +25,6 @@ __all__ = [
     "Payoffs",
     "UnknownSuitsError",
     "as_fraction",
-    "by_rank",
     "payoff_of",
 ]
 
@@ -44,6 +42,8 @@ def payoff_of(bet: Bet, rules: Rules) -> Payoff:
 
 def _new_payoff(bet: Bet, rules: Rules) -> Payoff:
     if bet.sees in UNLISTED:
+        from .called import CalledPayoff  # which few programs need, and which is slow to import
+
         return CalledPayoff(bet, rules)
     return ListedPayoff(bet, rules)
 
@@ -61,10 +61,3 @@ class Payoffs(dict[Bet, Payoff]):
     def __missing__(self, bet: Bet) -> Payoff:
         self[bet] = payoff_of(bet, self.rules)
         return self[bet]
-
-
-def by_rank(bet: Bet, rules: Rules) -> Payoff:
-    """The old name of `payoff_of` followed by `require_only_ranks`."""
-    payoff = payoff_of(bet, rules)
-    payoff.require_only_ranks()
-    return payoff

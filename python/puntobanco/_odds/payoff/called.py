@@ -19,7 +19,6 @@ from puntobanco._support.arrays import Array, Floats
 from puntobanco._support.identity.identify import identify
 
 from .interface import NoExactOddsError, Payoff
-from .sweep import sweep
 
 _MOST_REMEMBERED = 256
 _remembered_spreads: dict[tuple[str, Rules], Spread] = {}  # by the bet's identity and the rules
@@ -37,6 +36,8 @@ class CalledPayoff(Payoff):
         return True
 
     def distributions(self, shoes: Sequence[Draws]) -> list[Distribution]:
+        from .sweep import sweep  # which a simulation of the catalogue does not need
+
         return sweep(self.bet, self.rules, shoes)
 
     @cached_property

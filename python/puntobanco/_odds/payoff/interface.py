@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
 from operator import attrgetter
-from typing import Any
 
 import numpy as np
 
@@ -41,11 +40,7 @@ class Payoff(ABC):
     A payoff is pickled with its bet. Its `engine_form` holds none of the user's code.
     """
 
-    def __new__(cls, *arguments: Any) -> Any:
-        """Until its last user has moved, the old constructor gives the engine form."""
-        return EngineForm(*arguments) if cls is Payoff else super().__new__(cls)
-
-    def __init__(self, bet: Bet, rules: Rules, *_old: object) -> None:
+    def __init__(self, bet: Bet, rules: Rules) -> None:
         self.bet = bet
         self.rules = rules
 

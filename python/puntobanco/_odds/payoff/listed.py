@@ -16,7 +16,6 @@ from puntobanco._support.arrays import Array, Floats
 
 from .engine_form import EngineForm
 from .interface import Payoff, require_known_suits
-from .sweep import sweep
 
 # The smallest domain that may serve each `sees`.
 _DOMAINS: dict[str, Domain] = {"outcome": "outcome", "ranks": "ranks", "opening": "opening"}
@@ -55,6 +54,8 @@ class ListedPayoff(Payoff):
     def distributions(self, shoes: Sequence[Draws]) -> list[Distribution]:
         if self.may_read_suits:
             if any(draws.given for draws in shoes):  # the list of openings by card cannot take in what is given
+                from .sweep import sweep
+
                 return sweep(self.bet, self.rules, shoes)
             require_known_suits(self.bet, shoes)
         return [self.engine_form.distribution(draws) for draws in shoes]
