@@ -1,7 +1,6 @@
 """Probability laws of amounts of money. Nothing here knows of cards.
 
     distribution.py  `Distribution`: one listed amount or a sum of independent ones, and all that can be asked of it
-    sum_of_terms.py  the kind of `Distribution` that adds up very many different amounts
     moments.py       a stand-in for a law of which only three moments are known
 
 A sum is held as `Terms` (terms.py), in whole steps of one size (lattice.py). Its chances are asked of quantiles.py.

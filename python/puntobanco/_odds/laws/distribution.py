@@ -24,7 +24,6 @@ from .terms import Terms
 if TYPE_CHECKING:
     from .convolution import Effort
     from .quantiles import BothTails, Rows
-    from .sum_of_terms import SumOfTerms
 
 
 class Part(NamedTuple):
@@ -64,9 +63,9 @@ class Distribution:
     @staticmethod
     def of_terms(terms: Terms, times: Array, effort: "Effort | None" = None) -> "SumOfTerms":
         """The sum of terms that are each drawn so many times. By default, its chances get the full effort."""
-        from .sum_of_terms import SumOfTerms
+        from .tails import FULL_EFFORT
 
-        return SumOfTerms(terms, times, effort)
+        return SumOfTerms(terms, times, effort or FULL_EFFORT)
 
     @property
     def parts(self) -> tuple[Part, ...]:
@@ -277,7 +276,7 @@ class Distribution:
         return np.asarray(self.chances * np.exp(exponents - exponents.max()))
 
 
-class Sum(Distribution):
+class _Sum(Distribution):
     """A sum has no list of amounts, so they come from its table."""
 
     @cached_property
@@ -289,7 +288,7 @@ class Sum(Distribution):
         return self.rows.probability
 
 
-class SumOfParts(Sum):
+class SumOfParts(_Sum):
     """A sum of draws of a few listed amounts, which are kept exactly."""
 
     def __init__(self, parts: Iterable[Part]) -> None:
@@ -301,6 +300,54 @@ class SumOfParts(Sum):
 
     def _work_out_cumulant(self, order: int) -> float:
         return math.fsum(part.times * part.factor**order * part.law._cumulant(order) for part in self._parts)
+
+
+class SumOfTerms(_Sum):
+    """A sum of very many different amounts, such as a bettor's wagers, which are kept as arrays of floats."""
+
+    def __init__(self, terms: Terms, times: Array, effort: "Effort") -> None:
+        self._terms = terms
+        self._times = times
+        self._effort = effort
+
+    @property
+    def parts(self) -> tuple[Part, ...]:
+        raise AssertionError("a sum of terms is not combined any further")
+
+    def _work_out_cumulant(self, order: int) -> float:
+        return math.fsum(self._times * self._terms.cumulant(order))
+
+    @cached_property
+    def _tails(self) -> "BothTails":
+        from .lattice import lattice_of_floats
+        from .quantiles import BothTails
+
+        return BothTails(lattice_of_floats(self._terms, self._times), self._effort)
+
+    def at_least_as_drawn(self, draws: Floats, points: int) -> float:
+        """The chance of at least the sum of these draws of the terms.
+
+        It is exact if the values have a step of which `points` cover the sum. Otherwise it is exact for the values and
+        the draws rounded to such a step, so that draws which are equal stay equal.
+        """
+        from .lattice import decimal_step
+        from .tails import Tail
+
+        terms = self._terms
+        ranges = terms.most - terms.least
+        if not ranges.any():
+            return 1.0
+        # The points have to cover this distance on each side of the mean.
+        distance = abs(draws.sum() - self.mean)
+        likely_reach = 12 * math.sqrt(self.variance + ranges.max() * distance) + 4 * ranges.max()
+        reach = min(likely_reach, float(self._times @ ranges))
+        step = float(decimal_step(terms.values) or 0)
+        if step * points <= 2 * reach:
+            step = 2 * reach / (points - 1)
+
+        tail = Tail(terms.with_values(np.rint(terms.values / step)), self._times, self._effort)
+        total = float(np.rint(draws / step).sum())
+        return tail.at_least(min(total, tail.most)).value  # a misdeal can pay more than the terms allow
 
 
 def _python_numbers(numbers: Iterable[Any]) -> list[Any]:
