@@ -24,6 +24,7 @@ from .hands import LongHands, winners_by_totals
 _FEWEST_ROWS_OF_TALLIES = 4  # With so many rows, real totals pass for tallies in under 1 file in 10,000.
 _MOST_COUPS_WITHOUT_DOUBT = 6  # In one shoe that is no longer, it is not odd that the only tie is the last coup.
 _E_IS_A_TIE = Argument("winners", {"E": "T"})
+_KEPT_AS_WRITTEN = ["coup", "player_total", "banker_total"]
 
 
 def gather(coded: CodedRows, layout: str, context: ReadContext, long_hands: LongHands | None = None) -> Records:
@@ -46,7 +47,7 @@ def gather(coded: CodedRows, layout: str, context: ReadContext, long_hands: Long
         coups = as_dealt(columns["player_cards"], columns["banker_cards"], labels, np.diff(bounds), rules, context.seed)
     results = _results_of_each_shoe(coded, coups, bounds, context)
 
-    as_written = {role: columns[role] for role in ("coup", "player_total", "banker_total") if role in columns}
+    as_written = {role: columns[role] for role in _KEPT_AS_WRITTEN if role in columns}
     each_coup_has_a_line = context.row_noun == "line" and set(coded.results) <= set(WINNER_LETTERS)
     if each_coup_has_a_line:
         as_written["line"] = columns["line"]
