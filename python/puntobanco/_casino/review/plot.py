@@ -33,8 +33,9 @@ def _draw(running: RunningWin, axes: Any) -> None:
     axes.locator_params(axis="x", integer=True)
     axes.xaxis.set_major_formatter(_tick_label)
     axes.yaxis.set_major_formatter(_tick_label)
-    # The bands open out from the left, so the upper left corner is usually clear.
-    axes.legend(loc="upper left", frameon=False, fontsize="small")
+    # The bands open out from the left, so the upper left corner is usually clear. Where it is not, the legend's
+    # white ground keeps it legible.
+    axes.legend(loc="upper left", fontsize="small", facecolor="white", edgecolor="none", framealpha=0.9)
     tidy(axes, "The bettor's running win", "Coups bet on", "Win")
 
 
