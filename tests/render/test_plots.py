@@ -46,7 +46,7 @@ def test_anything_but_one_axes_is_refused():
     assert caught.value.argument == "ax"
 
 
-def test_another_thread_gets_a_figure_that_pyplot_does_not_know(tmp_path):
+def test_another_thread_gets_a_figure_that_pyplot_does_not_know():
     with ThreadPoolExecutor(1) as pool:
         figure = pool.submit(WIN.plot).result()
     assert plt.get_fignums() == []
@@ -81,3 +81,10 @@ def test_a_backend_that_cannot_start_still_gives_a_figure(tmp_path):
     environment = os.environ | {"MPLBACKEND": "module://no_such_backend"}
     subprocess.run([sys.executable, "-c", program], env=environment, cwd=tmp_path, check=True)
     assert (tmp_path / "win.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_page_and_a_commands_picture_open_no_figure(command, tmp_path):
+    assert "<img" in pb.report("dragon7", pb.Rules(decks=1), shoes=10, seed=1).html
+    command("roads", "BBPTP", "--out", tmp_path / "board.png")
+    assert (tmp_path / "board.png").exists()
+    assert plt.get_fignums() == []

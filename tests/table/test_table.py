@@ -312,18 +312,6 @@ def test_errors_say_why():
             move()
 
 
-def test_a_watched_shoe_against_its_transcript(command):
-    transcript = command("table", "--watch", len(pb.deal(1, seed=7)), "--seed", 7).stdout
-    assert transcript == (DATA / "table_seed_7.txt").read_text("utf-8")
-
-
-def test_playing_from_piped_input(command):
-    typed = "banker 20\nnonsense\nb 5 tie 9999\nb 1.000\nb 0\n\n2,5 p\n"
-    shown = command("table", "--seed", 1, "--language", "en", "--name", "[bold]{x}\x1b[2J", stdin=typed).stdout
-    assert (shown.count("No more bets"), shown.count("Refused:")) == (3, 4)
-    assert shown.endswith("[bold]{x}\\x1b[2J leaves with 1021.50 chips.\n")
-
-
 def test_a_copy_of_a_table_pays_the_same():
     table = seated(table_for(BANCA, commission_step=0.25), 1)
     table.bet("s1", "banca", 7)

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 
 from puntobanco._game.cards import SUIT_SYMBOLS, card_name
-from puntobanco._game.coups import HANDS, Coup, dealt_codes
+from puntobanco._game.columns import HANDS
+from puntobanco._game.coups import Coup, dealt_codes
 from puntobanco._game.outcomes import WINNER_NAMES, Winner
 from puntobanco._game.rules import Rules
 from puntobanco._game.tableau import is_natural

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
-from puntobanco._game.coups import HANDS
+from puntobanco._game.columns import HANDS
 from puntobanco._game.rules import Rules
 from puntobanco._odds.bet import Bet, is_in_catalogue, payoff_function
 from puntobanco._odds.catalogue import SPANISH, as_bets

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from puntobanco._game.coups import Coups, as_results
+from puntobanco._game.coups import Coups
+from puntobanco._game.results import as_results
 from puntobanco._render.document import Column, DataTable, Document, Preformatted
 from puntobanco._render.documented import Documented
 from puntobanco._render.figures import for_pyplot, plot_on

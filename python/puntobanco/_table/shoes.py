@@ -3,8 +3,11 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from puntobanco import _core
-from puntobanco._game.coups import HANDS, Coups, dealt_codes, winner_letters
+from puntobanco._game.columns import HANDS
+from puntobanco._game.coups import Coups, dealt_codes, winner_letters
 from puntobanco._game.rules import Rules
 from puntobanco._run.deal import play, shuffle
 from puntobanco._support.arrays import Bytes
@@ -66,13 +69,9 @@ class ShoeSupply:
         )
 
     def _cards(self) -> Bytes:
-        cards: Bytes
         if self.given_cards is None:
-            cards = shuffle(1, self.rules, seed=self.seed, first_shoe=self.shoe_number)[0]
-        elif self.shoe_number < len(self.given_cards):
-            cards = self.given_cards[self.shoe_number]
-        else:
-            raise BadValueError(
-                f"the table has played all {len(self.given_cards)} of the shoes that it was given in cards"
-            )
-        return cards
+            return np.asarray(shuffle(1, self.rules, seed=self.seed, first_shoe=self.shoe_number)[0])
+        given = len(self.given_cards)
+        if self.shoe_number >= given:
+            raise BadValueError(f"the table has played all {given} of the shoes that it was given in cards")
+        return np.asarray(self.given_cards[self.shoe_number])

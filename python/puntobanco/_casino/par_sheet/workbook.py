@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from puntobanco._game.rules import Rules, as_fields, in_words
+from puntobanco._game.rules import Rules, as_fields
+from puntobanco._game.rules_in_words import in_words
 from puntobanco._support.errors import BadValueError
 from puntobanco._support.extras import require
 from puntobanco._support.files import check_writable

@@ -18,9 +18,10 @@ from puntobanco._odds.exact import off_the_top
 from puntobanco._odds.known_cards import worth_of_first_card
 from puntobanco._odds.payoff import NoExactOddsError, payoff_of
 from puntobanco._odds.tags import Tags, tags_for
-from puntobanco._studies.counting.count import CountStudy, count
+from puntobanco._studies.counting.count import count
 from puntobanco._studies.counting.perfect import PerfectPlay, perfect_play
 from puntobanco._studies.counting.play import Play
+from puntobanco._studies.counting.study import CountStudy, winning_trigger
 from puntobanco._studies.simulation.simulate import simulate
 from puntobanco._studies.tracking.track import track
 from puntobanco._support.statistics.estimate import clearly_positive
@@ -84,7 +85,7 @@ def _count(bet: Bet, tags: Tags, question: Question) -> CountFindings:
         return count(bet, tags, question.shoes, rules, **question.run_options)
 
     study = study_under(question.rules)
-    trigger = study._winning_trigger
+    trigger = winning_trigger(study)
     if trigger is None:
         return CountFindings(tags, study, winning=None)
 

@@ -3,7 +3,7 @@
 import math
 
 from puntobanco._betting.results.long_run import Risk
-from puntobanco._game.rules import cut_words
+from puntobanco._game.rules_in_words import cut_words
 from puntobanco._odds.catalogue import as_bets
 from puntobanco._odds.known_cards import worth_of_first_card
 from puntobanco._render.document import Figure, Figures, Worded

@@ -9,6 +9,7 @@ import numpy as np
 from puntobanco._render.document import Picture
 from puntobanco._render.figures import new_panel, tidy
 from puntobanco._studies.counting.play import Play
+from puntobanco._studies.counting.study import plays_by_true_count
 from puntobanco._support.arrays import Floats
 
 from .findings import Attack, CountFindings, Findings, Halving, WinningCount
@@ -55,7 +56,7 @@ def count_chart(count: CountFindings) -> Picture:
 
 
 def _draw_advantages(count: CountFindings, axes: Any) -> None:
-    plays = count.study._plays_by_true_count()
+    plays = plays_by_true_count(count.study)
     least_frequency = min(_LEAST_FREQUENCY, max(play.frequency.value for play in plays.values()))
     common = [true_count for true_count, play in plays.items() if play.frequency.value >= least_frequency]
     advantages, bars = with_bars([_advantage_in_percent(plays[true_count]) for true_count in common])

@@ -1,7 +1,8 @@
 """A report as one document: the answers, the table of bets, the rules, each bet's detail and the method."""
 
 from puntobanco import _core
-from puntobanco._game.rules import cut_words, describe, in_words
+from puntobanco._game.rules import describe
+from puntobanco._game.rules_in_words import cut_words, in_words
 from puntobanco._render.document import Block, Bullets, Document, Paragraph, Preformatted, Section
 from puntobanco._version import __version__
 

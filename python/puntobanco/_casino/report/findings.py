@@ -13,9 +13,10 @@ from puntobanco._casino.par_sheet.figures import BetFigures
 from puntobanco._game.rules import Rules, cut_range
 from puntobanco._odds.bet import Bet
 from puntobanco._odds.tags import Tags
-from puntobanco._studies.counting.count import CountStudy
-from puntobanco._studies.counting.play import Play, recut
-from puntobanco._studies.simulation.simulate import Result
+from puntobanco._studies.counting.play import Play
+from puntobanco._studies.counting.slots import recut
+from puntobanco._studies.counting.study import CountStudy
+from puntobanco._studies.simulation.result import Result
 from puntobanco._support.statistics.estimate import Estimate
 
 from .question import Question
