@@ -1,5 +1,6 @@
 """The command `table`."""
 
+import puntobanco as pb
 from helpers import DATA
 
 
