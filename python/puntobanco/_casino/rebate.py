@@ -6,10 +6,11 @@ from fractions import Fraction
 
 from puntobanco._game.rules import RulesLike, as_rules, require_independent_shoes
 from puntobanco._odds.catalogue import BetLike, as_bet
-from puntobanco._odds.exact import exact_under, law_off_the_top
+from puntobanco._odds.exact import exact_under
 from puntobanco._odds.laws.distribution import Distribution
 from puntobanco._odds.laws.lattice import common_step
 from puntobanco._odds.laws.walk import TooLargeError
+from puntobanco._odds.payoff import payoff_of
 from puntobanco._render.document import Column, DataTable, Document, Facts, formatted
 from puntobanco._render.documented import Documented
 from puntobanco._support.arguments import Number, exact_number, shown, whole_number
@@ -110,7 +111,7 @@ def rebate(
         least_coups=whole_number("least_coups", least_coups, 0, 10**9),
     )
     require_independent_shoes(rules, "A rebate's worth", "backtest plays a stop-loss and a target on those shoes.")
-    payouts = law_off_the_top(bet, rules)
+    payouts = payoff_of(bet, rules).off_the_top
     if payouts.mean >= 0:
         fault = f"favours the bettor by {float(payouts.mean):.4%}" if payouts.mean else "has no house edge"
         raise BadValueError(

@@ -3,10 +3,11 @@
 from puntobanco._game.rules import Rules, RulesLike, as_rules, require_independent_shoes
 from puntobanco._odds.bet import Bet
 from puntobanco._odds.catalogue import BetLike, as_bet
-from puntobanco._odds.exact import exact_under, law_off_the_top
+from puntobanco._odds.exact import exact_under
 from puntobanco._odds.laws import distribution
 from puntobanco._odds.laws.ruin import chance_of_ruin
 from puntobanco._odds.laws.walk import TooLargeError
+from puntobanco._odds.payoff import payoff_of
 from puntobanco._support.arguments import Number, shown, whole_number
 from puntobanco._support.errors import BadValueError
 from puntobanco._support.money import amount_words, money
@@ -114,7 +115,7 @@ def ruin(
 def _payouts_of_one_coup(bet: Bet, rules: Rules, question: str) -> distribution.Distribution:
     """`question` names what was asked, for the error if the rules' shuffle could change the answer."""
     require_independent_shoes(rules, question, "backtest plays a flat bet on those shoes.")
-    payouts = law_off_the_top(bet, rules)
+    payouts = payoff_of(bet, rules).off_the_top
     if len(payouts.ways) > _MOST_PAYOUTS:
         raise BadValueError(
             f"bet {bet.name!r} has {len(payouts.ways):,} different payouts, and the limit is {_MOST_PAYOUTS:,}",
