@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 from puntobanco._game.outcomes import WINNER_NAMES
 from puntobanco._game.rules import Rules, RulesLike, as_rules
 from puntobanco._odds.catalogue import BetLike
+from puntobanco._run import migrations
 from puntobanco._run.deal import as_shoes
 from puntobanco._run.options import SeedLike, as_seed
 from puntobanco._support.arguments import Number, flag, one_of, shown, text, whole_number
@@ -16,7 +17,6 @@ from puntobanco._support.money import as_decimal, money
 from puntobanco._support.public import public
 
 from .croupier import LANGUAGES
-from .migration import OldPart, current_form
 from .offer import as_offer
 from .round import Round, play_round
 from .seating import MOST_SEATS, Seating
@@ -26,7 +26,7 @@ from .state import TableState, as_stored, from_stored
 
 Amount: TypeAlias = Number | str
 
-Layout = _Purse = OldPart  # Old pickles look for these two names here. See migration.py.
+Layout = _Purse = migrations.OldPart  # Old pickles look for these two names in this module.
 
 
 @public
@@ -279,7 +279,7 @@ class Table:
         return as_stored(self._state)
 
     def __setstate__(self, stored: dict[str, Any]) -> None:
-        self._state = from_stored(current_form(stored))
+        self._state = from_stored(migrations.pickled_table(stored))
 
     def _newcomers_purse(self, name: str, chips: Amount) -> Purse:
         if text("name", name) in self._state.purses:
