@@ -10,7 +10,7 @@ from puntobanco._casino.verdict import as_significance, level_of_each
 from puntobanco._game.rules import RulesLike, as_rules, require_independent_shoes
 from puntobanco._odds.joint import distinct_rows
 from puntobanco._odds.laws.convolution import Effort
-from puntobanco._odds.laws.distribution import Distribution
+from puntobanco._odds.laws.distribution import Distribution, SumOfTerms
 from puntobanco._odds.laws.tails import FULL_EFFORT
 from puntobanco._odds.laws.terms import Terms
 from puntobanco._odds.payoff import Payoff
@@ -126,7 +126,7 @@ def _coup_odds(ledger: Ledger, possible: Terms) -> CoupOdds:
     return CoupOdds(possible.only(np.sort(examples)), term_of_group[group_of_coup])
 
 
-def _distribution_of_the_total(odds: CoupOdds) -> Distribution:
+def _distribution_of_the_total(odds: CoupOdds) -> SumOfTerms:
     coups_by_term = np.bincount(odds.term_of_coup)
     is_smooth = len(coups_by_term) >= _TERMS_FOR_SMOOTH and len(odds.term_of_coup) >= _COUPS_FOR_SMOOTH
     return Distribution.of_terms(odds.terms, coups_by_term, _EFFORT_IF_SMOOTH if is_smooth else FULL_EFFORT)

@@ -203,8 +203,7 @@ def _least_known(coups: Coups) -> Flags:
 
 def _payouts_by_results(payoff: Payoff, winners: Array, player_totals: Array, banker_totals: Array) -> Floats:
     """A wager is settled if every coup with that winner, and with any totals that are recorded, pays it the same."""
-    is_impossible = np.maximum(player_totals, banker_totals) > 9
-    is_impossible |= ~results_are_possible(winners, player_totals.clip(max=9), banker_totals.clip(max=9))
+    is_impossible = ~results_are_possible(winners, player_totals, banker_totals)
     if is_impossible.any():
         cause = "the winner is not that of the totals, so the wager cannot be settled"
         raise _CannotSettleError(is_impossible, cause, "Correct the coup")
