@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import puntobanco as pb
+from helpers import DATA
 from puntobanco import bets
 from puntobanco._odds.payoff import payoff_of
 
@@ -115,6 +116,10 @@ def test_the_first_event_that_holds_is_paid():
         ("anything else", -1, odds.total - eights),
     ]
     assert [row.label for row in odds.events(2 * bets.banker())] == ["1.9", "0", "-2"]
+
+
+def test_event_rows_that_an_earlier_release_pickled():
+    assert pickle.loads((DATA / "event_rows_1_1.pickle").read_bytes()) == pb.exact().events("tie")
 
 
 def test_made_bets_pickle_under_public_names():

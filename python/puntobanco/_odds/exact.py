@@ -19,14 +19,13 @@ from puntobanco._support.arrays import Array, Floats, Ints, frozen, whole_number
 from puntobanco._support.errors import BadValueError
 from puntobanco._support.public import returned
 
-from .bet import Bet
 from .catalogue import BetLike, as_bet
 from .composition import CARDS_FOR_A_COUP, Composition, as_composition, full_shoe
 from .draws import Draws
 from .given import Given, GivenLike, as_given, why_impossible
 from .laws.distribution import Distribution
 from .payoff import payoff_of
-from .paytable import EventRow as EventRow, event_rows, payout_rows
+from .paytable import EventRow, event_rows, payout_rows  # stored pickles look for EventRow in this module
 from .removal import effects_of_removal
 
 _SIMULATE_INSTEAD = "simulate measures the odds that it deals."
@@ -263,11 +262,6 @@ def off_the_top(rules: Rules) -> Odds:
     """The odds of a perfectly shuffled full shoe, whatever procedure the rules have."""
     shoe = full_shoe(rules)
     return Odds(rules, shoe.ranks, shoe.cards)
-
-
-def law_off_the_top(bet: Bet, rules: Rules) -> Distribution:
-    """An old name, which stays until its last users have moved to `Payoff.off_the_top`."""
-    return payoff_of(bet, rules).off_the_top
 
 
 def expectation(
