@@ -29,7 +29,7 @@ from puntobanco._support.text import counted
 
 from . import migrations
 from .forms import Saved
-from .provenance import Provenance, ShoeRange as ShoeRange, joined_ranges
+from .provenance import Provenance, ShoeRange, joined_ranges
 from .totals import Question, Totals, require_same_fields
 
 _VERSION = 1  # of the saved form

@@ -17,12 +17,7 @@ from puntobanco._support.arrays import Ints
 from puntobanco._support.errors import BadValueError
 
 from .odds import BetOdds, remember
-from .study import (
-    CountStudy as CountStudy,
-    plays_by_true_count as plays_by_true_count,
-    winning_trigger as winning_trigger,
-    with_odds,
-)
+from .study import CountStudy, with_odds
 from .tables import CountTables
 from .totals import MOST_SCALED_PAYOUT, CountQuestion, CountTotals, Moments
 

@@ -15,7 +15,6 @@ from puntobanco._support.statistics.estimate import Estimate, percent
 from puntobanco._support.statistics.estimator import Batches, Known, positive_ratio, ratio, share
 
 from .odds import at_advantage
-from .slots import recut as recut
 
 # The columns of a table of plays. `play_row` gives their values.
 PLAY_COLUMNS = (
@@ -26,7 +25,6 @@ PLAY_COLUMNS = (
 )
 # A data frame has these as well.
 COUNT_COLUMNS = (Column("bets", None), Column("coups", None))
-HEADER = tuple(str(column.title) for column in PLAY_COLUMNS)
 
 # Perfect play's advantage is the mean of its bets' expectations, and rests on the larger of them: about one in three.
 _BETS_FOR_A_LARGE_ONE = 3
@@ -62,9 +60,6 @@ class Play(Documented):
 
     def _document(self) -> Document:
         return play_document(self)
-
-    def _cells(self) -> list[str]:
-        return [column.formatter(value) for column, value in zip(PLAY_COLUMNS, play_row(self), strict=True)]
 
 
 def play_row(play: Play) -> list[Estimate]:

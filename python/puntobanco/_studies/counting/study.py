@@ -209,13 +209,6 @@ class CountStudy(BetStudy):
         moments = self._question.moments
         return two_point_law(moments.mean, moments.variance, moments.third)
 
-    @property
-    def _winning_trigger(self) -> int | None:
-        return winning_trigger(self)
-
-    def _plays_by_true_count(self) -> dict[int, Play]:
-        return plays_by_true_count(self)
-
     # Showing
 
     def _document(self) -> Document:

@@ -22,7 +22,7 @@ from puntobanco._support.arguments import exact_number, shown
 from puntobanco._support.errors import BadValueError
 
 from .priced_bet import PayoutSums, PricedBet
-from .result import Result as Result
+from .result import Result
 from .totals import ResultTotals
 
 _FEWEST_COUPS_IN_A_STRIDE = 2048  # which are enough for their standard error to be trusted
