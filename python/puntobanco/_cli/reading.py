@@ -90,6 +90,3 @@ def _print_notes(notes: list[str]) -> None:
         lines.append(f"and {len(notes) - _MOST_NOTES_PRINTED:,} more, which audit --json lists")
     for line in lines:
         print(f"puntobanco: note: {printable(line)}", file=sys.stderr)
-
-
-as_options = str

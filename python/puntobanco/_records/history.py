@@ -142,30 +142,9 @@ class Records:
     def _has_several_tables(self) -> bool:
         return len(set(self.tables or ())) > 1
 
-    # BEGIN OLD
-    def _require_wagers(self) -> Mapping[str, Array]:
-        require_wagers(self)
-        assert isinstance(self._wagers, Mapping)
-        return self._wagers
-
     @property
     def _winners(self) -> Bytes:
         return recorded_winners(self)
-
-    @property
-    def _coup_numbers(self) -> Array | None:
-        return coup_numbers(self)
-
-    def _shoe_of(self, rows: Array) -> Array:
-        return shoe_of(self, rows)
-
-    def _shoe_name(self, index: int) -> Label:
-        return shoe_name(self, index)
-
-    def _place(self, row: int) -> tuple[Label, int, int | None]:
-        return locate(self, row)
-
-    # END OLD
 
 
 @dataclass(frozen=True)

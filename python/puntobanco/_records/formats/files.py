@@ -5,16 +5,14 @@ from pathlib import Path
 
 from puntobanco._records.context import ReadContext
 from puntobanco._records.history import Records
-from puntobanco._records.layouts.dispatch import read_rows
 from puntobanco._records.refusals import LOAD_AS_A_FRAME, FolderError, RecordError
 from puntobanco._support.errors import Argument, Message
 from puntobanco._support.text import printable
 
 from .limits import MOST_BYTES
-from .parquet import read_parquet
-from .text import read_text
-from .workbook import OLE_SIGNATURE, ZIP_SIGNATURE, workbook_rows
 
+_ZIP_SIGNATURE = b"PK\x03\x04"  # It opens .xlsx, .xlsb and .ods.
+_XLS_SIGNATURE = b"\xd0\xcf\x11\xe0"
 _PARQUET_SIGNATURE = b"PAR1"
 _UNREAD_KINDS_BY_SIGNATURE = {
     b"SQLite format 3\0": "an SQLite database",
@@ -32,16 +30,24 @@ _UNREAD_KINDS_BY_SIGNATURE = {
 def read_file(
     file: Path, sheet: str | int | None, encoding: str | None, separator: str | None, context: ReadContext
 ) -> Records:
+    """Each reader is imported only when a file needs it, since compiling all their patterns is slow."""
     data = _contents(file)
     kind = _unread_kind(data)
     if kind is not None:
         cause = f"it is {kind}, which is not read directly"
         raise RecordError(None, cause, f"Instead, {LOAD_AS_A_FRAME}", suggests_a_frame=True)
-    if data.startswith((ZIP_SIGNATURE, OLE_SIGNATURE)):
-        return read_rows(workbook_rows(data, sheet), context)
+    if data.startswith((_ZIP_SIGNATURE, _XLS_SIGNATURE)):
+        from .workbook import read_workbook
+
+        return read_workbook(data, data.startswith(_ZIP_SIGNATURE), sheet, context)
     check_no_sheet_is_named(sheet)
     if data.startswith(_PARQUET_SIGNATURE):
+        from .parquet import read_parquet
+
         return read_parquet(data, context)
+
+    from .text import read_text
+
     return read_text(data, encoding, separator, context)
 
 

@@ -12,8 +12,6 @@ from puntobanco._records.history import Records
 from puntobanco._records.refusals import RecordError
 from puntobanco._support.extras import require
 
-from .arrow import read_arrow
-from .arrow_source import ArrowSource
 from .limits import MOST_ROWS
 
 _ROWS_IN_A_BATCH = 8192
@@ -32,6 +30,9 @@ def is_column(frame: Any) -> bool:
 
 
 def read_frame(frame: Any, context: ReadContext) -> Records:
+    from .arrow import read_arrow  # Every call of `read` imports this module, and most have no use for these two.
+    from .arrow_source import ArrowSource
+
     context.row_noun = "row"
     arrow = require("pyarrow", "arrow", "Reading a data frame")
     try:

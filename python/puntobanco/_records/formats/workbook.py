@@ -11,6 +11,9 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from puntobanco._records.cells.values import as_cells
+from puntobanco._records.context import ReadContext
+from puntobanco._records.history import Records
+from puntobanco._records.layouts.dispatch import read_rows
 from puntobanco._records.refusals import LOAD_AS_A_FRAME, RecordError, listed
 from puntobanco._records.rows import Row
 from puntobanco._support.errors import Argument, Message
@@ -18,14 +21,13 @@ from puntobanco._support.extras import require
 
 from .workbook_screening import ERROR_CELL, screen_workbook
 
-ZIP_SIGNATURE = b"PK\x03\x04"  # It opens .xlsx, .xlsb and .ods.
-OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"  # It opens .xls.
 _LATEST_DATE = 10**6  # in days since 1900. A larger number is left as it is, whatever its style.
 
 
-def workbook_rows(data: bytes, sheet: str | int | None) -> Iterator[Row]:
-    """The rows that hold something, in the named sheet or else in the only sheet that is used."""
-    return _zipped_rows(data, sheet) if data.startswith(ZIP_SIGNATURE) else _xls_rows(data, sheet)
+def read_workbook(data: bytes, is_zipped: bool, sheet: str | int | None, context: ReadContext) -> Records:
+    """Reads the named sheet, or else the only one that is used. Every kind of workbook but .xls `is_zipped`."""
+    rows = _zipped_rows(data, sheet) if is_zipped else _xls_rows(data, sheet)
+    return read_rows(rows, context)
 
 
 def _zipped_rows(data: bytes, sheet: str | int | None) -> Iterator[Row]:

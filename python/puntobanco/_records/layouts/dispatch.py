@@ -1,4 +1,7 @@
-"""From numbered rows to `Records`: skip the titles, find the layout, and read the rest of the rows by it."""
+"""From numbered rows to `Records`: skip the titles, find the layout, and read the rest of the rows by it.
+
+A file needs `tabular` or `headerless`, and never both, so each is imported only when it is needed.
+"""
 
 from collections.abc import Iterator
 from itertools import chain, islice
@@ -11,8 +14,6 @@ from puntobanco._records.rows import Row, is_blank, split_at_spaces
 from puntobanco._support.arguments import shown
 
 from .header import Preamble, columns_are_set_apart_by_spaces, find_preamble
-from .headerless import read_headerless
-from .tabular import schema_under_header
 
 _ROWS_TO_FIND_THE_HEADER = 50
 _ROWS_TO_JUDGE_THE_COLUMNS = 2000
@@ -42,6 +43,9 @@ def read_rows(rows: Iterator[Row], context: ReadContext, starts_with_header: boo
     if names:
         first_line, _ = sample[0]
         raise RecordError(first_line, f"columns names {shown(names)}, but no header has that", argument="columns")
+
+    from .headerless import read_headerless
+
     return read_headerless(sample[: _ROWS_TO_FIND_THE_HEADER + 1], chain(sample, rows), context)
 
 
@@ -50,6 +54,8 @@ def _without_blank_rows(rows: Iterator[Row]) -> Iterator[Row]:
 
 
 def _read_under_header(header: Row, sample: list[Row], other_rows: Iterator[Row], context: ReadContext) -> Records:
+    from .tabular import schema_under_header
+
     line, names = header
     roles = {context.column_names.role_of(name) for name in names} - {None}
     if len(roles) > 1:  # The header was split into known names, so the separator was guessed rightly.

@@ -1,5 +1,0 @@
-"""A name that lives in `cells.winners`."""
-
-from .cells.winners import WinnerReader
-
-Winners = WinnerReader
