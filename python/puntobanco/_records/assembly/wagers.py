@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,8 +25,7 @@ _CALLED_OFF = re.compile(r"void|cancel|refund|reject|rolled back|anulad|取消|�
 _LEAVE_OUT_PAID = Message("leave that column out with ", columns_hint(paid=None))
 
 
-@dataclass(frozen=True)
-class WagerRows:
+class WagerRows(NamedTuple):
     """A file's sorted rows, before those of one coup are merged. Each array has one entry for each row."""
 
     lines: Array

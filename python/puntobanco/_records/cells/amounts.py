@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from puntobanco._records.refusals import Unreadable
 from puntobanco._support.arguments import shown
@@ -44,8 +44,7 @@ def _number_pattern(decimal_mark: str, thousands_mark: str) -> re.Pattern[str]:
 _NUMBER_BY_DECIMAL_MARK = {".": _number_pattern(".", ","), ",": _number_pattern(",", ".")}
 
 
-@dataclass(frozen=True, slots=True)
-class _WrittenAmount:
+class _WrittenAmount(NamedTuple):
     """The parts of a cell that holds an amount."""
 
     sign: str  # "-", "+" or ""

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 from puntobanco._records.cells.column_names import usual_coup_role
 from puntobanco._records.cells.headings import read_heading
@@ -18,8 +18,7 @@ from puntobanco._support.arguments import shown
 _ROWS_TO_CONFIRM_A_HEADER = 5  # for a header that has no name which we know
 
 
-@dataclass(frozen=True)
-class Preamble:
+class Preamble(NamedTuple):
     """What stands above a file's first coup."""
 
     titles: int  # how many rows are to be skipped
