@@ -1,24 +1,43 @@
-"""A bettor who wrote down the last shoe. csrc/analysis/tracker.hpp says what leads and links are.
+"""The twin of the shuffle tracker: a bettor who wrote down the last shoe.
 
-`expect` and `see` add in the same order as the native ones, since a guess often turns on a tie.
+csrc/analysis/tracker.hpp says what links, leads and claims are. `predict_next_card` and `see` add in the same order as
+the native ones, since a guess often turns on a tie between two cards.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
 
 from puntobanco._game.rules import Rules
 
-from ._game import Outcome, banker_draws, player_draws, total_of, value_of
+from ._game import Outcome, banker_draws, is_natural, player_draws, result_of, total_of, value_of
 
-FAINT_LEAD, CROWDING, FAINT_CLAIM, FAINT_FORECAST, FAINT_PAIR = 0.01, 2.5e-5, 0.002, 0.004, 0.001
-LEAST_STRAY, LEAST_UNDEALT, MOST_DUE, SLACK = 0.05, 0.001, 0.999, 1.5
-CLEARLY_BETTER = 1e-9
+# Leads and claims that are weaker than these are dropped. The more leads there are, the stronger each must be.
+WEAKEST_LEAD = 0.01
+CROWDING = 2.5e-5
+WEAKEST_CLAIM_ON_A_CARD = 0.002
+WEAKEST_CLAIM_ON_A_COUP = 0.004
+WEAKEST_FOLLOWER = 0.001
+
+# These keep the tracker from being sure of what it has only estimated.
+LEAST_UNCLAIMED = 0.05
+LEAST_UNDEALT = 0.001
+MOST_DUE = 0.999
+SLACK = 1.5
+
+CLEARLY_BETTER = 1e-9  # so that rounding never decides between two bets
 STRAY = 0  # the mode of a card that no lead foresaw
 
-Chances = dict[int, float]  # by rank, value or place
-Hand = dict[tuple[int, bool], float]  # by total and pair
+
+class Target(NamedTuple):
+    """Where a link points: with this chance, the card so far `ahead` comes from `offset` places further on."""
+
+    chance: float
+    ahead: int
+    offset: int
+    mode: int
 
 
 class Lead(NamedTuple):
@@ -41,175 +60,271 @@ class Claim(NamedTuple):
     ahead: int
 
 
+@dataclass
+class Origin:
+    """One old place that the card just seen may have come from."""
+
+    chance: float
+    largest_share: float  # of any one explanation, which decides the mode
+    scale: float
+    mode: int
+
+
+class Opening(NamedTuple):
+    """What the tableau and the bets read of the first four cards."""
+
+    player_total: int
+    player_pair: bool
+    banker_total: int
+    banker_pair: bool
+
+
+ClaimsByCard = Sequence[Sequence[Claim]]  # on each of the next six cards
+
+
 class Tracker:
     def __init__(
         self, rules: Rules, links: Sequence[Sequence[int]], bets: Sequence[tuple[Mapping[Outcome, float], float]]
     ) -> None:
-        """Each bet has its mean payout on each outcome, and off the top."""
-        self.rules, self.bets = rules, bets
-        self.links: dict[tuple[int, int], list[tuple[float, int, int, int]]] = defaultdict(list)
-        self.due: dict[tuple[int, int], float] = defaultdict(float)
-        self.last_age: dict[int, int] = defaultdict(int)
-        for mode, age, ahead, offset, next_mode, chance in links:
-            self.links[mode, age].append((chance / 2**16, ahead, offset, next_mode))
+        """Each bet is a pair: its mean payout on each outcome, and its mean payout off the top of a shoe."""
+        self.rules = rules
+        self.bets = bets
+
+        # The first two are by a lead's mode and age.
+        self.links: dict[tuple[int, int], list[Target]] = defaultdict(list)
+        self.due: dict[tuple[int, int], float] = defaultdict(float)  # the chance that the next card ends the wait
+        self.greatest_age: dict[int, int] = defaultdict(int)  # by mode
+        for mode, age, ahead, offset, next_mode, in_65536ths in links:
+            chance = in_65536ths / 2**16
+            self.links[mode, age].append(Target(chance, ahead, offset, next_mode))
             if ahead == 0:
-                self.due[mode, age] = min(self.due[mode, age] + chance / 2**16, MOST_DUE)
-                self.last_age[mode] = max(self.last_age[mode], age)
-        self.ties = any(pays and outcome[0] == outcome[1] for worth, _ in bets for outcome, pays in worth.items())
+                self.due[mode, age] = min(self.due[mode, age] + chance, MOST_DUE)
+                self.greatest_age[mode] = max(self.greatest_age[mode], age)
+
+        self.ties_matter = any(pays_on_a_tie(payouts) for payouts, _ in bets)
         self.start([])
-        self.blind = self.expectations()
+        self.blind_expectations = self.expectations()
 
     def start(self, old: Sequence[int | None]) -> None:
-        """Takes the old pack, with None for each card that was not shown."""
+        """Starts a shoe. It takes the old pack in order, with None for each card that was not shown."""
         self.old = {place: card for place, card in enumerate(old) if card is not None}
         self.undealt = dict.fromkeys(self.old, 1.0)
         self.left = [self.rules.decks] * 52
         self.leads: list[Lead] = []
-        self.expect()
+        self.predict_next_card()
 
     def discard(self, card: int) -> None:
         self.left[card] -= 1
 
-    def claims_of(self, lead: Lead, faint: float) -> Iterator[Claim]:
-        for chance, ahead, offset, mode in self.links[lead.mode, lead.age]:
-            if lead.belief * chance >= faint and (place := lead.place + offset) in self.old:
-                yield Claim(lead.belief * chance * min(self.undealt[place] * lead.scale, 1), lead, place, mode, ahead)
+    def claims_of(self, lead: Lead, weakest: float) -> Iterator[Claim]:
+        for target in self.links[lead.mode, lead.age]:
+            place = lead.place + target.offset
+            if lead.belief * target.chance >= weakest and place in self.old:
+                chance = lead.belief * target.chance * min(self.undealt[place] * lead.scale, 1)
+                yield Claim(chance, lead, place, target.mode, target.ahead)
 
-    def expect(self) -> None:
-        self.claims = [claim for lead in self.leads for claim in self.claims_of(lead, FAINT_CLAIM) if claim.ahead == 0]
-        self.claimed, total = [0.0] * 52, 0.0
+    def predict_next_card(self) -> None:
+        self.claims: list[Claim] = []
+        for lead in self.leads:
+            self.claims += [claim for claim in self.claims_of(lead, WEAKEST_CLAIM_ON_A_CARD) if claim.ahead == 0]
+        self.claimed = [0.0] * 52
+        total = 0.0
         for claim in self.claims:
             self.claimed[self.old[claim.place]] += claim.chance
             total += claim.chance
-        self.stray = max(1 - total, LEAST_STRAY)
+        self.unclaimed = max(1 - total, LEAST_UNCLAIMED)
 
     def guess(self) -> int:
-        each = self.stray / sum(self.left)
-        return max(range(52), key=lambda card: self.left[card] and self.claimed[card] + each * self.left[card])
+        """The card that is most likely to come next."""
+        each_copy = self.unclaimed / sum(self.left)
+
+        def chance_of(card: int) -> float:
+            return self.claimed[card] + each_copy * self.left[card] if self.left[card] else 0
+
+        return max(range(52), key=chance_of)
 
     def see(self, card: int) -> None:
-        # Bayes's rule: which lead brought this card, or none, and from which place?
-        each, undealt = self.stray / sum(self.left), self.undealt
-        per_chance = 1 / (self.claimed[card] + each * self.left[card])
-        came = {place: each * undealt[place] * per_chance for place, old in self.old.items() if old == card}
-        likeliest = {place: (share, STRAY) for place, share in came.items()}
-        scales = {place: SLACK / undealt[place] for place in came}
-        unmet: Chances = defaultdict(lambda: 1.0)
-        for claim in self.claims:
-            if claim.place in came:
-                share = claim.chance * per_chance
-                came[claim.place] += share
-                unmet[claim.lead.age] -= share
-                undealt[claim.lead.place] -= share
-                if share > likeliest[claim.place][0]:
-                    likeliest[claim.place] = share, claim.mode
-
-        # The leads of one age are rival accounts of one card. What changes a lead changes whether its place was dealt.
-        due: Chances = defaultdict(float)
-        for lead in self.leads:
-            due[lead.age] += lead.belief * self.due[lead.mode, lead.age]
-        faint, kept = FAINT_LEAD + CROWDING * len(self.leads) ** 2, []
-        for lead in self.leads:
-            share = unmet[lead.age] / (1 - min(due[lead.age], MOST_DUE))
-            belief = min(lead.belief * (1 - self.due[lead.mode, lead.age]) * share, 1)
-            undealt[lead.place] = min(max(undealt[lead.place] + (lead.belief - belief), LEAST_UNDEALT), 1)
-            if belief >= faint and lead.age < self.last_age[lead.mode]:
-                kept.append(lead._replace(belief=belief, age=lead.age + 1))
-        for place, belief in came.items():
-            if belief >= faint:
-                kept.append(Lead(belief, scales[place], place, likeliest[place][1], 0))
-            undealt[place] = max(undealt[place] - belief, LEAST_UNDEALT)
-        self.leads = kept
+        """Notes the next card of a coup."""
+        origins, unexplained = self.find_origins(card)
+        weakest_kept = WEAKEST_LEAD + CROWDING * len(self.leads) ** 2
+        self.age_leads(unexplained, weakest_kept)
+        for place, origin in origins.items():
+            if origin.chance >= weakest_kept:
+                self.leads.append(Lead(origin.chance, origin.scale, place, origin.mode, age=0))
+            self.undealt[place] = max(self.undealt[place] - origin.chance, LEAST_UNDEALT)
         self.discard(card)
-        self.expect()
+        self.predict_next_card()
+
+    def find_origins(self, card: int) -> tuple[dict[int, Origin], dict[int, float]]:
+        """Applies Bayes's rule to a card that has just come: which lead brought it, if any, and from which place?
+
+        It returns an origin for each place that held such a card and, by age, the chance that no lead so old did.
+        """
+        each_copy = self.unclaimed / sum(self.left)
+        normaliser = 1 / (self.claimed[card] + each_copy * self.left[card])
+        origins = {}
+        for place, old_card in self.old.items():
+            if old_card == card:
+                by_chance = each_copy * self.undealt[place] * normaliser
+                origins[place] = Origin(by_chance, by_chance, SLACK / self.undealt[place], STRAY)
+
+        unexplained: dict[int, float] = defaultdict(lambda: 1.0)
+        for claim in self.claims:
+            if claim.place not in origins:
+                continue
+            origin = origins[claim.place]
+            share = claim.chance * normaliser
+            origin.chance += share
+            unexplained[claim.lead.age] -= share
+            self.undealt[claim.lead.place] -= share
+            if share > origin.largest_share:
+                origin.largest_share = share
+                origin.mode = claim.mode
+        return origins, unexplained
+
+    def age_leads(self, unexplained: Mapping[int, float], weakest_kept: float) -> None:
+        """Makes each lead one card older, and drops those that have faded.
+
+        The leads of one age are rival explanations of one earlier card, so they are rescaled together. A lead that
+        weakens makes its own place likelier to be undealt.
+        """
+        due_by_age: dict[int, float] = defaultdict(float)
+        for lead in self.leads:
+            due_by_age[lead.age] += lead.belief * self.due[lead.mode, lead.age]
+        kept = []
+        for lead in self.leads:
+            rescaling = unexplained[lead.age] / (1 - min(due_by_age[lead.age], MOST_DUE))
+            belief = min(lead.belief * (1 - self.due[lead.mode, lead.age]) * rescaling, 1)
+            self.undealt[lead.place] = min(max(self.undealt[lead.place] + (lead.belief - belief), LEAST_UNDEALT), 1)
+            if belief >= weakest_kept and lead.age < self.greatest_age[lead.mode]:
+                kept.append(lead._replace(belief=belief, age=lead.age + 1))
+        self.leads = kept
 
     def choose(self) -> int | None:
-        """The bet with the best expectation on the next coup, if any is positive."""
-        choice, most = None, 0.0
-        for number, (forecast, blind, (_, edge)) in enumerate(
-            zip(self.expectations(), self.blind, self.bets, strict=True)
-        ):
-            if edge + forecast - blind > most + CLEARLY_BETTER:
-                choice, most = number, edge + forecast - blind
+        """The number of the bet with the best expectation on the next coup, if any is positive."""
+        choice = None
+        best = 0.0
+        for number, forecast in enumerate(self.expectations()):
+            _, edge = self.bets[number]
+            expectation = edge + forecast - self.blind_expectations[number]
+            if expectation > best + CLEARLY_BETTER:
+                choice = number
+                best = expectation
         return choice
 
     def expectations(self) -> list[float]:
-        claims = [claim for lead in self.leads if lead.mode != STRAY for claim in self.claims_of(lead, FAINT_FORECAST)]
-        cards = [[claim for claim in claims if claim.ahead == ahead] for ahead in range(6)]
-        ranks = [self.ranks(claims) for claims in cards]
-        player, banker = ((0, 1), (2, 3)) if self.rules.deal == "pairs" else ((0, 2), (1, 3))
-        hands: list[Hand] = [defaultdict(float), defaultdict(float)]
-        for hand, (first, second) in zip(hands, (player, banker), strict=True):
-            for (a, b), excess in self.dependence(cards, first, second).items():
-                hand[total_of([4 * a, 4 * b]), a == b] += ranks[first][a] * ranks[second][b] + excess
-        openings = {(*one, *other): hands[0][one] * hands[1][other] for one, other in product(*hands)}
+        """Each bet's mean payout on the next coup, by the forecast."""
+        claims: list[list[Claim]] = [[] for _ in range(6)]
+        for lead in self.leads:
+            if lead.mode != STRAY:
+                for claim in self.claims_of(lead, WEAKEST_CLAIM_ON_A_COUP):
+                    claims[claim.ahead].append(claim)
+        fifth = by_value(self.rank_chances(claims[4]))
+        sixth = by_value(self.rank_chances(claims[5]))
+        outcomes = play_third_cards(self.openings(claims), fifth, sixth)
+        return [sum(chance * payouts[outcome] for outcome, chance in outcomes.items()) for payouts, _ in self.bets]
 
-        # The hands cannot both get one card. That tilts neither of them, so it is left out unless a bet reads ties.
-        for own, theirs in product(player, banker) if self.ties else ():
-            beside_own, beside_theirs = by_value(ranks[sum(player) - own]), by_value(ranks[sum(banker) - theirs])
-            half: dict[tuple[int, int], float] = defaultdict(float)  # by the player's total and the banker's card
-            for ((a, b), excess), other in product(self.dependence(cards, own, theirs).items(), range(10)):
-                half[(value_of(4 * a) + other) % 10, value_of(4 * b)] += excess * beside_own[other]
-            for ((total, card), excess), other in product(half.items(), range(10)):
-                openings[total, False, (card + other) % 10, False] += excess * beside_theirs[other]
+    def openings(self, claims: ClaimsByCard) -> dict[Opening, float]:
+        if self.rules.deal == "pairs":
+            players_cards, bankers_cards = (0, 1), (2, 3)
+        else:
+            players_cards, bankers_cards = (0, 2), (1, 3)
+        players = self.hand_chances(claims, *players_cards)
+        bankers = self.hand_chances(claims, *bankers_cards)
+        openings = {
+            Opening(*player, *banker): players[player] * bankers[banker] for player, banker in product(players, bankers)
+        }
+        if not self.ties_matter:
+            return openings
 
-        outcomes = play_out(openings, by_value(ranks[4]), by_value(ranks[5]))
-        return [sum(chance * worth[outcome] for outcome, chance in outcomes.items()) for worth, _ in self.bets]
+        # The hands cannot both get the same card. That favours neither of them, but it makes ties rarer.
+        for i, j in product((0, 1), repeat=2):
+            players_other = by_value(self.rank_chances(claims[players_cards[1 - i]]))
+            bankers_other = by_value(self.rank_chances(claims[bankers_cards[1 - j]]))
+            half_done: dict[tuple[int, int], float] = defaultdict(float)  # by the player's total and the banker's card
+            for (a, b), excess in self.dependence(claims, players_cards[i], bankers_cards[j]).items():
+                for value, chance in enumerate(players_other):
+                    half_done[(value_of(4 * a) + value) % 10, value_of(4 * b)] += excess * chance
+            for (player, bankers_first), excess in half_done.items():
+                for value, chance in enumerate(bankers_other):
+                    openings[Opening(player, False, (bankers_first + value) % 10, False)] += excess * chance
+        return openings
 
-    def ranks(self, claims: Sequence[Claim]) -> list[float]:
-        """What no lead accounts for is drawn from a full shoe, so the tracker does not count cards."""
+    def hand_chances(self, claims: ClaimsByCard, first: int, second: int) -> dict[tuple[int, bool], float]:
+        """The chances of the hand whose cards are so far ahead, by its total and whether it is a pair."""
+        firsts = self.rank_chances(claims[first])
+        seconds = self.rank_chances(claims[second])
+        chances: dict[tuple[int, bool], float] = defaultdict(float)
+        for (a, b), excess in self.dependence(claims, first, second).items():
+            chances[total_of([4 * a, 4 * b]), a == b] += firsts[a] * seconds[b] + excess
+        return chances
+
+    def rank_chances(self, claims: Sequence[Claim]) -> list[float]:
+        """Of one card. What no lead accounts for is drawn as from a full shoe, so the tracker does not count cards."""
         total = sum(claim.chance for claim in claims)
         chances = [max(1 - total, 0) / 13] * 13
         for claim in claims:
             chances[self.old[claim.place] // 4] += claim.chance / max(total, 1)
         return chances
 
-    def dependence(self, cards: Sequence[Sequence[Claim]], early: int, late: int) -> dict[tuple[int, int], float]:
-        """Two cards are not independent: once the first has come it cannot come again, and its thread moves on.
+    def dependence(self, claims: ClaimsByCard, early: int, late: int) -> dict[tuple[int, int], float]:
+        """What the dependence between two cards adds to the chance of each two ranks.
 
-        This is what that adds to the chance of each two ranks. It leaves each card its own chances.
+        Once the early card has come it cannot come again, and its thread moves on. Each card keeps its own chances.
         """
         if late < early:
-            return {(b, a): excess for (a, b), excess in self.dependence(cards, late, early).items()}
+            return {(b, a): excess for (a, b), excess in self.dependence(claims, late, early).items()}
         moved = [[0.0] * 13 for _ in range(13)]
-        for claim in cards[early]:
+        for claim in claims[early]:
             rank = self.old[claim.place] // 4
-            again = sum(later.chance for later in cards[late] if later.place == claim.place)
-            moved[rank][rank] -= claim.chance * min(again / max(1 - claim.chance, 1 - MOST_DUE), 1)
-            for chance, ahead, offset, _ in self.links[claim.mode, 0]:
-                card = self.old.get(claim.place + offset)
-                if ahead == late - early - 1 and card is not None and claim.chance * chance >= FAINT_PAIR:
-                    moved[rank][card // 4] += claim.chance * chance
+            comes_late = sum(later.chance for later in claims[late] if later.place == claim.place)
+            moved[rank][rank] -= claim.chance * min(comes_late / max(1 - claim.chance, 1 - MOST_DUE), 1)
+            for target in self.links[claim.mode, 0]:
+                follower = self.old.get(claim.place + target.offset)
+                chance = claim.chance * target.chance
+                if target.ahead == late - early - 1 and follower is not None and chance >= WEAKEST_FOLLOWER:
+                    moved[rank][follower // 4] += chance
 
-        first, second = self.ranks(cards[early]), self.ranks(cards[late])
-        rows, columns = list(map(sum, moved)), list(map(sum, zip(*moved, strict=True)))
+        first = self.rank_chances(claims[early])
+        second = self.rank_chances(claims[late])
+        row_sums = [sum(row) for row in moved]
+        column_sums = [sum(column) for column in zip(*moved, strict=True)]
         return {
-            (a, b): moved[a][b] + (first[a] * sum(rows) - rows[a]) * second[b] - first[a] * columns[b]
+            (a, b): moved[a][b] + (first[a] * sum(row_sums) - row_sums[a]) * second[b] - first[a] * column_sums[b]
             for a, b in product(range(13), repeat=2)
         }
 
 
-def by_value(ranks: Sequence[float]) -> list[float]:
-    return [sum(ranks[9:]), *ranks[:9]]
+def pays_on_a_tie(payouts: Mapping[Outcome, float]) -> bool:
+    return any(payout != 0 and result_of(outcome) == "T" for outcome, payout in payouts.items())
 
 
-def play_out(
-    openings: Mapping[tuple[int, bool, int, bool], float], fifths: Sequence[float], sixths: Sequence[float]
+def by_value(rank_chances: Sequence[float]) -> list[float]:
+    """The chances of the values 0 to 9. Tens and faces are worth 0."""
+    return [sum(rank_chances[9:]), *rank_chances[:9]]
+
+
+def play_third_cards(
+    openings: Mapping[Opening, float], fifth: Sequence[float], sixth: Sequence[float]
 ) -> dict[Outcome, float]:
-    """The chance of each outcome, from those of the hands' totals and pairs, and of the next two cards' values."""
-    waiting: dict[Outcome, float] = defaultdict(float)  # before the banker's third card
+    """The chance of each outcome, from those of the openings and of the next two cards' values."""
+    before_bankers_third: dict[Outcome, float] = defaultdict(float)
     for (player, player_pair, banker, banker_pair), opening in openings.items():
-        natural = player >= 8 or banker >= 8
-        if natural or not player_draws(player):
-            draws = not natural and banker_draws(banker, None)
-            waiting[player, banker, False, draws, player_pair, banker_pair] += opening
-            continue
-        for third, chance in enumerate(fifths):
-            draws = banker_draws(banker, third)
-            waiting[(player + third) % 10, banker, True, draws, player_pair, banker_pair] += opening * chance
+        if is_natural(player) or is_natural(banker):
+            before_bankers_third[player, banker, False, False, player_pair, banker_pair] += opening
+        elif not player_draws(player):
+            before_bankers_third[player, banker, False, banker_draws(banker, None), player_pair, banker_pair] += opening
+        else:
+            for third, chance in enumerate(fifth):
+                so_far = (player + third) % 10, banker, True, banker_draws(banker, third), player_pair, banker_pair
+                before_bankers_third[so_far] += opening * chance
 
     outcomes: dict[Outcome, float] = defaultdict(float)
-    for (player, banker, player_drew, banker_drew, *pairs), so_far in waiting.items():
-        for third, chance in enumerate((sixths if player_drew else fifths) if banker_drew else [1.0]):
-            outcomes[player, (banker + third) % 10, player_drew, banker_drew, *pairs] += so_far * chance
+    for outcome, reached in before_bankers_third.items():
+        player, banker, player_drew, banker_drew, *pairs = outcome
+        if not banker_drew:
+            outcomes[outcome] += reached
+            continue
+        for third, chance in enumerate(sixth if player_drew else fifth):
+            outcomes[player, (banker + third) % 10, player_drew, banker_drew, *pairs] += reached * chance
     return outcomes
