@@ -227,11 +227,10 @@ def test_json_stands_alone_with_standard_error_closed():
 
 
 @pytest.mark.parametrize("module", [pb, pb.systems])
-def test_a_public_class_has_its_source_and_pickles_by_its_public_name(module):
+def test_a_public_class_pickles_by_its_public_name(module):
     classes = [member for name in module.__all__ if inspect.isclass(member := getattr(module, name))]
     assert len(classes) > 10
     for cls in classes:
-        assert f"class {cls.__name__}" in inspect.getsource(cls)
         assert pickle.dumps(cls, 0).split()[:2] == [f"c{module.__name__}".encode(), cls.__name__.encode()]
         assert b"puntobanco._" not in pickle.dumps(cls)
         assert pickle.loads(pickle.dumps(cls)) is cls

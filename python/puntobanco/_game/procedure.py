@@ -11,6 +11,10 @@ from puntobanco._support.public import public_in
 
 from .steps import MOST_DEPTH, MOST_PASSES, STEPS, Step, checked_steps
 
+# isort: split
+# A stored pickle of rules may name the steps as members of this module, so they must stay importable from it.
+from .steps import Cut, Riffle, Shelf, Slug, Stepladder, Strip, Wash, Zones  # noqa: F401
+
 VERSION = 1  # of the cards that a procedure and a seed stand for, and of its stored form
 STARTS = ("washed", "new")
 PICKUPS = ("dealt", "hands", "basket")

@@ -8,6 +8,8 @@ _OUR_SIGNS = frozenset("±−–×≥≤≈χ²…·")  # in our own tables, and
 
 def printable(text: str) -> str:
     """The text, with anything that a terminal would obey or XML would refuse written as its escape."""
+    if text.isprintable():  # as nearly all text is, and this test is quick
+        return text
     return "".join(repr(letter)[1:-1] if _is_unsafe(letter) else letter for letter in text)
 
 
