@@ -25,6 +25,7 @@ from .columns import (
     require_known,
     unknown_ranks,
 )
+from .earlier_winners import earlier_winners
 from .outcomes import BY_CELL, WINNER_LETTERS, WINNER_NAMES, Winner
 from .places import Places as Places, numbers_within_shoes, places_without_a_burn
 from .rules import Rules, describe
@@ -161,6 +162,22 @@ class Coups:
 
     def __arrow_c_schema__(self) -> object:
         return to_batch(exported(self)).schema.__arrow_c_schema__()
+
+    def history(self, depth: int) -> Array:
+        """The `depth` winners before each coup in its shoe, latest first, in the shape (n, depth). Ties are kept.
+
+        It is -1 where the shoe had not begun, so a row never holds its own coup's result, nor another shoe's. A slice
+        or a filter of coups has the rows that they had before it.
+
+        Raises:
+            ValueError: If the shoe's earlier coups were not kept.
+
+        >>> import puntobanco as pb
+        >>> coups = pb.deal(2, seed=1)
+        >>> coups.winner[:3].tolist(), coups.history(2)[:3].tolist()
+        ([1, 1, 0], [[-1, -1], [1, -1], [1, 1]])
+        """
+        return earlier_winners(self._places, depth)
 
     def to_pandas(self) -> Any:
         """A pandas DataFrame with a row a coup: its numbers, totals, flags, winner and cards.
