@@ -13,7 +13,7 @@ import pytest
 import puntobanco as pb
 from helpers import DRAGON_TAGS
 from puntobanco._casino.report.charts import with_bars
-from puntobanco._casino.report.sums import Total
+from puntobanco._casino.report.total import Total
 
 NAME = "<script>alert(1)</script> $x$ \x1b"
 

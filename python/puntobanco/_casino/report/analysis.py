@@ -1,7 +1,6 @@
 """Runs the studies that a report rests on."""
 
 import operator
-from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, reduce
@@ -27,6 +26,7 @@ from puntobanco._studies.tracking.track import track
 from puntobanco._support.statistics.estimate import clearly_positive
 
 from .findings import (
+    OWN_CUT,
     Attack,
     BetFindings,
     CountFindings,
@@ -35,23 +35,25 @@ from .findings import (
     PlayAtCut,
     TrackerFindings,
     WinningCount,
+    first_cut_where,
     possible_cuts,
 )
 from .question import Question
 
 _MOST_PAYOUTS_COUNTED = 10_000
 _MOST_SHOES_TRACKED = 10**4
-_LEAST_SHOES_FOR_A_LENGTH = 1000  # to measure the coups in a shoe
-_WIDEST_TO_HALVE = 0.2  # A take can be halved only if its 95% interval stays within this share of it.
+_LEAST_SHOES_TO_MEASURE_LENGTH = 1000  # The mean number of coups in a shoe is taken from at least so many.
+# The cut that halves the counters' take is sought only if the 95% interval is within this share of the take.
+_MOST_RELATIVE_MARGIN = 0.2
 
 
 def analyse(bets: Sequence[Bet], question: Question) -> Findings:
     trackers = [] if question.has_independent_shoes else _trackers(bets, question)
     by_bet = [_analyse_bet(bet, question) for bet in bets]
-    team = _team(by_bet, question)
-    sd = _sd_of_all(by_bet, question.rules) if question.has_independent_shoes else None
-    found = Findings(question, by_bet, team, sd, trackers)
-    return replace(found, halving=_halving(found))
+    team = _team_risk(by_bet, question)
+    sd_of_all = _sd_of_all(by_bet, question.rules) if question.has_independent_shoes else None
+    findings = Findings(question, by_bet, team, sd_of_all, trackers)
+    return replace(findings, halving=_find_halving_cut(findings))
 
 
 def _analyse_bet(bet: Bet, question: Question) -> BetFindings:
@@ -59,12 +61,12 @@ def _analyse_bet(bet: Bet, question: Question) -> BetFindings:
     try:
         exact = figures_of(bet, rules)
     except NoExactOddsError:
-        return BetFindings(bet, simulated=simulate(question.fewer_shoes, rules, bets=[bet], **question.run_options))
+        return BetFindings(bet, simulated=simulate(question.short_run_shoes, rules, bets=[bet], **question.run_options))
 
     payoff = payoff_of(bet, rules)
-    glimpse = None if payoff.odds_may_take_minutes else float(worth_of_first_card(bet, rules))
+    glimpse_worth = None if payoff.odds_may_take_minutes else float(worth_of_first_card(bet, rules))
     if not payoff.has_engine_form:
-        return BetFindings(bet, exact, glimpse=glimpse)
+        return BetFindings(bet, exact, glimpse_worth=glimpse_worth)
 
     effects = off_the_top(rules).effects_of_removal(bet)
     is_countable = len(payoff.engine_form.floats) <= _MOST_PAYOUTS_COUNTED
@@ -72,7 +74,7 @@ def _analyse_bet(bet: Bet, question: Question) -> BetFindings:
     return BetFindings(
         bet,
         exact,
-        glimpse=glimpse,
+        glimpse_worth=glimpse_worth,
         effects_of_removal=effects,
         count=_count(bet, tags, question) if tags else None,
         perfect_play_at=_perfect_play(bet, question) if payoff.follows_ranks else None,
@@ -100,7 +102,7 @@ def _count(bet: Bet, tags: Tags, question: Question) -> CountFindings:
 def _perfect_play(bet: Bet, question: Question) -> PlayAtCut:
     @cache
     def study_under(rules: Rules) -> PerfectPlay:
-        return perfect_play(bet, question.fewer_shoes, rules, **question.run_options)
+        return perfect_play(bet, question.short_run_shoes, rules, **question.run_options)
 
     @cache
     def play_at(cut: int | None) -> Play:
@@ -111,18 +113,27 @@ def _perfect_play(bet: Bet, question: Question) -> PlayAtCut:
 
 
 def _rules_to_read_at(cut: int | None, question: Question) -> Rules:
-    """The two are equal unless the cut is random, so one run usually serves for every cut."""
-    return question.rules if cut is None else question.rules_at_deepest_cut
+    """The rules of the run that gives the figures at this cut, which may be `OWN_CUT`.
+
+    A run at the deepest cut holds the coups of every shallower one. Unless the rules' own cut is random, it is that
+    deepest cut, and one run serves for all.
+    """
+    return question.rules if cut is OWN_CUT else question.rules_at_deepest_cut
 
 
 def _risk(counters: Any, question: Question) -> Risk:
     return risk(
-        counters, question.fewer_shoes, question.rules, coups_per_hour=question.coups_per_hour, **question.run_options
+        counters,
+        question.short_run_shoes,
+        question.rules,
+        coups_per_hour=question.coups_per_hour,
+        **question.run_options,
     )
 
 
-def _team(by_bet: Sequence[BetFindings], question: Question) -> Risk | None:
-    winning = [findings.winning_count for findings in by_bet if findings.winning_count]
+def _team_risk(by_bet: Sequence[BetFindings], question: Question) -> Risk | None:
+    """The win and the risk of all the winning counts, played from one bankroll. None if no count wins."""
+    winning = [each.winning_count for each in by_bet if each.winning_count]
     if not winning:
         return None
     if len(winning) == 1:
@@ -134,64 +145,69 @@ def _sd_of_all(by_bet: Sequence[BetFindings], rules: Rules) -> float | None:
     """The SD of one unit on every bet, or None if it would take a long sum of its own."""
     if len(by_bet) == 1:
         return by_bet[0].exact.sd if by_bet[0].exact else None
-    together = reduce(operator.add, (findings.bet for findings in by_bet))
+    together = reduce(operator.add, (each.bet for each in by_bet))
     return off_the_top(rules).std(together) if payoff_of(together, rules).has_quick_odds else None
 
 
 def _trackers(bets: Sequence[Bet], question: Question) -> list[TrackerFindings]:
-    """One on those of the bets that a tracker can follow, and one on the player and the banker if it lacks them."""
+    """Runs a shuffle tracker on those of the bets that it can follow.
+
+    Unless they include the player and the banker, a second tracker is run on those two, which every table offers.
+    """
     trackable = [bet for bet in bets if payoff_of(bet, question.rules).has_engine_form]
     main_bets = as_bets(["player", "banker"])
     choices = [trackable] if trackable else []
     if not set(main_bets) <= set(trackable):
         choices.append(main_bets)
 
-    shoes = min(question.fewer_shoes, _MOST_SHOES_TRACKED)
-    to_hourly = _tracked_shoe_to_hourly(question)
+    shoes = min(question.short_run_shoes, _MOST_SHOES_TRACKED)
+    hourly_factor = _tracker_hourly_factor(question)
     trackers = []
     for offered in choices:
         tracking = track(question.table_rules, shoes, bets=offered, **question.run_options)
         made_no_bet = tracking.frequency.value == 0
-        trackers.append(TrackerFindings(offered, shoes, made_no_bet, tracking.win_per_shoe * to_hourly))
+        trackers.append(TrackerFindings(offered, shoes, made_no_bet, tracking.win_per_shoe * hourly_factor))
     return trackers
 
 
-def _tracked_shoe_to_hourly(question: Question) -> float:
-    """What turns a tracker's win a shoe from one unit into money an hour.
+def _tracker_hourly_factor(question: Question) -> float:
+    """The factor that turns a tracker's win, in units a tracked shoe, into money an hour.
 
     No one can track the first shoe after a change of cards, so `track` leaves it out. An hour's play includes it.
     """
-    shoes = max(question.fewer_shoes, _LEAST_SHOES_FOR_A_LENGTH)
+    shoes = max(question.short_run_shoes, _LEAST_SHOES_TO_MEASURE_LENGTH)
     coups_in_a_shoe = simulate(shoes, question.rules, **question.run_options).coups / shoes
     shoes_in_a_chain = chain_length(question.table_rules)
-    return question.staked_an_hour(question.most_stake) * (shoes_in_a_chain - 1) / shoes_in_a_chain / coups_in_a_shoe
+    tracked_shoes_in_a_chain = shoes_in_a_chain - 1
+    return question.staked_an_hour(question.most_stake) * tracked_shoes_in_a_chain / shoes_in_a_chain / coups_in_a_shoe
 
 
-def _halving(found: Findings) -> Halving | None:
-    attack = _attack_to_halve(found)
+def _find_halving_cut(findings: Findings) -> Halving | None:
+    """Finds the fewest cards behind the cut card at which the take is at most half of what it is under the rules."""
+    attack = _attack_to_halve(findings)
     if attack is None:
         return None
-    half = found.exposure(attack).value / 2
+    half = findings.hourly_take(attack).value / 2
 
     def halves(cut: int) -> bool:
-        return found.exposure(attack, cut).value <= half
+        return findings.hourly_take(attack, cut).value <= half
 
     # The cuts that are shown have to be read anyway, so the search is only between two of them.
-    past_the_last = possible_cuts(found.question.rules_at_deepest_cut).stop
-    shown = found.cuts_shown
+    past_the_last = possible_cuts(findings.question.rules_at_deepest_cut).stop
+    shown = findings.cuts_shown
     enough = next((cut for cut in shown if halves(cut)), past_the_last)
     not_enough = max((cut for cut in shown if cut < enough), default=enough)
-    cut = bisect_left(range(enough), True, lo=not_enough, key=halves)
+    cut = first_cut_where(halves, range(not_enough, enough))
     if cut == past_the_last:
         return Halving(attack, cut=None, coups_kept=1)
-    return Halving(attack, cut, coups_kept=found.plays(attack, cut)[0].coups / found.plays(attack)[0].coups)
+    return Halving(attack, cut, coups_kept=findings.plays(attack, cut)[0].coups / findings.plays(attack)[0].coups)
 
 
-def _attack_to_halve(found: Findings) -> Attack | None:
+def _attack_to_halve(findings: Findings) -> Attack | None:
     """Counting, if the run measures its results well enough. Otherwise perfect play, whose expectations vary less."""
-    counting = found.exposure(Attack.COUNTING)
-    if counting.value > 0 and counting.low > (1 - _WIDEST_TO_HALVE) * counting.value:
+    counting = findings.hourly_take(Attack.COUNTING)
+    if counting.value > 0 and counting.low > (1 - _MOST_RELATIVE_MARGIN) * counting.value:
         return Attack.COUNTING
-    if any(clearly_positive(play.win_per_100) for play in found.plays(Attack.PERFECT_PLAY)):
+    if any(clearly_positive(play.win_per_100) for play in findings.plays(Attack.PERFECT_PLAY)):
         return Attack.PERFECT_PLAY
     return None

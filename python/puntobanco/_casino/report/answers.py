@@ -11,19 +11,19 @@ from puntobanco._support.text import counted
 
 from .counter_risk import RISK_OF_RUIN, bankroll_needed, hourly_sd
 from .findings import Attack, Findings, TrackerFindings
-from .sums import Total
+from .total import Total
 from .wording import amount, amount_with_error, in_full, is_measured, listed, rough_amount
 
 _NOT_MEASURED = Worded(None, "Not measured")
 _NOTHING = Worded(0, "Nothing")
 
 
-def answers(found: Findings) -> Figures:
-    figures = [_house(found)]
-    if found.trackers:
-        figures.append(_tracker(found))
-    figures.append(_counters(found, found.team) if found.team else _without_a_count(found))
-    figures += [_glimpse(found), _halving(found)]
+def answers(findings: Findings) -> Figures:
+    figures = [_house(findings)]
+    if findings.trackers:
+        figures.append(_tracker(findings))
+    figures.append(_counters(findings, findings.team) if findings.team else _without_a_count(findings))
+    figures += [_glimpse(findings), _halving_cut(findings)]
     return Figures(figures, style="headlines")
 
 
@@ -43,30 +43,30 @@ def _interval(total: Total) -> str:
     return f"{amount(total.low)} to {amount(total.high)}"
 
 
-def _house(found: Findings) -> Figure:
-    question = found.question
-    earnings = found.earnings(question.least_stake)
+def _house(findings: Findings) -> Figure:
+    question = findings.question
+    earnings = findings.hourly_earnings(question.least_stake)
     if not earnings.is_bounded:
-        names = listed([findings.bet.name for findings in found.bets if not is_measured(findings.edge)])
+        names = listed([each.bet.name for each in findings.bets if not is_measured(each.edge)])
         note = f"The edge on {names} has to be simulated, and these are too few shoes to tell it."
         return _answer("The house earns", _NOT_MEASURED, note)
 
     verb = "earns" if earnings.value >= 0 else "loses"
-    where = "each bet" if len(found.bets) > 1 else "this bet"
+    where = "each bet" if len(findings.bets) > 1 else "this bet"
     notes = [f"From one seat that stakes {in_full(question.least_stake)} on {where}, every coup."]
     if earnings.low < earnings.high:
         notes.append(f"That is simulated: the 95% interval of the house's win is {_interval(earnings)}.")
-    if found.sd is not None:
-        sd = found.sd * float(question.least_stake) * math.sqrt(question.coups_per_hour)
+    if findings.sd_of_all is not None:
+        sd = findings.sd_of_all * float(question.least_stake) * math.sqrt(question.coups_per_hour)
         notes.append(f"An hour's result has an SD of {amount(sd)}.")
     if question.most_stake > question.least_stake:
-        at_the_most = amount(abs(found.earnings(question.most_stake).value))
+        at_the_most = amount(abs(findings.hourly_earnings(question.most_stake).value))
         notes.append(f"At a stake of {in_full(question.most_stake)}, the house {verb} {at_the_most} an hour.")
     return _answer(f"The house {verb}", _an_hour(abs(earnings.value)), *notes)
 
 
-def _tracker(found: Findings) -> Figure:
-    first = found.trackers[0]
+def _tracker(findings: Findings) -> Figure:
+    first = findings.trackers[0]
     if first.made_no_bet:
         take = _NOTHING
     elif not is_measured(first.hourly_win):
@@ -79,8 +79,8 @@ def _tracker(found: Findings) -> Figure:
         "A shuffle tracker takes",
         take,
         "This is someone who writes down each shoe, follows its cards through this table's shuffle, "
-        f"and stakes {in_full(found.question.most_stake)}.",
-        *map(_tracker_sentence, found.trackers),
+        f"and stakes {in_full(findings.question.most_stake)}.",
+        *map(_tracker_sentence, findings.trackers),
         "A better tracker could take more.",
     )
 
@@ -94,9 +94,9 @@ def _tracker_sentence(tracker: TrackerFindings) -> str:
     return f"On {names}, they win {amount_with_error(tracker.hourly_win)} an hour."
 
 
-def _counters(found: Findings, team: Risk) -> Figure:
-    question = found.question
-    beaten = [findings.bet.name for findings in found.bets if findings.winning_count]
+def _counters(findings: Findings, team: Risk) -> Figure:
+    question = findings.question
+    beaten = [each.bet.name for each in findings.bets if each.winning_count]
     label = "A team takes" if len(beaten) > 1 else "A counter takes"
     if not is_measured(team.win_per_hour):
         note = f"Counting beats {listed(beaten)}, but these are too few shoes to say by how much."
@@ -120,27 +120,28 @@ def _counters(found: Findings, team: Risk) -> Figure:
     return _answer(label, _roughly_an_hour(team.win_per_hour.value), *notes)
 
 
-def _without_a_count(found: Findings) -> Figure:
+def _without_a_count(findings: Findings) -> Figure:
     """Where no count wins, perfect play shows the most that any could."""
-    why = "No count wins." if any(findings.count for findings in found.bets) else "No count of ranks applies here."
-    if not found.has_perfect_play:
+    why = "No count wins." if any(each.count for each in findings.bets) else "No count of ranks applies here."
+    if not findings.has_perfect_play:
         return _answer("A counter takes", _NOT_MEASURED, why)
-    take = found.exposure(Attack.PERFECT_PLAY)
+    take = findings.hourly_take(Attack.PERFECT_PLAY)
     if not take.value:
         return _answer("A counter takes", _NOTHING, why, "Even perfect play found nothing to bet on in this run.")
     if not take.is_bounded:
         note = "Perfect play finds a few bets, but these are too few shoes to tell what they win."
         return _answer("Perfect play takes", _NOT_MEASURED, why, note)
+    stake = in_full(findings.question.most_stake)
     note = (
-        f"This is for a computer that knows the exact odds, and stakes {in_full(found.question.most_stake)} whenever "
-        f"they favour it. The 95% interval is {_interval(take)}."
+        f"This is for a computer that knows the exact odds, and stakes {stake} whenever they favour it. "
+        f"The 95% interval is {_interval(take)}."
     )
     return _answer("Perfect play takes", _roughly_an_hour(take.value), why, note)
 
 
-def _glimpse(found: Findings) -> Figure:
+def _glimpse(findings: Findings) -> Figure:
     label = "A glimpse of the first card is worth"
-    question = found.question
+    question = findings.question
     stake = in_full(question.most_stake)
     staked_an_hour = question.staked_an_hour(question.most_stake)
     on_main_bets = sum(float(worth_of_first_card(bet, question.rules)) for bet in as_bets(["player", "banker", "tie"]))
@@ -148,17 +149,17 @@ def _glimpse(found: Findings) -> Figure:
         f"On player, banker and tie it is worth {on_main_bets:.4%}, "
         f"or {amount(on_main_bets * staked_an_hour)} an hour at that stake."
     )
-    worth = found.glimpse
+    worth = findings.glimpse_worth
     if worth is None:
         note = f"Take someone who sees it before each coup, and stakes {stake}."
         return _answer(label, _NOT_MEASURED, note, comparison)
 
-    where = "on every bet that it favours" if len(found.bets) > 1 else "when it favours the bet"
+    where = "on every bet that it favours" if len(findings.bets) > 1 else "when it favours the bet"
     notes = [
         f"To someone who sees it before every coup, and stakes {stake} {where}.",
         f"That is {worth:.4%} of the stake a coup.",
     ]
-    left_out = [findings.bet.name for findings in found.bets if findings.glimpse is None]
+    left_out = [each.bet.name for each in findings.bets if each.glimpse_worth is None]
     if left_out:
         notes.append(f"It leaves out {listed(left_out)}.")
     if not math.isclose(worth, on_main_bets):
@@ -166,14 +167,14 @@ def _glimpse(found: Findings) -> Figure:
     return _answer(label, _an_hour(worth * staked_an_hour), *notes)
 
 
-def _halving(found: Findings) -> Figure:
-    halved = "the exposure" if found.question.has_independent_shoes else "all but tracking"
+def _halving_cut(findings: Findings) -> Figure:
+    halved = "the exposure" if findings.question.has_independent_shoes else "all but tracking"
     label = f"The cut that halves {halved}"
-    halving = found.halving
+    halving = findings.halving
     if halving is None:
-        if found.team or found.exposure(Attack.PERFECT_PLAY).value:
+        if findings.team or findings.hourly_take(Attack.PERFECT_PLAY).value:
             return _answer(label, _NOT_MEASURED, "These are too few shoes to measure a take well enough to halve it.")
-        if found.has_perfect_play:
+        if findings.has_perfect_play:
             note = "In this run, even perfect play found nothing to bet on."
             return _answer(label, Worded(None, "None needed"), note)
         return _answer(label, _NOT_MEASURED, "There is no measured take to halve.")
@@ -185,7 +186,7 @@ def _halving(found: Findings) -> Figure:
     return _answer(
         label,
         Worded(halving.cut, f"{halving.cut} cards"),
-        f"Putting about that many behind the cut card, in place of {cut_words(found.question.rules)}, "
+        f"Putting about that many behind the cut card, in place of {cut_words(findings.question.rules)}, "
         f"halves {take} an hour.",
         f"Each shoe then has {1 - halving.coups_kept:.1%} fewer coups.",
     )

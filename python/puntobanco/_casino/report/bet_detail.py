@@ -14,32 +14,32 @@ from puntobanco._studies.counting.trigger import SHOES_FOR_A_UNIT
 from puntobanco._support.statistics.estimate import Estimate, percent
 
 from .charts import count_chart
-from .findings import Attack, BetFindings, CountFindings, Findings, PlayAtCut, WinningCount
+from .findings import OWN_CUT, Attack, BetFindings, CountFindings, Findings, PlayAtCut, WinningCount
 from .question import Question
 from .wording import NO_BET, TOO_FEW, amount_with_error, in_full, is_measured, listed, paragraph
 
 _MOST_PAYTABLE_ROWS = 60
 _MOST_PRIZES_NAMED = 12
-_TEN = 9  # the place of the ten among the ranks. The faces follow it.
+_INDEX_OF_TEN = 9  # among the ranks. The faces follow it.
 
 
-def bet_detail(findings: BetFindings, found: Findings) -> Section:
-    bet = findings.bet
-    rules = found.question.rules
-    blocks: list[Block] = [paragraph(_what_it_pays(bet, rules)), Figures(_key_figures(findings), style="boxes")]
-    if findings.exact:
-        blocks.append(Section("Paytable", _paytable(bet, findings.exact, rules)))
-    if findings.count:
-        blocks.append(Section("Counting", _count(findings, findings.count, found.question)))
+def bet_detail(bet_findings: BetFindings, findings: Findings) -> Section:
+    bet = bet_findings.bet
+    rules = findings.question.rules
+    blocks: list[Block] = [paragraph(_what_it_pays(bet, rules)), Figures(_key_figures(bet_findings), style="boxes")]
+    if bet_findings.exact:
+        blocks.append(Section("Paytable", _paytable(bet, bet_findings.exact, rules)))
+    if bet_findings.count:
+        blocks.append(Section("Counting", _count(bet_findings, bet_findings.count, findings.question)))
     else:
-        blocks.append(Section("Counting", _without_a_count(findings, rules)))
+        blocks.append(Section("Counting", _without_a_count(bet_findings, rules)))
 
-    winning = findings.winning_count
-    if winning and winning.play_at(None).bets:
-        blocks.append(Section("The count, by depth of cut", [_by_cut(winning.play_at, found)]))
-    if findings.perfect_play_at:
-        if findings.perfect_play_at(None).bets:
-            blocks.append(Section("Perfect play, by depth of cut", [_by_cut(findings.perfect_play_at, found)]))
+    winning = bet_findings.winning_count
+    if winning and winning.play_at(OWN_CUT).bets:
+        blocks.append(Section("The count, by depth of cut", [_by_cut(winning.play_at, findings)]))
+    if bet_findings.perfect_play_at:
+        if bet_findings.perfect_play_at(OWN_CUT).bets:
+            blocks.append(Section("Perfect play, by depth of cut", [_by_cut(bet_findings.perfect_play_at, findings)]))
         else:
             blocks.append(Section("Perfect play", [paragraph("No coup of this run favoured the bettor.")]))
     return Section(bet.name, blocks)
@@ -80,22 +80,22 @@ def _if_measured(formatter: Callable[[Estimate], str]) -> Callable[[Estimate], s
     return lambda estimate: formatter(estimate) if is_measured(estimate) else TOO_FEW
 
 
-def _key_figures(findings: BetFindings) -> list[Figure]:
-    if findings.simulated:
-        chance = findings.simulated.probability(findings.bet.name)
+def _key_figures(bet_findings: BetFindings) -> list[Figure]:
+    if bet_findings.simulated:
+        chance = bet_findings.simulated.probability(bet_findings.bet.name)
         return [
-            Figure(None, "House edge, simulated", findings.edge, percent),
+            Figure(None, "House edge, simulated", bet_findings.edge, percent),
             Figure(None, "Probability of a hit, simulated", chance, percent),
         ]
-    assert findings.exact
+    assert bet_findings.exact
     figures = [
-        Figure(None, "House edge", findings.edge.value, formatted(".4%")),
-        Figure(None, "Probability of a hit", float(findings.exact.hit_frequency), formatted(".4%")),
-        Figure(None, "Standard deviation", findings.exact.sd, formatted(".4f")),
+        Figure(None, "House edge", bet_findings.edge.value, formatted(".4%")),
+        Figure(None, "Probability of a hit", float(bet_findings.exact.hit_frequency), formatted(".4%")),
+        Figure(None, "Standard deviation", bet_findings.exact.sd, formatted(".4f")),
     ]
     labels = {Attack.COUNTING: "The count's win a shoe", Attack.PERFECT_PLAY: "Perfect play's win a shoe"}
     for attack, label in labels.items():
-        play = findings.play(attack)
+        play = bet_findings.play(attack)
         if play is not None:
             win = play.win_per_shoe if play.bets else Worded(play.win_per_shoe, NO_BET)
             figures.append(Figure(None, label, win, _if_measured(str)))
@@ -117,15 +117,15 @@ def _outcome_words(event: EventRow) -> str:
     return f"a win of {units}" if event.payout > 0 else f"a loss of {units}"
 
 
-def _count(findings: BetFindings, count: CountFindings, question: Question) -> list[Block]:
+def _count(bet_findings: BetFindings, count: CountFindings, question: Question) -> list[Block]:
     sentences = [
         f"These tags are the balanced count up to level {question.level} that best follows the effects of removal: "
         f"the correlation is {count.tags.correlation:.3f}.",
         _trigger_words(count.winning, question),
     ]
-    if not findings.perfect_play_at:
+    if not bet_findings.perfect_play_at:
         sentences.append("The bet reads suits, and perfect play follows only ranks, so that is left out.")
-    effects = _effects_table(findings.effects_of_removal, count.tags.tags)
+    effects = _effects_table(bet_findings.effects_of_removal, count.tags.tags)
     return [paragraph(*sentences), Section(None, [effects, count_chart(count)], side_by_side=True)]
 
 
@@ -142,30 +142,31 @@ def _trigger_words(winning: WinningCount | None, question: Question) -> str:
     )
 
 
-def _without_a_count(findings: BetFindings, rules: Rules) -> list[Block]:
-    blocks: list[Block] = [paragraph(_why_not_counted(findings, rules))]
-    if _ranks_differ(findings.effects_of_removal):
-        blocks.append(_effects_table(findings.effects_of_removal, tags=None))
+def _without_a_count(bet_findings: BetFindings, rules: Rules) -> list[Block]:
+    blocks: list[Block] = [paragraph(_why_not_counted(bet_findings, rules))]
+    if _ranks_differ(bet_findings.effects_of_removal):
+        blocks.append(_effects_table(bet_findings.effects_of_removal, tags=None))
     return blocks
 
 
-def _why_not_counted(findings: BetFindings, rules: Rules) -> str:
-    if findings.simulated:
+def _why_not_counted(bet_findings: BetFindings, rules: Rules) -> str:
+    if bet_findings.simulated:
+        shoes = bet_findings.simulated.shoes
         return (
             "This bet has no exact odds, since it reads a coup's place in its shoe or has too many payouts. So it was "
-            f"simulated on {findings.simulated.shoes:,} shoes, and prizes that they did not meet are not in its edge. "
+            f"simulated on {shoes:,} shoes, and prizes that they did not meet are not in its edge. "
             "Counting, perfect play and the glimpse all rest on exact odds."
         )
-    if not payoff_of(findings.bet, rules).has_engine_form:
+    if not payoff_of(bet_findings.bet, rules).has_engine_form:
         why = "This bet may read the suits of all six cards. Counting and perfect play follow only ranks."
-        if findings.glimpse is None:
+        if bet_findings.glimpse_worth is None:
             why += " known_cards prices a glimpse, by a long sum."
         return why
-    if _ranks_differ(findings.effects_of_removal):
+    if _ranks_differ(bet_findings.effects_of_removal):
         why = "This bet has too many different payouts to be counted."
     else:
         why = "Every rank has the same effect of removal, so no linear count follows this bet."
-    if findings.perfect_play_at:
+    if bet_findings.perfect_play_at:
         return f"{why} Only perfect play is shown."
     return f"{why} It reads suits, and perfect play follows only ranks, so that is left out too."
 
@@ -176,7 +177,7 @@ def _ranks_differ(effects: Sequence[float]) -> bool:
 
 def _effects_table(effects: Sequence[float], tags: Sequence[int] | None) -> DataTable:
     """A row for each rank. The ten and the faces share a row if they have one effect."""
-    names = list(RANK_NAMES) if _ranks_differ(effects[_TEN:]) else [*RANK_NAMES[:_TEN], "10–K"]
+    names = list(RANK_NAMES) if _ranks_differ(effects[_INDEX_OF_TEN:]) else [*RANK_NAMES[:_INDEX_OF_TEN], "10–K"]
     columns = [Column(None, "Card", is_label=True), Column(None, "Effect, %", formatted("+.4f"))]
     rows = [[name, 100 * effects[rank]] for rank, name in enumerate(names)]
     if tags:
@@ -185,8 +186,8 @@ def _effects_table(effects: Sequence[float], tags: Sequence[int] | None) -> Data
     return DataTable(columns, rows)
 
 
-def _by_cut(play_at: PlayAtCut, found: Findings) -> DataTable:
-    question = found.question
+def _by_cut(play_at: PlayAtCut, findings: Findings) -> DataTable:
+    question = findings.question
     columns = [
         Column(None, "Cards behind", is_label=True),
         Column(None, "Frequency", percent),
@@ -195,7 +196,7 @@ def _by_cut(play_at: PlayAtCut, found: Findings) -> DataTable:
         Column(None, f"Money an hour, at {in_full(question.most_stake)}", _if_measured(amount_with_error)),
     ]
     rows: list[list[Any]] = []
-    for cut in found.cuts_shown:
+    for cut in findings.cuts_shown:
         play = play_at(cut)
         if play.bets:
             rows.append([cut, play.frequency, play.advantage, play.win_per_shoe, question.hourly_win(play)])

@@ -12,8 +12,8 @@ from puntobanco._studies.counting.play import Play
 from puntobanco._studies.counting.study import plays_by_true_count
 from puntobanco._support.arrays import Floats
 
-from .findings import Attack, CountFindings, Findings, Halving, WinningCount
-from .sums import Total
+from .findings import OWN_CUT, Attack, CountFindings, Findings, Halving, WinningCount
+from .total import Total
 
 _BLUE = "#1d3f72"
 _ORANGE = "#c2571a"
@@ -21,22 +21,22 @@ _MARKER_LINE = {"color": "#444444", "linestyle": "--", "linewidth": 1}
 _LEAST_FREQUENCY = 5e-4  # A true count that is rarer than this is too noisy to plot.
 
 
-def cut_chart(found: Findings, halving: Halving) -> Picture:
+def cut_chart(findings: Findings, halving: Halving) -> Picture:
     """What all the bets give away in an hour, at each depth of cut."""
-    draw = partial(_draw_takes, found, halving)
+    draw = partial(_draw_takes, findings, halving)
     description = "The take an hour at each cut. Each bet's tables below give the figures"
-    return Picture(partial(new_panel, draw, "report", 9, 2.9), description)
+    return Picture(lambda: new_panel(draw, "report", width=9, height=2.9), description)
 
 
-def _draw_takes(found: Findings, halving: Halving, axes: Any) -> None:
+def _draw_takes(findings: Findings, halving: Halving, axes: Any) -> None:
     colours = {}
-    if found.has_perfect_play:
+    if findings.has_perfect_play:
         colours[Attack.PERFECT_PLAY] = _BLUE
     if halving.attack is Attack.COUNTING:  # Otherwise the counts' results are too noisy to plot.
         colours[Attack.COUNTING] = _ORANGE
-    cuts = found.cuts_shown
+    cuts = findings.cuts_shown
     for attack, colour in colours.items():
-        takes, bars = with_bars([found.exposure(attack, cut) for cut in cuts])
+        takes, bars = with_bars([findings.hourly_take(attack, cut) for cut in cuts])
         label = attack.value.capitalize()
         axes.errorbar(cuts, takes, bars, label=label, color=colour, marker="o", markersize=4, capsize=3)
     if halving.cut:
@@ -52,7 +52,8 @@ def count_chart(count: CountFindings) -> Picture:
     description = "The advantage at each true count"
     if count.winning:
         description += f", with the trigger at {count.winning.trigger:+}"
-    return Picture(partial(new_panel, partial(_draw_advantages, count), "report", 6.6, 3.7), description)
+    draw = partial(_draw_advantages, count)
+    return Picture(lambda: new_panel(draw, "report", width=6.6, height=3.7), description)
 
 
 def _draw_advantages(count: CountFindings, axes: Any) -> None:
@@ -77,8 +78,8 @@ def _draw_trigger(winning: WinningCount, common: Sequence[int], axes: Any) -> No
     axes.set_xlim(lowest - margin, highest + margin)
     axes.axvspan(trigger, highest + margin, color=_BLUE, alpha=0.07, linewidth=0)
     axes.axvline(trigger, label=f"The trigger, {trigger:+}", **_MARKER_LINE)
-    if trigger > max(common) and winning.play_at(None).bets:
-        advantage, bar = with_bars([_advantage_in_percent(winning.play_at(None))])
+    if trigger > max(common) and winning.play_at(OWN_CUT).bets:
+        advantage, bar = with_bars([_advantage_in_percent(winning.play_at(OWN_CUT))])
         axes.errorbar([trigger], advantage, bar, color=_BLUE, fmt="s", markersize=4, label="From the trigger up")
 
 

@@ -8,7 +8,8 @@ from .question import Question
 from .wording import is_measured
 
 RISK_OF_RUIN = 0.05
-_ROUGHEST_WIN = 0.1  # A bankroll has the win's relative error, so none is given if that is larger than this.
+# A bankroll is as uncertain as the win that it rests on, so none is given if the win's relative error is above this.
+_MOST_RELATIVE_ERROR = 0.1
 
 
 def hourly_sd(risk: Risk, question: Question) -> float | None:
@@ -19,7 +20,7 @@ def hourly_sd(risk: Risk, question: Question) -> float | None:
 
 def bankroll_needed(risk: Risk, question: Question) -> float | None:
     win = risk.win_per_hour
-    is_known_closely = win.standard_error <= _ROUGHEST_WIN * win.value  # This is False if either is NaN.
+    is_known_closely = win.standard_error <= _MOST_RELATIVE_ERROR * win.value  # This is False if either is NaN.
     if not question.has_independent_shoes or not is_known_closely:
         return None
     try:

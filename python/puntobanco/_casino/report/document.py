@@ -33,28 +33,28 @@ _HOW_THEY_ARE_MEASURED = (
 )
 
 
-def report_document(found: Findings) -> Document:
-    question = found.question
-    by_bet = table_of_bets(found)
+def report_document(findings: Findings) -> Document:
+    question = findings.question
+    by_bet = table_of_bets(findings)
     blocks: list[Block] = [
         _terms(question),
-        answers(found),
-        with_totals(by_bet, found),
+        answers(findings),
+        with_totals(by_bet, findings),
         key_to_the_table(question),
-        cautions(found),
+        cautions(findings),
     ]
-    if found.halving:
-        blocks.append(cut_chart(found, found.halving))
+    if findings.halving:
+        blocks.append(cut_chart(findings, findings.halving))
     blocks.append(Section("The rules", [Bullets(in_words(question.table_rules))]))
-    blocks += [bet_detail(findings, found) for findings in found.bets]
-    blocks += _method(found)
-    return Document(blocks, _title(found), frame=[by_bet])
+    blocks += [bet_detail(each, findings) for each in findings.bets]
+    blocks += _method(findings)
+    return Document(blocks, _title(findings), frame=[by_bet])
 
 
-def _title(found: Findings) -> str:
-    if len(found.bets) > _MOST_BETS_IN_TITLE:
-        return f"A table of {len(found.bets)} bets"
-    return listed([findings.bet.name for findings in found.bets])
+def _title(findings: Findings) -> str:
+    if len(findings.bets) > _MOST_BETS_IN_TITLE:
+        return f"A table of {len(findings.bets)} bets"
+    return listed([each.bet.name for each in findings.bets])
 
 
 def _terms(question: Question) -> Paragraph:
@@ -65,16 +65,16 @@ def _terms(question: Question) -> Paragraph:
     )
 
 
-def _method(found: Findings) -> list[Block]:
+def _method(findings: Findings) -> list[Block]:
     """The script comes after the section, since it may be longer than a printed page and a section is kept whole."""
-    question = found.question
+    question = findings.question
     explanation = [
         paragraph(_WHAT_THE_FIGURES_ARE.format(cut=cut_words(question.rules))),
         paragraph(_HOW_THEY_ARE_MEASURED),
     ]
-    script = script_of([findings.bet for findings in found.bets], question)
+    script = script_of([each.bet for each in findings.bets], question)
     sentences = [
-        *_runs_in_words(found),
+        *_runs_in_words(findings),
         f"The seed is {question.run_options['seed']}.",
         f"Made by puntobanco {__version__}, stream version {_core.STREAM_VERSION}.",
         f"This repeats it, once {listed(script.undefined)} is supplied:" if script.undefined else "This repeats it:",
@@ -82,18 +82,18 @@ def _method(found: Findings) -> list[Block]:
     return [Section("Method", explanation), paragraph(*sentences), Preformatted(script.text)]
 
 
-def _runs_in_words(found: Findings) -> list[str]:
-    question = found.question
+def _runs_in_words(findings: Findings) -> list[str]:
+    question = findings.question
     sentences = []
-    if any(findings.count for findings in found.bets):
+    if any(each.count for each in findings.bets):
         sentences.append(f"Each count was run on {question.shoes:,} shoes.")
-    if found.team:
-        sentences.append(f"Its money and risk come from {question.fewer_shoes:,}.")
-    if found.has_perfect_play:
-        sentences.append(f"Perfect play was run on {question.fewer_shoes:,} shoes.")
-    if found.trackers:
+    if findings.team:
+        sentences.append(f"Its money and risk come from {question.short_run_shoes:,}.")
+    if findings.has_perfect_play:
+        sentences.append(f"Perfect play was run on {question.short_run_shoes:,} shoes.")
+    if findings.trackers:
         sentences.append(
-            f"The tracker was run on {found.trackers[0].shoes:,} shoes. It makes at most one bet a coup, "
+            f"The tracker was run on {findings.trackers[0].shoes:,} shoes. It makes at most one bet a coup, "
             "and sits out the first shoe after each change of cards."
         )
     if not isinstance(question.rules.cut_card, int):

@@ -1,4 +1,8 @@
-"""What a report has found, for each bet and for the table. analysis.py works it out."""
+"""What a report has found, for each bet and for the table. analysis.py works it out.
+
+A cut is the number of cards behind the cut card, so a smaller one is deeper. A take is what an advantage player wins
+from the house.
+"""
 
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
@@ -20,11 +24,12 @@ from puntobanco._studies.simulation.result import Result
 from puntobanco._support.statistics.estimate import Estimate
 
 from .question import Question
-from .sums import Total
+from .total import Total
 
 _USUAL_CUTS = (14, 26, 39, 52, 78, 104)
+OWN_CUT = None  # In place of a number of cards, it stands for the rules' own cut, which may be random.
 
-# The play with so many cards behind the cut card. None stands for the rules' own cut.
+# A function from a cut to how the bettor does at it.
 PlayAtCut: TypeAlias = Callable[[int | None], Play]
 
 
@@ -59,7 +64,7 @@ class BetFindings:
     bet: Bet
     exact: BetFigures | None = None
     simulated: Result | None = None  # in place of `exact`
-    glimpse: float | None = None  # the win a coup from one unit, staked whenever the first card favours the bet
+    glimpse_worth: float | None = None  # the win a coup from one unit, staked whenever the first card favours the bet
     effects_of_removal: Sequence[float] = ()
     count: CountFindings | None = None
     perfect_play_at: PlayAtCut | None = None
@@ -68,7 +73,7 @@ class BetFindings:
     def edge(self) -> Estimate:
         """The house edge. Its error is 0 if it is exact."""
         if self.simulated:
-            return self.simulated.house_edge(self.bet.name)  # Given the bet itself, it would check the payoff again.
+            return self.simulated.house_edge(self.bet.name)  # Asking by name spares a second check of the payoff.
         assert self.exact
         return Estimate(float(self.exact.house_edge), 0.0)
 
@@ -76,7 +81,7 @@ class BetFindings:
     def winning_count(self) -> WinningCount | None:
         return self.count.winning if self.count else None
 
-    def play(self, attack: Attack, cut: int | None = None) -> Play | None:
+    def play(self, attack: Attack, cut: int | None = OWN_CUT) -> Play | None:
         """How the attack does on this bet, or None if it does not apply."""
         if attack is Attack.COUNTING:
             return self.winning_count.play_at(cut) if self.winning_count else None
@@ -87,7 +92,7 @@ class BetFindings:
 class TrackerFindings:
     bets: Sequence[Bet]  # that the tracker chooses from
     shoes: int
-    made_no_bet: bool  # though it had shoes to track
+    made_no_bet: bool  # True if it had shoes to track, and found no coup worth a bet
     hourly_win: Estimate  # at the most stake
 
 
@@ -105,7 +110,7 @@ class Findings:
     question: Question
     bets: Sequence[BetFindings]
     team: Risk | None  # of all the counts that win, played from one bankroll
-    sd: float | None  # of one unit on every bet, on one coup
+    sd_of_all: float | None  # of one unit on every bet, on one coup
     trackers: Sequence[TrackerFindings]  # on these bets, and then on the main ones. Empty if shoes are independent.
     halving: Halving | None = None  # None if no take was measured well enough to halve
 
@@ -118,26 +123,26 @@ class Findings:
 
     @property
     def has_perfect_play(self) -> bool:
-        return any(findings.perfect_play_at for findings in self.bets)
+        return any(each.perfect_play_at for each in self.bets)
 
     @property
-    def glimpse(self) -> float | None:
+    def glimpse_worth(self) -> float | None:
         """The win a coup from one unit on every bet that the first card favours."""
-        wins = [findings.glimpse for findings in self.bets if findings.glimpse is not None]
+        wins = [each.glimpse_worth for each in self.bets if each.glimpse_worth is not None]
         return sum(wins) if wins else None
 
-    def plays(self, attack: Attack, cut: int | None = None) -> list[Play]:
+    def plays(self, attack: Attack, cut: int | None = OWN_CUT) -> list[Play]:
         """One for each bet to which the attack applies."""
-        plays = [findings.play(attack, cut) for findings in self.bets]
+        plays = [each.play(attack, cut) for each in self.bets]
         return [play for play in plays if play is not None]
 
-    def exposure(self, attack: Attack, cut: int | None = None) -> Total:
+    def hourly_take(self, attack: Attack, cut: int | None = OWN_CUT) -> Total:
         """What the attack takes an hour, from the bets that it made at all."""
         return Total.of([self.question.hourly_win(play) for play in self.plays(attack, cut) if play.bets])
 
-    def earnings(self, stake: Fraction) -> Total:
+    def hourly_earnings(self, stake: Fraction) -> Total:
         """What the house earns an hour, from this stake on every bet."""
-        return Total.of([findings.edge * self.question.staked_an_hour(stake) for findings in self.bets])
+        return Total.of([each.edge * self.question.staked_an_hour(stake) for each in self.bets])
 
 
 def possible_cuts(rules: Rules) -> range:
@@ -151,4 +156,10 @@ def possible_cuts(rules: Rules) -> range:
         return False
 
     deepest = cut_range(rules)[0]
-    return range(deepest, bisect_left(range(52 * rules.decks + 1), True, lo=deepest, key=is_too_shallow))
+    cards_in_shoe = 52 * rules.decks
+    return range(deepest, first_cut_where(is_too_shallow, range(deepest, cards_in_shoe + 1)))
+
+
+def first_cut_where(holds: Callable[[int], bool], cuts: range) -> int:
+    """A binary search, for a condition that goes on holding once it starts to. It is `cuts.stop` if none holds."""
+    return cuts.start + bisect_left(cuts, True, key=holds)

@@ -13,10 +13,11 @@ from puntobanco._support.statistics.estimate import Estimate
 class Question:
     """The arguments of `report` but its bets, once they are checked.
 
-    The house is taken to earn from the least stake, and whoever has an advantage to stake the most.
+    The house is taken to earn from the least stake, and whoever has an advantage to stake the most. `report` has
+    refused any shuffle procedure that can change the odds within a shoe.
     """
 
-    table_rules: Rules  # with the table's shuffle procedure, if it has one. Any procedure leaves each shoe uniform.
+    table_rules: Rules  # with the table's shuffle procedure, if it has one
     least_stake: Fraction
     most_stake: Fraction
     coups_per_hour: Fraction
@@ -40,12 +41,12 @@ class Question:
         return shoes_are_independent(self.table_rules)
 
     @property
-    def fewer_shoes(self) -> int:
-        """The shoes for a study that adds up expectations, which vary far less than results do."""
+    def short_run_shoes(self) -> int:
+        """The size of the shorter runs. They add up exact expectations, which vary far less than results do."""
         return max(self.shoes // 200, min(self.shoes, 1000))
 
     def staked_an_hour(self, stake: Fraction) -> float:
-        """What turns a win a coup from one unit into money an hour."""
+        """The money staked in an hour. Multiplied by an edge, it gives a win an hour."""
         return float(stake * self.coups_per_hour)
 
     def hourly_win(self, play: Play) -> Estimate:

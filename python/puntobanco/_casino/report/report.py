@@ -130,8 +130,8 @@ def report(
     least_stake, most_stake = _both_limits(limits)
     pace = money("coups_per_hour", coups_per_hour)
     planned = plan_run(shoes, rules, seed, first_shoe, threads, engine, progress, executor).shoes
-    way_out = "simulate gives its edges, count what a counter takes under it, and track what a tracker takes."
-    require_uniform_shoes(planned.rules, "report", way_out)
+    remedy = "simulate gives its edges, count what a counter takes under it, and track what a tracker takes."
+    require_uniform_shoes(planned.rules, "report", remedy)
     require("matplotlib.figure", "plot", "report")  # A missing extra is refused now, and not after the long runs.
 
     run_options = {

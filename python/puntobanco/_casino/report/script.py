@@ -112,10 +112,10 @@ def _written_out(bet: Bet, rules: Rules) -> str | None:
     if labelled is None:
         return _written_by_payout(bet, rules)
 
-    events, pays_event_number = labelled
+    events, numbering_bet = labelled  # That bet's payout is the number of the event that holds.
     if len(events) > _MOST_PAYOUTS:
         return None
-    event_numbers = _on_every_outcome(pays_event_number, rules)
+    event_numbers = _on_every_outcome(numbering_bet, rules)
     lines = [
         f"    {event.label!r}: (lambda c: {_condition(event_numbers, number)}, {event.odds!r}),\n"
         for number, event in enumerate(events)
@@ -145,13 +145,15 @@ def _on_every_outcome(bet: Bet, rules: Rules) -> Floats:
 def _condition(by_outcome: Floats, value: float) -> str:
     """An expression in the coups `c` that holds on just those outcomes which have this value."""
     digits = np.array(np.unravel_index(possible_cells(), SHAPE))
-    codes = 10 ** np.arange(5, -1, -1) @ digits  # as _OUTCOME_FUNCTION gives them
+    place_values = np.array([100_000, 10_000, 1000, 100, 10, 1])
+    codes = place_values @ digits  # Each outcome becomes the six-digit number that _OUTCOME_FUNCTION gives it.
     expression = "outcome(c)"
 
     # The last two digits are the pairs. If they change no value, the list is much shorter without them.
     without_pairs = codes // 100
-    pairs_matter = len(set(zip(without_pairs, by_outcome, strict=True))) > len(set(without_pairs))
-    if not pairs_matter:
+    codes_with_values = set(zip(without_pairs, by_outcome, strict=True))
+    has_one_value_a_code = len(codes_with_values) == len(set(without_pairs))
+    if has_one_value_a_code:
         codes = without_pairs
         expression = "outcome(c) // 100"
 

@@ -11,7 +11,7 @@ from puntobanco._support.statistics.estimate import Estimate, percent
 from .counter_risk import RISK_OF_RUIN, bankroll_needed, hourly_sd
 from .findings import Attack, BetFindings, Findings
 from .question import Question
-from .sums import Total
+from .total import Total
 from .wording import NO_BET, TOO_FEW, amount, in_full, is_measured, listed, paragraph, rough_amount
 
 # An estimate that is missing is NaN, and not None, so that the data frame always has the column of its errors.
@@ -37,44 +37,44 @@ _COLUMNS = [
 ]
 
 
-def table_of_bets(found: Findings) -> DataTable:
-    return DataTable(_COLUMNS, [_bet_row(findings, found.question) for findings in found.bets])
+def table_of_bets(findings: Findings) -> DataTable:
+    return DataTable(_COLUMNS, [_bet_row(each, findings.question) for each in findings.bets])
 
 
-def with_totals(table: DataTable, found: Findings) -> DataTable:
+def with_totals(table: DataTable, findings: Findings) -> DataTable:
     """The table of bets, with a last row for them all if there are several."""
-    if len(found.bets) == 1:
+    if len(findings.bets) == 1:
         return table
-    question = found.question
+    question = findings.question
     together = [
         "Together",
         "",
-        found.earnings(question.least_stake),
-        *(_counter_cells(found.team, question) if found.team else [None, None, None]),
-        found.exposure(Attack.PERFECT_PLAY) if found.has_perfect_play else None,
-        _glimpse_cell(found.glimpse, question),
+        findings.hourly_earnings(question.least_stake),
+        *(_counter_cells(findings.team, question) if findings.team else [None, None, None]),
+        findings.hourly_take(Attack.PERFECT_PLAY) if findings.has_perfect_play else None,
+        _glimpse_cell(findings.glimpse_worth, question),
     ]
     return DataTable(table.columns, [*table.rows, together])
 
 
-def _bet_row(findings: BetFindings, question: Question) -> list[Any]:
-    if findings.winning_count:
-        counter_cells = _counter_cells(findings.winning_count.risk, question)
+def _bet_row(bet_findings: BetFindings, question: Question) -> list[Any]:
+    if bet_findings.winning_count:
+        counter_cells = _counter_cells(bet_findings.winning_count.risk, question)
     else:
-        counter_cells = [Worded(_NO_ESTIMATE, "no count wins" if findings.count else "-"), None, None]
+        counter_cells = [Worded(_NO_ESTIMATE, "no count wins" if bet_findings.count else "-"), None, None]
     return [
-        findings.bet.name,
-        _edge_cell(findings),
-        findings.edge * question.staked_an_hour(question.least_stake),
+        bet_findings.bet.name,
+        _edge_cell(bet_findings),
+        bet_findings.edge * question.staked_an_hour(question.least_stake),
         *counter_cells,
-        _perfect_play_cell(findings, question),
-        _glimpse_cell(findings.glimpse, question),
+        _perfect_play_cell(bet_findings, question),
+        _glimpse_cell(bet_findings.glimpse_worth, question),
     ]
 
 
-def _edge_cell(findings: BetFindings) -> Worded:
-    edge = findings.edge
-    if findings.exact:
+def _edge_cell(bet_findings: BetFindings) -> Worded:
+    edge = bet_findings.edge
+    if bet_findings.exact:
         return Worded(edge, f"{edge.value:.2%}")
     return Worded(edge, percent(edge) if is_measured(edge) else TOO_FEW)
 
@@ -87,8 +87,8 @@ def _counter_cells(risk: Risk, question: Question) -> list[Any]:
     return [risk.win_per_hour, missing if sd is None else sd, missing if bankroll is None else bankroll]
 
 
-def _perfect_play_cell(findings: BetFindings, question: Question) -> Estimate | Worded:
-    play = findings.play(Attack.PERFECT_PLAY)
+def _perfect_play_cell(bet_findings: BetFindings, question: Question) -> Estimate | Worded:
+    play = bet_findings.play(Attack.PERFECT_PLAY)
     if play is None:
         return Worded(_NO_ESTIMATE, "-")
     win = question.hourly_win(play)
@@ -114,18 +114,18 @@ def key_to_the_table(question: Question) -> Paragraph:
     return Paragraph([key], style="small print")
 
 
-def cautions(found: Findings) -> Paragraph:
+def cautions(findings: Findings) -> Paragraph:
     notes = []
-    favourable = [findings.bet.name for findings in found.bets if findings.edge.confidence_interval()[1] < 0]
+    favourable = [each.bet.name for each in findings.bets if each.edge.confidence_interval()[1] < 0]
     if favourable:
         notes.append(f"The house has no edge on {listed(favourable)}: a bettor wins there without counting.")
-    unmeasured = [findings.bet.name for findings in found.bets if not findings.perfect_play_at]
+    unmeasured = [each.bet.name for each in findings.bets if not each.perfect_play_at]
     if unmeasured:
         notes.append(
             f"Counting and perfect play follow only ranks, so they do not measure the whole exposure of "
             f"{listed(unmeasured)}. A dash is not a sign of safety."
         )
-    if not found.question.has_independent_shoes:
+    if not findings.question.has_independent_shoes:
         notes.append(
             "This shuffle leaves the odds of each coup as they are, so it changes no edge and no counter's win. "
             "It can repeat one shoe's results in the next, so no SD of an hour and no bankroll is given."
