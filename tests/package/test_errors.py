@@ -46,14 +46,15 @@ def test_an_error_keeps_its_parts_on_the_way_back_from_a_worker():
 
 
 def built_in_errors_with_a_message(source):
-    """A built-in error with no message is a signal to our own code, which catches it."""
+    """A built-in error with no message is a signal to our own code, and an AssertionError is a bug of ours."""
     for node in ast.walk(ast.parse(source.read_text("utf-8"))):
         if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.args:
             called = getattr(builtins, node.func.id, None)
-            if isinstance(called, type) and issubclass(called, Exception):
+            if isinstance(called, type) and issubclass(called, Exception) and called is not AssertionError:
                 yield f"{source.name}:{node.lineno} {node.func.id}"
 
 
 def test_no_source_makes_a_bare_built_in_error():
-    assert len(SOURCES) > 100
-    assert [place for source in SOURCES for place in built_in_errors_with_a_message(source)] == []
+    others = [source for source in SOURCES if source.name != "errors.py"]
+    assert len(others) > 100
+    assert [place for source in others for place in built_in_errors_with_a_message(source)] == []

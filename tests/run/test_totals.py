@@ -123,7 +123,7 @@ def test_a_field_must_name_its_form():
     class Careless(Totals):
         coups: int
 
-    with pytest.raises(TypeError, match=r"Careless\.coups names no Form"):
+    with pytest.raises(AssertionError, match=r"Careless\.coups names no Form"):
         Careless(1) + Careless(2)
 
 

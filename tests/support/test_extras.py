@@ -76,7 +76,7 @@ def test_a_shell_hands_this_pythons_pip_the_extras_libraries(extra, tmp_path, mo
 )
 def test_an_environment_without_pip(monkeypatch, uv, start):
     monkeypatch.setitem(sys.modules, "pip", None)
-    monkeypatch.setattr(extras.shutil, "which", lambda program: uv)
+    monkeypatch.setattr("shutil.which", lambda program: uv)
     assert extras.install_command("arrow").startswith(
         start.replace("PYTHON", shlex.quote(sys.executable)) + " 'pyarrow"
     )

@@ -4,8 +4,8 @@ The rule itself is in csrc/include/puntobanco/tableau.hpp. The tables here are f
 from stacked cards, so they cannot disagree with it. The functions take arrays, with an entry or a row for each coup.
 """
 
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -57,8 +57,7 @@ def _opens_with_a_pair(hand: Bytes) -> Flags:
     return np.asarray((first_rank == RANK_OF[hand[:, 1]]) & (first_rank >= 0))
 
 
-@dataclass(frozen=True)
-class DueDraws:
+class DueDraws(NamedTuple):
     """What the tableau asks of some coups, and the facts that it goes by. The dictionaries are by hand."""
 
     opening: dict[str, Array]  # the total of the first two cards
@@ -88,8 +87,7 @@ def due_draws(player: Bytes, banker: Bytes) -> DueDraws:
     )
 
 
-@dataclass(frozen=True)
-class _Tables:
+class _Tables(NamedTuple):
     natural: Flags  # by a hand's opening total
     player_draws: Flags  # by the player's opening total
     banker_draws: Flags  # by the banker's opening total, and then the player's third card or PLAYER_STOOD

@@ -1,7 +1,6 @@
 """A bet's paytable: its rows, and the one layout of them for every document."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -116,7 +115,7 @@ def _sums(title: str, first_column: str, rows: Sequence[EventRow]) -> dict[str, 
 
 
 def _for_people(column: Column, is_first: bool) -> Column:
-    return replace(column, key=None, formatter=_or_words(column.formatter), is_label=is_first)
+    return column._replace(key=None, formatter=_or_words(column.formatter), is_label=is_first)
 
 
 def _or_words(formatter: Formatter) -> Formatter:

@@ -5,22 +5,19 @@ text.py, html.py, frame.py and json.py turn it into one kind of output each. So 
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 Formatter: TypeAlias = Callable[[Any], str]
 
 
-@dataclass(frozen=True)
-class Worded:
+class Worded(NamedTuple):
     """A value that people are shown as some words, such as "too few shoes", whatever its formatter is."""
 
     value: Any
     words: str
 
 
-@dataclass(frozen=True)
-class Column:
+class Column(NamedTuple):
     """One column of a `DataTable`."""
 
     key: str | None  # its name in a data frame and in JSON; None if it is only for people
@@ -29,8 +26,7 @@ class Column:
     is_label: bool = False  # a label is aligned left, and a figure right
 
 
-@dataclass(frozen=True)
-class DataTable:
+class DataTable(NamedTuple):
     """Rows of values under named columns, after some lines of description.
 
     If it has a `key`, JSON holds it under that key, in one of three shapes: "rows" is a list of objects, "columns" is
@@ -45,8 +41,7 @@ class DataTable:
     most_printed: int | None = None  # people are shown only so many rows, and told how many more there are
 
 
-@dataclass(frozen=True)
-class Figure:
+class Figure(NamedTuple):
     """One named value. `key`, `label` and `formatter` are as a column's `key`, `title` and `formatter`."""
 
     key: str | None
@@ -56,8 +51,7 @@ class Figure:
     note: str = ""
 
 
-@dataclass(frozen=True)
-class Figures:
+class Figures(NamedTuple):
     """Named values. People see a label beside each, a data frame has them as one row, and JSON as fields.
 
     On a page, the style "table" lists them, "boxes" sets them side by side, and "headlines" makes them large.
@@ -69,43 +63,37 @@ class Figures:
     style: Literal["table", "boxes", "headlines"] = "table"
 
 
-@dataclass(frozen=True)
-class Paragraph:
+class Paragraph(NamedTuple):
     """Sentences for people. Each of `lines` starts on a line of its own."""
 
     lines: Sequence[str]
     style: Literal["plain", "warning", "small print"] = "plain"
 
 
-@dataclass(frozen=True)
-class Bullets:
+class Bullets(NamedTuple):
     items: Sequence[str]
 
 
-@dataclass(frozen=True)
-class Preformatted:
+class Preformatted(NamedTuple):
     """Text whose spaces and line breaks matter, such as a scoreboard or source code."""
 
     text: str
 
 
-@dataclass(frozen=True)
-class Picture:
+class Picture(NamedTuple):
     """A chart, which only HTML shows. `draw` returns a Matplotlib figure, and no other renderer calls it."""
 
     draw: Callable[[], Any]
     description: str
 
 
-@dataclass(frozen=True)
-class Facts:
+class Facts(NamedTuple):
     """Fields that only JSON holds, such as the rules and the seed, which people read in a caption."""
 
     fields: Mapping[str, object]
 
 
-@dataclass(frozen=True)
-class Section:
+class Section(NamedTuple):
     """Blocks under a heading.
 
     In JSON, sections that share a `key` are a list of objects under it. A section with no key adds its fields to those
@@ -121,18 +109,17 @@ class Section:
 Block: TypeAlias = DataTable | Figures | Paragraph | Bullets | Preformatted | Picture | Facts | Section
 
 
-@dataclass(frozen=True)
-class Document:
+class Document(NamedTuple):
     """All that a result has to show."""
 
     blocks: Sequence[Block]
     title: str | None = None
     # The blocks that make the data frame, where that is not the first table or set of figures.
-    frame: Sequence[DataTable | Figures] = field(default=(), kw_only=True)
+    frame: Sequence[DataTable | Figures] = ()
 
     def extended(self, *blocks: Block) -> "Document":
         """This document, with more blocks at its end."""
-        return Document([*self.blocks, *blocks], self.title, frame=self.frame)
+        return self._replace(blocks=[*self.blocks, *blocks])
 
 
 def whole(number: int) -> str:

@@ -4,9 +4,9 @@ import functools
 import os
 import warnings
 from concurrent.futures import Executor
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, ForwardRef, NamedTuple, TypeAlias, Union
 
-from numpy.random import Generator, SeedSequence
+import numpy as np
 
 from puntobanco import _core
 from puntobanco._game.rules import RulesLike, as_rules
@@ -17,7 +17,16 @@ from puntobanco._support.machine import usable_cpus
 from .engines import Shoes, Workers
 from .progress import ProgressLike as ProgressLike
 
-SeedLike: TypeAlias = int | SeedSequence | Generator | None
+if TYPE_CHECKING:
+    SeedLike: TypeAlias = int | np.random.SeedSequence | np.random.Generator | None
+else:
+    # This is the same type. NumPy imports `random` when it is first named, which would slow every program's start.
+    SeedLike = Union[  # noqa: UP007
+        int,
+        ForwardRef("np.random.SeedSequence", module=__name__),
+        ForwardRef("np.random.Generator", module=__name__),
+        None,
+    ]
 PathLike: TypeAlias = str | os.PathLike[str]
 
 MOST_SHOES = 10**16  # so that a tally fits 63 bits
@@ -104,13 +113,13 @@ def as_seed(seed: object) -> int:
     """The 64-bit seed for the argument `seed`. None gives a fresh one."""
     if seed is None:
         return int.from_bytes(os.urandom(8))
-    if isinstance(seed, SeedSequence):
-        return int(seed.generate_state(1, "uint64")[0])
-    if isinstance(seed, Generator):
-        return int(seed.integers(2**64, dtype="uint64"))
     # A float is refused, since it may already have lost a large seed's last digits.
     if is_number(seed) and hasattr(seed, "__index__"):
         return whole_number("seed", seed, 0, 2**64 - 1)
+    if isinstance(seed, np.random.SeedSequence):
+        return int(seed.generate_state(1, "uint64")[0])
+    if isinstance(seed, np.random.Generator):
+        return int(seed.integers(2**64, dtype="uint64"))
     raise wrong_type(
         "seed", f"must be an integer from 0 to 2**64 - 1, a NumPy SeedSequence or Generator, or None, not {shown(seed)}"
     )

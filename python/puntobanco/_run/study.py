@@ -13,7 +13,6 @@ and the figures that it works out from its totals. docs/formats.md describes the
 """
 
 import json
-from dataclasses import replace
 from functools import cache
 from typing import Any, ClassVar, Self, TypeVar, get_type_hints
 
@@ -263,7 +262,7 @@ def from_saved_form(kind: type[S], saved: Any) -> S:
 
 def with_saved_form(study: Study, document: Document) -> Document:
     """The document with the study's saved form in its JSON, so that `from_json` can read what a command prints."""
-    return replace(document, blocks=[Facts(json.loads(study.to_json())), *document.blocks])
+    return document._replace(blocks=[Facts(json.loads(study.to_json())), *document.blocks])
 
 
 def _check_versions(saved: Any, format_name: str) -> None:

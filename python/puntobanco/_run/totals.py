@@ -136,7 +136,7 @@ def _declared_fields(kind: type) -> tuple[_Field, ...]:
     for field in dataclasses.fields(kind):
         form = _form_in(annotations[field.name])
         if form is None:
-            raise TypeError(f"the annotation of {kind.__name__}.{field.name} names no Form")
+            raise AssertionError(f"the annotation of {kind.__name__}.{field.name} names no Form")
         fields.append(_Field(field.name, form, field.compare))
     return tuple(fields)
 

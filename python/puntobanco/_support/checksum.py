@@ -1,6 +1,5 @@
 """The checksum of a saved JSON object. It is of the values, so it holds however another tool writes them out."""
 
-import hashlib
 import json
 import math
 from collections.abc import Collection, Mapping
@@ -9,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from .errors import BadValueError
+from .hashing import sha256
 from .stored_json import field
 
 
@@ -34,7 +34,7 @@ def check_checksum(saved: Mapping[str, Any]) -> None:
 def _sha256(saved: Mapping[str, Any], names: list[str]) -> str:
     covered = _canonical({name: saved[name] for name in names})
     text = json.dumps(covered, sort_keys=True, separators=(",", ":"))
-    return hashlib.sha256(text.encode()).hexdigest()
+    return sha256(text.encode()).hexdigest()
 
 
 def _canonical(value: Any) -> object:
@@ -47,6 +47,6 @@ def _canonical(value: Any) -> object:
         return [_canonical(entry) for entry in value]
     if isinstance(value, np.ndarray):  # a pickle holds a column as it is, and JSON holds it packed
         little_endian = np.ascontiguousarray(value, value.dtype.newbyteorder("<"))
-        return [value.dtype.name, hashlib.sha256(little_endian.data).hexdigest()]
+        return [value.dtype.name, sha256(little_endian.data).hexdigest()]
     number = float(value) + 0.0  # adding 0 turns -0 into 0
     return number if math.isfinite(number) else None

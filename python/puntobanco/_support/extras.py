@@ -4,8 +4,6 @@ import importlib
 import importlib.util
 import os
 import re
-import shlex
-import shutil
 import sys
 from typing import Any
 
@@ -71,6 +69,8 @@ def _requirements(extra: str) -> list[str]:
 
 def _installer() -> str:
     """The start of a command that installs into this interpreter, whichever `pip` is on the PATH."""
+    import shutil  # which is slow to import
+
     python = _quoted(sys.executable or "python")
     if importlib.util.find_spec("pip"):
         return f"{python} -m pip install"
@@ -80,6 +80,8 @@ def _installer() -> str:
 
 
 def _quoted(word: str) -> str:
+    import shlex
+
     if os.name != "nt":
         return shlex.quote(word)
     # cmd.exe knows only double quotes, and would take the > of a version for a redirection.

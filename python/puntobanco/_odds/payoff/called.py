@@ -105,7 +105,7 @@ def _varied_coups(sample: Coups) -> Iterator[Coups]:
             yield Coups(sample.rules, cards[:3].T, cards[3:].T, cells[chunk], numbers, None, places._replace(rows=rows))
 
 
-def _varied_suits(random: np.random.Generator, coups: int) -> Iterator[Array]:
+def _varied_suits(random: "np.random.Generator", coups: int) -> Iterator[Array]:
     """By place and coup: all six cards in each suit, then each hand in a suit of its own, then any suits twice."""
     for suit in range(4):
         yield np.full((6, coups), suit, np.uint8)

@@ -4,7 +4,6 @@ A domain is a fixed list of coups: see listing.py. A bet's distinct payouts are 
 kind is the place of its payout among them. So a bet is its payouts, and one small number for each row of its domain.
 """
 
-import hashlib
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,6 +21,7 @@ from puntobanco._odds.laws.distribution import Distribution
 from puntobanco._odds.listing import Domain, every_coup, listing_of, opening_rows, possible_cells, without_pairs
 from puntobanco._run.engines import PayTable, Workers
 from puntobanco._support.arrays import Array, Floats, Ints
+from puntobanco._support.hashing import sha256
 
 # A pay table has a key for each hand: see `PayTable`. There are so many by card, and fewer by rank.
 _HAND_KEYS = 52**2
@@ -240,7 +240,7 @@ class EngineForm:
             kinds = kinds.reshape((13,) * 4)[np.ix_(*[rank_of_card] * 4)].reshape(-1)
         payouts = np.array(self.payouts if self.domain == "outcome" else self.floats, np.float64)
         rounded = (payouts.round(9) + 0.0).astype("<f8")  # adding 0 turns -0 into 0
-        digest = hashlib.sha256()
+        digest = sha256()
         for start in range(0, len(kinds), 2**16):
             digest.update(rounded.take(kinds[start : start + 2**16]).data)
         return f"{self.domain.removeprefix('suited ')}:{digest.hexdigest()[:32]}"
@@ -249,7 +249,7 @@ class EngineForm:
     def digest(self) -> str:
         """It is quicker than `fingerprint`, but tells an opening that is listed by rank from the same one by card."""
         little_endian = self.kinds.astype(self.kinds.dtype.newbyteorder("<"), copy=False)
-        return f"{self.domain}:{self.floats}:{hashlib.sha256(little_endian.data).hexdigest()}"
+        return f"{self.domain}:{self.floats}:{sha256(little_endian.data).hexdigest()}"
 
 
 def _merge_equal_rows(grid: Array) -> tuple[Array, Array]:

@@ -9,7 +9,6 @@ An identity is text, which is saved with a study. docs/formats.md describes its 
 A bet's identity has what the bet sees in front, as in `cards:code:...`. Any other text is a digest of plain data.
 """
 
-import hashlib
 import os
 import platform
 import re
@@ -17,8 +16,7 @@ import sys
 from collections.abc import Sequence
 
 from puntobanco._support.errors import BadValueError
-
-from .code_digest import UnknowableError, code_digest
+from puntobanco._support.hashing import sha256
 
 # Bytecode belongs to one minor version of Python.
 PYTHON = f"{platform.python_implementation()} {sys.version_info.major}.{sys.version_info.minor}"
@@ -31,6 +29,8 @@ _EARLIER = re.compile(r"(?:earlier|suited|cards):[0-9a-f]+")
 
 def identify(value: object) -> str:
     """The identity of a user's function or object, or of any containers of those, as they stand at this moment."""
+    from .code_digest import UnknowableError, code_digest  # which most runs do not need, since they have no such code
+
     try:
         return _known(code_digest(value))
     except UnknowableError as error:
@@ -43,7 +43,7 @@ def combined(data: str, identities: Sequence[str]) -> str:
         denied = _DENIED.fullmatch(identity)
         if denied:
             return f"unknown:{os.urandom(16).hex()}:{denied['reason']}"
-    return _known(hashlib.sha256(ascii([data, *identities]).encode()).hexdigest())
+    return _known(sha256(ascii([data, *identities]).encode()).hexdigest())
 
 
 def from_an_earlier_release(digest: str) -> str:
