@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from puntobanco._game.coups import UnknownError
+from puntobanco._game.columns import UnknownError
 from puntobanco._game.rules import MOST_PAYOUT
 from puntobanco._support.arguments import shown
 from puntobanco._support.arrays import Array, Floats, frozen

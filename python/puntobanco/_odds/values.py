@@ -3,7 +3,8 @@
 import numpy as np
 
 from puntobanco._game.cards import SOME_TEN, Rank
-from puntobanco._game.coups import Coups, UnknownError
+from puntobanco._game.columns import UnknownError
+from puntobanco._game.coups import Coups
 
 from .bet import evaluate
 from .listing import every_coup, suitless_codes

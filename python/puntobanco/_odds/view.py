@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from puntobanco._game.cards import NO_CARD, Suit
-from puntobanco._game.coups import CARD_COLUMNS, COLUMNS, HANDS, OPENINGS
+from puntobanco._game.columns import CARD_COLUMNS, COLUMNS, HANDS, OPENINGS
 from puntobanco._game.outcomes import BY_CELL
 from puntobanco._support.arguments import shown
 from puntobanco._support.arrays import Array, frozen

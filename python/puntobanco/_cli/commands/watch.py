@@ -13,7 +13,8 @@ from typer import Option
 import puntobanco as pb
 from puntobanco._cli.options import RuleOptions, bet_of
 from puntobanco._game.cards import CODE_OF, SOME_TEN, SUITLESS, Rank, card_name
-from puntobanco._game.coups import HANDS, Coup
+from puntobanco._game.columns import HANDS
+from puntobanco._game.coups import Coup
 from puntobanco._game.outcomes import WINNER_LETTERS, WINNER_NAMES
 from puntobanco._game.rules import Rules, hand_places, require_uniform_shoes
 from puntobanco._odds.bet import Bet

@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from puntobanco._game.coups import HANDS, Coups, places_of
+from puntobanco._game.columns import HANDS
+from puntobanco._game.coups import Coups, places_of
 from puntobanco._game.rules import Rules
 from puntobanco._odds.bet import UNLISTED, evaluate, payoff_function, pays_all
 from puntobanco._odds.draws import Draws

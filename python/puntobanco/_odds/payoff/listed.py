@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from puntobanco._game.coups import UnknownError
+from puntobanco._game.columns import UnknownError
 from puntobanco._game.outcomes import Winner
 from puntobanco._odds.bet import pays_all
 from puntobanco._odds.draws import Draws

@@ -17,7 +17,8 @@ import numpy as np
 
 from puntobanco import _core
 from puntobanco._game.cards import NO_CARD
-from puntobanco._game.coups import HANDS, OF_THE_SHOE, Coups
+from puntobanco._game.columns import HANDS, OF_THE_SHOE
+from puntobanco._game.coups import Coups
 from puntobanco._game.rules import Rules
 from puntobanco._odds.bet import Bet, function_of
 from puntobanco._odds.draws import Draws
