@@ -10,7 +10,7 @@ import numpy as np
 
 from puntobanco._game.coups import Coups
 from puntobanco._game.rules import Rules
-from puntobanco._odds.bet import Bet
+from puntobanco._odds.bet import Bet, parts_of
 from puntobanco._odds.composition import full_shoe
 from puntobanco._odds.draws import Draws
 from puntobanco._odds.laws.distribution import Distribution
@@ -94,6 +94,25 @@ class Payoff(ABC):
                 argument="bet",
                 remedy="Price it with exact(counts=) and 52 counts.",
             )
+
+    # What is put down
+
+    @property
+    def fee(self) -> Fraction:
+        """What comes off every coup's result, so that a push nets minus this. The house's side has one below 0."""
+        return Fraction(0)
+
+    @property
+    def put_down(self) -> Fraction:
+        """All the stakes and fees of one coup, of which a return to the player is a share.
+
+        It is 1 for a single bet without a fee. A bet that is multiplied by 0 stakes nothing, and counts as 1 too.
+        """
+        return Fraction(sum(abs(stake) for stake, _ in parts_of(self.bet)) or 1)
+
+    def chance_of_push(self, payouts: Distribution) -> Fraction:
+        """From one of this payoff's distributions. A sum of bets pushes when it nets just what all their pushes do."""
+        return Fraction(payouts.ways[-self.fee], payouts.total)
 
     # Its odds
 
