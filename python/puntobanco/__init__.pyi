@@ -11,6 +11,8 @@ from ._casino.report.report import Report as Report, report as report
 from ._casino.review.review import Review as Review
 from ._casino.review.reviewing import review as review, review_all as review_all
 from ._casino.review.reviews import Reviews as Reviews
+from ._casino.skill.score import Skill as Skill
+from ._casino.skill.scoring import skill as skill
 from ._casino.verdict import AuditTest as AuditTest
 from ._casino.violations import Violation as Violation
 from ._casino.win_distribution import Distribution as Distribution

@@ -177,7 +177,7 @@ class Coups:
         >>> coups.winner[:3].tolist(), coups.history(2)[:3].tolist()
         ([1, 1, 0], [[-1, -1], [1, -1], [1, 1]])
         """
-        return earlier_winners(self._places, depth)
+        return earlier_winners(self._places, self.winner, depth)
 
     def to_pandas(self) -> Any:
         """A pandas DataFrame with a row a coup: its numbers, totals, flags, winner and cards.

@@ -15,17 +15,22 @@ NO_COUP = -1
 _MOST_DEPTH = 1000
 
 
-def earlier_winners(places: Places | None, depth: object) -> Array:
+def earlier_winners(places: Places | None, own_winners: Array, depth: object) -> Array:
     """Returns a row for each coup that is meant, with the last `depth` winners of its shoe, latest first.
 
     They are read from the whole shoes, so a selection of coups gets the same rows as it had among all of them.
+    `own_winners` has those of the coups that are meant, which saves work if they are the whole shoes.
     """
     columns = whole_number("depth", depth, 1, _MOST_DEPTH)
     if places is None:
         raise UnknownError("history depends on the shoe's earlier coups, which were not kept")
     places = places.trimmed()
-    rows = np.arange(len(places.player)) if places.rows is None else places.rows
-    winners = BY_CELL["winner"].take(cells_of_hands(places.player, places.banker))
+    if places.rows is None:
+        rows = np.arange(len(own_winners))
+        winners = own_winners
+    else:
+        rows = places.rows
+        winners = BY_CELL["winner"].take(cells_of_hands(places.player, places.banker))
     size = len(rows) * columns * winners.itemsize
     check_fits(size, f"depth={columns} for {len(rows):,} coups", "Take fewer coups at a time.", argument="depth")
 

@@ -12,10 +12,12 @@ import math
 import numpy as np
 
 from puntobanco._odds.laws.terms import Terms
-from puntobanco._support.arrays import Floats
+from puntobanco._support.arrays import Array, Floats
 
 # These are the sizes of advantage that are tried, in standard deviations of a coup: 1, 1/2, 1/4 and so on.
 TILTS: Floats = 0.5 ** np.arange(8, dtype=np.float64)
+# A normal variable is below its mean plus this many standard deviations four times in five.
+FOUR_IN_FIVE = 0.8416
 
 
 def weights_by_stake(possible: Terms) -> Floats:
@@ -36,12 +38,17 @@ def _weights_from(standard_deviations: Floats, possible: Terms) -> Floats:
     return np.asarray(1 / np.where(is_uncertain, standard_deviations, np.inf))
 
 
-def log_likelihood_ratios(seen: Floats, possible: Terms, weights: Floats, tilts: Floats = TILTS) -> Floats:
-    """Returns one for each tilt. A coup's weight must not depend on how it or any later coup came out."""
+def log_likelihood_ratios(
+    seen: Floats, possible: Terms, weights: Floats, tilts: Floats = TILTS, times: Array | int = 1
+) -> Floats:
+    """Returns one for each tilt. A coup's weight must not depend on how it or any later coup came out.
+
+    One term may stand for several coups that are alike. Then `times` says how many, and `seen` has their total.
+    """
     ratios = []
     for tilt in tilts:
         _, log_normalisers = possible.tilted(tilt * weights)
-        ratios.append(tilt * weights @ seen - log_normalisers.sum())
+        ratios.append(tilt * weights @ seen - np.sum(times * log_normalisers))
     return np.array(ratios)
 
 

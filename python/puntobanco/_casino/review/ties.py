@@ -20,7 +20,7 @@ from puntobanco._support.arrays import Array, Flags
 from .settlement import SettledWagers
 
 # So many coups have no tie once in a million times.
-_COUPS_SURE_OF_A_TIE = 140
+COUPS_SURE_OF_A_TIE = 140
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class RecordedOdds:
 
 
 def odds_as_recorded(records: Records, wagers: SettledWagers, rules: Rules) -> RecordedOdds:
-    ties_kept = _coups_with_ties_kept(records, rules)
+    ties_kept = coups_with_ties_kept(records, rules)
     with_ties = joint_law(wagers.payoffs)
     if ties_kept.all():
         return RecordedOdds(ties_kept, with_ties, None)
@@ -55,11 +55,11 @@ def odds_as_recorded(records: Records, wagers: SettledWagers, rules: Rules) -> R
     table = table_of_each_coup(records)
     tables_where_it_is_backed = table[wagers.row[np.isin(wagers.bet, bets_that_need_a_tie)]]
     coups_without_ties = np.bincount(table, ~ties_kept)  # This has an entry for each table.
-    is_believed = np.isin(table, tables_where_it_is_backed) & (coups_without_ties[table] < _COUPS_SURE_OF_A_TIE)
+    is_believed = np.isin(table, tables_where_it_is_backed) & (coups_without_ties[table] < COUPS_SURE_OF_A_TIE)
     return RecordedOdds(ties_kept | is_believed, with_ties, without_ties)
 
 
-def _coups_with_ties_kept(records: Records, rules: Rules) -> Flags:
+def coups_with_ties_kept(records: Records, rules: Rules) -> Flags:
     """An audit's rule decides, except that a short shoe is taken to keep its ties if its table records any.
 
     Most short shoes have no tie by chance. To set those apart would strike out the losses of one who backs the tie,

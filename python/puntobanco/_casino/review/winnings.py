@@ -10,11 +10,9 @@ from puntobanco._casino.verdict import AuditTest
 from puntobanco._odds.laws.terms import Terms
 from puntobanco._support.arrays import Floats
 
-from .evidence import TILTS, equal_weights, log_likelihood_ratios, p_value_of, weights_by_stake, z_score
+from .evidence import FOUR_IN_FIVE, TILTS, equal_weights, log_likelihood_ratios, p_value_of, weights_by_stake, z_score
 from .ledger import Ledger
 
-# A normal variable is below its mean plus this many standard deviations four times in five.
-_FOUR_IN_FIVE = 0.8416
 # Stakes plainly follow results if the link between them is this many standard deviations from none.
 _PLAIN_DEPENDENCE = 3
 # A session that is shorter than this is likely to end at its highest point by chance.
@@ -103,7 +101,7 @@ def detectable_win(possible: Terms, level: float) -> float:
         tilted, log_normalisers = possible.tilted(tilt * weights)
         mean_log_ratio = tilt * weights @ tilted.mean - log_normalisers.sum()
         sd_of_log_ratio = tilt * math.sqrt(weights**2 @ tilted.variance)
-        return float(mean_log_ratio - _FOUR_IN_FIVE * sd_of_log_ratio - log_ratio_needed)
+        return float(mean_log_ratio - FOUR_IN_FIVE * sd_of_log_ratio - log_ratio_needed)
 
     largest_tilt = TILTS[0]
     if margin(largest_tilt) < 0:
