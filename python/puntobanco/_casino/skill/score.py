@@ -27,14 +27,14 @@ class Skill(Documented):
         break_even: The accuracy that these calls need, for those of each winner to pay for themselves.
         edge: The win per unit staked, as an `Estimate`. Pushes count as staked.
         luck: A bound on the chance of doing so well with no skill: a p-value. It holds however the calls, the coups
-            sat out and the moment of stopping depend on earlier results. It is often 1.
+            sat out and the moment of stopping depend on earlier results. With no skill it is mostly 1, or near.
         coups_needed: How many coups give a `luck` under 0.05 four times in five, for a predictor that just breaks even
             and makes each call as often as this one. It is infinite if that takes next to no skill under the rules.
 
     >>> import puntobanco as pb
     >>> score = pb.skill("BBP-BP", "BPPBTP")
-    >>> score.accuracy.value, score.baseline, round(score.break_even, 4), round(score.edge, 2), score.luck
-    (0.75, 0.75, 0.5064, 0.39, 1.0)
+    >>> score.accuracy.value, score.baseline, round(score.break_even, 4), round(score.edge, 2), round(score.luck, 2)
+    (0.75, 0.75, 0.5064, 0.39, 0.86)
     """
 
     accuracy: Estimate
