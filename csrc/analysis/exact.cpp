@@ -19,6 +19,8 @@ int checked_total(std::span<const int> counts) {
 
 // What the third cards need to know of all the four-card openings that have the same totals and pairs.
 // With w an opening's ways and k[v] its cards of class v, these are the sums of w, w k[u] and w k[u] k[v].
+// A fifth card of class u can come in n[u] - k[u] ways, where n[u] is the shoe's count, and a sixth likewise. So when
+// those factors are multiplied out and added up over the openings, only these sums remain.
 // Arithmetic is modulo 2^64, which is exact because every final count is small and not negative.
 // The classes are the 10 values, or the 13 ranks.
 template <int kClasses>
@@ -32,12 +34,14 @@ struct Hand {
   int orders;  // in which its two ranks can come
 };
 
-// The unordered two-card hands, by total and by whether they are a pair.
 struct HandList {
   Hand hands[kRanks];
   int count = 0;
 };
+
 constexpr bool has(u64 set, int member) { return set >> member & 1; }
+
+// The unordered two-card hands whose ranks can come from these two sets, by total and by whether they are a pair.
 auto allowed_hands(u64 first, u64 second) {
   std::array<std::array<HandList, 2>, 10> lists{};
   for (int a = 0; a < kRanks; ++a)
@@ -129,7 +133,8 @@ std::vector<u64> exact_ways(const RankCounts& counts, const Allowed& ranks) {
       ways[outcome.cell()] += count;
     };
     const bool natural = is_natural(player) || is_natural(banker);
-    if ((ranks[4] & ranks[5]) != kAnyRank) {  // with_fifth even a card that the coup leaves has to be counted by rank
+    if ((ranks[4] & ranks[5]) != kAnyRank) {
+      // Something is known of the fifth or the sixth card. So both are counted by rank, even if the coup leaves them.
       Openings<kRanks> sums;
       sum_openings<2>(counts, players, bankers, sums);
       for (int u = 0; u < kRanks; ++u) {
@@ -210,8 +215,9 @@ void add_ways(std::span<const Hands> hands, const u32* classes, std::span<const 
       if (kinds[i] >= counts.size()) throw std::invalid_argument("a card has no count");
       int left = counts[kinds[i]];
       for (int earlier = 0; earlier < i; ++earlier) left -= kinds[earlier] == kinds[i];
+      // A factor can be negative only after one that was zero, and so does no harm.
       product *= u64(left);
-      ++used;  // once a factor is zero, the negative ones after it do no harm
+      ++used;
     }
     const u32 which = classes[row];
     if (which >= ways.size()) throw std::invalid_argument("a class is out of range");
@@ -219,7 +225,7 @@ void add_ways(std::span<const Hands> hands, const u32* classes, std::span<const 
   }
 }
 
-// A coup's ranks by place.
+// A coup's ranks, by the six places of `Allowed`.
 struct Draws::Dealt {
   int ranks[6] = {};
   int digits[6] = {};  // the value of each place's digit in the number of a suiting
@@ -240,11 +246,13 @@ Draws::Draws(const CardCounts& counts, const Allowed& cards)
   for (int card = 0; card < kDeck; ++card) {
     unsigned places = 0;
     for (int place = 0; place < 6; ++place) places |= unsigned(has(cards[place], card)) << place;
+    // falling[k] is the number of ways to draw k of this card's copies in order.
     u64 falling[7] = {1};
     for (int taken = 0; taken < 6; ++taken) falling[taken + 1] = falling[taken] * u64(counts[card] - taken);
     // This card fills some of a set's places, and those before it the rest. Larger sets go first, to work in place.
     auto& ways = of_rank_[std::size_t(rank_of(Card(card)))];
     for (unsigned set = 63; set > 0; --set)
+      // `own` goes through every subset of the set's places that this card is allowed in, but the empty one.
       for (unsigned own = set & places; own; own = (own - 1) & set & places)
         ways[set] += ways[set ^ own] * falling[std::popcount(own)];
   }
@@ -258,6 +266,7 @@ u64 Draws::completions(Dealt& dealt, int place) const {
       ways += completions(dealt, place + 1);
     return ways;
   }
+  // Each rank fills a set of places. That set is used once and then emptied, and an empty set counts 1.
   u8 places[kRanks] = {};
   for (int i = 0; i < place; ++i) places[dealt.ranks[i]] |= u8(1 << i);
   ways = 1;

@@ -42,10 +42,11 @@ class Draws {
 
   Draws(const CardCounts& counts, const Allowed& cards);
 
-  // Those that give a coup, in any suits.
+  // The number of draws that give this coup, in any suits.
   u64 ways(const Hands& hands) const;
 
-  // Adds those that give a coup to ways[payout], where a suiting is paid payouts[column_of[suiting]].
+  // Adds each coup's draws to ways[payout]. `payouts` has a row of `columns` for each coup, and `column_of` says which
+  // column pays each suiting.
   void add_by_payout(std::span<const Hands> hands, const double* payouts, std::size_t columns,
                      std::span<const u16> column_of, std::unordered_map<double, u64>& ways) const;
 

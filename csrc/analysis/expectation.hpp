@@ -9,6 +9,8 @@
 namespace puntobanco::analysis {
 
 // The sum of a bet's payouts over all ordered six-card draws, as a function of the counts left.
+// A draw with k cards of a rank of which n are left can come in n (n - 1) ... (n - k + 1) ways, so each term is a
+// product of such falling factorials, with six factors in all.
 // It has 13 variables, one a rank; or 10, of which the last is every ten and face.
 class Polynomial {
  public:

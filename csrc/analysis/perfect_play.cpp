@@ -38,6 +38,7 @@ class PlayingPerfectly : public Accumulator {
     polynomial_.estimate(engine_, unseen_, rows, scratch_, estimates_);
     int kept = 0;
     for (int row = 0; row < rows; ++row) {
+      // Every row is copied, and the next overwrites one that is not kept. That saves a branch.
       unseen_[kept] = unseen_[row];
       slots_[kept] = slots_[row];
       kept += !(estimates_[row] < least_estimates_[row]);

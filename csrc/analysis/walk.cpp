@@ -6,6 +6,7 @@
 
 namespace puntobanco::analysis {
 
+// This is Gaussian elimination on a banded matrix, and then back substitution.
 // Places are taken out from the lowest up: a step to one becomes the steps by which the walk would leave it upwards.
 // Chances are only ever added, so nothing needs pivoting. LAPACK's banded solver gives the same, but its threads make
 // it thirty times slower on a busy machine, and importing SciPy takes longer than a whole rebate.

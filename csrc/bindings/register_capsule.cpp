@@ -46,6 +46,7 @@ int play(const CRules* rules, u64 seed, u64 number, const Card* cards, CCoup* co
   if (highest >= kDeck) return -1;
   int count = 0;
   replay(*plan, {number}, cards, [&](const Coup& c, int start) {
+    // A total of 8 or 9 is a natural only if neither hand drew. Otherwise this makes the total 0.
     const bool natural = is_natural(std::max(c.player_total, c.banker_total) * (c.cards() == 4));
     coups[count++] = {{c.player[0], c.player[1], c.player[2]},
                       {c.banker[0], c.banker[1], c.banker[2]},

@@ -6,6 +6,7 @@ namespace {
 
 using Column = std::pair<std::size_t, py::dict>;  // its place in a row, and the code of each cell that has been met
 
+// Writes the code of each column's cell. Returns false if a cell is new or missing, or if the row has too many.
 bool look_up(PyObject* cells, const std::vector<Column>& columns, py::ssize_t width, std::int32_t* codes) {
   if (!PyList_Check(cells) || PyList_GET_SIZE(cells) > width) return false;
   for (const auto& [place, known] : columns) {
@@ -27,6 +28,8 @@ py::object result_of(Call&& call) {
   return py::reinterpret_steal<py::object>(result);
 }
 
+// Returns, row after row, the line and then the code of each column. A row that cannot be looked up goes to `read`,
+// which gives its codes, or None to skip it.
 // It keeps to Python's own API, since pybind11's casts would cost more than the look-ups.
 Array<std::int32_t> code_rows(py::iterable given, const std::vector<Column>& columns, py::ssize_t width,
                               py::function read) {

@@ -45,6 +45,7 @@ Plan make_plan(const Rules& rules, u64 seed) {
 }
 
 Range::Range(u64 first, u64 count) : first(first), count(count) {
+  // ~first is how many 64-bit numbers there are above `first`.
   if (count > 0 && count - 1 > ~first) throw std::invalid_argument("shoe numbers must be below 2**64");
 }
 

@@ -23,7 +23,7 @@ class PieceOfWork {
                 std::max<u64>(needs.piece / chain_length_, 1) * groups_} {}
 
   u64 pieces() const { return blocks_.count() * groups_; }
-  // Between the numbers, or 0 if they are not evenly spaced.
+  // The step from each of a piece's numbers to the next, or 0 if they are not evenly spaced.
   u64 stride() const { return chain_length_ == 1 ? groups_ : 0; }
 
   // Takes another piece if it has to. Returns false when none is left.
@@ -82,9 +82,9 @@ void work(const Shoes& shoes, const Needs& needs, const Engine& engine, Team::Wo
   u64 done = 0;
   int cards_since_report = 0;  // in one lane
 
-  Lanes going = 0;  // the lanes that want the next shoe of their chain
-  while (going || piece.has_more(worker)) {
-    if (!going) {
+  Lanes continuing = 0;  // the lanes that want the next shoe of their chain
+  while (continuing || piece.has_more(worker)) {
+    if (!continuing) {
       batch.shoes = int(std::min(u64(batch.lanes), piece.count));
       batch.stride = piece.stride();
       batch.fresh = ~Lanes{} >> (64 - batch.shoes);
@@ -93,7 +93,7 @@ void work(const Shoes& shoes, const Needs& needs, const Engine& engine, Team::Wo
       batch.stride = 0;
       batch.fresh = 0;
       for (int lane = 0; lane < batch.shoes; ++lane) {
-        if (going >> lane & 1) {
+        if (continuing >> lane & 1) {
           if (++batch.ids[lane].turn == 0) throw std::overflow_error("a trial outlasted its 2**32 shoes");
         } else if (piece.has_more(worker)) {
           piece.begin(batch.ids + lane, 1);
@@ -103,12 +103,12 @@ void work(const Shoes& shoes, const Needs& needs, const Engine& engine, Team::Wo
     }
 
     deal(batch, pending);
-    const Lanes live = going | batch.fresh;
-    going = into.take(batch);
+    const Lanes live = continuing | batch.fresh;
+    continuing = into.take(batch);
     pending = into.pending;
-    done += u64(std::popcount(live & ~going));
+    done += u64(std::popcount(live & ~continuing));
 
-    const bool piece_ended = !going && piece.count == 0;
+    const bool piece_ended = !continuing && piece.count == 0;
     if (piece_ended) {
       engine.count_now(batch, std::exchange(pending, {}));
       into.end_piece();

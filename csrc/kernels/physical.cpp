@@ -11,7 +11,8 @@ ShoeId earlier(ShoeId id, u32 back) {
   return back <= id.turn ? ShoeId{id.number, id.turn - back} : ShoeId{id.number - (back - id.turn)};
 }
 
-// Undoes `earlier`. It is at least kLongestChain if the one does not lead to the other within a chain's length.
+// How many shoes after `from` the shoe `to` is dealt. If `to` does not follow from it within a chain's length, the
+// answer is kLongestChain or more.
 u64 shoes_between(ShoeId from, ShoeId to) {
   if (from.number == to.number && from.turn <= to.turn) return to.turn - from.turn;
   if (from.turn != 0 || from.number > to.number) return kLongestChain;

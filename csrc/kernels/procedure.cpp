@@ -40,10 +40,12 @@ struct Coins {
   Coins(detail::Generator& generator, int tosses) {
     const int last = (tosses - 1) / 32;
     for (int i = 0; i <= last; ++i) words[i] = generator.next();
+    // -tosses & 31 is the number of unused bits in the last word.
     words[last] &= ~u32(0) >> (-tosses & 31);
   }
 };
 
+// Checks each step's sizes, and returns how many passes over the pack the steps make.
 int checked_passes(const std::vector<Step>& steps, int depth) {
   using enum Step::Kind;
   if (depth > kMaxDepth) throw std::invalid_argument("a procedure's steps are nested too deep");
@@ -70,6 +72,7 @@ Drops::Drops(std::span<const double> chances) {
       !std::ranges::all_of(chances, [](double p) { return 0 <= p && p <= 1; }))
     throw std::invalid_argument("drops must be from 1 to 32 chances");
   std::partial_sum(chances.begin(), chances.end() - 1, std::back_inserter(limits_));
+  // Where all the words with one top byte give the same size, that size is kept, to spare a search.
   for (u32 top = 0; top < 256; ++top) {
     const int size = searched(top << 24);
     by_top_byte_[top] = u8(size == searched(top << 24 | 0xFFFFFF) ? size : 0);
@@ -258,6 +261,7 @@ void Shuffler::shelf(const Step& step, const u8* from, int cards, u8* to) {
   }
   for (int card = cards - 1; card >= 0; --card) {
     const int side = sides[card], place = places[side];
+    // An odd side is an underside, whose next card goes one place further down. A top's goes one place up.
     places[side] = place + 2 * (side & 1) - 1;
     to[place] = from[card];
   }

@@ -32,10 +32,12 @@ class Drops {
 struct Step {
   enum class Kind { riffle, strip, cut, zones, stepladder, shelf, slug, wash };
   Kind kind;
-  int size = 0;                     // times, the fewest packets, margin, grab, shelves or cards
-  int most = 0;                     // packets
+  // What `size` is depends on the kind: how many times to riffle, a strip's fewest packets, a cut's margin, the cards
+  // in a grab of zones or a stepladder, the number of shelves, or the cards in a slug.
+  int size = 0;
+  int most = 0;                     // a strip's most packets
   std::optional<Drops> drops = {};  // of a riffle in packets
-  std::vector<Step> steps = {};
+  std::vector<Step> steps = {};     // what is done to each grab, or to the cards under a slug
 };
 
 enum class Start { washed, fresh };  // Python's "washed" and "new"
@@ -128,6 +130,7 @@ void gather(const Plan& plan, Pickup pickup, ShoeId id, const Card* cards, T* pa
     const T player_second = dealt[second], banker_first = dealt[3 - second], banker_second = dealt[3], fifth = dealt[4];
     const int drew = player_drew[coup];
     dealt[1] = player_second;
+    // The player's cards go first. If the player stood, the banker's first card overwrites this one.
     dealt[2] = fifth;
     dealt[2 + drew] = banker_first;
     dealt[3 + drew] = banker_second;

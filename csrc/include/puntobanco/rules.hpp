@@ -33,17 +33,20 @@ constexpr int longest_burn(const Rules& rules) {
   return rules.burn == kBurnByFirstCard ? burnt_by_first_card(kRanks - 1) : rules.burn;
 }
 
-// All four endings are one test. A coup is dealt if its deciding position is at most `limit_of`.
-// That position is the coup's own start or, where the ending lags, the start of the coup before.
-// A shoe's first coup is always dealt. The limit is -1 if the ending lags and the cut card is on top.
+// The four values of LastCoup come down to one test: a coup is dealt if its *deciding position* is at most `limit_of`.
+// That position is usually the coup's own start. An ending *lags* if it deals one more coup after the cut card has come
+// out, and then the deciding position is the start of the coup before. A shoe's first coup is always dealt.
 constexpr bool lags(LastCoup ending) { return ending == LastCoup::one_more || ending == LastCoup::always_one_more; }
 
+// The greatest deciding position that is still dealt, with `behind` cards behind the cut card. A strict ending counts a
+// cut card that lies between two coups as having come out already. So the limit is -1 if the ending is `one_more` and
+// the cut card is on top of the shoe.
 constexpr int limit_of(const Rules& rules, int behind) {
   const bool strict = rules.last_coup == LastCoup::stop || rules.last_coup == LastCoup::one_more;
   return rules.cards() - behind - (strict ? 1 : 0);
 }
 
-// No shoe needs more cards than this.
+// The most cards that a shoe can use under these rules. No more than these are shuffled.
 constexpr int depth_of(const Rules& rules) {
   const int by_cut = limit_of(rules, rules.cut_low) + (lags(rules.last_coup) ? 12 : 6);
   const int by_coups = longest_burn(rules) + 6 * rules.max_coups;

@@ -11,6 +11,7 @@ constexpr int cards_behind(const Rules& rules, u64 seed, ShoeId shoe) {
   if (rules.cut_low == rules.cut_high) return rules.cut_low;
   const u32 places = u32(rules.cut_high - rules.cut_low + 1);
   const u32 word = detail::generator_for(seed, shoe, detail::kForCutCard).unbiased_word(places);
+  // The high half of word * places is uniform below `places`.
   return rules.cut_low + int(u64(word) * places >> 32);
 }
 

@@ -6,12 +6,14 @@
 namespace puntobanco {
 namespace detail {
 
-// The six ranks at one end of a sorted pack, as running totals of their cards, three to a 32-bit word.
+// The six ranks at one end of a sorted pack, as running totals: the cards of the nearest rank, of the nearest two, and
+// so on. Each total is a field of ten bits, three to a 32-bit word, so that one addition compares three of them.
 class PackEnd {
  public:
   constexpr explicit PackEnd(u32 per_rank) : near_(per_rank * fields(1, 2, 3)), far_(per_rank * fields(4, 5, 6)) {}
 
-  // Takes out the card at `depth` from this end. Returns, spread over a word's fields, how many totals held it.
+  // Takes out the card that has `depth` cards between it and this end. Each total that held it goes down by one. The
+  // fields of the word that is returned add up to the number of those totals, from 0 to 6.
   constexpr u32 take(int depth) {
     // A total is at most 288, so adding this sets bit 9 of its field exactly if it exceeds the depth.
     const u32 to_carry = u32(depth < 511 ? 511 - depth : 0) * fields(1, 1, 1);
@@ -27,17 +29,19 @@ class PackEnd {
   }
 
   static constexpr u32 fields(u32 a, u32 b, u32 c) { return a | b << 10 | c << 20; }
+  // The multiplication adds all three fields into the highest.
   static constexpr int sum_of_fields(u32 word) { return int(word * fields(1, 1, 1) >> 20 & 1023); }
 
  private:
   u32 near_, far_;
 };
 
-// A shuffle that ignores suits.
+// A shuffle that ignores suits. Ranks 0 to 5 are counted from the bottom of the pack, and 7 to 12 from the top.
 class RankShuffle {
  public:
   struct Drawn {
-    int rank, pick;
+    int rank;
+    int pick;  // the card's place among those that were left in the sorted pack
   };
 
   constexpr RankShuffle(int decks, u64 seed, ShoeId shoe)
@@ -46,6 +50,8 @@ class RankShuffle {
   constexpr Drawn next() {
     const int pick = picks_.next();
     const u32 held_below = bottom_.take(pick), held_above = top_.take(picks_.left() - pick);
+    // The rank is 6, less the bottom's totals that held the card, plus the top's. The 6 is a 2 in each field, which
+    // keeps every field from going below zero.
     return {PackEnd::sum_of_fields(PackEnd::fields(2, 2, 2) - held_below + held_above), pick};
   }
 
@@ -70,6 +76,7 @@ class Shuffle {
 
   constexpr Card operator()() {
     const auto [rank, pick] = ranks_.next();
+    // The rank's copies lie suit by suit. The card moves on by one for each suit that lies wholly below the pick.
     int card = rank * kSuits, passed = ranks_.below(rank);
     for (int suit = 0; suit < kSuits - 1; ++suit) {
       passed += copies_[rank * kSuits + suit];

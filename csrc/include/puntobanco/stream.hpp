@@ -19,7 +19,7 @@ inline constexpr u32 kPhiloxMultiplier0 = 0xD2511F53, kPhiloxMultiplier1 = 0xCD9
 inline constexpr u32 kPhiloxBump0 = 0x9E3779B9, kPhiloxBump1 = 0xBB67AE85;
 inline constexpr int kPhiloxRounds = 10;
 
-// The third word of the Philox counter.
+// Each use of randomness has a *purpose*, which is the third word of the Philox counter, and so has words of its own.
 inline constexpr u32 kForCards = 0, kForCutCard = 1;
 
 // xoshiro128++, by Blackman and Vigna.
@@ -68,7 +68,9 @@ class Picks {
   constexpr Picks(u64 seed, ShoeId shoe, int cards)
       : generator_(generator_for(seed, shoe, kForCards)), left_(u32(cards)) {}
 
-  // The picks are the first two digits of word / 2^32 in the falling bases left, left - 1.
+  // A word is read as a fraction, word / 2^32. Multiplying it by the cards left gives a pick as the whole part, and the
+  // fraction that remains gives the next pick in the same way. A shoe has an even number of cards, so a new word is
+  // needed whenever the number left is even.
   constexpr int next() {
     if (left_ % 2 == 0) fraction_ = generator_.unbiased_word(left_ * (left_ - 1));
     const u64 scaled = u64(fraction_) * left_--;

@@ -4,6 +4,9 @@
 // the number of boundaries at or below the pick, and the boundaries above it move down by one.
 // Low boundaries are counted from the bottom of the pack and high ones from the top, so that both fit a byte.
 // Only those left in the middle of a large pack need 16 bits.
+//
+// For example, with two cards each of three kinds the boundaries are 2 and 4. The pick 3 has one boundary at or below
+// it, so it is of kind 1, and the boundaries become 2 and 3.
 
 constexpr int kChunk = 32;  // positions at a time, so that the picks stay in the first cache
 
@@ -15,7 +18,7 @@ PB_INLINE V take(V (&boundaries)[kCount], V pick, V count = V{}) {
   return count;
 }
 
-// One by one, or GCC would not keep the copy in registers.
+// Copies an array of vectors. It does so one by one, or GCC would not keep the copy in registers.
 template <class V, int kCount>
 PB_INLINE void assign(V (&to)[kCount], const V (&from)[kCount]) {
 #pragma GCC unroll 32
@@ -32,8 +35,10 @@ PB_INLINE void sweep(V (&boundaries)[kCount], int positions, Step&& step) {
   assign(boundaries, held);
 }
 
+// A sorted pack in every lane.
 template <int kKinds, int kMostDecks>
 class Pack {
+  // kFit boundaries from an end are sure to fit a byte. kEnd are kept at each end, and kMiddle between the ends.
   static constexpr int kFit = 255 / (kDeck / kKinds * kMostDecks);
   static constexpr int kEnd = kFit < (kKinds - 1) / 2 ? kFit : (kKinds - 1) / 2;
   static constexpr int kMiddle = kKinds - 1 - 2 * kEnd;
@@ -45,11 +50,15 @@ class Pack {
     for (int k = 0; k < kMiddle; ++k) middle_[0][k] = middle_[1][k] = I16{} + short((kEnd + k + 1) * copies - 1);
   }
 
-  // Draws `count` positions, from when `left` cards remain. Picks come less one.
+  // Writes the kinds of the next `count` cards, when `left` cards remain. `picks` has the two halves of the lanes, in
+  // 16 bits, and each pick is stored less one, as picks.inl makes it.
   template <class Chore>
   PB_INLINE void draw(const I16 (&picks)[2][kChunk], int left, int count, U8* kinds, Chore& chore) {
     // Bytes are stored less 128, for signed compares. A pick too far from an end saturates, and passes them all.
     I16 last = I16{} + short(left - 1 - 128);
+    // A card's kind is from_bottom - from_top + the middle's part. The first counts the low and middle boundaries, less
+    // the low ones above the pick. The second is minus the number of high boundaries that the pick has passed. The
+    // middle's part is minus the number of its boundaries above the pick.
     const auto from_bottom = [&](int p, auto& bottom) {
       return U8(take(bottom, narrow(picks[0][p] - 127, picks[1][p] - 127), I8(U8{} + u8(kEnd + kMiddle))));
     };
@@ -110,7 +119,8 @@ template <int kKinds, int kMostDecks, class Chore>
   }
 }
 
-// The kind at each position to the plan's depth, rounded up to even, in every lane.
+// Writes every lane's kind at each position, down to the plan's depth rounded up to an even number.
+// With up to ten decks all the boundaries between ranks fit bytes, so that case has a quicker pack of its own.
 template <int kKinds, class Chore>
 void shuffle_lanes(const Plan& plan, const Counters& counters, U8* kinds, Chore chore) {
   if (plan.rules.decks <= 10) return shuffle_pack<kKinds, 10>(plan, counters, kinds, chore);

@@ -1,4 +1,7 @@
-// Phase 1: each shoe's generator, and the picks that it makes.
+// Phase 1: each shoe's generator, and the picks that it makes. This is `detail::Picks`, in every lane.
+//
+// A pick is the place of the next card among those left in the sorted pack. A vector has a shoe for each byte, so it
+// takes two vectors of 16-bit picks (the *halves*), and four of 32-bit words (the *quarters*), to serve all its shoes.
 
 constexpr int kWords = kBytes / 4;  // 32-bit lanes in a vector
 
@@ -33,6 +36,7 @@ struct Generators {
     const u32 below = (0 - range) % range;
     for (U32 word = next();;) {
       const auto rejected = word * range < below;
+      // A rejected lane is 0 in ~rejected, so this returns when no lane is rejected.
       if (!any_at_most(U16(~rejected), U16{})) return word;
       const Generators kept = *this;
       const U32 again = next();
@@ -53,6 +57,7 @@ struct Products {
   U32 high, low;
 };
 
+// Each lane's whole 64-bit product. The instruction multiplies only every other lane, so it is used twice.
 PB_INLINE Products multiply(U32 x, u32 by) {
   const U64 even = multiply_even(x, U32{} + by), odd = multiply_even(U32(U64(x) >> 32), U32{} + by);
   return {U32(even >> 32 | (odd & 0xFFFFFFFF00000000)), U32((even & 0xFFFFFFFF) | odd << 32)};
@@ -81,11 +86,13 @@ struct Counters {
       for (int i = 0; i < kWords; ++i) offset[i] = u32(lane_of(q, i));
       offset *= u32(batch.stride);
       low[q] = offset + u32(first);
+      // The comparison is -1 where the low word has overflowed, so taking it away adds the carry.
       high[q] = u32(first >> 32) - U32(low[q] < offset);
       turn[q] = U32{};
     }
   }
 
+  // `detail::generator_for`, in every lane.
   void seed(u64 key, u32 purpose, Generators (&generators)[4]) const {
     for (int q = 0; q < 4; ++q) generators[q] = {low[q], high[q], U32{} + purpose, turn[q]};
     u32 key0 = u32(key), key1 = u32(key >> 32);
@@ -105,7 +112,8 @@ struct Counters {
 struct Fractions {
   U16 high, low;
 
-  // Multiplies by `base` and returns the whole part, less one.
+  // Multiplies by `base`, keeps the new fraction, and returns the whole part less one. Without mask registers, taking 1
+  // away where there is no carry is cheaper than adding 1 where there is. That is why every pick is stored less one.
   PB_INLINE I16 next_digit(U16 base) {
     const U16 carried = multiply_high(low, base), whole = multiply_high(high, base);
     low *= base;
@@ -122,7 +130,7 @@ PB_INLINE U16 to_picks(U32 even, U32 odd, U16 left, I16* picks) {
   return fractions.high;
 }
 
-// `pick`, for the rare run of positions in which a word may have to be rejected.
+// The same as `pick`, but it tests every word. It is for the rare run of positions in which one may be rejected.
 [[gnu::noinline]] void pick_with_care(Generators* pair, int left, int count, I16* picks) {
   for (int p = 0; p < count; p += 2, left -= 2) {
     const u32 range = u32(left * (left - 1));
@@ -131,8 +139,11 @@ PB_INLINE U16 to_picks(U32 even, U32 odd, U16 left, I16* picks) {
   }
 }
 
-// Half the lanes' picks, each less one, for an even `count` of positions from when `left` cards remain.
-// A word is rejected only if the fraction that it leaves is below the range, which its top half all but rules out.
+// Writes half the lanes' picks, each less one, for an even `count` of positions, when `left` cards remain.
+//
+// It first assumes that no word is rejected. One can be only if the 32-bit fraction that it leaves is below
+// left * (left - 1), so it is enough to watch the least of the fractions' top halves. If that is ever so small, the
+// generators are left where they were, and the positions are done again with care.
 template <class Chore>
 PB_INLINE void pick(Generators* pair, int left, int count, I16* picks, Chore& chore) {
   Generators even = pair[0], odd = pair[1];

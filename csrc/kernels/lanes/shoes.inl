@@ -1,4 +1,5 @@
-// The phases put together: a batch shuffled, played, and turned round into a row for each shoe.
+// The phases put together: a batch shuffled, played, and transposed to or from a row for each shoe.
+// `Engine`, in kernels/engine.hpp, says what each of these functions promises.
 
 void shuffle(const Plan& plan, bool suits, Batch& batch, const Histogram& pending) {
   U8 *const ranks = reinterpret_cast<U8*>(batch.ranks), *const cards = reinterpret_cast<U8*>(batch.cards);
@@ -37,6 +38,7 @@ PB_INLINE void transpose(U8 (&rows)[16]) {
 void rows(const Plan& plan, const Batch& batch, Card* cards) {
   const int row = plan.rules.decks * kDeck, shoes = batch.shoes;
   for (int next = 0; next < row; next += 16) {
+    // The last tile overlaps the one before, so as not to write past the row.
     const int position = lesser(next, row - 16);
     U8 tile[16];
     for (int i = 0; i < 16; ++i) tile[i] = reinterpret_cast<const U8*>(batch.cards)[position + i];

@@ -34,10 +34,12 @@ inline constexpr Bytes kBankerStandsFrom = tabulate(kPlayerStood + 1, [](int thi
   return threshold([third](int total) { return !banker_draws(total, third); });
 });
 
+// By rank: a card's value, and the cards that are gone if a burn turns it up.
 inline constexpr Bytes kValues = tabulate(kRanks, value_of_rank);
 inline constexpr Bytes kBurnt = tabulate(kRanks, burnt_by_first_card);
 
-// By eight coins of a riffle. A source is 0 to 7 for the upper hand's next cards, and 8 to 15 for the lower hand's.
+// For each eight coins of a riffle: where each of eight cards comes from, and how many come from the lower hand.
+// A source is 0 to 7 for the upper hand's next cards, and 8 to 15 for the lower hand's.
 struct Merges {
   u8 sources[256][8], from_lower[256];
 };

@@ -7,6 +7,7 @@ PB_INLINE void decrement_both_if_above(V& total, V pick, V& count) {
   count += above;
 }
 
+// x - 1 in the lanes where a >= b, and x in the others.
 PB_INLINE U16 decrement_unless_below(U16 x, U16 a, U16 b) { return x + U16(lesser(a, b) == b); }
 
 PB_INLINE U32 xor3(U32 a, U32 b, U32 c) { return a ^ b ^ c; }

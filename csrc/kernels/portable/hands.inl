@@ -7,6 +7,8 @@ PB_INLINE void hands_in(const Plan& plan, const Batch& batch, const u8* by_posit
   u8* __restrict to = hands[0];
   const u8 in_pairs = plan.rules.deal == Deal::pairs;
   for (int lane = 0; lane < kLanes; ++lane) {
+    // The window's nine cards are shifted down by the coup's offset. Of the flags, 8 says that the player drew, and 4
+    // that the banker did.
     u8 card[kLookAhead];
     const u8 offset = offsets[lane], flags = u8(codes[lane]);
 #pragma GCC unroll 9
@@ -29,6 +31,7 @@ void hands(const Plan& plan, const Batch& batch, Card* hands) {
     hands_in(plan, batch, batch.cards, window, reinterpret_cast<u8(*)[kLanes]>(hands) + 6 * window);
 }
 
+// Finds which of a bet's payouts each coup makes. `PayTable` says how a hand becomes a key.
 void classify(const Plan& plan, const Batch& batch, const PayTable& given, u32* __restrict kinds) {
   const PayTable table = given;
   for (int window = 0; window < batch.windows; ++window, kinds += kLanes) {

@@ -14,6 +14,8 @@ struct Rows {
   Real first, second;
 };
 
+// Works out one half's monomials, each as an earlier one times a factor.
+// factors[6 * v + k] is the count of variable v, less k: the ways to draw one more of it when k have been drawn.
 template <class Real>
 void monomials(const Monomials::Half& half, int most_degree, const Rows<Real>* factors, Rows<Real>* values) {
   values[0] = {Real{} + 1, Real{} + 1};
@@ -59,7 +61,8 @@ PB_INLINE void add_sixth_degree(const Monomials::Half& half, const Rows<Real>* f
   total.second += sum.second + other.second;
 }
 
-// An estimate, in floats, is free to add its terms in a quicker order.
+// Writes the polynomial's value for each row of counts. In floats it is only an estimate, and so is free to add its
+// terms in a quicker order: it stores no monomials of the sixth degree.
 template <class Real, class Scalar>
 void evaluate(const Monomials& terms, const Scalar* all_coefficients, const Counts* counts, int rows,
               PolynomialScratch& scratch, Scalar* values) {

@@ -2,6 +2,7 @@
 
 void riffle(const u8* from, int cards, const u32* coins, u8* to) {
   const int words = (cards + 31) / 32;
+  // The lower hand has as many cards as there are coins set. The first loop counts those, to find where it starts.
   const u8 *upper = from, *lower = from + cards;
   for (int i = 0; i < words; ++i) {
 #pragma GCC unroll 4
