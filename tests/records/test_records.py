@@ -50,9 +50,9 @@ def blocks():
     rows = []
     for c in COUPS:
         values = ["-" if value < 0 else value for value in c.player_values + c.banker_values]
-        rows += [[f"Shoe number {c.shoe + 1}"]] * (c.coup == 0) + [
-            [*values, c.player_total, c.banker_total, "PBT"[c.winner]]
-        ]
+        if c.coup == 0:
+            rows.append([f"Shoe number {c.shoe + 1}"])
+        rows.append([*values, c.player_total, c.banker_total, "PBT"[c.winner]])
     return rows
 
 
@@ -423,7 +423,8 @@ def test_systems_replay_on_records(read):
 
 def test_shoe_numbers_that_start_again_each_day(tmp_path):
     rows = [f"{day},{shoe},{coup},{winner}" for day in "12" for shoe in "12" for coup, winner in enumerate("BPT", 1)]
-    (path := tmp_path / "shoes.csv").write_text("\n".join(["date,shoe,hand,winner", *rows]))
+    path = tmp_path / "shoes.csv"
+    path.write_text("\n".join(["date,shoe,hand,winner", *rows]))
     for columns in None, {"coup": None}:
         with pytest.raises(ValueError, match=re.escape('columns={"shoe": None}')):
             pb.read(path, columns=columns)

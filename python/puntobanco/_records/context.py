@@ -36,7 +36,18 @@ class ReadContext:
     list_paths: set[str] = field(default_factory=set)  # the paths of JSON's lists of coups, such as "shoes.rounds."
     notes: list[str | Message] = field(default_factory=list)
     guesses: dict[str, Message] = field(default_factory=dict)  # guesses that may be wrong, by the argument to pass
-    last_resort: str = ""  # a remedy to add to any refusal that suggests neither `columns` nor a data frame
+    # This remedy is added to any refusal that suggests neither `columns` nor a data frame. A reader sets it if the
+    # file's format may itself be why its rows make no sense.
+    last_resort: str = ""
+
+    @property
+    def is_json(self) -> bool:
+        return self.row_noun == "record"
+
+    @property
+    def rows_are_lines(self) -> bool:
+        """Whether a row's number is that of a line in the file, as it is not in JSON or a data frame."""
+        return self.row_noun == "line"
 
     def note_line(self, line: int, predicate: str) -> None:
         """Adds a note that reads "line 7 " and then the predicate."""

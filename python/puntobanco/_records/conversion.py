@@ -10,7 +10,7 @@ from puntobanco._game.outcomes import Winner
 from puntobanco._support.arguments import shown
 from puntobanco._support.errors import BadValueError
 
-from .history import Frame, Records, split
+from .history import Frame, Records, split_into_shoes
 
 RecordsLike: TypeAlias = Records | Coups | Frame | Iterable[str | Winner]
 
@@ -35,7 +35,7 @@ def _from_coups(coups: Coups) -> Records:
     starts_shoe[1:] = coups.shoe[1:] != coups.shoe[:-1]
     first_rows = np.flatnonzero(starts_shoe)
     return Records(
-        results=split(winner_letters(coups), [*first_rows.tolist(), len(coups)]),
+        results=split_into_shoes(winner_letters(coups), [*first_rows.tolist(), len(coups)]),
         shoes=coups.shoe[first_rows].tolist(),
         coups=coups,
         rules=coups.rules,

@@ -268,7 +268,7 @@ def note_messages(records: Records) -> list[Message]:
     return restored(records.notes, records._messages)
 
 
-def split(results: str, bounds: Sequence[int]) -> list[str]:
+def split_into_shoes(results: str, bounds: Sequence[int]) -> list[str]:
     """Each shoe's results, from the results of all the shoes and the rows at which they start."""
     return [results[start:end] for start, end in pairwise(bounds)]
 

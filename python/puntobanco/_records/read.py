@@ -123,7 +123,7 @@ def _ignored_arguments(
         ignored["encoding"] = "is not text"
     if separator is not None and not is_text:
         ignored["separator"] = "is not text"
-    if separator is not None and context.row_noun == "record":
+    if separator is not None and context.is_json:
         ignored["separator"] = "is JSON"
     if context.numbered is not None and records.layout != "a shoe a line":
         ignored["numbered"] = f"has {records.layout}"

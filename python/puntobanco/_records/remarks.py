@@ -73,8 +73,10 @@ def could_be_a_legend_or_name(cells: Sequence[str], winners: WinnerReader) -> bo
     """Whether the row's few results could be a legend ("B P T", "Banker vs Player") or a name ("Pepe")."""
     words = [word for word in re.findall(r"[^\W\d_]+", _opening_text(cells)) if winners.count_in(word)]
     results = "".join(map(winners.results_in, words)).upper()
+    # A legend lists each winner once. Two whole words are enough, but "B P" is too likely to be results.
     fewest_in_a_legend = 2 if all(len(word) > 2 for word in words) else 3
     is_like_a_legend = len(set(results)) == len(results) >= fewest_in_a_legend
+    # A name is one word of three to six initials, with an E among them.
     is_like_a_name = len(words) == 1 and 2 < len(results) < 7 and "E" in results
     if not (is_like_a_legend or is_like_a_name):
         return False

@@ -1,24 +1,16 @@
 """The steps from a file's rows to its `Records`, in order. Every layout goes through them."""
 
-import re
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
 from puntobanco._records.context import ReadContext
-from puntobanco._records.history import RecordedWagers, Records, with_wagers
+from puntobanco._records.history import Records, with_wagers
 from puntobanco._records.rows import Row
 from puntobanco._records.schema import RowSchema
-from puntobanco._support.arrays import Array, Flags
-from puntobanco._support.errors import Message
 
-from .coded_rows import CodedRows, select_rows, wager_key
 from .encoding import encode_rows
 from .gathering import gather
-from .hands import lay_out_cards, winners_by_hands, with_cards_laid_out
-from .merging import check_each_row_is_a_coup, check_shoes_are_not_bettors, first_row_of_each_coup
+from .hands import lay_out_cards
 from .ordering import divide_at_headings, sort_into_shoes
-from .wagers import WagerRows, read_wagers
 
 
 def assemble(rows: Iterator[Row], schema: RowSchema, sample: Sequence[Row], context: ReadContext) -> Records:
@@ -28,50 +20,13 @@ def assemble(rows: Iterator[Row], schema: RowSchema, sample: Sequence[Row], cont
         divide_at_headings(coded, schema.headings)
     else:
         sort_into_shoes(coded, context, schema.wagers.row_is_a_wager, schema.coups_are_named)
-    wagers = _take_out_wagers(coded, schema, context) if schema.wagers.has_bets else None
+    wagers = None
+    if schema.wagers.has_bets:
+        from .wager_rows import take_out_wagers  # It is slow to import, and most files have no wagers.
+
+        wagers = take_out_wagers(coded, schema, context)
     if schema.coups_are_named:
         del coded.columns["coup"]  # The names have told the coups apart, and are no numbers to keep.
     long_hands = lay_out_cards(coded.columns, coded.hands)
     records = gather(coded, schema.layout, context, long_hands)
     return with_wagers(records, wagers, schema.wagers.advice)
-
-
-def _take_out_wagers(coded: CodedRows, schema: RowSchema, context: ReadContext) -> RecordedWagers | Message | None:
-    """Removes the columns of wagers from sorted rows, and leaves one row for each coup.
-
-    It returns the wagers, or the reason why they cannot be read, or None if no column is known to hold stakes.
-    """
-    wager_columns = schema.wagers
-    cells = {index: coded.columns.pop(wager_key(index)) for index in wager_columns.indices_loaded}
-    lines = coded.columns["line"]
-    if "winner" in coded.columns:
-        winners = np.array(coded.results)[coded.columns["winner"]]
-    else:
-        winners = winners_by_hands(with_cards_laid_out(coded))
-
-    bettors = None
-    if wager_columns.bettor is not None:
-        bettors = np.array([text.strip() for text in coded.texts], object)[cells[wager_columns.bettor]]
-        if "shoe" not in schema.roles and "shoe" not in context.column_names.given:
-            check_shoes_are_not_bettors(coded.columns, bettors)
-
-    starts_coup: Flags = np.ones(len(lines), bool)
-    if "coup" not in coded.columns:
-        bet_columns = _columns_that_show_the_bet(cells, schema, coded.texts)
-        check_each_row_is_a_coup(with_cards_laid_out(coded), winners, bettors, bet_columns)
-        if wager_columns.row_is_a_wager:
-            context.notes.append("no column is known as the coup, so each row is read as a coup of its own")
-    elif wager_columns.row_is_a_wager:
-        starts_coup = first_row_of_each_coup(coded.columns, context)
-        coded.columns = select_rows(coded.columns, starts_coup)
-
-    rows = WagerRows(lines=lines, coups=np.cumsum(starts_coup) - 1, winners=winners, cells=cells, texts=coded.texts)
-    return read_wagers(rows, schema, context)
-
-
-def _columns_that_show_the_bet(cells: dict[int, Array], schema: RowSchema, texts: Sequence[str]) -> list[Array]:
-    """The column of bets, or else for each column of stakes, whether each row has a stake there."""
-    if schema.wagers.bet is not None:
-        return [cells[schema.wagers.bet]]
-    is_a_stake = np.array([bool(re.search("[1-9]", text)) for text in texts])
-    return [is_a_stake[cells[index]] for index in schema.wagers.stakes]

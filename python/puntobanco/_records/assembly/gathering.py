@@ -11,7 +11,7 @@ from puntobanco._game.outcomes import WINNER_LETTERS
 from puntobanco._game.rules import as_rules
 from puntobanco._records.cells.winners import as_bpt, conflicting_initials
 from puntobanco._records.context import ReadContext
-from puntobanco._records.history import Label, Records, as_dealt, split
+from puntobanco._records.history import Label, Records, as_dealt, split_into_shoes
 from puntobanco._records.messages import packed
 from puntobanco._records.refusals import RecordError, Unreadable, columns_hint
 from puntobanco._support.arguments import shown
@@ -48,7 +48,7 @@ def gather(coded: CodedRows, layout: str, context: ReadContext, long_hands: Long
     results = _results_of_each_shoe(coded, coups, bounds, context)
 
     as_written = {role: columns[role] for role in _KEPT_AS_WRITTEN if role in columns}
-    each_coup_has_a_line = context.row_noun == "line" and set(coded.results) <= set(WINNER_LETTERS)
+    each_coup_has_a_line = context.rows_are_lines and set(coded.results) <= set(WINNER_LETTERS)
     if each_coup_has_a_line:
         as_written["line"] = columns["line"]
     return Records(
@@ -108,11 +108,12 @@ def _results_of_each_shoe(coded: CodedRows, coups: Coups | None, bounds: list[in
         return _in_one_alphabet(_raw_results_of_each_shoe(coded, bounds), first_lines, has_hands, context)
     if coups is not None:
         context.notes.append("there is no winner column, so the winners are those of the cards")
-        return split(winner_letters(coups), bounds)
+        return split_into_shoes(winner_letters(coups), bounds)
     if "player_total" in columns and "banker_total" in columns:
         _check_totals_give_winners(columns["player_total"], columns["banker_total"], columns["line"])
         context.notes.append("there is no winner column, so the winners are those of the totals")
-        return split("".join(winners_by_totals(columns["player_total"], columns["banker_total"]).tolist()), bounds)
+        letters = winners_by_totals(columns["player_total"], columns["banker_total"])
+        return split_into_shoes("".join(letters.tolist()), bounds)
     raise RecordError(None, "it has neither winners nor cards nor totals")
 
 
@@ -120,7 +121,7 @@ def _raw_results_of_each_shoe(coded: CodedRows, bounds: list[int]) -> list[str]:
     codes = coded.columns["winner"]
     if _has_one_result_a_row(coded):
         letters = np.frombuffer("".join(coded.results).encode(), np.uint8)
-        return split(letters[codes].tobytes().decode(), bounds)
+        return split_into_shoes(letters[codes].tobytes().decode(), bounds)
     runs = [coded.results[code] for code in codes.tolist()]
     return ["".join(runs[start:end]) for start, end in pairwise(bounds)]
 
@@ -137,7 +138,9 @@ def _check_totals_give_winners(player: Array, banker: Array, lines: Array) -> No
     if len(lines) < _FEWEST_ROWS_OF_TALLIES:
         return
     steps = np.diff([player, banker])
-    if steps.min() >= 0 and steps.sum(axis=0).max() == 1:
+    never_fall = steps.min() >= 0
+    rise_by_one_at_most = steps.sum(axis=0).max() == 1  # Both together do, from any row to the next.
+    if never_fall and rise_by_one_at_most:
         raise RecordError(
             None,
             "it has no winners, and its two totals only ever rise by one, as tallies of wins do",

@@ -135,7 +135,8 @@ def _where_coup_numbers_restart(columns: ColumnsByRole, starts_table: Flags, row
     steps = np.diff(coup, prepend=coup[0] - 1)
     goes_back = steps < 0 if row_is_a_wager else steps <= 0
     restarts: Flags = goes_back & ~starts_table
-    is_unclear = restarts & ((coup > 1) | (steps == 0))
+    is_repeated = steps == 0  # Coup 1 after coup 1 may be a row written twice, rather than a new shoe.
+    is_unclear = restarts & ((coup > 1) | is_repeated)
     if is_unclear.any():
         row = is_unclear.argmax()
         raise RecordError(

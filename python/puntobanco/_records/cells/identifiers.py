@@ -78,5 +78,7 @@ def _check_no_digits_are_lost(cell: str) -> None:
     if parts is None:
         return
     decimals = len(parts["decimals"] or "")
-    if int(parts["exponent"]) > max(decimals, 4):
+    has_unwritten_digits = int(parts["exponent"]) > decimals
+    is_too_short_to_be_rounded = int(parts["exponent"]) <= 4  # 1E+03 really does end in zeros.
+    if has_unwritten_digits and not is_too_short_to_be_rounded:
         raise Unreadable(f"{shown(cell)} is a number that has lost its last digits", "Save that column as text")

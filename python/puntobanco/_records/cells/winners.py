@@ -146,6 +146,7 @@ class WinnerReader:
         if text in self._vocabulary:
             return self._vocabulary[text]
         without_final_stop = text.rstrip("!.")
+        # A phrase may end in a stop, as "Player wins!" does. A number is left to be split at its separators.
         if without_final_stop in self._vocabulary and not text[0].isdigit():
             return self._vocabulary[without_final_stop]
         parts = [part.strip() for part in self._separator.split(text)]

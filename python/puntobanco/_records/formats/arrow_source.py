@@ -1,16 +1,14 @@
 """`ArrowSource`: what both Parquet and data frames are read through."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from puntobanco._records.refusals import RecordError
 
 from .limits import MOST_ROWS
 
 
-@dataclass(frozen=True)
-class ArrowSource:
+class ArrowSource(NamedTuple):
     """An Arrow table whose columns are loaded only when they are asked for."""
 
     schema: Any

@@ -29,19 +29,11 @@ _CONTAINERS = frozenset((dict, list))
 _SOURCE_LIST = "\0"  # We add a field of this name to each record, to tell which list it came from.
 _BARE_VALUE = "results"  # This is the path of a list's member that is no object, such as "BPPT".
 
-# Text such as "[Table 3]", "[2024-03-01]" or "[B, P]" is not JSON, though it opens with a bracket.
-_OPENING_OF_JSON = re.compile(r'\s*(?:\{\s*["}]|\[[\s\[]*(?:["{\]]|-?\d\s*,)|\[{9})')
-_LINE_THAT_OPENS_AN_OBJECT = re.compile(r'(?m)^[ \[]*\{\s*"[^"\n]+"\s*:')
 _START_OF_A_DOCUMENT = re.compile(r"[^\s,]")
 
 # These are the strengths of the evidence that a value holds coups.
 _WEAK = 1  # It has a field named for the winner, or a value that is a winner.
 _STRONG = 2  # One field has both, or it has a field named for a hand's cards.
-
-
-def looks_like_json(sample: str) -> bool:
-    """Whether the text is meant as JSON. If only a later line opens an object, it is JSON that is damaged."""
-    return bool(_OPENING_OF_JSON.match(sample) or _LINE_THAT_OPENS_AN_OBJECT.search(sample))
 
 
 def json_rows(text: str, context: ReadContext) -> Iterator[Row]:

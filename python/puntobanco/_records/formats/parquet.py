@@ -61,8 +61,9 @@ def _batches(data: bytes, schema: Any, names: list[str]) -> Iterator[Any]:
     """
     arrow = require("pyarrow", "arrow", "Reading Parquet")
     types = [schema.field(name).type for name in names]
-    is_one_of_integers = len(names) == 1 and arrow.types.is_integer(getattr(types[0], "value_type", types[0]))
-    size = _ROWS_IN_A_BATCH_OF_NUMBERS if is_one_of_integers else _ROWS_IN_A_BATCH_OF_TEXT
+    value_types = [getattr(kind, "value_type", kind) for kind in types]  # For a list, that is its members' type.
+    is_one_column_of_integers = len(names) == 1 and arrow.types.is_integer(value_types[0])
+    size = _ROWS_IN_A_BATCH_OF_NUMBERS if is_one_column_of_integers else _ROWS_IN_A_BATCH_OF_TEXT
     flat_names = [name for name, kind in zip(names, types, strict=True) if not arrow.types.is_nested(kind)]
     rows_given = 0
     try:

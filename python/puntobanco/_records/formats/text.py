@@ -3,6 +3,7 @@
 import codecs
 import importlib.util
 import io
+import re
 import threading
 from collections.abc import Iterator
 from functools import cache
@@ -19,7 +20,6 @@ from puntobanco._support.errors import Argument, Message
 from puntobanco._support.extras import require
 
 from .limits import MOST_BYTES
-from .nested_json import json_rows, looks_like_json
 
 _FULL_WIDTH_SEPARATORS = ("，", "；")
 _SEPARATORS = (",", ";", "\t", "|", *_FULL_WIDTH_SEPARATORS)
@@ -27,6 +27,9 @@ _SEPARATORS = (",", ";", "\t", "|", *_FULL_WIDTH_SEPARATORS)
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030", "big5"]
 _SURE_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16")  # Other text is seldom valid in these, or they open with a mark.
 _NAME_THE_ENCODING = Message("name it, as in ", Argument("encoding", "gb18030"), ", 'big5', 'cp1252' or 'utf-16-le'")
+# Text such as "[Table 3]", "[2024-03-01]" or "[B, P]" is not JSON, though it opens with a bracket.
+_OPENING_OF_JSON = re.compile(r'\s*(?:\{\s*["}]|\[[\s\[]*(?:["{\]]|-?\d\s*,)|\[{9})')
+_LINE_THAT_OPENS_AN_OBJECT = re.compile(r'(?m)^[ \[]*\{\s*"[^"\n]+"\s*:')
 # CleverCSV changes a limit of its own while it guesses, so threads take turns.
 _GUESSING_A_SEPARATOR = threading.Lock()
 
@@ -46,7 +49,9 @@ def read_text(data: bytes, encoding: str | None, separator: str | None, context:
 def _read_decoded(text: io.TextIOWrapper, has_quotes: bool, separator: str | None, context: ReadContext) -> Records:
     first_lines = [text.readline().removeprefix("\ufeff"), *islice(text, 200)]
     sample = _sample_of(first_lines)
-    if looks_like_json(sample):
+    if _looks_like_json(sample):
+        from .nested_json import json_rows
+
         context.row_noun = "record"
         context.last_resort = f"If its shape is the cause, {LOAD_AS_A_FRAME}"
         return read_rows(json_rows("".join(first_lines) + text.read(), context), context, starts_with_header=True)
@@ -54,6 +59,11 @@ def _read_decoded(text: io.TextIOWrapper, has_quotes: bool, separator: str | Non
         context.last_resort = f"If it is XML or a web page, {LOAD_AS_A_FRAME}"
     separator = separator or _guess_separator(sample, context)
     return read_rows(_split(chain(first_lines, text), separator, has_quotes), context)
+
+
+def _looks_like_json(sample: str) -> bool:
+    """Whether the text is meant as JSON. If only a later line opens an object, it is JSON that is damaged."""
+    return bool(_OPENING_OF_JSON.match(sample) or _LINE_THAT_OPENS_AN_OBJECT.search(sample))
 
 
 def _sample_of(lines: list[str]) -> str:

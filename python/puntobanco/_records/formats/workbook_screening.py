@@ -10,6 +10,7 @@ import re
 import struct
 import zipfile
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from puntobanco._records.refusals import RecordError
 
@@ -56,8 +57,7 @@ _XLSB_CELLS_WITH_AN_ERROR = (3, 11)
 _XLSB_CELL_WITH_TEXT = 6
 
 
-@dataclass(frozen=True)
-class ScreenedWorkbook:
+class ScreenedWorkbook(NamedTuple):
     file: io.BytesIO
     refusals: list[RecordError]  # why each sheet was left out, to be raised if calamine needs that sheet
 

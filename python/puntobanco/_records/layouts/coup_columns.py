@@ -148,6 +148,8 @@ def _settle_hands(line: int, candidates: _Candidates, unknown: list[SampledColum
         raise RecordError(line, "only one hand's cards have a known column", remedy)
     if not without_cards:
         return
+    # Every coup has both hands, so a column called "Player" with fewer cells than there are winners holds something
+    # else.
     coups = max((len(column.cells) for column in candidates.get("winner", ())), default=0)
     if all(columns and len(columns[0].cells) >= coups for columns in barely_named.values()):
         for hand, columns in barely_named.items():

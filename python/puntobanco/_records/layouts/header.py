@@ -16,6 +16,7 @@ from puntobanco._records.rows import Row, filled, is_comment, split_at_spaces
 from puntobanco._support.arguments import shown
 
 _ROWS_TO_CONFIRM_A_HEADER = 5  # for a header that has no name which we know
+_MOST_COLUMNS_OF_WINNERS = 3  # A table may have a few, such as a bet, a prediction and a result.
 
 
 class Preamble(NamedTuple):
@@ -129,13 +130,15 @@ def _fits_under(names: list[str], roles: set[str], cells: list[str], winners: Wi
     if "winner" in roles and len(names) > 1:
         is_only_a_heading = heading is not None and not heading.rest
         cells_with_winners = sum(count > 0 for count in counts)
-        return not is_only_a_heading and cells_with_winners <= max(3, len(names))
+        has_more_winners_than_a_table = cells_with_winners > max(_MOST_COLUMNS_OF_WINNERS, len(names))
+        return not is_only_a_heading and not has_more_winners_than_a_table
 
     # "Shoe 1" in a cell of its own, beside a winner, is no heading: it is the shoe of that coup.
     if heading is not None and (rest_of_first or not any(counts)):
         return False
     if _is_a_whole_shoe(counts, names, roles):
         return False
+    # A header with no known name must match the row: it has a name for each filled cell, and no more names than cells.
     return bool(roles) or len(counts) <= len(names) <= len(cells)
 
 
@@ -151,10 +154,11 @@ def _is_a_whole_shoe(counts: list[int], names: list[str], roles: set[str]) -> bo
         return False
     if len(counts) == 1 or len(counts) > len(names):
         return True
-    # A table may have a few columns of winners, such as a bet and a result. A shoe has more, or its names number them.
+    # A shoe has more cells of winners than a table has, or the names above it number them.
     has_a_winner_in_each_cell = set(counts) == {1}
     last_name_is_numbered = names[-1][-1].isdigit()
-    return has_a_winner_in_each_cell and (not roles or len(counts) > 3 or last_name_is_numbered)
+    is_too_wide_for_a_table = len(counts) > _MOST_COLUMNS_OF_WINNERS
+    return has_a_winner_in_each_cell and (not roles or is_too_wide_for_a_table or last_name_is_numbered)
 
 
 def _check_no_results_are_above(header: int, first_rows: Sequence[Row], winners: WinnerReader) -> None:
@@ -176,7 +180,8 @@ def _check_no_shoe_is_a_column(rows: Sequence[Row], winners: WinnerReader) -> No
             name for name, cell in zip(names, cells, strict=False) if plain(name) and winners.count_in(cell) == 1
         ]
         results = sum(winners.count_in(cell) for cell in cells if not cell.strip().isdigit())
-        if not 1 < results <= len(names_over_results):
+        each_of_several_has_a_name = 1 < results <= len(names_over_results)
+        if not each_of_several_has_a_name:
             continue
         if any(map(winners.count_in, names_over_results)) or _is_comment_or_key(names):
             continue

@@ -133,7 +133,8 @@ def _check_lines_are_not_patterns(first_rows: list[Row], winners: WinnerReader) 
     if len(first_rows) <= 3 or len(shapes) != 1:
         return
     (counts,) = shapes
-    if len(counts) == 2 and 1 < counts[0] < 20 and counts[1] == 1:
+    is_a_few_results_and_then_one = len(counts) == 2 and 1 < counts[0] < 20 and counts[1] == 1
+    if is_a_few_results_and_then_one:
         first_line, _ = first_rows[0]
         raise RecordError(
             first_line,
@@ -205,6 +206,8 @@ def _lines_are_numbered(first_rows: list[Row], winners: WinnerReader) -> bool:
     if all_are_marked or not all(map(winners.count_in, numbers)):
         return True
 
+    # Every opening number is also a winner's code. The lines are refused if anything suggests that they are numbered
+    # all the same, and otherwise those numbers are winners.
     later_numbers = []
     for (_, cells), opening in zip(first_rows, openings, strict=True):
         if opening is None:

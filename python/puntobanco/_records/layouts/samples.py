@@ -1,18 +1,17 @@
 """A column as the first rows of a file show it, from which its role is judged."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 from puntobanco._records.rows import Row
 
 CELLS_JUDGED = 200
 
 
-@dataclass(frozen=True)
 class SampledColumn:
-    index: int
-    name: str
-    cells: list[str]  # those of its first cells that are not blank
+    def __init__(self, index: int, name: str) -> None:
+        self.index = index
+        self.name = name
+        self.cells: list[str] = []  # those of its first cells that are not blank
 
     def mostly(self, test: Callable[[str], object]) -> bool:
         """Whether more than half of its first cells pass the test."""
@@ -30,7 +29,7 @@ class SampledColumn:
 
 def sample_columns(names: Sequence[str], rows: Sequence[Row]) -> list[SampledColumn]:
     """A column for each name of the header, with its cells from these rows."""
-    columns = [SampledColumn(index, name, []) for index, name in enumerate(names)]
+    columns = [SampledColumn(index, name) for index, name in enumerate(names)]
     for _, cells in rows:
         for column, cell in zip(columns, cells, strict=False):
             if cell.strip():

@@ -15,7 +15,6 @@ from puntobanco._support.errors import Message
 
 from .coup_columns import find_coup_columns, is_identifier
 from .samples import CELLS_JUDGED, SampledColumn, sample_columns
-from .wager_columns import find_wager_columns
 
 # The files that `deal` writes have these columns, which the cards imply. That they are not read deserves no note.
 _IMPLIED_BY_THE_CARDS = {"natural", *(f"{hand}_drew" for hand in HANDS), *(f"{hand}_pair" for hand in HANDS)}
@@ -33,7 +32,7 @@ def schema_under_header(header: Row, sample: Sequence[Row], context: ReadContext
         return RowSchema("a shoe a row", names, roles, rows_hold_runs=True)
 
     other_columns = [column for column in columns if column.index not in roles.values()]
-    wagers = find_wager_columns(other_columns, context)
+    wagers = _wagers_among(other_columns, context)
     coups_are_named = False
     if wagers.row_is_a_wager:
         coup = columns[roles["coup"]] if "coup" in roles else _column_of_coup_names(other_columns, context)
@@ -61,6 +60,15 @@ def _rows_are_shoes(columns: list[SampledColumn], roles: Mapping[str, int], cont
     if not counts:
         return False
     return median_low([counts[0], *counts]) > 1  # The first row counts twice, which settles an even split.
+
+
+def _wagers_among(other_columns: list[SampledColumn], context: ReadContext) -> WagerColumns:
+    if not other_columns:
+        return WagerColumns()
+
+    from .wager_columns import find_wager_columns  # It needs the catalogue of bets, which is slow to import.
+
+    return find_wager_columns(other_columns, context)
 
 
 def _column_of_coup_names(columns: list[SampledColumn], context: ReadContext) -> SampledColumn | None:

@@ -60,7 +60,8 @@ class _WagerSearch:
     def _stakes(self) -> dict[int, str]:
         """The name of the bet for each column of stakes, by its index. If there is any doubt, there are none."""
         clues = self._clues
-        if "stake" in self._given and not self._given["stake"]:
+        user_left_stakes_out = "stake" in self._given and not self._given["stake"]
+        if user_left_stakes_out:
             return {}
         given = self._given.get("stake", [])
         if given and self._context.column_names.stakes_are_listed:
@@ -68,6 +69,7 @@ class _WagerSearch:
 
         amounts = given or clues.amounts
         if self._bets and amounts:
+            # Another column may hold stakes too, and reading only some of the wagers would give wrong figures.
             if not given and (clues.on_unknown_bets or clues.about_bets):
                 return {}
             stakes = {column.index: BET_IN_ANOTHER_COLUMN for column in amounts}
