@@ -228,7 +228,8 @@ def test_json_stands_alone_with_standard_error_closed():
 
 @pytest.mark.parametrize("module", [pb, pb.systems])
 def test_a_public_class_pickles_by_its_public_name(module):
-    classes = [member for name in module.__all__ if inspect.isclass(member := getattr(module, name))]
+    members = [getattr(module, name) for name in module.__all__]
+    classes = [member for member in members if inspect.isclass(member)]
     assert len(classes) > 10
     for cls in classes:
         assert pickle.dumps(cls, 0).split()[:2] == [f"c{module.__name__}".encode(), cls.__name__.encode()]

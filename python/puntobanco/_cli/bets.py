@@ -17,6 +17,7 @@ OneBet = Annotated[str, Argument(help=f"The bet: {BET_FORMS}.")]
 
 
 def bet_of(text: str) -> Bet:
+    """The bet that was typed, in any of the `BET_FORMS`."""
     users_own = load(text, Bet, "a Bet")
     if users_own is not None:
         return as_bet(users_own)

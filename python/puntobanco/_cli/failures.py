@@ -23,9 +23,9 @@ from .user_files import users_line
 _FAILED = 2
 _CLOSED_PIPE = 141  # the status that a shell gives for SIGPIPE
 
-# One of these that is no `Error` comes from a slip in our own code, unless a library that talks to other machines or
-# devices raised it, for reasons of its own.
-_SLIPS = (TypeError, ValueError, LookupError, AttributeError, NameError, AssertionError, ZeroDivisionError)
+# Every error that we raise on purpose is an `Error`. So a bare one of these classes shows a bug in our own code, unless
+# it comes from a library that talks to other machines or devices.
+_SIGNS_OF_A_BUG = (TypeError, ValueError, LookupError, AttributeError, NameError, AssertionError, ZeroDivisionError)
 _OUTSIDE_LIBRARIES = ("cuda", "dask", "distributed")
 
 
@@ -95,7 +95,7 @@ def _in_words(error: Exception) -> str:
 
 
 def _is_our_bug(error: Exception) -> bool:
-    if type(error).__module__ != "builtins" or not isinstance(error, _SLIPS):
+    if type(error).__module__ != "builtins" or not isinstance(error, _SIGNS_OF_A_BUG):
         return False
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
     raising_package = frames[-1].f_globals.get("__name__", "").partition(".")[0]

@@ -9,7 +9,7 @@ from typer.core import TyperCommand, TyperGroup
 from .options import RuleOptions, RunOptions
 from .reading import ReadOptions
 
-# In the order shown, after a command's own. An option has the same heading in every command.
+# The headings are shown in this order, after a command's own options. An option has the same heading in every command.
 _HEADINGS = {
     "The system": ["on", "unit"],
     "When a trial ends": ["target", "coups", "stop_loss", "when_short"],

@@ -27,6 +27,9 @@ from .user_files import load as load, reference as reference
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
 
+# These fields of `RuleOptions` change what bets pay, and never which cards are dealt.
+PAYOUT_OPTIONS = ("variant", "commission", "tie_pays")
+
 Shoes = Annotated[Any, numeric("How many shoes, such as 1e7.")]
 Seed = Annotated[Any, numeric("The seed that repeats a run. A fresh one by default.")]
 Limits = Annotated[Any, Option(parser=number_or_range, metavar="LEAST-MOST", help="The table's limits, such as 1-500.")]
@@ -62,11 +65,14 @@ class RuleOptions(Group):
     def rules(self, otherwise: Rules | None = None) -> Rules:
         """The rules of --rules, or else `otherwise` or Spain's, with the other options as changes to them."""
         changes = self.given()
-        base = changes.pop("preset", otherwise)
-        if self.preset:
-            base = load(self.preset, Rules, "a Rules") or base
+        changes.pop("preset", None)
+        base: Rules | str | None = otherwise
+        if self.preset is not None:
+            from_users_file = load(self.preset, Rules, "a Rules")
+            base = self.preset if from_users_file is None else from_users_file
         rules = dataclasses.replace(as_rules(base), **changes)
         if rules.variant != "standard":
+            # These variants take no commission, so --commission 0 is true of them and deserves no warning.
             warn_ignored(f"the variant {rules.variant} has none", commission=self.commission or None)
         return rules
 
@@ -95,7 +101,7 @@ class RunOptions(SeedOptions):
     def call(self, function: Callable[_P, _T], /, *given: _P.args, **keywords: _P.kwargs) -> _T:
         """Calls one of the library's functions with these options too. It stays connected to any cluster meanwhile."""
         keywords.update(self.values())
-        del keywords["scheduler"]
+        del keywords["scheduler"]  # The library takes an executor in its place.
         if self.scheduler is None:
             return function(*given, **keywords)
         distributed = require("distributed", "dask", "--scheduler")

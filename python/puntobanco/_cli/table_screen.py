@@ -51,6 +51,7 @@ class Screen:
         self._console = Console(soft_wrap=True)
 
     def say(self, phrase: str, **parts: object) -> str:
+        """The words of one of the `_PHRASES`, in the table's language. `show` prints them."""
         return in_language(_PHRASES[phrase], self._language).format(**parts)
 
     def bet_name(self, bet: str) -> str:
@@ -76,6 +77,7 @@ class Screen:
         self._print_in_colour(f"\n{road}\n", _ROAD_STYLES)
 
     def _money_of(self, name: str) -> str:
+        """A bettor's name, chips and stakes, such as "Guest 80 and 20 on banker"."""
         words = f"{printable(name)} {self._table.chips(name):f}"
         for bet, stake in self._table.stakes(name).items():
             words += self.say("staked", amount=f"{stake:f}", bet=self.bet_name(bet))

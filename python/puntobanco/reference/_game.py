@@ -18,7 +18,7 @@ Outcome = tuple[int, ...]
 
 
 def index_of(card: int) -> int:
-    """Ace to nine are 1 to 9; tens and faces are 10."""
+    """The number that a card stands for in a burn: ace to nine are 1 to 9, and tens and faces are 10."""
     return min(card // 4 + 1, 10)
 
 

@@ -48,16 +48,18 @@ def _take(left: list[int], ranks: Sequence[int]) -> int:
 
 @cache
 def _total(ranks: tuple[int, ...]) -> int:
-    return total_of(4 * rank for rank in ranks)
+    return total_of(4 * rank for rank in ranks)  # 4 * rank is that rank's club, and suits do not matter here.
 
 
 def _rank_worth(value: int) -> int:
+    """A rank whose cards have this value."""
     return _TEN if value == 0 else value - 1
 
 
 @cache
 def _endings(player_total: int, banker_total: int) -> list[tuple[tuple[int, ...], Outcome]]:
     """The ranks of the third cards that can follow two-card hands with these totals, and the outcome of each."""
+    # Any hand with the right total will do, so each is one card of that value and a ten.
     opening = (_rank_worth(player_total), _TEN, _rank_worth(banker_total), _TEN)
     endings = {}
     for next_two in product(range(10), repeat=2):

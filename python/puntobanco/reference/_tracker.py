@@ -25,7 +25,7 @@ WEAKEST_FOLLOWER = 0.001
 LEAST_UNCLAIMED = 0.05
 LEAST_UNDEALT = 0.001
 MOST_DUE = 0.999
-SLACK = 1.5
+SLACK = 1.5  # A place that is two thirds as likely to be undealt as a lead's own place still counts in full.
 
 CLEARLY_BETTER = 1e-9  # so that rounding never decides between two bets
 STRAY = 0  # the mode of a card that no lead foresaw
@@ -44,7 +44,7 @@ class Lead(NamedTuple):
     """The belief that the card dealt `age` cards ago came from this old place, and still awaits its follower."""
 
     belief: float
-    scale: float
+    scale: float  # A predicted place's chance of being undealt is multiplied by this: see `SLACK`.
     place: int
     mode: int
     age: int
@@ -103,6 +103,8 @@ class Tracker:
 
         self.ties_matter = any(pays_on_a_tie(payouts) for payouts, _ in bets)
         self.start([])
+        # A forecast draws as from an endless shoe, and so is slightly off even with no leads. `choose` removes that
+        # error, by taking these away and adding each bet's exact edge.
         self.blind_expectations = self.expectations()
 
     def start(self, old: Sequence[int | None]) -> None:
@@ -285,6 +287,8 @@ class Tracker:
                 if target.ahead == late - early - 1 and follower is not None and chance >= WEAKEST_FOLLOWER:
                     moved[rank][follower // 4] += chance
 
+        # What was moved would change each card's own chances. The other terms undo that, so that every row and every
+        # column of the answer adds up to 0.
         first = self.rank_chances(claims[early])
         second = self.rank_chances(claims[late])
         row_sums = [sum(row) for row in moved]

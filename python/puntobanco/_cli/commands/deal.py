@@ -6,11 +6,9 @@ from typing import Annotated
 from typer import Option
 
 import puntobanco as pb
-from puntobanco._cli.options import Progress, RuleOptions, SeedOptions, Shoes
+from puntobanco._cli.options import PAYOUT_OPTIONS, Progress, RuleOptions, SeedOptions, Shoes
 from puntobanco._run.export import export
 from puntobanco._support.text import counted
-
-_PAYOUTS = ("variant", "commission", "tie_pays")
 
 
 def deal(
@@ -22,7 +20,7 @@ def deal(
 ) -> None:
     """Write every coup of some shoes to a file."""
     if out.suffix.lower() == ".csv":
-        game.warn_ignored("payouts do not change the cards, and CSV has no place for the rules", *_PAYOUTS)
+        game.warn_ignored("payouts do not change the cards, and CSV has no place for the rules", *PAYOUT_OPTIONS)
     stream = pb.stream(shoes, game.rules(), seed=source.seed, first_shoe=source.first_shoe)
     coups = export(stream, out, progress)
     print(

@@ -11,7 +11,7 @@ from typer import Argument, Option
 
 import puntobanco as pb
 from puntobanco._cli.numbers import number
-from puntobanco._cli.options import AsJson, RuleOptions, Seed
+from puntobanco._cli.options import PAYOUT_OPTIONS, AsJson, RuleOptions, Seed
 from puntobanco._cli.output import show
 from puntobanco._cli.reading import ReadOptions
 from puntobanco._game.rules import as_fields
@@ -24,7 +24,6 @@ from puntobanco._support.arguments import shown, whole_number
 from puntobanco._support.errors import BadValueError
 from puntobanco._support.text import counted
 
-_PAYOUTS = ("variant", "commission", "tie_pays")
 _NOT_DEALT = Facts({"rules": None, "seed": None, "first_shoe": None})
 
 
@@ -48,9 +47,9 @@ def roads(
     if out:
         picture_kind(out)  # This refuses an unknown kind of picture before any work is done.
     if source is None:
-        reading.refuse("one")
+        reading.refuse(needs="one")  # "--sheet says how to read a file of shoes, so it needs one"
         if not as_json:  # The JSON states the rules, so there the payouts are not ignored.
-            game.warn_ignored("payouts do not change a scoreboard", *_PAYOUTS)
+            game.warn_ignored("payouts do not change a scoreboard", *PAYOUT_OPTIONS)
         coups = _deal_a_shoe(game, seed, shoe)
         board = pb.roads(coups)
         origin = _how_it_was_dealt(coups)
