@@ -32,7 +32,7 @@ def shoes_with_ties_kept(records: Records, tie_chance: float) -> Flags:
     that have one, which may be none. Only long shoes count as evidence. Short ones without a tie say no more than that
     ties are few, and that is for the audit to test.
     """
-    from scipy.stats import poisson
+    from scipy.special import pdtrc  # This is Poisson's upper tail, and imports much faster than scipy.stats.
 
     lengths = shoe_lengths(records)
     has_tie = np.array(["T" in shoe for shoe in records.results])
@@ -42,7 +42,7 @@ def shoes_with_ties_kept(records: Records, tie_chance: float) -> Flags:
     is_long = lengths >= COUPS_FOR_A_TIE
     seen_without_a_tie = (is_long & ~has_tie).sum()
     expected_without_a_tie = ((1 - tie_chance) ** lengths[is_long]).sum()
-    if poisson.sf(seen_without_a_tie - 1, expected_without_a_tie) < _BEYOND_CHANCE:
+    if seen_without_a_tie and pdtrc(seen_without_a_tie - 1, expected_without_a_tie) < _BEYOND_CHANCE:
         return has_tie
     return np.ones(len(records), bool)
 
