@@ -58,7 +58,7 @@ class _Reader:
         codes = code_of_byte[np.frombuffer(text.encode("ascii", "replace"), np.uint8)]
         is_separator = codes == _SEPARATOR
         codes[is_separator] = 0
-        return self._checked(codes, text)[~is_separator]
+        return np.asarray(self._checked(codes, text)[~is_separator])
 
     def _read_array(self, given: object) -> Bytes:
         array = np.asarray(given)
