@@ -10,9 +10,9 @@ Odds are to 1, and a bet that does not win or push loses its stake.
 from puntobanco._odds import catalogue as _catalogue
 from puntobanco._support import errors as _errors
 
-# Each of the catalogue's makers is a function of this module. The main bets have their Spanish names too.
+# Each of the catalogue's makers is a function of this module. Some have other names too, such as small6.
 globals().update(_catalogue.MAKERS)
-globals().update({spanish: _catalogue.MAKERS[english] for spanish, english in _catalogue.SPANISH.items()})
+globals().update({other: _catalogue.MAKERS[name] for other, name in _catalogue.OTHER_NAMES.items()})
 
 
 def __getattr__(name: str) -> _catalogue.Maker:

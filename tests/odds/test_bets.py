@@ -45,7 +45,8 @@ def test_the_catalogue_on_single_coups(bet, cards, payout):
 
 def test_every_paytable_can_be_changed_and_pickled(coups):
     lines = {"tiger_pair": 3, "lucky6": 2, "lucky7": 2, "player_bonus": 7, "banker_bonus": 7, "super_lucky7": 3}
-    assert len(pb.bets.names()) == 31
+    lines |= {"heavenly9": 2, "blazing7s": 2}
+    assert len(pb.bets.names()) == 42
     for name in pb.bets.names():
         maker = getattr(pb.bets, name)
         changed = pickle.loads(pickle.dumps(maker(pays=[777] * lines.get(name, 1))))

@@ -58,7 +58,7 @@ class RuleOptions(Group):
     burn: Annotated[Any, Option(parser=_burn, metavar="CARDS", help="first_card, or a number.")] = None
     deal: Annotated[str | None, Option(help="pairs or alternate.")] = None
     max_coups: Annotated[Any, numeric("Reshuffle after this many coups.")] = None
-    variant: Annotated[str | None, Option(help="standard, ez or half_on_six.")] = None
+    variant: Annotated[str | None, Option(help="standard, ez or half_on_six (super6).")] = None
     commission: Annotated[Any, numeric("On the banker's winnings, such as 0.05.")] = None
     tie_pays: Annotated[Any, numeric("Odds to 1 on the tie.")] = None
 

@@ -60,7 +60,7 @@ class Rules:
         deal: "pairs" gives the player two cards and then the banker two; "alternate" gives one each in turn.
         max_coups: Reshuffle after this many coups at most. 1 is a continuous shuffler.
         variant: "standard", or one with no commission: under "ez" a banker win with a three-card 7 pushes, and under
-            "half_on_six" one with a 6 pays half.
+            "half_on_six", which may be given as "super6", one with a 6 pays half.
         commission: The share of the banker's winnings that the house keeps, in the standard variant.
         tie_pays: The odds to 1 on the tie bet.
         shuffle: A casino's own `shuffles.Procedure`, or None for a perfect shuffle of every shoe.
@@ -93,7 +93,7 @@ class Rules:
             burn=_checked_burn(self.burn),
             deal=one_of("deal", self.deal, DEALS),
             max_coups=None if self.max_coups is None else whole_number("max_coups", self.max_coups, 1, 2**63 - 1),
-            variant=one_of("variant", self.variant, VARIANTS),
+            variant=_checked_variant(self.variant),
             commission=_checked_commission(self.commission),
             tie_pays=_checked_tie_pays(self.tie_pays),
         )
@@ -161,6 +161,13 @@ def _checked_burn(value: object) -> int | str:
     if value != "first_card":
         raise wrong_value("burn", f"must be 'first_card' or a number of cards, not {shown(value)}")
     return "first_card"
+
+
+def _checked_variant(variant: object) -> str:
+    """Casinos know "half_on_six" as Super 6."""
+    if isinstance(variant, str) and variant.lower() in ("super6", "super 6", "super_6"):
+        return "half_on_six"
+    return one_of("variant", variant, VARIANTS)
 
 
 def _checked_commission(value: object) -> float:

@@ -1,6 +1,7 @@
 """The catalogue: the casino's bets by name, the functions that make them with other odds, and bets as arguments."""
 
 import importlib
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -8,7 +9,7 @@ from typing import Protocol, TypeAlias
 
 from puntobanco._game.outcomes import Winner
 from puntobanco._game.rules import MOST_PAYOUT, Rules
-from puntobanco._support.arguments import Number, exact_number, is_number, items, one_of, shown
+from puntobanco._support.arguments import Number, exact_number, is_number, items, one_of, shown, wrong_value
 from puntobanco._support.errors import BadTypeError, BadValueError
 from puntobanco._support.money import amount_words
 from puntobanco._support.text import counted
@@ -38,11 +39,12 @@ class _Entry:
 
     @property
     def goes_by_the_rules(self) -> bool:
+        """Whether the rules set its odds, as they do the banker's and the tie's."""
         return None in self.usual_odds
 
 
 def _wins_with(name: str, winner: Winner, total: int, cards: int, odds: float) -> _Entry:
-    words = f"The {winner.name.lower()} wins with a {'three' if cards == 3 else 'two'}-card {total}."
+    words = f"The {winner.name.lower()} wins with a {events.CARDS_IN_WORDS[cards]}-card {total}."
     return _Entry(name, partial(events.wins_with, winner, total, cards), (odds,), words)
 
 
@@ -62,6 +64,12 @@ def _bonus(hand: str, other_hand: str) -> _Entry:
 
 def _tie_on(name: str, total: int, odds: float) -> _Entry:
     return _Entry(name, partial(events.tie_on, total), (odds,), f"A tie on {total}.")
+
+
+def _beats(name: str, high: int, low: int, cards: int | None, odds: float) -> _Entry:
+    size = "" if cards is None else f"{events.CARDS_IN_WORDS[cards]}-card "
+    words = f"Either hand's {size}{high} beats a {size}{low}."
+    return _Entry(name, partial(events.beats, high, low, cards), (odds,), words)
 
 
 _TIE_ODDS_BY_TOTAL = (150, 215, 225, 200, 120, 110, 45, 45, 80, 80)
@@ -106,6 +114,17 @@ _ENTRIES = [
         "The player's 7 beats the banker's 6, with four; five; six cards in all.",
     ),
     _wins_with("ox6", Winner.PLAYER, total=6, cards=3, odds=40),
+    _Entry("heavenly9", events.heavenly9, (75, 10), "Both hands have a three-card 9; one hand has."),
+    _Entry("blazing7s", events.blazing7s, (200, 50), "A tie on 7, with three cards each; with two each."),
+    _Entry("cover_all", events.cover_all, (6,), "Any of heavenly9, blazing7s, dragon7 and panda8 wins."),
+    _Entry("kill", events.kill, (30,), "The player's three-card 6 or the banker's three-card 7 does not win."),
+    _beats("eight_over_six", 8, 6, cards=None, odds=25),
+    _beats("natural_nine_over_seven", 9, 7, cards=2, odds=50),
+    _beats("nine_over_one", 9, 1, cards=3, odds=150),
+    _beats("nine_over_seven", 9, 7, cards=3, odds=200),
+    _Entry("three_giving_eight", events.three_giving_eight, (200,), "The banker has 3 and the player draws an 8."),
+    _Entry("five_cards", partial(events.takes, 5), (2,), "The coup takes five cards."),
+    _Entry("six_cards", partial(events.takes, 6), (2,), "The coup takes six cards."),
 ]
 _ENTRY_BY_NAME = {entry.name: entry for entry in _ENTRIES}
 
@@ -129,7 +148,7 @@ class _CatalogueBet(BetWithRecipe):
 
 
 def _new_bet(entry: _Entry, paytable: tuple[float, ...] | None) -> Bet:
-    """With None, it has the usual odds."""
+    """The entry's bet at these odds, or at its usual ones if `paytable` is None."""
     name = entry.name if paytable is None else f"{entry.name} ({', '.join(map(_odds_words, paytable))})"
     function = Events(partial(_events_under, entry.name, paytable or entry.usual_odds))
     return _CatalogueBet(name, function, entry.sees, (MAKERS[entry.name], (paytable,)))
@@ -202,6 +221,37 @@ def _help_of(entry: _Entry) -> str:
 MAKERS: dict[str, Maker] = {entry.name: _maker_of(entry) for entry in _ENTRIES}
 CATALOGUE: dict[str, Bet] = {entry.name: _new_bet(entry, None) for entry in _ENTRIES}
 SPANISH = {"punto": "player", "banca": "banker", "empate": "tie"}
+# From each other name of a bet to the catalogue's own.
+OTHER_NAMES = SPANISH | {
+    "player_dragon_bonus": "player_bonus",
+    "banker_dragon_bonus": "banker_bonus",
+    "small6": "small_tiger",
+    "big6": "big_tiger",
+}
+
+
+def _spelling(name: str) -> str:
+    """What is left of a name without its capitals, spaces, hyphens and underscores."""
+    return re.sub("[ _-]", "", name.lower())
+
+
+NAME_BY_SPELLING = {
+    **{_spelling(name): name for name in CATALOGUE},
+    **{_spelling(other): name for other, name in OTHER_NAMES.items()},
+    "dragonbonusplayer": "player_bonus",
+    "dragonbonusbanker": "banker_bonus",
+}
+
+# Casinos use these names too, but none of them is one bet.
+_REMEDY_BY_SPELLING = {
+    "dragonbonus": "The Dragon Bonus is on one hand: give 'player_dragon_bonus' or 'banker_dragon_bonus'.",
+    "super6": "Super 6 is the banker bet under the variant 'super6'. The side bet on a banker 6 is 'lucky6'.",
+}
+
+
+def catalogue_name(name: str) -> str | None:
+    """The catalogue's own name for the bet that is so called, such as "small_tiger" for "Small 6"; or None."""
+    return NAME_BY_SPELLING.get(_spelling(name))
 
 
 def catalogue_call(bet: Bet) -> tuple[str, tuple[float, ...] | None] | None:
@@ -213,14 +263,16 @@ def catalogue_call(bet: Bet) -> tuple[str, tuple[float, ...] | None] | None:
 
 
 def as_bet(bet: object, argument: str = "bet") -> Bet:
-    """A `Bet`, from itself or from its name in English or Spanish. `argument` names it in a refusal."""
+    """A `Bet`, from itself or from any of its names. `argument` names it in a refusal."""
     if isinstance(bet, Bet):
         return bet
     if not isinstance(bet, str):
         raise _not_a_bet(bet, argument)
-    name = SPANISH.get(bet, bet)
-    if name not in CATALOGUE:
-        name = one_of(argument, bet, [*CATALOGUE, *SPANISH])  # which refuses it, and suggests a name
+    name = bet if bet in CATALOGUE else catalogue_name(bet)
+    if name is None:
+        if _spelling(bet) in _REMEDY_BY_SPELLING:
+            raise wrong_value(argument, f"must name one bet, not {shown(bet)}", _REMEDY_BY_SPELLING[_spelling(bet)])
+        name = one_of(argument, bet, [*CATALOGUE, *OTHER_NAMES])  # This refuses it, and suggests a name.
     return CATALOGUE[name]
 
 

@@ -16,6 +16,8 @@ from .events import Condition
 
 EventsByLabel: TypeAlias = dict[str, tuple[Condition, float]]
 
+CARDS_IN_WORDS = {2: "two", 3: "three", 5: "five", 6: "six"}
+
 
 def _result_is(winner: Winner, total: int | None = None, drew: bool | None = None) -> Condition:
     """The coup has this result. If they are given, the winning hand also has this total, and drew or did not."""
@@ -104,7 +106,7 @@ def _has_a_suited_pair(coups: Coups) -> Array:
 
 def wins_with(winner: Winner, total: int, cards: int, odds: float) -> EventsByLabel:
     """A hand wins with this total, from two cards or from three."""
-    label = f"the {winner.name.lower()} wins with a {'three' if cards == 3 else 'two'}-card {total}"
+    label = f"the {winner.name.lower()} wins with a {CARDS_IN_WORDS[cards]}-card {total}"
     return {label: (_result_is(winner, total, drew=cards == 3), odds)}
 
 
@@ -126,8 +128,9 @@ def bonus(hand: str, other_hand: str, with_a_natural: float, *by_margin: float) 
         return lambda coups: ~coups.natural & (margin(coups) == points)
 
     events: EventsByLabel = {}
-    for points in range(9, 3, -1):
-        events[f"the {hand} wins by {points} with no natural"] = wins_by(points), by_margin[points - 4]
+    odds_by_margin = dict(zip(range(4, 10), by_margin, strict=True))
+    for points in reversed(odds_by_margin):
+        events[f"the {hand} wins by {points} with no natural"] = wins_by(points), odds_by_margin[points]
     events[f"the {hand} wins with a natural"] = (lambda coups: coups.natural & (margin(coups) > 0)), with_a_natural
     events["a natural tie"] = (lambda coups: coups.natural & (margin(coups) == 0)), 0
     return events
@@ -144,6 +147,73 @@ def super_lucky7(four_cards: float, five_cards: float, six_cards: float) -> Even
     }
 
 
+def beats(high: int, low: int, cards: int | None, odds: float) -> EventsByLabel:
+    """Either hand's `high` beats the other's `low`. Unless `cards` is None, each hand has so many."""
+
+    def condition(coups: Coups) -> Array:
+        player_does = (coups.player_total == high) & (coups.banker_total == low)
+        banker_does = (coups.banker_total == high) & (coups.player_total == low)
+        holds = np.asarray(player_does | banker_does)
+        return holds if cards is None else holds & _each_hand_has(cards, coups)
+
+    size = "" if cards is None else f"{CARDS_IN_WORDS[cards]}-card "
+    return {f"either hand's {size}{high} beats a {size}{low}": (condition, odds)}
+
+
+def heavenly9(both_hands: float, one_hand: float) -> EventsByLabel:
+    def hands_with_one(coups: Coups) -> Array:
+        player_has_one = coups.player_drew & (coups.player_total == 9)
+        banker_has_one = coups.banker_drew & (coups.banker_total == 9)
+        return np.asarray(player_has_one.astype(np.int8) + banker_has_one)
+
+    return {
+        "both hands have a three-card 9": (lambda coups: hands_with_one(coups) == 2, both_hands),
+        "one hand has a three-card 9": (lambda coups: hands_with_one(coups) == 1, one_hand),
+    }
+
+
+def blazing7s(three_cards_each: float, two_cards_each: float) -> EventsByLabel:
+    def tie_on_7(cards: int) -> Condition:
+        return lambda coups: _result_is(Winner.TIE, 7)(coups) & _each_hand_has(cards, coups)
+
+    return {
+        "a tie on 7, with three cards each": (tie_on_7(3), three_cards_each),
+        "a tie on 7, with two cards each": (tie_on_7(2), two_cards_each),
+    }
+
+
+def cover_all(odds: float) -> EventsByLabel:
+    """It has the events of the four bets that it covers. No coup is in two of them."""
+    dragon7 = wins_with(Winner.BANKER, 7, 3, odds)
+    panda8 = wins_with(Winner.PLAYER, 8, 3, odds)
+    return heavenly9(odds, odds) | blazing7s(odds, odds) | dragon7 | panda8
+
+
+def kill(odds: float) -> EventsByLabel:
+    def player_6_fails(coups: Coups) -> Array:
+        return np.asarray(coups.player_drew & (coups.player_total == 6) & ~_result_is(Winner.PLAYER)(coups))
+
+    def banker_7_fails(coups: Coups) -> Array:
+        return np.asarray(coups.banker_drew & (coups.banker_total == 7) & ~_result_is(Winner.BANKER)(coups))
+
+    return {
+        "the player's three-card 6 does not win": (player_6_fails, odds),
+        "the banker's three-card 7 does not win": (banker_7_fails, odds),
+    }
+
+
+def three_giving_eight(odds: float) -> EventsByLabel:
+    """An 8 is the only third card against which the banker stands on 3.
+
+    So the outcome tells this bet without the card being read, and its odds are as quick as those of a main bet.
+    """
+
+    def banker_stands_on_3(coups: Coups) -> Array:
+        return np.asarray(coups.player_drew & ~coups.banker_drew & (coups.banker_total == 3))
+
+    return {"the banker has 3 and the player draws an 8": (banker_stands_on_3, odds)}
+
+
 # The number of cards
 
 
@@ -153,6 +223,14 @@ def small(odds: float) -> EventsByLabel:
 
 def big(odds: float) -> EventsByLabel:
     return {"five or six cards": (lambda coups: coups.player_drew | coups.banker_drew, odds)}
+
+
+def takes(cards: int, odds: float) -> EventsByLabel:
+    return {f"{CARDS_IN_WORDS[cards]} cards": (lambda coups: _cards_dealt(coups) == cards, odds)}
+
+
+def _each_hand_has(cards: int, coups: Coups) -> Array:
+    return np.asarray(_cards_dealt(coups) == 2 * cards)
 
 
 def _cards_dealt(coups: Coups) -> Array:

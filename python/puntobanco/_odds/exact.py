@@ -29,6 +29,7 @@ from .paytable import EventRow, event_rows, payout_rows  # stored pickles look f
 from .removal import effects_of_removal
 
 _SIMULATE_INSTEAD = "simulate measures the odds that it deals."
+_MOST_CARDS = 12 * 52
 
 
 @returned
@@ -294,7 +295,7 @@ def expectation(
 
 
 def _as_rows_of_counts(counts: object, rules: Rules) -> Ints:
-    given = whole_numbers("counts", counts, 0, 624)
+    given = whole_numbers("counts", counts, 0, _MOST_CARDS)
     if given.ndim != 2 or given.shape[1] != 13:
         raise BadValueError(
             f"counts must have the shape (n, 13), a row of ranks for each shoe, not {given.shape}", argument="counts"

@@ -122,7 +122,8 @@ def tags_for(effects: Sequence[float], level: int) -> Tags | None:
 
     correlations = best_dots[balanced_row, 1:] / np.sqrt(np.arange(1, most_squares + 1))
     best = int(np.argmax(correlations >= correlations.max() - 1e-12))  # of equally good tags, the smallest
-    tags = _traced_back(choices, ranks_by_tag, balanced_row, best + 1)
+    sum_of_squares = best + 1  # The correlations leave out column 0, where every tag is 0.
+    tags = _traced_back(choices, ranks_by_tag, balanced_row, sum_of_squares)
     return Tags(tags, min(float(correlations[best]), 1.0))
 
 

@@ -3,7 +3,7 @@
 import re
 
 from puntobanco._game.outcomes import WINNER_LETTERS, WINNER_NAMES
-from puntobanco._odds.catalogue import CATALOGUE
+from puntobanco._odds.catalogue import CATALOGUE, NAME_BY_SPELLING, SPANISH
 
 from .cells.text import plain
 from .cells.winners import WinnerReader, as_bpt
@@ -27,17 +27,16 @@ _NO_BET = re.compile(r"|none|null|nan?|nobet|skip|sitout|sinapuesta|ninguna")
 _OTHER_SPELLINGS = {
     "player_pair": "pp ppair parejapunto parejadepunto parpunto parjugador 闲对 閒對",
     "banker_pair": "bp bpair parejabanca parejadebanca parbanca 庄对 莊對",
-    "player_bonus": "dragonbonusplayer playerdragonbonus",
-    "banker_bonus": "dragonbonusbanker bankerdragonbonus",
     "lucky6": "幸运6 幸運6",
 }
 
 
 def _catalogue_names_by_spelling() -> dict[str, str]:
     """A spelling is in lower case, and has only letters and digits."""
-    names = {}
-    for name in CATALOGUE:
-        for spelling in [name.replace("_", ""), *_OTHER_SPELLINGS.get(name, "").split()]:
+    # The Spanish names are also winners, and are read as those, since a file may give them a meaning of its own.
+    names = {spelling: name for spelling, name in NAME_BY_SPELLING.items() if spelling not in SPANISH}
+    for name, spellings in _OTHER_SPELLINGS.items():
+        for spelling in spellings.split():
             names[spelling] = name
     return names
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 from puntobanco._game.columns import HANDS
 from puntobanco._game.rules import Rules
 from puntobanco._odds.bet import Bet, is_in_catalogue, payoff_function
-from puntobanco._odds.catalogue import SPANISH, as_bets
+from puntobanco._odds.catalogue import as_bets, catalogue_name
 from puntobanco._odds.payoff import payoff_of
 from puntobanco._run.deal import deal
 from puntobanco._support.arguments import shown
@@ -57,8 +57,8 @@ class Offer:
         """A name such as "lucky6" also finds "lucky6 (12, 23)", if that is its only paytable on offer."""
         if name in self.bets:
             return self.bets[name]
-        english = SPANISH.get(name, name)
-        matches = [bet for bet in self.bets.values() if _name_without_paytable(bet) == english]
+        own_name = catalogue_name(name) or name
+        matches = [bet for bet in self.bets.values() if _name_without_paytable(bet) == own_name]
         if len(matches) != 1:
             raise self._not_offered(name)
         return matches[0]

@@ -26,7 +26,7 @@ from puntobanco._cli.options import (
 )
 from puntobanco._cli.table_screen import Screen
 from puntobanco._game.outcomes import WINNER_NAMES
-from puntobanco._odds.catalogue import SPANISH
+from puntobanco._odds.catalogue import catalogue_name
 from puntobanco._support.arguments import whole_number
 from puntobanco._support.errors import BadValueError
 from puntobanco._support.text import printable
@@ -38,7 +38,7 @@ QUIT = ("q", "quit", "exit", "salir")
 HELP = ("?", "h", "help", "ayuda")
 _WITHDRAW = ("withdraw", "retirar")
 _DECLINE = ("decline", "pass", "paso")
-_BET_SYNONYMS = {"p": "player", "b": "banker", "t": "tie", "e": "tie"} | SPANISH
+_BET_SYNONYMS = {"p": "player", "b": "banker", "t": "tie", "e": "tie"}
 
 _WORD = re.compile(r"[^\s,]+(?:,\d+\b)?")  # A comma parts two words, unless it is a decimal comma.
 _AMOUNT = re.compile(r"\d{1,15}([.,]\d+)?")
@@ -154,7 +154,7 @@ class _Guest:
             if amount[0].isalpha() and not word[0].isalpha():
                 word, amount = amount, word
             if word not in self.bet_names:
-                word = _BET_SYNONYMS.get(word, word)
+                word = _BET_SYNONYMS.get(word) or catalogue_name(word) or word
             bet = self.bet_names.get(word)
             if bet is None or bet in stakes or not _AMOUNT.fullmatch(amount) or could_be_thousands(amount):
                 raise unclear

@@ -76,7 +76,7 @@ def watch(
 @dataclass(frozen=True)
 class _SeenShoe:
     cards: tuple[int, ...] = ()  # their codes
-    results: str = ""
+    results: str = ""  # a letter for the winner of each coup
     latest_news: str = "A new shoe."
 
 
@@ -234,7 +234,7 @@ def _board(shoe: _SeenShoe, watched: list[_WatchedBet], rules: Rules) -> str:
 def _edge_lines(names: list[str], edges: list[Fraction | None]) -> list[str]:
     rows = [[name, _edge_words(edge)] for name, edge in zip(names, edges, strict=True)]
     depth = len(rows) if len(rows) <= _MOST_IN_ONE_COLUMN else math.ceil(len(rows) / _COLUMNS_OF_BETS)
-    columns = [Column(None, "Bet", is_label=True), Column(None, "House edge  ")]
+    columns = [Column(None, "Bet", is_label=True), Column(None, "House edge  ")]  # padded as _edge_words pads
     tables = [DataTable(columns, rows[start : start + depth]) for start in range(0, len(rows), depth)]
     lines = _side_by_side([as_text(Document([table])).splitlines() for table in tables])
 

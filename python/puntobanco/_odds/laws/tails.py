@@ -33,11 +33,11 @@ _MOST_OUTLIERS = 6  # mixtures within mixtures
 class Tail:
     """The upper tail of a sum in which each term is drawn so many `times`."""
 
-    def __init__(self, terms: Terms, times: Array, effort: Effort = FULL_EFFORT, outliers: int = 0) -> None:
+    def __init__(self, terms: Terms, times: Array, effort: Effort = FULL_EFFORT, outliers_removed: int = 0) -> None:
         self.terms = terms
         self.times = times
         self.effort = effort
-        self.outliers = outliers  # how many have been taken out already, by mixtures
+        self.outliers_removed = outliers_removed  # by the mixtures that this tail is a part of
         self.least = float(times @ terms.least)
         self.most = float(times @ terms.most)
         self._is_whole = terms.are_whole
@@ -124,7 +124,7 @@ class Tail:
     @cached_property
     def _mixture(self) -> "_Mixture | None":
         """Over the value that lies farthest from its term's mean. None if that would not help."""
-        if self.outliers == _MOST_OUTLIERS:
+        if self.outliers_removed == _MOST_OUTLIERS:
             return None
         farthest = int(np.abs(self.terms.deviations).argmax())
         mixture = _Mixture(self, farthest)
@@ -217,9 +217,10 @@ class _Mixture:
         times = self._tail.times.copy()
         times[self._term] -= count
         drawn = np.flatnonzero(times)
+        outliers_removed = self._tail.outliers_removed + 1
         if not len(drawn):
-            return Tail(Terms.zero(), np.ones(1, np.int64), self._tail.effort, self._tail.outliers + 1)
-        return Tail(self._rest.only(drawn), times[drawn], self._tail.effort, self._tail.outliers + 1)
+            return Tail(Terms.zero(), np.ones(1, np.int64), self._tail.effort, outliers_removed)
+        return Tail(self._rest.only(drawn), times[drawn], self._tail.effort, outliers_removed)
 
 
 def _bernstein(distances: Floats, variances: Floats, step: float) -> Floats:

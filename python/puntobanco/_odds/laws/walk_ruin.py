@@ -21,6 +21,7 @@ _MOST_LISTED = 10**7  # places, over all the moves
 # A short cut may change the answer by exp(-23) of itself, which is 1e-10.
 _MARGIN = 23
 _NEGLIGIBLE = math.exp(-_MARGIN)
+_LOST_IN_ROUNDING = 40  # A float cannot tell 1 - exp(-40) from 1.
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ def ruin_ever(walk: Walk) -> float:
     # If it drifts down, it hardly ever comes back from far below. So 0 can be put there.
     root_against = Distribution(-law.amounts, law.chances).lundberg_root()
     if root_against:
-        if root_against * (top - start) > 40:  # the chance of reaching the top is lost in rounding
+        if root_against * (top - start) > _LOST_IN_ROUNDING:  # the top is as good as never reached
             return 1.0
         needless = max(start - math.ceil(_MARGIN / root_against), 0)
         start -= needless
@@ -72,8 +73,8 @@ def ruin_within(walk: Walk, coups: int) -> float:
         safe = min(safe, walk.top)
     staying = {move: chance for move, chance in moves.items() if move < safe}  # a jackpot ends the matter
 
-    # A walk that rises by more than this is as good as never ruined in time, beside one that does not.
     up = max(*staying, 0)
+    # Places more than `rise` above the start are left out, since a negligible share of the ruin comes by way of them.
     rise = math.ceil(5 * Distribution(staying, staying.values()).std * math.sqrt(coups)) + 12 * max(up, down)
     size = min(walk.start + min(rise, coups * up) + 1, safe)
 
