@@ -39,3 +39,11 @@ def test_the_cards_go_back_after_max_coups(command, max_coups, removed):
     expected = [f"{float(each.house_edge('banker')):.4%}" for each in odds]
     assert [edge_of_banker(board) for board in done.stdout.split("\n> ")[1:-1]] == expected
     assert done.stderr == ""
+
+
+@pytest.mark.parametrize("width, columns", [(80, 2), (100, 3)])
+def test_the_catalogue_fits_the_terminal(command, monkeypatch, width, columns):
+    monkeypatch.setenv("COLUMNS", str(width))
+    board = command("watch", stdin="").stdout.partition("A new shoe.")[2]
+    assert board.count("House edge") == columns
+    assert max(map(len, board.splitlines())) <= width

@@ -15,6 +15,7 @@ from puntobanco._game.rules import Rules, RulesLike, as_rules, describe, each_sh
 from puntobanco._render.document import Column, DataTable, Document, formatted
 from puntobanco._render.documented import Documented
 from puntobanco._run.options import local_workers, plan_run
+from puntobanco._support.arguments import one_of
 from puntobanco._support.arrays import Array, Floats, Ints, frozen, whole_numbers
 from puntobanco._support.errors import BadValueError
 from puntobanco._support.public import returned
@@ -102,17 +103,48 @@ class Odds(Documented):
         """
         return Fraction(self._distribution(bet).chance)
 
-    def house_edge(self, bet: BetLike) -> Fraction:
-        """The expected loss per unit staked on `bet`, pushes counted, as a Fraction.
+    def house_edge(self, bet: BetLike, per: str = "coup") -> Fraction:
+        """The expected loss per unit staked on `bet`, as a Fraction.
+
+        Args:
+            bet: A `Bet` or its name.
+            per: "coup" counts every coup. "resolved" spreads the same loss over only the coups that do not push.
+
+        Raises:
+            ValueError: If it has no exact odds, or reads suits and some card was named without one; or if `per` is
+                "resolved" and the bet always pushes.
+
+        >>> import puntobanco as pb
+        >>> pb.exact().house_edge("player_pair")
+        Fraction(43, 415)
+        >>> f"{float(pb.exact().house_edge('banker', per='resolved')):.4%}"
+        '1.1692%'
+        """
+        per = one_of("per", per, ["coup", "resolved"])
+        payoff = payoff_of(as_bet(bet), self.rules)
+        law = payoff.distribution(self._draws)
+        if per == "coup":
+            return Fraction(-law.mean)
+        chance_resolved = 1 - payoff.chance_of_push(law)
+        if chance_resolved == 0:
+            raise BadValueError(
+                f"bet {payoff.bet.name!r} always pushes on this coup, so it has no edge per resolved bet",
+                argument="per",
+            )
+        return Fraction(-law.mean) / chance_resolved
+
+    def return_to_player(self, bet: BetLike) -> Fraction:
+        """What is expected back from `bet`, as a share of all that is put down: every stake, and any fee. A Fraction.
 
         Raises:
             ValueError: If it has no exact odds, or reads suits and some card was named without one.
 
         >>> import puntobanco as pb
-        >>> pb.exact().house_edge("player_pair")
-        Fraction(43, 415)
+        >>> pb.exact().return_to_player("player_pair")
+        Fraction(372, 415)
         """
-        return Fraction(-self._distribution(bet).mean)
+        payoff = payoff_of(as_bet(bet), self.rules)
+        return 1 + Fraction(payoff.distribution(self._draws).mean) / payoff.put_down
 
     def std(self, bet: BetLike) -> float:
         """The standard deviation of the net win of one unit on `bet`, for one coup.

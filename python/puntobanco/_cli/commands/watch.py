@@ -2,6 +2,7 @@
 
 import math
 import re
+import shutil
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -194,7 +195,6 @@ def _in_dealing_order(hands: list[list[int]], rules: Rules) -> list[int]:
 # What is shown
 
 _MOST_IN_ONE_COLUMN = 12  # more bets than this are set in several columns
-_COLUMNS_OF_BETS = 3
 
 
 class _WatchedBet:
@@ -233,16 +233,26 @@ def _board(shoe: _SeenShoe, watched: list[_WatchedBet], rules: Rules) -> str:
 
 def _edge_lines(names: list[str], edges: list[Fraction | None]) -> list[str]:
     rows = [[name, _edge_words(edge)] for name, edge in zip(names, edges, strict=True)]
-    depth = len(rows) if len(rows) <= _MOST_IN_ONE_COLUMN else math.ceil(len(rows) / _COLUMNS_OF_BETS)
-    columns = [Column(None, "Bet", is_label=True), Column(None, "House edge  ")]  # padded as _edge_words pads
-    tables = [DataTable(columns, rows[start : start + depth]) for start in range(0, len(rows), depth)]
-    lines = _side_by_side([as_text(Document([table])).splitlines() for table in tables])
+    if len(rows) <= _MOST_IN_ONE_COLUMN:
+        lines = _in_columns(rows, 1)
+    else:
+        lines = _in_columns(rows, 3)
+        width = cell_width(lines[0]) + len(" *")  # The heading leaves room for a star, so the layout stays the same.
+        if width > shutil.get_terminal_size().columns:
+            lines = _in_columns(rows, 2)
 
     if any(edge is not None and edge < 0 for edge in edges):
         lines.append("* favours the bettor.")
     if None in edges:
         lines.append("An unknown edge needs suits, or ranks in place of 0.")
     return lines
+
+
+def _in_columns(rows: list[list[str]], count: int) -> list[str]:
+    depth = math.ceil(len(rows) / count)
+    columns = [Column(None, "Bet", is_label=True), Column(None, "House edge  ")]  # padded as _edge_words pads
+    tables = [DataTable(columns, rows[start : start + depth]) for start in range(0, len(rows), depth)]
+    return _side_by_side([as_text(Document([table])).splitlines() for table in tables])
 
 
 def _edge_words(edge: Fraction | None) -> str:
