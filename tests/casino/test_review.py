@@ -244,6 +244,29 @@ def test_the_bands_of_stakes_that_vary_are_their_quantiles(review):
     assert ends == pytest.approx([win.quantile(0.025), win.quantile(0.975)], abs=win.std / 100)
 
 
+@pytest.mark.parametrize("with_the_banker", [False, True])
+def test_the_bands_of_a_long_shot_at_many_stakes_hold_honest_bettors(review, with_the_banker):
+    coups = pb.deal(4, RULES, seed=2)
+    generator = np.random.default_rng(2)
+    stakes = generator.integers(100, 500, len(coups))
+    on_the_banker = {"banker": 500} if with_the_banker else {}
+    wide, narrow = review(sheet(coups, dragon7=stakes, **on_the_banker)).plot().axes[0].collections
+
+    dealt = pb.deal(1000, RULES, seed=3)
+    drawn = generator.integers(len(dealt), size=(20_000, len(coups)))
+    wins = stakes * pb.bets.dragon7().pays(dealt)[drawn]
+    if with_the_banker:
+        wins += 500 * pb.bets.banker().pays(dealt)[drawn]
+    running = wins.cumsum(axis=1)
+
+    for band, shares in (wide, [0.001, 0.999]), (narrow, [0.025, 0.975]):
+        outline = band.get_paths()[0].vertices
+        for played in range(50, len(coups), 10):
+            honest = running[:, played - 1]
+            ends = np.unique(outline[outline[:, 0] == played, 1])
+            assert ends == pytest.approx(np.quantile(honest, shares), abs=0.4 * honest.std())
+
+
 def test_the_command(command, tmp_path):
     (tmp_path / "bets.csv").write_text(SMALL.replace("Tie", "Égalité x"), "utf-8")
     assert "--bet 'Égalité x=dragon7'" in command("review", "bets.csv", status=2).stderr

@@ -11,6 +11,8 @@ from puntobanco._odds.laws.moments import two_point_terms
 from puntobanco._odds.laws.terms import Terms
 from puntobanco._support.arrays import Array, Floats
 
+from .pooling import pooled
+
 _MOST_POINTS = 2000
 # Quantiles are worked out at only a few of the points: the fewer, the more values the coups' wins can take.
 _FEWEST_ANCHORS = 6
@@ -18,6 +20,9 @@ _MOST_ANCHORS = 50
 _VALUES_FOR_ALL_ANCHORS = 10**6
 # This effort gives quantiles that are finer than a picture can show.
 _EFFORT = Effort(points=2**11, work=3 * 10**5)
+# That effort transforms only about twenty terms. It would take any others by their cumulants, and that series
+# diverges for a long shot. So if there are more terms than this, they are first pooled.
+_MOST_TERMS_UNPOOLED = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +35,10 @@ class CoupOdds:
     def distribution_of_first(self, coups: int) -> Distribution:
         """Returns the distribution of the total win on the first so many coups."""
         used, times = np.unique(self.term_of_coup[:coups], return_counts=True)
-        return Distribution.of_terms(self.terms.only(used), times, _EFFORT)
+        terms = self.terms.only(used)
+        if len(used) > _MOST_TERMS_UNPOOLED:
+            terms, times = pooled(terms, times)
+        return Distribution.of_terms(terms, times, _EFFORT)
 
 
 @dataclass(frozen=True, eq=False)
