@@ -72,6 +72,7 @@ def test_an_offer_that_is_not_worth_a_coup():
     for offer in pb.rebate("banker", 0), pb.rebate("banker", least_coups=10**9), pb.rebate(never_wins, 0.9):
         assert (offer.win, offer.quit_up, offer.quit_down, offer.coups) == (0, 0, 0, 0)
         assert "not worth" in str(offer)
+        assert {dtype.kind for dtype in offer.to_pandas().dtypes} == {"f"}
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,7 @@ class Stopping:
     quit_down: int  # or on a loss of at least this.
 
 
-_NOT_PLAYING = Stopping(worth=0, coups=0, quit_up=0, quit_down=0)
+_NOT_PLAYING = Stopping(worth=0.0, coups=0.0, quit_up=0, quit_down=0)
 
 
 @dataclass(frozen=True)
@@ -80,19 +80,20 @@ def best_stopping(game: RebateGame, least_coups: int) -> Stopping:
 def _possible_region(game: RebateGame) -> range:
     """Wins outside of which it cannot pay to play on.
 
-    For one t above 0, Lundberg's root, exp(t × win) is a martingale. As a function of that, the least concave function
-    above what the bettor leaves with is a bound on the value, and the bettor stops wherever the two touch.
+    With Lundberg's root, exp(root × win) is a martingale. Plot what the bettor leaves with against that martingale:
+    the least concave function above the plot is a bound on the value, and the bettor stops wherever the two touch.
     """
     houses_side = Distribution([-payout for payout in game.chances], game.chances.values())
-    t = houses_side.lundberg_root()
-    if not t:
+    root = houses_side.lundberg_root()
+    if not root:
         raise TooLargeError("the house edge is too small to tell from none")
-    largest_loss = max(game.threshold, (-math.log1p(-game.rate) / game.rate - 1) / t)
+    largest_loss = max(game.threshold, (-math.log1p(-game.rate) / game.rate - 1) / root)
     loss_after_refund = (1 - game.rate) * largest_loss
 
     def bound_touches_at(win: int) -> bool:
-        return math.expm1(-t * (largest_loss + win)) / t + win + loss_after_refund >= 0
+        return math.expm1(-root * (largest_loss + win)) / root + win + loss_after_refund >= 0
 
+    # This is a binary search for the least win at which the bound touches.
     largest_win = bisect_left(range(_LARGEST_WIN), True, key=bound_touches_at)
     return range(-math.ceil(largest_loss), largest_win + 1) if largest_win else range(0)
 
@@ -156,5 +157,8 @@ def _prospects_with_required_coups(game: RebateGame, required: int, region: _Con
         # A coup earlier, the lowest wins could not yet have been reached, so they are dropped.
         prospects = after_a_move(game.chances, prospects)[:, largest_loss:] + one_coup
         # Where playing on is worth nothing, the bettor leaves, with no premium and no coups to come.
-        prospects *= prospects[_PREMIUM] > _LEAST_GAIN
-    return prospects[:, -region.wins.stop]  # The last column is the region's highest win, so this is a win of 0.
+        leaves = prospects[_PREMIUM] <= _LEAST_GAIN
+        np.copyto(prospects, 0.0, where=leaves)
+    lowest_win_left = region.wins.stop - prospects.shape[1]
+    column_of_the_start = -lowest_win_left  # The visit starts at a win of 0.
+    return prospects[:, column_of_the_start]

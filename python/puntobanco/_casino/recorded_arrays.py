@@ -77,3 +77,9 @@ def kinds_of_card(records: Records) -> Array:
 def kinds_in_a_deck(kind_of: Array) -> Array:
     """Returns how many cards of each kind one deck has, given each code's kind."""
     return np.bincount(kind_of[:DECK])
+
+
+def joined_ranges(firsts: Array, lengths: Array) -> Array:
+    """Returns some ranges of whole numbers, end to end. From [10, 20] and [2, 3], that is [10, 11, 20, 21, 22]."""
+    place_of_each_range = lengths.cumsum() - lengths
+    return np.asarray(np.repeat(firsts - place_of_each_range, lengths) + np.arange(lengths.sum()))

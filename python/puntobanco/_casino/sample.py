@@ -19,8 +19,9 @@ from .recorded_arrays import DECK, shoe_lengths
 # So many coups include a tie 95 times in 100.
 COUPS_FOR_A_TIE = 30
 _BEYOND_CHANCE = 1e-4
-# Over so many coups a count hardly moves, but a bettor who goes by the last result has forgotten it.
-_LAG = 3
+# Whether a coup is recorded is correlated with whether the one so many before it was. Over this gap a count hardly
+# moves, so a counter shows a correlation. A bettor who goes only by the last result shows none.
+_AUTOCORRELATION_LAG = 3
 _CARDS_A_COUP = 4.94
 _FEWEST_CARDS_LEFT = 12
 
@@ -101,7 +102,7 @@ def _selection_by_places(places: Array, lengths: Array) -> _Selection:
     is_recorded = np.zeros(coups_dealt.sum(), bool)
     is_recorded[starts_of(coups_dealt).repeat(lengths) + places] = True
     share = float(is_recorded.mean())
-    if share == 1 or len(is_recorded) <= _LAG:
+    if share == 1 or len(is_recorded) <= _AUTOCORRELATION_LAG:
         return _EVERY_COUP
 
     # A count that pays only in a shoe's last few coups leaves a log that is mostly from late in the shoe.
@@ -109,7 +110,8 @@ def _selection_by_places(places: Array, lengths: Array) -> _Selection:
     if share_late > max(2 / 3, 0.5 + 1.5 / math.sqrt(len(places))):
         return _Selection(share, persistence=1.0)
 
-    covariance = float(np.mean((is_recorded[_LAG:] - share) * (is_recorded[:-_LAG] - share)))
+    deviations = is_recorded - share
+    covariance = float(np.mean(deviations[_AUTOCORRELATION_LAG:] * deviations[:-_AUTOCORRELATION_LAG]))
     autocorrelation = covariance / (share * (1 - share))
     is_beyond_chance = autocorrelation > 3 / math.sqrt(len(is_recorded))
     return _Selection(share, persistence=autocorrelation if is_beyond_chance else 0.0)

@@ -33,10 +33,10 @@ _MOST_SHOES = 2000
 # With fewer degrees of freedom, a few shoes that were tampered with could pass for another source.
 _LEAST_FREEDOM = 50
 # Another source is ruled out if its p-value is below this.
-_MISFIT = 1e-4
+_P_VALUE_OF_A_MISFIT = 1e-4
 # The source that was assumed is in doubt below the first of these p-values, and ruled out below the second.
-_DOUBTFUL = 0.05
-_IMPOSSIBLE = 1e-6
+_P_VALUE_FOR_DOUBT = 0.05
+_P_VALUE_FOR_CERTAINTY = 1e-6
 
 
 @dataclass(frozen=True)
@@ -138,7 +138,7 @@ class _Unevenness:
         too_even = chi2.sf(-2 * chi2.logcdf(statistics, self.freedom).sum(), 2 * shoes)  # This is Fisher's method.
         too_uneven = chi2.sf(statistics.sum(), self.freedom * shoes)
         one_stands_out = shoes * chi2.sf(statistics.max(), self.freedom)
-        return bool(min(too_even, too_uneven, one_stands_out) >= _MISFIT)
+        return bool(min(too_even, too_uneven, one_stands_out) >= _P_VALUE_OF_A_MISFIT)
 
 
 def _rival_by_cards(records: Records, shoes: range, assumed: Rules) -> Rival | None:
@@ -159,9 +159,9 @@ def _rival_by_cards(records: Records, shoes: range, assumed: Rules) -> Rival | N
 
     p_value = unevenness.p_value(assumed.decks)
     only_a_shuffler_explains_the_copies = likeliest is None and assumed.decks not in possible_decks
-    if p_value > _DOUBTFUL and not only_a_shuffler_explains_the_copies:
+    if p_value > _P_VALUE_FOR_DOUBT and not only_a_shuffler_explains_the_copies:
         return None
-    is_certain = len(counts) > 1 and unevenness.total_freedom >= _LEAST_FREEDOM and p_value < _IMPOSSIBLE
+    is_certain = len(counts) > 1 and unevenness.total_freedom >= _LEAST_FREEDOM and p_value < _P_VALUE_FOR_CERTAINTY
     if likeliest is None:
         return Rival(Source(replace(assumed, max_coups=1), is_divided=False), is_certain)
     return Rival(Source(Rules(decks=likeliest), is_divided=True), is_certain)

@@ -35,7 +35,8 @@ _LEAST_RUNS = 20
 # This is more than the chance that two wins of one hand have the same two totals.
 _CHANCE_OF_THE_SAME_TOTALS = 0.05
 # This many cards share one of four ranks or suits by chance once in four million times.
-_LEAST_ALIKE = 12
+_LEAST_CARDS_ALIKE = 12
+# With fewer misdeals than this, they are reported as such, and not put down to the way of writing.
 _LEAST_MISDEALS = 8
 
 _READ_WITHOUT_CARDS = Message(
@@ -190,7 +191,7 @@ def without_placeholders(records: Records) -> Records:
 def _all_alike(times_written: Array, kind_of: Array, among: Flags) -> bool:
     """Whether the cards with the codes `among` are many, and all of one kind. Each argument is indexed by code."""
     counts = np.bincount(kind_of[among], times_written[among])
-    return bool(np.count_nonzero(counts) == 1 and counts.sum() >= _LEAST_ALIKE)
+    return bool(np.count_nonzero(counts) == 1 and counts.sum() >= _LEAST_CARDS_ALIKE)
 
 
 def _with_hands(records: Records, hands: Bytes) -> Records:

@@ -116,7 +116,7 @@ def against_the_tableau(hands: Bytes) -> Flags:
     return np.asarray(player_erred | banker_erred)
 
 
-def _where(flags: Flags) -> list[int]:
+def _indices_where(flags: Flags) -> list[int]:
     indices: list[int] = np.flatnonzero(flags).tolist()
     return indices
 
@@ -141,14 +141,14 @@ def _wrong_hand_sizes(records: Records, coups: Coups) -> Iterator[_Fault]:
         names = " ".join(map(card_name, cards))
         yield _Fault(row, "hand_size", f"the {hand} has {len(cards)} cards ({names}), and three is the most")
     for hand in HANDS:
-        for row in _where(hand_codes(coups, hand)[:, 1] == NO_CARD):
+        for row in _indices_where(hand_codes(coups, hand)[:, 1] == NO_CARD):
             yield _Fault(row, "hand_size", f"the {hand} has one card, and each hand gets two")
 
 
 def _wrong_draws(coups: Coups) -> Iterator[_Fault]:
     due = due_draws(hand_codes(coups, "player"), hand_codes(coups, "banker"))
     for hand, drew in ("player", coups.player_drew), ("banker", coups.banker_drew):
-        for row in _where(drew != due.should_draw[hand]):
+        for row in _indices_where(drew != due.should_draw[hand]):
             situation = f"on {due.opening[hand][row]}{_circumstances(due, hand, row)}"
             if drew[row]:
                 message = f"the {hand} drew a third card {situation}, where the tableau stands"
@@ -173,14 +173,14 @@ def _wrong_totals(records: Records, coups: Coups) -> Iterator[_Fault]:
         recorded = recorded_totals(records, hand)
         if recorded is None:
             continue
-        for row in _where((recorded >= 0) & (recorded != by_cards)):
+        for row in _indices_where((recorded >= 0) & (recorded != by_cards)):
             message = f"the {hand}'s total is recorded as {recorded[row]}, but the cards make {by_cards[row]}"
             yield _Fault(row, "total", message)
 
 
 def _wrong_winners(records: Records, coups: Coups) -> Iterator[_Fault]:
     winners = recorded_winners(records)
-    for row in _where(winners != coups.winner):
+    for row in _indices_where(winners != coups.winner):
         totals = f"player {coups.player_total[row]}, banker {coups.banker_total[row]}"
         message = f"the winner is recorded as {WINNER_NAMES[winners[row]]}, but the cards make {totals}"
         yield _Fault(row, "winner", message)
@@ -197,7 +197,7 @@ def _faults_of_totals_without_cards(records: Records) -> Iterator[_Fault]:
     has_both = np.minimum(player, banker) >= 0
     has_wrong_winner = has_both & (winners != winner_of(player.clip(0, 9), banker.clip(0, 9)))
 
-    for row in _where(is_impossible | has_wrong_winner):
+    for row in _indices_where(is_impossible | has_wrong_winner):
         if is_impossible[row]:
             yield _Fault(row, "total", f"a total is recorded as {max(player[row], banker[row])}, and 9 is the most")
         else:
@@ -216,7 +216,7 @@ def _faults_of_shoes(records: Records, decks: int) -> list[_Fault]:
 def _too_many_coups(records: Records, decks: int) -> Iterator[_Fault]:
     most = most_coups_in_a_shoe(decks)
     lengths = shoe_lengths(records)
-    for shoe in _where(lengths > most):
+    for shoe in _indices_where(lengths > most):
         first_row_too_many = int(shoe_bounds(records)[shoe]) + most
         message = f"the shoe has {lengths[shoe]:,} coups, and with decks={decks} there are cards for {most}"
         yield _Fault(first_row_too_many, "shoe_length", message)
@@ -255,11 +255,11 @@ def _too_many_copies(records: Records, shuffles: Array, decks: int, noun: str) -
     hands = both_hands(records.coups)
     for limit in _copy_limits(records.coups, decks):
         has_room_for_too_many = _PLACES_IN_A_COUP * np.diff(shuffles) > limit.most
-        for stretch in _where(has_room_for_too_many):
+        for stretch in _indices_where(has_room_for_too_many):
             start, end = shuffles[stretch : stretch + 2].tolist()
             kinds: Array = limit.kind_of[hands[start:end]].ravel()
             counts = np.bincount(kinds[kinds >= 0])
-            for kind in _where(counts > limit.most):
+            for kind in _indices_where(counts > limit.most):
                 place_of_first_too_many = int(np.flatnonzero(kinds == kind)[limit.most])
                 held = f"{counts[kind]} {limit.names[kind]}"
                 message = f"the {noun} has {held}, and with decks={decks} there are only {limit.most}"

@@ -19,6 +19,8 @@ from puntobanco._support.money import MOST_MONEY, amount_words, money
 from puntobanco._support.public import returned
 from puntobanco._support.text import counted
 
+from .number_words import money_tick_label, one_in_words
+
 _PRINTED_QUANTILES = (0.001, 0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99, 0.999)
 _MOST_RUNS = 10**5  # in a sum
 _MOST_STEPS_DRAWN = 4000
@@ -213,7 +215,8 @@ def _draw_upper_tail(law: distribution.Distribution, axes: Any) -> None:
     drawn = np.unique(np.linspace(first, last, _MOST_STEPS_DRAWN).round().astype(int))
 
     # The curve runs on level for a margin at each end.
-    margin = 0.05 * (amounts[last] - amounts[first]) or 1
+    span = amounts[last] - amounts[first]
+    margin = 0.05 * span if span else 1
     chance_at_the_left = chance_above[first - 1] if first else 1
     across = [amounts[first] - margin, *amounts[drawn], amounts[last] + margin]
     up = [chance_at_the_left, *chance_above[drawn], chance_above[last]]
@@ -221,7 +224,7 @@ def _draw_upper_tail(law: distribution.Distribution, axes: Any) -> None:
     axes.margins(x=0)
     axes.set_ylim(0, 1.02)
     axes.locator_params(axis="x", nbins=6)
-    axes.xaxis.set_major_formatter(lambda amount, _: amount_words(round(amount, 9) + 0.0))  # Adding 0 makes -0.0 plain.
+    axes.xaxis.set_major_formatter(money_tick_label)
     axes.yaxis.set_major_formatter("{x:.0%}")
     tidy(axes, "The chance of winning at least so much", "Net win", "Chance")
 
@@ -247,8 +250,6 @@ def _decimals_for(amounts: Sequence[float]) -> int:
 
 def chance_words(chance: float) -> str:
     """A chance for people. It never reads 0% or 100%, since a float cannot tell those from what is only very near."""
-    if chance < 1e-12:
-        return "under 1 in a trillion"
     if chance < 1e-4:
-        return f"1 in {float(f'{1 / chance:.3g}'):,.0f}"
+        return one_in_words(chance)
     return "over 99.9999%" if chance > 0.999999 else f"{chance:.4%}"

@@ -26,7 +26,9 @@ from .state import TableState, as_stored, from_stored
 
 Amount: TypeAlias = Number | str
 
-Layout = _Purse = migrations.OldPart  # Old pickles look for these two names in this module.
+# A table that release 1.1 pickled names these two classes in this module. migrations.py reads their fields.
+Layout = migrations.OldPart
+_Purse = migrations.OldPart
 
 
 @public

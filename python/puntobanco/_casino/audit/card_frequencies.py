@@ -12,6 +12,7 @@ from puntobanco._casino.recorded_arrays import (
     cards_in_each_shoe,
     coups_of,
     hands_of,
+    joined_ranges,
     kinds_in_a_deck,
     shoe_of_each_coup,
 )
@@ -111,7 +112,7 @@ def _tops_of_shoes(records: Records, baseline: Baseline) -> _FairSample:
     taken = np.minimum(sizes, depth)  # The few shortest shoes give all that they have.
 
     # These index first the list of all the recorded cards, and then the flattened array of hands.
-    among_cards = np.repeat(starts_of(sizes) - starts_of(taken), taken) + np.arange(taken.sum())
+    among_cards = joined_ranges(starts_of(sizes), taken)
     among_places = np.flatnonzero(as_dealt != NO_CARD)[among_cards]
     rows = among_places // as_dealt.shape[1]
 
@@ -144,4 +145,4 @@ def _frequencies(name: str, sample: _FairSample, kind_of: Array, labels: Sequenc
         # The largest bias that a counter could cause makes an honest statistic noncentral.
         noncentrality = len(sample.cards) * sample.leeway**2 / sample.variance_ratio
         test = test._replace(p_value=float(ncx2.sf(statistic, freedom, noncentrality)))
-    return with_counts(test, labels, kinds, sample.shoe, expected[None])
+    return with_counts(test, labels, kinds, sample.shoe, expected[np.newaxis])

@@ -81,7 +81,7 @@ def binomial_test(
     p_value = float(binomtest(count, trials, nearest_chance).pvalue)
 
     test = AuditTest(name, float(count), p_value, f"{subject}, of {trials:,}; {trials * chance:,.1f} expected")
-    cell = (~hits).view(np.uint8)  # A hit is in cell 0, and a miss in cell 1.
+    cell = np.logical_not(hits).astype(np.uint8)  # A hit is in cell 0, and a miss in cell 1.
     return with_counts(test, labels, cell, shoe, expected=trials * np.array([[chance, 1 - chance]]))
 
 

@@ -19,7 +19,7 @@ from .checks import Check, Tested, Untested
 # This large odd number is the base of a polynomial hash, modulo 2⁶⁴.
 _HASH_BASE = 0x9E3779B97F4A7C15
 # A length that honest shoes are expected to share more often than this is all but sure to be found.
-_SURELY_MET = 100
+_EXPECTED_IF_SURE_TO_OCCUR = 100
 
 
 def repeated_shoes_test(results: list[str], winners: Array, chances: Array) -> Check:
@@ -165,7 +165,7 @@ class _SharedStretch(_Search):
         at_least = 0
         at_most = int(np.sort(self._shoe_lengths)[-2])
         starts = self._every_row
-        length = max(self.shortest_rare(_SURELY_MET, up_to=at_most) - 1, 1)
+        length = max(self.shortest_rare(_EXPECTED_IF_SURE_TO_OCCUR, up_to=at_most) - 1, 1)
         while at_least < at_most:
             matched = self._matched(starts, length)
             if len(matched):

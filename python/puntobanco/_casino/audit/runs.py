@@ -11,6 +11,7 @@ from functools import cache, partial
 
 import numpy as np
 
+from puntobanco._casino.recorded_arrays import joined_ranges
 from puntobanco._casino.verdict import AuditTest
 from puntobanco._records.history import Records, locate
 from puntobanco._support.arrays import Array, Flags
@@ -19,7 +20,7 @@ from .card_sequences import DEALS, HANDLINGS, Batch, CardSequences
 from .checks import Tested
 
 # Honest shoes are all but sure to have a run that is expected this many times.
-_SURELY_MET = 30
+_EXPECTED_IF_SURE_TO_OCCUR = 30
 # At most this many copies of a run in one shoe are followed up. Twelve new decks without suits have as many.
 _MOST_COPIES = 48
 # This is 2⁶⁴ divided by the golden ratio, as in Fibonacci hashing.
@@ -86,7 +87,7 @@ def _describe_coups(rows: Array, records: Records) -> str:
 def shortest_worth_seeking(expected: Callable[[int], float]) -> int:
     """Returns a length of run that honest shoes are all but sure to have, so that no shorter one need be sought."""
     length = 2
-    while expected(length + 1) >= _SURELY_MET:
+    while expected(length + 1) >= _EXPECTED_IF_SURE_TO_OCCUR:
         length += 1
     return length
 
@@ -176,8 +177,7 @@ def _matches(old_codes: Array, new_codes: Array, is_usable: Flags) -> tuple[Arra
     end_of_copies = sorted_codes.searchsorted(new_codes[new_places], "right")
     copies = np.minimum(end_of_copies - first_copy, _MOST_COPIES)
 
-    # For each new place in turn, this counts up from `first_copy` through its copies.
-    matched = np.repeat(first_copy - copies.cumsum() + copies, copies) + np.arange(copies.sum())
+    matched = joined_ranges(first_copy, copies)
     return old_places[matched], new_places.repeat(copies)
 
 

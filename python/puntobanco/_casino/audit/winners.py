@@ -64,7 +64,7 @@ def _winners_against_exact_odds(winners: Array, shoe: Array, chances: Array) -> 
     if expected.min() >= LEAST_EXPECTED:
         statistic = pearson_statistic(np.bincount(winners, minlength=3), expected)
         test = chi_square_test("winners", statistic, 2, "against the exact odds")
-        return [with_counts(test, WINNER_NAMES, winners, shoe, expected[None])]
+        return [with_counts(test, WINNER_NAMES, winners, shoe, expected[np.newaxis])]
 
     banker_won = winners == Winner.BANKER
     tied = winners == Winner.TIE
@@ -146,7 +146,8 @@ def _streaks(winners: Array, shoe: Array, chances: Array) -> Check:
     labels: list[str | None] = []
     for length in range(1, len(excess) + 1):
         labels += [f"after {length}+" if length == classes else f"after {length}", None]
-    return with_counts(test, labels, 2 * run_class + ~goes_on, shoe[1:][has_next], expected)
+    column = np.logical_not(goes_on).astype(np.uint8)
+    return with_counts(test, labels, 2 * run_class + column, shoe[1:][has_next], expected)
 
 
 def _earlier_coups_in_run(goes_on: Flags) -> Array:

@@ -122,7 +122,7 @@ def _shoes_in_dealing_order(shoes: Array, ledger: Ledger, cards: Cards, findings
     is_in_those_shoes = np.isin(cards.shoe, in_order)
     rows_bet_on = ledger.rows[is_in_those_shoes[ledger.rows]]
     if cards.are_sorted_together(is_in_those_shoes) or cards.are_sorted_together(rows_bet_on):
-        in_order = in_order[:0]
+        in_order = np.zeros(0, shoes.dtype)
 
     if not len(in_order):
         findings.untested["next cards"] = _OUT_OF_ORDER

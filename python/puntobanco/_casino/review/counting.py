@@ -33,7 +33,7 @@ _SHOES_REORDERED = 2000
 _FEWEST_ORDERS = 7
 _MOST_ORDERS = 499
 # The convolution of the shoes' scores has a grid of this many points.
-_POINTS = 2**12
+_CONVOLUTION_POINTS = 2**12
 
 
 @dataclass(frozen=True)
@@ -147,7 +147,7 @@ def _permutation_test(raises: _Raises, every_payoff: list[Payoff], cards: Cards)
 
     # For a bettor who does not count, the true order is as likely to have any of its shoe's scores.
     possible = Terms.of_rows(scores, 1 / orders)
-    p_value = Distribution.of_terms(possible, np.ones(shoes, int)).at_least_as_drawn(true_scores, _POINTS)
+    p_value = Distribution.of_terms(possible, np.ones(shoes, int)).at_least_as_drawn(true_scores, _CONVOLUTION_POINTS)
     description = f"the stakes on {raises.payoff.bet.name} against its advantage"
     return AuditTest("counting", z_score(true_scores, possible), p_value, description)
 

@@ -122,6 +122,7 @@ def _coup_odds(ledger: Ledger, possible: Terms) -> CoupOdds:
     """Keeps one term for all the coups that have the same stakes and the same odds."""
     examples, group_of_coup = distinct_rows([*ledger.stakes.T, ledger.ties_kept])
     # The terms stay in the order of their coups, so a group's term is the rank of its example.
+    # Sorting twice gives those ranks.
     term_of_group = examples.argsort().argsort()
     return CoupOdds(possible.only(np.sort(examples)), term_of_group[group_of_coup])
 

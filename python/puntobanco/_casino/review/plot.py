@@ -3,8 +3,8 @@
 from functools import partial
 from typing import Any
 
+from puntobanco._casino.number_words import money_tick_label
 from puntobanco._render.figures import new_panel, plot_panel, tidy
-from puntobanco._support.money import amount_words
 
 from .running_win import RunningWin
 
@@ -31,13 +31,9 @@ def _draw(running: RunningWin, axes: Any) -> None:
 
     axes.margins(x=0)
     axes.locator_params(axis="x", integer=True)
-    axes.xaxis.set_major_formatter(_tick_label)
-    axes.yaxis.set_major_formatter(_tick_label)
+    axes.xaxis.set_major_formatter(money_tick_label)
+    axes.yaxis.set_major_formatter(money_tick_label)
     # The bands open out from the left, so the upper left corner is usually clear. Where it is not, the legend's
     # white ground keeps it legible.
     axes.legend(loc="upper left", fontsize="small", facecolor="white", edgecolor="none", framealpha=0.9)
     tidy(axes, "The bettor's running win", "Coups bet on", "Win")
-
-
-def _tick_label(amount: float, _position: int) -> str:
-    return amount_words(round(amount, 9) + 0.0)  # Adding zero turns −0.0 into 0.0.

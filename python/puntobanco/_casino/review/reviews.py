@@ -16,6 +16,10 @@ from .floor_words import floor_document
 from .page import floor_page, save_page
 from .review import Review
 
+# The ranking has two parts, in this order.
+_FAILS_A_TEST = 0
+_FAILS_NO_TEST = 1
+
 
 @returned
 class Reviews(Mapping[str, Review], Documented):
@@ -103,7 +107,7 @@ class Reviews(Mapping[str, Review], Documented):
 
 
 def _place_in_ranking(review: Review) -> tuple[float, ...]:
-    """Returns a key that sorts the most suspect bettor first.
+    """Returns a key that sorts the most suspect bettor first. A figure is negated where more of it is more suspect.
 
     A corrected p-value is often exactly 1. So among bettors who fail no test, ties are broken by the least of the
     tests' own p-values, and then by the win in standard deviations.
@@ -111,7 +115,7 @@ def _place_in_ranking(review: Review) -> tuple[float, ...]:
     mispaid = math.fsum(abs(each.paid - each.due) for each in details_of(review).mispayments)
     if failed_tests(review):
         largest_statistic = max(test.statistic for test in review.tests)
-        return 0, review.p_value, -mispaid, -largest_statistic
+        return _FAILS_A_TEST, review.p_value, -mispaid, -largest_statistic
     least_p_value = min(test.p_value for test in review.tests)
     win_in_sds = review.tests[0].statistic  # The first test is always that of the winnings.
-    return 1, -mispaid, review.p_value, least_p_value, -win_in_sds
+    return _FAILS_NO_TEST, -mispaid, review.p_value, least_p_value, -win_in_sds

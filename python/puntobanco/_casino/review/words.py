@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+from puntobanco._casino.number_words import one_in_words
 from puntobanco._casino.verdict import (
     MOST_SHOWN,
     failed_tests,
@@ -162,12 +163,7 @@ def money_lines(review: Assessment) -> list[str]:
 
 
 def chance_words(chance: float) -> str:
-    if chance >= 0.01:
-        return f"{chance:.1%}"
-    if chance < 1e-12:
-        return "under 1 in a trillion"
-    to_three_digits = float(f"{1 / chance:.3g}")
-    return f"1 in {to_three_digits:,.0f}"
+    return f"{chance:.1%}" if chance >= 0.01 else one_in_words(chance)
 
 
 def limit_lines(review: Assessment) -> list[str]:

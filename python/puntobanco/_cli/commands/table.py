@@ -47,7 +47,7 @@ _AMOUNT = re.compile(r"\d{1,15}([.,]\d+)?")
 _AUTOMATIC_SEATS = (2, 5, 8, 11)
 _AUTOMATIC_LIMITS = (5, 500)  # if the table has none
 _SIDE_BET_CHANCE = 0.1
-_MOST_MINIMUMS = 6  # A stake is from one to this many times the least.
+_MOST_MULTIPLE = 6  # A stake is from one to this many times the table's minimum.
 
 
 def table(
@@ -215,8 +215,8 @@ def _watch(table: "pb.Table", screen: Screen, coups: int, chips: Any, bets: Sequ
         for name in names:
             choices = side_bets if generator.random() < _SIDE_BET_CHANCE else main_bets
             bet = choices[int(generator.random() * len(choices))]
-            minimums = 1 + int(generator.random() * _MOST_MINIMUMS)
-            stake = min((least or 1) * minimums, most)
+            multiple = 1 + int(generator.random() * _MOST_MULTIPLE)
+            stake = min((least or 1) * multiple, most)
             if not table.stakes(name) and stake <= table.chips(name):
                 table.bet(name, bet, stake)
                 screen.show("bets", name=name, amount=f"{stake:f}", bet=screen.bet_name(bet))
