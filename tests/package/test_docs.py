@@ -116,9 +116,7 @@ def test_help_is_enough(name, tmp_path, monkeypatch):
     if inspect.isfunction(member) or member in CONSTRUCTED:
         arguments = inspect.signature(member).parameters.keys() - {"self", "cls"}
         assert not unmentioned(arguments, words)
-        if (
-            arguments and name in PUBLIC and ".reference." not in name and member not in (pb.Estimate, pb.Error)
-        ):
+        if arguments and name in PUBLIC and ".reference." not in name and member not in (pb.Estimate, pb.Error):
             assert "Raises:" in words
             assert "Returns:" in words or inspect.isclass(member)
     if inspect.isclass(member):

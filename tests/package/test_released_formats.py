@@ -84,6 +84,20 @@ def test_pickles_stored_by_version_1():
             assert str(old) == str(new)
 
 
+def test_pickled_rules_whose_procedure_release_1_1_had_loaded_from_json():
+    """That release gave the steps their public module only once `pb.shuffles` had been used."""
+    stored = (DATA / "loaded_rules_1_1.pickle").read_bytes()
+    assert b"puntobanco._game.procedure" in stored
+    sh = pb.shuffles
+    once = [sh.Riffle()]
+    nested = [sh.Zones(steps=once), sh.Stepladder(steps=once), sh.Slug(10, once)]
+    steps = [sh.Wash(), sh.Riffle(2), sh.Strip(), sh.Shelf(), *nested, sh.Cut()]
+    rules = pickle.loads(stored)
+    assert rules == pb.Rules(shuffle=sh.Procedure(steps))
+    assert pb.shuffle(2, rules, seed=1)[:, :4].tolist() == [[45, 6, 44, 25], [4, 27, 46, 33]]  # as that release dealt
+    assert b"puntobanco._" not in pickle.dumps(rules)
+
+
 def test_a_checksum_stored_by_format_version_1():
     saved = (DATA / "checksum_v1.json").read_text()
     assert pb.Streaks.from_json(saved) == pb.streaks(9, pb.Rules(decks=1), seed=1)

@@ -106,16 +106,16 @@ def test_a_checkpoint_stored_by_format_version_1(tmp_path):
 
 @pytest.mark.parametrize("has_links", [True, False])
 def test_of_two_runs_on_one_new_checkpoint_the_second_is_refused(tmp_path, monkeypatch, has_links):
-    path, note = tmp_path / "run.json", Checkpoint.note
+    path, save_if_due = tmp_path / "run.json", Checkpoint.save_if_due
 
     def overtaken(self, study):
-        monkeypatch.setattr(Checkpoint, "note", note)
+        monkeypatch.setattr(Checkpoint, "save_if_due", save_if_due)
         pb.simulate(100, seed=1, checkpoint=path)
-        note(self, study)
+        save_if_due(self, study)
 
     if not has_links:
         monkeypatch.setattr("os.link", lambda *_: open(tmp_path))  # noqa: SIM115
-    monkeypatch.setattr(Checkpoint, "note", overtaken)
+    monkeypatch.setattr(Checkpoint, "save_if_due", overtaken)
     with pytest.raises(ValueError, match="its seed is 1, not 2"):
         pb.simulate(500, seed=2, checkpoint=path)
     assert pb.simulate(100, checkpoint=path) == pb.simulate(100, seed=1)

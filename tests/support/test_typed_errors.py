@@ -8,6 +8,7 @@ import pytest
 import puntobanco as pb
 from puntobanco import shuffles as sh
 from puntobanco._support.arguments import argument_in
+from puntobanco._support.errors import with_more_remedy
 from puntobanco._support.files import write_whole
 
 
@@ -63,3 +64,10 @@ def test_a_checkpoint_in_a_missing_folder_is_such_an_error(tmp_path):
     with pytest.raises(FileNotFoundError) as caught:
         pb.simulate(1, checkpoint=tmp_path / "missing" / "run.json")
     assert isinstance(caught.value, pb.Error)
+
+
+@pytest.mark.parametrize(
+    "remedy, longer", [("", "Or stop."), ("Go", "Go. Or stop."), ("Go.", "Go. Or stop."), ("Go?", "Go? Or stop.")]
+)
+def test_more_remedy_starts_a_new_sentence(remedy, longer):
+    assert str(with_more_remedy(pb.Error("it broke", remedy=remedy), "Or stop.")) == f"it broke. {longer}"

@@ -61,7 +61,7 @@ def unknown_ranks(column: str) -> UnknownError:
 
 def highest_code(codes: Bytes) -> int:
     """The highest code of any card. It is SUITLESS or more if a suit is unknown, and SOME_TEN if a rank is."""
-    # Adding 1 wraps NO_CARD round to 0, which is faster than leaving those places out.
+    # Adding 1 wraps NO_CARD round to 0, which is faster than leaving those places out. With no cards, this gives 0.
     return int((codes + np.uint8(1)).max(initial=1)) - 1
 
 

@@ -8,9 +8,8 @@ from typing import Any, TypeAlias
 
 from puntobanco._support.arguments import (
     exact_number,
-    is_number,
+    number_or_range,
     one_of,
-    pair,
     set_fields,
     shown,
     whole_number,
@@ -21,6 +20,7 @@ from puntobanco._support.errors import BadValueError, Message
 from puntobanco._support.public import public
 from puntobanco._support.text import counted
 
+from .cards import MOST_CARDS
 from .procedure import Procedure, procedure_as_data, procedure_from_data
 from .steps import Step, Wash, check_pack
 
@@ -30,7 +30,6 @@ DEALS = ("pairs", "alternate")
 VARIANTS = ("standard", "ez", "half_on_six")
 MOST_COUPS = 156  # twelve decks, four cards a coup
 MOST_PAYOUT = 10**12
-_MOST_CARDS = 624  # twelve decks
 _LONGEST_TURNED_BURN = 11  # a ten or a face, and ten more
 
 # Stored rules always have these fields. Any other is stored only when it differs from its default.
@@ -144,20 +143,12 @@ def _warn_at_the_users_line(message: str) -> None:
 
 
 def _checked_cut_card(value: object) -> int | tuple[int, int]:
-    if is_number(value):
-        return whole_number("cut_card", value, 0, _MOST_CARDS)
-    ends = pair("cut_card", value, "a number of cards or a pair (low, high)")
-    low, high = (whole_number("cut_card", end, 0, _MOST_CARDS) for end in ends)
-    if low > high:
-        raise BadValueError(
-            f"cut_card={value!r} must be (low, high): did you mean ({high}, {low})?", argument="cut_card"
-        )
-    return low if low == high else (low, high)
+    return number_or_range("cut_card", value, "a number of cards", 0, MOST_CARDS)
 
 
 def _checked_burn(value: object) -> int | str:
     if not isinstance(value, str):
-        return whole_number("burn", value, 0, _MOST_CARDS)
+        return whole_number("burn", value, 0, MOST_CARDS)
     if value != "first_card":
         raise wrong_value("burn", f"must be 'first_card' or a number of cards, not {shown(value)}")
     return "first_card"

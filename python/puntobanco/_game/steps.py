@@ -7,9 +7,8 @@ from dataclasses import dataclass
 
 from puntobanco._support.arguments import (
     exact_number,
-    is_number,
     items,
-    pair,
+    number_or_range,
     set_fields,
     shown,
     whole_number,
@@ -19,12 +18,13 @@ from puntobanco._support.arguments import (
 from puntobanco._support.errors import BadValueError
 from puntobanco._support.public import public_in
 
+from .cards import MOST_CARDS
+
 # csrc/kernels/procedure.hpp has the same limits.
 MOST_PASSES = 1000
 MOST_DEPTH = 4
 MOST_DROPS = 32
 MOST_SHELVES = 100
-_MOST_CARDS = 624
 
 
 @dataclass(frozen=True, repr=False)
@@ -88,17 +88,7 @@ class Strip(Step):
     packets: int | tuple[int, int] = (3, 6)
 
     def __post_init__(self) -> None:
-        ends: tuple[object, object]
-        if is_number(self.packets):
-            ends = (self.packets, self.packets)
-        else:
-            ends = pair("packets", self.packets, "a number or a pair (low, high)")
-        low, high = (whole_number("packets", end, 1, _MOST_CARDS) for end in ends)
-        if low > high:
-            raise BadValueError(
-                f"packets={shown(self.packets)} must be (low, high): did you mean ({high}, {low})?", argument="packets"
-            )
-        set_fields(self, packets=low if low == high else (low, high))
+        set_fields(self, packets=number_or_range("packets", self.packets, "a number", 1, MOST_CARDS))
 
 
 @public_in("puntobanco.shuffles")
@@ -120,7 +110,7 @@ class Cut(Step):
     margin: int = 52
 
     def __post_init__(self) -> None:
-        set_fields(self, margin=whole_number("margin", self.margin, 0, _MOST_CARDS))
+        set_fields(self, margin=whole_number("margin", self.margin, 0, MOST_CARDS))
 
 
 @public_in("puntobanco.shuffles")
@@ -165,7 +155,7 @@ class _Grabs(Step):
     steps: Sequence[Step] = (Riffle(), Strip(), Riffle())
 
     def __post_init__(self) -> None:
-        set_fields(self, grab=whole_number("grab", self.grab, 1, _MOST_CARDS), steps=checked_steps(self.steps))
+        set_fields(self, grab=whole_number("grab", self.grab, 1, MOST_CARDS), steps=checked_steps(self.steps))
 
 
 @public_in("puntobanco.shuffles")
@@ -227,7 +217,7 @@ class Slug(Step):
     steps: Sequence[Step] = (Wash(),)
 
     def __post_init__(self) -> None:
-        set_fields(self, cards=whole_number("cards", self.cards, 1, _MOST_CARDS), steps=checked_steps(self.steps))
+        set_fields(self, cards=whole_number("cards", self.cards, 1, MOST_CARDS), steps=checked_steps(self.steps))
 
 
 STEPS: dict[str, type[Step]] = {

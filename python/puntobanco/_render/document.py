@@ -42,7 +42,10 @@ class DataTable(NamedTuple):
 
 
 class Figure(NamedTuple):
-    """One named value. `key`, `label` and `formatter` are as a column's `key`, `title` and `formatter`."""
+    """One named value, such as a house edge. A chart is a `Picture`.
+
+    `key`, `label` and `formatter` are as a column's `key`, `title` and `formatter`.
+    """
 
     key: str | None
     label: str | None

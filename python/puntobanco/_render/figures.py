@@ -110,9 +110,10 @@ def rendered(figure: Any, kind: str) -> bytes:
     """The figure as a picture file's bytes. The same figure always gives the same bytes."""
     matplotlib = require("matplotlib", "plot", "Plotting")
     image = io.BytesIO()
-    undated = {"Date": None, "Creator": None, "Format": None, "Type": None} if kind == "svg" else None
+    # By default an SVG holds the date and Matplotlib's version, and its ids come from a random salt.
+    metadata = {"Date": None, "Creator": None, "Format": None, "Type": None} if kind == "svg" else None
     with _rendering, matplotlib.rc_context({"svg.hashsalt": "puntobanco"}):
-        figure.savefig(image, format=kind, metadata=undated)
+        figure.savefig(image, format=kind, metadata=metadata)
     return image.getvalue()
 
 
@@ -129,7 +130,7 @@ def save_figure(figure: Any, path: Path) -> None:
 
 
 def tidy(axes: Any, title: str, across: str, up: str) -> None:
-    """Gives a chart its title, the labels of its two axes, and the look that all our charts share."""
+    """Gives a chart its title, the labels of its x axis (`across`) and y axis (`up`), and our charts' usual look."""
     axes.set(xlabel=across, ylabel=up, axisbelow=True)
     axes.set_title(title, loc="left")
     axes.spines[["top", "right"]].set_visible(False)

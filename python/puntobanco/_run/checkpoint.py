@@ -56,7 +56,7 @@ class Checkpoint(Generic[S]):
             )
         return self._shoes, saved
 
-    def note(self, study: S) -> None:
+    def save_if_due(self, study: S) -> None:
         """Takes the run's latest total, and saves it if a save is due."""
         self._unsaved = study
         if time.monotonic() >= self._next_save:

@@ -39,12 +39,12 @@ def run_job(
         # A study of no shoes has counted nothing, but states the question, which a checkpoint must match.
         shoes = run.shoes
         total = job(shoes.part(shoes.first, 0), local_workers(threads=1))
-        file = None
+        saver = None
         if checkpoint is not None:
             from .checkpoint import Checkpoint
 
-            file = Checkpoint(file_path("checkpoint", checkpoint), total, shoes)
-            shoes, total = file.resume(adopt_seed=not run.seeded)
+            saver = Checkpoint(file_path("checkpoint", checkpoint), total, shoes)
+            shoes, total = saver.resume(adopt_seed=not run.seeded)
 
         splitter = Splitter(shoes, total.ranges, seconds, stride)
         if run.executor is None:
@@ -59,13 +59,13 @@ def run_job(
                 finished = _is_finished(total, shoes, stride, enough)
                 while not finished:
                     total = together(total, next(studies))
-                    if file:
-                        file.note(total)
+                    if saver:
+                        saver.save_if_due(total)
                     finished = _is_finished(total, shoes, stride, enough)
                     meter.show(total.shoes, last=finished)
         finally:  # What was done is saved after an error or Ctrl-C too.
-            if file:
-                file.flush()
+            if saver:
+                saver.flush()
     return total
 
 

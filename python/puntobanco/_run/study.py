@@ -32,7 +32,7 @@ from .provenance import Provenance, ShoeRange, joined_ranges
 from .totals import Question, Totals, require_same_fields
 
 _VERSION = 1  # of the saved form
-_NEVER_READ = ("cautions",)  # these fields are worked out afresh, so a checksum need not cover them
+_NEVER_READ = ("cautions",)  # These are saved for other programs. We work them out afresh, so no checksum covers them.
 
 
 class Study(Documented):
@@ -123,7 +123,7 @@ class Study(Documented):
         try:
             return together(self, other)
         except ValueError as error:
-            raise _after("cannot add results: ", error) from None
+            raise _with_context("cannot add results: ", error) from None
 
     def __radd__(self, other: int) -> Self:
         """So that `sum(studies)`, which starts from 0, works."""
@@ -147,7 +147,8 @@ class Study(Documented):
         >>> json.loads(pb.simulate(10, seed=1).to_json())["coups"]
         814
         """
-        return json.dumps(with_checksum(stored_json.packed(self._saved_form()), leaving_out=_NEVER_READ))
+        saved = stored_json.packed(self._saved_form())
+        return json.dumps(with_checksum(saved, leaving_out=_NEVER_READ))
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
@@ -168,7 +169,7 @@ class Study(Documented):
         try:
             return from_saved_form(cls, stored_json.parse(text))
         except ValueError as error:
-            raise _after(f"cannot read the saved {cls.__name__}: ", error) from None
+            raise _with_context(f"cannot read the saved {cls.__name__}: ", error) from None
 
     def __getstate__(self) -> Saved:
         return with_checksum(self._saved_form(), leaving_out=_NEVER_READ)
@@ -314,6 +315,6 @@ def _read_range(entry: object) -> ShoeRange:
     return ShoeRange(seed, first_shoe, shoes)
 
 
-def _after(context: str, error: ValueError) -> Error:
+def _with_context(context: str, error: ValueError) -> Error:
     """The error with some words before its cause. NumPy may raise a plain ValueError over damaged data."""
     return in_context(context, error if isinstance(error, Error) else BadValueError(str(error)))

@@ -40,7 +40,10 @@ class Storable:
         return all(field.form.equal(getattr(self, field.name), getattr(other, field.name)) for field in compared)
 
     def write(self, provenance: Provenance, summaries: Saved | None = None) -> Saved:
-        """The JSON fields, in the order of the class. Any `summaries` go just before the first that is compared."""
+        """The JSON fields, in the order of the class.
+
+        Any `summaries` go just before the first field that is compared. That keeps the order of the released files.
+        """
         saved: Saved = {}
         for field in _fields_of(type(self)):
             if field.is_compared and summaries:

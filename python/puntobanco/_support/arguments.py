@@ -150,6 +150,17 @@ def pair(name: str, value: object, what: str) -> tuple[object, object]:
     return members[0], members[1]
 
 
+def number_or_range(name: str, value: object, what: str, least: int, most: int) -> int | tuple[int, int]:
+    """A whole number, or a pair (low, high) of them. A pair with equal ends is given as one number."""
+    if is_number(value):
+        return whole_number(name, value, least, most)
+    ends = pair(name, value, f"{what} or a pair (low, high)")
+    low, high = (whole_number(name, end, least, most) for end in ends)
+    if low > high:
+        raise BadValueError(f"{name}={shown(value)} must be (low, high): did you mean ({high}, {low})?", argument=name)
+    return low if low == high else (low, high)
+
+
 def file_path(name: str, value: object) -> Path:
     if not isinstance(value, str | os.PathLike):
         raise wrong_type(name, f"must be a file's path, not {shown(value)}")

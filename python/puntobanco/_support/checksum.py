@@ -44,6 +44,8 @@ def _canonical(value: Any) -> object:
     if isinstance(value, Mapping):
         return {str(name): _canonical(entry) for name, entry in value.items()}
     if isinstance(value, list | tuple):
+        if set(map(type, value)) == {int}:  # A tally has 1,600 counts, and a call for each would be slow.
+            return list(map(float, value))
         return [_canonical(entry) for entry in value]
     if isinstance(value, np.ndarray):  # a pickle holds a column as it is, and JSON holds it packed
         little_endian = np.ascontiguousarray(value, value.dtype.newbyteorder("<"))

@@ -131,7 +131,8 @@ def in_context(context: str | Message, error: Error) -> Error:
 def with_more_remedy(error: Error, sentences: str | Message) -> Error:
     """Puts more sentences at the end of the error's remedy. Its class, cause and argument stay."""
     if error._remedy:
-        error._remedy = Message(error._remedy, " ", sentences)
+        is_a_whole_sentence = str(error._remedy).endswith((".", "?"))
+        error._remedy = Message(error._remedy, " " if is_a_whole_sentence else ". ", sentences)
     else:
         # A full stop is put between the cause and the remedy, so the cause must not end in one.
         *earlier_parts, last_part = error._cause.parts or ("",)

@@ -19,9 +19,9 @@ from .errors import BadValueError
 from .machine import check_fits
 
 MOST_CHARACTERS = 2**31
-# No run comes near this, and the square of anything below it is still a float.
-_ABSURD = 10**100
-_ABSURDLY_SMALL = Fraction(1, _ABSURD)
+# A stored number of this size is damage: no run comes near it. The square of anything below it still fits a float.
+_TOO_LARGE = 10**100
+_TOO_SMALL = Fraction(1, _TOO_LARGE)
 
 _WHOLE_NUMBER = re.compile(r"-?[0-9]{1,100}")
 _POSITIVE_FRACTION = re.compile(r"[1-9][0-9]{0,200}(/[1-9][0-9]{0,200})?")
@@ -33,6 +33,8 @@ def packed(value: Any) -> Any:
     if isinstance(value, dict):
         return {name: packed(entry) for name, entry in value.items()}
     if isinstance(value, list | tuple):
+        if set(map(type, value)) == {int}:  # A tally has 1,600 counts, and a call for each would be slow.
+            return list(value)
         return [packed(entry) for entry in value]
     if isinstance(value, np.ndarray):
         return _packed_column(value)
@@ -73,7 +75,7 @@ def field(saved: object, name: str, kind: type) -> Any:
     value = saved[name]
     if type(value) is not kind:
         raise BadValueError(f"its field {name!r} should be of type {kind.__name__}, not {shown(value)}")
-    if isinstance(value, int) and abs(value) >= _ABSURD:
+    if isinstance(value, int) and abs(value) >= _TOO_LARGE:
         raise BadValueError(f"its field {name!r} cannot be {shown(value)}")
     return value
 
@@ -89,7 +91,7 @@ def digits(saved: object, name: str) -> int:
 def real(saved: object, name: str, least: float = 0) -> float:
     """A number from `least` up. JavaScript writes 1.0 as 1, so either type will do."""
     value = saved.get(name) if isinstance(saved, dict) else None
-    if isinstance(value, bool) or not isinstance(value, int | float) or not least <= value < _ABSURD:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not least <= value < _TOO_LARGE:
         raise BadValueError(f"its field {name!r} should be a number from {least:g} up, not {shown(value)}")
     return float(value)
 
@@ -104,7 +106,7 @@ def _exact_number(written: object, name: str, pattern: re.Pattern[str]) -> Fract
     if not isinstance(written, str) or not pattern.fullmatch(written):
         raise BadValueError(f"its field {name!r} should be a fraction such as 1/20, not {shown(written)}")
     number: Fraction | int = Fraction(written) if "/" in written else int(written)
-    if number and not _ABSURDLY_SMALL < max(number, -number) < _ABSURD:
+    if number and not _TOO_SMALL < max(number, -number) < _TOO_LARGE:
         raise BadValueError(f"its field {name!r} cannot be {shown(written)}")
     return int(number) if number.denominator == 1 else number
 

@@ -13,12 +13,13 @@ from puntobanco._support.arguments import Number, exact_number, shown
 from puntobanco._support.arrays import Array
 from puntobanco._support.errors import BadValueError
 from puntobanco._support.money import as_limits, money
-from puntobanco._support.statistics.estimate import Estimate, clearly_positive
+from puntobanco._support.statistics.estimate import THREE_SIGMA, Estimate, clearly_positive
 
 from .odds import at_advantage
 from .play import Play
 
-_RAREST_TAIL = 1e-5  # of the coups. No step is made for the true counts beyond, where a fit would be a guess
+# The most extreme true counts, which together have this share of the coups, get no step: a fit there would be a guess.
+_RAREST_TAIL = 1e-5
 
 
 @dataclass(frozen=True)
@@ -57,8 +58,9 @@ def kelly_ramp(
             f"Kelly's stake is at most {float(largest):.3g}, and the least is {float(sizing.least * sizing.chip):g}",
             argument="bankroll",
         )
-    stride = math.ceil(len(steps) / MOST_STEPS)  # Large tags can give more steps than a counter takes.
-    return dict(steps[::stride])
+    # Large tags can give more steps than a counter takes. Then only every second one is kept, or every third.
+    keep_every = math.ceil(len(steps) / MOST_STEPS)
+    return dict(steps[::keep_every])
 
 
 def _checked_sizing(bankroll: object, limits: object, chip: object, kelly: object) -> _Sizing:
@@ -122,7 +124,7 @@ def _smoothed(plays: Mapping[int, Play]) -> tuple[Array, list[Estimate]]:
 
 def _normal_error(estimate: Estimate) -> float:
     """The standard error of a normal estimate that is as uncertain. It is the larger where there are few chains."""
-    low, high = estimate.confidence_interval(0.9973)  # three standard errors each way
+    low, high = estimate.confidence_interval(THREE_SIGMA)
     return (high - low) / 6
 
 

@@ -14,7 +14,8 @@ from puntobanco._odds.payoff import EngineForm
 
 from .trigger import choose_trigger
 
-_NEARLY_ALL = 1 - 1e-9  # of the way to the least or the greatest payout, which no tilt can reach
+# No tilt can move the mean all the way to the least or the greatest payout, so it stops at this share of the way.
+_NEARLY_ALL = 1 - 1e-9
 _MOST_REMEMBERED = 256
 
 # The bets that this process counted last, by fingerprint and oldest first. `ramp` needs a bet to make its Counter.

@@ -26,7 +26,8 @@ PLAY_COLUMNS = (
 # A data frame has these as well.
 COUNT_COLUMNS = (Column("bets", None), Column("coups", None))
 
-# Perfect play's advantage is the mean of its bets' expectations, and rests on the larger of them: about one in three.
+# Perfect play's advantage is the mean of its bets' expectations, and most of that comes from the larger ones. About one
+# bet in so many is large, and the estimator gives an error only once enough of those are due.
 _BETS_FOR_A_LARGE_ONE = 3
 
 

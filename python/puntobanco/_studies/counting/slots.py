@@ -11,6 +11,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from puntobanco._game.cards import MOST_CARDS
 from puntobanco._game.rules import Rules, cut_range
 from puntobanco._run.engines import GROUPS, LEAD
 from puntobanco._support import stored_json
@@ -18,7 +19,6 @@ from puntobanco._support.arguments import whole_number
 from puntobanco._support.arrays import Array, Ints
 from puntobanco._support.errors import Argument, BadValueError, Message
 
-_MOST_CARDS = 12 * 52
 _MOST_BURNT = 10  # face down, where the first card says how many
 
 
@@ -40,7 +40,7 @@ def recut(rules: Rules, cut_card: object) -> Rules:
             argument="cut_card",
             remedy="Run a fixed cut.",
         )
-    behind = whole_number("cut_card", cut_card, 0, _MOST_CARDS)
+    behind = whole_number("cut_card", cut_card, 0, MOST_CARDS)
     if behind < rules.cut_card:
         raise BadValueError(
             f"cut_card={behind} is deeper than this run's {rules.cut_card}, so those coups were not dealt",
@@ -74,7 +74,11 @@ def unseen_cards(rules: Rules) -> Ints:
 
 @dataclasses.dataclass(frozen=True)
 class SparseTable:
-    """How a table by slot, column and sum is saved: with a row for each cell that has coups, since most have none."""
+    """How a table by slot, column and sum is saved: with a row for each cell that has coups, since most have none.
+
+    A row has the cell's position, its label and its sums. The label stands for the cell's column, in terms that mean
+    something to a reader of the file: the number of unseen cards, or the group.
+    """
 
     label_name: str  # what the saved form calls a cell's column
     labels: Ints  # what it writes for each slot and column. Each slot's labels are consecutive numbers
@@ -105,7 +109,8 @@ class SparseTable:
         table = np.zeros((*self.labels.shape, len(self.sums)), np.int64)
         slot = position + LEAD
         try:
-            table[slot, label - self.labels[slot, 0]] = np.transpose(sums)
+            column = label - self.labels[slot, 0]
+            table[slot, column] = np.transpose(sums)
         except IndexError:
             raise BadValueError("it counts coups that its rules cannot deal") from None
         return table

@@ -162,7 +162,7 @@ class CountStudy(BetStudy):
         scale = self._question.scale
         shoes = self._provenance.group_sizes()
         coups = tables.coups_by_group(rules)
-        payouts = self._payouts
+        payouts = self._payout_law
         plays = {}
         for label, sums in tables.sums_by_label(rules, labels_for, always).items():
             won_by_group = sums.by_group[:, WON] / float(scale)
@@ -202,7 +202,7 @@ class CountStudy(BetStudy):
         return self._odds
 
     @property
-    def _payouts(self) -> Distribution:
+    def _payout_law(self) -> Distribution:
         """The law of one payout, for the error bars. Without the odds, a law with the same moments stands in."""
         if self._odds:
             return self._odds.payouts

@@ -23,6 +23,7 @@ from .tables import CountTables, Planes
 
 MOST_SCALED_PAYOUT = 2**31
 _SUMS = ("coups", "won")
+_ANY_NUMBER = RealNumber(least=-1e299)  # in effect, of either sign and with no lower limit
 
 
 class _TagsForm(Form[tuple[int, ...]]):
@@ -43,9 +44,9 @@ class _TagsForm(Form[tuple[int, ...]]):
 class Moments(Question):
     """Those of one unit's payout, off the top."""
 
-    mean: Annotated[float, RealNumber(least=-1e299)]
-    variance: Annotated[float, RealNumber(least=-1e299)]
-    third: Annotated[float, RealNumber(least=-1e299)]  # the third central moment
+    mean: Annotated[float, _ANY_NUMBER]
+    variance: Annotated[float, _ANY_NUMBER]
+    third: Annotated[float, _ANY_NUMBER]  # the third central moment
 
     @classmethod
     def of(cls, payouts: Distribution) -> Self:
@@ -56,7 +57,8 @@ class Moments(Question):
 class CountQuestion(BetQuestion):
     tags: Annotated[tuple[int, ...], _TagsForm()]  # ace to king
     scale: Ratio  # Payouts are multiplied by this, and added as whole numbers.
-    largest: Annotated[int, WholeNumber(0, MOST_SCALED_PAYOUT)] = field(compare=False)  # win or loss, so multiplied
+    # The size of the largest win or loss, times the scale.
+    largest: Annotated[int, WholeNumber(0, MOST_SCALED_PAYOUT)] = field(compare=False)
     moments: Moments = field(compare=False)
 
     def check_size(self, rules: Rules, shoes: int) -> None:

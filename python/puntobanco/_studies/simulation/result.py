@@ -89,8 +89,12 @@ class Result(Study):
 
     def _find(self, bet: BetLike) -> PricedBet:
         """A name is first sought among the run's bets. Any other is priced by the tally, or sought by its payoff."""
-        name = bet if isinstance(bet, str) else as_bet(bet).name
-        found = [priced for priced in self._totals.bets if priced.name == bet]
+        if isinstance(bet, str):
+            name = bet
+            found = [priced for priced in self._totals.bets if priced.name == name]
+        else:
+            name = as_bet(bet).name
+            found = []
         if not found:
             payoff = payoff_of(as_bet(bet), self.rules)
             if payoff.is_priced_by_tally:

@@ -51,15 +51,15 @@ def links_of(rules: Rules) -> Array:
     gaps = _gaps(orders, _best_reach(orders[: len(orders) // 8]))
     modes = _modes(orders, gaps)
 
-    came = _thread_counts(orders, gaps, modes)
+    arrivals = _thread_counts(orders, gaps, modes)
     waiting = _waiting_counts(gaps, modes)
     # Most strays belong to a thread that was lost, so their mode stands for all the modes together.
-    came[_STRAY] = came.sum(axis=0)
+    arrivals[_STRAY] = arrivals.sum(axis=0)
     waiting[_STRAY] = waiting.sum(axis=0)
-    chances_of_any_mode = came[_STRAY] / waiting[_STRAY].clip(min=1)
-    chances = (came + _PRIOR_CARDS * chances_of_any_mode) / (waiting + _PRIOR_CARDS)
+    chances_of_any_mode = arrivals[_STRAY] / waiting[_STRAY].clip(min=1)
+    chances = (arrivals + _PRIOR_CARDS * chances_of_any_mode) / (waiting + _PRIOR_CARDS)
 
-    significant = _is_significant(came, waiting, cards)
+    significant = _is_significant(arrivals, waiting, cards)
     kept = (significant | significant[_STRAY]) & (chances > _LEAST_GAIN * _perfect_shuffle_chance(cards))
     return _link_rows(kept, chances)
 
@@ -85,10 +85,10 @@ def _distance_from_perfect(orders: Array, reach: int) -> float:
     cards = orders.shape[1]
     gaps = _gaps(orders, reach)
     cells = (gaps - 1) * _OFFSETS + _follower_offsets(orders, gaps) + _FURTHEST
-    came = np.bincount(cells[gaps > 0], minlength=_AGES * _OFFSETS).reshape(_AGES, 1, _OFFSETS)
+    arrivals = np.bincount(cells[gaps > 0], minlength=_AGES * _OFFSETS).reshape(_AGES, 1, _OFFSETS)
     waiting = _waiting_counts(gaps, _STRAY)[_STRAY]  # with every card in one mode
-    differences = np.sqrt(came) - np.sqrt(waiting * _perfect_shuffle_chance(cards))
-    return math.fsum(differences[_is_significant(came, waiting, cards)] ** 2)
+    differences = np.sqrt(arrivals) - np.sqrt(waiting * _perfect_shuffle_chance(cards))
+    return math.fsum(differences[_is_significant(arrivals, waiting, cards)] ** 2)
 
 
 def _gaps(orders: Array, reach: int) -> Array:
@@ -163,12 +163,12 @@ def _thread_counts(orders: Array, gaps: Array, modes: Array) -> Array:
         ahead = (ahead + gap)[going_on]
         first_cells = first_cells[going_on]
         origins = origins[going_on]
-    came = np.bincount(np.concatenate(cells), minlength=math.prod(_SHAPE)).reshape(_SHAPE)
+    arrivals = np.bincount(np.concatenate(cells), minlength=math.prod(_SHAPE)).reshape(_SHAPE)
 
     # One card earlier, the start was one younger, and the same cards were one further ahead.
     for further in range(1, _AHEAD):
-        came[:, :-1, further] += came[:, 1:, further - 1]
-    return came
+        arrivals[:, :-1, further] += arrivals[:, 1:, further - 1]
+    return arrivals
 
 
 def _perfect_shuffle_chance(cards: int) -> Array:
@@ -177,7 +177,7 @@ def _perfect_shuffle_chance(cards: int) -> Array:
     return np.asarray(1 / cards_left)[:, None, None]
 
 
-def _is_significant(came: Array, waiting: Array, cards: int) -> Array:
+def _is_significant(arrivals: Array, waiting: Array, cards: int) -> Array:
     """Whether a count is more than luck would give, by five standard deviations and a few more for small counts."""
     expected = waiting * _perfect_shuffle_chance(cards)
-    return np.asarray(came > np.maximum(_LEAST_GAIN * expected, expected + 5 * np.sqrt(expected) + 6))
+    return np.asarray(arrivals > np.maximum(_LEAST_GAIN * expected, expected + 5 * np.sqrt(expected) + 6))

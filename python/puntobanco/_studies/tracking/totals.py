@@ -71,7 +71,8 @@ class TrackingSums(Totals):
 @dataclass(frozen=True, eq=False)
 class TrackingTotals(Totals):
     by_group: TrackingSums
-    kurtosis: Annotated[float, Largest(least=0.5)] = field(compare=False)  # of the bets that could be made
+    # The largest of the bets that could be made. A kurtosis is at least 1; the lower limit leaves room for rounding.
+    kurtosis: Annotated[float, Largest(least=0.5)] = field(compare=False)
 
     def summaries(self) -> Saved:
         return {"coups": int(self.by_group.coups.sum())}

@@ -64,7 +64,7 @@ def _references(code: CodeType, closure: set[str]) -> Iterator[Reference]:
 
 def resolve(function: FunctionType, reference: Reference) -> Referent | None:
     """The value that the name has now, followed through as many attributes as are a module's. None if it has none."""
-    scope = ChainMap(function.__globals__, vars(builtins)) if reference.is_global else closure_of(function)
+    scope = ChainMap(function.__globals__, builtins.__dict__) if reference.is_global else closure_of(function)
     if reference.name not in scope:
         return None
     found = Referent(scope[reference.name], reference.name, None)

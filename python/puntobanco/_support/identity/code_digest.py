@@ -89,10 +89,10 @@ def code_digest(value: object) -> str:
 class _Walk:
     """Feeds values, and all that they lead to, into one hash. An object that is met again is written as its number."""
 
-    def __init__(self, met: ChainMap[int, tuple[int, object]], count: int) -> None:
+    def __init__(self, met: ChainMap[int, tuple[int, object]], next_number: int) -> None:
         # By id: each object's number in the order of meeting, and the object, so that its id is not used again.
         self._met = met
-        self._count = count
+        self._next_number = next_number
         self._hash = hashlib.sha256()
         self._function_names: list[str] = []
         self._reads_names = False
@@ -123,8 +123,8 @@ class _Walk:
         elif id(value) in self._met:
             self._write("again", self._met[id(value)][0])
         else:
-            self._met[id(value)] = self._count, value
-            self._count += 1
+            self._met[id(value)] = self._next_number, value
+            self._next_number += 1
             self._add_new(value)
 
     def _add_new(self, value: Any) -> None:
@@ -181,7 +181,7 @@ class _Walk:
         """The order of a set varies between processes, so each member is digested alone and the digests are sorted."""
         digests = []
         for member in members:
-            alone = _Walk(self._met.new_child(), self._count)
+            alone = _Walk(self._met.new_child(), self._next_number)
             alone.add(member)
             self._reads_names |= alone._reads_names
             digests.append(alone.digest())
@@ -202,7 +202,8 @@ class _Walk:
     def _add_code(self, code: types.CodeType) -> None:
         self._write("code", code.co_argcount, code.co_posonlyargcount, code.co_kwonlyargcount, code.co_flags)
         self._write(code.co_names, code.co_varnames, code.co_cellvars, code.co_freevars, code.co_exceptiontable)
-        self._reads_names |= not {"__name__", "__qualname__"}.isdisjoint(code.co_names)
+        if "__name__" in code.co_names or "__qualname__" in code.co_names:
+            self._reads_names = True
         reflection = sorted(_REFLECTION.intersection(code.co_names))
         if reflection:
             raise UnknowableError(f"{reflection[0]}, which looks into the program itself")
@@ -218,7 +219,7 @@ class _Walk:
     def _add_function(self, function: types.FunctionType) -> None:
         place = function.__qualname__.rpartition("<locals>.")[2]
         self._function_names.append(function.__name__)
-        parts = function.__code__, function.__defaults__, function.__kwdefaults__, dict(vars(function))
+        parts = function.__code__, function.__defaults__, function.__kwdefaults__, dict(function.__dict__)
         self._add_at(place, place, parts)
         for reference in references(function):
             if reference.name == "hash" and function.__name__ == "__hash__" and "hash" not in function.__globals__:
@@ -226,7 +227,9 @@ class _Walk:
             found = resolve(function, reference)
             self._write("reads", reference.name, found is not None)
             if found:
-                self._add_at(place, found.name, found.module if _is_worked_out(found) else found.value)
+                # An attribute that is made up on demand cannot be known. Adding its module instead raises that error.
+                value = found.module if _is_made_on_demand(found) else found.value
+                self._add_at(place, found.name, value)
         self._write("end")
 
     def _add_library_closure(self, function: types.FunctionType) -> None:
@@ -247,7 +250,7 @@ class _Walk:
             raise UnknowableError(f"{kind.__module__}.{kind.__qualname__}, whose code is not Python")
         self._write("class", kind.__qualname__)
         self.add((type(kind), kind.__bases__))
-        members = {name: member for name, member in vars(kind).items() if name not in _BOOKKEEPING}
+        members = {name: member for name, member in kind.__dict__.items() if name not in _BOOKKEEPING}
         fields = members.get("__dataclass_fields__")
         if fields:  # Their annotations are left out, since those do nothing.
             members["__dataclass_fields__"] = [
@@ -288,14 +291,17 @@ class _Walk:
             self.add(_recipe_for(value))
 
 
-def _is_worked_out(found: Referent) -> bool:
+def _is_made_on_demand(found: Referent) -> bool:
     """Whether a user's module makes this attribute up each time, in its `__getattr__`."""
-    return bool(found.module and found.name not in vars(found.module) and not is_library(found.module.__name__))
+    if found.module is None or is_library(found.module.__name__):
+        return False
+    return found.name not in found.module.__dict__
 
 
 def _own_descriptors(kind: type) -> list[object]:
     """The members that C code defines for this very class. An enum borrows some from its base."""
-    return [m for m in vars(kind).values() if isinstance(m, _DESCRIPTORS_IN_C) and m.__objclass__ is kind]
+    descriptors = [member for member in kind.__dict__.values() if isinstance(member, _DESCRIPTORS_IN_C)]
+    return [descriptor for descriptor in descriptors if descriptor.__objclass__ is kind]
 
 
 def _parts_of_a_wrapper(value: Any) -> tuple[object, ...] | None:
@@ -331,7 +337,7 @@ def _attributes_of(value: object) -> dict[str, object]:
     for base in kind.__mro__:
         if base.__flags__ & _IMMUTABLE_TYPE:
             continue
-        for name, member in vars(base).items():
+        for name, member in base.__dict__.items():
             if isinstance(member, types.MemberDescriptorType) and hasattr(value, name):
                 attributes[name] = member.__get__(value)
             elif isinstance(member, functools.cached_property) and is_library(base.__module__):
@@ -351,5 +357,6 @@ def _recipe_for(value: Any) -> tuple[object, ...]:
         raise unknowable from None
     if isinstance(recipe, str) or isinstance(value, np.ufunc):  # these would be known by a name alone
         raise unknowable
+    # A recipe has its first two parts, and may leave out any of the later ones.
     maker, arguments, state, items, entries = (*recipe, None, None, None)[:5]
     return maker, arguments, state, list(items or ()), list(entries or ())

@@ -33,6 +33,7 @@ class ByValue:
 
 
 def _opened(data: bytes, python: str) -> Any:
+    """Unpickles data that holds bytecode of this version of Python."""
     if python != PYTHON:
         raise RunError(
             f"a function of yours was sent or saved by {python}, and this process runs {PYTHON}, which cannot run "
@@ -81,7 +82,8 @@ class Parcel:
 
         with io.BytesIO() as file:
             Pickler(file).dump(self._job)
-            return file.getvalue(), PYTHON if codes else None, imports
+            needed_python = PYTHON if codes else None
+            return file.getvalue(), needed_python, imports
 
 
 def _itself(value: object) -> object:
@@ -118,10 +120,12 @@ class _Sealed:
     """A job on its way. `python` is the version that it needs, or None if it holds no bytecode."""
 
     def __init__(self, data: bytes, python: str | None, imports: list[_Import]) -> None:
-        self._data, self._python, self._imports = data, python, imports
+        self._data = data
+        self._python = python
+        self._imports = imports
 
     def __call__(self, *arguments: object) -> Any:
-        job = _opened(self._data, self._python or PYTHON)
+        job = pickle.loads(self._data) if self._python is None else _opened(self._data, self._python)
         for imported in self._imports:
             _check_the_same(imported)
         return job(*arguments)

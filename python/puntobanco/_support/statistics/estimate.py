@@ -10,11 +10,14 @@ from puntobanco._support.public import public
 
 from .intervals import IntervalRule, Student, rule_after_scaling, rule_as_data, rule_from_data
 
-_CLEAR = 0.9973  # the confidence of three standard errors
+THREE_SIGMA = 0.9973  # the confidence level of three standard errors either way
 
 
 class _HasRule:
-    """The rule is kept apart from the fields, so that an estimate is made from two numbers and compared by them."""
+    """Holds the rule for an estimate's confidence intervals, which by default is the normal curve.
+
+    The rule is kept apart from the fields, so that an estimate is made from two numbers and compared by them.
+    """
 
     __slots__ = ("_given_rule",)
 
@@ -188,11 +191,12 @@ def with_rule(value: float, standard_error: float, rule: IntervalRule) -> Estima
 
 def clearly_positive(estimate: Estimate) -> bool:
     """Whether the figure is above 0 by three standard errors, or by what is as sure with few batches."""
-    return estimate.confidence_interval(_CLEAR)[0] > 0
+    return estimate.confidence_interval(THREE_SIGMA)[0] > 0
 
 
 def clearly_negative(estimate: Estimate) -> bool:
-    return estimate.confidence_interval(_CLEAR)[1] < 0
+    """As `clearly_positive`, below 0."""
+    return estimate.confidence_interval(THREE_SIGMA)[1] < 0
 
 
 def as_json(estimate: Estimate) -> dict[str, float]:

@@ -1,8 +1,9 @@
 """The one estimator under every simulated figure: batch means, Student's t, and the variance that exact odds imply.
 
-A figure is a ratio of two sums, such as the money won over the shoes dealt. Both sums are split between independent
-batches: groups of shoes or of chains, trials, or coups. The batches' scatter about the ratio gives its error, unless
-the variance lies in prizes so rare that the run may not have met them. docs/error-bars.md is the readers' account.
+A figure is a ratio of two sums, such as the money won over the shoes dealt. The numerator is called the top, and the
+denominator the bottom. Both are split between independent batches: groups of shoes or of chains, trials, or coups. The
+batches' scatter about the ratio gives its error, unless the variance lies in prizes so rare that the run may not have
+met them. docs/error-bars.md is the readers' account.
 """
 
 import math
@@ -16,10 +17,15 @@ from puntobanco._support.arrays import Array
 from .estimate import Estimate, with_rule
 from .intervals import Power, RarePrizes, Student, Wilson, t_multiplier
 
-_WELL_MET = 100  # times that the largest prizes are due, from which the scatter can be trusted to include them
-_HARMLESS_REPEATS = 5  # of each prize, which still leave enough different ones among those that are well met
-_ABOUT_EQUAL = 0.88  # the effective share of some batches of which none is over twice another
-_ENOUGH_ACTIVE = 10  # batches in which something happened
+# A prize is "due" as many times as the run is expected to meet it. Once the largest prizes are due so many times, the
+# scatter can be trusted to include them.
+_WELL_MET = 100
+# A poor shuffle may repeat a prize within a chain. Up to so many repeats of each still leave enough different prizes.
+_HARMLESS_REPEATS = 5
+# If no batch is over twice another, their effective number is at least this share of their real one.
+_ABOUT_EQUAL = 0.88
+# The scatter tells nothing until something has happened in so many batches.
+_ENOUGH_ACTIVE = 10
 
 
 def effective_size(sizes: Array) -> float:
@@ -46,8 +52,9 @@ class Batches(NamedTuple):
         """The batches of each group's two sums. As integers or fractions, they lose nothing to cancellation.
 
         Args:
-            dealt: Each group's shoes or coups, if a group can have some and yet a bottom of 0.
-            bets: Each group's bets, if a group can have none.
+            dealt: Each group's shoes or coups, which say how large a batch it is. By default the bottoms say so. That
+                will not do where a group that was dealt can have a bottom of 0, as when the bottoms are its bets.
+            bets: Each group's bets, if a group can have none. Only those that have some count as `active`.
         """
         top = sum(tops.tolist())
         bottom = sum(bottoms.tolist())

@@ -105,12 +105,13 @@ class Power:
     freedom: float
 
     def ends(self, value: float, error: float, level: float) -> tuple[float, float]:
-        reach = t_multiplier(self.freedom, level) * error / (abs(self.exponent) * value)
-        far_end = value * (1 + reach) ** self.exponent
-        if reach >= 1:  # the mean's interval takes in 0
-            return (0.0, far_end) if self.exponent > 0 else (far_end, math.inf)
-        near_end = value * (1 - reach) ** self.exponent
-        return min(near_end, far_end), max(near_end, far_end)
+        # The mean's own interval reaches this share of the mean either way.
+        margin = t_multiplier(self.freedom, level) * error / (abs(self.exponent) * value)
+        at_high_mean = value * (1 + margin) ** self.exponent
+        if margin >= 1:  # The mean's interval takes in 0.
+            return (0.0, at_high_mean) if self.exponent > 0 else (at_high_mean, math.inf)
+        at_low_mean = value * (1 - margin) ** self.exponent
+        return min(at_low_mean, at_high_mean), max(at_low_mean, at_high_mean)
 
     def is_nearly_normal(self, value: float, error: float) -> bool:
         return self.freedom >= _MANY and error < value / 8
