@@ -130,11 +130,11 @@ def test_it_is_told_only_the_cards_shown_and_each_after_it_has_spoken(monkeypatc
     calls = []
 
     class Spied(_backend.Tracker):
-        def __getattribute__(self, name):
-            own = super().__getattribute__(name)
-            return (lambda *given: calls.append((name, *given))) if name in told and "blind" in vars(self) else own
+        def __init__(self, *arguments):
+            super().__init__(*arguments)
+            for name in "start", "discard", "choose", "guess", "see":
+                setattr(self, name, lambda *given, name=name: calls.append((name, *given)))
 
-    told = ("start", "discard", "choose", "guess", "see")
     monkeypatch.setattr(_backend, "Tracker", Spied)
     rules = rules_of(sh.Cut(), pickup=pickup, burn=burn, decks=1, cut_card=15)
     pb.track(rules, 2, seed=4, engine="reference")
