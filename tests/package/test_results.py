@@ -44,6 +44,7 @@ RESULTS = {
     "Reviews": lambda: pb.review_all(wagers_of_a_bettor()),
     "Risk": lambda: pb.risk(pb.systems.Flat(MARKED_UP), 70, seed=1),
     "Roads": lambda: pb.roads("BBPTPPB"),
+    "Skill": lambda: pb.skill("BBP-BP", "BPPBTP"),
     "Streaks": lambda: pb.streaks(70, seed=1),
     "Tags": lambda: pb.best_tags("tie"),
     "Tracking": lambda: pb.track(RIFFLED, 70, bets=[MARKED_UP], seed=1),
