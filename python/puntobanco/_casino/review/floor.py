@@ -36,7 +36,7 @@ _LUCK_POINTS = 2**18
 # chances to about a part in a thousand, and makes a floor of such bettors several times quicker to review.
 _TERMS_FOR_SMOOTH = 20
 _COUPS_FOR_SMOOTH = 200
-_EFFORT_IF_SMOOTH = Effort(points=2**15, work=2 * 10**6)
+_EFFORT_IF_SMOOTH = Effort(points=2**15, work=2 * 10**6, tolerance=1e-3)
 
 
 class Floor:

@@ -27,6 +27,7 @@ class Effort:
 
     points: int  # the most in a window. Sums that lie closer together than that allows are blurred
     work: int  # values times frequencies. The terms that are left after so much go by their first four cumulants
+    tolerance: float = math.inf  # If the cumulants could put a chance out by more than this, the work goes on instead.
 
 
 @dataclass(frozen=True)
@@ -120,13 +121,19 @@ class _Transform:
         self.noise += 1e-15 * math.sqrt(times.sum())
         waiting = np.argsort(times * terms.variance).tolist()
         work = 0
-        while waiting and work < effort.work:
+        work_allowed = effort.work
+        while waiting:
+            if work >= work_allowed:
+                factors, error = self._by_cumulants(terms, times, waiting)
+                if error <= effort.tolerance:
+                    self._amplitudes *= factors
+                    self.noise += error
+                    return
+                work_allowed *= 2
             term = waiting.pop()
             places = terms.places(term)
             self._add_term(terms.values[places], terms.chances[places], int(times[term]))
             work += terms.sizes[term] * len(self._frequencies) + _WORK_OF_A_TERM
-        if waiting:
-            self._add_by_cumulants(terms, times, waiting)
 
     def shift(self, points: float) -> None:
         """Adds a constant."""
@@ -206,8 +213,9 @@ class _Transform:
         points = (int(value) % self._size) * self._frequencies
         return np.asarray(self._roots_of_unity_less_one[points & (self._size - 1)])  # the size is a power of 2
 
-    def _add_by_cumulants(self, terms: Terms, times: Array, which: list[int]) -> None:
-        """Adds these terms all at once, by the first four terms of the series for the logarithm of their transform."""
+    def _by_cumulants(self, terms: Terms, times: Array, which: list[int]) -> tuple[Array, float]:
+        """The transform of these terms together, from the first four terms of the series for its logarithm; and about
+        the most by which that would put a sum of chances out. It is poor for long shots that seldom win."""
 
         def summed(by_term: Floats) -> float:
             return float((times * by_term)[which].sum())
@@ -221,13 +229,14 @@ class _Transform:
         angles = self._angles()
         decay = variance * angles**2 / 2
         decay -= np.minimum(fourth * angles**4 / 24, decay / 2)  # the series diverges at high frequencies
-        self._amplitudes *= np.exp(-decay - 1j * (mean * angles - third * angles**3 / 6))
+        factors = np.exp(-decay - 1j * (mean * angles - third * angles**3 / 6))
 
         # The error is the next two terms. The sixth cumulant is taken at thirty times the moment, which is generous.
         fifth = summed(terms.moment(5) - 10 * third_moments * terms.variance)
         sixth_moment = summed(terms.moment(6))
-        errors = np.abs(self._amplitudes) * np.minimum(abs(fifth) * angles**5 / 120 + sixth_moment * angles**6 / 24, 1)
-        self.noise += float(errors @ (1 / self._frequencies.clip(min=1)))
+        relative_errors = np.minimum(abs(fifth) * angles**5 / 120 + sixth_moment * angles**6 / 24, 1)
+        errors = np.abs(self._amplitudes * factors) * relative_errors
+        return factors, float(errors @ (1 / self._frequencies.clip(min=1)))
 
 
 def _complex_log1p(numbers: Array) -> Array:
