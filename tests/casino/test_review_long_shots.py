@@ -5,25 +5,23 @@ import math
 import numpy as np
 import pytest
 
-import puntobanco as pb
-
-pd = pytest.importorskip("pandas")
+from puntobanco._casino.review.floor import _LUCK_POINTS, _distribution_of_the_total
+from puntobanco._casino.review.running_win import CoupOdds
+from puntobanco._odds.laws.terms import Terms
 
 
 def test_luck_is_the_simulated_chance_of_winning_so_much():
-    coups = pb.deal(5, seed=3)[:330]
-    long_shot = pb.Bet("long", lambda c: np.where((c.player_total == 1) & (c.banker_total == 1), 200, -1))
-    hits = long_shot.pays(coups) > 0
-    stakes = np.arange(100, 430)
-    winners = np.array(list("PBT"))[coups.winner]
-    log = {"shoe": coups.shoe, "coup": coups.coup, "winner": winners, "bet": "long", "stake": stakes}
-    totals = {"player total": coups.player_total, "banker total": coups.banker_total}
-    review = pb.review(pd.DataFrame(log | totals), bets={"long": long_shot})
-    assert hits.sum() == 2
+    coups, pays, chance, runs = 330, 200, 0.004, 200_000
+    stakes = np.arange(100.0, 100 + coups)
+    terms = Terms.of_rows(np.c_[-stakes, pays * stakes], np.tile([1 - chance, chance], (coups, 1)))
+    total = _distribution_of_the_total(CoupOdds(terms, np.arange(coups)))
 
-    runs = 200_000
     random = np.random.default_rng(1)
-    hit_counts = random.binomial(len(stakes), float(pb.exact().probability(long_shot)), runs)
-    staked_on_hits = np.bincount(np.arange(runs).repeat(hit_counts), random.choice(stakes, hit_counts.sum()), runs)
-    simulated = np.mean(staked_on_hits >= stakes[hits].sum())
-    assert review.luck == pytest.approx(simulated, abs=4 * math.sqrt(simulated * (1 - simulated) / runs))
+    hits = random.binomial(coups, chance, runs)
+    staked_on_hits = np.bincount(np.arange(runs).repeat(hits), random.choice(stakes, hits.sum()), runs)
+    for winning_coups in [0], [100], [329], [200, 300]:
+        won = -stakes
+        won[winning_coups] *= -pays
+        simulated = np.mean(staked_on_hits >= stakes[winning_coups].sum())
+        four_errors = 4 * math.sqrt(simulated * (1 - simulated) / runs)
+        assert total.at_least_as_drawn(won, _LUCK_POINTS) == pytest.approx(simulated, abs=four_errors)
