@@ -9,6 +9,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from report_pages import answers, assert_readable, number, repeated
 
 import puntobanco as pb
 from helpers import DRAGON_TAGS
@@ -16,26 +17,6 @@ from puntobanco._casino.report.charts import with_bars
 from puntobanco._casino.report.total import Total
 
 NAME = "<script>alert(1)</script> $x$ \x1b"
-
-
-def answers(report):
-    """By label: the figure, and its note."""
-    found = re.findall(r"<b>([^<]*)</b>([^<]*)<small>([^<]*)</small>", report.html)
-    return {label: (figure, note) for figure, label, note in found}
-
-
-def number(words):
-    return float(re.match(r"[\d,.]+", words)[0].replace(",", ""))
-
-
-def assert_readable(report):
-    words = re.sub("<[^>]*>", " ", report.html.split("<body>")[1])
-    assert re.findall(r"\binf\b|\bnan\b|\de[+-]\d|no figure|± 0(?:\.0+)?%? ", words) == []
-
-
-def repeated(report, **own):
-    exec(html.unescape(re.search("<pre>(.*)</pre>", report.html, re.DOTALL)[1]), own)
-    return own["report"]
 
 
 @pytest.fixture(autouse=True)
@@ -82,8 +63,16 @@ def test_the_frame(table):
     counter = pb.systems.Counter("dragon7", pb.best_tags("dragon7"), {4: 200})
     risk = pb.risk(counter, 1000, "las_vegas", coups_per_hour=50, seed=8)
     perfect = pb.perfect_play("dragon7", 1000, "las_vegas", seed=8).win_per_100
+    month = -pb.winnings("dragon7", 720 * 50, stake=10, rules="las_vegas")
     assert frame.loc["dragon7"].to_dict() == pytest.approx(
         {
+            "least_stake": 10,
+            "most_stake": 200,
+            "month_earns": month.mean,
+            "month_earns_se": 0,
+            "month_low": month.quantile(0.025),
+            "month_high": month.quantile(0.975),
+            "month_loss_chance": month.at_most(-1),
             "house_edge": edge,
             "house_edge_se": 0,
             "house_earns": edge * 10 * 50,
@@ -228,7 +217,7 @@ def test_a_bet_that_cannot_be_written_out_is_asked_for():
         ("player_pair", pb.Rules(decks=1), ["no linear count", "</b>Perfect play takes"]),
         ("banker", pb.Rules(cut_card=(10, 20), max_coups=1), ["at random", "<b>Nothing</b>", "<b>None needed</b>"]),
         ("perfect_pair", None, ["13.0294%", "reads suits", "not a sign of safety"]),
-        (pb.bets.tie(12), pb.Rules(decks=2), ["The house loses", "no edge on tie (12)", "<b>None is enough</b>"]),
+        (pb.bets.tie(12), pb.Rules(decks=2), ["The house loses", "no edge on Tie (pays 12)", "<b>None is enough</b>"]),
     ],
 )
 def test_it_gives_what_it_can(bet, rules, says):

@@ -324,9 +324,14 @@ def from_fields(stored: dict[str, Any]) -> Rules:
         raise BadValueError(str(error)) from None
 
 
+def nearest_preset(rules: Rules) -> str:
+    """The name of the preset from which the rules differ in the fewest fields."""
+    return min(PRESETS, key=lambda name: len(differing_fields(rules, _PRESET_RULES[name])))
+
+
 def describe(rules: Rules) -> str:
     """The rules in a few words: the nearest preset, and how these differ from it."""
-    nearest = min(PRESETS, key=lambda name: len(differing_fields(rules, _PRESET_RULES[name])))
+    nearest = nearest_preset(rules)
     changes = [_field_as_text(rules, name) for name in differing_fields(rules, _PRESET_RULES[nearest])]
     return f"{nearest} with {', '.join(changes)}" if changes else nearest
 

@@ -2,7 +2,7 @@
 
 from puntobanco._support.text import counted
 
-from .rules import Rules
+from .rules import Rules, differing_fields, nearest_preset
 
 _LAST_COUP = {
     "finish": "The coup in which it comes out is the last.",
@@ -15,6 +15,39 @@ _DEAL = {
     "alternate": "The first four cards go to the player and the banker in turn.",
 }
 _NO_COMMISSION = {"ez": "a win with a three-card 7 pushes", "half_on_six": "a win with a 6 pays half"}
+_PRESET_NAMES = {"spain": "Spanish", "las_vegas": "Las Vegas", "macau": "Macau", "online": "Online"}
+_VARIANT_NAMES = {"ez": "EZ Baccarat payouts", "half_on_six": "Super 6 payouts"}
+
+
+def name_in_words(rules: Rules) -> str:
+    """The nearest preset and how the rules differ from it, such as "Macau rules, with 6 decks and Super 6 payouts"."""
+    preset = nearest_preset(rules)
+    name = f"{_PRESET_NAMES[preset]} rules"
+    fields = differing_fields(rules, Rules.preset(preset))
+    if rules.variant != "standard" and "commission" in fields:  # It is not taken.
+        fields.remove("commission")
+    changes = [_change_in_words(rules, field) for field in fields]
+    if not changes:
+        return name
+    if len(changes) == 1:
+        return f"{name}, with {changes[0]}"
+    return f"{name}, with {', '.join(changes[:-1])} and {changes[-1]}"
+
+
+def _change_in_words(rules: Rules, field: str) -> str:
+    words_by_field = {
+        "decks": counted(rules.decks, "deck"),
+        "cut_card": f"{cut_words(rules)} cards behind the cut card",
+        "last_coup": "another way to end the shoe",
+        "burn": "another burn" if rules.burn else "no burn",
+        "deal": "another order of dealing",
+        "max_coups": f"a shuffle after {counted(rules.max_coups or 0, 'coup')}",
+        "variant": _VARIANT_NAMES.get(rules.variant, ""),
+        "commission": f"{100 * rules.commission:.6g}% commission" if rules.commission else "no commission",
+        "tie_pays": f"a tie that pays {rules.tie_pays:,.12g} to 1",
+        "shuffle": "a set shuffle procedure",
+    }
+    return words_by_field[field]
 
 
 def in_words(rules: Rules) -> list[str]:

@@ -25,6 +25,7 @@ from puntobanco._studies.simulation.simulate import simulate
 from puntobanco._studies.tracking.track import track
 from puntobanco._support.statistics.estimate import clearly_positive
 
+from .earnings import month_band, win_on_one_coup
 from .findings import (
     OWN_CUT,
     Attack,
@@ -51,8 +52,9 @@ def analyse(bets: Sequence[Bet], question: Question) -> Findings:
     trackers = [] if question.has_independent_shoes else _trackers(bets, question)
     by_bet = [_analyse_bet(bet, question) for bet in bets]
     team = _team_risk(by_bet, question)
-    sd_of_all = _sd_of_all(by_bet, question.rules) if question.has_independent_shoes else None
-    findings = Findings(question, by_bet, team, sd_of_all, trackers)
+    one_coup = win_on_one_coup(bets, question) if all(each.exact for each in by_bet) else None
+    sd_of_all = None if one_coup is None else one_coup.std
+    findings = Findings(question, by_bet, team, sd_of_all, month_band(one_coup, question), trackers)
     return replace(findings, halving=_find_halving_cut(findings))
 
 
@@ -65,8 +67,9 @@ def _analyse_bet(bet: Bet, question: Question) -> BetFindings:
 
     payoff = payoff_of(bet, rules)
     glimpse_worth = None if payoff.odds_may_take_minutes else float(worth_of_first_card(bet, rules))
+    month = month_band(win_on_one_coup([bet], question), question)
     if not payoff.has_engine_form:
-        return BetFindings(bet, exact, glimpse_worth=glimpse_worth)
+        return BetFindings(bet, exact, glimpse_worth=glimpse_worth, month=month)
 
     effects = off_the_top(rules).effects_of_removal(bet)
     is_countable = len(payoff.engine_form.floats) <= _MOST_PAYOUTS_COUNTED
@@ -78,6 +81,7 @@ def _analyse_bet(bet: Bet, question: Question) -> BetFindings:
         effects_of_removal=effects,
         count=_count(bet, tags, question) if tags else None,
         perfect_play_at=_perfect_play(bet, question) if payoff.follows_ranks else None,
+        month=month,
     )
 
 
@@ -95,7 +99,7 @@ def _count(bet: Bet, tags: Tags, question: Question) -> CountFindings:
     def play_at(cut: int | None) -> Play:
         return study_under(_rules_to_read_at(cut, question)).at(trigger, cut_card=cut)
 
-    counter = Counter(bet, tags, {trigger: question.most_stake})
+    counter = Counter(bet, tags, {trigger: question.limits[bet].most})
     return CountFindings(tags, study, WinningCount(trigger, play_at, counter, _risk(counter, question)))
 
 
@@ -141,14 +145,6 @@ def _team_risk(by_bet: Sequence[BetFindings], question: Question) -> Risk | None
     return _risk(reduce(operator.add, (each.counter for each in winning)), question)
 
 
-def _sd_of_all(by_bet: Sequence[BetFindings], rules: Rules) -> float | None:
-    """The SD of one unit on every bet, or None if it would take a long sum of its own."""
-    if len(by_bet) == 1:
-        return by_bet[0].exact.sd if by_bet[0].exact else None
-    together = reduce(operator.add, (each.bet for each in by_bet))
-    return off_the_top(rules).std(together) if payoff_of(together, rules).has_quick_odds else None
-
-
 def _trackers(bets: Sequence[Bet], question: Question) -> list[TrackerFindings]:
     """Runs a shuffle tracker on those of the bets that it can follow.
 
@@ -161,17 +157,22 @@ def _trackers(bets: Sequence[Bet], question: Question) -> list[TrackerFindings]:
         choices.append(main_bets)
 
     shoes = min(question.short_run_shoes, _MOST_SHOES_TRACKED)
-    hourly_factor = _tracker_hourly_factor(question)
+    tracked_shoes_an_hour = _tracked_shoes_an_hour(question)
     trackers = []
     for offered in choices:
-        tracking = track(question.table_rules, shoes, bets=offered, **question.run_options)
+        # The tracker puts one unit on the best bet. That unit is the largest stake, and lesser stakes are shares of it.
+        stakes = [question.limits_of(bet).most for bet in offered]
+        unit = max(stakes)
+        staked = [bet if stake == unit else stake / unit * bet for bet, stake in zip(offered, stakes, strict=True)]
+        tracking = track(question.table_rules, shoes, bets=staked, **question.run_options)
+        hourly_win = tracking.win_per_shoe * (float(unit) * tracked_shoes_an_hour)
         made_no_bet = tracking.frequency.value == 0
-        trackers.append(TrackerFindings(offered, shoes, made_no_bet, tracking.win_per_shoe * hourly_factor))
+        trackers.append(TrackerFindings(offered, shoes, made_no_bet, hourly_win))
     return trackers
 
 
-def _tracker_hourly_factor(question: Question) -> float:
-    """The factor that turns a tracker's win, in units a tracked shoe, into money an hour.
+def _tracked_shoes_an_hour(question: Question) -> float:
+    """How many shoes a tracker can follow in an hour's play.
 
     No one can track the first shoe after a change of cards, so `track` leaves it out. An hour's play includes it.
     """
@@ -179,7 +180,7 @@ def _tracker_hourly_factor(question: Question) -> float:
     coups_in_a_shoe = simulate(shoes, question.rules, **question.run_options).coups / shoes
     shoes_in_a_chain = chain_length(question.table_rules)
     tracked_shoes_in_a_chain = shoes_in_a_chain - 1
-    return question.staked_an_hour(question.most_stake) * tracked_shoes_in_a_chain / shoes_in_a_chain / coups_in_a_shoe
+    return float(question.coups_per_hour) * tracked_shoes_in_a_chain / shoes_in_a_chain / coups_in_a_shoe
 
 
 def _find_halving_cut(findings: Findings) -> Halving | None:

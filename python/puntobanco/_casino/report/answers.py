@@ -1,9 +1,12 @@
 """The headlines that open a report. Each answers one of a manager's questions, with a note on what it means."""
 
 import math
+from collections.abc import Sequence
 
 from puntobanco._betting.results.long_run import Risk
 from puntobanco._game.rules_in_words import cut_words
+from puntobanco._odds.bet import Bet
+from puntobanco._odds.bet_in_words import bet_in_words
 from puntobanco._odds.catalogue import as_bets
 from puntobanco._odds.known_cards import worth_of_first_card
 from puntobanco._render.document import Figure, Figures, Worded
@@ -11,8 +14,9 @@ from puntobanco._support.text import counted
 
 from .counter_risk import RISK_OF_RUIN, bankroll_needed, hourly_sd
 from .findings import Attack, Findings, TrackerFindings
+from .question import Question
 from .total import Total
-from .wording import amount, amount_with_error, in_full, is_measured, listed, rough_amount
+from .wording import amount, amount_with_error, in_currency, in_full, is_measured, listed, rough_amount
 
 _NOT_MEASURED = Worded(None, "Not measured")
 _NOTHING = Worded(0, "Nothing")
@@ -31,12 +35,18 @@ def _answer(label: str, value: Worded, *notes: str) -> Figure:
     return Figure(None, label, value, note=" ".join(notes))
 
 
-def _an_hour(money: float) -> Worded:
-    return Worded(money, f"{amount(money)} an hour")
+def _an_hour(money: float, question: Question) -> Worded:
+    return Worded(money, f"{in_currency(amount(money), question.currency)} an hour")
 
 
-def _roughly_an_hour(money: float) -> Worded:
-    return Worded(money, f"{rough_amount(money)} an hour")
+def _roughly_an_hour(money: float, question: Question) -> Worded:
+    return Worded(money, f"{in_currency(rough_amount(money), question.currency)} an hour")
+
+
+def _most_stake(bets: Sequence[Bet], question: Question) -> str:
+    """Words for what an advantage player stakes on these bets: the amount, if it is the same for them all."""
+    stakes = {question.limits_of(bet).most for bet in bets}
+    return in_full(stakes.pop()) if len(stakes) == 1 else "the maximum"
 
 
 def _interval(total: Total) -> str:
@@ -45,28 +55,36 @@ def _interval(total: Total) -> str:
 
 def _house(findings: Findings) -> Figure:
     question = findings.question
-    earnings = findings.hourly_earnings(question.least_stake)
+    earnings = findings.earnings(question.coups_per_hour)
     if not earnings.is_bounded:
-        names = listed([each.bet.name for each in findings.bets if not is_measured(each.edge)])
+        names = listed([each.name for each in findings.bets if not is_measured(each.edge)])
         note = f"The edge on {names} has to be simulated, and these are too few shoes to tell it."
         return _answer("The house earns", _NOT_MEASURED, note)
 
-    verb = "earns" if earnings.value >= 0 else "loses"
     where = "each bet" if len(findings.bets) > 1 else "this bet"
-    notes = [f"From one seat that stakes {in_full(question.least_stake)} on {where}, every coup."]
+    common = question.common_limits
+    least = in_full(common.least) if common else "the minimum"
+    notes = [f"From one seat that stakes {least} on {where}, every coup."]
     if earnings.low < earnings.high:
         notes.append(f"That is simulated: the 95% interval of the house's win is {_interval(earnings)}.")
     if findings.sd_of_all is not None:
-        sd = findings.sd_of_all * float(question.least_stake) * math.sqrt(question.coups_per_hour)
+        sd = findings.sd_of_all * math.sqrt(question.coups_per_hour)
         notes.append(f"An hour's result has an SD of {amount(sd)}.")
-    if question.most_stake > question.least_stake:
-        at_the_most = amount(abs(findings.hourly_earnings(question.most_stake).value))
-        notes.append(f"At a stake of {in_full(question.most_stake)}, the house {verb} {at_the_most} an hour.")
-    return _answer(f"The house {verb}", _an_hour(abs(earnings.value)), *notes)
+    if any(limits.most > limits.least for limits in question.limits.values()):
+        at_the_most = findings.earnings(question.coups_per_hour, at_the_most=True).value
+        most = f"a stake of {in_full(common.most)}" if common else "the maximums"
+        notes.append(f"At {most}, the house {_earns_or_loses(at_the_most)} {amount(abs(at_the_most))} an hour.")
+    return _answer(f"The house {_earns_or_loses(earnings.value)}", _an_hour(abs(earnings.value), question), *notes)
+
+
+def _earns_or_loses(win: float) -> str:
+    return "earns" if win >= 0 else "loses"
 
 
 def _tracker(findings: Findings) -> Figure:
+    question = findings.question
     first = findings.trackers[0]
+    tracked = [bet for tracker in findings.trackers for bet in tracker.bets]
     if first.made_no_bet:
         take = _NOTHING
     elif not is_measured(first.hourly_win):
@@ -74,19 +92,21 @@ def _tracker(findings: Findings) -> Figure:
     elif first.hourly_win.confidence_interval()[0] <= 0:
         take = Worded(first.hourly_win.value, "Nothing clear")
     else:
-        take = _roughly_an_hour(first.hourly_win.value)
+        take = _roughly_an_hour(first.hourly_win.value, question)
     return _answer(
         "A shuffle tracker takes",
         take,
         "This is someone who writes down each shoe, follows its cards through this table's shuffle, "
-        f"and stakes {in_full(findings.question.most_stake)}.",
-        *map(_tracker_sentence, findings.trackers),
+        f"and stakes {_most_stake(tracked, question)}.",
+        *(_tracker_sentence(tracker, question) for tracker in findings.trackers),
         "A better tracker could take more.",
     )
 
 
-def _tracker_sentence(tracker: TrackerFindings) -> str:
-    names = " or ".join(bet.name for bet in tracker.bets)
+def _tracker_sentence(tracker: TrackerFindings, question: Question) -> str:
+    names = " or ".join(map(bet_in_words, tracker.bets))
+    if not question.common_limits and any(bet not in question.limits for bet in tracker.bets):
+        names += f", taking the maximum as {in_full(question.main_limits.most)} where none was given"
     if tracker.made_no_bet:
         return f"On {names}, they found no bet to make in {counted(tracker.shoes, 'shoe')}."
     if not is_measured(tracker.hourly_win):
@@ -96,15 +116,16 @@ def _tracker_sentence(tracker: TrackerFindings) -> str:
 
 def _counters(findings: Findings, team: Risk) -> Figure:
     question = findings.question
-    beaten = [each.bet.name for each in findings.bets if each.winning_count]
+    beaten = [each.name for each in findings.bets if each.winning_count]
     label = "A team takes" if len(beaten) > 1 else "A counter takes"
     if not is_measured(team.win_per_hour):
         note = f"Counting beats {listed(beaten)}, but these are too few shoes to say by how much."
         return _answer(label, _NOT_MEASURED, note)
 
+    stake = _most_stake([each.bet for each in findings.bets if each.winning_count], question)
     which_count = "each count" if len(beaten) > 1 else "the count"
     notes = [
-        f"By staking {in_full(question.most_stake)} on {listed(beaten)} when {which_count} is high enough, on "
+        f"By staking {stake} on {listed(beaten)} when {which_count} is high enough, on "
         f"{amount(100 * team.frequency.value)}% of coups. The win is {amount_with_error(team.win_per_hour)} an hour."
     ]
     sd = hourly_sd(team, question)
@@ -117,7 +138,7 @@ def _counters(findings: Findings, team: Risk) -> Figure:
         notes.append(f"A {RISK_OF_RUIN:.0%} risk of ruin needs a bankroll of about {rough_amount(bankroll)}.")
     elif question.has_independent_shoes:
         notes.append("These are too few shoes to give the bankroll that it needs.")
-    return _answer(label, _roughly_an_hour(team.win_per_hour.value), *notes)
+    return _answer(label, _roughly_an_hour(team.win_per_hour.value, question), *notes)
 
 
 def _without_a_count(findings: Findings) -> Figure:
@@ -131,40 +152,41 @@ def _without_a_count(findings: Findings) -> Figure:
     if not take.is_bounded:
         note = "Perfect play finds a few bets, but these are too few shoes to tell what they win."
         return _answer("Perfect play takes", _NOT_MEASURED, why, note)
-    stake = in_full(findings.question.most_stake)
+    stake = _most_stake([each.bet for each in findings.bets if each.perfect_play_at], findings.question)
     note = (
         f"This is for a computer that knows the exact odds, and stakes {stake} whenever they favour it. "
         f"The 95% interval is {_interval(take)}."
     )
-    return _answer("Perfect play takes", _roughly_an_hour(take.value), why, note)
+    return _answer("Perfect play takes", _roughly_an_hour(take.value, findings.question), why, note)
 
 
 def _glimpse(findings: Findings) -> Figure:
     label = "A glimpse of the first card is worth"
     question = findings.question
-    stake = in_full(question.most_stake)
-    staked_an_hour = question.staked_an_hour(question.most_stake)
+    stake = _most_stake(list(question.limits), question)
+    main_stake = question.main_limits.most
+    at_main_stake = "that stake" if question.common_limits else f"a stake of {in_full(main_stake)}"
     on_main_bets = sum(float(worth_of_first_card(bet, question.rules)) for bet in as_bets(["player", "banker", "tie"]))
     comparison = (
-        f"On player, banker and tie it is worth {on_main_bets:.4%}, "
-        f"or {amount(on_main_bets * staked_an_hour)} an hour at that stake."
+        f"On Player, Banker and Tie it is worth {on_main_bets:.4%}, "
+        f"or {amount(on_main_bets * question.staked_an_hour(main_stake))} an hour at {at_main_stake}."
     )
     worth = findings.glimpse_worth
-    if worth is None:
+    hourly_worth = findings.hourly_glimpse(findings.bets)
+    if worth is None or hourly_worth is None:
         note = f"Take someone who sees it before each coup, and stakes {stake}."
         return _answer(label, _NOT_MEASURED, note, comparison)
 
     where = "on every bet that it favours" if len(findings.bets) > 1 else "when it favours the bet"
-    notes = [
-        f"To someone who sees it before every coup, and stakes {stake} {where}.",
-        f"That is {worth:.4%} of the stake a coup.",
-    ]
-    left_out = [each.bet.name for each in findings.bets if each.glimpse_worth is None]
+    notes = [f"To someone who sees it before every coup, and stakes {stake} {where}."]
+    if question.common_limits:
+        notes.append(f"That is {worth:.4%} of the stake a coup.")
+    left_out = [each.name for each in findings.bets if each.glimpse_worth is None]
     if left_out:
         notes.append(f"It leaves out {listed(left_out)}.")
     if not math.isclose(worth, on_main_bets):
         notes.append(comparison)
-    return _answer(label, _an_hour(worth * staked_an_hour), *notes)
+    return _answer(label, _an_hour(hourly_worth, question), *notes)
 
 
 def _halving_cut(findings: Findings) -> Figure:

@@ -1,12 +1,14 @@
 """A report's detail on one bet, for the analyst: its paytable, its count and perfect play."""
 
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from typing import Any
 
 from puntobanco._casino.par_sheet.figures import BetFigures
 from puntobanco._game.cards import RANK_NAMES
 from puntobanco._game.rules import Rules
 from puntobanco._odds.bet import Bet, events_of, parts_of
+from puntobanco._odds.bet_in_words import bet_in_words
 from puntobanco._odds.payoff import payoff_of
 from puntobanco._odds.paytable import WITHOUT_COMBINATIONS, EventRow, paytable_blocks
 from puntobanco._render.document import Block, Column, DataTable, Figure, Figures, Section, Worded, formatted
@@ -36,13 +38,14 @@ def bet_detail(bet_findings: BetFindings, findings: Findings) -> Section:
 
     winning = bet_findings.winning_count
     if winning and winning.play_at(OWN_CUT).bets:
-        blocks.append(Section("The count, by depth of cut", [_by_cut(winning.play_at, findings)]))
+        blocks.append(Section("The count, by depth of cut", [_by_cut(bet, winning.play_at, findings)]))
     if bet_findings.perfect_play_at:
         if bet_findings.perfect_play_at(OWN_CUT).bets:
-            blocks.append(Section("Perfect play, by depth of cut", [_by_cut(bet_findings.perfect_play_at, findings)]))
+            by_cut = _by_cut(bet, bet_findings.perfect_play_at, findings)
+            blocks.append(Section("Perfect play, by depth of cut", [by_cut]))
         else:
             blocks.append(Section("Perfect play", [paragraph("No coup of this run favoured the bettor.")]))
-    return Section(bet.name, blocks)
+    return Section(bet_findings.name, blocks)
 
 
 def _what_it_pays(bet: Bet, rules: Rules) -> str:
@@ -56,7 +59,7 @@ def _what_it_pays(bet: Bet, rules: Rules) -> str:
 
     stakes = []
     for units, part in parts:
-        words = f"{in_full(units)} on {part.name}"
+        words = f"{in_full(units)} on {bet_in_words(part)}"
         prizes = _prizes(part, rules)
         if prizes:
             words += f", which pays {listed(prizes)}"
@@ -121,7 +124,7 @@ def _count(bet_findings: BetFindings, count: CountFindings, question: Question) 
     sentences = [
         f"These tags are the balanced count up to level {question.level} that best follows the effects of removal: "
         f"the correlation is {count.tags.correlation:.3f}.",
-        _trigger_words(count.winning, question),
+        _trigger_words(count.winning, question.limits[bet_findings.bet].most),
     ]
     if not bet_findings.perfect_play_at:
         sentences.append("The bet reads suits, and perfect play follows only ranks, so that is left out.")
@@ -129,7 +132,7 @@ def _count(bet_findings: BetFindings, count: CountFindings, question: Question) 
     return [paragraph(*sentences), Section(None, [effects, count_chart(count)], side_by_side=True)]
 
 
-def _trigger_words(winning: WinningCount | None, question: Question) -> str:
+def _trigger_words(winning: WinningCount | None, stake: Fraction) -> str:
     if winning is None:
         return f"No count wins: at no trigger do they clearly gain a unit in {SHOES_FOR_A_UNIT:,} shoes."
     risk = winning.risk
@@ -138,7 +141,7 @@ def _trigger_words(winning: WinningCount | None, question: Question) -> str:
     return (
         f"The best trigger is a true count of {winning.trigger:+}: the counter then bets on "
         f"{percent(risk.frequency)} of coups, with an advantage of {percent(risk.advantage)}. "
-        f"At {in_full(question.most_stake)} a bet, an hour is worth {amount_with_error(risk.win_per_hour)}."
+        f"At {in_full(stake)} a bet, an hour is worth {amount_with_error(risk.win_per_hour)}."
     )
 
 
@@ -186,20 +189,20 @@ def _effects_table(effects: Sequence[float], tags: Sequence[int] | None) -> Data
     return DataTable(columns, rows)
 
 
-def _by_cut(play_at: PlayAtCut, findings: Findings) -> DataTable:
+def _by_cut(bet: Bet, play_at: PlayAtCut, findings: Findings) -> DataTable:
     question = findings.question
     columns = [
         Column(None, "Cards behind", is_label=True),
         Column(None, "Frequency", percent),
         Column(None, "Advantage", _if_measured(percent)),
         Column(None, "Win a shoe", _if_measured(str)),
-        Column(None, f"Money an hour, at {in_full(question.most_stake)}", _if_measured(amount_with_error)),
+        Column(None, f"Money an hour, at {in_full(question.limits[bet].most)}", _if_measured(amount_with_error)),
     ]
     rows: list[list[Any]] = []
     for cut in findings.cuts_shown:
         play = play_at(cut)
         if play.bets:
-            rows.append([cut, play.frequency, play.advantage, play.win_per_shoe, question.hourly_win(play)])
+            rows.append([cut, play.frequency, play.advantage, play.win_per_shoe, question.hourly_win(bet, play)])
         else:
             rows.append([cut, Worded(play.frequency, NO_BET), None, None, None])
     return DataTable(columns, rows)

@@ -1,19 +1,17 @@
-"""A report as one document: the answers, the table of bets, the rules, each bet's detail and the method."""
+"""A report as one document: the answers, the tables of bets, the rules, each bet's detail and the method."""
 
 from puntobanco import _core
-from puntobanco._game.rules import describe
-from puntobanco._game.rules_in_words import cut_words, in_words
+from puntobanco._game.rules_in_words import cut_words, in_words, name_in_words
 from puntobanco._render.document import Block, Bullets, Document, Paragraph, Preformatted, Section
 from puntobanco._version import __version__
 
 from .answers import answers
 from .bet_detail import bet_detail
-from .charts import cut_chart
 from .findings import Findings
 from .question import Question
 from .script import script_of
-from .summary import cautions, key_to_the_table, table_of_bets, with_totals
-from .wording import in_full, listed, paragraph
+from .summary import cautions, earnings_section, exposure_section, tables_of_bets
+from .wording import in_currency, in_full, listed, paragraph
 
 _MOST_BETS_IN_TITLE = 5
 
@@ -35,34 +33,39 @@ _HOW_THEY_ARE_MEASURED = (
 
 def report_document(findings: Findings) -> Document:
     question = findings.question
-    by_bet = table_of_bets(findings)
+    tables = tables_of_bets(findings)
     blocks: list[Block] = [
         _terms(question),
         answers(findings),
-        with_totals(by_bet, findings),
-        key_to_the_table(question),
         cautions(findings),
+        earnings_section(tables, findings),
+        exposure_section(tables, findings),
+        Section("The rules", [Bullets(in_words(question.table_rules))]),
     ]
-    if findings.halving:
-        blocks.append(cut_chart(findings, findings.halving))
-    blocks.append(Section("The rules", [Bullets(in_words(question.table_rules))]))
     blocks += [bet_detail(each, findings) for each in findings.bets]
     blocks += _method(findings)
-    return Document(blocks, _title(findings), frame=[by_bet])
+    return Document(blocks, question.title or _title(findings), frame=tables)
 
 
 def _title(findings: Findings) -> str:
     if len(findings.bets) > _MOST_BETS_IN_TITLE:
         return f"A table of {len(findings.bets)} bets"
-    return listed([each.bet.name for each in findings.bets])
+    return listed([each.name for each in findings.bets])
 
 
 def _terms(question: Question) -> Paragraph:
-    limits = f"{in_full(question.least_stake)} to {in_full(question.most_stake)}"
-    return paragraph(
-        f"Limits of {limits}, at {in_full(question.coups_per_hour)} coups an hour.",
-        f"Rules: {describe(question.table_rules)}.",
-    )
+    common = question.common_limits
+    if common:
+        limits = f"Limits of {in_currency(in_full(common.least), question.currency)} to {in_full(common.most)}"
+    else:
+        limits = "Each bet at its own limits"
+    sentences = [
+        f"{name_in_words(question.table_rules)}.",
+        f"{limits}, at {in_full(question.coups_per_hour)} coups an hour.",
+    ]
+    if question.currency:
+        sentences.append(f"All money is in {question.currency}.")
+    return paragraph(*sentences)
 
 
 def _method(findings: Findings) -> list[Block]:

@@ -16,6 +16,7 @@ from puntobanco._betting.results.long_run import Risk
 from puntobanco._casino.par_sheet.figures import BetFigures
 from puntobanco._game.rules import Rules, cut_range
 from puntobanco._odds.bet import Bet
+from puntobanco._odds.bet_in_words import bet_in_words
 from puntobanco._odds.tags import Tags
 from puntobanco._studies.counting.play import Play
 from puntobanco._studies.counting.slots import recut
@@ -23,6 +24,7 @@ from puntobanco._studies.counting.study import CountStudy
 from puntobanco._studies.simulation.result import Result
 from puntobanco._support.statistics.estimate import Estimate
 
+from .earnings import MonthBand
 from .question import Question
 from .total import Total
 
@@ -68,6 +70,12 @@ class BetFindings:
     effects_of_removal: Sequence[float] = ()
     count: CountFindings | None = None
     perfect_play_at: PlayAtCut | None = None
+    month: MonthBand | None = None
+
+    @property
+    def name(self) -> str:
+        """What the page calls the bet."""
+        return bet_in_words(self.bet)
 
     @property
     def edge(self) -> Estimate:
@@ -93,7 +101,7 @@ class TrackerFindings:
     bets: Sequence[Bet]  # that the tracker chooses from
     shoes: int
     made_no_bet: bool  # True if it had shoes to track, and found no coup worth a bet
-    hourly_win: Estimate  # at the most stake
+    hourly_win: Estimate  # at each bet's most stake
 
 
 @dataclass(frozen=True)
@@ -110,7 +118,8 @@ class Findings:
     question: Question
     bets: Sequence[BetFindings]
     team: Risk | None  # of all the counts that win, played from one bankroll
-    sd_of_all: float | None  # of one unit on every bet, on one coup
+    sd_of_all: float | None  # in money, of the least stake on every bet, on one coup
+    month_of_all: MonthBand | None
     trackers: Sequence[TrackerFindings]  # on these bets, and then on the main ones. Empty if shoes are independent.
     halving: Halving | None = None  # None if no take was measured well enough to halve
 
@@ -131,6 +140,15 @@ class Findings:
         wins = [each.glimpse_worth for each in self.bets if each.glimpse_worth is not None]
         return sum(wins) if wins else None
 
+    def hourly_glimpse(self, bets: Sequence[BetFindings]) -> float | None:
+        """The same for these bets, in money an hour at each one's most stake."""
+        wins = [
+            each.glimpse_worth * self.question.staked_an_hour(self.question.limits[each.bet].most)
+            for each in bets
+            if each.glimpse_worth is not None
+        ]
+        return sum(wins) if wins else None
+
     def plays(self, attack: Attack, cut: int | None = OWN_CUT) -> list[Play]:
         """One for each bet to which the attack applies."""
         plays = [each.play(attack, cut) for each in self.bets]
@@ -138,11 +156,21 @@ class Findings:
 
     def hourly_take(self, attack: Attack, cut: int | None = OWN_CUT) -> Total:
         """What the attack takes an hour, from the bets that it made at all."""
-        return Total.of([self.question.hourly_win(play) for play in self.plays(attack, cut) if play.bets])
+        wins = []
+        for each in self.bets:
+            play = each.play(attack, cut)
+            if play is not None and play.bets:
+                wins.append(self.question.hourly_win(each.bet, play))
+        return Total.of(wins)
 
-    def hourly_earnings(self, stake: Fraction) -> Total:
-        """What the house earns an hour, from this stake on every bet."""
-        return Total.of([each.edge * self.question.staked_an_hour(stake) for each in self.bets])
+    def earnings(self, coups: Fraction | int, at_the_most: bool = False) -> Total:
+        """What the house expects to earn in so many coups from the least stake on every bet, or else from the most."""
+        wins = []
+        for each in self.bets:
+            limits = self.question.limits[each.bet]
+            stake = limits.most if at_the_most else limits.least
+            wins.append(each.edge * float(stake * coups))
+        return Total.of(wins)
 
 
 def possible_cuts(rules: Rules) -> range:

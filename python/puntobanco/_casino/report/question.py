@@ -1,29 +1,59 @@
 """What a report was asked for."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
 from puntobanco._game.rules import Rules, cut_range, shoes_are_independent
+from puntobanco._odds.bet import Bet
+from puntobanco._odds.catalogue import catalogue_call
 from puntobanco._studies.counting.play import Play
 from puntobanco._support.statistics.estimate import Estimate
+
+from .limits import Limits
+
+HOURS_IN_A_MONTH = 720  # thirty days, round the clock
 
 
 @dataclass(frozen=True)
 class Question:
-    """The arguments of `report` but its bets, once they are checked.
+    """The arguments of `report`, once they are checked.
 
-    The house is taken to earn from the least stake, and whoever has an advantage to stake the most. `report` has
-    refused any shuffle procedure that can change the odds within a shoe.
+    The house is taken to earn from each bet's least stake, and whoever has an advantage to stake its most. `report`
+    has refused any shuffle procedure that can change the odds within a shoe.
     """
 
     table_rules: Rules  # with the table's shuffle procedure, if it has one
-    least_stake: Fraction
-    most_stake: Fraction
+    limits: Mapping[Bet, Limits]  # for each of the report's bets, in their order
     coups_per_hour: Fraction
     shoes: int  # for each count
     level: int
     run_options: dict[str, Any]  # the keywords that every study is given, such as `seed`
+    title: str | None
+    currency: str | None
+
+    @property
+    def common_limits(self) -> Limits | None:
+        """The limits of every bet, or None if they differ."""
+        distinct = set(self.limits.values())
+        return distinct.pop() if len(distinct) == 1 else None
+
+    @property
+    def main_limits(self) -> Limits:
+        """The limits that are assumed for a main bet that the report does not have, when the page compares with one.
+
+        They are those of the banker or the player, if it has either. Otherwise they are the highest that it has.
+        """
+        on_a_hand = [limits for bet, limits in self.limits.items() if _backs_a_hand(bet)]
+        return max(on_a_hand or self.limits.values(), key=lambda limits: limits.most)
+
+    def limits_of(self, bet: Bet) -> Limits:
+        return self.limits.get(bet) or self.main_limits
+
+    @property
+    def coups_in_a_month(self) -> int:
+        return round(HOURS_IN_A_MONTH * self.coups_per_hour)
 
     @property
     def rules(self) -> Rules:
@@ -49,6 +79,11 @@ class Question:
         """The money staked in an hour. Multiplied by an edge, it gives a win an hour."""
         return float(stake * self.coups_per_hour)
 
-    def hourly_win(self, play: Play) -> Estimate:
-        """In money, at the most stake."""
-        return play.win_per_100 * float(self.most_stake * self.coups_per_hour / 100)
+    def hourly_win(self, bet: Bet, play: Play) -> Estimate:
+        """In money, at the bet's most stake."""
+        return play.win_per_100 * float(self.limits[bet].most * self.coups_per_hour / 100)
+
+
+def _backs_a_hand(bet: Bet) -> bool:
+    call = catalogue_call(bet)
+    return call is not None and call[0] in ("player", "banker")

@@ -1,10 +1,9 @@
 """`report`: what a table earns and how exposed it is, on one page of HTML, with the Python that repeats it."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
-from fractions import Fraction
 from typing import Any
 
 from puntobanco._game.rules import RulesLike, require_uniform_shoes
@@ -14,15 +13,16 @@ from puntobanco._odds.tags import MOST_LEVEL
 from puntobanco._render.frame import frame_columns, frame_of
 from puntobanco._render.html import as_page, page_in_notebook
 from puntobanco._run.options import ProgressLike, SeedLike, plan_run
-from puntobanco._support.arguments import Number, file_path, shown, whole_number
+from puntobanco._support.arguments import Number, file_path, text, whole_number
 from puntobanco._support.errors import BadValueError
 from puntobanco._support.extras import require
 from puntobanco._support.files import write_whole
-from puntobanco._support.money import as_limits, money
+from puntobanco._support.money import money
 from puntobanco._support.public import returned
 
 from .analysis import analyse
 from .document import report_document
+from .limits import as_limits_by_bet
 from .question import Question
 
 
@@ -58,11 +58,12 @@ class Report:
         write_whole(file_path("path", path), self.html.encode())
 
     def to_pandas(self) -> Any:
-        """The page's table of bets, as a pandas data frame with a row for each `bet`.
+        """The page's tables of bets, as one pandas data frame with a row for each `bet`.
 
-        It has the `house_edge`, and in money an hour `house_earns`, `counter_takes`, `counter_sd`,
-        `perfect_play_takes` and `first_card_worth`; and the `counter_bankroll`. A figure with an error has a second
-        column, `…_se`. What does not apply to a bet is NaN.
+        It has the `least_stake`, the `most_stake` and the `house_edge`; for a month, `month_earns`, its 95% band from
+        `month_low` to `month_high`, and `month_loss_chance`; in money an hour, `house_earns`, `counter_takes`,
+        `counter_sd`, `perfect_play_takes` and `first_card_worth`; and the `counter_bankroll`. A figure with an error
+        has a second column, `…_se`. What does not apply to a bet is NaN.
 
         Raises:
             ValueError: For a report that was pickled with only its page.
@@ -94,30 +95,34 @@ def report(
     engine: str = "auto",
     progress: ProgressLike = None,
     executor: Executor | None = None,
-    limits: tuple[Number, Number] = (25, 100),
+    limits: tuple[Number, Number] | Mapping[Any, tuple[Number, Number]] = (25, 100),
     coups_per_hour: Number = 72,
+    title: str | None = None,
+    currency: str | None = None,
 ) -> Report:
     """A page for a manager on one bet or a table's whole set: what it earns, and how exposed it is.
 
     It opens with money an hour: what the house earns, what a counter or a team takes and with what risk, what a
-    glimpse of the first card is worth, and the cut that halves the exposure. Each bet's paytable, count and perfect
-    play follow. A bet that cannot be counted gets what can be had. Under a shuffle procedure that leaves traces of
-    the last shoe, the page also says what a tracker takes.
+    glimpse of the first card is worth, and the cut that halves the exposure. Then come each bet's earnings, with a
+    band for a month, and its paytable, count and perfect play. A bet that cannot be counted gets what can be had.
+    Under a shuffle procedure that leaves traces of the last shoe, the page also says what a tracker takes.
 
     Args:
         bet: A bet, or a list of them.
         shoes: For each count. Its risk and perfect play take the first two-hundredth of them, and at least 1,000.
         level: The largest tag of each count.
-        limits: The (least, most) that may be staked on each bet.
+        limits: The (least, most) that may be staked on each bet; or a dict from every bet, or its name, to its own.
         coups_per_hour: The table's pace.
+        title: The page's heading. By default it names the bets.
+        currency: What the page calls its money, such as "HKD" or "€". Nothing is converted.
         rules, seed, first_shoe, threads, engine, progress, executor: As for `simulate`.
 
     Returns:
         A `Report`, which saves as one file and shows in a notebook.
 
     Raises:
-        TypeError, ValueError: For a wrong argument, such as no bets, limits that lack an end, or rules with a
-            procedure that can change the odds.
+        TypeError, ValueError: For a wrong argument, such as no bets, limits that lack an end, a dict of limits
+            that misses a bet or names another, or rules with a procedure that can change the odds.
         ImportError: Without the `plot` extra.
 
     >>> import puntobanco as pb
@@ -127,7 +132,9 @@ def report(
     """
     bets = _distinct_bets(bet)
     level = whole_number("level", level, 1, MOST_LEVEL)
-    least_stake, most_stake = _both_limits(limits)
+    limits_by_bet = as_limits_by_bet(limits, bets)
+    title = None if title is None else text("title", title)
+    currency = None if currency is None else text("currency", currency)
     pace = money("coups_per_hour", coups_per_hour)
     planned = plan_run(shoes, rules, seed, first_shoe, threads, engine, progress, executor).shoes
     remedy = "simulate gives its edges, count what a counter takes under it, and track what a tracker takes."
@@ -142,7 +149,7 @@ def report(
         "progress": progress,
         "executor": executor,
     }
-    question = Question(planned.rules, least_stake, most_stake, pace, planned.size, level, run_options)
+    question = Question(planned.rules, limits_by_bet, pace, planned.size, level, run_options, title, currency)
     document = report_document(analyse(bets, question))
     page = as_page(document, window_title=f"{document.title}: earnings and exposure")
     return Report(page, planned.seed, frame_columns(document))
@@ -154,13 +161,3 @@ def _distinct_bets(bet: object) -> list[Bet]:
     if not bets:
         raise BadValueError("a report needs at least one bet", argument="bet")
     return list(dict.fromkeys(bets))
-
-
-def _both_limits(limits: object) -> tuple[Fraction, Fraction]:
-    least, most = as_limits(limits)
-    if not least or not most:
-        raise BadValueError(
-            f"a report's money needs both limits, each above 0, as (25, 100) has, not {shown(limits)}",
-            argument="limits",
-        )
-    return least, most

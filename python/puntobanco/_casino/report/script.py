@@ -18,6 +18,7 @@ from puntobanco._odds.listing import every_outcome, possible_cells
 from puntobanco._odds.payoff import payoff_of
 from puntobanco._support.arrays import Floats
 
+from .limits import Limits
 from .question import Question
 
 _MOST_PAYOUTS = 50  # of a bet that is written out
@@ -39,15 +40,26 @@ def script_of(bets: Sequence[Bet], question: Question) -> Script:
     writer = _SourceWriter(question.rules)
     if question.table_rules.shuffle:
         writer.imports.add("from puntobanco.shuffles import *")
-    bet_list = ", ".join(writer.bet(bet) for bet in bets)
+    sources = [writer.bet(bet) for bet in bets]
+    if question.common_limits:
+        bets_and_limits = [f"bets = [{', '.join(sources)}]", f"limits = {writer.limits(question.common_limits)}"]
+    else:  # The bets themselves are the keys, since two of them may have one name.
+        entries = [
+            f"    {source}: {writer.limits(question.limits[bet])}," for bet, source in zip(bets, sources, strict=True)
+        ]
+        bets_and_limits = ["limits = {", *entries, "}", "bets = list(limits)"]
     options = {
-        "limits": f"({writer.number(question.least_stake)}, {writer.number(question.most_stake)})",
+        "limits": "limits",
         "coups_per_hour": writer.number(question.coups_per_hour),
         "shoes": question.shoes,
         "level": question.level,
         "seed": question.run_options["seed"],
         "first_shoe": question.run_options["first_shoe"],
     }
+    if question.title is not None:
+        options["title"] = repr(question.title)
+    if question.currency is not None:
+        options["currency"] = repr(question.currency)
     keywords = ", ".join(f"{name}={value}" for name, value in options.items())
 
     lines = [*sorted(writer.imports), ""]
@@ -56,7 +68,8 @@ def script_of(bets: Sequence[Bet], question: Question) -> Script:
     lines += [
         *writer.definitions,
         f"rules = pb.{question.table_rules!r}",
-        f"report = pb.report([{bet_list}], rules, {keywords})",
+        *bets_and_limits,
+        f"report = pb.report(bets, rules, {keywords})",
         'report.save("report.html")',
     ]
     return Script("\n".join(lines), writer.undefined)
@@ -78,6 +91,9 @@ class _SourceWriter:
             return decimal
         self.imports.add("from fractions import Fraction")
         return repr(number)
+
+    def limits(self, limits: Limits) -> str:
+        return f"({self.number(limits.least)}, {self.number(limits.most)})"
 
     def bet(self, bet: Bet) -> str:
         call = catalogue_call(bet)

@@ -1,21 +1,26 @@
-"""The table near the top of a report, with a row for each bet, and the notes below it."""
+"""A report's tables with a row for each bet, of earnings and of exposure, and the notes on them."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 from puntobanco._betting.results.long_run import Risk
 from puntobanco._odds.exact import off_the_top
-from puntobanco._render.document import Column, DataTable, Paragraph, Worded
+from puntobanco._odds.payoff import payoff_of
+from puntobanco._render.document import Block, Column, DataTable, Paragraph, Section, Worded
 from puntobanco._support.statistics.estimate import Estimate, percent
+from puntobanco._support.text import counted
 
+from .charts import cut_chart
 from .counter_risk import RISK_OF_RUIN, bankroll_needed, hourly_sd
+from .earnings import MonthBand
 from .findings import Attack, BetFindings, Findings
-from .question import Question
+from .question import HOURS_IN_A_MONTH, Question
 from .total import Total
 from .wording import NO_BET, TOO_FEW, amount, in_full, is_measured, listed, paragraph, rough_amount
 
 # An estimate that is missing is NaN, and not None, so that the data frame always has the column of its errors.
 _NO_ESTIMATE = Estimate(math.nan, math.nan)
+_BLANK = Worded(None, "")
 
 
 def _money_words(money: Estimate | Total) -> str:
@@ -25,10 +30,31 @@ def _money_words(money: Estimate | Total) -> str:
     return amount(total.value) if total.low == total.high else rough_amount(total.value)
 
 
-_COLUMNS = [
-    Column("bet", "Bet", is_label=True),
+def _chance_words(chance: float) -> str:
+    if 0 < chance < 0.001:
+        return "under 0.1%"
+    if 0.999 < chance < 1:
+        return "over 99.9%"
+    return f"{chance:.1%}"
+
+
+_BET_COLUMN = Column("bet", "Bet", is_label=True)
+_HOUR_COLUMNS = [
+    _BET_COLUMN,
+    Column("least_stake", "Minimum", in_full),
+    Column("most_stake", "Maximum", in_full),
     Column("house_edge", "House edge"),
-    Column("house_earns", "House earns", _money_words),
+    Column("house_earns", "Earns an hour", _money_words),
+]
+_MONTH_COLUMNS = [
+    _BET_COLUMN,
+    Column("month_earns", "Earns a month", _money_words),
+    Column("month_low", "A bad month", amount),
+    Column("month_high", "A good month", amount),
+    Column("month_loss_chance", "Chance of a loss", _chance_words),
+]
+_EXPOSURE_COLUMNS = [
+    _BET_COLUMN,
     Column("counter_takes", "Counter takes", _money_words),
     Column("counter_sd", "Counter's SD", rough_amount),
     Column("counter_bankroll", "Counter's bankroll", rough_amount),
@@ -37,39 +63,88 @@ _COLUMNS = [
 ]
 
 
-def table_of_bets(findings: Findings) -> DataTable:
-    return DataTable(_COLUMNS, [_bet_row(each, findings.question) for each in findings.bets])
+class TablesOfBets(NamedTuple):
+    """Each has a row for each bet, and none for them all."""
+
+    hour: DataTable
+    month: DataTable
+    exposure: DataTable
 
 
-def with_totals(table: DataTable, findings: Findings) -> DataTable:
-    """The table of bets, with a last row for them all if there are several."""
-    if len(findings.bets) == 1:
-        return table
+def tables_of_bets(findings: Findings) -> TablesOfBets:
+    question = findings.question
+    return TablesOfBets(
+        DataTable(_HOUR_COLUMNS, [_hour_row(each, question) for each in findings.bets]),
+        DataTable(_MONTH_COLUMNS, [_month_row(each, question) for each in findings.bets]),
+        DataTable(_EXPOSURE_COLUMNS, [_exposure_row(each, findings) for each in findings.bets]),
+    )
+
+
+def earnings_section(tables: TablesOfBets, findings: Findings) -> Section:
+    question = findings.question
+    hour_together = [_BLANK, _BLANK, _BLANK, findings.earnings(question.coups_per_hour)]
+    month_together = [findings.earnings(question.coups_in_a_month), *_month_cells(findings.month_of_all)]
+    blocks: list[Block] = [
+        _with_last_row(tables.hour, hour_together),
+        _key_to_the_hour(question),
+        _with_last_row(tables.month, month_together),
+        _key_to_the_month(findings),
+    ]
+    return Section("What the house earns", blocks)
+
+
+def exposure_section(tables: TablesOfBets, findings: Findings) -> Section:
     question = findings.question
     together = [
-        "Together",
-        "",
-        findings.hourly_earnings(question.least_stake),
         *(_counter_cells(findings.team, question) if findings.team else [None, None, None]),
         findings.hourly_take(Attack.PERFECT_PLAY) if findings.has_perfect_play else None,
-        _glimpse_cell(findings.glimpse_worth, question),
+        findings.hourly_glimpse(findings.bets),
     ]
-    return DataTable(table.columns, [*table.rows, together])
+    blocks: list[Block] = [_with_last_row(tables.exposure, together), _key_to_exposure(question)]
+    if findings.halving:
+        blocks.append(cut_chart(findings, findings.halving))
+    return Section("What advantage players take", blocks)
 
 
-def _bet_row(bet_findings: BetFindings, question: Question) -> list[Any]:
+def _with_last_row(table: DataTable, together: list[Any]) -> DataTable:
+    """The table, with a row for all the bets together if there are several."""
+    if len(table.rows) == 1:
+        return table
+    return DataTable(table.columns, [*table.rows, ["Together", *together]])
+
+
+def _hour_row(bet_findings: BetFindings, question: Question) -> list[Any]:
+    least, most = question.limits[bet_findings.bet]
+    earnings = bet_findings.edge * question.staked_an_hour(least)
+    return [_name_cell(bet_findings), least, most, _edge_cell(bet_findings), earnings]
+
+
+def _month_row(bet_findings: BetFindings, question: Question) -> list[Any]:
+    staked = question.limits[bet_findings.bet].least * question.coups_in_a_month
+    return [_name_cell(bet_findings), bet_findings.edge * float(staked), *_month_cells(bet_findings.month)]
+
+
+def _exposure_row(bet_findings: BetFindings, findings: Findings) -> list[Any]:
+    question = findings.question
     if bet_findings.winning_count:
         counter_cells = _counter_cells(bet_findings.winning_count.risk, question)
     else:
         counter_cells = [Worded(_NO_ESTIMATE, "no count wins" if bet_findings.count else "-"), None, None]
     return [
-        bet_findings.bet.name,
-        _edge_cell(bet_findings),
-        bet_findings.edge * question.staked_an_hour(question.least_stake),
+        _name_cell(bet_findings),
         *counter_cells,
         _perfect_play_cell(bet_findings, question),
-        _glimpse_cell(bet_findings.glimpse_worth, question),
+        findings.hourly_glimpse([bet_findings]),
     ]
+
+
+def _name_cell(bet_findings: BetFindings) -> Worded:
+    """A data frame has the name that programs know the bet by."""
+    return Worded(bet_findings.bet.name, bet_findings.name)
+
+
+def _month_cells(band: MonthBand | None) -> list[float | None]:
+    return [None, None, None] if band is None else [band.low, band.high, band.chance_of_a_loss]
 
 
 def _edge_cell(bet_findings: BetFindings) -> Worded:
@@ -91,43 +166,69 @@ def _perfect_play_cell(bet_findings: BetFindings, question: Question) -> Estimat
     play = bet_findings.play(Attack.PERFECT_PLAY)
     if play is None:
         return Worded(_NO_ESTIMATE, "-")
-    win = question.hourly_win(play)
+    win = question.hourly_win(bet_findings.bet, play)
     return win if play.bets else Worded(win, NO_BET)
 
 
-def _glimpse_cell(win_a_coup: float | None, question: Question) -> float | None:
-    return None if win_a_coup is None else win_a_coup * question.staked_an_hour(question.most_stake)
+def _money_is(question: Question) -> str:
+    return f"Money is in {question.currency}, and is" if question.currency else "Money is"
 
 
-def key_to_the_table(question: Question) -> Paragraph:
-    least = in_full(question.least_stake)
-    key = (
-        f"Money is for one seat and one hour, at {least} a coup for the house and {in_full(question.most_stake)} for "
-        f"the others. The bankroll gives a {RISK_OF_RUIN:.0%} risk of ruin. Perfect play is a computer that knows the "
-        "exact odds before each coup. It and the counters are simulated, and each bet's detail has their errors. "
-        "They sit out the other coups."
+def _key_to_the_hour(question: Question) -> Paragraph:
+    key = f"{_money_is(question)} for one seat that stakes the minimum on every coup."
+    if any(payoff_of(bet, question.rules).fee for bet in question.limits):
+        key += " Fees come on top of the limits. The edge includes them, and is a share of the stake alone."
+    return Paragraph([key], style="small print")
+
+
+def _key_to_the_month(findings: Findings) -> Paragraph:
+    question = findings.question
+    sentences = [f"A month is {HOURS_IN_A_MONTH} hours of that seat, or {counted(question.coups_in_a_month, 'coup')}."]
+    if not question.has_independent_shoes:
+        sentences.append("Under this shuffle, the odds of a bad or a good month are not known.")
+        return Paragraph([" ".join(sentences)], style="small print")
+
+    sentences.append(
+        "At least 95% of months lie between the bad and the good one, by the exact odds of independent coups: "
+        "about one in forty is worse, and one in forty better. A minus sign is a loss to the house."
     )
-    banker_edge = off_the_top(question.rules).house_edge("banker")
-    cost_of_staying_in = float(banker_edge * question.least_stake * question.coups_per_hour)
+    if len(findings.bets) > 1 and findings.month_of_all:
+        sentences.append("The last row is for all the bets on the same coups, where opposite ones partly cancel.")
+    if not findings.month_of_all or not all(each.month for each in findings.bets):
+        sentences.append("A dash means that those odds are not known, or would take too long to add up.")
+    return Paragraph([" ".join(sentences)], style="small print")
+
+
+def _key_to_exposure(question: Question) -> Paragraph:
+    key = (
+        f"{_money_is(question)} for one seat and one hour, with each bet made at its maximum. The bankroll gives a "
+        f"{RISK_OF_RUIN:.0%} risk of ruin. Perfect play is a computer that knows the exact odds before each coup. "
+        "It and the counters are simulated, and each bet's detail has their errors. They sit out the other coups."
+    )
+    least = question.main_limits.least
+    cost_of_staying_in = float(off_the_top(question.rules).house_edge("banker") * least * question.coups_per_hour)
     if cost_of_staying_in > 0:
-        key += f" A stake of {least} on the banker on every coup would cost them {amount(cost_of_staying_in)} an hour."
+        key += (
+            f" A stake of {in_full(least)} on the banker on every coup would cost them "
+            f"{amount(cost_of_staying_in)} an hour."
+        )
     return Paragraph([key], style="small print")
 
 
 def cautions(findings: Findings) -> Paragraph:
     notes = []
-    favourable = [each.bet.name for each in findings.bets if each.edge.confidence_interval()[1] < 0]
+    favourable = [each.name for each in findings.bets if each.edge.confidence_interval()[1] < 0]
     if favourable:
         notes.append(f"The house has no edge on {listed(favourable)}: a bettor wins there without counting.")
-    unmeasured = [each.bet.name for each in findings.bets if not each.perfect_play_at]
+    unmeasured = [each.name for each in findings.bets if not each.perfect_play_at]
     if unmeasured:
         notes.append(
             f"Counting and perfect play follow only ranks, so they do not measure the whole exposure of "
-            f"{listed(unmeasured)}. A dash is not a sign of safety."
+            f"{listed(unmeasured)}. A dash below is not a sign of safety."
         )
     if not findings.question.has_independent_shoes:
         notes.append(
             "This shuffle leaves the odds of each coup as they are, so it changes no edge and no counter's win. "
-            "It can repeat one shoe's results in the next, so no SD of an hour and no bankroll is given."
+            "It can repeat one shoe's results in the next, so no SD, no bankroll and no band for a month is given."
         )
     return paragraph(*notes)

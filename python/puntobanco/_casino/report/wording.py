@@ -29,6 +29,13 @@ def in_full(number: Fraction) -> str:
     return f"{float(number):,.15g}"
 
 
+def in_currency(money: str, currency: str | None) -> str:
+    """Such as "HKD 500" or "€500". A sign stands against its digits, and a word does not."""
+    if currency is None:
+        return money
+    return f"{currency} {money}" if currency[-1].isalnum() else f"{currency}{money}"
+
+
 def amount(money: float) -> str:
     """Money that is known exactly."""
     return f"{money:,.{_decimals(money)}f}"

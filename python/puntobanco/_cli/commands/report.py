@@ -4,12 +4,13 @@ import re
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 import puntobanco as pb
+from puntobanco._casino.report.limits import key_for
+from puntobanco._cli.numbers import number_or_range
 from puntobanco._cli.options import (
     BET_FORMS,
-    Limits,
     RuleOptions,
     RunOptions,
     Shoes,
@@ -18,6 +19,7 @@ from puntobanco._cli.options import (
     reference,
     short_name,
 )
+from puntobanco._odds.bet import Bet
 from puntobanco._support.errors import BadValueError
 from puntobanco._support.files import check_writable
 
@@ -27,13 +29,21 @@ def report(
     run: RunOptions,
     bets: Annotated[list[str], Argument(help=f"One bet, or a table's whole set: {BET_FORMS}.")],
     out: Annotated[Path | None, Option(help="The HTML file to write. By default, the bets' names.")] = None,
-    limits: Limits = "25-100",
+    limits: Annotated[
+        list[str] | None,
+        Option(
+            metavar="[BET=]LEAST-MOST",
+            help="Such as 25-100, the default. Repeat it to give bets their own, as in lucky6=5-50.",
+        ),
+    ] = None,
+    title: Annotated[str | None, Option(help="The page's heading. By default, the bets' names.")] = None,
+    currency: Annotated[str | None, Option(help="What the page calls its money, such as HKD.")] = None,
     coups_per_hour: Annotated[Any, numeric("The table's pace.")] = 72,
     level: Annotated[Any, numeric("The largest tag of each count.")] = 2,
     shoes: Shoes = 10**7,
 ) -> None:
     """Write a page on what a table earns, and how exposed it is."""
-    chosen = [bet_of(bet) for bet in bets]
+    chosen = {text: bet_of(text) for text in bets}
     if out is None:
         out = _default_path(bets)
     if out.suffix.lower() not in (".html", ".htm"):
@@ -41,10 +51,43 @@ def report(
             f"the report is a web page, so --out must end in .html, as {str(out)!r} does not", argument="out"
         )
     check_writable(out)
-    terms = {"limits": limits, "coups_per_hour": coups_per_hour, "shoes": shoes, "level": level}
-    page = run.call(pb.report, chosen, game.rules(), **terms)
+    terms = {
+        "limits": _limits(limits or ["25-100"], chosen),
+        "title": title,
+        "currency": currency,
+        "coups_per_hour": coups_per_hour,
+        "shoes": shoes,
+        "level": level,
+    }
+    page = run.call(pb.report, list(chosen.values()), game.rules(), **terms)
     page.save(out)
     print(f"Wrote {str(out)!r}, with seed {page.seed}.")
+
+
+def _limits(typed: list[str], chosen: dict[str, Bet]) -> Any:
+    """The library's `limits`. A range with no bet's name is for every bet that has none of its own.
+
+    `chosen` has the bets by what was typed for each, and that text will do as a name here.
+    """
+    for_the_rest = None
+    by_key: dict[Bet | str, Any] = {}
+    for text in typed:
+        name, _, ends = text.rpartition("=")
+        try:
+            limits = number_or_range(ends)
+        except BadParameter as error:
+            raise BadParameter(error.message, param_hint="'--limits'") from None
+        if not name:
+            for_the_rest = limits
+        elif chosen.get(name, name) in by_key:
+            raise BadValueError(f"--limits is given twice for {name!r}", argument="limits")
+        else:
+            by_key[chosen.get(name, name)] = limits
+    if not by_key:
+        return for_the_rest
+    if for_the_rest is not None:
+        by_key |= {bet: for_the_rest for bet in chosen.values() if key_for(bet, list(by_key)) is None}
+    return by_key
 
 
 def _default_path(bets: list[str]) -> Path:
