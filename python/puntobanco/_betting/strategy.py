@@ -4,6 +4,7 @@ import inspect
 import keyword
 import pickle
 from collections.abc import Callable, Iterable, Mapping
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -11,23 +12,27 @@ import numpy as np
 from puntobanco._odds.bet import Bet
 from puntobanco._odds.catalogue import BetLike, as_bet
 from puntobanco._odds.tags import Tags, as_tags
-from puntobanco._run.engines import Compiled, Money
+from puntobanco._run.engines import Money
 from puntobanco._support.arguments import Number, flag, items, shown, whole_number
+from puntobanco._support.arrays import Array
 from puntobanco._support.errors import BadTypeError, BadValueError
 from puntobanco._support.identity.parcel import ByValue
 from puntobanco._support.money import money, plain
 from puntobanco._support.text import printable
 
+from .design import MOST_STAKES, StrategyDesign
 from .function import Function
 from .layout import Layout
-from .lineup import MOST_STAKES, Lineup
-from .shoe import require_known_odds
-from .stepping import Player
+from .parameters import Parameter, checked_parameters, with_defaults
 from .system import NativeSystem, System
-from .uncompiled import Uncompiled
 
-_MOST_MEMORY = 2**20  # bytes
+_MOST_BYTES_OF_MEMORY = 2**20
+_MOST_NAMES_IN_MEMORY = 1000
 _MOST_COUNTS = 32
+_MOST_PEEKED = 6
+
+# What memory holds each of NumPy's kinds of number as.
+_MEMORY_TYPES: dict[str, type] = {"b": bool, "i": np.int64, "u": np.int64, "f": np.float64}
 
 
 def strategy(
@@ -39,14 +44,19 @@ def strategy(
     peek: int = 0,
     chip: Number = 0.01,
     compiled: bool = True,
-) -> Callable[[Callable[[Any, Any, Any], object]], System]:
+) -> Callable[[Callable[..., object]], "Strategy"]:
     """A decorator that makes a `System` of a function `(table, stake, memory)`, which is called before every coup.
 
-    The function bets by setting `stake.<name>`, which starts at 0. It reads these of `table`:
+    The function bets by setting `stake.<name>`, which starts at 0. `stake.leave()` ends the trial before this coup.
+    Its keyword-only numbers are parameters: call the system, as in `chase(run=4)`, for one with other values and the
+    same machine code. It reads these of `table`:
 
     - `bankroll`, and `won`, the net win on the coup before;
     - `played` and `coup`, the coups so far in this trial and in this shoe;
     - `results`, this shoe's winners; `last` and `streak`, its last winner and that run's length, ties skipped;
+    - `ends_with("BBP")`, whether this shoe's results end so, ties skipped;
+    - `previous`, the last coup's `player_total`, `banker_total`, `natural`, `player_pair`, `banker_pair`,
+      `player_drew` and `banker_drew`;
     - `big_eye`, `small` and `cockroach`, the winner that would make that road's next mark red, or `Winner.TIE`;
     - `unseen[rank]` and `cards`, the unseen cards of each rank and in all;
     - `running_count.<name>`, `true_count.<name>`, `advantage.<name>` and `next[i]`, as granted below.
@@ -69,86 +79,152 @@ def strategy(
 
     >>> import puntobanco as pb
     >>> @pb.systems.strategy(bets=["player"])
-    ... def oppose_three(table, stake, memory):
-    ...     if table.last == pb.Winner.BANKER and table.streak >= 3:
+    ... def oppose(table, stake, memory, *, run=3):
+    ...     if table.last == pb.Winner.BANKER and table.streak >= run:
     ...         stake.player = 1
-    >>> oppose_three.replay("BBBBP", bankroll=10).bankroll.tolist()
+    >>> oppose.replay("BBBBP", bankroll=10).bankroll.tolist()
     [10.0, 10.0, 10.0, 9.0, 10.0]
+    >>> oppose(run=4).replay("BBBBP", bankroll=10).bankroll.tolist()
+    [10.0, 10.0, 10.0, 10.0, 11.0]
     """
+    named_bets = _checked_bets(bets)
+    layout = Layout(
+        bets=tuple(named_bets),
+        counts={name: as_tags(given) for name, given in _by_name("tags", tags, _MOST_COUNTS).items()},
+        memory=_checked_memory(memory),
+        advantage=flag("advantage", advantage),
+        peek=whole_number("peek", peek, 0, _MOST_PEEKED),
+    )
+    exact_chip = plain(money("chip", chip))
+    compiled = flag("compiled", compiled)
+
+    def decorate(function: Callable[..., object]) -> Strategy:
+        return Strategy(_checked_function(function), layout, tuple(named_bets.values()), exact_chip, compiled)
+
+    return decorate
+
+
+def _checked_bets(bets: Any) -> dict[str, Bet]:
     if callable(bets):
-        raise BadTypeError('say which bets the strategy makes, as in @systems.strategy(bets=["player", "banker"])')
+        raise BadTypeError(
+            'say which bets the strategy makes, as in @systems.strategy(bets=["player", "banker"])', argument="bets"
+        )
     if not isinstance(bets, Mapping):
         listed: Any = items("bets", bets, 'a list of names such as ["player"], or a dict from names to bets')
         bets = {bet.name if isinstance(bet, Bet) else bet: as_bet(bet) for bet in listed}
-    named = {name: as_bet(bet) for name, bet in _named("bets", bets, MOST_STAKES).items()}
-    if not named:
-        raise BadValueError("bets must name at least one bet")
-    counts = {name: as_tags(given) for name, given in _named("tags", tags, _MOST_COUNTS).items()}
-    fresh = {name: _remembered(name, value) for name, value in _named("memory", memory, 1000).items()}
-    if sum(value.nbytes for value in fresh.values()) > _MOST_MEMORY:
-        raise BadValueError("memory is larger than the limit of 1 MiB")
-    layout = Layout(tuple(named), counts, fresh, flag("advantage", advantage), whole_number("peek", peek, 0, 6))
-    options = layout, tuple(named.values()), plain(money("chip", chip)), flag("compiled", compiled)
-    return lambda function: Strategy(_checked(function), *options)
+    if not bets:
+        raise BadValueError("bets must name at least one bet", argument="bets")
+    return {name: as_bet(bet) for name, bet in _by_name("bets", bets, MOST_STAKES).items()}
 
 
-def _named(what: str, given: object, most: int) -> Mapping[str, Any]:
-    if not isinstance(given := {} if given is None else given, Mapping):
-        raise BadTypeError(f"{what} must be a dict from names to values, not {shown(given)}")
+def _by_name(argument: str, given: object, most: int) -> Mapping[str, Any]:
+    """Checks a dict whose keys will be attributes. None stands for an empty one."""
+    if given is None:
+        return {}
+    if not isinstance(given, Mapping):
+        raise BadTypeError(f"{argument} must be a dict from names to values, not {shown(given)}", argument=argument)
     if len(given) > most:
-        raise BadValueError(f"{what} has {len(given)} entries, and the limit is {most}")
+        raise BadValueError(f"{argument} has {len(given)} entries, and the limit is {most}", argument=argument)
     for name in given:
         if not (isinstance(name, str) and name.isidentifier()) or keyword.iskeyword(name) or name.startswith("_"):
             raise BadValueError(
-                f"{what} has the name {shown(name)}. Give a dict whose keys can follow a dot, as 'side' can."
+                f"{argument} has the name {shown(name)}",
+                argument=argument,
+                remedy="Give a dict whose keys can follow a dot, as 'side' can.",
             )
     return given
 
 
-def _remembered(name: str, value: object) -> np.ndarray[Any, Any]:
-    wanted = f"memory[{name!r}] must be a 64-bit int, a float, a bool, or an array of one of them, not {shown(value)}"
+def _checked_memory(memory: object) -> dict[str, Array]:
+    given = _by_name("memory", memory, _MOST_NAMES_IN_MEMORY)
+    arrays = {name: _as_remembered(name, value) for name, value in given.items()}
+    if sum(array.nbytes for array in arrays.values()) > _MOST_BYTES_OF_MEMORY:
+        raise BadValueError("memory is larger than the limit of 1 MiB", argument="memory")
+    return arrays
+
+
+def _as_remembered(name: str, value: object) -> Array:
     try:
         given = np.asarray(value)
-        return given.astype({"b": bool, "i": np.int64, "u": np.int64, "f": np.float64}[given.dtype.kind], "C", "safe")
+        return given.astype(_MEMORY_TYPES[given.dtype.kind], order="C", casting="safe")
     except (ValueError, KeyError, TypeError):
-        raise BadTypeError(wanted) from None
+        raise BadTypeError(
+            f"memory[{name!r}] must be a 64-bit int, a float, a bool, or an array of one of them, not {shown(value)}",
+            argument="memory",
+        ) from None
 
 
-def _checked(function: Any) -> Any:
-    function = getattr(function, "py_func", function)  # one that is already Numba's
-    plain_function = inspect.isfunction(function) and not inspect.isgeneratorfunction(function)
-    code = function.__code__ if plain_function and not inspect.iscoroutinefunction(function) else None
-    if not code or not code.co_argcount - len(function.__defaults__ or ()) <= 3 <= code.co_argcount:
+def _checked_function(given: object) -> FunctionType:
+    function = getattr(given, "py_func", given)  # Numba's own decorator may have wrapped it already
+    if not isinstance(function, FunctionType) or not _can_decide(function):
         raise BadTypeError(f"a strategy must be a function of (table, stake, memory), not {shown(function)}")
     return function
 
 
+def _can_decide(function: FunctionType) -> bool:
+    """Whether a call with three arguments runs its body."""
+    if inspect.isgeneratorfunction(function) or inspect.iscoroutinefunction(function):
+        return False
+    accepted = function.__code__.co_argcount
+    required = accepted - len(function.__defaults__ or ())
+    return required <= 3 <= accepted
+
+
 class Strategy(NativeSystem):
-    def __init__(self, function: Any, layout: Layout, bets: tuple[Bet, ...], chip: Money, compiled: bool) -> None:
-        self.__wrapped__, self.__name__, self.__doc__ = function, function.__name__, function.__doc__
-        self._layout, self._bets, self._chip, self._compiled = layout, bets, chip, compiled
+    """What `strategy` makes of a function."""
+
+    def __init__(
+        self,
+        function: FunctionType,
+        layout: Layout,
+        bets: tuple[Bet, ...],
+        chip: Money,
+        compiled: bool,
+        given: Mapping[str, Parameter] | None = None,
+    ) -> None:
+        """`given` has the parameters that were set by calling the strategy. The others keep their defaults."""
+        self.__wrapped__ = function
+        self.__name__ = _name_with(function, given or {})
+        self.__doc__ = function.__doc__
+        self._layout = layout
+        self._bets = bets
+        self._chip = chip
+        self._compiled = compiled
+        self._given = dict(given or {})
+
+    def __call__(self, /, *unnamed: object, **parameters: Parameter) -> "Strategy":
+        """The same strategy, with these values for some of its parameters."""
+        if unnamed:
+            raise BadTypeError(
+                f"{printable(self.__name__)} is a strategy, and a call only sets its parameters, by name",
+                remedy="To play it, use backtest or its replay.",
+            )
+        given = checked_parameters(self.__wrapped__, self._given | parameters)
+        return Strategy(self.__wrapped__, self._layout, self._bets, self._chip, self._compiled, given)
 
     def __repr__(self) -> str:
         return f"<strategy {printable(self.__name__)} on {', '.join(self._layout.bets)}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """By value, since a worker cannot import what a script or a notebook defines."""
-        return _rebuilt, (ByValue((self.__wrapped__, self._layout, self._bets, self._chip, self._compiled)),)
+        """It is pickled by value, since a worker cannot import what a script or a notebook defines."""
+        arguments = self.__wrapped__, self._layout, self._bets, self._chip, self._compiled, self._given
+        return _rebuilt, (ByValue(arguments),)
 
-    def _join(self, lineup: Lineup) -> None:
-        layout, function = self._layout, Function(self.__wrapped__, self._layout, self._compiled)
-        for name, bet in zip(layout.bets, self._bets, strict=True):
-            if layout.advantage and not lineup.prices.follows_ranks(bet):
-                raise BadValueError(f"advantage=True follows the unseen ranks, but the bet {name!r} reads suits")
-        if layout.advantage:
-            require_known_odds(lineup.prices.rules)
-        on, count = lineup.numbers(self._bets), lineup.counts(list(layout.counts.values()))
-        lineup.peek = max(lineup.peek, layout.peek)
-        lineup.add(Compiled(function, on, count, layout.packed()[0]), [on, self._chip], self._chip)
+    def _design(self) -> StrategyDesign:
+        function = Function(self.__wrapped__, self._layout, parameters_of(self), self._compiled)
+        return StrategyDesign(function=function, layout=self._layout, bets=self._bets, chip=self._chip)
 
-    def _player(self) -> Player:
-        decide = Uncompiled(self.__wrapped__, self._layout, self._bets, self._chip)
-        return Player(decide, (self._chip,) * len(self._bets), decide.told, decide.memory)
+
+def parameters_of(system: System) -> dict[str, Parameter]:
+    """The value of each parameter of a strategy. Other systems have none."""
+    return with_defaults(system.__wrapped__, system._given) if isinstance(system, Strategy) else {}
+
+
+def _name_with(function: FunctionType, given: Mapping[str, Parameter]) -> str:
+    if not given:
+        return function.__name__
+    settings = ", ".join(f"{name}={value}" for name, value in given.items())
+    return f"{function.__name__}({settings})"
 
 
 def _rebuilt(arguments: tuple[Any, ...]) -> Strategy:

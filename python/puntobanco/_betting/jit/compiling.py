@@ -1,186 +1,112 @@
-"""Compiling a strategy with Numba, against the table of csrc/analysis/watcher.hpp.
+"""From a strategy's function to machine code, or to the reason why there is none."""
 
-`table`, `stake` and `memory` are pointers with a type of their own, which notes the names that are read.
-"""
-
+import inspect
 import linecache
-import re
 from collections.abc import Mapping
 from itertools import count
 from types import FunctionType
-from typing import Any, NamedTuple
+from typing import Any
 
-from puntobanco import _core
-from puntobanco._betting.layout import NO_RETURN, ROADS, Layout, lacks
+from numba.core.compiler_lock import global_compiler_lock
+
+from puntobanco._betting.layout import NO_RETURN, Layout
 from puntobanco._support.errors import BadTypeError
 
-from .passes import jit, numba
+from . import kinds
+from .fields import memory_type, stake_type, table_type
+from .findings import Doubt, Findings, Mistake, Obstacle
+from .lanes import library_with_decide
+from .llvm import types
+from .machine_code import MachineCode, NotCompiled
+from .pipeline import dispatcher_for
 
-types, extending, cgutils = numba.types, numba.extending, numba.core.cgutils
-_serial = count()
+_LONGEST_CAUSE = 300  # characters
 
-
-class Field(NamedTuple):
-    """An array has a `shape`, or else as many entries as the shoe has had coups."""
-
-    offset: int
-    type: Any
-    shape: tuple[int, ...] | None = None
-
-
-class Fields(types.Type):  # type: ignore[misc, name-defined]
-    def __init__(self, owner: str, fields: Mapping[str, Field]) -> None:
-        self.owner, self.fields, self.read = owner, fields, set[str]()
-        super().__init__(f"{owner}_{next(_serial)}")
+_serial_numbers = count()
 
 
-extending.register_model(Fields)(extending.models.OpaqueModel)
+def compile_strategy(
+    function: FunctionType, layout: Layout, parameter_types: Mapping[str, type]
+) -> MachineCode | NotCompiled:
+    """Compiles it for parameters of these types, unless it does something that is not known to agree with Python.
 
-
-@extending.infer_getattr
-class _Typing(numba.core.typing.templates.AttributeTemplate):  # type: ignore[misc]
-    key = Fields
-
-    def generic_resolve(self, owner: Fields, name: str) -> Any:
-        if name not in owner.fields:
-            raise numba.TypingError(lacks(owner.owner, name, owner.fields))
-        owner.read.add(name)
-        return owner.fields[name].type
-
-
-def _place(context: Any, builder: Any, base: Any, offset: int, kind: Any) -> Any:
-    return cgutils.pointer_add(builder, base, offset, context.get_data_type(kind).as_pointer())
-
-
-@extending.lower_getattr_generic(Fields)  # type: ignore[untyped-decorator]
-def _load(context: Any, builder: Any, owner: Fields, base: Any, name: str) -> Any:
-    offset, kind, shape = owner.fields[name]
-    if not isinstance(kind, types.Array):
-        return context.unpack_value(builder, kind, _place(context, builder, base, offset, kind))
-    size = context.get_abi_sizeof(context.get_data_type(kind.dtype))
-    strides = [size]
-    for length in reversed((shape or ())[1:]):
-        strides.insert(0, strides[0] * length)
-
-    def whole(number: int) -> Any:
-        return context.get_constant(types.intp, number)
-
-    lengths = list(map(whole, shape)) if shape else [_load(context, builder, owner, base, "coup")]
-    array = context.make_array(kind)(context, builder)
-    data = _place(context, builder, base, offset, kind.dtype)
-    steps = list(map(whole, strides))
-    context.populate_array(array, data=data, shape=lengths, strides=steps, itemsize=whole(size), meminfo=None)
-    return array._getvalue()
-
-
-@extending.lower_setattr_generic(Fields)  # type: ignore[untyped-decorator]
-def _store(context: Any, builder: Any, signature: Any, arguments: Any, name: str) -> None:
-    offset, kind, _ = signature.args[0].fields[name]
-    context.pack_value(builder, kind, arguments[1], _place(context, builder, arguments[0], offset, kind))
-
-
-@extending.intrinsic  # type: ignore[untyped-decorator]
-def _clear(_: Any, stake: Fields) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        for offset, kind, _ in stake.fields.values():
-            builder.store(context.get_constant(kind, 0), _place(context, builder, arguments[0], offset, kind))
-        return context.get_dummy_value()
-
-    return types.none(stake), generate
-
-
-@extending.intrinsic  # type: ignore[untyped-decorator]
-def _made(_: Any, stake: Fields) -> Any:
-    """A bit for each stake that is not 0. On most paths through a strategy, the compiler finds it to be a constant."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        bits = none = context.get_constant(types.int64, 0)
-        for number, name in enumerate(stake.fields):
-            value = _load(context, builder, stake, arguments[0], name)
-            made = builder.fcmp_unordered("!=", value, value.type(0))
-            bits = builder.or_(bits, builder.select(made, none.type(1 << number), none))
-        return bits
-
-    return types.int64(stake), generate
-
-
-def _numbers(owner: str, names: Any, kind: Any) -> Fields:
-    return Fields(owner, {name: Field(8 * i, kind) for i, name in enumerate(names)})
-
-
-def _table(layout: Layout) -> Fields:
-    """Winners are plain numbers, since Numba can do little with a member of an enum."""
-    at = _core.TABLE_OFFSETS
-    row = types.Array(types.int64, 1, "C", readonly=True)
-    kinds = dict.fromkeys(("bankroll", "won"), types.float64) | {"results": row}
-    kinds |= dict.fromkeys(("played", "coup", "last", "streak", "cards"), types.int64)
-    if layout.counts:
-        kinds["running_count"] = _numbers("table.running_count", layout.counts, types.int64)
-        kinds["true_count"] = _numbers("table.true_count", layout.counts, types.float64)
-    if layout.advantage:
-        kinds["advantage"] = _numbers("table.advantage", layout.bets, types.float64)
-    fields = {name: Field(at[name], kind) for name, kind in kinds.items()}
-    fields |= {road: Field(at["roads"] + 8 * i, types.int64) for i, road in enumerate(ROADS)}
-    fields["unseen"] = Field(at["unseen"], row, (13,))
-    if layout.peek:
-        fields["next"] = Field(at["next"], row, (layout.peek,))
-    return Fields("table", fields)
-
-
-def _memory(layout: Layout) -> Fields:
-    fields = {}
-    for name, offset in layout.packed()[1].items():
-        kind, shape = numba.from_dtype(layout.memory[name].dtype), layout.memory[name].shape
-        fields[name] = Field(offset, types.Array(kind, len(shape), "C") if shape else kind, shape)
-    return Fields("memory", fields)
-
-
-class MachineCode(NamedTuple):
-    cfunc: Any
-    reads: set[str]
-    advantages: set[str]
-
-
-def compile_function(function: FunctionType, layout: Layout) -> MachineCode:
-    decide = jit(function)
-
-    def guarded(table: Any, stake: Any, memory: Any) -> Any:
-        _clear(stake)
+    Raises:
+        TypeError: If the function has a mistake, or Numba cannot compile it.
+    """
+    findings = Findings()
+    with global_compiler_lock:
         try:
-            decide(table, stake, memory)
-        except:  # noqa: E722  # a cfunc would print it and go on. The trial is played again in Python, to raise it
-            return -1
-        return _made(stake)
+            result = _compile_for_one_lane(function, layout, parameter_types, findings)
+        except Doubt as doubt:
+            return NotCompiled(_warning(function, doubt))
+        except Mistake as mistake:
+            raise _refusal(function, mistake) from None
+        except Exception as error:
+            raise _refusal(function, findings.failure or Mistake(repr(error))) from None
+        name = f"puntobanco_decide_{next(_serial_numbers)}"
+        library = library_with_decide(result, layout, name)
+        address = library.get_pointer_to_function(name)
 
-    table = _table(layout)
-    signature = types.int64(table, _numbers("stake", layout.bets, types.float64), _memory(layout))
-    try:
-        cfunc = numba.cfunc(signature)(guarded)
-        if decide.nopython_signatures[0].return_type != types.none:
-            raise BadTypeError(NO_RETURN)
-    except Exception as error:
-        raise BadTypeError(_refusal(function, error)) from None
-    advantages = table.fields["advantage"].type.read if layout.advantage else set()
-    return MachineCode(cfunc, table.read, advantages)
+    table = result.signature.args[0]
+    advantages = table.fields["advantage"].kind.read if layout.advantage else ()
+    return MachineCode(
+        address=address,
+        library=library,
+        reads=frozenset(table.read),
+        advantages=frozenset(advantages),
+        bases=tuple(findings.bases),
+        draws_random_numbers=findings.draws_random_numbers,
+    )
 
 
-def _refusal(function: FunctionType, error: Exception) -> str:
-    """Numba's message runs to pages. This keeps its cause, and the user's line that it names first."""
-    message = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
-    lines = [line.strip() for line in message.splitlines() if line.strip()]
-    cause = next((line for line in lines if not line.startswith(("Failed in", "Internal error at"))), repr(error))
-    if cause.endswith(("signature:", "found for signature:")) and len(lines) > lines.index(cause) + 1:
-        cause = f"it has no {lines[lines.index(cause) + 1].lstrip('> ')}"
-    code = function.__code__
-    named = re.findall(r'File "([^"\n]+)", line (\d+)|(?:at|in) (\S[^\n]*?) \((\d+)\)', message)
-    places = [(file or other, int(line or number)) for file, line, other, number in named]
-    files = [
-        (code.co_filename if code.co_filename.endswith(file.lstrip("./")) else file, line) for file, line in places
-    ]
-    found = ((file, line) for file, line in files if not re.search(r"(numba|puntobanco)[/\\]\w+[/\\]|^unknown", file))
-    file, line = next(found, (code.co_filename, code.co_firstlineno))
+def _compile_for_one_lane(
+    function: FunctionType, layout: Layout, parameter_types: Mapping[str, type], findings: Findings
+) -> Any:
+    """Numba's record of the compilation."""
+    dispatcher = dispatcher_for(function, findings)
+    findings.strategy = dispatcher.py_func
+    argument_types = [table_type(layout), stake_type(layout), memory_type(layout)]
+    for argument in list(inspect.signature(dispatcher.py_func, follow_wrapped=False).parameters.values())[3:]:
+        if argument.name in parameter_types:
+            findings.parameters[len(argument_types)] = argument.name
+            argument_types.append(_numbas_type(parameter_types[argument.name]))
+        else:
+            argument_types.append(types.Omitted(argument.default))
+    dispatcher.compile(tuple(argument_types))
+    result = dispatcher.overloads[tuple(argument_types)]
+    if result.signature.return_type != types.none:
+        raise Mistake(NO_RETURN)
+    if findings.doubt_if_numpy and findings.has_numpy_numbers:
+        raise findings.doubt_if_numpy
+    return result
+
+
+def _numbas_type(parameter_type: type) -> Any:
+    if issubclass(parameter_type, bool):
+        return kinds.BOOL
+    return kinds.INT if issubclass(parameter_type, int) else kinds.FLOAT
+
+
+def _quoted_line(function: FunctionType, obstacle: Obstacle) -> str:
+    """As a traceback gives it. Where the place is not known, that is the function's first line."""
+    if obstacle.place is not None and obstacle.place.line > 0:
+        file, line = obstacle.place.filename, obstacle.place.line
+    else:
+        file, line = function.__code__.co_filename, function.__code__.co_firstlineno
+    return f'  File "{file}", line {line}\n    {linecache.getline(file, line).strip()}'
+
+
+def _refusal(function: FunctionType, mistake: Mistake) -> BadTypeError:
+    return BadTypeError(
+        f"Numba cannot compile the strategy {function.__name__}: {mistake.what[:_LONGEST_CAUSE].rstrip('.')}.\n"
+        f"{_quoted_line(function, mistake)}\nThat line is the cause",
+        remedy="Rewrite it with numbers, arrays and plain functions, or give compiled=False to run it slowly as it is.",
+    )
+
+
+def _warning(function: FunctionType, doubt: Doubt) -> str:
     return (
-        f"Numba cannot compile the strategy {function.__name__}: {cause[:300].rstrip('.')}.\n"
-        f'  File "{file}", line {line}\n    {linecache.getline(file, line).strip()}\n'
-        "Rewrite that line with numbers, arrays and plain functions, or give compiled=False to run it slowly as it is."
+        f"the strategy {function.__name__} runs uncompiled, hundreds of times slower, since compiled code is not known "
+        f"to agree with Python about {doubt.what}.\n{_quoted_line(function, doubt)}\n"
+        "Rewrite that line with plain numbers and loops, or give compiled=False to accept this."
     )

@@ -1,0 +1,107 @@
+"""Whether a value would be one of NumPy's numbers in Python, and whether it would be a `Winner`.
+
+To Numba a float is a float. In Python a few operations tell them apart: for NumPy's bools True + True is True,
+`round` has another method for NumPy's floats, and a plain int `is` no `Winner`.
+"""
+
+import math
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+
+from puntobanco._betting.layout import ROADS
+
+from . import kinds
+from .fields import Fields
+from .llvm import types
+from .operations import Operation, calls_a_helper, expression_as_operation, ir, is_expression, kind_of, sources_of
+
+
+class Origin(IntEnum):
+    """What is computed from several values has the highest of their origins."""
+
+    PYTHON = 0
+    UNKNOWN = 1  # it came from another function, or out of a list
+    NUMPY = 2
+
+
+class WinnerConstant(ir.Const):  # type: ignore[misc]
+    """An int in the IR that stands for a member of `Winner`."""
+
+
+# On the arrays of `table` and `memory`, these give Python's numbers, or another such array.
+_KEEPING_ORIGIN = {"sum", "min", "max", "any", "all", "copy", np.sum, np.min, np.max, np.any, np.all}
+_GIVING_PYTHONS_OWN = {bool, int, float, len, range}
+
+
+def origin_of(state: Any, variable: Any) -> Origin:
+    highest = Origin.PYTHON
+    waiting = [variable]
+    seen = set()
+    while waiting:
+        variable = waiting.pop()
+        if variable.name in seen:
+            continue
+        seen.add(variable.name)
+        if kinds.is_list(kind_of(state, variable)):  # anything may have been appended to it
+            highest = max(highest, Origin.UNKNOWN)
+        for source in sources_of(state, variable):
+            origin = own_origin(state, source)
+            if origin is None:
+                waiting += source.list_vars()
+            else:
+                highest = max(highest, origin)
+    return highest
+
+
+def own_origin(state: Any, source: Any) -> Origin | None:
+    """That of a constant, an argument or an expression. None if it has the origin of its operands."""
+    if isinstance(source, ir.Const | ir.Global | ir.FreeVar):
+        return _origin_of_constant(source.value)
+    if isinstance(source, ir.Arg):
+        kind = state.args[source.index]
+        return _origin_of_constant(kind.value) if isinstance(kind, types.Omitted) else Origin.UNKNOWN
+    if is_expression(source, "getattr"):
+        owner = kind_of(state, source.value)
+        if isinstance(owner, types.Module):
+            return _origin_of_constant(getattr(owner.pymod, source.attr))
+        if isinstance(owner, Fields) or source.attr in ("size", "shape", "ndim"):
+            return Origin.PYTHON
+    if is_expression(source, "call"):
+        call = expression_as_operation(state, source)
+        return _origin_of_result(call) if call else None
+    return None
+
+
+def _origin_of_constant(value: object) -> Origin:
+    if isinstance(value, tuple):
+        return max(map(_origin_of_constant, value), default=Origin.PYTHON)
+    return Origin.NUMPY if isinstance(value, np.ndarray | np.generic) else Origin.PYTHON
+
+
+def _origin_of_result(call: Operation) -> Origin | None:
+    if calls_a_helper(call):
+        return Origin.UNKNOWN
+    module = getattr(call.function, "__module__", None) or ""
+    if call.function in _GIVING_PYTHONS_OWN or module == math.__name__:
+        return Origin.PYTHON
+    is_on_an_array = bool(call.operands) and kinds.is_array(call.kinds[0])
+    if is_on_an_array and call.function in _KEEPING_ORIGIN:
+        return None
+    if isinstance(call.function, str):
+        return Origin.NUMPY if is_on_an_array else None
+    is_built_in = module == "builtins" or getattr(call.function, "__name__", None) == "round"
+    return None if is_built_in else Origin.NUMPY
+
+
+def is_a_winner(state: Any, variable: Any) -> bool:
+    """Whether in Python it is sure to be a member of `Winner`."""
+    return all(_gives_a_winner(state, source) for source in sources_of(state, variable))
+
+
+def _gives_a_winner(state: Any, source: Any) -> bool:
+    if not is_expression(source, "getattr"):
+        return isinstance(source, WinnerConstant)
+    owner = kind_of(state, source.value)
+    return isinstance(owner, Fields) and owner.owner == "table" and source.attr in ("last", *ROADS)

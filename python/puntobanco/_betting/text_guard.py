@@ -1,0 +1,116 @@
+"""Refuses `table.last == "B"` and its like in a strategy that Python plays. It would be False, and so never bet.
+
+A winner must stay a real `Winner`, or `table.last is Winner.BANKER` would go wrong. So it is the text that is
+replaced: the function runs as a copy, in which text that spells winners refuses to be compared with a number.
+"""
+
+import re
+from types import CodeType, FunctionType
+from typing import Any
+
+import numpy as np
+
+from puntobanco._support.errors import BadTypeError
+from puntobanco._support.identity.bytecode import closure_of, instructions, nested_codes
+from puntobanco._support.identity.libraries import users_function
+
+from .jit.snapshot import copied
+from .layout import TEXT_FOR_A_WINNER
+
+_SPELLS_WINNERS = re.compile(r"[BPT]+|banker|player|tie|banco|punto", re.IGNORECASE)
+
+
+def _refuse_a_number(other: object) -> None:
+    if isinstance(other, int | np.integer):
+        raise BadTypeError(TEXT_FOR_A_WINNER)
+
+
+class _GuardedText(str):
+    """When an int cannot compare itself with text, Python asks the text."""
+
+    def __eq__(self, other: object) -> bool:
+        _refuse_a_number(other)
+        return super().__eq__(other)
+
+    def __ne__(self, other: object) -> bool:
+        _refuse_a_number(other)
+        return super().__ne__(other)
+
+    def __contains__(self, other: object) -> bool:
+        _refuse_a_number(other)
+        return super().__contains__(other)  # type: ignore[operator]
+
+    __hash__ = str.__hash__
+
+
+class _GuardedSet(frozenset[str]):
+    def __contains__(self, other: object) -> bool:
+        _refuse_a_number(other)
+        return super().__contains__(other)
+
+
+def with_text_guarded(function: FunctionType) -> FunctionType:
+    """A function that does the same, but raises TypeError where it compares a number with text that spells winners."""
+    functions = _with_helpers(function)
+    if not any(_spells_winners(value) for each in functions for value in _values_in(each)):
+        return function
+    if any(map(_assigns_outside_itself, functions)):
+        # A copy with its own globals would hide those assignments, so only this function's constants are guarded.
+        code = _guarded(function.__code__)
+        copy = FunctionType(code, function.__globals__, function.__name__, function.__defaults__, function.__closure__)
+        copy.__kwdefaults__ = function.__kwdefaults__
+        return copy
+    guarded: FunctionType = copied(function, _with_guarded_constants, {}, _guarded)
+    return guarded
+
+
+def _with_guarded_constants(copy: FunctionType) -> FunctionType:
+    copy.__code__ = _guarded(copy.__code__)
+    copy.__defaults__ = copy.__defaults__ and tuple(map(_guarded, copy.__defaults__))
+    copy.__kwdefaults__ = {name: _guarded(value) for name, value in (copy.__kwdefaults__ or {}).items()}
+    return copy
+
+
+def _guarded(value: Any) -> Any:
+    if isinstance(value, CodeType):
+        return value.replace(co_consts=tuple(map(_guarded, value.co_consts)))
+    if not _spells_winners(value):
+        return value
+    if isinstance(value, str):
+        return _GuardedText(value)
+    return tuple(map(_guarded, value)) if isinstance(value, tuple) else _GuardedSet(value)
+
+
+def _spells_winners(value: Any) -> bool:
+    if type(value) in (tuple, frozenset):
+        return bool(value) and all(map(_spells_winners, value))
+    return type(value) is str and _SPELLS_WINNERS.fullmatch(value) is not None
+
+
+def _values_in(function: FunctionType) -> list[object]:
+    """Its constants, its defaults, its closure, and the globals that it may read."""
+    values = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values(), *closure_of(function).values()]
+    for code in nested_codes(function.__code__):
+        values += code.co_consts
+        values += [function.__globals__[name] for name in code.co_names if name in function.__globals__]
+    return values
+
+
+def _with_helpers(function: FunctionType) -> list[FunctionType]:
+    """The function, and all the user's functions that it may call."""
+    functions = [function]
+    for each in functions:  # the list grows as it is walked
+        for helper in map(users_function, _values_in(each)):
+            if helper and helper not in functions:
+                functions.append(helper)
+    return functions
+
+
+def _assigns_outside_itself(function: FunctionType) -> bool:
+    """Whether it assigns to a global, or to a variable of its closure."""
+    for code in nested_codes(function.__code__):
+        for step in instructions(code):
+            is_to_the_closure = step.opname == "STORE_DEREF" and step.argval in function.__code__.co_freevars
+            if step.opname == "STORE_GLOBAL" or is_to_the_closure:
+                return True
+    return False
