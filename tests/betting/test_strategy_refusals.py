@@ -201,6 +201,7 @@ def test_uncompiled_code_with_text_still_shares_its_globals():
     [
         ("2**-table.streak", "", r"2.0\*\*n"),
         ("(2**62 + table.played) / 3", "", r"above 2\*\*53"),
+        ("(2**53 + 1 if table.streak else 0.5) - 2**53", "", r"above 2\*\*53"),
         ("down(table.played)", "def down(n): return down(n - 1) + 1 if n else 0", "400 calls deep"),
     ],
 )

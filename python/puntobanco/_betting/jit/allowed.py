@@ -12,7 +12,7 @@ from .fields import Fields
 from .findings import Doubt
 from .llvm import types
 from .operations import Operation, calls_a_helper, ir, is_expression, kind_of, operation_of, statements_of
-from .origins import Origin, own_origin
+from .origins import Origin, own_origin, possible_ints
 
 # These move values or control about, and work nothing out.
 _PLAIN_STATEMENTS = (ir.Jump, ir.Branch, ir.Return, ir.Del, ir.StaticRaise, ir.DynamicRaise, ir.Raise)
@@ -28,6 +28,7 @@ def hold_to_the_allow_list(state: Any) -> None:
     for statement in statements_of(state):
         if isinstance(statement, ir.Assign) and own_origin(state, statement.value) is Origin.NUMPY:
             state.findings.has_numpy_numbers = True
+    state.possible_ints = possible_ints(state)
     # The rules look up where values come from, so the blocks are changed only once all the rules have run.
     bodies = {label: _checked_body(state, block) for label, block in state.func_ir.blocks.items()}
     for label, body in bodies.items():

@@ -141,6 +141,12 @@ def remainder_of_floats(left: float, right: float) -> float:
 
 
 @inlined
+def check_exact(number: float) -> None:
+    """For a float that may stand for an int."""
+    require((abs(number) < _MOST_EXACT) | (not math.isfinite(number)), INEXACT_INT)
+
+
+@inlined
 def check_comparable(whole: int, real: float) -> None:
     """Python compares an int with a float exactly. Numba rounds the int, which matters only if they then look equal."""
     require((-_MOST_EXACT <= whole <= _MOST_EXACT) | (float(whole) != real), INEXACT_INT)

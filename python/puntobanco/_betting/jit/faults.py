@@ -28,8 +28,7 @@ _ADVICE = {
         "Write 2.0**n for 2**n"
     ),
     INEXACT_INT: (
-        "Compiled code cannot divide, round or compare a number above 2**53 exactly where a float is involved. "
-        "Keep the number smaller"
+        "Compiled code cannot work exactly with a number above 2**53 where a float is involved. Keep the number smaller"
     ),
     NOT_A_NUMBER: (
         "Compiled code cannot divide by zero, or take a power that has no finite real value, as NumPy's numbers can. "

@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 from numba import extending
 
 from . import arithmetic, overflow, shortcuts
-from .kinds import BOOL, FLOAT, INT, is_whole, plain
+from .kinds import BOOL, FLOAT, INT, is_number, is_whole, plain
 from .llvm import round_down, round_half_to_even, round_towards_zero, round_up, square_root, types
 from .operations import Operation, ir, kind_of, sources_of
 from .origins import Origin, is_a_winner, origin_of
@@ -84,8 +84,13 @@ def _on_floats(replacement: Any, operation: Operation) -> None:
 def _arithmetic(for_ints: Any, for_floats: Any, operation: Operation) -> None:
     if _all_whole(operation):
         _on_ints(for_ints, operation)
-    else:
-        _on_floats(for_floats, operation)
+        return
+    _on_floats(for_floats, operation)
+    # Python may be working with ints here. Floats give the same only while they hold those exactly.
+    if all(operand.name in operation.state.possible_ints for operand in operation.operands):
+        for number in *operation.operands, operation.statement.target:
+            if is_number(kind_of(operation.state, number)):
+                operation.call_afterwards(arithmetic.check_exact, number, taking=FLOAT)
 
 
 def _remainder(operation: Operation) -> None:

@@ -1,10 +1,11 @@
-"""Whether a value would be one of NumPy's numbers in Python, and whether it would be a `Winner`.
+"""What a value would be in Python, where Numba's type does not say: one of NumPy's numbers, a `Winner`, or an int.
 
 To Numba a float is a float. In Python a few operations tell them apart: for NumPy's bools True + True is True,
 `round` has another method for NumPy's floats, and a plain int `is` no `Winner`.
 """
 
 import math
+import operator
 from enum import IntEnum
 from typing import Any
 
@@ -105,3 +106,37 @@ def _gives_a_winner(state: Any, source: Any) -> bool:
         return isinstance(source, WinnerConstant)
     owner = kind_of(state, source.value)
     return isinstance(owner, Fields) and owner.owner == "table" and source.attr in ("last", *ROADS)
+
+
+# On ints, these give an int.
+_KEEPING_INTS = {operator.add, operator.sub, operator.mul, operator.floordiv, operator.mod, operator.neg, abs}
+
+
+def possible_ints(state: Any) -> set[str]:
+    """The names of the variables that may be ints in Python, as far as this function shows.
+
+    Numba gives a variable one type. So after `size = 1 if … else 0.5` it is a float, even where Python has an int.
+    """
+    names = {name for name, kind in state.typemap.items() if kinds.is_whole(kind)}
+    floats = [name for name, kind in state.typemap.items() if kinds.plain(kind) == kinds.FLOAT]
+    found = None
+    while found != len(names):  # a value may come round a loop
+        found = len(names)
+        for name in floats:
+            if any(_may_give_an_int(state, source, names) for source in state.func_ir._definitions.get(name, ())):
+                names.add(name)
+    return names
+
+
+def _may_give_an_int(state: Any, source: Any, ints: set[str]) -> bool:
+    if isinstance(source, ir.Var):
+        return source.name in ints
+    if is_expression(source, "phi"):
+        return any(incoming.name in ints for incoming in source.list_vars())
+    operation = expression_as_operation(state, source) if isinstance(source, ir.Expr) else None
+    if operation is None:
+        return False
+    are_ints = [operand.name in ints for operand in operation.operands]
+    if operation.function in (min, max):
+        return any(are_ints)
+    return operation.function in _KEEPING_INTS and all(are_ints)
