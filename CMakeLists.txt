@@ -75,8 +75,10 @@ if(SKBUILD OR PUNTOBANCO_TESTS)
   add_library(puntobanco_analysis STATIC
     csrc/analysis/backtest.cpp csrc/analysis/columns.cpp csrc/analysis/count.cpp csrc/analysis/exact.cpp
     csrc/analysis/expectation.cpp csrc/analysis/perfect_play.cpp csrc/analysis/risk.cpp csrc/analysis/streaks.cpp
-    csrc/analysis/syndicate.cpp csrc/analysis/track.cpp csrc/analysis/tracker.cpp csrc/analysis/walk.cpp
-    csrc/analysis/forecast.cpp csrc/analysis/links.cpp)
+    csrc/analysis/track.cpp csrc/analysis/tracker.cpp csrc/analysis/walk.cpp
+    csrc/analysis/forecast.cpp csrc/analysis/links.cpp
+    csrc/analysis/betting/built_in.cpp csrc/analysis/betting/choice.cpp csrc/analysis/betting/lineup.cpp
+    csrc/analysis/betting/loop.cpp csrc/analysis/betting/strategy.cpp csrc/analysis/betting/watcher.cpp)
   target_link_libraries(puntobanco_analysis PUBLIC puntobanco)
   if(NOT MSVC) # or GCC branches on each minimum. It changes no result
     set_source_files_properties(csrc/analysis/forecast.cpp csrc/analysis/tracker.cpp
@@ -90,7 +92,7 @@ if(SKBUILD)
   pybind11_add_module(_core csrc/bindings/module.cpp csrc/bindings/arguments.cpp csrc/bindings/register_backtest.cpp
     csrc/bindings/register_capsule.cpp csrc/bindings/register_errors.cpp
     csrc/bindings/register_odds.cpp csrc/bindings/register_records.cpp
-    csrc/bindings/register_shoes.cpp csrc/bindings/register_studies.cpp csrc/bindings/register_trial.cpp)
+    csrc/bindings/register_shoes.cpp csrc/bindings/register_studies.cpp csrc/bindings/lineup_argument.cpp)
   target_link_libraries(_core PRIVATE puntobanco_analysis)
   file(CONFIGURE OUTPUT generated/build_advice.hpp CONTENT [[constexpr char kBuildAdvice[] = "@build_advice@";]] @ONLY)
   target_include_directories(_core PRIVATE ${PROJECT_BINARY_DIR}/generated)

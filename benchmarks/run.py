@@ -177,22 +177,39 @@ def strategies(bench: Bench) -> None:
         terms = {"bankroll": 10**7, "coups": 800, "limits": (1, 500)}
         return Work(lambda size: pb.backtest(system, -(-size // 10), **terms, **quiet), size)
 
-    counter, fresh = pb.systems.Counter("dragon7", DRAGON_TAGS, {4: 1}), itertools.count()
+    counter = pb.systems.Counter("dragon7", DRAGON_TAGS, {4: 1})
+    against_two = {"BB": "player", "PP": "banker"}
+    state = pb.systems.State
+    systems = {
+        **own.STRATEGIES,
+        "A `Counter`": counter,
+        "A Martingale of six steps, on patterns": pb.systems.Martingale(against_two, steps=6),
+        "A `Sequence`, on patterns": pb.systems.Sequence([1, 3, 2, 4], against_two),
+        "A `Machine`": pb.systems.Machine({"a": state("banker", 1, "b", "a"), "b": state("player", 3, "a", "a")}),
+    }
+    works = {name: backtest(system, 200_000) for name, system in systems.items()}
+    works["The first of these with `compiled=False`"] = backtest(own.opposing(3, compiled=False), 100)
+    works["The same as a `System` class"] = backtest(own.Opposing(), 300)
+    timings = against(Work(partial(pb.simulate, **quiet), 10**6), works, bench.turns)
+    rows = [[name, duration(seconds), figure(ratio)] for name, (seconds, ratio) in timings.items()]
+    show(f"Strategies, on {bench.engine}", ["Work", "80 coups", "S"], rows)
+
+    def first_trial(system: pb.systems.System) -> object:
+        return pb.backtest(system, 1, bankroll=1000, coups=400, **quiet)
+
+    fresh = itertools.count(4)
     errors = [pb.risk(counter, 10**4, seed=seed, **quiet).win_per_shoe.standard_error for seed in range(40)]
     shoes = round(10**4 * statistics.fmean(np.square(errors)) / 0.0017**2)
     works = {
-        **{f"{name}, 80 coups": backtest(system, 30_000) for name, system in own.STRATEGIES.items()},
-        "A `Counter`, 80 coups": backtest(counter, 30_000),
-        "The first of these with `compiled=False`": backtest(own.opposing(3, compiled=False), 100),
-        "The same as a `System` class": backtest(own.Opposing(), 300),
-        "Compiling a strategy": repeated(lambda: pb.backtest(own.opposing(4 + next(fresh)), 1, bankroll=9, coups=1), 1),
+        "Compiling a strategy": repeated(lambda: first_trial(own.opposing(next(fresh))), 1),
+        "Starting a run with new parameters": repeated(lambda: first_trial(own.chase(most=next(fresh))), 20),
         f"`risk` of the Dragon 7 counter to ±0.0017, from {shoes:,} shoes": repeated(
             partial(pb.risk, counter, shoes, **quiet), 1
         ),
     }
     timings = against(bench.textbook, works, bench.turns)
     rows = [[name, duration(seconds), figure(ratio)] for name, (seconds, ratio) in timings.items()]
-    show("Strategies", ["Work", "Time", "T"], rows)
+    show("Whole runs of a system", ["Work", "Time", "T"], rows)
 
 
 def analyses(bench: Bench) -> None:

@@ -46,9 +46,32 @@ def ramp(table: Any, stake: Any, memory: Any) -> None:
         stake.dragon7 = 25 * min(int(table.true_count.dragon) - 3, 4)
 
 
+@systems.strategy(bets=["player", "banker"], memory={"size": 0})
+def chase(table: Any, stake: Any, memory: Any, *, run: int = 2, most: int = 500) -> None:
+    if table.won:
+        memory.size = min(2 * memory.size + 1, most) if table.won < 0 else 0
+    if table.last == pb.Winner.BANKER and table.streak >= run:
+        stake.player = memory.size + 1
+    elif table.last == pb.Winner.PLAYER and table.bankroll > 50:
+        stake.banker = 2.5
+
+
+@systems.strategy(bets=["player", "banker"])
+def majority(table: Any, stake: Any, memory: Any) -> None:
+    lead = 0
+    for winner in table.results[-9:]:
+        lead += (winner == pb.Winner.BANKER) - (winner == pb.Winner.PLAYER)
+    if lead >= 3:
+        stake.banker = 1
+    elif lead <= -3:
+        stake.player = 1
+
+
 STRATEGIES = {
     "Oppose a run of three": opposing(3),
     "A Martingale": martingale,
+    "Two sides, a capped progression and a test of the bankroll": chase,
+    "A loop over the last nine results": majority,
     "Follow the big eye boy": big_eye_boy,
     "A true-count ramp": ramp,
 }

@@ -1,11 +1,11 @@
-// Trials of betting systems, a chain of shoes each. Money is whole numbers throughout.
+// Trials of betting systems, a chain of shoes each.
 #pragma once
 
-#include "syndicate.hpp"
+#include "betting/loop.hpp"
 
 namespace puntobanco::analysis {
 
-// An entry a trial.
+// Each has an entry for each trial, with money in units. A trial that has outgrown its lane has only its ending.
 struct TrialColumns {
   double *final, *gain, *staked, *drawdown;
   i64* length;
@@ -13,7 +13,7 @@ struct TrialColumns {
   float* risk;  // the root of the summed variances of its bets
 };
 
-// Throws std::invalid_argument for an unsound backtest, std::overflow_error if money outgrows 64 bits, and Failed.
-void trials(const kernels::Shoes& shoes, const Backtest& backtest, kernels::Team& team, const TrialColumns& columns);
+// Throws std::invalid_argument for an unsound lineup, and Failed.
+void trials(const Shoes& shoes, const Lineup& lineup, Team& team, const TrialColumns& columns);
 
 }  // namespace puntobanco::analysis

@@ -3,7 +3,7 @@
 
 #include <unordered_map>
 
-#include "syndicate.hpp"
+#include "betting/loop.hpp"
 
 namespace puntobanco::analysis {
 
@@ -12,17 +12,26 @@ struct Wide {
   static constexpr int kBits = 31;
   i64 limbs[6]{};
 
-  void add(i64 value, int at = 0) { limbs[at] += value & kMask, limbs[at + 1] += value >> kBits; }
+  // Adds value * 2^(31 limb).
+  void add(i64 value, int limb = 0) {
+    limbs[limb] += value & kMask;
+    limbs[limb + 1] += value >> kBits;
+  }
   void add_product(i64 a, i64 b) {
-    add((a & kMask) * (b & kMask)), add((a >> kBits) * (b >> kBits), 2);
-    add((a & kMask) * (b >> kBits), 1), add((a >> kBits) * (b & kMask), 1);
+    add((a & kMask) * (b & kMask));
+    add((a & kMask) * (b >> kBits), 1);
+    add((a >> kBits) * (b & kMask), 1);
+    add((a >> kBits) * (b >> kBits), 2);
   }
   void add(const Wide& other) {
-    for (int at = 0; at < 6; ++at) limbs[at] += other.limbs[at];
+    for (int limb = 0; limb < 6; ++limb) limbs[limb] += other.limbs[limb];
   }
   // Makes room for another 2^28 products.
   void carry() {
-    for (int at = 0; at < 5; ++at) limbs[at + 1] += limbs[at] >> kBits, limbs[at] &= kMask;
+    for (int limb = 0; limb < 5; ++limb) {
+      limbs[limb + 1] += limbs[limb] >> kBits;
+      limbs[limb] &= kMask;
+    }
   }
 
  private:
@@ -32,7 +41,7 @@ struct Wide {
 // Each bet's exact expectation is rounded to this many steps a unit, so that sums are exact.
 inline constexpr double kExpectationSteps = 0x1p24;
 
-// Money is in parts. `expected` is in chips times steps, over the bets that have a polynomial; `settled` is what the
+// Money is in parts. `expected` is in chips times steps, over the bets that go `by_expectation`; `settled` is what the
 // others won, and `by_results` the chips on them. `implied` is the variance of the bets made, off the top.
 enum RiskSum {
   kShoes,
@@ -64,10 +73,12 @@ struct RiskTotals {
   // If they are not: each set's shoes, and what they won.
   std::array<i64, kChainSets> shoes_by_set;
   std::array<Wide, kChainSets> won_by_set;
+
+  // The shoes that are in none of these totals, since they outgrew their lanes or were left. In no particular order.
+  std::vector<u64> unfinished;
 };
 
-// `polynomials` are by bet, or null, and have the scales of the backtest's watch.
-std::unique_ptr<RiskTotals> risk(const Shoes& shoes, Backtest test, std::span<const Polynomial* const> polynomials,
-                                 bool independent_shoes, Team& team);
+// Throws std::invalid_argument for an unsound lineup, Failed and CarriesOver.
+std::unique_ptr<RiskTotals> risk(const Shoes& shoes, const Lineup& lineup, bool independent_shoes, Team& team);
 
 }  // namespace puntobanco::analysis

@@ -5,13 +5,6 @@
 namespace puntobanco::bindings {
 namespace {
 
-template <class Enum>
-Enum named(const std::string& name, std::initializer_list<const char*> names) {
-  const auto found = std::ranges::find(names, name);
-  if (found == names.end()) throw py::value_error("the core knows no " + name);
-  return Enum(found - names.begin());
-}
-
 // A number, or a pair (low, high).
 std::pair<int, int> to_span(py::handle owner, const char* name) {
   if (!py::isinstance<py::int_>(owner.attr(name))) return field<std::pair<int, int>>(owner, name);
@@ -65,11 +58,6 @@ Rules to_rules(py::handle given) {
   rules.max_coups =
       int(std::clamp<i64>(field<std::optional<i64>>(given, "max_coups").value_or(kMaxCoups), 0, kMaxCoups));
   return make_plan(rules, 0).rules;
-}
-
-Progression to_progression(const std::string& name) {
-  return named<Progression>(name, {"paroli", "one_three_two_six", "martingale", "dalembert", "fibonacci",
-                                   "oscars_grind", "labouchere", "machine"});
 }
 
 ShoesArgument::ShoesArgument(py::handle shoes, i64 most_coups) {

@@ -6,7 +6,6 @@
 #include <pybind11/stl.h>
 
 #include "analysis/expectation.hpp"
-#include "analysis/systems.hpp"
 #include "kernels/physical.hpp"
 
 namespace puntobanco::bindings {
@@ -25,6 +24,14 @@ T field(py::handle owner, const char* name) {
   } catch (const py::cast_error&) {
     throw py::type_error(std::string(name) + " has the wrong type, or is out of range");
   }
+}
+
+// The member of an enum that has this name, where `names` are in its order.
+template <class Enum>
+Enum named(const std::string& name, std::initializer_list<const char*> names) {
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end()) throw py::value_error("the core knows no " + name);
+  return Enum(found - names.begin());
 }
 
 // `last` is the size of the last axis, if that is fixed.
@@ -77,19 +84,5 @@ std::span<const analysis::Hands> to_hands(const Array<u8>& hands);
 // Python holds a polynomial in a capsule, which only this module can make.
 inline constexpr char kPolynomialName[] = "puntobanco._core.polynomial";
 const analysis::Polynomial& to_polynomial(py::handle capsule);
-
-Progression to_progression(const std::string& name);
-
-// A `Design`, whose stakes `to_number` reads.
-template <class N, class ToNumber>
-analysis::Design<N> to_design(py::handle given, ToNumber to_number) {
-  analysis::Design<N> design{to_progression(field<std::string>(given, "progression")), {}, {}};
-  for (const py::handle state : given.attr("states"))
-    design.states.push_back({field<int>(state, "on"), to_number(state.attr("stake")), field<int>(state, "after_win"),
-                             field<int>(state, "after_loss")});
-  for (const py::handle stake : given.attr("line")) design.line.push_back(to_number(stake));
-  design.check();
-  return design;
-}
 
 }  // namespace puntobanco::bindings

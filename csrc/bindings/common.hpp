@@ -67,7 +67,6 @@ void register_shoes(py::module_& module);
 void register_odds(py::module_& module);
 void register_studies(py::module_& module);
 void register_backtest(py::module_& module);
-void register_trial(py::module_& module);
 void register_capsule(py::module_& module);
 void register_records(py::module_& module);
 

@@ -10,7 +10,6 @@ PYBIND11_MODULE(_core, module) {
   register_odds(module);
   register_studies(module);
   register_backtest(module);
-  register_trial(module);
   register_capsule(module);
   register_records(module);
 }

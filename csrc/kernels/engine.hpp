@@ -2,6 +2,7 @@
 #pragma once
 
 #include "batch.hpp"
+#include "betting.hpp"
 
 namespace puntobanco::kernels {
 
@@ -24,33 +25,6 @@ struct Filing {
 
 // A run of one winner that has ended is kRunCodes * winner + its length. Codes from 2 * kRunCodes mean nothing.
 inline constexpr int kRunCodes = 256;
-
-enum class Progression {
-  paroli,
-  one_three_two_six,
-  martingale,
-  dalembert,
-  fibonacci,
-  oscars_grind,
-  labouchere,
-  machine
-};
-
-// What to bet on: an index into a backtest's bets, or one of these. Bet 0 is then the player, and 1 the banker.
-inline constexpr int kFollow = -1, kOppose = -2;
-
-// A trial of a built-in system in each lane, counted in doubles: see portable/bettors.inl.
-struct alignas(64) Bettors {
-  double state[10][kMaxLanes];  // the fields of a Purse, the variance, and the fields of a progression
-  double terms[8];              // the fields of Terms
-  double payouts[4 * kCodes];   // by code: on the first side, on the second, sitting out, and idle
-  double variances[2];
-  double paid[kEntries];  // scratch
-  u16 keys[kEntries];     // scratch
-  u16 last_winner[kMaxLanes];
-  Progression progression;
-  int on;
-};
 
 // A polynomial of degree six in the falling factorials of some counts, such as a bet's expected win.
 // The variables are split in two halves, and it is a sum over their monomials:
@@ -109,10 +83,11 @@ struct Engine {
   void (*file)(const Plan& plan, const Batch& batch, Filing& filing, u32* places);
   // The runs that end; and in `ends`, a row of each shoe's last run and a row of its longest.
   void (*runs)(const Batch& batch, u16* codes, u16* ends);
-  void (*bet)(const Batch& batch, Bettors& bettors);
   // A polynomial's value for each row of counts. Coefficients are by left monomial, then right.
   void (*evaluate)(const Monomials&, const double* coefficients, const Counts*, int rows, PolynomialScratch&, double*);
   void (*estimate)(const Monomials&, const float* coefficients, const Counts*, int rows, PolynomialScratch&, float*);
+
+  Betting betting;
 };
 
 }  // namespace puntobanco::kernels

@@ -1,4 +1,6 @@
 // The scalar engine: the game's headers, in a batch of one lane.
+#include <cmath>
+
 #include "kernels/lanes/prelude.hpp"
 #include "replay.hpp"
 
@@ -7,13 +9,15 @@ namespace {
 
 constexpr int kLanes = 1;
 using U8 = u8;
+using I32 = int;
 using F32 = float;
 using F64 = double;
 
 #include "portable/choose.inl"
 #include "portable/counting.inl"
 
-PB_INLINE F64 to_reals(const u16* number) { return *number; }
+PB_INLINE F64 round_down(F64 number) { return std::floor(number); }
+PB_INLINE int nonzero_bits(F64 number) { return number != 0; }
 PB_INLINE const u8* repeated(const u8 (&bytes)[16]) { return bytes; }
 PB_INLINE U8 lookup(const u8* table, U8 index) { return table[index]; }
 

@@ -42,6 +42,9 @@ class Shoes {
   // One thread's dealer, which the arguments must outlive.
   virtual Dealer dealer(const Needs& needs, const Engine& engine, Team::Worker& worker) const = 0;
 
+  // Whether each turn of a chain is a shoe of its own, rather than more of one long shoe.
+  virtual bool turns_are_shoes() const { return true; }
+
   int group_of(ShoeId id) const { return int(id.number / chain_length % kGroups); }
 
   const Plan plan;
@@ -83,6 +86,7 @@ class GivenShoes : public IndependentShoes {
 class RecordedShoes : public IndependentShoes {
  public:
   RecordedShoes(const Plan& plan, Range chains, std::span<const u16> cells, std::span<const i64> bounds);
+  bool turns_are_shoes() const override { return false; }
   void deal(const Engine& engine, Reads reads, Batch& batch, const Histogram& pending) const override;
 
  private:

@@ -2,7 +2,8 @@
 
 Systems add, and then play together on one bankroll.
 
-`on` is a bet, or "follow" or "oppose" for the last winner, which bets nothing until there has been one.
+`on` is a bet, or "follow" or "oppose" for the last winner, which bets nothing until there has been one. It may
+also be a dict from patterns to bets, as {"BB": "player"} is, which bets only when the shoe's results end with one.
 A push, such as a tie, leaves a progression where it was.
 
 >>> import puntobanco as pb
@@ -11,21 +12,20 @@ A push, such as a tie, leaves a progression where it was.
 """
 
 from puntobanco._betting.counter import Counter
+from puntobanco._betting.machine import Machine, State
 from puntobanco._betting.progressions import (
     DAlembert,
     Fibonacci,
     Flat,
     Labouchere,
-    Machine,
     Martingale,
     OneThreeTwoSix,
     OscarsGrind,
     Paroli,
-    State,
+    Sequence,
 )
 from puntobanco._betting.strategy import strategy
 from puntobanco._betting.system import System
-from puntobanco._support.public import public as _public
 
 __all__ = [
     "Counter",
@@ -38,10 +38,8 @@ __all__ = [
     "OneThreeTwoSix",
     "OscarsGrind",
     "Paroli",
+    "Sequence",
     "State",
     "System",
     "strategy",
 ]
-
-for _name in __all__[1:-1]:
-    _public(globals()[_name], __name__)

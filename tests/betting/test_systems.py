@@ -96,7 +96,7 @@ def test_every_engine_matches_the_reference(kind, on, unit, limits, rules, seed,
     for engine in ENGINES:
         found = pb.backtest(kind(on, unit), 12, engine=engine, threads=2, **options)
         assert (found, found.first_shoe) == (expected, first)
-        assert found._columns["risk"] == pytest.approx(expected._columns["risk"])
+        assert found._columns.risk == pytest.approx(expected._columns.risk)
 
 
 @pytest.mark.parametrize("kind", CLASSICS)

@@ -85,48 +85,111 @@ struct Prizes {
   PayTable table(bool suited) const { return {suited, 3, rows.data(), columns.data(), kinds.data()}; }
 };
 
-void append_trials(Numbers& numbers, const Shoes& shoes, i64 coups, Team& team,
-                   const Polynomial* polynomial = nullptr) {
-  const u64 rows = shoes.chains.count, seed = shoes.plan.seed;
+// As a compiled strategy does, it decides only where a coup is due. It reads most of the table, and has a memory.
+i64 decide(const double* due, const int* table, const int* running_counts, void* seat, void*, const i64* results,
+           const i64* parameters, const Poll*, i64 lanes) {
+  constexpr int kAdvantageRow = kStakeRows + 3, kMemoryRow = kStakeRows + 4;
+  const auto shown = reinterpret_cast<const IntRow*>(table);
+  const auto own = static_cast<Row*>(seat);
+  for (int lane = 0; lane < lanes; ++lane) {
+    if (!due[lane]) continue;
+    const int coup = shown[kCoupRow][lane], side = shown[kNextRows + 5][lane] & 1;
+    own[kMemoryRow][lane] = coup == 0 ? 1 : own[kMemoryRow][lane] + (own[kWonRow][lane] > 0);
+    i64 stake = parameters[0] + shown[kCockroachRow][lane] + (shown[kRecentRow][lane] & 3) + shown[kNaturalRow][lane];
+    stake += shown[kUnseenRows + 2][lane] % 3 + (running_counts[lane] > 0) + (own[kAdvantageRow][lane] > -0.01);
+    if (coup > 0) stake += results[lane * kResultsStride + coup - 1];
+    own[kStakeRows + side][lane] = double(stake) + own[kMemoryRow][lane] / 4;
+    own[kStakeRows + 1 - side][lane] = 0;
+  }
+  return 0;
+}
+
+Bet bet_on(Winner hand, bool by_winner) {
+  const std::vector<i64> payouts = payouts_on(hand);
+  Bet bet{{payouts.begin(), payouts.end()}, nullptr, std::nullopt};
+  if (!by_winner) return bet;
+  bet.by_winner = {-20, -20, 0};
+  (*bet.by_winner)[std::size_t(hand)] = 21;
+  return bet;
+}
+
+// The seed chooses its kind, and whether it bets on the banker, follows the winner, or goes by a few or many patterns.
+ProgressionPlan draw_progression(u64 seed) {
+  ProgressionPlan plan{Progression(seed % 8), {{1, 1, 1, 0}, {0, 4, 0, 1}}, {}, {1, 2, 3}, 2, int(seed % 5), {}};
+  if (seed % 3 == 1) plan.states[0].on = kFollow;
+  if (seed % 3 == 2 && plan.progression != Progression::machine) {
+    plan.states[0].on = kByPattern;
+    plan.patterns = {{1, 1, 0}, {kLongestPattern, 5, 1}};
+    for (u32 bankers = 0; bankers < (seed % 2 ? 30 : 3); ++bankers)
+      plan.patterns.push_back({5, bankers, int(bankers % 2)});
+  }
+  return plan;
+}
+
+Lineup draw_lineup(u64 seed, i64 coups) {
+  return {.members = {{draw_progression(seed), 1}},
+          .bets = {bet_on(Winner::player, true), bet_on(Winner::banker, seed % 4 != 0)},
+          .covariances = {0.9, -0.88, -0.88, 0.86},
+          .counts = {},
+          .watched = {false, false, true, false, false, false, false, false},
+          .results_are_read = false,
+          .terms = {9500, 0, double(coups), 0, 40, 20, false},
+          .bankroll = 9000,
+          .most_bankroll = 1e12,
+          .most_staked = 1e15,
+          .reserve = seed % 5 ? 0 : i64(1) << 55,
+          .parts_a_unit = 20,
+          .most_idle = 0};
+}
+
+void append_trials(Numbers& numbers, const Shoes& shoes, const Lineup& lineup, Team& team) {
+  const u64 rows = shoes.chains.count;
   std::vector<double> money(4 * rows);
   std::vector<i64> lengths(rows);
   std::vector<Ending> endings(rows);
   std::vector<float> risks(rows);
-  const Design<i64> design{Progression(seed % 8), {{seed % 3 ? kFollow : 1, 1, 1, 0}, {0, 4, 0, 1}}, {1, 2, 3}};
-  const i64 deep = seed % 5 ? 0 : i64(1) << 55;  // too deep for doubles
-  Backtest test{.members = {{design, 1}},
-                .bets = {{payouts_on(Winner::player), nullptr}, {payouts_on(Winner::banker), nullptr}},
-                .covariances = {0.9, -0.88, -0.88, 0.86},
-                .watch = {true, true, false, 3, 0, {}, {nullptr, nullptr}, {1, 1}},
-                .parts = 20,
-                .parts_per_unit = 20,
-                .bankroll = deep + 9000,
-                .target = deep + 9500,
-                .floor = deep,
-                .least_stake = 0,
-                .most_stake = 40,
-                .coups = coups,
-                .all_in = false};
-  if (polynomial) {
-    const auto decide = [](const Table* table, double* stakes, void* memory) {
-      i64& coups = *static_cast<i64*>(memory);
-      coups = table->coup == 0 ? 1 : coups + 1;
-      stakes[table->next[5] & 1] = double(table->roads[0] + (table->advantage[1] > -0.01) + coups % 3);
-      return i64(1) << (table->next[5] & 1);
-    };
-    test.members.push_back({Compiled{decide, {0, 1}, 0, {0}}, 1}), test.members.push_back({Ramp{1, 0, {{1, 7}}}, 1});
-    test.watch = {true, true, true, 3, 6, {{1, -1, 2, -2}}, {nullptr, polynomial}, {1, 1}}, test.all_in = true;
-    const auto totals = risk(shoes, test, test.watch.advantages, shoes.chain_length == 1, team);
-    for (auto& group : totals->by_group)
-      for (Wide& sum : group) sum.carry(), append(numbers, sum.limbs, 6);
-    for (Wide& won : totals->won_by_set) won.carry(), append(numbers, won.limbs, 6);
-    u64 mixed = 0;  // in a way that does not depend on the order
-    for (const auto& [result, count] : totals->shoe_results) mixed += result * u64(count);
-    append(numbers, &mixed, 1);
-  }
-  trials(shoes, test, team,
+  trials(shoes, lineup, team,
          {&money[0], &money[rows], &money[2 * rows], &money[3 * rows], lengths.data(), endings.data(), risks.data()});
   append(numbers, money.data(), money.size());
+  append(numbers, lengths.data(), rows);
+  append(numbers, endings.data(), rows);
+  append(numbers, risks.data(), rows);
+}
+
+void append_trials(Numbers& numbers, const Shoes& shoes, i64 coups, Team& team) {
+  append_trials(numbers, shoes, draw_lineup(shoes.plan.seed, coups), team);
+}
+
+// The trials and the risk of a progression, a strategy and a counter, on one bankroll.
+void append_a_sum_of_systems(Numbers& numbers, const Shoes& shoes, const Polynomial& polynomial, Team& team) {
+  Lineup lineup = draw_lineup(shoes.plan.seed, kMaxCoups);
+  lineup.members.push_back({StrategyPlan{decide, {0, 1}, 0, 1, {2}, {0}, {7}, {1}, true, true, true}, 1});
+  lineup.members.push_back({CounterPlan{1, 0, {{1, 7}}}, 1});
+  lineup.bets[1].polynomial = &polynomial;
+  lineup.bets[1].by_expectation = true;
+  lineup.counts = {Tags{{1, u8(-1), 2, u8(-2)}}};
+  lineup.watched = {true, true, true, true, true, true, true, true};
+  lineup.results_are_read = true;
+
+  Lineup short_trials = lineup;
+  short_trials.terms.coups = 1;
+  short_trials.terms.all_in = true;
+  short_trials.bankroll = 70;
+  append_trials(numbers, shoes, short_trials, team);
+
+  lineup.bankroll = 1e9;
+  lineup.terms.target = 1e12;
+  const auto totals = risk(shoes, lineup, shoes.chain_length == 1, team);
+  CHECK(totals->unfinished.empty());
+  const auto append_sum = [&](Wide& sum) {
+    sum.carry();
+    append(numbers, sum.limbs, 6);
+  };
+  for (auto& group : totals->by_group) std::ranges::for_each(group, append_sum);
+  std::ranges::for_each(totals->won_by_set, append_sum);
+  u64 mixed = 0;  // in a way that does not depend on the order
+  for (const auto& [result, count] : totals->shoe_results) mixed += result * u64(count);
+  append(numbers, &mixed, 1);
 }
 
 Numbers analyse(const Shoes& shoes, const Polynomial& polynomial, Team& team) {
@@ -155,7 +218,7 @@ Numbers analyse(const Shoes& shoes, const Polynomial& polynomial, Team& team) {
   if (rows < 20) {
     const auto perfect = perfect_play(shoes, polynomial, 1e9, team);
     append(numbers, perfect.data(), perfect.size());
-    append_trials(numbers, shoes, 1, team, &polynomial);
+    append_a_sum_of_systems(numbers, shoes, polynomial, team);
   }
   const Numbers runs = streaks(shoes, team);
   append(numbers, runs.data(), runs.size());

@@ -13,21 +13,17 @@ from hypothesis import given, settings, strategies as st
 import puntobanco as pb
 from helpers import DRAGON_TAGS
 from puntobanco import _core
-from puntobanco._run.engines import (
-    Backtest,
-    Choice,
-    Design,
-    Member,
-    Paid,
-    PayTable,
-    Ramp,
-    Recorded,
-    Shoes,
-    Step,
-    Terms,
-    Watch,
-    Workers,
+from puntobanco._betting.native_lineup import (
+    NativeBet,
+    NativeCounter,
+    NativeLineup,
+    NativePattern,
+    NativeProgression,
+    NativeState,
+    NativeTerms,
+    Watched,
 )
+from puntobanco._run.engines import Choice, PayTable, Recorded, Shoes, Workers
 from puntobanco._run.progress import Meter
 from puntobanco._support import machine
 
@@ -132,21 +128,25 @@ SHUFFLED = Shoes(RULES, 1, 0, 5)
 GIVEN = Shoes(RULES, 1, 0, 1, cards=np.arange(52, dtype=np.uint8)[None])
 RECORDED = Shoes(RULES, 1, 0, 2, recorded=Recorded(np.zeros(4, np.uint16), np.array([0, 2, 4])))
 TABLE = PayTable(True, 2, *np.zeros((2, 52**2), np.uint32), np.eye(2, dtype=np.uint32))
-TERMS = Terms(100, 200, 50, 50)
+TERMS = NativeTerms(100, 0, 200, 0, 50, 0, 50, 1000)
 RIFFLED = pb.Rules(decks=1, shuffle=pb.shuffles.Procedure([pb.shuffles.Riffle()]))
 HANDS = np.array([[0, 1, 255, 2, 3, 255]], np.uint8)
 POLYNOMIAL = _core.polynomial(10, HANDS, np.ones(1))
 
 
-def backtest_of(progression):
-    members = [Member(Design(progression, (Step(0, 1),), (1, 2)), 1)]
-    return Backtest(members, TERMS, [Paid(np.array([1, -1] * 800))] * 2, np.ones(4), 1, 1)
+def lineup_of(progression, on=0):
+    member = NativeProgression(progression, [NativeState(on, 1)], patterns=[NativePattern(2, 1, 1)], line=[1, 2])
+    bets = [NativeBet(np.array([1.0, -1.0] * 800)), NativeBet(np.zeros(1600), by_winner=[1, -1, 0])]
+    return NativeLineup([member], TERMS, bets, [1.0] * 4, Watched(recent=True))
 
 
-TEAM = backtest_of("machine")._replace(
-    members=[*backtest_of("machine").members, Member(Ramp(1, 0, ((0.5, 2),)), 1)],
-    bets=[Paid(np.array([1, -1]), TABLE), Paid(np.array([1, -1] * 800), None, POLYNOMIAL, 1, True, True)],
-    watch=Watch(True, True, True, True, 6, ((1, -1) * 6 + (0,),)),
+TEAM = lineup_of("machine")._replace(
+    members=[*lineup_of("machine", -1).members, NativeCounter(1, 0, [(0.5, 2)])],
+    bets=[
+        NativeBet(np.array([1.0, -1.0]), TABLE),
+        NativeBet(np.array([1.0, -1.0] * 800), polynomial=POLYNOMIAL, by_expectation=True),
+    ],
+    watched=Watched(*[True] * 9, counts=[(1, -1) * 6 + (0,)]),
 )
 
 
@@ -180,11 +180,10 @@ SOUND_CALLS = [
         [Choice(np.ones(1600), 0, None)],
         WORKERS,
     ),
-    ("trials", SHUFFLED, backtest_of("labouchere"), WORKERS),
-    ("trials", RECORDED, backtest_of("oscars_grind"), WORKERS),
+    ("trials", SHUFFLED, lineup_of("labouchere"), WORKERS),
+    ("trials", RECORDED, lineup_of("oscars_grind", -3), WORKERS),
     ("trials", SHUFFLED, TEAM, WORKERS),
     ("risk", GIVEN, TEAM, True, WORKERS),
-    ("Trial", TERMS, backtest_of("machine").members, 1),
 ]
 NONSENSE = [
     -(2**63),

@@ -15,9 +15,8 @@ using Raw = __m256i;
 PB_INLINE bool any_at_most(U16 a, U16 b) { return _mm256_movemask_epi8(Raw(lesser(a, b) == a)) != 0; }
 PB_INLINE U16 alternate(U16 even, U16 odd) { return U16(_mm256_blend_epi16(Raw(even), Raw(odd), 0xAA)); }
 PB_INLINE U8 in_order(U8 bytes) { return U8(_mm256_permute4x64_epi64(Raw(bytes), 0xD8)); }
-PB_INLINE F64 to_reals(const u16* numbers) {
-  return F64(_mm256_cvtepi32_pd(_mm_cvtepu16_epi32(_mm_loadl_epi64(reinterpret_cast<const __m128i*>(numbers)))));
-}
+PB_INLINE F64 round_down(F64 numbers) { return F64(_mm256_floor_pd(__m256d(numbers))); }
+PB_INLINE int nonzero_bits(F64 numbers) { return _mm256_movemask_pd(__m256d(numbers != 0)); }
 
 PB_INLINE void add_product(F32& sum, float coefficient, F32 value) {
   sum = F32(_mm256_fmadd_ps(_mm256_set1_ps(coefficient), __m256(value), __m256(sum)));

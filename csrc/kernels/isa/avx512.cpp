@@ -47,11 +47,8 @@ PB_INLINE U16 high_halves(U32 a, U32 b) { return with_swapped_halves(b, 0x333333
 
 PB_INLINE U8 in_order(U8 bytes) { return U8(_mm512_permutexvar_epi64(Raw(U64{0, 4, 1, 5, 2, 6, 3, 7}), Raw(bytes))); }
 
-// A whole number in the low bits of 2^52 is that much more than 2^52.
-PB_INLINE F64 to_reals(const u16* numbers) {
-  const U64 wide = U64(_mm512_cvtepu16_epi64(_mm_loadu_si128(reinterpret_cast<const __m128i*>(numbers))));
-  return F64(wide | U64(F64{} + 0x1p52)) - 0x1p52;
-}
+PB_INLINE F64 round_down(F64 numbers) { return F64(_mm512_roundscale_pd(__m512d(numbers), _MM_FROUND_TO_NEG_INF)); }
+PB_INLINE int nonzero_bits(F64 numbers) { return _mm512_cmp_pd_mask(__m512d(numbers), __m512d{}, _CMP_NEQ_UQ); }
 
 PB_INLINE void add_product(F32& sum, float coefficient, F32 value) {
   sum = F32(_mm512_fmadd_ps(_mm512_set1_ps(coefficient), __m512(value), __m512(sum)));

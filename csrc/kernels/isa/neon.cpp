@@ -21,7 +21,8 @@ PB_INLINE U16 widen_second(U8 low, U8 high) { return U16(vzip2q_u8(uint8x16_t(lo
 PB_INLINE bool any_at_most(U16 a, U16 b) { return vmaxvq_u16(uint16x8_t(a <= b)) != 0; }
 PB_INLINE U16 alternate(U16 even, U16 odd) { return U16((U32(even) & 0xFFFF) | (U32(odd) & 0xFFFF0000)); }
 PB_INLINE U8 in_order(U8 bytes) { return bytes; }
-PB_INLINE F64 to_reals(const u16* numbers) { return F64{double(numbers[0]), double(numbers[1])}; }
+PB_INLINE F64 round_down(F64 numbers) { return F64(vrndmq_f64(float64x2_t(numbers))); }
+PB_INLINE int nonzero_bits(F64 numbers) { return int(numbers[0] != 0) | int(numbers[1] != 0) << 1; }
 PB_INLINE void merge_eight(const u8* upper, const u8* lower, const u8* sources, u8* to) {
   vst1_u8(to, vqtbl1_u8(vcombine_u8(vld1_u8(upper), vld1_u8(lower)), vld1_u8(sources)));
 }

@@ -15,7 +15,8 @@ using Raw = __m128i;
 PB_INLINE bool any_at_most(U16 a, U16 b) { return _mm_movemask_epi8(Raw(lesser(a, b) == a)) != 0; }
 PB_INLINE U16 alternate(U16 even, U16 odd) { return U16(_mm_blend_epi16(Raw(even), Raw(odd), 0xAA)); }
 PB_INLINE U8 in_order(U8 bytes) { return bytes; }
-PB_INLINE F64 to_reals(const u16* numbers) { return F64{double(numbers[0]), double(numbers[1])}; }
+PB_INLINE F64 round_down(F64 numbers) { return F64(_mm_floor_pd(__m128d(numbers))); }
+PB_INLINE int nonzero_bits(F64 numbers) { return _mm_movemask_pd(__m128d(numbers != 0)); }
 
 #include "kernels/lanes/unmasked.inl"
 #include "kernels/lanes/kernel.inl"

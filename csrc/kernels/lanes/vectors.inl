@@ -5,6 +5,7 @@ using I8 = signed char __attribute__((vector_size(kBytes), may_alias));
 using U16 = u16 __attribute__((vector_size(kBytes), may_alias));
 using I16 = short __attribute__((vector_size(kBytes), may_alias));
 using U32 = u32 __attribute__((vector_size(kBytes), may_alias));
+using I32 = int __attribute__((vector_size(kBytes), may_alias));
 using U64 = u64 __attribute__((vector_size(kBytes), may_alias));
 using F32 = float __attribute__((vector_size(kBytes)));
 using F64 = double __attribute__((vector_size(kBytes)));

@@ -1,141 +1,94 @@
-// The one settlement of stakes, limits and endings, and the progressions that need only a few numbers.
-//
-// N is whatever counts the money: a vector of doubles that hold whole numbers, a 64-bit integer, or one of Python's
-// exact numbers. Stakes are in chips, and all other money in parts of a chip.
+// The one native settlement of stakes, limits and endings. Its twin is python/puntobanco/_betting/purse.py.
 
-template <class N>
-struct Terms {
-  N target, floor, coups;  // that end a trial
-  N most_stake;            // to which a stake is cut
-  N most_staked;           // in all, past which N could not count exactly
-  N parts;                 // in a chip
-  N unit, top;             // of a progression: its first stake, and a ladder's last
-};
-
-template <class N>
-struct Purse {
-  N bankroll, peak, drawdown, staked, length;
-  N uncovered;  // the stake that the bankroll could not cover, or 0
-
-  PB_INLINE auto ruined() const { return (uncovered > N{}) | (bankroll <= N{}); }
-
-  PB_INLINE auto playing(const Terms<N>& terms) const {
-    return (uncovered <= N{}) & (bankroll > terms.floor) & (bankroll < terms.target) & (length < terms.coups) &
-           (staked <= terms.most_staked);
-  }
-};
-
-// How a bet went. After a push, or with no bet, `payout` is 0.
-template <class N>
-struct Settled {
-  N payout, stake, net;
-
-  PB_INLINE N after(const N& win, const N& loss, const N& push) const {
-    return choose(payout > N{}, win, choose(payout < N{}, loss, push));
-  }
-};
-
-// Plays one coup, if one is `due` and the bankroll covers its stakes. Returns whether it did.
-template <class N, class Flag>
-PB_INLINE auto pay(Purse<N>& purse, const Flag& due, const N& cost, const N& net) {
-  const auto made = due & (cost <= purse.bankroll);
-  purse.uncovered = (due & (cost > purse.bankroll)) ? cost : purse.uncovered;
-  purse.bankroll = made ? purse.bankroll + net : purse.bankroll;
-  purse.staked = made ? purse.staked + cost : purse.staked;
-  purse.length = made ? purse.length + (N{} + 1) : purse.length;
-  purse.peak = greater(purse.peak, purse.bankroll);
-  purse.drawdown = greater(purse.drawdown, purse.peak - purse.bankroll);
-  return made;
+PB_INLINE F64 due_at(const Window& window, const Purses& purses, int lane) {
+  return choose(at(window.winners, lane) < kNoCoup, at(purses.going, lane), F64{});
 }
 
-// The same for a progression's one stake, if the coup was `dealt` and the trial goes on. Returns what the table took.
-template <class N, class Flag, class System>
-PB_INLINE N settle(const Terms<N>& terms, Purse<N>& purse, System& system, const Flag& dealt, const N& asked,
-                   const N& payout) {
-  const N stake = lesser(asked, terms.most_stake), net = stake * payout;
-  const auto made = pay(purse, dealt & purse.playing(terms), stake * terms.parts, net);
-  system.settle(terms, Settled<N>{payout, stake, net});  // once a trial is over, its system no longer matters
-  return made ? stake : N{};
+void mark_due(const Window& window, const Purses& purses, double* due) {
+  for (int lane = 0, end = lanes_of(window); lane < end; lane += kReals) at(due, lane) = due_at(window, purses, lane);
 }
 
-// Each progression starts with a stake of one unit, and its other fields at 0.
+// What one chip on a stake's bet wins. With `kByWinner` it is known to have no row of payouts.
+template <bool kByWinner = false>
+PB_INLINE F64 payout_of(const Stake& stake, F64 winner, int lane) {
+  if (!kByWinner && stake.payouts) return at(stake.payouts, lane);
+  const F64 unless_player = choose(winner == kBankerWon, all(stake.by_winner[kBankerWon]), all(stake.by_winner[kTied]));
+  return choose(winner == kPlayerWon, all(stake.by_winner[kPlayerWon]), unless_player);
+}
 
-template <class N>
-struct Paroli {
-  N stake;
-  PB_INLINE void settle(const Terms<N>& terms, const Settled<N>& bet) {
-    stake = bet.after(choose(stake < terms.top, stake + stake, terms.unit), terms.unit, stake);
+// Each stake in turn gets what is left, in whole denominations, unless that is below the table's least. Returns their
+// sum.
+PB_INLINE F64 cut_to_what_is_left(const Terms& terms, Stake* stakes, int count, F64 bankroll, int lane) {
+  F64 sum{};
+  for (int i = 0; i < count; ++i) {
+    const F64 wanted = at(stakes[i].taken, lane), left = bankroll - sum * terms.parts;
+    const F64 affordable = round_down(left / (stakes[i].denomination * terms.parts)) * stakes[i].denomination;
+    const F64 cut = choose(affordable < terms.least_stake, F64{}, affordable);
+    at(stakes[i].taken, lane) = choose(wanted * terms.parts > left, cut, wanted);
+    sum += at(stakes[i].taken, lane);
   }
-};
+  return sum;
+}
 
-template <class N>
-struct OneThreeTwoSix {
-  N stake;
-  PB_INLINE void settle(const Terms<N>& terms, const Settled<N>& bet) {
-    const N one = terms.unit, two = one + one, three = two + one;
-    const N raised = choose(stake <= two, stake + stake + stake, choose(stake <= three, two, one));
-    stake = bet.after(raised, one, stake);
+// The usual cases get code of their own. `kCount` is the number of stakes, or 0 for any number.
+template <int kCount, bool kByWinner, bool kAllIn = false>
+[[gnu::noinline]] void settle_stakes(const Window& window, const Terms& given, const Stakes& given_stakes,
+                                     Purses& __restrict purses) {
+  const Terms terms = given;  // the compiler knows that no store can change these copies
+  const Stakes stakes = given_stakes;
+  Stake* __restrict const each = stakes.each;
+  const int count = kCount ? kCount : stakes.count;
+
+  for (int lane = 0, end = lanes_of(window); lane < end; lane += kReals) {
+    const F64 winner = at(window.winners, lane), going = at(purses.going, lane), before = at(purses.bankroll, lane);
+    const auto due = (winner < kNoCoup) & (going > 0);
+    const auto within_limits = [&](int i) { return lesser(at(each[i].asked, lane), all(terms.most_stake)); };
+
+    F64 chips = within_limits(0);
+    for (int i = 1; i < count; ++i) chips += within_limits(i);
+    if constexpr (kAllIn) {
+      for (int i = 0; i < count; ++i) at(each[i].taken, lane) = within_limits(i);
+      const F64 cut = cut_to_what_is_left(terms, each, count, before, lane);
+      chips = choose(cut > 0, cut, chips);  // if no stake got anything, the trial is short
+    }
+    const F64 cost = chips * terms.parts;
+    const auto played = due & (cost <= before);
+
+    F64 after = before, variance = at(purses.variance, lane);
+    for (int i = 0; i < count; ++i) {
+      const F64 taken = choose(played, kAllIn ? F64(at(each[i].taken, lane)) : within_limits(i), F64{});
+      const F64 won = taken * payout_of<kByWinner>(each[i], winner, lane);
+      variance += taken * taken * each[i].variance;
+      after += won;
+      at(each[i].taken, lane) = taken;
+      at(each[i].won, lane) = won;
+    }
+    if (kCount == 2 && stakes.covariance_count > 0)
+      variance += at(each[0].taken, lane) * at(each[1].taken, lane) * stakes.covariances[0].doubled;
+    for (int i = 0; kCount == 0 && i < stakes.covariance_count; ++i) {
+      const Covariance& pair = stakes.covariances[i];
+      variance += at(each[pair.first].taken, lane) * at(each[pair.second].taken, lane) * pair.doubled;
+    }
+
+    const F64 peak = greater(at(purses.peak, lane), after);
+    const F64 length = at(purses.length, lane) + choose(played, going, F64{});
+    const auto goes_on = played & (after > terms.floor) & (after < terms.target) & (length < terms.coups);
+    at(purses.bankroll, lane) = after;
+    at(purses.peak, lane) = peak;
+    at(purses.drawdown, lane) = greater(at(purses.drawdown, lane), peak - after);
+    at(purses.staked, lane) += choose(played, cost, F64{});
+    at(purses.length, lane) = length;
+    at(purses.variance, lane) = variance;
+    at(purses.going, lane) = choose(due ^ goes_on, F64{}, going);  // it ends where it was due, but does not go on
   }
-};
+}
 
-template <class N>
-struct Martingale {
-  N stake;
-  PB_INLINE void settle(const Terms<N>& terms, const Settled<N>& bet) {
-    stake = bet.after(terms.unit, lesser(stake + stake, terms.most_stake), stake);
-  }
-};
-
-template <class N>
-struct DAlembert {
-  N stake;
-  PB_INLINE void settle(const Terms<N>& terms, const Settled<N>& bet) {
-    stake = bet.after(greater(stake - terms.unit, terms.unit), stake + terms.unit, stake);
-  }
-};
-
-template <class N>
-struct Fibonacci {
-  N stake, previous;
-  N beyond;  // steps taken since the stake reached the table's most. They are only counted, so that nothing overflows
-
-  PB_INLINE void settle(const Terms<N>& terms, const Settled<N>& bet) {
-    const N none{}, one = none + 1;
-    const auto capped = stake >= terms.most_stake;
-    const N once_back = stake - previous, twice_back = previous - once_back;
-    // Two steps back: those beyond first, and none past the start, where `previous` is 0.
-    const auto by_none = (beyond > one) | (previous <= none);
-    const auto by_one = (beyond > none) | (once_back <= none);
-    const N stake_won = choose(by_none, stake, choose(by_one, previous, once_back));
-    const N previous_won = choose(by_none, previous, choose(by_one, once_back, twice_back));
-    const N stake_lost = choose(capped, stake, stake + previous), previous_lost = choose(capped, previous, stake);
-    beyond = bet.after(greater(beyond - (one + one), none), choose(capped, beyond + one, none), beyond);
-    stake = bet.after(stake_won, stake_lost, stake), previous = bet.after(previous_won, previous_lost, previous);
-  }
-};
-
-template <class N>
-struct OscarsGrind {
-  N stake, profit;
-  PB_INLINE void settle(const Terms<N>& terms, const Settled<N>& bet) {
-    const N goal = terms.unit * terms.parts, reached = profit + bet.net;
-    const auto over = reached >= goal;
-    profit = choose(over, N{}, reached);
-    // After a win the stake rises, but not past what would end the series at evens.
-    const N enough = quotient_up(goal - profit, goal) * terms.unit;
-    stake = choose(bet.payout > N{}, lesser(stake + terms.unit, enough), stake);
-  }
-};
-
-// Calls `visit(System{})` for one of the progressions above.
-template <class N, class Visit>
-PB_INLINE void with_progression(Progression progression, Visit&& visit) {
-  switch (progression) {
-    case Progression::paroli: return visit(Paroli<N>{});
-    case Progression::one_three_two_six: return visit(OneThreeTwoSix<N>{});
-    case Progression::martingale: return visit(Martingale<N>{});
-    case Progression::dalembert: return visit(DAlembert<N>{});
-    case Progression::fibonacci: return visit(Fibonacci<N>{});
-    default: return visit(OscarsGrind<N>{});
-  }
+void settle(const Window& window, const Terms& terms, const Stakes& stakes, Purses& purses) {
+  if (terms.all_in) return settle_stakes<0, false, true>(window, terms, stakes, purses);
+  if (stakes.count > 2) return settle_stakes<0, false>(window, terms, stakes, purses);
+  const bool by_winner = !stakes.each[0].payouts && !stakes.each[stakes.count - 1].payouts;
+  if (stakes.count == 1 && by_winner) return settle_stakes<1, true>(window, terms, stakes, purses);
+  if (stakes.count == 1) return settle_stakes<1, false>(window, terms, stakes, purses);
+  if (by_winner) return settle_stakes<2, true>(window, terms, stakes, purses);
+  settle_stakes<2, false>(window, terms, stakes, purses);
 }

@@ -3,37 +3,41 @@
 import contextlib
 import math
 import warnings
+from collections.abc import Iterable
 from concurrent.futures import Executor
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
+from puntobanco import _core
 from puntobanco._betting.results.prizes import Prizes
 from puntobanco._betting.results.trial_totals import COLUMNS, TrialsQuestion, TrialTerms
 from puntobanco._betting.results.trials import Trials, trials_of
-from puntobanco._game.coups import UnknownError
+from puntobanco._game.coups import Coups, UnknownError, cells_of, with_rules
 from puntobanco._game.outcomes import BY_CELL, Winner
-from puntobanco._game.rules import MOST_COUPS, RulesLike, most_coups
-from puntobanco._odds.bet import Bet
+from puntobanco._game.rules import MOST_COUPS, Rules, RulesLike, most_coups
 from puntobanco._odds.listing import possible_cells
-from puntobanco._records.records import Records, RecordsLike, as_records
-from puntobanco._run.engines import Recorded, Shoes, Terms, Workers
+from puntobanco._records.conversion import RecordsLike, as_records
+from puntobanco._records.history import Records, recorded_winners, shoe_bounds
+from puntobanco._run.engines import Recorded, Shoes, Workers
 from puntobanco._run.loop import run_job
-from puntobanco._run.options import ProgressLike, SeedLike, plan_run
+from puntobanco._run.options import ProgressLike, Run, SeedLike, plan_run
 from puntobanco._support.arguments import Number
+from puntobanco._support.arrays import Array
 from puntobanco._support.errors import BadValueError
 from puntobanco._support.machine import check_fits
 
-from .design import checked_terms
-from .lineup import Lineup, Prepared
-from .playing import located, prizes_of, run_natively, variance_of
-from .shoe import LISTED, Prices, payouts_by_winner, shoes_of
-from .system import System, as_system, lineup_of, name_of, start
+from .lineup import Lineup
+from .native_lineup import OUTGROWN, Portable, native_lineup, watched_by
+from .native_loop import Fallback, call_core, check_the_start, explaining_failures
+from .python_loop import Trial
+from .python_trials import PythonTrials
+from .system import System, as_system, lineup_of, name_of
+from .terms import Terms, checked_terms
+from .variance import prizes_of
 
-_BYTES_A_TRIAL = 45
-_MOST_IDLE = 200_000  # coups
-_DUST = 1e-6  # of a unit, or of a smaller bankroll at the start
+_BYTES_A_TRIAL = sum(np.dtype(dtype).itemsize for dtype in COLUMNS.values())
 
 
 def backtest(
@@ -65,7 +69,8 @@ def backtest(
         stop_loss: A trial ends when it has lost this much of what it started with.
         coups: A trial ends after this many coups.
         when_short: "stop" if the stakes cannot be covered, or "all_in" to stake what is left.
-        limits: The table's (least, most). A stake above the most is cut to it.
+        limits: The table's (least, most). A stake above the most is cut to it. One below the least, from your own
+            strategy or class, is raised to it.
         records: Recorded shoes in place of simulated ones, a trial a shoe: what `read` returns, a data frame, or a
             list of shoes such as ["BPPT", "PBB"]. A list of single results is one shoe.
         first_shoe: The number of the first trial, for splitting a seed's trials between runs.
@@ -83,102 +88,148 @@ def backtest(
     >>> f"{trials.ruin:.1%}"
     '1.7% ± 0.1%'
     """
-    system, terms = as_system(system), checked_terms(bankroll, target, coups, limits, stop_loss, when_short)
+    system = as_system(system)
+    terms = checked_terms(bankroll, target, coups, limits, stop_loss, when_short)
     if records is not None:
         if trials is not None or first_shoe != 0:
             raise BadValueError("records give a trial a shoe, so leave out trials and first_shoe")
         if seed is not None:
             warnings.warn("the seed is ignored, since the records give the shoes", stacklevel=2)
         records = as_records(records)
-        trials, rules, seed = len(records), records.rules if rules is None else rules, 0
+        trials = len(records)
+        rules = records.rules if rules is None else rules
+        seed = 0
     run = plan_run(
         10**5 if trials is None else trials, rules, seed, first_shoe, threads, engine, progress, executor, unit="trials"
     )
     check_fits(run.shoes.size * _BYTES_A_TRIAL, f"trials={run.shoes.size}", "Run fewer, moving first_shoe on.")
-    lineup = lineup_of(system, terms, Prices(run.shoes.rules))
+    return _run_backtest(system, terms, run, records)
+
+
+@dataclass(frozen=True)
+class _Backtest:
+    """What every batch of a backtest has in common."""
+
+    question: TrialsQuestion
+    prizes: Prizes
+
+
+def _run_backtest(system: System, terms: Terms, run: Run, records: Records | None) -> Trials:
+    rules = run.shoes.rules
+    lineup = lineup_of(system, terms, rules)
     if records is None:
-        _check_it_ends(system, lineup)
-    native = lineup.is_native(run.engine, run.shoes.size * (terms.coups or most_coups(run.shoes.rules)))
+        _check_it_ends(lineup)
+    coups = run.shoes.size * (terms.coups or most_coups(rules))
+    is_native = run.engine != "reference" and lineup.compiles(coups)
+
+    prizes = prizes_of(lineup)
     if records is not None:
-        recorded, native = _recorded(records, lineup, native and lineup.sees_only_outcomes)
+        recorded = _as_recorded(records, rules)
+        is_native = is_native and _cells_are_enough(recorded, lineup)
+        if is_native:
+            recorded = recorded._replace(coups=None)
         run = run._replace(shoes=run.shoes._replace(recorded=recorded))
+        prizes = replace(prizes, usual_odds=False)  # Real cards may not have had their usual odds.
 
-    question = TrialsQuestion(lineup.digest(), name_of(system), TrialTerms.of(terms), recorded=records is not None)
-    prizes = prizes_of(system, lineup)
-    if records is not None:  # real cards may not have had their usual odds
-        prizes = replace(prizes, usual_odds=False)
-    twin = partial(_in_python, question, prizes, system, terms)
-    if not native:
-        return run_job(twin, run)
-    return run_natively(partial(_natively, question, prizes, lineup.prepared()), twin, run, None)
+    name = name_of(system)
+    asked = _Backtest(TrialsQuestion(lineup.identity(), name, TrialTerms.of(terms), records is not None), prizes)
+    in_python = partial(_in_python, asked, system, terms)
+    native = native_lineup(lineup) if is_native else None
+    if native is None:
+        return run_job(in_python, run)
+
+    def run_natively() -> Trials:
+        check_the_start(lineup, name, native, run.shoes)
+        return run_job(partial(_natively, asked, native, Fallback(partial(_fill_rows, system, terms))), run)
+
+    return explaining_failures(run_natively, in_python, run.shoes, lineup)
 
 
-def _check_it_ends(system: System, lineup: Lineup) -> None:
-    """A progression can be seen through. Anything else is watched as it runs."""
-    terms, built = lineup.terms, lineup.alone
-    if terms.coups is None and terms.target is None:
-        first = start(system, terms).wagers()[1][0] if built and not terms.all_in else 0
-        if min(first, terms.most_stake or math.inf) <= terms.bankroll:
+def _check_it_ends(lineup: Lineup) -> None:
+    """Refuses terms under which a trial could go on for ever.
+
+    A built-in progression's states are checked in advance. Other systems are checked while they run.
+    """
+    terms = lineup.terms
+    if terms.coups is not None:
+        return
+    if terms.target is None:
+        if not _is_short_at_once(lineup):
             raise BadValueError(
-                "with neither target nor coups, a trial that keeps winning would never end. Give one or both."
+                "with neither target nor coups, a trial that keeps winning would never end", remedy="Give one or both."
             )
         return
-    listed = built and terms.coups is None and all(bet.sees in LISTED for bet in built.bets)
-    if built and listed and built.can_get_stuck([lineup.prices[bet] for bet in built.bets]):
+    progression = lineup.lone_progression
+    if progression is not None and lineup.has_engine_forms and progression.can_get_stuck(lineup.payoffs):
         raise BadValueError(
-            "the system can reach a state from which it never wins or loses again, so a trial might never end. "
-            "Give coups= to bound it."
+            "the system can reach a state from which it never wins or loses again, so a trial might never end",
+            remedy="Give coups= to bound it.",
         )
 
 
-def _recorded(records: Records, lineup: Lineup, native: bool) -> tuple[Recorded, bool]:
-    """The shoes, and whether their cells are all that an engine needs. Those of sound cards settle any outcome bet;
-    if the cards are missing or misdealt, each cell is just some cell with the recorded winner."""
-    coups, cells = records.coups and records.coups._under(lineup.prices.rules), possible_cells()
-    native = native and (lineup.alone is not None or np.diff(records._bounds).max() <= MOST_COUPS)
-    if native and coups and np.array_equal(coups.winner, records._winners) and np.isin(coups._cells, cells).all():
+def _is_short_at_once(lineup: Lineup) -> bool:
+    """Whether a lone progression cannot cover its very first stake."""
+    terms = lineup.terms
+    if lineup.lone_progression is None or terms.all_in:
+        return False
+    first_stake = sum(wager.stake for wager in Trial(terms, lineup.bettors()).next_wagers())
+    return min(first_stake, terms.most_stake or math.inf) > terms.bankroll
+
+
+def _as_recorded(records: Records, rules: Rules) -> Recorded:
+    coups = None if records.coups is None else with_rules(records.coups, rules)
+    winners = recorded_winners(records)
+    if coups is not None and _have_sound_outcomes(coups, winners):
+        return Recorded(cells_of(coups), shoe_bounds(records), coups)
+    cells = possible_cells()
+    example_by_winner = np.array([cells[BY_CELL["winner"][cells] == winner][0] for winner in Winner], np.uint16)
+    return Recorded(example_by_winner[winners], shoe_bounds(records), coups, only_winners=True)
+
+
+def _have_sound_outcomes(coups: Coups, winners: Array) -> bool:
+    """Whether the cards were dealt by the tableau, give the recorded winners, and show every pair."""
+    if np.array_equal(coups.winner, winners) and np.isin(cells_of(coups), possible_cells()).all():
         with contextlib.suppress(UnknownError):
             _ = coups.player_pair, coups.banker_pair
-            return Recorded(coups._cells, records._bounds), True
-    examples = np.array([cells[BY_CELL["winner"][cells] == winner][0] for winner in Winner], np.uint16)
-    native = native and all(payouts_by_winner(bet, lineup.prices) for bet in lineup.used)
-    return Recorded(examples[records._winners], records._bounds, None if native else coups), native
+            return True
+    return False
 
 
-def _natively(question: TrialsQuestion, prizes: Prizes, prepared: Prepared, shoes: Shoes, workers: Workers) -> Trials:
-    return trials_of(shoes, workers, question, workers.backend.trials(shoes, prepared.here(), workers), prizes)
+def _cells_are_enough(recorded: Recorded, lineup: Lineup) -> bool:
+    """The native loop is given only the cells of recorded shoes, and keeps the results of only so long a shoe."""
+    watched = watched_by(lineup)
+    payoffs = [lineup.payoffs[bet] for bet in lineup.staked_bets]
+    if watched.needs_cards or not all(payoff.is_priced_by_tally for payoff in payoffs):
+        return False
+    if watched.results and np.diff(recorded.bounds).max() > MOST_COUPS:
+        return False
+    if recorded.only_winners:
+        return not watched.previous and all(payoff.by_winner is not None for payoff in payoffs)
+    return True
 
 
-def _in_python(
-    question: TrialsQuestion, prizes: Prizes, system: System, terms: Terms, shoes: Shoes, workers: Workers
+def _natively(
+    asked: _Backtest, native: Portable, fill_rows: Fallback[object], shoes: Shoes, workers: Workers
 ) -> Trials:
+    columns = call_core(_core.trials, shoes, native.here(), workers)
+    if columns["ending"].max(initial=0) == OUTGROWN:
+        outgrown = np.flatnonzero(columns["ending"] == OUTGROWN).tolist()
+        fill_rows(columns, (shoes.part(shoes.first + row, 1) for row in outgrown), shoes, workers)
+    return trials_of(shoes, workers, asked.question, columns, asked.prizes)
+
+
+def _in_python(asked: _Backtest, system: System, terms: Terms, shoes: Shoes, workers: Workers) -> Trials:
     columns = {name: np.empty(shoes.size, dtype) for name, dtype in COLUMNS.items()}
-    prices, made = Prices(shoes.rules), set[Bet]()
-    for row, chain in enumerate(shoes.parts(1, workers)):
-        trial, changed = (stepper := start(system, terms, workers)).trial, 0
-        variance = 0.0
-        with located(chain, stepper):
-            for shoe in shoes_of(chain, prices, workers):
-                bankroll, played = trial.bankroll, stepper.play(shoe)
-                variance += variance_of(played, prices, made)
-                if not trial.playing:
-                    break
-                if terms.coups is None and not shoes.recorded:
-                    changed = trial.length if any(after != bankroll for *_, after in played) else changed
-                    _check_it_can_end(system, trial.length - changed, stepper.bankroll / min(terms.bankroll, 1))
-        final, staked, drawdown = map(stepper.money, ("bankroll", "staked", "drawdown"))
-        risk = math.sqrt(max(variance, 0))
-        values = final, final - terms.bankroll, staked, drawdown, trial.length, trial.ending, risk
-        for column, value in zip(columns.values(), values, strict=True):
-            column[row] = value
-    return trials_of(shoes, workers, question, columns, prizes.including(map(prices.spread, made)))
+    played = _fill_rows(system, terms, columns, shoes.parts(1, workers), shoes, workers)
+    return trials_of(shoes, workers, asked.question, columns, played.variance.added_to(asked.prizes))
 
 
-def _check_it_can_end(system: System, idle: int, left: float) -> None:
-    if idle > _MOST_IDLE:
-        cause = f"has won and lost nothing for {_MOST_IDLE:,} coups"
-    elif left < _DUST:
-        cause = "is staking less and less, and so is never ruined"
-    else:
-        return
-    raise BadValueError(f"{name_of(system)} {cause}. This trial might never end: give coups= to bound it.")
+def _fill_rows(
+    system: System, terms: Terms, columns: dict[str, Array], chains: Iterable[Shoes], shoes: Shoes, workers: Workers
+) -> PythonTrials:
+    """Has the Python loop play some of the trials of these shoes, and writes each in its row."""
+    trials = PythonTrials(lineup_of(system, terms, shoes.rules), name_of(system), workers)
+    for chain in chains:
+        for name, value in trials.play(chain, terms)._asdict().items():
+            columns[name][chain.first - shoes.first] = value
+    return trials

@@ -1,64 +1,140 @@
-"""A progression as the engines take it, and the terms of a trial."""
+"""A system's design: what it is, as checked and exact values, from which either loop makes a bettor."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from puntobanco._odds.bet import Bet
 from puntobanco._odds.catalogue import CATALOGUE, SPANISH, as_bet
-from puntobanco._odds.payoff import Payoff
-from puntobanco._run.engines import FOLLOW, OPPOSE, Design, Money, Step, Terms
-from puntobanco._support.arguments import one_of, whole_number
+from puntobanco._odds.payoff import Payoffs
+from puntobanco._run.engines import Money
+from puntobanco._support.arguments import one_of
 from puntobanco._support.errors import BadValueError
-from puntobanco._support.money import as_limits, money, plain
 
-RELATIVE = {"follow": FOLLOW, "oppose": OPPOSE}
+from .layout import Layout
+from .patterns import pattern_mask
+
+if TYPE_CHECKING:
+    from .function import Function
+
+MOST_STAKES = 32  # on one bankroll
+CENT = Fraction(1, 100)  # a system that has no chip of its own goes all in with whole ones of these
+
+PLAYER = CATALOGUE["player"]
+BANKER = CATALOGUE["banker"]
+FOLLOW = "follow"
+OPPOSE = "oppose"
+
+# Each pattern with its bet, in the order of the patterns.
+Patterns: TypeAlias = tuple[tuple[str, Bet], ...]
+
+# What a progression bets on: a bet, FOLLOW, OPPOSE, or patterns.
+On: TypeAlias = Bet | str | Patterns
 
 
 def as_on(on: object) -> Bet | str:
-    """A bet, "follow" or "oppose"."""
-    if isinstance(on, str) and on not in CATALOGUE and one_of("on", on, [*RELATIVE, *CATALOGUE, *SPANISH]) in RELATIVE:
-        return on
+    """A bet, FOLLOW or OPPOSE."""
+    if isinstance(on, str) and on not in CATALOGUE:
+        name = one_of("on", on, [FOLLOW, OPPOSE, *CATALOGUE, *SPANISH])
+        if name in (FOLLOW, OPPOSE):
+            return name
     return as_bet(on, "on")
 
 
-class Built(NamedTuple):
-    """A design, and the bets that it knows by number."""
+def as_patterns(on: Mapping[Any, object]) -> Patterns:
+    """From a dict. A pattern that is to be followed or opposed has the last winner in its last letter."""
+    if not on:
+        raise BadValueError('on must have at least one pattern, as {"BB": "player"} has', argument="on")
+    bets = {}
+    for pattern, given in on.items():
+        pattern_mask(pattern, argument="on")
+        bet = as_on(given)
+        bets[pattern] = side_after(pattern[-1], bet) if isinstance(bet, str) else bet
+    return tuple((pattern, bets[pattern]) for pattern in sorted(bets))
 
-    design: Design
-    bets: tuple[Bet, ...]
 
-    @classmethod
-    def of(
-        cls, progression: str, states: Sequence[tuple[Bet | str, Money, int, int]], line: Iterable[Money] = ()
-    ) -> "Built":
-        bets = tuple(
-            dict.fromkeys([CATALOGUE["player"], CATALOGUE["banker"], *(on for on, *_ in states if isinstance(on, Bet))])
-        )
-        numbers = {bet: number for number, bet in enumerate(bets)}
-        steps = (
-            Step(RELATIVE[on] if isinstance(on, str) else numbers[on], plain(stake), won, lost)
-            for on, stake, won, lost in states
-        )
-        return cls(Design(progression, tuple(steps), tuple(map(plain, line))), bets)
+def side_after(winner: str, on: str) -> Bet:
+    """The bet that FOLLOW or OPPOSE means, after "B" or "P" has won."""
+    return BANKER if (winner == "B") == (on == FOLLOW) else PLAYER
+
+
+def bets_of(on: On) -> list[Bet]:
+    """Those that it may come to."""
+    if isinstance(on, Bet):
+        return [on]
+    if isinstance(on, str):
+        return [PLAYER, BANKER]
+    return list(dict.fromkeys(bet for _, bet in on))
+
+
+class Step(NamedTuple):
+    """A state of a progression, with the numbers of the states that follow it."""
+
+    on: On
+    stake: Money
+    after_win: int = 0
+    after_loss: int = 0
+
+
+@dataclass(frozen=True)
+class ProgressionDesign:
+    """A built-in progression or a machine.
+
+    Attributes:
+        kind: Its name, as stored identities have it.
+        states: A machine's, or the stakes that a Paroli or a sequence goes through. Any other progression has one,
+            which gives its bet and its unit.
+        line: Labouchère's.
+        factor, steps: A Martingale's.
+    """
+
+    kind: str
+    states: tuple[Step, ...]
+    line: tuple[Money, ...] = ()
+    factor: Money = 2
+    steps: int | None = None
+
+    @property
+    def bets(self) -> list[Bet]:
+        """Those that it may make, in the order of its states."""
+        choices = dict.fromkeys(state.on for state in self.states)
+        return list(dict.fromkeys(bet for on in choices for bet in bets_of(on)))
 
     @property
     def stakes(self) -> tuple[Money, ...]:
-        """No stake is less than the least of these, and every stake is made of them."""
-        return self.design.line or tuple(state.stake for state in self.design.states)
+        """No stake is less than the least of these. Every stake is made of them, unless the factor is not whole."""
+        return self.line or tuple(state.stake for state in self.states)
 
-    def can_get_stuck(self, payoffs: Sequence[Payoff]) -> bool:
+    @property
+    def patterns(self) -> Patterns:
+        """Those that it bets on, if any."""
+        on = self.states[0].on
+        return on if isinstance(on, tuple) else ()
+
+    @property
+    def has_no_memory(self) -> bool:
+        """Whether its stakes owe nothing to earlier shoes. To follow or oppose a winner, it must remember one."""
+        first = self.states[0]
+        stays_the_same = all(state.on == first.on and state.stake == first.stake for state in self.states)
+        goes_by_its_states = self.kind in ("paroli", "sequence", "machine")
+        return goes_by_its_states and stays_the_same and not isinstance(first.on, str)
+
+    def can_get_stuck(self, payoffs: Payoffs) -> bool:
         """Whether it can reach a state from which it never wins or loses money again."""
         following: dict[int, set[int]] = defaultdict(set)
         preceding: dict[int, set[int]] = defaultdict(set)
         moving_money = []
-        for number, state in enumerate(self.design.states):
-            paid = payoffs[max(state.on, 0)].off_the_top.ways
-            moves = [state.after_win] * (max(paid) > 0) + [state.after_loss] * (min(paid) < 0)
-            for after in moves:
-                following[number].add(after)
+        for number, state in enumerate(self.states):
+            payouts = [payout for bet in bets_of(state.on) for payout in payoffs[bet].off_the_top.ways]
+            if max(payouts) > 0:
+                following[number].add(state.after_win)
+            if min(payouts) < 0:
+                following[number].add(state.after_loss)
+            for after in following[number]:
                 preceding[after].add(number)
-            if state.stake and moves:
+            if state.stake and following[number]:
                 moving_money.append(number)
         return bool(_reachable([0], following) - _reachable(moving_money, preceding))
 
@@ -73,30 +149,46 @@ def _reachable(starts: Iterable[int], moves: Mapping[int, set[int]]) -> set[int]
     return reached
 
 
-def checked_terms(
-    bankroll: object,
-    target: object,
-    coups: object,
-    limits: object,
-    stop_loss: object = None,
-    when_short: object = "stop",
-) -> Terms:
-    start = plain(money("bankroll", bankroll))
-    goal = None if target is None else plain(money("target", target))
-    if goal is not None and goal <= start:
-        raise BadValueError(
-            f"target={target} must be above bankroll={bankroll}: it is the bankroll to reach, not the profit"
-        )
-    length = None if coups is None else whole_number("coups", coups, 1, 10**9)
-    least, most = as_limits(limits)
-    loss = None if stop_loss is None else plain(money("stop_loss", stop_loss))
-    all_in = one_of("when_short", when_short, ["stop", "all_in"]) == "all_in"
-    return Terms(start, goal, length, most and plain(most), plain(least), loss, all_in)
+@dataclass(frozen=True)
+class CounterDesign:
+    bet: Bet
+    tags: tuple[int, ...]
+    ramp: tuple[tuple[float, Money], ...]  # from each true count up, a stake; ascending
+
+    @property
+    def bets(self) -> list[Bet]:
+        return [self.bet]
+
+    @property
+    def stakes(self) -> tuple[Money, ...]:
+        return tuple(stake for _, stake in self.ramp)
 
 
-def check_minimum(stake: Money, least: Money) -> None:
-    if least and 0 < stake < least:
-        raise BadValueError(
-            f"the system can stake as little as {float(stake):g}, which is below the least of limits, "
-            f"{float(least):g}. Raise its unit or its stakes."
-        )
+@dataclass(frozen=True)
+class StrategyDesign:
+    function: "Function"
+    layout: Layout
+    bets: tuple[Bet, ...]  # of each stake that the layout names
+    chip: Money
+
+
+@dataclass(frozen=True)
+class ClassDesign:
+    """An object of a user's subclass of `System`, which only the Python loop can play.
+
+    Attributes:
+        observes: Whether it has an `after_coup` of its own.
+        asks_progressions: Whether it is a progression or holds one, and so may ask that for its `bet`.
+    """
+
+    system: Any
+    observes: bool
+    asks_progressions: bool
+
+    @property
+    def bets(self) -> list[Bet]:
+        """None is known until it makes one."""
+        return []
+
+
+Design: TypeAlias = ProgressionDesign | CounterDesign | StrategyDesign | ClassDesign

@@ -1,184 +1,184 @@
-"""The systems on one bankroll, put into the whole numbers that the engines take."""
+"""The systems on one bankroll, with their terms: what both loops are given to play."""
 
 import hashlib
-import math
-from collections.abc import Callable, Iterable, Sequence
-from fractions import Fraction
-from typing import NamedTuple
+from collections.abc import Sequence
 
-import numpy as np
-
-from puntobanco import _core
-from puntobanco._odds.bet import Bet
-from puntobanco._odds.catalogue import CATALOGUE
-from puntobanco._odds.identity import identity_of
-from puntobanco._odds.payoff import Payoff
-from puntobanco._run.engines import Backtest, Compiled, Design, Member, Money, Paid, Ramp, Terms, Watch
+from puntobanco._game.rules import Rules
+from puntobanco._odds.payoff import Payoffs
 from puntobanco._support.errors import BadValueError
 from puntobanco._support.identity.identify import combined, identify
 
-from .design import Built, check_minimum
-from .layout import ROADS
-from .shoe import LISTED, Prices
-from .stepping import CENT
+from .bettor import Bettor
+from .built_in import CounterBettor, progression_bettor
+from .class_bettor import ClassBettor
+from .design import (
+    BANKER,
+    FOLLOW,
+    MOST_STAKES,
+    OPPOSE,
+    PLAYER,
+    ClassDesign,
+    CounterDesign,
+    Design,
+    On,
+    ProgressionDesign,
+    StrategyDesign,
+)
+from .shoe import require_known_odds
+from .strategy_bettor import StrategyBettor
+from .terms import Terms
 
-MOST_STAKES = 32
-_MOST = 2**61
-
-
-class Prepared(NamedTuple):
-    """A backtest that can be sent to a worker: all but the polynomials, which each process builds for itself."""
-
-    test: Backtest
-    payoffs: list[Payoff]
-
-    def here(self) -> Backtest:
-        bets = [
-            paid._replace(polynomial=payoff.polynomial(_core)) if paid.shown or paid.expected else paid
-            for paid, payoff in zip(self.test.bets, self.payoffs, strict=True)
-        ]
-        return self.test._replace(bets=bets)
+# In place of the number of a bet, here and in csrc/analysis/betting/lineup.hpp.
+_NUMBER_OF_RELATIVE_BET = {FOLLOW: -1, OPPOSE: -2}
+_BY_PATTERN = -3
 
 
 class Lineup:
-    """Systems join it one by one. Money is in units until it is `prepared`."""
+    """Making one refuses systems that cannot play under the terms.
 
-    def __init__(self, terms: Terms, prices: Prices) -> None:
-        self.terms, self.prices = terms, prices
-        self.bets = {CATALOGUE["player"]: 0, CATALOGUE["banker"]: 1}
-        self.used: set[Bet] = set()
-        self.alone: Built | None = None  # the progression, if one is all that there is
-        self.peek = 0
-        self._counts: list[tuple[int, ...]] = []
-        self._members: list[Member] = []
-        self._descriptions: list[object] = []  # of each system, as plain data
-        self._code: list[str] = []  # the identities of users' code
-        self._stakes = 0
+    Attributes:
+        staked_bets: Those that the systems name, in order.
+        bet_numbers: The player is 0 and the banker 1, whether or not they are staked on. The other bets follow.
+        counts: The tags of every system's counts, in order.
+        first_counts: For each system, the number of its first count.
+    """
 
-    def numbers(self, bets: Iterable[Bet]) -> tuple[int, ...]:
-        self.used.update(bets := list(bets))
-        return tuple(self.bets.setdefault(bet, len(self.bets)) for bet in bets)
-
-    def counts(self, tags: Sequence[tuple[int, ...]]) -> int:
-        """The number of the first of them."""
-        self._counts += tags
-        return len(self._counts) - len(tags)
-
-    def add(self, system: Design | Ramp | Compiled | None, description: object, grain: Money = CENT) -> None:
-        """`description` is plain data, whose repr goes into the digest."""
-        for stake in _stakes_of(system):
-            check_minimum(stake, self.terms.least_stake)
-        self._stakes += len(system.on) if isinstance(system, Compiled) else 1
-        if self._stakes > MOST_STAKES:
+    def __init__(self, designs: Sequence[Design], terms: Terms, rules: Rules) -> None:
+        self.designs = designs
+        self.terms = terms
+        self.payoffs = Payoffs(rules)
+        self.staked_bets = list(dict.fromkeys(bet for design in designs for bet in design.bets))
+        numbered = dict.fromkeys([PLAYER, BANKER, *self.staked_bets])
+        self.bet_numbers = {bet: number for number, bet in enumerate(numbered)}
+        self.counts: list[tuple[int, ...]] = []
+        self.first_counts: list[int] = []
+        for design in designs:
+            self._check(design)
+            self.first_counts.append(len(self.counts))
+            self.counts += _counts_of(design)
+        if self.stake_count > MOST_STAKES:
             raise BadValueError(f"these systems have more than the limit of {MOST_STAKES} stakes between them")
-        self._members.append(Member(system, grain))
-        self._descriptions.append(description)
-        if isinstance(system, Compiled):
-            self._code.append(system.function.identity)
-        self.alone = None
 
-    def add_progression(self, built: Built) -> None:
-        states = []
-        for state in built.design.states:
-            (number, *_) = self.numbers([built.bets[state.on]] if state.on >= 0 else built.bets[:2])
-            states.append(state._replace(on=number) if state.on >= 0 else state)
-        self.add(design := built.design._replace(states=tuple(states)), design)
-        self.alone = built if len(self._members) == 1 else None
+    def _check(self, design: Design) -> None:
+        if isinstance(design, ProgressionDesign | CounterDesign):
+            smallest = min((stake for stake in design.stakes if stake), default=None)
+            if smallest is not None and smallest < self.terms.least_stake:
+                raise BadValueError(
+                    f"the system can stake as little as {float(smallest):g}, which is below the least of limits, "
+                    f"{float(self.terms.least_stake):g}",
+                    argument="limits",
+                    remedy="Raise its unit or its stakes.",
+                )
+        if isinstance(design, StrategyDesign) and design.layout.advantage:
+            for name, bet in zip(design.layout.bets, design.bets, strict=True):
+                if not self.payoffs[bet].follows_ranks:
+                    raise BadValueError(f"advantage=True follows the unseen ranks, but the bet {name!r} reads suits")
+            require_known_odds(self.payoffs.rules)
 
-    def add_uncompiled(self, system: object) -> None:
-        """Adds an object of a user's class."""
-        self.add(None, "class")
-        self._code.append(identify(system))
+    @property
+    def stake_count(self) -> int:
+        """The most stakes that the systems can make on one coup."""
+        return sum(len(design.bets) if isinstance(design, StrategyDesign) else 1 for design in self.designs)
 
-    def digest(self) -> str:
-        """The identity of the systems, by whichever route they run. Take it once for a run, since it may be denied.
+    @property
+    def strategies(self) -> list[StrategyDesign]:
+        return [design for design in self.designs if isinstance(design, StrategyDesign)]
 
-        That of built-in systems on listed bets is a digest of plain data, and is part of the stored formats.
-        """
-        payoffs = [self.prices[bet].digest if bet.sees in LISTED else bet.sees for bet in self.bets]
-        data = hashlib.sha256(ascii([self._descriptions, self._counts, payoffs]).encode()).hexdigest()[:32]
-        code = self._code + [identity_of(bet, self.prices.rules) for bet in self.bets if bet.sees not in LISTED]
-        return combined(data, code) if code else data
+    @property
+    def has_a_class(self) -> bool:
+        return any(isinstance(design, ClassDesign) for design in self.designs)
 
-    def is_native(self, engine: str, coups: int) -> bool:
-        """Whether an engine can run it, or Python must step through it. It compiles what it has to."""
-        if any(system is None for system, _ in self._members) or any(bet.sees not in LISTED for bet in self.bets):
+    @property
+    def has_users_code(self) -> bool:
+        return self.has_a_class or bool(self.strategies)
+
+    @property
+    def lone_progression(self) -> ProgressionDesign | None:
+        """The progression, if one is all that there is."""
+        first, *others = self.designs
+        return first if isinstance(first, ProgressionDesign) and not others else None
+
+    @property
+    def has_engine_forms(self) -> bool:
+        """Whether the engines can settle all the bets."""
+        return all(self.payoffs[bet].has_engine_form for bet in self.staked_bets)
+
+    @property
+    def is_known_to_keep_betting(self) -> bool:
+        """Whether it can be told in advance that the bankroll will go on changing. Other lineups are watched."""
+        progression = self.lone_progression
+        return progression is not None and not progression.patterns and self.has_engine_forms
+
+    def bettors(self) -> list[Bettor]:
+        """New ones, for the Python loop."""
+        return [_bettor_for(design) for design in self.designs]
+
+    def compiles(self, coups: int) -> bool:
+        """Whether the native loop can play it, for a run of about so many coups. This compiles what it has to."""
+        if self.has_a_class or not self.has_engine_forms:
             return False
-        if engine == "reference":
-            return self.alone is not None and not self.terms.all_in and self.sees_only_outcomes
-        return all(system.function.compile(coups) for system in self._compiled)
+        return all(strategy.function.compile(coups) for strategy in self.strategies)
 
-    @property
-    def _compiled(self) -> list[Compiled]:
-        return [system for system, _ in self._members if isinstance(system, Compiled)]
+    def number_of(self, on: On) -> int:
+        """The number of the bet, or the negative one that says how it is chosen."""
+        if isinstance(on, tuple):
+            return _BY_PATTERN
+        return _NUMBER_OF_RELATIVE_BET[on] if isinstance(on, str) else self.bet_numbers[on]
 
-    def _watch(self) -> tuple[Watch, set[int]]:
-        """What is read, and the bets whose advantage is."""
-        read = {name for system in self._compiled for name in system.function.reads}
-        counted = any(isinstance(system, Ramp) for system, _ in self._members) or read & {"running_count", "true_count"}
-        watch = Watch(
-            money=bool(read & {"bankroll", "won"}),
-            results=bool(read & {"results", "last", "streak"}),
-            roads=max((number for number, road in enumerate(ROADS, 1) if road in read), default=0),
-            unseen=bool(read & {"unseen", "cards"}),
-            peek=self.peek * ("next" in read),
-            counts=tuple(self._counts) if counted else (),
-        )
-        return watch, {system.on[stake] for system in self._compiled for stake in system.function.advantages}
+    # Stored studies hold the identity, so the text that goes into it must never change.
 
-    @property
-    def sees_only_outcomes(self) -> bool:
-        watch, shown = self._watch()
-        return not (watch.unseen or watch.peek or watch.counts or shown) and {b.sees for b in self.bets} == {"outcome"}
+    def identity(self) -> str:
+        """That of the systems, by whichever loop they are played. Take it once for a run, since it may be denied."""
+        payoffs = [self.payoffs[bet] for bet in self.bet_numbers]
+        descriptions = ", ".join(map(self._description, self.designs, self.first_counts))
+        text = f"[[{descriptions}], {self.counts!a}, {[payoff.digest for payoff in payoffs]!a}]"
+        digest = hashlib.sha256(text.encode()).hexdigest()[:32]
 
-    def prepared(self, expected: Callable[[Bet], bool] = lambda _: False) -> Prepared:
-        terms, payoffs, (watch, shown) = self.terms, [self.prices[bet] for bet in self.bets], self._watch()
-        members = [
-            Member(system, grain if terms.all_in or isinstance(system, Compiled) else 0)
-            for system, grain in self._members
+        code = []
+        for design in self.designs:
+            if isinstance(design, StrategyDesign):
+                code.append(design.function.identity)
+            elif isinstance(design, ClassDesign):
+                code.append(identify(design.system))
+        code += [payoff.identity for payoff in payoffs if payoff.is_known_by_code]
+        return combined(digest, code) if code else digest
+
+    def _description(self, design: Design, first_count: int) -> str:
+        if isinstance(design, ProgressionDesign):
+            return self._description_of_progression(design)
+        if isinstance(design, CounterDesign):
+            return f"Ramp(on={self.bet_numbers[design.bet]}, count={first_count}, steps={design.ramp!a})"
+        if isinstance(design, StrategyDesign):
+            return ascii([tuple(self.bet_numbers[bet] for bet in design.bets), design.chip])
+        return "'class'"
+
+    def _description_of_progression(self, design: ProgressionDesign) -> str:
+        steps = [
+            f"Step(on={self.number_of(on)}, stake={stake!a}, after_win={after_win}, after_loss={after_loss})"
+            for on, stake, after_win, after_loss in design.states
         ]
-        stakes = [stake for system, grain in members for stake in (*_stakes_of(system), grain)]
-        least = terms.least_stake if terms.all_in or self._compiled else 0  # nothing else can go below it
-        units = [system.states[0].stake for system, _ in members if isinstance(system, Design)]
-        chips = math.lcm(*(amount.denominator for amount in (*stakes, *units, least, terms.most_stake or 1)))
-        parts = math.lcm(*(payoff.denominator for payoff in payoffs), (Fraction(terms.bankroll) * chips).denominator)
-        leverage = self._stakes * max(payoff.largest + 2 for payoff in payoffs)
-        if max(*stakes, least, terms.bankroll, 1) * leverage * chips * parts > _MOST:
-            raise BadValueError(
-                f"the bankroll and stakes are too large to count exactly in steps of 1/{chips * parts}, which their "
-                "fractions and the bet's payouts need. Use smaller or rounder amounts."
-            )
-
-        def whole(amount: Money | None, scale: int = chips) -> int:
-            return 2 * _MOST if amount is None else min(math.ceil(amount * scale), 2 * _MOST)
-
-        def in_chips(system: Design | Ramp | Compiled | None) -> Design | Ramp | Compiled | None:
-            if isinstance(system, Design):
-                states = tuple(state._replace(stake=whole(state.stake)) for state in system.states)
-                return system._replace(states=states, line=tuple(map(whole, system.line)))
-            if isinstance(system, Ramp):
-                return system._replace(steps=tuple((start, whole(stake)) for start, stake in system.steps))
-            return system._replace(count=system.count if watch.counts else 0) if system else None
-
-        bankroll, target, loss = (whole(end, chips * parts) for end in (terms.bankroll, terms.target, terms.stop_loss))
-        bets = [
-            Paid(payoff.scaled(parts), payoff.table, None, float(payoff.scale), number in shown, expected(bet))
-            for (bet, number), payoff in zip(self.bets.items(), payoffs, strict=True)
-        ]
-        test = Backtest(
-            [Member(in_chips(system), whole(grain) or 1) for system, grain in members],
-            Terms(bankroll, target, terms.coups, whole(terms.most_stake), whole(least), loss, terms.all_in),
-            bets,
-            np.array([self.prices.covariance(one, other) / chips**2 for one in self.bets for other in self.bets]),
-            parts,
-            chips * parts,
-            watch,
-        )
-        return Prepared(test, payoffs)
+        states = f"({steps[0]},)" if len(steps) == 1 else f"({', '.join(steps)})"
+        fields = f"progression={design.kind!a}, states={states}, line={design.line!a}"
+        if design.patterns:
+            fields += f", patterns={[(pattern, self.bet_numbers[bet]) for pattern, bet in design.patterns]!a}"
+        if design.factor != 2 or design.steps is not None:
+            fields += f", factor={design.factor!a}, steps={design.steps}"
+        return f"Design({fields})"
 
 
-def _stakes_of(system: Design | Ramp | Compiled | None) -> Sequence[Money]:
-    """No stake is less than the least of these, and every stake is made of them."""
-    if isinstance(system, Design):
-        return system.line or [state.stake for state in system.states]
-    return [stake for _, stake in system.steps] if isinstance(system, Ramp) else []
+def _counts_of(design: Design) -> list[tuple[int, ...]]:
+    if isinstance(design, CounterDesign):
+        return [design.tags]
+    if isinstance(design, StrategyDesign):
+        return list(design.layout.counts.values())
+    return []
+
+
+def _bettor_for(design: Design) -> Bettor:
+    if isinstance(design, ProgressionDesign):
+        return progression_bettor(design)
+    if isinstance(design, CounterDesign):
+        return CounterBettor(design)
+    if isinstance(design, StrategyDesign):
+        return StrategyBettor(design)
+    return ClassBettor(design)

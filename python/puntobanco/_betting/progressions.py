@@ -1,47 +1,79 @@
-"""The systems that run natively."""
+"""The classic progressions."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import ClassVar
+import collections.abc
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, fields
+from fractions import Fraction
+from typing import ClassVar, Literal, TypeAlias
 
-from puntobanco._odds.bet import Bet
 from puntobanco._odds.catalogue import BetLike
 from puntobanco._run.engines import Money
 from puntobanco._support.arguments import Number, items, one_of, shown, whole_number
-from puntobanco._support.errors import BadTypeError, BadValueError
-from puntobanco._support.money import money
+from puntobanco._support.errors import BadValueError
+from puntobanco._support.money import money, plain
 
-from .design import Built, as_on
-from .system import BuiltSystem
+from .design import On, ProgressionDesign, Step, as_on, as_patterns
+from .system import ProgressionSystem, public_system
 
-_MOST_STATES = 10_000
+OnLike: TypeAlias = BetLike | Mapping[str, BetLike]
+
+_LONGEST_LIST = 1000  # of a Labouchère's line, or a sequence's stakes
+_LEAST_FACTOR = Fraction(101, 100)
+_MOST_FACTOR = 1000
 
 
-@dataclass(frozen=True)
-class _Progression(BuiltSystem):
-    on: BetLike = "player"
-    unit: Number = 1
-    _NAME: ClassVar[str]  # as the engines know it
+class _Progression(ProgressionSystem):
+    """The base of frozen dataclasses that each have the fields `on` and `unit`."""
+
+    on: OnLike
+    unit: Number
+    _KIND: ClassVar[str]  # as `ProgressionDesign` has it
 
     def __post_init__(self) -> None:
-        self._built()
+        if isinstance(self.on, Mapping):
+            object.__setattr__(self, "on", dict(self.on))  # a copy, which its giver cannot change
+        self._design()
 
-    def _rungs(self) -> Sequence[int]:
-        """A ladder's units: up a rung after a win, and back to the bottom after a loss or from the top."""
-        return [1]
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, _Progression) or type(other) is not type(self):
+            return NotImplemented
+        names = [field.name for field in fields(self)]  # type: ignore[arg-type]
+        return all(getattr(self, name) == getattr(other, name) for name in names)
 
-    def _built(self) -> Built:
-        on, unit, rungs = as_on(self.on), money("unit", self.unit), self._rungs()
-        states = [(on, rung * unit, (i + 1) % len(rungs), 0) for i, rung in enumerate(rungs)]
-        line = self.line if isinstance(self, Labouchere) else ()
-        return Built.of(self._NAME, states, [units * unit for units in line])
+    def __hash__(self) -> int:
+        """A dataclass's own would fail on a dict of patterns."""
+        return hash((frozenset(self.on.items()) if isinstance(self.on, dict) else self.on, self.unit))
+
+    def _design(self) -> ProgressionDesign:
+        return ProgressionDesign(self._KIND, self._states([1]))
+
+    def _states(self, units: collections.abc.Sequence[Money], on_losses: bool = False) -> tuple[Step, ...]:
+        """A state for each of these stakes. A win, or else a loss, leads to the next, and the other to the first."""
+        on: On = as_patterns(self.on) if isinstance(self.on, Mapping) else as_on(self.on)
+        unit = money("unit", self.unit)
+        states = []
+        for number, stake in enumerate(units):
+            following = (number + 1) % len(units)
+            if on_losses:
+                states.append(Step(on, plain(stake * unit), after_loss=following))
+            else:
+                states.append(Step(on, plain(stake * unit), after_win=following))
+        return tuple(states)
 
 
-class Flat(_Progression):
+@dataclass(frozen=True, eq=False)
+class _Classic(_Progression):
+    on: OnLike = "player"
+    unit: Number = 1
+
+
+@public_system
+class Flat(_Classic):
     """One unit every time.
 
     Args:
-        on: A `Bet` or its name; or "follow" or "oppose", for the last winner. A push leaves the stake as it was.
+        on: A `Bet` or its name; "follow" or "oppose", for the last winner; or a dict from patterns such as "BBP" to
+            bets. A push leaves the stake as it was.
         unit: What one unit is in money.
 
     Raises:
@@ -52,15 +84,20 @@ class Flat(_Progression):
     [104.75, 99.75, 104.5]
     """
 
-    _NAME = "paroli"  # of one rung
+    _KIND = "paroli"  # with one stake
 
 
-class Martingale(_Progression):
+@public_system
+@dataclass(frozen=True, eq=False, repr=False)
+class Martingale(_Classic):
     """Doubles after a loss, and goes back to one unit after a win.
 
     Args:
-        on: A `Bet` or its name; or "follow" or "oppose", for the last winner. A push leaves the stake as it was.
+        on: A `Bet` or its name; "follow" or "oppose", for the last winner; or a dict from patterns such as "BBP" to
+            bets. A push leaves the stake as it was.
         unit: What one unit is in money.
+        factor: What a loss multiplies the stake by, from 1.01 to 1000. The stake is exact, and is never rounded.
+        steps: After so many losses running, it goes back to one unit. By default it never does.
 
     Raises:
         TypeError, ValueError: For a wrong argument.
@@ -68,17 +105,39 @@ class Martingale(_Progression):
     >>> import puntobanco as pb
     >>> pb.systems.Martingale().replay("BBBPP", bankroll=100).stakes.tolist()
     [1.0, 2.0, 4.0, 8.0, 1.0]
+    >>> pb.systems.Martingale({"B": "player"}, factor=3, steps=3).replay("BBBBBB", bankroll=100).stakes.tolist()
+    [0.0, 1.0, 3.0, 9.0, 1.0, 3.0]
     """
 
-    _NAME = "martingale"
+    _KIND = "martingale"
+    _: KW_ONLY
+    factor: Number = 2
+    steps: int | None = None
+
+    def __repr__(self) -> str:
+        arguments = f"on={self.on!r}, unit={self.unit!r}"
+        if self.factor != 2:
+            arguments += f", factor={self.factor!r}"
+        if self.steps is not None:
+            arguments += f", steps={self.steps!r}"
+        return f"{type(self).__qualname__}({arguments})"
+
+    def _design(self) -> ProgressionDesign:
+        factor = money("factor", self.factor)
+        if not _LEAST_FACTOR <= factor <= _MOST_FACTOR:
+            raise BadValueError(f"factor must be from 1.01 to 1000, not {shown(self.factor)}", argument="factor")
+        steps = None if self.steps is None else whole_number("steps", self.steps, 1, 10**9)
+        return ProgressionDesign(self._KIND, self._states([1]), factor=plain(factor), steps=steps)
 
 
-@dataclass(frozen=True)
-class Paroli(_Progression):
+@public_system
+@dataclass(frozen=True, eq=False)
+class Paroli(_Classic):
     """Doubles after a win. Goes back to one unit after a loss, or after `wins` of them in a row: from 1 to 30.
 
     Args:
-        on: A `Bet` or its name; or "follow" or "oppose", for the last winner. A push leaves the stake as it was.
+        on: A `Bet` or its name; "follow" or "oppose", for the last winner; or a dict from patterns such as "BBP" to
+            bets. A push leaves the stake as it was.
         unit: What one unit is in money.
 
     Raises:
@@ -89,18 +148,21 @@ class Paroli(_Progression):
     [1.0, 2.0, 4.0, 1.0]
     """
 
-    _NAME = "paroli"
+    _KIND = "paroli"
     wins: int = 3
 
-    def _rungs(self) -> Sequence[int]:
-        return [2**rung for rung in range(whole_number("wins", self.wins, 1, 30))]
+    def _design(self) -> ProgressionDesign:
+        wins = whole_number("wins", self.wins, 1, 30)
+        return ProgressionDesign(self._KIND, self._states([2**doublings for doublings in range(wins)]))
 
 
-class OneThreeTwoSix(_Progression):
+@public_system
+class OneThreeTwoSix(_Classic):
     """Stakes 1, 3, 2 and 6 units for as long as it wins. Starts again after a loss or the fourth win.
 
     Args:
-        on: A `Bet` or its name; or "follow" or "oppose", for the last winner. A push leaves the stake as it was.
+        on: A `Bet` or its name; "follow" or "oppose", for the last winner; or a dict from patterns such as "BBP" to
+            bets. A push leaves the stake as it was.
         unit: What one unit is in money.
 
     Raises:
@@ -111,17 +173,58 @@ class OneThreeTwoSix(_Progression):
     [1.0, 3.0, 2.0, 6.0, 1.0]
     """
 
-    _NAME = "one_three_two_six"
+    _KIND = "one_three_two_six"
 
-    def _rungs(self) -> Sequence[int]:
-        return [1, 3, 2, 6]
+    def _design(self) -> ProgressionDesign:
+        return ProgressionDesign(self._KIND, self._states([1, 3, 2, 6]))
 
 
-class DAlembert(_Progression):
+@public_system
+@dataclass(frozen=True, eq=False)
+class Sequence(_Progression):
+    """Goes through a list of stakes: one step on after each win, and back to the start after a loss or the last.
+
+    Args:
+        stakes: In units, with up to 1,000 entries.
+        on: A `Bet` or its name; "follow" or "oppose", for the last winner; or a dict from patterns such as "BBP" to
+            bets. A push leaves the stake as it was.
+        unit: What one unit is in money.
+        advance: "win"; or "loss", to step on after each loss and go back to the start after a win.
+
+    Raises:
+        TypeError, ValueError: For a wrong argument.
+
+    >>> import puntobanco as pb
+    >>> pb.systems.Sequence([1, 3, 2, 4], on="banker").replay("BBBPBB", bankroll=100).stakes.tolist()
+    [1.0, 3.0, 2.0, 4.0, 1.0, 3.0]
+    """
+
+    _KIND = "sequence"
+    stakes: collections.abc.Sequence[Number]
+    on: OnLike = "player"
+    unit: Number = 1
+    advance: Literal["win", "loss"] = "win"
+
+    def __post_init__(self) -> None:
+        given = items("stakes", self.stakes, "a list of numbers of units", _LONGEST_LIST)
+        if not given:
+            raise BadValueError("stakes must have at least one number, as [1, 3, 2, 4] has", argument="stakes")
+        object.__setattr__(self, "stakes", tuple(given))
+        super().__post_init__()
+
+    def _design(self) -> ProgressionDesign:
+        units = [money("each of stakes", stake) for stake in self.stakes]
+        on_losses = one_of("advance", self.advance, ["win", "loss"]) == "loss"
+        return ProgressionDesign(self._KIND, self._states(units, on_losses))
+
+
+@public_system
+class DAlembert(_Classic):
     """One unit more after a loss and one less after a win, but never less than one.
 
     Args:
-        on: A `Bet` or its name; or "follow" or "oppose", for the last winner. A push leaves the stake as it was.
+        on: A `Bet` or its name; "follow" or "oppose", for the last winner; or a dict from patterns such as "BBP" to
+            bets. A push leaves the stake as it was.
         unit: What one unit is in money.
 
     Raises:
@@ -132,14 +235,16 @@ class DAlembert(_Progression):
     [1.0, 2.0, 3.0, 2.0]
     """
 
-    _NAME = "dalembert"
+    _KIND = "dalembert"
 
 
-class Fibonacci(_Progression):
+@public_system
+class Fibonacci(_Classic):
     """Along 1, 1, 2, 3, 5, 8 …: one step on after a loss, and two back after a win.
 
     Args:
-        on: A `Bet` or its name; or "follow" or "oppose", for the last winner. A push leaves the stake as it was.
+        on: A `Bet` or its name; "follow" or "oppose", for the last winner; or a dict from patterns such as "BBP" to
+            bets. A push leaves the stake as it was.
         unit: What one unit is in money.
 
     Raises:
@@ -150,17 +255,19 @@ class Fibonacci(_Progression):
     [1.0, 1.0, 2.0, 3.0, 5.0, 2.0]
     """
 
-    _NAME = "fibonacci"
+    _KIND = "fibonacci"
 
 
-@dataclass(frozen=True)
-class Labouchere(_Progression):
+@public_system
+@dataclass(frozen=True, eq=False)
+class Labouchere(_Classic):
     """Stakes the two ends of `line`, which is whole numbers of units. A win crosses them off; a loss appends the stake.
 
     When the line is used up it starts again. It may hold a million stakes, besides any number at the table's most.
 
     Args:
-        on: A `Bet` or its name; or "follow" or "oppose", for the last winner. A push leaves the stake as it was.
+        on: A `Bet` or its name; "follow" or "oppose", for the last winner; or a dict from patterns such as "BBP" to
+            bets. A push leaves the stake as it was.
         unit: What one unit is in money.
 
     Raises:
@@ -171,22 +278,28 @@ class Labouchere(_Progression):
     [4.0, 5.0, 5.0, 4.0]
     """
 
-    _NAME = "labouchere"
-    line: Sequence[int] = (1, 2, 3, 4)
+    _KIND = "labouchere"
+    line: collections.abc.Sequence[int] = (1, 2, 3, 4)
 
     def __post_init__(self) -> None:
-        given = items("line", self.line, "a list of whole numbers of units", 1000)
+        given = items("line", self.line, "a list of whole numbers of units", _LONGEST_LIST)
         if not given:
-            raise BadValueError("line must have at least one number, as (1, 2, 3, 4) has")
-        vars(self)["line"] = tuple(whole_number("each of line", units, 1, 10**9) for units in given)
+            raise BadValueError("line must have at least one number, as (1, 2, 3, 4) has", argument="line")
+        object.__setattr__(self, "line", tuple(whole_number("each of line", units, 1, 10**9) for units in given))
         super().__post_init__()
 
+    def _design(self) -> ProgressionDesign:
+        (state,) = self._states([1])
+        return ProgressionDesign(self._KIND, (state,), line=tuple(plain(units * state.stake) for units in self.line))
 
-class OscarsGrind(_Progression):
+
+@public_system
+class OscarsGrind(_Classic):
     """Plays series for a unit of profit. One unit more after a win, but no more than would end the series at evens.
 
     Args:
-        on: A `Bet` or its name; or "follow" or "oppose", for the last winner. A push leaves the stake as it was.
+        on: A `Bet` or its name; "follow" or "oppose", for the last winner; or a dict from patterns such as "BBP" to
+            bets. A push leaves the stake as it was.
         unit: What one unit is in money.
 
     Raises:
@@ -197,82 +310,4 @@ class OscarsGrind(_Progression):
     [1.0, 1.0, 1.0, 1.0, 2.0, 1.0]
     """
 
-    _NAME = "oscars_grind"
-
-
-@dataclass(frozen=True)
-class State:
-    """A state of a `Machine`.
-
-    Args:
-        on: A `Bet` or its name; or "follow" or "oppose", for the last winner.
-        stake: 0 bets nothing, and moves on as the bet would have gone.
-        win, lose: The names of the states that follow. A push stays in this one.
-
-    Raises:
-        TypeError, ValueError: If `on` is no bet, or the stake is negative.
-
-    >>> import puntobanco as pb
-    >>> pb.systems.State("banker", 1, win="two", lose="one").win
-    'two'
-    """
-
-    on: BetLike
-    stake: Number
-    win: str
-    lose: str
-
-    def __post_init__(self) -> None:
-        self._wager()
-
-    def _wager(self) -> tuple[Bet | str, Money]:
-        return as_on(self.on), money("stake", self.stake, allow_zero=True)
-
-
-@dataclass(frozen=True, eq=False)
-class Machine(BuiltSystem):
-    """A system as a table of named states, which runs natively.
-
-    Args:
-        states: A dict from each name to its `State`, with up to 10,000 entries. It starts in the first.
-
-    Raises:
-        TypeError, ValueError: If it is not such a dict, or a state leads to a name that it lacks.
-
-    >>> from puntobanco.systems import Machine, State
-    >>> machine = Machine({"one": State("banker", 1, "two", "one"), "two": State("banker", 3, "one", "one")})
-    >>> machine.replay("BBBP", bankroll=10).stakes.tolist()
-    [1.0, 3.0, 1.0, 3.0]
-    """
-
-    states: Mapping[str, State]
-
-    def __post_init__(self) -> None:
-        if not isinstance(self.states, Mapping) or not all(
-            isinstance(name, str) and isinstance(state, State) for name, state in self.states.items()
-        ):
-            raise BadTypeError(f"states must be a dict from names to State, not {shown(self.states)}")
-        if not 1 <= len(self.states) <= _MOST_STATES:
-            raise BadValueError(f"states must have from 1 to {_MOST_STATES} entries, not {len(self.states)}")
-        vars(self)["states"] = dict(self.states)
-        self._built()
-
-    def __eq__(self, other: object) -> bool:
-        """The order counts, since the first state is the start."""
-        if not isinstance(other, Machine) or type(other) is not type(self):
-            return NotImplemented
-        return list(self.states.items()) == list(other.states.items())
-
-    def __hash__(self) -> int:
-        return hash(tuple(self.states.items()))
-
-    def _built(self) -> Built:
-        numbers = {name: number for number, name in enumerate(self.states)}
-
-        def number(name: str, move: str) -> int:
-            following = getattr(self.states[name], move)
-            known = isinstance(following, str) and following in numbers
-            return numbers[following if known else one_of(f"{move} of state {name!r}", following, numbers)]
-
-        states = [(*state._wager(), number(name, "win"), number(name, "lose")) for name, state in self.states.items()]
-        return Built.of("machine", states)
+    _KIND = "oscars_grind"

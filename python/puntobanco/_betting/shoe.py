@@ -1,74 +1,56 @@
-"""A shoe that Python steps through: its results, and what follows from its cards where those are known."""
+"""A shoe that the Python loop plays: its results, and what follows from its cards where those are known.
+
+Each thing is worked out for the whole shoe when it is first wanted, so that a shoe takes time in proportion to its
+length. What is by coup is as it was before that coup. The native twin is csrc/analysis/betting/watcher.hpp.
+"""
 
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from puntobanco import _core
-from puntobanco._game.coups import Coups, UnknownError
-from puntobanco._game.outcomes import BY_CELL, WINNER_LETTERS
+from puntobanco._game.coups import Coups, UnknownError, cells_of, winner_letters
+from puntobanco._game.outcomes import BY_CELL, WINNER_LETTERS, Winner
 from puntobanco._game.rules import Rules, require_uniform_shoes
 from puntobanco._odds.bet import Bet
-from puntobanco._odds.laws.distribution import Distribution
-from puntobanco._odds.listing import possible_cells
-from puntobanco._odds.payoff import Payoff, as_fraction, payoff_of
-from puntobanco._odds.spread import Spread, spread_of
+from puntobanco._odds.payoff import EngineForm, Payoffs, as_fraction
 from puntobanco._run.deal import coups_of
 from puntobanco._run.engines import Money, Shoes, Workers
 from puntobanco._support.arrays import Array, Floats, Ints, frozen
 from puntobanco._support.errors import BadValueError
 from puntobanco._support.money import plain
 
-LISTED = ("outcome", "ranks", "opening")  # what a bet may see for the engines to settle it
+from .patterns import with_result
 
 PARTS = 200  # of a unit, in which payouts and a bankroll are held: most are then ints, which are much the faster
 
-_in_parts = lru_cache(maxsize=4096)(lambda payout: plain(as_fraction(payout) * PARTS))
+_ROADS = 3
 
 
-class Prices(dict[Bet, Payoff]):
-    """The payoffs of one call's bets, each compiled when it is first wanted."""
+class Runs(NamedTuple):
+    """The runs of one winner so far, ties skipped."""
 
-    def __init__(self, rules: Rules) -> None:
-        self.rules = rules
-        self._spreads: dict[Bet, Spread] = {}
-
-    def __missing__(self, bet: Bet) -> Payoff:
-        payoff = self[bet] = payoff_of(bet, self.rules)
-        return payoff
-
-    def follows_ranks(self, bet: Bet) -> bool:
-        """Whether its expectation is known on any unseen ranks."""
-        return bet.sees in LISTED and self[bet].domain != "suited opening"
-
-    def spread(self, bet: Bet) -> Spread:
-        if bet not in self._spreads:
-            listed = bet.sees in LISTED
-            self._spreads[bet] = Spread.of(self[bet].off_the_top) if listed else spread_of(bet, self.rules)
-        return self._spreads[bet]
-
-    def covariance(self, bet: Bet, other: Bet) -> float:
-        """Off the top. Two different bets are taken as independent unless both see only the outcome."""
-        if bet == other:
-            return self.spread(bet).variance
-        return _covariance(self[bet], self[other]) if bet.sees == other.sees == "outcome" else 0
+    last: Winner
+    streak: int
+    red: tuple[Winner, ...]  # for each derived road, the winner that would make its next mark red
 
 
-@lru_cache(maxsize=1024)
-def _covariance(*payoffs: Payoff) -> float:
-    """Half of what the variance of their sum has beyond their own two."""
-    ways = _core.exact_ways([4 * payoffs[0].rules.decks] * 13).reshape(-1)[possible_cells()]
-    first, second = (np.array(payoff.floats)[payoff.kinds] for payoff in payoffs)
-    apart = sum(float(payoff.off_the_top.variance) for payoff in payoffs)
-    return (float(Distribution(first + second, ways).variance) - apart) / 2
+_NO_RUNS = Runs(Winner.TIE, 0, (Winner.TIE,) * _ROADS)
+_OTHER_HAND = {Winner.PLAYER: Winner.BANKER, Winner.BANKER: Winner.PLAYER}
+_WINNER_BY_LETTER = dict(zip(WINNER_LETTERS, Winner, strict=True))
+
+
+@lru_cache(maxsize=4096)
+def _in_parts(payout: float) -> Money:
+    return plain(as_fraction(payout) * PARTS)
 
 
 @lru_cache(maxsize=256)
-def _by_cell(payoff: Payoff) -> dict[int, Money]:
-    return dict(zip(possible_cells().tolist(), (_in_parts(payoff.floats[kind]) for kind in payoff.kinds), strict=True))
+def _payout_by_cell(form: EngineForm) -> list[Money]:
+    by_kind = [plain(payout * PARTS) for payout in form.payouts]
+    return [by_kind[kind] for kind in form.kind_by_cell.tolist()]
 
 
 def require_known_odds(rules: Rules) -> None:
@@ -77,41 +59,107 @@ def require_known_odds(rules: Rules) -> None:
 
 class Shoe:
     def __init__(
-        self, results: str, prices: Prices, workers: Workers, coups: Coups | None = None, source: Shoes | None = None
+        self,
+        results: str,
+        payoffs: Payoffs,
+        workers: Workers,
+        *,
+        coups: Coups | None = None,
+        cells: Array | None = None,
+        source: Shoes | None = None,
     ) -> None:
-        """`source` is the shuffled shoe that it is, if it is one."""
-        self.results, self.prices, self.workers, self._coups, self._source = results, prices, workers, coups, source
+        """Besides its winners, a shoe may be known by any of these.
+
+        Args:
+            coups: Its cards. Those of a record may be incomplete, or contradict its winners.
+            cells: Its outcomes, which must be sound.
+            source: The shuffled shoe that it is.
+        """
+        self.results = results
+        self.payoffs = payoffs
+        self._workers = Workers(workers.engine, 1)
+        self._coups = coups
+        self._cells = cells
+        self._source = source
         self._payouts: dict[Bet, list[Money]] = {}
-        self._by_identity: dict[int, tuple[object, list[Money]]] = {id(None): (None, [0] * len(results))}
+        # A bet's id is quicker to look up than its hash. Each entry keeps its bet alive, so no id is used twice.
+        self._payouts_by_id: dict[int, tuple[Bet, list[Money]]] = {}
         self._counts: dict[tuple[int, ...], tuple[list[int], list[float]]] = {}
+        self._advantages: dict[Bet, list[float]] = {}
+        self._outcomes: dict[str, list[Any]] = {}
 
-    def payouts(self, bets: list[Bet | None], coup: int) -> list[Money]:
-        """In parts."""
-        found = []
-        for bet in bets:
-            if (known := self._by_identity.get(id(bet))) is None:  # which is quicker than a bet's hash
-                assert bet
-                self._payouts[bet] = payouts = self._payouts.get(bet) or self._work_out(bet)
-                known = self._by_identity[id(bet)] = bet, payouts
-            found.append(known[1][coup])
-        return found
+    # What the bets pay
 
-    def _work_out(self, bet: Bet) -> list[Money]:
-        if self._source and self._coups and bet._in_catalogue and bet.sees == "outcome":
-            return list(map(_by_cell(self.prices[bet]).__getitem__, self._coups._cells.tolist()))
-        if self._coups is not None and self._coups._results() == self.results:
-            return list(map(_in_parts, bet.pays(self._coups).tolist()))
-        if (pays := payouts_by_winner(bet, self.prices)) is None:
-            rules = self.prices.rules
-            variant = "" if rules.variant == "standard" else f' under variant="{rules.variant}"'
-            unknown = "are unknown: only winners were given"
-            cause = unknown if self._coups is None else "contradict a recorded winner: see audit"
-            raise BadValueError(f"bet {bet.name!r}{variant} depends on the cards, which {cause}")
-        return [pays[result] for result in self.results]
+    def payout(self, bet: Bet, coup: int) -> Money:
+        """What one unit wins, in PARTS."""
+        known = self._payouts_by_id.get(id(bet))
+        if known is None:
+            if bet not in self._payouts:
+                self._payouts[bet] = self._work_out_payouts(bet)
+            known = self._payouts_by_id[id(bet)] = bet, self._payouts[bet]
+        return known[1][coup]
+
+    def _work_out_payouts(self, bet: Bet) -> list[Money]:
+        payoff = self.payoffs[bet]
+        if self._cells is not None and payoff.is_priced_by_tally:
+            by_cell = _payout_by_cell(payoff.engine_form)
+            return [by_cell[cell] for cell in self._cells.tolist()]
+        if self._coups is not None and winner_letters(self._coups) == self.results:
+            return [_in_parts(payout) for payout in payoff.on_coups(self._coups).tolist()]
+        by_winner = payoff.by_winner
+        if by_winner is None:
+            raise self._cards_are_needed_by(bet)
+        by_letter = {letter: plain(payout * PARTS) for letter, payout in zip(WINNER_LETTERS, by_winner, strict=True)}
+        return [by_letter[result] for result in self.results]
+
+    def _cards_are_needed_by(self, bet: Bet) -> BadValueError:
+        variant = self.payoffs.rules.variant
+        under = "" if variant == "standard" else f' under variant="{variant}"'
+        if self._coups is None:
+            trouble = "are unknown: only winners were given"
+        else:
+            trouble = "contradict a recorded winner: see audit"
+        return BadValueError(f"bet {bet.name!r}{under} depends on the cards, which {trouble}")
+
+    # What follows from the winners
 
     @cached_property
     def winners(self) -> Ints:
-        return frozen(np.array([WINNER_LETTERS.index(result) for result in self.results], np.int64))
+        return frozen(np.array([_WINNER_BY_LETTER[result] for result in self.results], np.int64))
+
+    @cached_property
+    def recent(self) -> list[int]:
+        """By coup: the latest results, as patterns.py holds them."""
+        by_coup = [0]
+        for result in self.results:
+            by_coup.append(by_coup[-1] if result == "T" else with_result(by_coup[-1], result))
+        return by_coup
+
+    @cached_property
+    def runs(self) -> list[Runs]:
+        """By coup."""
+        by_coup = [_NO_RUNS]
+        lengths: list[int] = []
+        for result in self.results:
+            winner = _WINNER_BY_LETTER[result]
+            if winner is Winner.TIE:
+                by_coup.append(by_coup[-1])
+                continue
+            if winner is by_coup[-1].last:
+                lengths[-1] += 1
+            else:
+                lengths.append(1)
+            by_coup.append(Runs(winner, lengths[-1], _marking_red(winner, lengths)))
+        return by_coup
+
+    # What follows from the cards
+
+    def outcome(self, column: str) -> list[Any]:
+        """A column of `Coups` that a coup's cell settles, such as "natural"."""
+        if column not in self._outcomes:
+            values = getattr(self._with_cards, column) if self._cells is None else BY_CELL[column][self._cells]
+            self._outcomes[column] = values.tolist()
+        return self._outcomes[column]
 
     @property
     def _with_cards(self) -> Coups:
@@ -122,60 +170,86 @@ class Shoe:
     @cached_property
     def unseen(self) -> Ints:
         """By coup and rank."""
-        unseen, decks = self._with_cards.unseen.astype(np.int64), self.prices.rules.decks
+        unseen = self._with_cards.unseen.astype(np.int64)
         if unseen.min(initial=0) < 0 or unseen.sum(axis=1).min(initial=6) < 6:
             raise BadValueError(
-                f"the system watches the cards, but these cannot be one shoe of {decks} decks: see audit"
+                f"the system watches the cards, but these cannot be one shoe of {self.payoffs.rules.decks} decks: "
+                "see audit"
             )
         return frozen(unseen)
 
-    def counts(self, tags: tuple[int, ...]) -> tuple[list[int], list[float]]:
-        """The running count and the true count before each coup."""
+    @cached_property
+    def cards_unseen(self) -> list[int]:
+        """By coup."""
+        return list(self.unseen.sum(axis=1).tolist())
+
+    def running_counts(self, tags: tuple[int, ...]) -> list[int]:
+        """By coup."""
+        return self._count(tags)[0]
+
+    def true_counts(self, tags: tuple[int, ...]) -> list[float]:
+        """By coup."""
+        return self._count(tags)[1]
+
+    def _count(self, tags: tuple[int, ...]) -> tuple[list[int], list[float]]:
         if tags not in self._counts:
-            running = (4 * self.prices.rules.decks - self.unseen) @ np.array(tags)
+            running = (4 * self.payoffs.rules.decks - self.unseen) @ np.array(tags)
             self._counts[tags] = running.tolist(), (52 * running / self.unseen.sum(axis=1)).tolist()
         return self._counts[tags]
 
-    def advantages(self, bet: Bet, coups: Any) -> Floats:
+    def expectations(self, bet: Bet, coups: list[int]) -> Floats:
         """The bet's exact expectation before each of some coups."""
-        require_known_odds(self.prices.rules)
-        payoff, backend = self.prices[bet], self.workers.backend
-        values = backend.expectations(payoff.polynomial(backend), self.unseen[coups], Workers(self.workers.engine, 1))
-        return np.asarray(values / float(payoff.scale))
+        require_known_odds(self.payoffs.rules)
+        return self.payoffs[bet].expectations(self.unseen[coups], self._workers)
+
+    def advantage(self, bet: Bet, coup: int) -> float:
+        """The same, for one coup."""
+        if self._workers.engine == "reference":  # which takes so long that only what is asked for is worth it
+            return float(self.expectations(bet, [coup])[0])
+        if bet not in self._advantages:
+            self._advantages[bet] = self.expectations(bet, list(range(len(self.results)))).tolist()
+        return self._advantages[bet][coup]
+
+    def next_ranks(self, coup: int, cards: int) -> Ints:
+        """The ranks of so many cards from the start of a coup. A recorded shoe has only those that were dealt."""
+        ranks, starts = self._in_dealing_order
+        return ranks[starts[coup] : starts[coup] + cards]
 
     @cached_property
-    def in_dealing_order(self) -> tuple[Ints, Array]:
-        """The ranks, and each coup's place among them. Of a recorded shoe, there are only those that were dealt."""
+    def _in_dealing_order(self) -> tuple[Ints, list[int]]:
+        """The ranks, and each coup's place among them."""
         coups = self._with_cards
-        if self._source:
-            cards = self.workers.backend.shuffle(self._source, Workers(self.workers.engine, 1))[0]
-            return frozen(cards.astype(np.int64) // 4), coups.position
+        if self._source is not None:
+            cards = self._workers.backend.shuffle(self._source, self._workers)[0]
+            return cards.astype(np.int64) // 4, coups.position.tolist()
         order = [0, 3, 1, 4, 2, 5] if coups.rules.deal == "alternate" else [0, 1, 3, 4, 2, 5]
         ranks = np.hstack([coups.player_ranks, coups.banker_ranks])[:, order].astype(np.int64)
-        dealt = ranks >= 0
-        return frozen(ranks[dealt]), dealt.sum(axis=1).cumsum() - dealt.sum(axis=1)
+        was_dealt = ranks >= 0
+        cards_by_coup = was_dealt.sum(axis=1)
+        return ranks[was_dealt], (cards_by_coup.cumsum() - cards_by_coup).tolist()
 
 
-def payouts_by_winner(bet: Bet, prices: Prices) -> dict[str, Money] | None:
-    """None unless the winner alone settles the bet."""
-    if bet.sees != "outcome":
-        return None
-    payoff, winners = prices[bet], BY_CELL["winner"][possible_cells()]
-    found = [{payoff.payouts[kind] for kind in np.unique(payoff.kinds[winners == side])} for side in range(3)]
-    return (
-        None
-        if max(map(len, found)) > 1
-        else {w: plain(min(p) * PARTS) for w, p in zip(WINNER_LETTERS, found, strict=True)}
-    )
+def _marking_red(last: Winner, lengths: list[int]) -> tuple[Winner, ...]:
+    """A derived road compares the current run with the one 1, 2 or 3 columns back.
+
+    If that run ended at the current length, a change of winner marks red. Otherwise a repeat does.
+    """
+    red = [Winner.TIE] * _ROADS
+    for back in range(1, min(len(lengths), _ROADS + 1)):
+        red[back - 1] = _OTHER_HAND[last] if lengths[-1 - back] == lengths[-1] else last
+    return tuple(red)
 
 
-def shoes_of(chain: Shoes, prices: Prices, workers: Workers) -> Iterator[Shoe]:
+def shoes_of(chain: Shoes, payoffs: Payoffs, workers: Workers) -> Iterator[Shoe]:
     """The shoes of one trial."""
-    if chain.recorded:
-        results = "".join(WINNER_LETTERS[winner] for winner in BY_CELL["winner"][chain.recorded.cells].tolist())
-        yield Shoe(results, prices, workers, chain.recorded.coups)
+    recorded = chain.recorded
+    if recorded is not None:
+        results = "".join(WINNER_LETTERS[winner] for winner in BY_CELL["winner"][recorded.cells].tolist())
+        cells = None if recorded.only_winners else recorded.cells
+        yield Shoe(results, payoffs, workers, coups=recorded.coups, cells=cells)
         return
     dealer = Workers("reference" if workers.engine == "reference" else "scalar", 1)  # lanes are no use for one shoe
     for turn in count():
-        coups = coups_of(source := chain._replace(turn=turn), dealer)
-        yield Shoe(coups._results(), prices, workers, coups, source)
+        source = chain._replace(turn=turn)
+        coups = coups_of(source, dealer)
+        yield Shoe(winner_letters(coups), payoffs, workers, coups=coups, cells=cells_of(coups), source=source)

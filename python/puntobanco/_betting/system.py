@@ -1,35 +1,40 @@
 """The base of every betting system, and sums of them."""
 
-import copy
 import dataclasses
 import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
-from fractions import Fraction
-from functools import lru_cache, partial
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
 from puntobanco._betting.results.trials import Replay
-from puntobanco._game.coups import Coups, as_results
-from puntobanco._game.rules import RulesLike, as_rules
+from puntobanco._game.coups import Coups, as_results, with_rules
+from puntobanco._game.rules import Rules, RulesLike, as_rules
 from puntobanco._odds.bet import Bet
 from puntobanco._odds.catalogue import CATALOGUE, BetLike
-from puntobanco._run.engines import RUIN, TARGET, Money, Terms
 from puntobanco._run.options import local_workers
 from puntobanco._support.arguments import Number, shown
 from puntobanco._support.arrays import frozen
 from puntobanco._support.errors import BadTypeError, BadValueError
-from puntobanco._support.money import money, plain
+from puntobanco._support.public import public_in
 from puntobanco._support.text import printable
 
-from .design import Built, as_on, check_minimum, checked_terms
-from .lineup import MOST_STAKES, Lineup
-from .shoe import PARTS, Prices, Shoe
-from .stepping import Player, Stepper, Wagers, advice
+from .advice import next_wager
+from .design import MOST_STAKES, ClassDesign, Design, ProgressionDesign
+from .lineup import Lineup
+from .purse import in_units
+from .python_loop import Trial
+from .shoe import Shoe
+from .terms import RUIN, TARGET, Terms, checked_terms
+
+_MOST_PATTERNS_NAMED = 4
+
+# The decorator for a class that `puntobanco.systems` exports.
+public_system = public_in("puntobanco.systems")
 
 
+@public_system
 class System(ABC):
     """A betting system, for `backtest` and `risk`. Systems add with `+`, and then play together on one bankroll.
 
@@ -102,18 +107,26 @@ class System(ABC):
         >>> pb.systems.Martingale().replay("BBP", bankroll=10).bankroll.tolist()
         [9.0, 7.0, 11.0]
         """
-        stepper = start(as_system(self), checked_terms(bankroll, target, None, limits))
+        system = as_system(self)
+        terms = checked_terms(bankroll, target, limits=limits)
         coups = results if isinstance(results, Coups) else None
-        prices = Prices(as_rules(coups.rules if rules is None and coups is not None else rules))
-        shoe = Shoe(as_results("results", results), prices, local_workers(), coups and coups._under(prices.rules))
+        rules = as_rules(coups.rules if rules is None and coups is not None else rules)
+        lineup = lineup_of(system, terms, rules)
+        coups = None if coups is None else with_rules(coups, rules)
+        shoe = Shoe(as_results("results", results), lineup.payoffs, local_workers(), coups=coups)
+
+        trial = Trial(terms, lineup.bettors())
         try:
-            played = stepper.play(shoe, every=True)
+            played = trial.play(shoe, every=True)
         except Exception as error:
-            error.add_note(f"in coup {stepper.coup} of the replay, counting from 0")
+            error.add_note(f"in coup {trial.now.coup} of the replay, counting from 0")
             raise
-        steps = [(sum(stakes), after / PARTS) for _, _, stakes, _, after in played]
-        stakes, after = frozen(np.array(steps, np.float64).reshape(-1, 2).T.copy())
-        return Replay(stakes, after, stepper.trial.ending == RUIN, stepper.trial.ending == TARGET)
+        return Replay(
+            stakes=frozen(np.array([coup.staked for coup in played], np.float64)),
+            bankroll=frozen(np.array([in_units(coup.bankroll) for coup in played], np.float64)),
+            ruined=trial.purse.ending == RUIN,
+            reached_target=trial.purse.ending == TARGET,
+        )
 
     def __add__(self, other: "System") -> "System":
         return Together((*parts_of(self), *parts_of(other))) if isinstance(other, System) else NotImplemented
@@ -123,20 +136,12 @@ class System(ABC):
         return self if type(other) is int and other == 0 else NotImplemented
 
 
-class _History(str):
-    """A trial's own. Whatever is made of it is plain text."""
-
-
 class NativeSystem(System):
-    """One that the engines can run."""
+    """One that the native loop can play."""
 
     @abstractmethod
-    def _join(self, lineup: Lineup) -> None:
-        """Adds its bets, its counts and itself."""
-
-    @abstractmethod
-    def _player(self) -> Player:
-        """Itself at the start of a trial that Python steps through."""
+    def _design(self) -> Design:
+        """What it is now. Use `design_of`, which also knows when a subclass has made it something else."""
 
     def bet(self, history: str, bankroll: float) -> tuple[BetLike, Number] | None:
         """Raises TypeError, since this system goes by more than a `history` and a `bankroll`. Use `replay`.
@@ -146,18 +151,14 @@ class NativeSystem(System):
         Traceback (most recent call last):
         puntobanco._support.errors.BadTypeError: Counter on dragon7 needs more than a history to say what it bets. Use its replay.
         """  # noqa: E501
-        raise BadTypeError(f"{name_of(self)} needs more than a history to say what it bets. Use its replay.")
+        raise BadTypeError(f"{name_of(self)} needs more than a history to say what it bets", remedy="Use its replay.")
 
 
-class BuiltSystem(NativeSystem):
+class ProgressionSystem(NativeSystem):
+    """A built-in progression or a machine. Its next bet follows from the winners alone."""
+
     @abstractmethod
-    def _built(self) -> Built: ...
-
-    def _join(self, lineup: Lineup) -> None:
-        lineup.add_progression(self._built())
-
-    def _player(self) -> Player:
-        return Player(self._built())
+    def _design(self) -> ProgressionDesign: ...
 
     def bet(self, history: str, bankroll: float) -> tuple[BetLike, Number] | None:
         """The next (bet, stake), or None, had it made each of its own so far. It does not go by the `bankroll`.
@@ -172,10 +173,11 @@ class BuiltSystem(NativeSystem):
         >>> pb.systems.Martingale().bet("BB", 100)
         ('player', 4)
         """
-        on, stake = advice(self, self._built(), as_results("history", history), isinstance(history, _History))
-        if not (on and stake):
+        wager = next_wager(self, self._design(), as_results("history", history))
+        if wager is None or not wager.stake:
             return None
-        return on.name if CATALOGUE.get(on.name) is on else on, stake
+        name = wager.bet.name
+        return name if CATALOGUE.get(name) is wager.bet else wager.bet, wager.stake
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
@@ -202,43 +204,26 @@ def as_system(system: object) -> System:
         for part in parts_of(system):
             _check_after_coup(part)
         return system
+    cause = f"system must be one of puntobanco.systems, or a System of your own, not {shown(system)}"
     if isinstance(system, type) and issubclass(system, System):
-        hint = f" Call it: {system.__name__}()."
-    elif callable(system):
-        hint = " Put @systems.strategy(bets=[…]) above the function."
-    else:
-        hint = ""
-    raise BadTypeError(f"system must be one of puntobanco.systems, or a System of your own, not {shown(system)}.{hint}")
+        raise BadTypeError(cause, argument="system", remedy=f"Call it: {system.__name__}().")
+    if callable(system):
+        raise BadTypeError(cause, argument="system", remedy="Put @systems.strategy(bets=[…]) above the function.")
+    raise BadTypeError(f"{cause}.", argument="system")
 
 
 def _check_after_coup(system: System) -> None:
+    if not _has_after_coup(system):
+        return
     try:
         inspect.signature(system.after_coup).bind("B", 1.0, 0.95)
     except TypeError:
         raise BadTypeError(
             f"{type(system).__name__}.after_coup is called after every coup, so it must be a method that takes "
-            "(self, result, stake, won). Give it those parameters, or give it another name."
+            "(self, result, stake, won)",
+            argument="system",
+            remedy="Give it those parameters, or give it another name.",
         ) from None
-
-
-def parts_of(system: System) -> tuple[System, ...]:
-    return system.systems if isinstance(system, Together) else (system,)
-
-
-def name_of(system: System) -> str:
-    """For a picture: a progression or counter with its bet, a strategy's function, or a class."""
-
-    def named(part: Any) -> str:
-        on = getattr(part, "on", "") if isinstance(part, NativeSystem) else ""
-        kind = getattr(part, "__name__", type(part).__name__)
-        return f"{kind} on {on.name if isinstance(on, Bet) else on}" if on else kind
-
-    return printable(" + ".join(map(named, parts_of(system))))
-
-
-def is_native(system: System) -> bool:
-    """A subclass of a native system that has methods of its own runs in Python."""
-    return type(system).bet in (NativeSystem.bet, BuiltSystem.bet) and not _has_after_coup(system)
 
 
 def _has_after_coup(system: System) -> bool:
@@ -246,54 +231,40 @@ def _has_after_coup(system: System) -> bool:
     return getattr(system.after_coup, "__func__", None) is not System.after_coup
 
 
-def lineup_of(system: System, terms: Terms, prices: Prices) -> Lineup:
-    lineup = Lineup(terms, prices)
-    for part in parts_of(system):
-        if isinstance(part, NativeSystem) and is_native(part):
-            part._join(lineup)
-        else:
-            lineup.add_uncompiled(part)
-    return lineup
+def parts_of(system: System) -> tuple[System, ...]:
+    return system.systems if isinstance(system, Together) else (system,)
 
 
-def start(system: System, terms: Terms, *workers: Any) -> Stepper:
-    """A trial that has not begun."""
-    players = []
-    for part in parts_of(system):
-        if isinstance(part, NativeSystem) and is_native(part):
-            players.append(player := part._player())
-            for stake in player.decide.stakes if isinstance(player.decide, Built) else ():
-                check_minimum(stake, terms.least_stake)
-        else:
-            own = copy.deepcopy(part)
-            advised = any(isinstance(held, BuiltSystem) for held in (own, *getattr(own, "__dict__", {}).values()))
-            told = own.after_coup if _has_after_coup(own) else None
-            players.append(Player(partial(_ask, own, advised), told=told, memory=getattr(own, "__dict__", None)))
-    return Stepper(terms, players, *workers)
+def design_of(part: System) -> Design:
+    """A subclass of a native system is a user's class if it has a `bet` or an `after_coup` of its own."""
+    observes = _has_after_coup(part)
+    has_its_own_bet = type(part).bet not in (NativeSystem.bet, ProgressionSystem.bet)
+    if isinstance(part, NativeSystem) and not has_its_own_bet and not observes:
+        return part._design()
+    itself_and_attributes = [part, *getattr(part, "__dict__", {}).values()]
+    return ClassDesign(part, observes, any(isinstance(held, ProgressionSystem) for held in itself_and_attributes))
 
 
-def _ask(system: System, advised: bool, stepper: Stepper) -> Wagers:
-    history = stepper.shoe.results[: stepper.coup]
-    answer: Any = system.bet(_History(history) if advised else history, rounded := stepper.bankroll)
-    if answer is None:
-        return [None], [0]
-    if not isinstance(answer, (tuple, list)) or len(answer) != 2:
-        raise BadTypeError(
-            f'{type(system).__name__}.bet must return (bet, stake), such as ("player", 1), or None, not {shown(answer)}'
-        )
-    on, stake = answer
-    if type(stake) is not int or stake < 0:
-        if isinstance(stake, float) and stake == rounded < float("inf"):
-            stake = plain(stepper.money("bankroll"))  # all of it, whatever the float left off
-        elif type(stake) is not Fraction or stake < 0:
-            stake = (_float_stake if type(stake) is float else _stake)(type(system).__name__, stake)
-    if type(on) is str and on in CATALOGUE:
-        return [CATALOGUE[on]], [stake]
-    return stepper.wager_on(as_on(on), stake)
+def lineup_of(system: System, terms: Terms, rules: Rules) -> Lineup:
+    return Lineup([design_of(part) for part in parts_of(system)], terms, rules)
 
 
-def _stake(system: str, stake: object) -> Money:
-    return plain(money(f"the stake from {system}.bet", stake, allow_zero=True))
+def name_of(system: System) -> str:
+    """For a picture or a message: a progression or a counter with its bet, a strategy's function, or a class."""
+    return printable(" + ".join(_name_of_part(part) for part in parts_of(system)))
 
 
-_float_stake = lru_cache(maxsize=1024)(_stake)
+def _name_of_part(part: System) -> str:
+    kind = getattr(part, "__name__", type(part).__name__)
+    on = getattr(part, "on", None) if isinstance(part, NativeSystem) else None
+    return f"{kind} on {_in_words(on)}" if on else kind
+
+
+def _in_words(on: object) -> str:
+    if isinstance(on, Bet):
+        return on.name
+    if not isinstance(on, Mapping):
+        return str(on)
+    if len(on) > _MOST_PATTERNS_NAMED:
+        return f"{len(on):,} patterns"
+    return ", ".join(f"{_in_words(bet)} after {pattern}" for pattern, bet in on.items())

@@ -1,7 +1,7 @@
 """What crosses into an engine. csrc/bindings/arguments.cpp reads these by name, and so does the reference."""
 
 import importlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias
 
@@ -11,8 +11,6 @@ from puntobanco._support.arrays import Array, Bytes, Floats, Ints
 
 Money: TypeAlias = int | Fraction
 
-FOLLOW, OPPOSE = -1, -2  # in place of a bet's number. Bet 0 is then the player, and 1 the banker
-LENGTH, TARGET, RUIN, STOP_LOSS = range(4)  # how a trial ended
 EXPECTATION_STEPS = 2**24  # in a unit, to which `risk` rounds each exact expectation
 GROUPS = 64  # chain n is in group n mod GROUPS, and error bars come from the scatter between groups
 LEAD = 4  # a coup's slot is its deciding position plus this: see csrc/analysis/slots.hpp
@@ -39,11 +37,22 @@ class Workers(NamedTuple):
 
 
 class Recorded(NamedTuple):
-    """Shoe i has the outcomes cells[bounds[i]:bounds[i + 1]], and the same rows of `coups` if those are known."""
+    """Shoe i has the outcomes cells[bounds[i]:bounds[i + 1]], and the same rows of `coups` if those are given.
+
+    Where `only_winners` are known, each cell is just some cell with the recorded winner.
+    """
 
     cells: Array
     bounds: Ints
     coups: Coups | None = None
+    only_winners: bool = False
+
+    def part(self, start: int, size: int) -> "Recorded":
+        """So many of its shoes, from this one on."""
+        bounds = self.bounds[start : start + size + 1]
+        rows = slice(bounds[0], bounds[-1])
+        coups = None if self.coups is None else self.coups[rows]
+        return Recorded(self.cells[rows], bounds - bounds[0], coups, self.only_winners)
 
 
 class Shoes(NamedTuple):
@@ -62,12 +71,9 @@ class Shoes(NamedTuple):
 
     def part(self, first: int, size: int) -> "Shoes":
         """Some of these, with only their own cards or records."""
-        start, recorded = first - self.first, self.recorded
-        if recorded:
-            bounds = recorded.bounds[start : start + size + 1]
-            rows = slice(bounds[0], bounds[-1])
-            recorded = Recorded(recorded.cells[rows], bounds - bounds[0], recorded.coups and recorded.coups[rows])
+        start = first - self.first
         cards = None if self.cards is None else self.cards[start : start + size]
+        recorded = None if self.recorded is None else self.recorded.part(start, size)
         return Shoes(self.rules, self.seed, first, size, self.turn, cards, recorded)
 
     def parts(self, size: int, workers: Workers) -> Iterator["Shoes"]:
@@ -98,93 +104,3 @@ class Choice(NamedTuple):
     worth: Floats
     edge: float
     table: PayTable | None
-
-
-class Step(NamedTuple):
-    """A state of a system: the number of its bet, its stake, and the states that follow."""
-
-    on: int
-    stake: Money
-    after_win: int = 0
-    after_loss: int = 0
-
-
-class Design(NamedTuple):
-    """A built-in system. A machine or a ladder has states; the others have one, for their bet and their unit."""
-
-    progression: str
-    states: tuple[Step, ...]
-    line: tuple[Money, ...] = ()
-
-
-class Ramp(NamedTuple):
-    """A counter: the numbers of its bet and of its count, and from each true count up a stake."""
-
-    on: int
-    count: int  # type: ignore[assignment]
-    steps: tuple[tuple[float, Money], ...]
-
-
-class Compiled(NamedTuple):
-    """A strategy: its function, which has an `address`; its bets; the number of its first count; its fresh memory."""
-
-    function: Any
-    on: tuple[int, ...]
-    count: int  # type: ignore[assignment]
-    memory: Ints
-
-
-class Member(NamedTuple):
-    """One of the systems on a bankroll. A strategy's stakes, and any that go all in, are multiples of `grain`."""
-
-    system: Design | Ramp | Compiled | None
-    grain: Money
-
-
-class Terms(NamedTuple):
-    """Of a trial. None is no limit."""
-
-    bankroll: Money
-    target: Money | None = None
-    coups: int | None = None
-    most_stake: Money | None = None
-    least_stake: Money = 0
-    stop_loss: Money | None = None
-    all_in: bool = False
-
-
-class Watch(NamedTuple):
-    """What the systems read before a coup. Each count is 13 tags."""
-
-    money: bool = False
-    results: bool = False
-    roads: int = 0  # how many of the three, from the first
-    unseen: bool = False
-    peek: int = 0
-    counts: tuple[tuple[int, ...], ...] = ()
-
-
-class Paid(NamedTuple):
-    """A bet: the parts that one chip wins, by cell or by the table's kind.
-
-    Its polynomial gives its expectation times `scale`, which may be `shown` to a strategy, or `expected` by `risk`.
-    """
-
-    payouts: Ints
-    table: PayTable | None = None
-    polynomial: object = None
-    scale: float = 1
-    shown: bool = False
-    expected: bool = False
-
-
-class Backtest(NamedTuple):
-    """In whole numbers: stakes in chips, and all other money in parts of a chip."""
-
-    members: Sequence[Member]
-    terms: Terms
-    bets: Sequence[Paid]
-    covariances: Floats  # flat, for each two bets: of one chip's wins, in units
-    parts: int
-    parts_per_unit: int
-    watch: Watch = Watch()

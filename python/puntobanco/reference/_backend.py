@@ -1,22 +1,24 @@
-"""`engine="reference"`: a twin of each native function, in plain Python. NumPy only carries the answers."""
+"""`engine="reference"`: a twin of each native function, in plain Python. NumPy only carries the answers.
+
+Betting systems have no twin here, since _betting/python_loop.py is theirs. It plays the shoes that `deal` gives.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import count as counting, groupby, pairwise
-from math import perm, prod, sqrt
+from itertools import groupby, pairwise
+from math import perm, prod
 
 import numpy as np
 
 from puntobanco._game.rules import Rules
-from puntobanco._run.engines import FOLLOW, GROUPS, LEAD, Backtest, Choice, PayTable, Shoes, Workers, group_of
+from puntobanco._run.engines import GROUPS, LEAD, Choice, PayTable, Shoes, Workers, group_of
 from puntobanco._support.arrays import Array, Bytes, Floats, Ints
 
 from ._game import Coup, Outcome, gathered, play_shoe, result_of, shoe_of
 from ._shuffles import perform
 from ._stream import FOR_REHEARSAL, FOR_STEPS, cards_behind, words_for
 from ._tracker import Tracker
-from ._trials import Trial as Trial
 
 _SHAPE = (10, 10, 2, 2, 2, 2)
 _OUTCOMES = list(np.ndindex(_SHAPE))
@@ -217,29 +219,3 @@ def track(
                 tracker.see(card)
             table[group, 3] += 1
     return table, dict(bets)
-
-
-def trials(shoes: Shoes, test: Backtest, workers: Workers) -> dict[str, Array]:
-    """The columns of `Trials`, for one progression on outcomes. Python steps any other system through a `Trial`.
-
-    A trial takes shoe after shoe of its chain; a given or recorded chain has only one.
-    """
-    rows = []
-    for chain in shoes.parts(1, workers):
-        trial, last_winner, variance = Trial(test.terms, test.members, test.parts), "", 0.0
-        turns = counting() if chain.cards is None and not chain.recorded else [0]
-        for outcome in (outcome for turn in turns for outcome in _outcomes(chain._replace(turn=turn))):
-            if not trial.playing:
-                break
-            on, stake = trial.wager(0)
-            if on < 0 and not last_winner:
-                trial.play([0], [0])
-            else:
-                on = on if on >= 0 else int((last_winner == "B") == (on == FOLLOW))
-                (taken,) = trial.play([stake], [int(test.bets[on].payouts[_CELLS[outcome]])]) or [0]
-                variance += taken**2 * test.covariances[on * (len(test.bets) + 1)]
-            last_winner = result_of(outcome).replace("T", last_winner)
-        money = trial.bankroll, trial.bankroll - test.terms.bankroll, trial.staked, trial.drawdown
-        rows.append((*(amount / test.parts_per_unit for amount in money), trial.length, trial.ending, sqrt(variance)))
-    names = ("final", "gain", "staked", "drawdown", "length", "ending", "risk")
-    return {name: np.array([row[i] for row in rows]) for i, name in enumerate(names)}

@@ -4,7 +4,7 @@
 #define SIMDE_ENABLE_NATIVE_ALIASES
 #include <simde/x86/avx512.h>
 
-// Three that older releases of SIMDe lack.
+// Two that older releases of SIMDe lack.
 #ifndef _mm512_cmpgt_epi16_mask
 #define _mm512_cmpgt_epi16_mask(a, b) (~_mm512_cmple_epi16_mask(a, b))
 #endif
@@ -15,13 +15,5 @@ inline __m512i _mm512_mulhi_epu16(__m512i a, __m512i b) {
   Words x = Words(a), y = Words(b);
   for (int i = 0; i < 32; ++i) x[i] = static_cast<unsigned short>(unsigned(x[i]) * y[i] >> 16);
   return __m512i(x);
-}
-#endif
-
-#ifndef _mm512_cvtepu16_epi64
-inline __m512i _mm512_cvtepu16_epi64(__m128i a) {
-  using Narrow = unsigned short __attribute__((vector_size(16)));
-  using Wide = unsigned long long __attribute__((vector_size(64)));
-  return __m512i(__builtin_convertvector(Narrow(a), Wide));
 }
 #endif

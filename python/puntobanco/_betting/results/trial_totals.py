@@ -6,7 +6,7 @@ from typing import Annotated, Self
 
 import numpy as np
 
-from puntobanco._run.engines import Terms
+from puntobanco._betting.terms import Terms
 from puntobanco._run.forms import Amount, Flag, Form, Limit, Name, PackedColumn, Saved, SystemIdentity
 from puntobanco._run.provenance import Provenance, ShoeRange
 from puntobanco._run.totals import Nested, Question, Totals

@@ -7,10 +7,11 @@ from typing import Any, Self
 
 import numpy as np
 
+from puntobanco._betting.terms import LEFT, LENGTH, RUIN, STOP_LOSS, TARGET
 from puntobanco._game.rules import describe
 from puntobanco._render.document import Column, DataTable, Document, Facts
 from puntobanco._render.figures import for_pyplot
-from puntobanco._run.engines import LENGTH, RUIN, STOP_LOSS, TARGET, Shoes, Workers
+from puntobanco._run.engines import Shoes, Workers
 from puntobanco._run.provenance import Provenance, known_under
 from puntobanco._run.study import Study
 from puntobanco._support.arguments import shown
@@ -137,18 +138,22 @@ class Trials(Study):
     def endings(self) -> dict[str, int]:
         """How many trials ended by "coups" (or with their recorded shoe), "target", "stop_loss", "short" and "broke".
 
-        The last two make up `ruin`: a short trial has money, but not enough for its next stakes.
+        The last two make up `ruin`: a short trial has money, but not enough for its next stakes. If a strategy
+        ended any with `stake.leave()`, there is "left" too.
         """
         ending = self._columns.ending
-        trials = np.bincount(ending, minlength=4).tolist()
+        trials = np.bincount(ending, minlength=LEFT + 1).tolist()
         broke = int(np.count_nonzero((ending == RUIN) & (self.final <= 0)))
-        return {
+        endings = {
             "coups": trials[LENGTH],
             "target": trials[TARGET],
             "stop_loss": trials[STOP_LOSS],
             "short": trials[RUIN] - broke,
             "broke": broke,
         }
+        if trials[LEFT]:
+            endings["left"] = trials[LEFT]
+        return endings
 
     @property
     def reached_target(self) -> Estimate:
@@ -253,6 +258,8 @@ class Trials(Study):
         if stop_loss:
             stopped = self._share_ended_by(STOP_LOSS)
             endings += f" Stopped after losing {amount_words(stop_loss, '')}: {percent(stopped)}."
+        if (self._columns.ending == LEFT).any():
+            endings += f" Left the table {percent(self._share_ended_by(LEFT))}."
         return [
             f"{self._size_in_words('trial')} from a bankroll of {amount_words(self.bankroll, '')}, {source}. "
             f"Rules: {describe(self.rules)}.",
