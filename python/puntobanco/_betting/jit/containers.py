@@ -68,7 +68,7 @@ def sum_of_ints(numbers: Any) -> int:
     for number in numbers:
         following = wrapping_add(total, number)
         # A sum has overflowed if its sign differs from those of both its terms.
-        require((total ^ following) & (np.int64(number) ^ following) >= 0, INT_OVERFLOW)  # type: ignore[arg-type]
+        require((total ^ following) & (np.int64(number) ^ following) >= 0, INT_OVERFLOW)
         total = following
     return total
 

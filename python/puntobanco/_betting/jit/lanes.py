@@ -8,7 +8,8 @@ are copied to local records, the strategy is inlined to work on those, and they 
 records in registers. It returns the OR of the lanes' signals.
 
 Straight code is run in every lane, due or not, so that LLVM can turn its branches into selects and vectorise the loop.
-Other code is run for the lanes that are due, one at a time.
+Other code is run for the lanes that are due, one at a time. Code is straight if it has no loop, and calls nothing but
+simple arithmetic.
 """
 
 from collections.abc import Callable, Iterator, Sequence

@@ -42,9 +42,10 @@ def _product_may_overflow(builder: Any, left: Any, right: Any, product: Any) -> 
 def _checked(instruction: str, test_in_vectors: Callable[[Any, Any, Any, Any], Any]) -> Any:
     def typed(_: Any, left: Any, right: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            answer = getattr(builder, instruction)(*arguments)
-            in_vectors = test_in_vectors(builder, *arguments, answer)
-            by_itself = builder.extract_value(getattr(builder, f"s{instruction}_with_overflow")(*arguments), 1)
+            left, right = arguments
+            answer = getattr(builder, instruction)(left, right)
+            in_vectors = test_in_vectors(builder, left, right, answer)
+            by_itself = builder.extract_value(getattr(builder, f"s{instruction}_with_overflow")(left, right), 1)
             is_in_vectors = builder.load(shared_record.field(builder, "in_vectors"))
             note_if(builder, builder.select(is_in_vectors, in_vectors, by_itself))
             return answer
