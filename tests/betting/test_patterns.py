@@ -70,6 +70,14 @@ def test_every_engine_matches_the_reference(system, limits):
     assert all(pb.backtest(system, 12, engine=engine, **terms) == expected for engine in ENGINES)
 
 
+@pytest.mark.parametrize("factor", [1.01, 1.3, 1.5])
+@pytest.mark.parametrize("bankroll", [3, 10**6, 10**12, 10**15])
+def test_a_factor_that_is_not_whole_is_exact_whatever_the_bankroll(factor, bankroll):
+    terms = {"records": ["BP", "BBBP", "B" * 9 + "P", "PB" + "B" * 40], "bankroll": bankroll}
+    system = Martingale(factor=factor)
+    assert pb.backtest(system, **terms) == pb.backtest(system, engine="reference", **terms)
+
+
 def test_a_sequence_can_be_a_classic():
     terms = {"bankroll": 200, "coups": 200, "seed": 1}
     assert pb.backtest(Sequence([1, 3, 2, 6]), 500, **terms) == pb.backtest(OneThreeTwoSix(), 500, **terms)

@@ -31,7 +31,12 @@ OUTGROWN = 255  # an ending
 
 _MOST_EXACT = 2**52  # parts, up to which a lane can add and round
 _MOST_PARTS = 2**61  # past which amounts are refused, since the Python loop would have to play every trial
-_ROOM_TO_GROW = 2**10  # times the bankroll, which is left for a trial's stakes in all when chips are made smaller
+
+# Under a factor that is not whole, a Martingale's chips are made smaller for each loss. That stops at a stake of so
+# many bankrolls, or where a lane would no longer have room for so many times the money that is at stake.
+_LARGEST_LIKELY_STAKE = 8
+_ROOM_TO_GROW = 2**10
+_MOST_UNITS_AT_STAKE = 2**16  # The rest of a bankroll is seldom needed, and can stay in reserve.
 
 
 class NativeState(NamedTuple):
@@ -243,13 +248,16 @@ class _Scale:
             )
 
     def _make_room_for_powers(self, martingale: ProgressionDesign) -> None:
-        """Each loss needs smaller chips. They are made so for as many losses as can come, or as a lane has room for."""
+        """Makes the chips so small that the Martingale's stakes are whole, for as many losses as there is room for."""
         most_stake = self._lineup.terms.most_stake or math.inf
         stake = martingale.states[0].stake
+        at_stake = min(self._start, stake * _MOST_UNITS_AT_STAKE)
         losses = 1
         while losses != martingale.steps and stake * martingale.factor < most_stake:
             chips = math.lcm(self.chips, (stake * martingale.factor).denominator)
-            if max(self._start, stake) * _ROOM_TO_GROW * chips * self.parts > _MOST_EXACT:
+            fits_a_lane = max(at_stake, stake) * _ROOM_TO_GROW * chips * self.parts <= _MOST_EXACT
+            fits_the_reserve = self._start * chips * self.parts <= _MOST_PARTS
+            if not fits_a_lane or not fits_the_reserve or stake > _LARGEST_LIKELY_STAKE * self._start:
                 self.most_exact_stakes[martingale] = stake
                 return
             self.chips = chips
@@ -263,10 +271,14 @@ class _Scale:
         return amount * self.chips * self.parts
 
     def terms(self) -> NativeTerms | None:
+        """None if lanes are of no use."""
         terms = self._lineup.terms
         most_bankroll = _MOST_EXACT // self._leverage
         if self._in_parts(1) > _MOST_EXACT or self.parts > most_bankroll // 2:
             return None
+        for martingale, stake in self.most_exact_stakes.items():
+            if stake * (martingale.factor - 1) * self.chips < 1:
+                return None  # A lane would round its first inexact stake down to this one, and not notice.
 
         # A lane holds as much of the bankroll as leaves it room to double. The target and the floor move with it.
         start = most_bankroll if terms.bankroll == ENDLESS else int(self._in_parts(terms.bankroll))

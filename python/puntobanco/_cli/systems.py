@@ -41,12 +41,19 @@ UnitOption = Annotated[Any, numeric("The system's unit; 1 by default.")]
 
 def chosen_system(system: str, on: str | None, unit: Any) -> tuple[System, dict[str, object]]:
     """The system, and the options that made it."""
-    if (chosen := load(system, System, "a System")) is None:
-        system, on, unit = _system_name(system), "player" if on is None else on, 1 if unit is None else unit
-        chosen = getattr(pb.systems, _SYSTEMS[system])(on=bet_of(on) if ":" in on or reference(on) else on, unit=unit)
-    elif on is not None or unit is not None:
-        raise BadValueError("--on and --unit are for the built-in systems. Set the bet and the stakes in the file.")
-    return chosen, {"system": system, "on": on, "unit": unit}
+    users_own = load(system, System, "a System")
+    if users_own is not None:
+        if on is not None or unit is not None:
+            raise BadValueError(
+                "--on and --unit are for the built-in systems", remedy="Set the bet and the stakes in the file."
+            )
+        return users_own, {"system": system, "on": None, "unit": None}
+
+    name = _system_name(system)
+    on = "player" if on is None else on
+    unit = 1 if unit is None else unit
+    bet = bet_of(on) if ":" in on or reference(on) else on
+    return getattr(pb.systems, _SYSTEMS[name])(on=bet, unit=unit), {"system": name, "on": on, "unit": unit}
 
 
 def _system_name(typed: str) -> str:
