@@ -21,6 +21,7 @@ import puntobanco as pb
 import rivals
 import strategies as own
 from odds import odds
+from puntobanco._odds.bet import payoff_function
 from timing import Work, against, duration, figure, show
 
 RULES = pb.Rules(cut_card=14, deal="alternate")
@@ -218,7 +219,7 @@ def analyses(bench: Bench) -> None:
     fresh = itertools.cycle(counts[:5000])
 
     def compiling(bet: pb.Bet) -> Work:  # a copy, since the catalogue's own bets are compiled only once
-        return repeated(partial(pb.exact().house_edge, pb.Bet("copy", vars(bet)["_payoff"], bet.sees)), 1)
+        return repeated(partial(pb.exact().house_edge, pb.Bet("copy", payoff_function(bet), bet.sees)), 1)
 
     works = {
         "`exact` and one edge, for a new composition": repeated(

@@ -63,6 +63,7 @@ void register_shoes(py::module_& module) {
   using namespace py::literals;
   module.attr("STREAM_VERSION") = kStreamVersion;
   module.def("engines", engine_names);
+  module.def("is_natural", is_natural, "total"_a);
   module.def("shuffle", shuffle, "shoes"_a, "workers"_a);
   module.def("deal", deal, "shoes"_a, "workers"_a);
   module.def("first_false_shoe", first_false_shoe, "decks"_a, "cards"_a);

@@ -31,7 +31,7 @@ def test_each_way_of_asking_is_noticed():
 
 def test_no_source_outside_odds_asks_what_a_bet_sees():
     sources = {path.relative_to(PACKAGE): path.read_text("utf-8") for path in PACKAGE.rglob("*.py")}
-    outside = {path: source for path, source in sources.items() if path.parts[0] not in ("_odds", "_betting")}
+    outside = {path: source for path, source in sources.items() if path.parts[0] != "_odds"}
     assert len(outside) > 100
     found = {str(path): forbidden_names(source) for path, source in outside.items()}
     assert {path: names for path, names in found.items() if names} == {}

@@ -14,7 +14,8 @@ from puntobanco import _core
 from puntobanco._betting.results.prizes import Prizes
 from puntobanco._betting.results.trial_totals import COLUMNS, TrialsQuestion, TrialTerms
 from puntobanco._betting.results.trials import Trials, trials_of
-from puntobanco._game.coups import Coups, UnknownError, cells_of, with_rules
+from puntobanco._game.columns import UnknownError
+from puntobanco._game.coups import Coups, cells_of, with_rules
 from puntobanco._game.outcomes import BY_CELL, Winner
 from puntobanco._game.rules import MOST_COUPS, Rules, RulesLike, most_coups
 from puntobanco._odds.listing import possible_cells

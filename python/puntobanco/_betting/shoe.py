@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from puntobanco._game.coups import Coups, UnknownError, cells_of, winner_letters
+from puntobanco._game.columns import UnknownError
+from puntobanco._game.coups import Coups, cells_of, winner_letters
 from puntobanco._game.outcomes import BY_CELL, WINNER_LETTERS, Winner
 from puntobanco._game.rules import Rules, require_uniform_shoes
 from puntobanco._odds.bet import Bet

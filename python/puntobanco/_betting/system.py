@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from puntobanco._betting.results.trials import Replay
-from puntobanco._game.coups import Coups, as_results, with_rules
+from puntobanco._game.coups import Coups, with_rules
+from puntobanco._game.results import as_results
 from puntobanco._game.rules import Rules, RulesLike, as_rules
 from puntobanco._odds.bet import Bet
 from puntobanco._odds.catalogue import CATALOGUE, BetLike

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from puntobanco._game.coups import starts_of
+from puntobanco._game.places import starts_of
 from puntobanco._game.rules import MOST_COUPS, Rules
 from puntobanco._records.history import Records, coup_numbers
 from puntobanco._support.arrays import Array, Flags, Floats

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from puntobanco._render.document import Column, DataTable, Formatter
+from puntobanco._support import text
 from puntobanco._support.arguments import exact_number, shown
 from puntobanco._support.errors import BadValueError
 from puntobanco._support.public import returned
@@ -178,8 +179,4 @@ def p_words(p_value: float) -> str:
 
 def listed(names: Sequence[object]) -> str:
     """Joins names, as in "1, 2 and 3". A long list ends with the number that are left out."""
-    words = [str(name) for name in names[:MOST_SHOWN]]
-    if len(names) > MOST_SHOWN:
-        words.append(f"{len(names) - MOST_SHOWN:,} more")
-    *others, last = words
-    return f"{', '.join(others)} and {last}" if others else last
+    return text.listed(names, most=MOST_SHOWN)

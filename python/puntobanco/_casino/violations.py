@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from puntobanco._game.cards import NO_CARD, RANK_NAMES, RANK_OF, SUITLESS, VALUE_OF, card_name
-from puntobanco._game.coups import HANDS, Coups, both_hands, hand_codes, ranks_are_known, suits_are_known
+from puntobanco._game.columns import HANDS
+from puntobanco._game.coups import Coups, both_hands, hand_codes, ranks_are_known, suits_are_known
 from puntobanco._game.outcomes import WINNER_NAMES
 from puntobanco._game.tableau import PLAYER_STOOD, DueDraws, due_draws, winner_of
 from puntobanco._records.history import (

@@ -13,16 +13,13 @@ from typer import Option
 from puntobanco._game.rules import Rules, as_rules
 from puntobanco._support.extras import require
 
-from .bets import BET_FORMS as BET_FORMS, OneBet as OneBet, bet_of as bet_of, short_name as short_name
-from .groups import Group as Group, warn_ignored as warn_ignored
+from .groups import Group, warn_ignored
 from .numbers import (
-    could_be_thousands as could_be_thousands,
-    number as number,
+    number,
     number_or_range,
-    numbers as numbers,
-    numeric as numeric,
+    numeric,
 )
-from .user_files import load as load, reference as reference
+from .user_files import load
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
@@ -76,7 +73,7 @@ class RuleOptions(Group):
             warn_ignored(f"the variant {rules.variant} has none", commission=self.commission or None)
         return rules
 
-    def warn_if_dealt(self, *names: str) -> None:
+    def warn_ignored_by_exact_odds(self, *names: str) -> None:
         """Warns of each of these options that was given to a command that deals no shoe."""
         self.warn_ignored("it does not change the exact odds of a coup", *names)
 

@@ -59,10 +59,10 @@ class ReadOptions(Group):
     ] = None
     decimal: Annotated[str | None, Option(help="The stakes' decimal mark: . or ,")] = None
 
-    def read(self, path: Path, tell: bool = True) -> "pb.Records":
+    def read(self, path: Path, print_notes: bool = True) -> "pb.Records":
         """The file's records, whose notes suggest options in place of keyword arguments.
 
-        The notes are printed on standard error, unless `tell` is false because the command's answer will list them.
+        The notes are printed on standard error, unless the command's answer will list them.
         """
         from puntobanco._records.history import note_messages  # Most commands read no file, and so need not import it.
 
@@ -71,7 +71,7 @@ class ReadOptions(Group):
             arguments["separator"] = "\t"
         records = pb.read(path, **arguments)
         records.notes[:] = [note.written(as_option) for note in note_messages(records)]
-        if tell:
+        if print_notes:
             _print_notes(records.notes)
         return records
 

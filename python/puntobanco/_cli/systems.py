@@ -11,12 +11,9 @@ from puntobanco._support.arguments import one_of
 from puntobanco._support.errors import BadValueError
 from puntobanco.systems import System
 
-from .options import (
-    bet_of,
-    load,
-    numeric,
-    reference,
-)
+from .bets import bet_of
+from .numbers import numeric
+from .user_files import load, reference
 
 _SYSTEMS = {
     "flat": "Flat",

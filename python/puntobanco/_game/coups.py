@@ -1,23 +1,22 @@
 """Coups as columns, and one coup as scalars. The functions at the end give the package what the columns do not."""
 
-import re
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any, Generic, TypeVar, overload
 
 import numpy as np
 
-from puntobanco._support.arguments import items, shown
+from puntobanco._support.arguments import shown
 from puntobanco._support.arrays import Array, Bytes, frozen, native
-from puntobanco._support.errors import BadTypeError, BadValueError, NoSuchAttributeError
+from puntobanco._support.errors import BadTypeError, NoSuchAttributeError
 from puntobanco._support.extras import require
 from puntobanco._support.public import returned
 
 from .arrow import to_batch
 from .cards import NO_CARD, SOME_TEN, SUITLESS, Rank, Suit, hand_name
 from .columns import (
-    HANDS as HANDS,
-    UnknownError as UnknownError,
+    HANDS,
+    UnknownError,
     column_from_cards,
     exported,
     highest_code,
@@ -27,14 +26,8 @@ from .columns import (
 )
 from .earlier_winners import earlier_winners
 from .outcomes import BY_CELL, WINNER_LETTERS, WINNER_NAMES, Winner
-from .places import Places as Places, numbers_within_shoes, places_without_a_burn
+from .places import Places, numbers_within_shoes, places_without_a_burn
 from .rules import Rules, describe
-
-# These have moved, and go from here when nothing imports them from here.
-from .arrow import pyarrow as pyarrow  # isort: skip
-from .columns import CARD_COLUMNS as CARD_COLUMNS, COLUMNS as COLUMNS  # isort: skip
-from .columns import OF_THE_SHOE as OF_THE_SHOE, OPENINGS as OPENINGS  # isort: skip
-from .places import starts_of as starts_of  # isort: skip
 
 _T = TypeVar("_T")
 _ROWS_IN_A_NOTEBOOK = 10
@@ -191,12 +184,6 @@ class Coups:
         """
         require("pandas", "pandas", "to_pandas")
         return to_batch(exported(self)).to_pandas()
-
-    def _under(self, rules: Rules) -> "Coups":
-        return with_rules(self, rules)
-
-    def _results(self) -> str:
-        return winner_letters(self)
 
     @cached_property
     def _highest_codes(self) -> dict[str, int]:
@@ -404,27 +391,3 @@ def as_coups(coup: Coup) -> Coups:
 def dealt_codes(coup: Coup, hand: str) -> tuple[int, ...]:
     """The codes of the two or three cards that "player" or "banker" was dealt in one coup."""
     return tuple(code for code in coup._row._hands[hand][0].tolist() if code != NO_CARD)
-
-
-def as_results(name: str, results: object) -> str:
-    """From dealt coups, a list of letters or `Winner`s, or text in either case with any spaces and commas."""
-    if isinstance(results, Coups):
-        if len(results) and (results.shoe != results.shoe[0]).any():
-            raise BadValueError(
-                f"{name} has coups of several shoes, where one is wanted. Choose it: coups[coups.shoe == n]."
-            )
-        return winner_letters(results)
-    if not isinstance(results, str):
-        members = items(name, results, 'text such as "BPPT", or Coups', 10**7)
-        if not all(isinstance(member, str | Winner) for member in members):
-            raise BadTypeError(
-                f'{name} must be text such as "BPPT", Coups, or a list of Winner, not {shown(results)}. '
-                "Tools disagree on numeric codes: for ours, give the Coups themselves, or map(Winner, codes)."
-            )
-        results = "".join(WINNER_LETTERS[member] if isinstance(member, Winner) else str(member) for member in members)
-    if stray := re.search(r"[^BPTbpt\s,]", results):
-        raise BadValueError(
-            f"{name} has {stray[0]!r} at position {stray.start() + 1}. "
-            "Write B for banker, P for player and T for a tie."
-        )
-    return re.sub(r"[\s,]", "", results).upper()

@@ -8,6 +8,7 @@ from enum import IntEnum
 
 import numpy as np
 
+from puntobanco import _core
 from puntobanco._support.arrays import Array, frozen
 from puntobanco._support.public import public
 
@@ -36,7 +37,8 @@ WINNER_LETTERS = "PBT"
 def _columns_by_cell() -> dict[str, Array]:
     player_total, banker_total, *flags = np.indices(SHAPE, np.int32).reshape(len(SHAPE), CELLS)
     player_drew, banker_drew, player_pair, banker_pair = (flag == 1 for flag in flags)
-    either_total_is_a_natural = np.maximum(player_total, banker_total) >= 8
+    is_natural = np.array([_core.is_natural(total) for total in range(10)])
+    either_total_is_a_natural = is_natural[player_total] | is_natural[banker_total]
     winner = np.full(CELLS, Winner.TIE, np.int32)
     winner[player_total > banker_total] = Winner.PLAYER
     winner[banker_total > player_total] = Winner.BANKER

@@ -35,11 +35,3 @@ class Spread(NamedTuple):
         if chance > 1 or not 0 < rarest <= 1:
             raise BadValueError("the odds of its bets cannot be right")
         return cls(chance, variance, rarest, real(document, "kurtosis", 0.5), field(document, "exact", bool))
-
-
-def spread_of(bet: Any, rules: Any) -> Spread:
-    """An old name, which stays until its last users have moved to `Payoff.spread`."""
-    from importlib import import_module
-
-    spread: Spread = import_module("puntobanco._odds.payoff").payoff_of(bet, rules).spread
-    return spread

@@ -12,8 +12,9 @@ from typing import Any, NamedTuple, Protocol, TypeAlias
 import numpy as np
 
 from puntobanco._game.cards import NO_CARD
-from puntobanco._game.coups import Coups, Places
+from puntobanco._game.coups import Coups
 from puntobanco._game.outcomes import WINNER_LETTERS
+from puntobanco._game.places import Places
 from puntobanco._game.rules import Rules
 from puntobanco._game.tableau import cells_of_hands
 from puntobanco._support.arrays import Array, Bytes, Columns, Floats, Ints
@@ -141,10 +142,6 @@ class Records:
     @cached_property
     def _has_several_tables(self) -> bool:
         return len(set(self.tables or ())) > 1
-
-    @property
-    def _winners(self) -> Bytes:
-        return recorded_winners(self)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ A refusal grows on its way out. The reader of a cell raises `Unreadable`. The co
 import io
 from collections.abc import Sequence
 
+from puntobanco._support import text
 from puntobanco._support.arguments import shown
 from puntobanco._support.errors import Argument, BadValueError, Error, Message, message_of
 
@@ -87,12 +88,7 @@ def _tidied(name: str) -> str:
 
 def listed(names: Sequence[str], conjunction: str = "and") -> str:
     """The names as a phrase, such as "'a', 'b' and 'c'"."""
-    words = [shown(name.strip()) for name in names[:_MOST_NAMES_LISTED]]
-    if len(names) > _MOST_NAMES_LISTED:
-        words.append(f"{len(names) - _MOST_NAMES_LISTED:,} more")
-    if len(words) == 1:
-        return words[0]
-    return f"{', '.join(words[:-1])} {conjunction} {words[-1]}"
+    return text.listed([shown(name.strip()) for name in names], conjunction, _MOST_NAMES_LISTED)
 
 
 def both_or_each_of(names: Sequence[str]) -> str:

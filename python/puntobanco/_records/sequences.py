@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from puntobanco._game.coups import as_results
 from puntobanco._game.outcomes import Winner
+from puntobanco._game.results import as_results
 from puntobanco._support.arguments import items, shown
 from puntobanco._support.errors import BadTypeError, BadValueError
 

@@ -1,12 +1,8 @@
 """Shuffled shoes and the coups in them, all in memory at once. stream.py deals more than would fit."""
 
-import importlib
-from typing import Any
-
 import numpy as np
 
 from puntobanco import _core
-from puntobanco._game.arrow import COUPS_FORMAT as COUPS_FORMAT
 from puntobanco._game.cards import NO_CARD, RANK_OF, SUITLESS, CardsLike, card_name, parse_cards
 from puntobanco._game.coups import Coup, Coups
 from puntobanco._game.places import Places
@@ -182,10 +178,3 @@ def _hand_of(codes: list[int], places: list[int]) -> Bytes:
 def chunk_size(rules: Rules) -> int:
     """How many shoes to deal at a time, where there may be too many to deal at once."""
     return _COUPS_A_CHUNK // most_coups(rules)
-
-
-def __getattr__(name: str) -> Any:
-    """`stream` has moved to stream.py. This goes when nothing imports it from here."""
-    if name != "stream":
-        raise AttributeError(name)
-    return importlib.import_module("puntobanco._run.stream").stream

@@ -9,7 +9,7 @@ from contextlib import closing
 
 from puntobanco._support.arguments import file_path
 
-from .batches import Job as Job, Splitter
+from .batches import Job, Splitter
 from .engines import Shoes, Workers
 from .options import PathLike, Run, local_workers
 from .progress import Meter

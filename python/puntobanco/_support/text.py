@@ -1,6 +1,7 @@
 """Writing text safely, so that a user's text stays text, and measuring it."""
 
 import unicodedata
+from collections.abc import Sequence
 
 _REORDERING = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
 _OUR_SIGNS = frozenset("±−–×≥≤≈χ²…·")  # in our own tables, and each one column wide
@@ -37,3 +38,12 @@ def padded(text: str, width: int, *, on_left: bool = False) -> str:
 def counted(number: int, noun: str) -> str:
     """Such as "1 shoe" or "1,000 shoes"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(words: Sequence[object], conjunction: str = "and", most: int | None = None) -> str:
+    """Such as "player, banker and tie". A list of more than `most` ends with the number that are left out."""
+    written = [str(word) for word in words[:most]]
+    if len(words) > len(written):
+        written.append(f"{len(words) - len(written):,} more")
+    *others, last = written
+    return f"{', '.join(others)} {conjunction} {last}" if others else last

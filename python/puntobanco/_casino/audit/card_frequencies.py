@@ -17,7 +17,9 @@ from puntobanco._casino.recorded_arrays import (
     shoe_of_each_coup,
 )
 from puntobanco._game.cards import NO_CARD, RANK_NAMES, RANK_OF, SUIT_LETTERS, SUIT_OF, VALUE_OF
-from puntobanco._game.coups import HANDS, hand_codes, ranks_are_known, starts_of, suits_are_known
+from puntobanco._game.columns import HANDS
+from puntobanco._game.coups import hand_codes, ranks_are_known, suits_are_known
+from puntobanco._game.places import starts_of
 from puntobanco._records.history import Records
 from puntobanco._support.arrays import Array
 

@@ -10,13 +10,13 @@ from puntobanco._odds.bet_in_words import bet_in_words
 from puntobanco._odds.catalogue import as_bets
 from puntobanco._odds.known_cards import worth_of_first_card
 from puntobanco._render.document import Figure, Figures, Worded
-from puntobanco._support.text import counted
+from puntobanco._support.text import counted, listed
 
 from .counter_risk import RISK_OF_RUIN, bankroll_needed, hourly_sd
 from .findings import Attack, Findings, TrackerFindings
 from .question import Question
 from .total import Total
-from .wording import amount, amount_with_error, in_currency, in_full, is_measured, listed, rough_amount
+from .wording import amount, amount_with_error, in_currency, in_full, is_measured, rough_amount
 
 _NOT_MEASURED = Worded(None, "Not measured")
 _NOTHING = Worded(0, "Nothing")

@@ -14,11 +14,12 @@ from puntobanco._odds.paytable import WITHOUT_COMBINATIONS, EventRow, paytable_b
 from puntobanco._render.document import Block, Column, DataTable, Figure, Figures, Section, Worded, formatted
 from puntobanco._studies.counting.trigger import SHOES_FOR_A_UNIT
 from puntobanco._support.statistics.estimate import Estimate, percent
+from puntobanco._support.text import listed
 
 from .charts import count_chart
 from .findings import OWN_CUT, Attack, BetFindings, CountFindings, Findings, PlayAtCut, WinningCount
 from .question import Question
-from .wording import NO_BET, TOO_FEW, amount_with_error, in_full, is_measured, listed, paragraph
+from .wording import NO_BET, TOO_FEW, amount_with_error, in_full, is_measured, paragraph
 
 _MOST_PAYTABLE_ROWS = 60
 _MOST_PRIZES_NAMED = 12

@@ -3,6 +3,7 @@
 from puntobanco import _core
 from puntobanco._game.rules_in_words import cut_words, in_words, name_in_words
 from puntobanco._render.document import Block, Bullets, Document, Paragraph, Preformatted, Section
+from puntobanco._support.text import listed
 from puntobanco._version import __version__
 
 from .answers import answers
@@ -11,7 +12,7 @@ from .findings import Findings
 from .question import Question
 from .script import script_of
 from .summary import cautions, earnings_section, exposure_section, tables_of_bets
-from .wording import in_currency, in_full, listed, paragraph
+from .wording import in_currency, in_full, paragraph
 
 _MOST_BETS_IN_TITLE = 5
 

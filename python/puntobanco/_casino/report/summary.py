@@ -8,7 +8,7 @@ from puntobanco._odds.exact import off_the_top
 from puntobanco._odds.payoff import payoff_of
 from puntobanco._render.document import Block, Column, DataTable, Paragraph, Section, Worded
 from puntobanco._support.statistics.estimate import Estimate, percent
-from puntobanco._support.text import counted
+from puntobanco._support.text import counted, listed
 
 from .charts import cut_chart
 from .counter_risk import RISK_OF_RUIN, bankroll_needed, hourly_sd
@@ -16,7 +16,7 @@ from .earnings import MonthBand
 from .findings import Attack, BetFindings, Findings
 from .question import HOURS_IN_A_MONTH, Question
 from .total import Total
-from .wording import NO_BET, TOO_FEW, amount, in_full, is_measured, listed, paragraph, rough_amount
+from .wording import NO_BET, TOO_FEW, amount, in_full, is_measured, paragraph, rough_amount
 
 # An estimate that is missing is NaN, and not None, so that the data frame always has the column of its errors.
 _NO_ESTIMATE = Estimate(math.nan, math.nan)

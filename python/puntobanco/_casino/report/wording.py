@@ -1,7 +1,6 @@
 """How a report writes money, lists and sentences."""
 
 import math
-from collections.abc import Sequence
 from fractions import Fraction
 
 from puntobanco._render.document import Paragraph
@@ -15,13 +14,6 @@ _MOST_DECIMALS = 6
 def paragraph(*sentences: str) -> Paragraph:
     """The sentences run together. With none, it shows nothing."""
     return Paragraph([" ".join(sentences)] if sentences else [])
-
-
-def listed(names: Sequence[str]) -> str:
-    """Such as "player, banker and tie"."""
-    if len(names) == 1:
-        return names[0]
-    return f"{', '.join(names[:-1])} and {names[-1]}"
 
 
 def in_full(number: Fraction) -> str:

@@ -19,7 +19,8 @@ from puntobanco._casino.recorded_arrays import (
 )
 from puntobanco._casino.violations import misdealt_shoes
 from puntobanco._game.cards import NO_CARD, RANK_OF, SOME_TEN, SUITLESS, VALUE_OF, Rank
-from puntobanco._game.coups import Places, starts_of, with_rules
+from puntobanco._game.coups import with_rules
+from puntobanco._game.places import Places, starts_of
 from puntobanco._game.rules import Rules, cut_range
 from puntobanco._odds.exact import expectation
 from puntobanco._odds.payoff import Payoff

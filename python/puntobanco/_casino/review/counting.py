@@ -12,7 +12,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from puntobanco._casino.verdict import AuditTest
-from puntobanco._game.coups import UnknownError, starts_of
+from puntobanco._game.columns import UnknownError
+from puntobanco._game.places import starts_of
 from puntobanco._odds.joint import distinct_rows
 from puntobanco._odds.laws.distribution import Distribution
 from puntobanco._odds.laws.terms import Terms

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from puntobanco._game.cards import NO_CARD, SOME_TEN, SUITLESS
-from puntobanco._game.coups import Coups, UnknownError, both_hands, with_rules
+from puntobanco._game.columns import UnknownError
+from puntobanco._game.coups import Coups, both_hands, with_rules
 from puntobanco._game.rules import Rules
 from puntobanco._odds.bet import Bet
 from puntobanco._odds.catalogue import CATALOGUE, as_bet

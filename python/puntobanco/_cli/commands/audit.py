@@ -6,7 +6,8 @@ from typing import Annotated, Any
 from typer import Argument
 
 import puntobanco as pb
-from puntobanco._cli.options import AsJson, RuleOptions, numeric
+from puntobanco._cli.numbers import numeric
+from puntobanco._cli.options import AsJson, RuleOptions
 from puntobanco._cli.output import show
 from puntobanco._cli.reading import ReadOptions
 from puntobanco._render.documented import document_of
@@ -21,7 +22,7 @@ def audit(
 ) -> int:
     """Look for misdeals and bias in recorded shoes. Exits 0 for a pass, 1 for findings and 2 for a bad file."""
     game.warn_ignored_except("only the decks and --max-coups bear on an audit", "preset", "decks", "max_coups")
-    records = reading.read(file, tell=False)  # The report has the file's notes.
+    records = reading.read(file, print_notes=False)  # The report has the file's notes.
     rules = game.rules(records.rules)
 
     # If neither the options nor the file state the pack, the audit is given no rules, and may tell it from the cards.

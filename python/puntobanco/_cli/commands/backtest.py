@@ -7,13 +7,8 @@ from typer import Option
 
 import puntobanco as pb
 from puntobanco._betting.results.trials import trials_figure
-from puntobanco._cli.options import (
-    AsJson,
-    Limits,
-    RuleOptions,
-    RunOptions,
-    numeric,
-)
+from puntobanco._cli.numbers import numeric
+from puntobanco._cli.options import AsJson, Limits, RuleOptions, RunOptions
 from puntobanco._cli.output import show
 from puntobanco._cli.reading import ReadOptions
 from puntobanco._cli.systems import OnOption, SystemArgument, UnitOption, chosen_system

@@ -5,17 +5,9 @@ from typing import Annotated, Any
 from typer import Option
 
 import puntobanco as pb
-from puntobanco._cli.options import (
-    AsJson,
-    Checkpoint,
-    OneBet,
-    RuleOptions,
-    RunOptions,
-    Shoes,
-    bet_of,
-    numbers,
-    numeric,
-)
+from puntobanco._cli.bets import OneBet, bet_of
+from puntobanco._cli.numbers import numbers, numeric
+from puntobanco._cli.options import AsJson, Checkpoint, RuleOptions, RunOptions, Shoes
 from puntobanco._cli.output import show
 from puntobanco._render.document import Document, Facts
 from puntobanco._render.documented import document_of

@@ -5,12 +5,9 @@ from typing import Annotated, Any
 from typer import Option
 
 import puntobanco as pb
-from puntobanco._cli.options import (
-    AsJson,
-    RuleOptions,
-    bet_of,
-    numbers,
-)
+from puntobanco._cli.bets import bet_of
+from puntobanco._cli.numbers import numbers
+from puntobanco._cli.options import AsJson, RuleOptions
 from puntobanco._cli.output import show
 from puntobanco._game.outcomes import WINNER_NAMES
 from puntobanco._game.rules import as_fields
@@ -33,7 +30,7 @@ def known_cards(
     as_json: AsJson = False,
 ) -> None:
     """Work out what a glimpse of the next cards is worth."""
-    game.warn_if_dealt("cut_card", "last_coup", "burn", "max_coups")
+    game.warn_ignored_by_exact_odds("cut_card", "last_coup", "burn", "max_coups")
     offered = [bet_of(text) for text in bet or WINNER_NAMES]
     rules = game.rules()
     known = pb.known_cards(cards, group or None, offered, rules)

@@ -6,7 +6,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 import puntobanco as pb
-from puntobanco._cli.options import AsJson, RuleOptions, bet_of
+from puntobanco._cli.bets import bet_of
+from puntobanco._cli.options import AsJson, RuleOptions
 from puntobanco._cli.output import show
 from puntobanco._game.cards import RANK_NAMES
 from puntobanco._game.rules import as_fields
@@ -28,7 +29,7 @@ def odds(
     as_json: AsJson = False,
 ) -> None:
     """Work out exact odds, for a full shoe or what is left of one."""
-    game.warn_if_dealt("cut_card", "last_coup", "burn", "deal", "max_coups")
+    game.warn_ignored_by_exact_odds("cut_card", "last_coup", "burn", "deal", "max_coups")
     exact = pb.exact(game.rules(), removed=removed, remaining=remaining)
     shoe = Facts({"rules": as_fields(exact.rules), "counts": exact.counts})
     if bet is None:

@@ -7,7 +7,8 @@ from typer import Argument, Option
 
 import puntobanco as pb
 from puntobanco._casino.par_sheet.workbook import check_can_write
-from puntobanco._cli.options import BET_FORMS, AsJson, RuleOptions, bet_of
+from puntobanco._cli.bets import BET_FORMS, bet_of
+from puntobanco._cli.options import AsJson, RuleOptions
 from puntobanco._cli.output import show
 from puntobanco._render.documented import document_of
 

@@ -1,15 +1,8 @@
 """The command `perfect-play`."""
 
 import puntobanco as pb
-from puntobanco._cli.options import (
-    AsJson,
-    Checkpoint,
-    OneBet,
-    RuleOptions,
-    RunOptions,
-    Shoes,
-    bet_of,
-)
+from puntobanco._cli.bets import OneBet, bet_of
+from puntobanco._cli.options import AsJson, Checkpoint, RuleOptions, RunOptions, Shoes
 from puntobanco._cli.output import show
 from puntobanco._render.documented import document_of
 from puntobanco._run.study import with_saved_form

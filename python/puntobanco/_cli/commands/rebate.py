@@ -3,7 +3,9 @@
 from typing import Annotated, Any
 
 import puntobanco as pb
-from puntobanco._cli.options import AsJson, OneBet, RuleOptions, bet_of, numeric
+from puntobanco._cli.bets import OneBet, bet_of
+from puntobanco._cli.numbers import numeric
+from puntobanco._cli.options import AsJson, RuleOptions
 from puntobanco._cli.output import show
 from puntobanco._game.rules import as_fields
 from puntobanco._render.document import Document, Facts
@@ -20,7 +22,7 @@ def rebate(
     as_json: AsJson = False,
 ) -> None:
     """Work out what a loss rebate is worth to the bettor."""
-    game.warn_if_dealt("cut_card", "last_coup", "burn", "deal", "max_coups")
+    game.warn_ignored_by_exact_odds("cut_card", "last_coup", "burn", "deal", "max_coups")
     chosen = bet_of(bet)
     rules = game.rules()
     terms = {"rate": rate, "stake": stake, "threshold": threshold, "least_coups": least_coups}

@@ -8,17 +8,10 @@ from typer import Argument, BadParameter, Option
 
 import puntobanco as pb
 from puntobanco._casino.report.limits import key_for
-from puntobanco._cli.numbers import number_or_range
-from puntobanco._cli.options import (
-    BET_FORMS,
-    RuleOptions,
-    RunOptions,
-    Shoes,
-    bet_of,
-    numeric,
-    reference,
-    short_name,
-)
+from puntobanco._cli.bets import BET_FORMS, bet_of, short_name
+from puntobanco._cli.numbers import number_or_range, numeric
+from puntobanco._cli.options import RuleOptions, RunOptions, Shoes
+from puntobanco._cli.user_files import reference
 from puntobanco._odds.bet import Bet
 from puntobanco._support.errors import BadValueError
 from puntobanco._support.files import check_writable

@@ -7,7 +7,9 @@ from typer import Argument, Option
 
 import puntobanco as pb
 from puntobanco._casino.review.reviewing import bettors_of
-from puntobanco._cli.options import BET_FORMS, AsJson, RuleOptions, bet_of, numeric
+from puntobanco._cli.bets import BET_FORMS, bet_of
+from puntobanco._cli.numbers import numeric
+from puntobanco._cli.options import PAYOUT_OPTIONS, AsJson, RuleOptions
 from puntobanco._cli.output import show
 from puntobanco._cli.reading import ReadOptions
 from puntobanco._render.documented import document_of
@@ -15,7 +17,6 @@ from puntobanco._support.arguments import shown
 from puntobanco._support.errors import BadValueError
 from puntobanco._support.files import check_writable
 
-_PAYOUTS = ("variant", "commission", "tie_pays")
 _SHOE_LENGTH = ("preset", "decks", "cut_card", "burn", "max_coups")
 
 
@@ -35,11 +36,13 @@ def review(
     as_json: AsJson = False,
 ) -> int:
     """Test bettors' wagers for more than luck. Exits 0 for a pass, 1 for findings and 2 for a bad file."""
-    game.warn_ignored_except("only the length of a shoe and the payouts bear on a review", *_SHOE_LENGTH, *_PAYOUTS)
+    game.warn_ignored_except(
+        "only the length of a shoe and the payouts bear on a review", *_SHOE_LENGTH, *PAYOUT_OPTIONS
+    )
     bets = _bets_by_name(bet or [])
     if out:
         _check_page_path(out)
-    records = reading.read(file, tell=False)  # The report has the file's notes.
+    records = reading.read(file, print_notes=False)  # The report has the file's notes.
     rules = game.rules(records.rules)
 
     found: pb.Review | pb.Reviews

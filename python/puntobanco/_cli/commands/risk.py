@@ -3,15 +3,8 @@
 from typing import Annotated, Any
 
 import puntobanco as pb
-from puntobanco._cli.options import (
-    AsJson,
-    Checkpoint,
-    Limits,
-    RuleOptions,
-    RunOptions,
-    Shoes,
-    numeric,
-)
+from puntobanco._cli.numbers import numeric
+from puntobanco._cli.options import AsJson, Checkpoint, Limits, RuleOptions, RunOptions, Shoes
 from puntobanco._cli.output import show
 from puntobanco._cli.systems import OnOption, SystemArgument, UnitOption, chosen_system
 from puntobanco._render.document import Facts, Paragraph

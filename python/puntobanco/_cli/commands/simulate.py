@@ -6,15 +6,9 @@ from typing import Annotated, Any
 from typer import Option
 
 import puntobanco as pb
-from puntobanco._cli.options import (
-    AsJson,
-    Checkpoint,
-    RuleOptions,
-    RunOptions,
-    Shoes,
-    bet_of,
-    numeric,
-)
+from puntobanco._cli.bets import bet_of
+from puntobanco._cli.numbers import numeric
+from puntobanco._cli.options import AsJson, Checkpoint, RuleOptions, RunOptions, Shoes
 from puntobanco._cli.output import show
 from puntobanco._game.outcomes import WINNER_NAMES
 from puntobanco._game.rules import each_shoe_is_uniform

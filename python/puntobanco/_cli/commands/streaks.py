@@ -1,13 +1,7 @@
 """The command `streaks`."""
 
 import puntobanco as pb
-from puntobanco._cli.options import (
-    AsJson,
-    Checkpoint,
-    RuleOptions,
-    RunOptions,
-    Shoes,
-)
+from puntobanco._cli.options import AsJson, Checkpoint, RuleOptions, RunOptions, Shoes
 from puntobanco._cli.output import show
 from puntobanco._render.documented import document_of
 

@@ -14,16 +14,10 @@ from typing import Annotated, Any
 from typer import Option
 
 import puntobanco as pb
-from puntobanco._cli.options import (
-    Limits,
-    RuleOptions,
-    Seed,
-    bet_of,
-    could_be_thousands,
-    numeric,
-    short_name,
-    warn_ignored,
-)
+from puntobanco._cli.bets import bet_of, short_name
+from puntobanco._cli.groups import warn_ignored
+from puntobanco._cli.numbers import could_be_thousands, numeric
+from puntobanco._cli.options import Limits, RuleOptions, Seed
 from puntobanco._cli.table_screen import Screen
 from puntobanco._game.outcomes import WINNER_NAMES
 from puntobanco._odds.catalogue import catalogue_name

@@ -6,15 +6,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 import puntobanco as pb
-from puntobanco._cli.options import (
-    BET_FORMS,
-    AsJson,
-    Checkpoint,
-    RuleOptions,
-    RunOptions,
-    Shoes,
-    bet_of,
-)
+from puntobanco._cli.bets import BET_FORMS, bet_of
+from puntobanco._cli.options import AsJson, Checkpoint, RuleOptions, RunOptions, Shoes
 from puntobanco._cli.output import show
 from puntobanco._render.documented import document_of
 from puntobanco._run.study import with_saved_form

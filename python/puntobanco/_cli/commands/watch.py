@@ -12,7 +12,8 @@ from typing import Annotated
 from typer import Option
 
 import puntobanco as pb
-from puntobanco._cli.options import RuleOptions, bet_of
+from puntobanco._cli.bets import bet_of
+from puntobanco._cli.options import RuleOptions
 from puntobanco._game.cards import CODE_OF, SOME_TEN, SUITLESS, Rank, card_name
 from puntobanco._game.columns import HANDS
 from puntobanco._game.coups import Coup
@@ -48,7 +49,7 @@ def watch(
     ] = None,
 ) -> None:
     """Follow a live shoe, with exact edges and the roads."""
-    game.warn_if_dealt("cut_card", "last_coup", "burn")
+    game.warn_ignored_by_exact_odds("cut_card", "last_coup", "burn")
     rules = game.rules()
     bets = dict.fromkeys(bet_of(name) for name in [*WINNER_NAMES, *(bet or CATALOGUE)])
     require_uniform_shoes(rules, "watch", "The command simulate measures the edges under that procedure.")

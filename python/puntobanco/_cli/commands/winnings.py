@@ -6,7 +6,9 @@ from typer import Option
 
 import puntobanco as pb
 from puntobanco._casino.win_distribution import chance_words
-from puntobanco._cli.options import AsJson, OneBet, RuleOptions, bet_of, numeric
+from puntobanco._cli.bets import OneBet, bet_of
+from puntobanco._cli.numbers import numeric
+from puntobanco._cli.options import AsJson, RuleOptions
 from puntobanco._cli.output import show
 from puntobanco._game.rules import as_fields
 from puntobanco._render.document import Document, Facts, Paragraph
@@ -30,7 +32,7 @@ def winnings(
     """Work out what a run of bets can win, and the chance of ruin."""
     if target is not None and bankroll is None:
         raise BadValueError("--target is for the chance of ruin, so give --bankroll too", argument="target")
-    game.warn_if_dealt("cut_card", "last_coup", "burn", "deal", "max_coups")
+    game.warn_ignored_by_exact_odds("cut_card", "last_coup", "burn", "deal", "max_coups")
     chosen = bet_of(bet)
     rules = game.rules()
     side = -1 * chosen if house else chosen

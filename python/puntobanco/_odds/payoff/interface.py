@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
-from operator import attrgetter
 
 import numpy as np
 
@@ -191,15 +190,6 @@ class Payoff(ABC):
             argument="bet",
             remedy='exact and simulate price it. If it reads less, give it sees="ranks" or sees="opening".',
         )
-
-
-# Until their last users have moved, the old names are those of the engine form.
-_OLD_NAMES = (
-    *("domain", "floats", "kinds", "payouts", "largest", "denominator", "whole_scale", "scaled", "of_tally"),
-    *("fingerprint", "table", "scale", "polynomial"),
-)
-for _name in _OLD_NAMES:
-    setattr(Payoff, _name, property(attrgetter(f"engine_form.{_name}")))
 
 
 def require_known_suits(bet: Bet, shoes: Sequence[Draws]) -> None:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from puntobanco import _core
-from puntobanco._game.coups import HANDS
+from puntobanco._game.columns import HANDS
 from puntobanco._records.cells.cards import read_hand
 from puntobanco._records.cells.column_names import whole_hand_role
 from puntobanco._records.cells.headings import read_heading

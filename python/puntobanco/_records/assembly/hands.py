@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 
 from puntobanco._game.cards import NO_CARD
-from puntobanco._game.coups import HANDS
+from puntobanco._game.columns import HANDS
 from puntobanco._game.outcomes import WINNER_LETTERS
 from puntobanco._game.tableau import hand_totals, winner_of
 from puntobanco._records.refusals import RecordError, columns_hint

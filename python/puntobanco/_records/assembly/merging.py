@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from puntobanco._game.cards import CODE_OF, NO_CARD, SOME_TEN, SUITLESS
-from puntobanco._game.coups import HANDS
+from puntobanco._game.columns import HANDS
 from puntobanco._records.context import ReadContext
 from puntobanco._records.refusals import RecordError, columns_hint
 from puntobanco._support.arrays import Array, Flags, Floats

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from puntobanco._game.coups import COLUMNS, pyarrow
+from puntobanco._game.arrow import pyarrow
+from puntobanco._game.columns import COLUMNS
 from puntobanco._records.cells.values import as_cell, as_cells
 from puntobanco._records.context import ReadContext
 from puntobanco._records.history import Records

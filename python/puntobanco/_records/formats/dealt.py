@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from puntobanco._game.arrow import COUPS_FORMAT, pyarrow
 from puntobanco._game.cards import NO_CARD, card_name
-from puntobanco._game.coups import pyarrow
 from puntobanco._game.outcomes import WINNER_LETTERS
 from puntobanco._game.rules import from_fields
 from puntobanco._game.tableau import hand_totals
@@ -16,7 +16,6 @@ from puntobanco._records.cells.winners import WinnerReader, as_bpt
 from puntobanco._records.context import ReadContext
 from puntobanco._records.history import Records
 from puntobanco._records.refusals import RecordError
-from puntobanco._run.deal import COUPS_FORMAT
 from puntobanco._support.arrays import Array
 from puntobanco._support.checksum import check_checksum
 from puntobanco._support.stored_json import check_format, field, parse

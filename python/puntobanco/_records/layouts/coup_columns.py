@@ -5,7 +5,7 @@ from enum import IntEnum
 from itertools import pairwise
 from typing import TypeAlias
 
-from puntobanco._game.coups import HANDS
+from puntobanco._game.columns import HANDS
 from puntobanco._records.cells.cards import read_hand
 from puntobanco._records.cells.column_names import NOT_THE_WINNER, WAGER_ROLES, same_name, usual_casino_role
 from puntobanco._records.cells.text import is_sheet_error, plain

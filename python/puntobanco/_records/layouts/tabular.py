@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import groupby
 from statistics import median_low
 
-from puntobanco._game.coups import HANDS
+from puntobanco._game.columns import HANDS
 from puntobanco._records.cells.text import plain
 from puntobanco._records.context import ReadContext
 from puntobanco._records.refusals import RecordError, columns_hint, listed

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from puntobanco._game.coups import HANDS
+from puntobanco._game.columns import HANDS
 from puntobanco._odds.catalogue import CATALOGUE
 from puntobanco._records.bet_names import AMOUNT_WORDS, BET_WORDS, bet_in_header, canonical_bet, in_words
 from puntobanco._records.cells.amounts import is_amount
