@@ -185,7 +185,7 @@ class Study(Documented):
         summaries = self._totals.summaries()
         if self._SAVES_CAUTIONS:
             summaries["cautions"] = self._cautions()
-        return {
+        header = {
             "format": self._FORMAT,
             "version": _VERSION,
             "stream_version": _core.STREAM_VERSION,
@@ -194,9 +194,11 @@ class Study(Documented):
             "ranges": [_saved_range(part) for part in self.ranges],
             "engine": self.engine,
             "shoes": self.shoes,
-            **self._question.write(self._provenance),
-            **self._totals.write(self._provenance, summaries),
         }
+        own_fields = self._question.write(self._provenance) | self._totals.write(self._provenance, summaries)
+        clashing = own_fields.keys() & {*header, "checksum"}
+        assert not clashing, f"{type(self).__name__} reuses the names of every study's fields: {clashing}"
+        return header | own_fields
 
     def _seed_as_text(self) -> str | None:
         """JSON holds seeds and shoe numbers as text, since JavaScript would round them."""
