@@ -64,6 +64,9 @@ def test_cover_all_wins_when_a_bet_that_it_covers_does(coups):
 def test_a_casinos_name_is_taken_wherever_a_name_is(other, name, command, tmp_path):
     assert pb.exact().house_edge(other) == pb.exact().house_edge(name)
     assert json.loads(command("odds", other, "--json").stdout)["bet"] == name
+    assert pb.backtest(pb.systems.Flat(on=other), 20, bankroll=9, coups=9, seed=1).profit.value == (
+        pb.backtest(pb.systems.Flat(on=name), 20, bankroll=9, coups=9, seed=1).profit.value
+    )
 
     table = pb.Table(bets=[name], seed=1)
     table.sit("Ana", 2, 100)

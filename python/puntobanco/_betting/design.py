@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from puntobanco._odds.bet import Bet
-from puntobanco._odds.catalogue import CATALOGUE, SPANISH, as_bet
+from puntobanco._odds.catalogue import CATALOGUE, OTHER_NAMES, as_bet, catalogue_name
 from puntobanco._odds.payoff import Payoffs
 from puntobanco._run.engines import Money
 from puntobanco._support.arguments import one_of
@@ -36,8 +36,8 @@ On: TypeAlias = Bet | str | Patterns
 
 def as_on(on: object) -> Bet | str:
     """A bet, FOLLOW or OPPOSE."""
-    if isinstance(on, str) and on not in CATALOGUE:
-        name = one_of("on", on, [FOLLOW, OPPOSE, *CATALOGUE, *SPANISH])
+    if isinstance(on, str) and catalogue_name(on) is None:
+        name = one_of("on", on, [FOLLOW, OPPOSE, *CATALOGUE, *OTHER_NAMES])
         if name in (FOLLOW, OPPOSE):
             return name
     return as_bet(on, "on")

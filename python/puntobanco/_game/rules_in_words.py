@@ -1,6 +1,6 @@
 """The rules as sentences, for a manager or a regulator to read."""
 
-from puntobanco._support.text import counted
+from puntobanco._support.text import counted, listed
 
 from .rules import Rules, differing_fields, nearest_preset
 
@@ -27,11 +27,7 @@ def name_in_words(rules: Rules) -> str:
     if rules.variant != "standard" and "commission" in fields:  # It is not taken.
         fields.remove("commission")
     changes = [_change_in_words(rules, field) for field in fields]
-    if not changes:
-        return name
-    if len(changes) == 1:
-        return f"{name}, with {changes[0]}"
-    return f"{name}, with {', '.join(changes[:-1])} and {changes[-1]}"
+    return f"{name}, with {listed(changes)}" if changes else name
 
 
 def _change_in_words(rules: Rules, field: str) -> str:
