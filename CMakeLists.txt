@@ -53,7 +53,7 @@ set_target_properties(puntobanco_game PROPERTIES EXPORT_NAME game)
 # The engines and threads.
 add_library(puntobanco STATIC csrc/kernels/dispatch.cpp csrc/kernels/driver.cpp csrc/kernels/physical.cpp
                               csrc/kernels/procedure.cpp csrc/kernels/scalar.cpp csrc/kernels/shoes.cpp
-                              csrc/kernels/tally.cpp csrc/kernels/team.cpp)
+                              csrc/kernels/multipliers.cpp csrc/kernels/tally.cpp csrc/kernels/team.cpp)
 add_library(puntobanco::puntobanco ALIAS puntobanco)
 add_library(puntobanco::game ALIAS puntobanco_game)
 target_include_directories(puntobanco PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/csrc>)

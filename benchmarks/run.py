@@ -20,6 +20,7 @@ import intervals
 import puntobanco as pb
 import rivals
 import strategies as own
+from multipliers import multipliers
 from odds import odds
 from puntobanco._odds.bet import payoff_function
 from timing import Work, against, duration, figure, show
@@ -331,7 +332,7 @@ def error_bars(bench: Bench) -> None:
 
 
 def main() -> None:
-    timed = engines, rules, shuffles, questions, strategies, analyses, odds, cython, overheads, scaling
+    timed = engines, rules, shuffles, questions, strategies, analyses, odds, multipliers, cython, overheads, scaling
     sections = {section.__name__: section for section in (*timed, error_bars)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", help=f"any of {', '.join(sections)}; by default, all")

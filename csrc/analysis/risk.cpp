@@ -65,7 +65,7 @@ class Risking final : public BettingLoop {
     for_each_lane(bet_on, [&](int lane) {
       double cost = 0, before = purses_.bankroll[lane];
       for (const Stake& stake : stakes_) {
-        cost += stake.taken[lane] * lineup_.terms.parts;
+        cost += stake.taken[lane] * stake.cost;
         before -= stake.won[lane];
       }
       Shoe& shoe = in_lane_[lane];

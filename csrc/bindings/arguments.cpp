@@ -79,8 +79,28 @@ ShoesArgument::ShoesArgument(py::handle shoes, i64 most_coups) {
   }
 }
 
+DrawnTable to_drawn_table(py::handle given) {
+  const py::object odds = given.attr("odds");
+  const Array<u32> next_kinds = to_array<u32>(given.attr("next_kinds"), 2);
+  DrawnTable table{.salt = field<u64>(odds, "salt"),
+                   .counts = field<std::vector<u32>>(odds, "counts"),
+                   .count = WeightedChoice(field<std::vector<u32>>(odds, "count_weights")),
+                   .level = WeightedChoice(field<std::vector<u32>>(odds, "level_weights")),
+                   .distinct = field<u32>(given, "distinct"),
+                   .first_kinds = to_vector<u8>(given.attr("first_kinds")),
+                   .places = to_vector<u8>(given.attr("places")),
+                   .next_kinds = {next_kinds.data(), next_kinds.data() + next_kinds.size()}};
+  table.check();
+  return table;
+}
+
 PayTablesArgument::PayTablesArgument(const std::vector<py::object>& given) {
   for (const py::object& table : given) {
+    if (py::hasattr(table, "next_kinds")) {
+      const DrawnTable& drawn = *drawn_.emplace_back(std::make_unique<DrawnTable>(to_drawn_table(table)));
+      tables.push_back({true, drawn.distinct, nullptr, nullptr, nullptr, &drawn});
+      continue;
+    }
     const Array<u32> grid = to_array<u32>(table.attr("kinds"), 2);
     std::vector<u32> kinds(grid.data(), grid.data() + grid.size());
     std::vector<u32> rows = to_vector<u32>(table.attr("rows")), columns = to_vector<u32>(table.attr("columns"));

@@ -6,6 +6,7 @@
 #include <pybind11/stl.h>
 
 #include "analysis/expectation.hpp"
+#include "kernels/multipliers.hpp"
 #include "kernels/physical.hpp"
 
 namespace puntobanco::bindings {
@@ -68,7 +69,7 @@ class ShoesArgument {
   std::unique_ptr<Shoes> shoes_;
 };
 
-// Some `PayTable`s, with their arrays.
+// Some `PayTable`s or `DrawnTable`s, with their arrays.
 class PayTablesArgument {
  public:
   explicit PayTablesArgument(const std::vector<py::object>& given);
@@ -76,7 +77,10 @@ class PayTablesArgument {
 
  private:
   std::vector<std::vector<u32>> arrays_;
+  std::vector<std::unique_ptr<DrawnTable>> drawn_;
 };
+
+DrawnTable to_drawn_table(py::handle table);
 
 // Of an array with six columns.
 std::span<const analysis::Hands> to_hands(const Array<u8>& hands);

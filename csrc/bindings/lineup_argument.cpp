@@ -102,6 +102,7 @@ Bet LineupArgument::to_bet(py::handle given) {
   const py::object table = given.attr("table"), polynomial = given.attr("polynomial");
   if (!table.is_none()) tables_.emplace_back(std::vector{table});
   return {.payouts = to_vector<double>(given.attr("payouts")),
+          .fee = field<double>(given, "fee"),
           .table = table.is_none() ? nullptr : &tables_.back().tables[0],
           .by_winner = field<std::optional<std::array<double, 3>>>(given, "by_winner"),
           .polynomial = polynomial.is_none() ? nullptr : &to_polynomial(polynomial),

@@ -55,6 +55,26 @@ py::tuple one_coup(const std::array<Card, 6>& cards, bool alternate) {
   return py::make_tuple(std::to_array(coup.player), std::to_array(coup.banker), coup.cell());
 }
 
+// The kind of a multiplied bet's payout on each of some coups. Their cards are by place: see kernels/multipliers.hpp.
+Array<u32> drawn_kinds(py::handle given, u64 seed, u32 turn, py::handle given_shoes, py::handle given_coups,
+                       py::handle given_cells, py::handle given_cards) {
+  const DrawnTable table = to_drawn_table(given);
+  const Array<Card> cards = to_array<Card>(given_cards, 2, 6);
+  const py::ssize_t rows = cards.shape(0);
+  const Array<u64> shoes = to_array<u64>(given_shoes, 1, rows);
+  const Array<u32> coups = to_array<u32>(given_coups, 1, rows);
+  const Array<u16> cells = to_array<u16>(given_cells, 1, rows);
+  const auto* const cards_by_row = reinterpret_cast<const Card(*)[6]>(cards.data());
+  Array<u32> kinds(rows);
+  u32* const out = kinds.mutable_data();
+  for (py::ssize_t row = 0; row < rows; ++row) {
+    const int cell = cells.data()[row];
+    if (cell >= kCells) throw py::value_error("a cell is out of range");
+    out[row] = table.kind_of(seed, {shoes.data()[row], turn}, coups.data()[row], cell, cards_by_row[row]);
+  }
+  return kinds;
+}
+
 int behind(py::handle rules, u64 seed, u64 shoe) { return cards_behind(to_rules(rules), seed, {shoe}); }
 
 }  // namespace
@@ -68,6 +88,7 @@ void register_shoes(py::module_& module) {
   module.def("deal", deal, "shoes"_a, "workers"_a);
   module.def("first_false_shoe", first_false_shoe, "decks"_a, "cards"_a);
   module.def("one_coup", one_coup, "cards"_a, "alternate"_a);
+  module.def("drawn_kinds", drawn_kinds, "table"_a, "seed"_a, "turn"_a, "shoes"_a, "coups"_a, "cells"_a, "cards"_a);
   module.def("cards_behind", behind, "rules"_a, "seed"_a, "shoe"_a);
 }
 

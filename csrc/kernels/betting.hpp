@@ -93,6 +93,7 @@ struct alignas(64) Stake {
   // The parts that one chip wins: by the winner, or else in a row for the window in hand.
   double by_winner[3];
   const double* payouts;
+  double cost;          // the parts that the bankroll must have for one chip, with its fee
   double variance;      // of one chip's win, in units squared
   double denomination;  // the chips of which it is a multiple, if it is cut to what is left
 };

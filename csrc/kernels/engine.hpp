@@ -13,6 +13,7 @@ struct PayTable {
   bool suited;
   u32 distinct;
   const u32 *rows, *columns, *kinds;
+  const struct DrawnTable* drawn = nullptr;  // in place of those three, for a multiplied bet: see multipliers.hpp
 };
 inline constexpr int kHandKeys = kDeck * kDeck;
 

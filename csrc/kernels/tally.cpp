@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "multipliers.hpp"
+
 namespace puntobanco::kernels {
 namespace {
 
@@ -22,7 +24,7 @@ class Tallying : public Accumulator {
     pending = {batch.codes, by_code_};
     latest_ = batch.ids[0];
     for (std::size_t i = 0; i < bets_.size(); ++i) {
-      engine_.classify(shoes_.plan, batch, bets_[i], kinds_.data());
+      classify(engine_, shoes_.plan, batch, bets_[i], kinds_.data());
       const std::size_t each = copies(bets_[i]), coups = std::size_t(batch.windows * batch.lanes);
       u64* const counts = payouts_[i].data();
       const u32* const kinds = kinds_.data();

@@ -1,6 +1,7 @@
 """The casino catalogue. Each function returns a `Bet`, with its usual paytable or with `pays`.
 
-Odds are to 1, and a bet that does not win or push loses its stake.
+Odds are to 1, and a bet that does not win or push loses its stake. `Multipliers` makes the bets of a game with
+randomly multiplied cards and a fee.
 
 >>> import puntobanco as pb
 >>> pb.bets.lucky6(pays=(12, 23))
@@ -8,6 +9,7 @@ Odds are to 1, and a bet that does not win or push loses its stake.
 """
 
 from puntobanco._odds import catalogue as _catalogue
+from puntobanco._odds.multipliers.game import Multipliers as Multipliers
 from puntobanco._support import errors as _errors
 
 # Each of the catalogue's makers is a function of this module. Some have other names too, such as small6.

@@ -166,4 +166,4 @@ def test_every_row_of_the_catalogue_has_a_label(variant):
     ],
 )
 def test_fingerprints_of_version_1(name, fingerprint):
-    assert payoff_of(getattr(bets, name)(), pb.Rules()).fingerprint == fingerprint
+    assert payoff_of(getattr(bets, name)(), pb.Rules()).identity == fingerprint

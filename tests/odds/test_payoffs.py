@@ -40,7 +40,7 @@ USES = {
 @pytest.mark.parametrize(
     "payoff, cause",
     [
-        (lambda c: np.where(c.winner == 2, RANDOM.choice([8, 500], len(c), p=[0.99, 0.01]), -1), "expected payout"),
+        (lambda c: np.where(c.winner == 2, RANDOM.choice([8, 500], len(c), p=[0.99, 0.01]), -1), "bets.Multipliers"),
         (lambda c: np.where((c.winner == 1) & (np.roll(c.winner, 1) == 1), 3, -1), "puntobanco.systems"),
         (lambda c: np.where(c.player_total == c.player_total.max(), 3, -1), "each row alone"),
         (lambda c: np.random.default_rng(0).integers(-1, 2, len(c)), "row's number"),
@@ -58,7 +58,7 @@ def three_sevens(c):
 
 def test_a_rare_random_prize_is_found():
     bet = pb.Bet("rare", lambda c: np.where(three_sevens(c), RANDOM.random(len(c)), -1), "ranks")
-    with pytest.raises(ValueError, match="expected payout"):
+    with pytest.raises(ValueError, match="bets.Multipliers"):
         pb.exact().house_edge(bet)
 
 

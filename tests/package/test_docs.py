@@ -94,7 +94,7 @@ MEMBERS = {
     if routine(member) or is_property(member)
 }
 HELPED = {module.__name__: module for module in MODULES} | PUBLIC | {name: member for member, name in MEMBERS.items()}
-CONSTRUCTED = {pb.Error, pb.Rules, pb.Bet, pb.Table, pb.Estimate} | {
+CONSTRUCTED = {pb.bets.Multipliers, pb.Error, pb.Rules, pb.Bet, pb.Table, pb.Estimate} | {
     cls for name, cls in CLASSES.items() if name.split(".")[1] in ("systems", "shuffles")
 }
 

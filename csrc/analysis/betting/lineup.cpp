@@ -54,6 +54,7 @@ void Lineup::check() const {
           "there must be the payouts of player and banker, and each bet's covariances");
   for (const Bet& bet : bets) {
     require(bet.payouts.size() == (bet.table ? bet.table->distinct : kCells), "a bet needs a payout for each cell");
+    require(bet.fee == 0 || (bet.fee > 0 && !bet.by_winner), "a fee is out of range");
     require(!bet.by_expectation || (bet.polynomial && watched.unseen),
             "an expectation needs a polynomial, and the unseen cards");
   }

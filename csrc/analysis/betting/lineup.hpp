@@ -90,6 +90,7 @@ struct Member {
 
 struct Bet {
   std::vector<double> payouts;  // the parts that one chip wins: by cell, or by the table's kind
+  double fee = 0;               // in parts for one chip. The payouts are net of it, but the bankroll must cover it too
   const PayTable* table = nullptr;
   std::optional<std::array<double, 3>> by_winner;  // the same, if the winner alone settles it
   // If it is given, it tells the bet's expectation on the unseen cards, times `scale`.

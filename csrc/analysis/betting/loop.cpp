@@ -41,6 +41,7 @@ void BettingLoop::add_stakes(const Member& member) {
     if (const auto& by_winner = lineup_.bets[std::size_t(bet)].by_winner)
       std::ranges::copy(*by_winner, stake.by_winner);
     stake.payouts = watcher_.payouts_of(bet);
+    stake.cost = lineup_.terms.parts + lineup_.bets[std::size_t(bet)].fee;
     stake.variance = covariance(bet, bet);
     stake.denomination = member.denomination;
     bets_.push_back(bet);

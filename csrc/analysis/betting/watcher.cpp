@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "analysis/slots.hpp"
+#include "kernels/multipliers.hpp"
 
 namespace puntobanco::analysis {
 namespace {
@@ -80,7 +81,7 @@ void Watcher::begin(const Batch& batch) {
   start_shoes(new_shoes);
   if (lineup_.reads() != Reads::codes) count_the_burn();
   for (const auto& price : prices_)
-    if (price->bet->table) engine_.classify(shoes_.plan, batch, *price->bet->table, price->kinds.data());
+    if (price->bet->table) classify(engine_, shoes_.plan, batch, *price->bet->table, price->kinds.data());
 }
 
 void Watcher::start_shoes(Lanes lanes) {

@@ -16,16 +16,16 @@ PB_INLINE F64 payout_of(const Stake& stake, F64 winner, int lane) {
   return choose(winner == kPlayerWon, all(stake.by_winner[kPlayerWon]), unless_player);
 }
 
-// Each stake in turn gets what is left, in whole denominations, unless that is below the table's least. Returns their
-// sum.
+// Each stake in turn gets what is left, in whole denominations, unless that is below the table's least. Returns what
+// they cost together.
 PB_INLINE F64 cut_to_what_is_left(const Terms& terms, Stake* stakes, int count, F64 bankroll, int lane) {
   F64 sum{};
   for (int i = 0; i < count; ++i) {
-    const F64 wanted = at(stakes[i].taken, lane), left = bankroll - sum * terms.parts;
-    const F64 affordable = round_down(left / (stakes[i].denomination * terms.parts)) * stakes[i].denomination;
+    const F64 wanted = at(stakes[i].taken, lane), left = bankroll - sum;
+    const F64 affordable = round_down(left / (stakes[i].denomination * stakes[i].cost)) * stakes[i].denomination;
     const F64 cut = choose(affordable < terms.least_stake, F64{}, affordable);
-    at(stakes[i].taken, lane) = choose(wanted * terms.parts > left, cut, wanted);
-    sum += at(stakes[i].taken, lane);
+    at(stakes[i].taken, lane) = choose(wanted * stakes[i].cost > left, cut, wanted);
+    sum += at(stakes[i].taken, lane) * stakes[i].cost;
   }
   return sum;
 }
@@ -46,12 +46,19 @@ template <int kCount, bool kByWinner, bool kAllIn = false>
 
     F64 chips = within_limits(0);
     for (int i = 1; i < count; ++i) chips += within_limits(i);
+    F64 staked = chips * terms.parts;
+    F64 cost = staked;
+    if constexpr (!kByWinner) {  // a bet that pays by the winner has no fee
+      cost = within_limits(0) * each[0].cost;
+      for (int i = 1; i < count; ++i) cost += within_limits(i) * each[i].cost;
+    }
     if constexpr (kAllIn) {
       for (int i = 0; i < count; ++i) at(each[i].taken, lane) = within_limits(i);
       const F64 cut = cut_to_what_is_left(terms, each, count, before, lane);
-      chips = choose(cut > 0, cut, chips);  // if no stake got anything, the trial is short
+      cost = choose(cut > 0, cut, cost);  // if no stake got anything, the trial is short
+      staked = F64{};
+      for (int i = 0; i < count; ++i) staked += at(each[i].taken, lane) * terms.parts;
     }
-    const F64 cost = chips * terms.parts;
     const auto played = due & (cost <= before);
 
     F64 after = before, variance = at(purses.variance, lane);
@@ -76,7 +83,7 @@ template <int kCount, bool kByWinner, bool kAllIn = false>
     at(purses.bankroll, lane) = after;
     at(purses.peak, lane) = peak;
     at(purses.drawdown, lane) = greater(at(purses.drawdown, lane), peak - after);
-    at(purses.staked, lane) += choose(played, cost, F64{});
+    at(purses.staked, lane) += choose(played, staked, F64{});
     at(purses.length, lane) = length;
     at(purses.variance, lane) = variance;
     at(purses.going, lane) = choose(due ^ goes_on, F64{}, going);  // it ends where it was due, but does not go on

@@ -71,6 +71,7 @@ class Lineup:
                 )
         if isinstance(design, StrategyDesign) and design.layout.advantage:
             for name, bet in zip(design.layout.bets, design.bets, strict=True):
+                self.payoffs[bet].require_settled_by_cards("advantage=True")
                 if not self.payoffs[bet].follows_ranks:
                     raise BadValueError(f"advantage=True follows the unseen ranks, but the bet {name!r} reads suits")
             require_known_odds(self.payoffs.rules)
@@ -100,7 +101,7 @@ class Lineup:
 
     @property
     def has_engine_forms(self) -> bool:
-        """Whether the engines can settle all the bets."""
+        """Whether what each bet pays is listed for every coup."""
         return all(self.payoffs[bet].has_engine_form for bet in self.staked_bets)
 
     @property
@@ -115,7 +116,7 @@ class Lineup:
 
     def compiles(self, coups: int) -> bool:
         """Whether the native loop can play it, for a run of about so many coups. This compiles what it has to."""
-        if self.has_a_class or not self.has_engine_forms:
+        if self.has_a_class or any(self.payoffs[bet].settling_form is None for bet in self.staked_bets):
             return False
         return all(strategy.function.compile(coups) for strategy in self.strategies)
 

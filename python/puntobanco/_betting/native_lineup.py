@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 
 from puntobanco import _core
 from puntobanco._odds.bet import Bet
-from puntobanco._odds.payoff import EngineForm
+from puntobanco._odds.payoff import DrawnForm, EngineForm, Payoff
+from puntobanco._run.drawn import DrawnTable
 from puntobanco._run.engines import Money, PayTable
 from puntobanco._support.arrays import Floats
 from puntobanco._support.errors import BadValueError
@@ -23,6 +24,7 @@ from .design import CENT, CounterDesign, Design, ProgressionDesign, StrategyDesi
 from .layout import ROADS
 from .lineup import Lineup
 from .patterns import banker_bits, pattern_mask
+from .shoe import fee_to_cover
 from .strategy_bettor import chips_a_unit
 from .terms import ENDLESS
 from .variance import covariance_of
@@ -82,11 +84,12 @@ class NativeBet(NamedTuple):
     """Its payouts are the parts that one chip wins. Its polynomial gives its expectation times `scale`."""
 
     payouts: Floats  # by cell, or by the table's kind
-    table: PayTable | None = None
+    table: PayTable | DrawnTable | None = None
     by_winner: Sequence[int] | None = None
     polynomial: object = None
     scale: float = 1
     by_expectation: bool = False  # whether `risk` adds up that expectation in place of the result
+    fee: int = 0  # in parts for one chip, which the bankroll must cover too
 
 
 class Watched(NamedTuple):
@@ -194,16 +197,23 @@ def native_lineup(lineup: Lineup, by_expectation: Callable[[Bet], bool] = lambda
     bets = []
     covariances = []
     for bet in lineup.bet_numbers:
-        form = payoffs[bet].engine_form
+        form = _settling_form(payoffs[bet])
         by_winner = payoffs[bet].by_winner
         in_parts = None if by_winner is None else [int(payout * scale.parts) for payout in by_winner]
         payouts = form.scaled(scale.parts).astype(float)
-        bets.append(NativeBet(payouts, form.table, in_parts, by_expectation=bet in expected))
+        fee = int(fee_to_cover(payoffs[bet]) * scale.parts)
+        bets.append(NativeBet(payouts, form.table, in_parts, by_expectation=bet in expected, fee=fee))
         covariances += [covariance_of(bet, other, payoffs) / scale.chips**2 for other in lineup.bet_numbers]
 
     with_polynomials = expected | _bets_with_advantages(lineup)
     forms = {lineup.bet_numbers[bet]: payoffs[bet].engine_form for bet in with_polynomials}
     return Portable(NativeLineup(members, terms, bets, covariances, watched), forms)
+
+
+def _settling_form(payoff: Payoff) -> EngineForm | DrawnForm:
+    form = payoff.settling_form
+    assert form is not None, "the lineup must be one that compiles"
+    return form
 
 
 class _Scale:
@@ -218,7 +228,8 @@ class _Scale:
     def __init__(self, lineup: Lineup) -> None:
         self._lineup = lineup
         terms = lineup.terms
-        forms = [lineup.payoffs[bet].engine_form for bet in lineup.bet_numbers]
+        payoffs = [lineup.payoffs[bet] for bet in lineup.bet_numbers]
+        forms = [_settling_form(payoff) for payoff in payoffs]
         # A coup cannot take a bankroll past so many times itself.
         self._leverage = math.ceil(max(form.largest for form in forms)) + 2
         self._start = 1 if terms.bankroll == ENDLESS else terms.bankroll
@@ -230,7 +241,8 @@ class _Scale:
             amounts += _amounts_of(design, terms.all_in)
         self.chips = math.lcm(*(amount.denominator for amount in (*amounts, terms.most_stake or 1)))
         start_in_chips = Fraction(self._start) * self.chips
-        self.parts = math.lcm(*(form.denominator for form in forms), start_in_chips.denominator)
+        fee_denominators = [fee_to_cover(payoff).denominator for payoff in payoffs]
+        self.parts = math.lcm(*(form.denominator for form in forms), *fee_denominators, start_in_chips.denominator)
         self._check_fits(max(*amounts, self._start, 1))
 
         self.most_exact_stakes: dict[ProgressionDesign, Money] = {}

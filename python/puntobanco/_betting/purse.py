@@ -20,7 +20,8 @@ class Wager:
         stake: What the bettor asks for, in units. With 0 it only watches the bet.
         denomination: The stake is a multiple of this, if it is cut to what is left.
         taken: What the table took, in units.
-        payout: What one unit on the bet won, in PARTS.
+        payout: What one unit on the bet won, in PARTS. It is net of any fee.
+        fee: What the bankroll must cover for each unit besides the unit itself, in PARTS.
     """
 
     bet: Bet
@@ -28,6 +29,7 @@ class Wager:
     denomination: Money
     taken: Money = 0
     payout: Money = 0
+    fee: Money = 0
 
 
 class Purse:
@@ -51,6 +53,7 @@ class Purse:
         """Takes the stakes of one coup, and pays them. If it cannot cover them, it ends the trial and returns False."""
         terms = self._terms
         total: Money = 0
+        fees: Money = 0
         for wager in wagers:
             taken = wager.stake
             if terms.most_stake is not None and taken > terms.most_stake:
@@ -59,10 +62,12 @@ class Purse:
                 taken = terms.least_stake
             wager.taken = taken
             total += taken
+            if wager.fee:
+                fees += taken * wager.fee
 
         if total:
             cost = total * PARTS
-            if cost > self.bankroll:
+            if (cost + fees if fees else cost) > self.bankroll:
                 cost = self._cut_to_what_is_left(wagers) * PARTS if terms.all_in else 0
                 if not cost:
                     self._end(RUIN)
@@ -84,10 +89,11 @@ class Purse:
         """
         left = Fraction(self.bankroll, PARTS)
         for wager in wagers:
-            if wager.taken > left:
-                affordable = plain(left // wager.denomination * wager.denomination)
+            with_fee = 1 + Fraction(wager.fee, PARTS)
+            if wager.taken * with_fee > left:
+                affordable = plain(left // (wager.denomination * with_fee) * wager.denomination)
                 wager.taken = affordable if affordable >= self._terms.least_stake else 0
-            left -= wager.taken
+            left -= wager.taken * with_fee
         return sum(wager.taken for wager in wagers)
 
     def _pay(self, wagers: list[Wager], cost: Money) -> None:

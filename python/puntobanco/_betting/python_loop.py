@@ -90,6 +90,9 @@ class Trial:
 
         for wager in wagers:
             wager.payout = now.shoe.payout(wager.bet, now.coup)
+        if now.shoe.fees:
+            for wager in wagers:
+                wager.fee = now.shoe.fees.get(wager.bet, 0)
         if not self.purse.settle(wagers):
             return None
 

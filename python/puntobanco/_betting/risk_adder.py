@@ -115,10 +115,11 @@ class RiskAdder:
 
 
 def _won_and_needed(played: list[Played]) -> tuple[Fraction, Fraction]:
-    """What a shoe won, and the least bankroll that would have covered every stake in it."""
+    """What a shoe won, and the least bankroll that would have covered every stake and fee in it."""
     won: Money = 0
     needed: Money = 0
     for coup in played:
-        needed = max(needed, coup.staked * PARTS - won)
+        cost = sum(wager.taken * (PARTS + wager.fee) for wager in coup.wagers)
+        needed = max(needed, cost - won)
         won += won_by(coup.wagers)
     return Fraction(won, PARTS), Fraction(needed, PARTS)

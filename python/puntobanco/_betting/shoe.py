@@ -5,6 +5,7 @@ length. What is by coup is as it was before that coup. The native twin is csrc/a
 """
 
 from collections.abc import Iterator
+from fractions import Fraction
 from functools import cached_property, lru_cache
 from itertools import count
 from typing import Any, NamedTuple
@@ -16,7 +17,7 @@ from puntobanco._game.coups import Coups, cells_of, winner_letters
 from puntobanco._game.outcomes import BY_CELL, WINNER_LETTERS, Winner
 from puntobanco._game.rules import Rules, require_uniform_shoes
 from puntobanco._odds.bet import Bet
-from puntobanco._odds.payoff import EngineForm, Payoffs, as_fraction
+from puntobanco._odds.payoff import EngineForm, Payoff, Payoffs, as_fraction
 from puntobanco._run.deal import coups_of
 from puntobanco._run.engines import Money, Shoes, Workers
 from puntobanco._support.arrays import Array, Floats, Ints, frozen
@@ -54,6 +55,11 @@ def _payout_by_cell(form: EngineForm) -> list[Money]:
     return [by_kind[kind] for kind in form.kind_by_cell.tolist()]
 
 
+def fee_to_cover(payoff: Payoff) -> Fraction:
+    """What the bankroll must have for each unit staked, besides the unit. The house's side of a bet pays no fee."""
+    return max(payoff.fee, Fraction(0))
+
+
 def require_known_odds(rules: Rules) -> None:
     require_uniform_shoes(rules, "table.advantage", "Bet by a count instead, with tags=.")
 
@@ -78,6 +84,7 @@ class Shoe:
         """
         self.results = results
         self.payoffs = payoffs
+        self.fees: dict[Bet, Money] = {}  # in PARTS for one unit, of those bets with a fee whose payouts are known
         self._workers = Workers(workers.engine, 1)
         self._coups = coups
         self._cells = cells
@@ -97,6 +104,8 @@ class Shoe:
         if known is None:
             if bet not in self._payouts:
                 self._payouts[bet] = self._work_out_payouts(bet)
+                if not self.payoffs[bet].is_settled_by_cards:
+                    self.fees[bet] = plain(fee_to_cover(self.payoffs[bet]) * PARTS)
             known = self._payouts_by_id[id(bet)] = bet, self._payouts[bet]
         return known[1][coup]
 
@@ -105,6 +114,9 @@ class Shoe:
         if self._cells is not None and payoff.is_priced_by_tally:
             by_cell = _payout_by_cell(payoff.engine_form)
             return [by_cell[cell] for cell in self._cells.tolist()]
+        if self._coups is not None and self._source is not None:
+            paid = payoff.on_shoe(self._coups, self._source.turn, self._workers)
+            return [_in_parts(payout) for payout in paid.tolist()]
         if self._coups is not None and winner_letters(self._coups) == self.results:
             return [_in_parts(payout) for payout in payoff.on_coups(self._coups).tolist()]
         by_winner = payoff.by_winner

@@ -8,15 +8,19 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias, overload
 from weakref import WeakSet
 
+import numpy as np
+
 from puntobanco._game.coups import Coup, Coups, as_coups, with_rules
 from puntobanco._game.rules import MOST_PAYOUT, Rules
 from puntobanco._run.deal import deal
+from puntobanco._run.engines import Workers
+from puntobanco._run.options import local_workers
 from puntobanco._support.arguments import Number, exact_number, is_number, one_of, shown, text
 from puntobanco._support.arrays import Floats
 from puntobanco._support.errors import BadTypeError, BadValueError
 from puntobanco._support.public import public
 
-from .calling import PURITY_SAMPLE, BetFunction, Function
+from .calling import PURITY_SAMPLE, BetFunction, DrawnFunction, Function
 from .events import Condition, Event, Events, as_events
 from .view import GRANTS, OF_SUITS, View
 
@@ -141,7 +145,8 @@ class Bet:
         """The net win of one unit on each of `coups`: -1 if it loses, 0 if it pushes. One `Coup` gives one float.
 
         Raises:
-            ValueError: If the bet reads a suit or a rank that the coups were given without.
+            ValueError: If the bet reads a suit or a rank that the coups were given without, or has random
+                multipliers and the coups were not dealt from a seed.
 
         >>> import puntobanco as pb
         >>> pb.bets.banker().pays(pb.deal(1, seed=1)[:3]).tolist()
@@ -155,6 +160,8 @@ class Bet:
             raise BadTypeError(
                 f"coups must be Coups or a Coup, as deal and coup return, not {shown(coups)}", argument="coups"
             )
+        if has_random_draw(self):
+            return pays_with_draws(self, coups, 0, local_workers(threads=1))
         payouts = evaluate(self, coups)
         if not self._in_catalogue and self not in _pure_on_a_sample:
             _check_pure_on_a_sample(self, coups)
@@ -276,6 +283,27 @@ def _sees_of_a_whole_coup(bet: Bet) -> str:
     if columns_read.isdisjoint(OF_SUITS):
         return "ranks"
     return "suited" if bet._in_catalogue else "cards"  # the catalogue only compares suits
+
+
+# Bets with a random draw
+
+
+def has_random_draw(bet: Bet) -> bool:
+    """Whether the bet has multipliers, or is a sum with such a bet in it."""
+    if isinstance(bet._payoff, _SeveralStakes):
+        return any(has_random_draw(part) for _, part in bet._payoff.parts)
+    return isinstance(bet._payoff, DrawnFunction)
+
+
+def pays_with_draws(bet: Bet, coups: Coups, turn: int, workers: Workers) -> Floats:
+    """What such a bet pays on coups that a seed dealt, at this turn of a backtest's trial."""
+    total = np.zeros(len(coups))
+    for stake, part in parts_of(bet):
+        if isinstance(part._payoff, DrawnFunction):
+            total += float(stake) * part._payoff.on_coups(coups, turn, workers)
+        else:
+            total += float(stake) * part.pays(coups)
+    return total
 
 
 # Named events

@@ -3,6 +3,7 @@
 A function is pure if what it pays on a coup depends on that coup alone. Exact odds and the engines' tables rest on it.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -11,7 +12,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from puntobanco._game.columns import UnknownError
+from puntobanco._game.coups import Coups
 from puntobanco._game.rules import MOST_PAYOUT
+from puntobanco._run.engines import Workers
 from puntobanco._support.arguments import shown
 from puntobanco._support.arrays import Array, Floats, frozen
 from puntobanco._support.errors import BadTypeError, BadValueError, in_context
@@ -23,6 +26,25 @@ Function: TypeAlias = Callable[[Any], Any]
 
 PURITY_SAMPLE = 2**14  # a check of purity calls the function on at least so many rows
 _REPEATS = 8  # how often a function that has failed the check is called again, to find out why
+
+
+class DrawnFunction(ABC):
+    """The function of a bet that depends on a random draw, as well as on the cards. multipliers/ has the one kind.
+
+    The draw is made from the coups' seed, which a view does not show. So it cannot be called as other functions are.
+    """
+
+    name: str  # of its bet
+
+    @abstractmethod
+    def on_coups(self, coups: Coups, turn: int, workers: Workers) -> Floats:
+        """The net win of one unit on each coup. `turn` counts the shoes within a backtest's trial."""
+
+    def __call__(self, coups: Any) -> Any:
+        raise BadValueError(
+            f"bet {self.name!r} has random multipliers, so another bet's function cannot call it",
+            remedy="Add it to other bets with +, or multiply it by a number.",
+        )
 
 
 @dataclass(frozen=True)
@@ -113,7 +135,8 @@ class BetFunction:
             )
         return BadValueError(
             f"bet {self.name!r} pays the same coup differently from one call to the next, as random numbers would",
-            remedy="A payoff must depend only on its coup: for a random prize, return the expected payout.",
+            remedy="A payoff must depend only on its coup: for cards that are multiplied at random, use "
+            "bets.Multipliers.",
         )
 
 

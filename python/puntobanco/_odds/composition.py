@@ -8,6 +8,7 @@ from puntobanco._game.rules import Rules
 from puntobanco._support.arrays import whole_numbers
 from puntobanco._support.errors import BadValueError
 
+_MOST_CARDS = 12 * 52  # in any shoe
 CARDS_FOR_A_COUP = 6  # no coup starts with fewer left, and none takes more
 
 
@@ -95,7 +96,7 @@ class _Cards:
 
     @classmethod
     def of_counts(cls, counts: object) -> "_Cards":
-        array = whole_numbers("counts", counts, 0, 624)
+        array = whole_numbers("counts", counts, 0, _MOST_CARDS)
         if array.shape not in ((13,), (52,)):
             raise BadValueError(
                 f"counts must be 13 numbers, one a rank, or 52, one a card, not the shape {array.shape}",

@@ -37,8 +37,8 @@ class PayoutCounter:
     """
 
     def __init__(self, payoffs: Sequence[Payoff]) -> None:
-        self._bets = [payoff.engine_form if payoff.has_engine_form else payoff for payoff in payoffs]
-        self._tables = [bet.table for bet in self._bets if isinstance(bet, EngineForm) and bet.table]
+        self._bets = [payoff.settling_form or payoff for payoff in payoffs]
+        self._tables = [bet.table for bet in self._bets if not isinstance(bet, Payoff) and bet.table]
 
     def count(self, shoes: Shoes, workers: Workers, summarise: Summarise[_Total]) -> tuple[Ints, list[list[_Total]]]:
         """The tally of the shoes, and for each bet a total for each group of shoes.
@@ -60,7 +60,7 @@ class PayoutCounter:
         for bet in self._bets:
             if isinstance(bet, Payoff):
                 totals.append(totals_of_called.pop(0))
-            elif bet.domain == "outcome":
+            elif isinstance(bet, EngineForm) and bet.table is None:
                 totals.append(totals_from_tally(bet, tally, summarise))
             else:
                 counts_by_group = np.atleast_2d(counts_by_table.pop(0)).tolist()
@@ -80,7 +80,7 @@ def totals_from_tally(form: EngineForm, tally: Ints, summarise: Summarise[_Total
 def _count_by_calling(
     payoffs: Sequence[Payoff], shoes: Shoes, workers: Workers, summarise: Summarise[_Total]
 ) -> list[list[_Total]]:
-    """The bets are users' own Python, so they are called on one thread, a chunk of shoes at a time."""
+    """The bets may be users' own Python, so they are called on one thread, a chunk of shoes at a time."""
     totals = [[summarise([], []) for _ in range(GROUPS)] for _ in payoffs]
     for chunk in shoes.parts(16 if workers.engine == "reference" else chunk_size(shoes.rules), workers):
         coups = coups_of(chunk, workers)
@@ -88,7 +88,8 @@ def _count_by_calling(
         in_group_order = groups.argsort(kind="stable")
         group_ends = np.bincount(groups, minlength=GROUPS).cumsum()[:-1]
         for payoff, by_group in zip(payoffs, totals, strict=True):
-            for group, payouts in enumerate(np.split(payoff.on_coups(coups)[in_group_order], group_ends)):
+            paid = payoff.on_shoe(coups, chunk.turn, workers)
+            for group, payouts in enumerate(np.split(paid[in_group_order], group_ends)):
                 distinct, times = np.unique(payouts, return_counts=True)
                 by_group[group] += summarise(distinct.tolist(), times.tolist())
     return totals

@@ -21,7 +21,7 @@ from .listing import every_coup
 
 
 class Draws:
-    """Those from one shoe that fit what is given."""
+    """The ordered draws of six cards from one shoe that fit what is given."""
 
     def __init__(self, shoe: Composition, given: Given | None = None) -> None:
         self.shoe = shoe
@@ -79,7 +79,7 @@ class Draws:
         # Whatever the other cards are, the named ones have their suits in one fixed share of those draws.
         with_their_ranks = _ways_to_draw([code // 4 for code in named_codes], self.shoe.ranks)
         with_their_suits = _ways_to_draw(named_codes, self.shoe.card_counts)
-        return ways // max(with_their_ranks, 1) * with_their_suits
+        return ways // max(with_their_ranks, 1) * with_their_suits  # The ways are all 0 if the ranks cannot be drawn.
 
     def _tally_coup_by_coup(self) -> Ints:
         rows, ways = self.coups()

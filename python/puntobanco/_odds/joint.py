@@ -37,6 +37,8 @@ class JointLaw(NamedTuple):
 
 def joint_law(payoffs: Sequence[Payoff]) -> JointLaw:
     """The payoffs must share their rules. This is quick if they all have quick odds, and otherwise takes sweeps."""
+    for payoff in payoffs:
+        payoff.require_settled_by_cards("this analysis")
     if all(payoff.has_engine_form for payoff in payoffs):
         return _of_forms(tuple(payoff.engine_form for payoff in payoffs))
     return _by_one_sweep(payoffs)
@@ -54,6 +56,9 @@ def covariance(one: Payoff, other: Payoff) -> float:
     """It takes a millisecond if a tally prices both bets, and otherwise as long as their joint law."""
     if one.is_priced_by_tally and other.is_priced_by_tally:
         return _covariance_by_tally(one.engine_form, other.engine_form)
+    if not (one.is_settled_by_cards and other.is_settled_by_cards):
+        together = payoff_of(one.bet + other.bet, one.rules).off_the_top
+        return float(together.variance - one.off_the_top.variance - other.off_the_top.variance) / 2
     payouts, chances = joint_law([one, other])
     deviations = payouts - chances @ payouts
     return float(chances @ (deviations[:, 0] * deviations[:, 1]))

@@ -25,10 +25,11 @@ class EventRow(NamedTuple):
 
 
 def event_rows(payoff: Payoff, shoe: Draws) -> list[EventRow]:
-    """A row for each of the bet's events, and then the losing row. A bet without labels gets `payout_rows`."""
+    """A row for each of the bet's events, and then the losing row. A bet that names none has one for each payout."""
     labelled = events_of(payoff.bet, payoff.rules)
     if labelled is None:
-        return payout_rows(payoff.distribution(shoe))
+        rows = payout_rows(payoff.distribution(shoe))
+        return [row._replace(label=payoff.label_of(row.payout)) for row in rows]
     events, numbered = labelled
     ways_by_number = payoff_of(numbered, payoff.rules).distribution(shoe).ways
     rows = [

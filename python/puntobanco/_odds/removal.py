@@ -42,6 +42,6 @@ def _removals(payoff: Payoff, draws: Draws) -> list[_Removal]:
 
     codes = [code for code in range(52) if shoe.cards[code]]
     suits_are_alike = all(shoe.cards[suit::4] == shoe.cards[::4] for suit in range(4))
-    if suits_are_alike and payoff.bet.sees == "suited" and not draws.names_suits:
+    if suits_are_alike and payoff.treats_suits_alike and not draws.names_suits:
         codes = codes[::4]  # nothing tells a rank's cards apart, so its club stands for them all
     return [_Removal(code // 4, shoe.cards[code], Draws(shoe.without_card(code), draws.given)) for code in codes]

@@ -13,6 +13,8 @@ from .payoff import Payoff
 
 def is_settled_by_values(payoff: Payoff) -> bool:
     """The bet is tried on every such coup. The columns that need a ten's rank, or any suit, refuse to be read."""
+    if not payoff.is_settled_by_cards:
+        return False
     listing = every_coup(10)
     if payoff.is_priced_by_tally:  # one coup will then do for each cell and each placing of the tens
         assert listing.cells is not None

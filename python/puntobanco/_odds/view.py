@@ -135,7 +135,8 @@ def cards_of(ranks: Array, suits: Array) -> Array:
 
 def renamed(suits: Array) -> Array:
     """Rows of six suits, with -1 for no card, renamed 0, 1, 2, 3 in order of first appearance."""
-    row_in_base_five = (suits + 1) @ 5 ** np.arange(5, -1, -1)
+    place_values = 5 ** np.arange(5, -1, -1)
+    row_in_base_five = (suits + 1) @ place_values
     return np.asarray(_every_renaming().take(row_in_base_five, axis=0))
 
 

@@ -74,8 +74,9 @@ def as_offer(bets: object, limits: object, rules: Rules) -> Offer:
     for bet in as_bets(bets):
         if by_name.setdefault(bet.name, bet) != bet:
             raise BadValueError(f"bets has two different bets called {bet.name!r}", argument="bets")
-        bet.pays(deal(1, rules, seed=1))  # This raises if the payoff is faulty.
         payoff = payoff_of(bet, rules)
+        payoff.require_settled_by_cards("a table")
+        bet.pays(deal(1, rules, seed=1))  # This raises if the payoff is faulty.
         if payoff.is_priced_by_tally:  # Other payoffs are slow to list, so they are checked as they are paid.
             check_collectable(bet, min(payoff.engine_form.payouts))
     if not by_name:

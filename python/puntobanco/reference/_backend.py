@@ -12,10 +12,12 @@ from math import perm, prod
 import numpy as np
 
 from puntobanco._game.rules import Rules
+from puntobanco._run.drawn import DrawnTable
 from puntobanco._run.engines import GROUPS, LEAD, Choice, PayTable, Shoes, Workers, group_of
 from puntobanco._support.arrays import Array, Bytes, Floats, Ints
 
 from ._game import Coup, Outcome, gathered, play_shoe, result_of, shoe_of
+from ._multipliers import drawn_kind
 from ._shuffles import perform
 from ._stream import FOR_REHEARSAL, FOR_STEPS, cards_behind, words_for
 from ._tracker import Tracker
@@ -67,7 +69,27 @@ def _kind(table: PayTable, coup: Coup) -> int:
     return int(table.kinds[table.rows[key(coup.player)], table.columns[key(coup.banker)]])
 
 
-def tally(shoes: Shoes, tables: Sequence[PayTable], workers: Workers) -> tuple[Ints, list[Ints]]:
+def drawn_kinds(
+    table: DrawnTable, seed: int, turn: int, shoes: Array, coups: Array, cells: Array, cards: Bytes
+) -> Array:
+    """The kind of a multiplied bet's payout on each of some coups, whose cards are by place."""
+    rows = zip(shoes.tolist(), coups.tolist(), cells.tolist(), cards.tolist(), strict=True)
+    kinds = [drawn_kind(table, seed, shoe, turn, coup, cell, places) for shoe, coup, cell, places in rows]
+    return np.array(kinds, np.uint32)
+
+
+def _kinds(table: PayTable | DrawnTable, shoe: Shoes) -> list[int]:
+    """The kind of a bet's payout on each coup of one shoe."""
+    if isinstance(table, PayTable):
+        return [_kind(table, coup) for coup in _coups(shoe)]
+    kinds = []
+    for number, coup in enumerate(_coups(shoe)):
+        cards = [*coup.player[:2], *coup.banker[:2], *coup.player[2:], *coup.banker[2:]]
+        kinds.append(drawn_kind(table, shoe.seed, shoe.first, shoe.turn, number, _CELLS[coup.outcome], cards))
+    return kinds
+
+
+def tally(shoes: Shoes, tables: Sequence[PayTable | DrawnTable], workers: Workers) -> tuple[Ints, list[Ints]]:
     """The coups in each cell; and for each bet, those with each kind of payout.
 
     Under a procedure, or with such bets, each has a row for each group; but not for bets with over 4,096 payouts.
@@ -79,7 +101,7 @@ def tally(shoes: Shoes, tables: Sequence[PayTable], workers: Workers) -> tuple[I
         row = group_of(shoe.rules, shoe.first) if rows else ...
         np.add.at(cells[row], [_CELLS[outcome] for outcome in _outcomes(shoe)], 1)
         for table, coups in zip(tables, kinds, strict=True):
-            np.add.at(coups[row], [_kind(table, coup) for coup in _coups(shoe)], 1)
+            np.add.at(coups[row], _kinds(table, shoe), 1)
     return cells, kinds
 
 

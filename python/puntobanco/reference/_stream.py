@@ -9,7 +9,7 @@ STREAM_VERSION = 1
 _WORD = 2**32
 
 # Each use of randomness has a purpose number, and so random words of its own.
-FOR_CARDS, FOR_CUT_CARD, FOR_STEPS, FOR_BASKET, FOR_REHEARSAL = range(5)
+FOR_CARDS, FOR_CUT_CARD, FOR_STEPS, FOR_BASKET, FOR_REHEARSAL, FOR_MULTIPLIERS = range(6)
 
 FourWords = tuple[int, int, int, int]
 

@@ -5,9 +5,10 @@ from fractions import Fraction
 from functools import cached_property
 
 from puntobanco._game.rules import Rules
-from puntobanco._odds.bet import Bet, parts_of
+from puntobanco._odds.bet import Bet
 from puntobanco._odds.exact import off_the_top
 from puntobanco._odds.laws.distribution import Distribution
+from puntobanco._odds.payoff import payoff_of
 from puntobanco._odds.paytable import EventRow
 
 _BAND_COUPS = (10**3, 10**4, 10**5, 10**6, 10**7)
@@ -28,7 +29,7 @@ class BetFigures:
     """A bet's exact figures, for the first coup of a shoe."""
 
     name: str
-    units_staked: Fraction  # It is 1, except for a sum or a multiple of bets.
+    units_staked: Fraction  # with any fee. It is 1 for a single bet that has none
     events: list[EventRow]
 
     @cached_property
@@ -78,6 +79,4 @@ class BetFigures:
 
 
 def figures_of(bet: Bet, rules: Rules) -> BetFigures:
-    units_staked = sum(abs(stake) for stake, _ in parts_of(bet))
-    # A bet that is multiplied by 0 stakes nothing, and its return is given as a share of one unit.
-    return BetFigures(bet.name, Fraction(units_staked or 1), off_the_top(rules).events(bet))
+    return BetFigures(bet.name, payoff_of(bet, rules).put_down, off_the_top(rules).events(bet))

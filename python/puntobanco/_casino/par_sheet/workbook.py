@@ -14,7 +14,7 @@ from puntobanco._support.extras import require
 from puntobanco._support.files import check_writable
 from puntobanco._version import __version__
 
-from .document import BAND_NOTE, heading
+from .document import BAND_NOTE, heading, notes_on
 from .figures import BetFigures
 from .worksheet import SheetCell, SheetWriter, add_styles, sheet_names
 
@@ -57,7 +57,7 @@ def workbook(rules: Rules, bets: Sequence[BetFigures]) -> bytes:
     names = sheet_names([bet.name for bet in bets], taken=[_SUMMARY])
     for bet, name in zip(bets, names, strict=True):
         sheet = SheetWriter(book.add_worksheet(name), styles, _BET_WIDTHS)
-        _write_heading(sheet, bet.name, rules)
+        _write_heading(sheet, bet.name, rules, notes_on(bet, rules))
         figures = _write_bet(sheet, bet)
         links = [replace(cell, formula=f"='{name}'!{address}") for address, cell in figures.items()]
         summary.row(SheetCell(bet.name, "label"), *links)
@@ -68,9 +68,9 @@ def workbook(rules: Rules, bets: Sequence[BetFigures]) -> bytes:
     return content.getvalue()
 
 
-def _write_heading(sheet: SheetWriter, title: str, rules: Rules) -> None:
+def _write_heading(sheet: SheetWriter, title: str, rules: Rules, notes: Sequence[str] = ()) -> None:
     sheet.line(title, "title")
-    for line in heading(rules):
+    for line in [*heading(rules), *notes]:
         sheet.line(line, "note")
     sheet.blank_row()
 

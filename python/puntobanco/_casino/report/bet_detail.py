@@ -56,6 +56,8 @@ def _what_it_pays(bet: Bet, rules: Rules) -> str:
         prizes = _prizes(bet, rules)
         if prizes:
             return f"It pays {listed(prizes)}."
+        if not payoff_of(bet, rules).is_settled_by_cards:
+            return "Its wins are multiplied by cards that are drawn at random. What it pays is net of any fee."
         return "Its payoff is a function that names no events. Bet.from_events would label them."
 
     stakes = []
@@ -108,7 +110,7 @@ def _key_figures(bet_findings: BetFindings) -> list[Figure]:
 
 def _paytable(bet: Bet, exact: BetFigures, rules: Rules) -> list[Block]:
     events = exact.events
-    if events_of(bet, rules) is None:
+    if not payoff_of(bet, rules).names_its_events:
         events = [event._replace(label=_outcome_words(event)) for event in events]
     return paytable_blocks(events, WITHOUT_COMBINATIONS, most_printed=_MOST_PAYTABLE_ROWS)
 
@@ -161,7 +163,10 @@ def _why_not_counted(bet_findings: BetFindings, rules: Rules) -> str:
             f"simulated on {shoes:,} shoes, and prizes that they did not meet are not in its edge. "
             "Counting, perfect play and the glimpse all rest on exact odds."
         )
-    if not payoff_of(bet_findings.bet, rules).has_engine_form:
+    payoff = payoff_of(bet_findings.bet, rules)
+    if not payoff.is_settled_by_cards:
+        return "This bet has random multipliers, which counting and perfect play do not draw."
+    if not payoff.has_engine_form:
         why = "This bet may read the suits of all six cards. Counting and perfect play follow only ranks."
         if bet_findings.glimpse_worth is None:
             why += " known_cards prices a glimpse, by a long sum."

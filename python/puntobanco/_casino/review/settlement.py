@@ -90,6 +90,8 @@ def settle(records: Records, is_chosen: Flags, rules: Rules, bets_argument: obje
     known_bets = CATALOGUE | _bets_named_by_the_user(bets_argument, np.unique(recorded.bet).tolist())
     bets, bet_of_wager = _identify_bets(records, names, lines, known_bets)
     payoffs = [payoff_of(bet, rules) for bet in bets]
+    for payoff in payoffs:
+        payoff.require_settled_by_cards("a review")
 
     payouts = np.zeros(len(rows))
     for index, payoff in enumerate(payoffs):

@@ -5,6 +5,8 @@
     called.py       the payoff of a bet with too many coups to list, whose function is called whenever it is needed
     engine_form.py  a listed bet's payouts as plain data, which is what the engines take
     sweep.py        the long sum that gives exact odds where there is no list
+    multiplied.py   the payoff of a bet with random multipliers. Its exact odds are in multiplied_odds.py, and its
+                    plain data for the engines in drawn_form.py
 
 A new kind of bet is a new subclass of `Payoff`, and a line in `payoff_of`.
 """
@@ -12,13 +14,15 @@ A new kind of bet is a new subclass of `Payoff`, and a line in `payoff_of`.
 from functools import lru_cache
 
 from puntobanco._game.rules import Rules
-from puntobanco._odds.bet import UNLISTED, Bet, is_in_catalogue
+from puntobanco._odds.bet import UNLISTED, Bet, has_random_draw, is_in_catalogue
 
+from .drawn_form import DrawnForm
 from .engine_form import EngineForm, as_fraction
 from .interface import NoExactOddsError, Payoff, UnknownSuitsError
 from .listed import ListedPayoff
 
 __all__ = [
+    "DrawnForm",
     "EngineForm",
     "NoExactOddsError",
     "Payoff",
@@ -41,6 +45,11 @@ def payoff_of(bet: Bet, rules: Rules) -> Payoff:
 
 
 def _new_payoff(bet: Bet, rules: Rules) -> Payoff:
+    if has_random_draw(bet):
+        from .multiplied import MultipliedPayoff, ordinary_part  # which few programs need
+
+        ordinary = ordinary_part(bet)
+        return MultipliedPayoff(bet, rules, None if ordinary is None else payoff_of(ordinary, rules))
     if bet.sees in UNLISTED:
         from .called import CalledPayoff  # which few programs need, and which is slow to import
 

@@ -131,7 +131,8 @@ class EngineForm:
         rows, merged = _merge_equal_rows(self._kinds_by_hands())
         columns, merged = _merge_equal_rows(np.ascontiguousarray(merged.T))
         keys = np.arange(_HAND_KEYS)
-        if self.domain == "opening":  # a key by rank ends in the third card, which is dropped here
+        if self.domain == "opening":
+            # A key by rank ends in the third card, which is dropped here. Keys past the last hand are never looked up.
             keys = np.minimum(keys // 14, 13**2 - 1)
         return PayTable(self.reads_suits, len(self.floats), rows[keys], columns[keys], merged.T)
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from puntobanco._game.coups import Coups
 from puntobanco._game.rules import Rules
-from puntobanco._odds.bet import Bet, parts_of
+from puntobanco._odds.bet import Bet, events_of, is_in_catalogue, parts_of
 from puntobanco._odds.composition import full_shoe
 from puntobanco._odds.draws import Draws
 from puntobanco._odds.laws.distribution import Distribution
@@ -18,6 +18,7 @@ from puntobanco._run.engines import Workers
 from puntobanco._support.arrays import Array, Floats, Ints
 from puntobanco._support.errors import BadValueError
 
+from .drawn_form import DrawnForm
 from .engine_form import EngineForm
 
 
@@ -46,13 +47,18 @@ class Payoff(ABC):
     # What it can do
 
     @property
+    def is_settled_by_cards(self) -> bool:
+        """Whether the cards that were dealt settle the bet. They do not if it has random multipliers."""
+        return True
+
+    @property
     def is_priced_by_tally(self) -> bool:
         """Whether a coup's cell in the tally settles the bet, so that any simulation prices it afterwards."""
         return False
 
     @property
     def has_engine_form(self) -> bool:
-        """Whether the engines can settle the bet, as `count`, `track` and the compiled systems need."""
+        """Whether its payout on every coup is listed for the engines, as `count` and `track` need."""
         return False
 
     @property
@@ -71,6 +77,14 @@ class Payoff(ABC):
         return True
 
     @property
+    def treats_suits_alike(self) -> bool:
+        """True if the bet is known to pay the same, or at the same odds, when the four suits are renamed."""
+        if not self.may_read_suits:
+            return True
+        # The catalogue only compares suits, and a bet that sees "suited" is not told which they are.
+        return all(is_in_catalogue(part) or part.sees not in ("opening", "cards") for _, part in parts_of(self.bet))
+
+    @property
     def follows_ranks(self) -> bool:
         """Whether `expectations` serves it, as perfect play and a system's advantage need."""
         return self.has_engine_form and not self.may_read_suits
@@ -84,6 +98,9 @@ class Payoff(ABC):
     def why_no_tally_prices_it(self) -> str:
         """The start of a refusal, for a bet that is not priced by a tally."""
         return f'bet {self.bet.name!r} has sees="{self.bet.sees}", so a tally cannot price it'
+
+    def require_settled_by_cards(self, what: str) -> None:  # noqa: B027 (most payoffs have nothing to refuse)
+        """Refuses a bet unless it `is_settled_by_cards`. `what` names the refuser, as in "a table"."""
 
     def require_only_ranks(self) -> None:
         """Refuses a bet unless it `follows_ranks`."""
@@ -138,6 +155,15 @@ class Payoff(ABC):
         """What an error bar needs to know of its odds. Every bet has one, even a bet without exact odds."""
         return Spread.of(self.off_the_top)
 
+    @property
+    def names_its_events(self) -> bool:
+        """Whether the rows of its paytable have words for labels, rather than their payouts."""
+        return events_of(self.bet, self.rules) is not None
+
+    def label_of(self, payout: Fraction) -> str:
+        """What a paytable calls one of its payouts, unless the bet is made of a list of events."""
+        return f"{float(payout):.15g}"
+
     def expectations(self, unseen: Ints, workers: Workers) -> Floats:
         """Its exact mean on each of many shoes, from a contiguous row of 13 counts for each."""
         self.require_only_ranks()
@@ -151,6 +177,10 @@ class Payoff(ABC):
         Pass the coups as they were dealt, with their shoes and places. A payout may depend on more than the cards.
         """
         return self.bet.pays(coups)
+
+    def on_shoe(self, coups: Coups, turn: int, workers: Workers) -> Floats:
+        """The same, for coups that these workers have just dealt. `turn` counts the shoes within a backtest's trial."""
+        return self.on_coups(coups)
 
     def on_results(
         self, winners: Array, player_totals: Array | None = None, banker_totals: Array | None = None
@@ -179,7 +209,15 @@ class Payoff(ABC):
     @property
     @abstractmethod
     def digest(self) -> str:
-        """What a digest of plain data can hold of the bet. If it `is_known_by_code`, its identity is needed too."""
+        """Text that stands for the bet within the identity of a betting system. Studies store that.
+
+        It says nothing of a function's code. So if the bet `is_known_by_code`, its `identity` is needed too.
+        """
+
+    @property
+    def settling_form(self) -> EngineForm | DrawnForm | None:
+        """What the engines settle it by, in a simulation or a backtest. None if Python has to call it."""
+        return self.engine_form if self.has_engine_form else None
 
     @property
     def engine_form(self) -> EngineForm:

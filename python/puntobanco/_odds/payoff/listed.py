@@ -86,7 +86,8 @@ class ListedPayoff(Payoff):
         form = self.engine_form
         found = []
         for winner in Winner:
-            kinds = np.unique(form.kinds[outcomes_fitting()[winner, -1, -1]])
+            has_this_winner = outcomes_fitting()[winner, -1, -1]  # The last place of an axis is for an unknown total.
+            kinds = np.unique(form.kinds[has_this_winner])
             payouts = {form.payouts[kind] for kind in kinds}
             if len(payouts) > 1:
                 return None

@@ -41,7 +41,7 @@ _COLUMNS_THAT_TELL_TENS_APART = frozenset(f"{hand}_{kind}" for hand in HANDS for
 
 def sweep(bet: Bet, rules: Rules, shoes: Sequence[Draws]) -> list[Distribution]:
     """What a bet pays on each of several shoes, which share any condition that is given."""
-    detail = _Detail(ranks=bet.sees == "opening" or any(draws.tells_tens_apart for draws in shoes))
+    detail = _Detail(tens_apart=bet.sees == "opening" or any(draws.tells_tens_apart for draws in shoes))
     while True:
         try:
             return [_as_distribution(ways) for ways in _ways_by_payout(bet, rules, shoes, detail)]
@@ -60,7 +60,7 @@ def _as_distribution(ways: Counter[float]) -> Distribution:
 class _Detail:
     """What a sweep tells coups apart by, besides the values of their cards."""
 
-    ranks: bool  # whether tens and faces differ
+    tens_apart: bool  # whether a ten and the faces are told apart
     player_suits: bool = False
     banker_suits: bool = False
 
@@ -71,7 +71,7 @@ class _Detail:
         if banker_suits and bet.sees == "suited":  # the banker's suits are renamed after the player's
             player_suits = True
         return _Detail(
-            ranks=self.ranks or not columns_read.isdisjoint(_COLUMNS_THAT_TELL_TENS_APART),
+            tens_apart=self.tens_apart or not columns_read.isdisjoint(_COLUMNS_THAT_TELL_TENS_APART),
             player_suits=self.player_suits or player_suits,
             banker_suits=self.banker_suits or banker_suits,
         )
@@ -188,9 +188,9 @@ def _ways_by_payout(bet: Bet, rules: Rules, shoes: Sequence[Draws], detail: _Det
 
 
 def _card_counts(draws: Draws, detail: _Detail) -> Sequence[int]:
-    """The shoe's copies of each of the 52 cards. Unless ranks are told apart, each face counts as its suit's ten."""
+    """The shoe's copies of each of the 52 cards. Unless tens are told apart, each face counts as its suit's ten."""
     counts = draws.shoe.card_counts
-    if detail.ranks:
+    if detail.tens_apart:
         return counts
     first_ten = 36
     tens_and_faces = [sum(counts[first_ten + suit :: 4]) for suit in range(4)]
@@ -205,7 +205,7 @@ def _possible_coups(
     if bet.sees == "opening" and condition is None:
         listing = every_opening(suited=False)
     else:
-        listing = every_coup(13 if detail.ranks else 10)
+        listing = every_coup(13 if detail.tens_apart else 10)
     most_copies = np.max(counts_by_shoe, axis=0).tolist()
     allowed_cards = np.bitwise_or.reduce(np.array([draws.places for draws in shoes], np.int64)).tolist()
     is_possible = _core.ways_by_coup(listing.hands, most_copies, allowed_cards) > 0

@@ -1,0 +1,167 @@
+"""`Multipliers`, which makes the bets of a game with multiplied cards."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any
+
+from puntobanco._game.rules import MOST_PAYOUT
+from puntobanco._odds.bet import Bet, BetWithRecipe, payoff_function
+from puntobanco._support.arguments import Number, shown, wrong_value
+from puntobanco._support.errors import BadValueError
+from puntobanco._support.money import amount_words
+from puntobanco._support.public import public_in
+
+from .deck import as_deck, as_simple_number
+from .win import MultipliedWin, Spot
+
+_MOST_FEE = 100
+
+
+@public_in("puntobanco.bets")
+class Multipliers:
+    """A game in which cards are multiplied at random, and each bet pays a fee. Its methods make the bets.
+
+    Before each coup, some different cards are drawn from a separate deck of 52, and each gets a multiplier
+    independently. M is the product of the multipliers of a winning bet's cards, and a card that is dealt twice counts
+    twice. Bets share a draw if their `cards` and `chances` are equal. Otherwise their draws are independent.
+
+    Args:
+        cards: How many are drawn, from 0 to 52; or a dict from each such number to its chance.
+        chances: A dict from each multiplier to its chance. There may be 16 multipliers, each from 1 to 10**6.
+        fee: What is paid on each unit staked, whether it wins, pushes or loses: 0.2 is 20%.
+
+    Raises:
+        TypeError, ValueError: If an argument is not as above, or some chances do not add up to 1.
+
+    >>> import puntobanco as pb
+    >>> tree = pb.bets.Multipliers(cards=8, chances={2: 0.938, 3: 0.062}, fee=0.2)
+    >>> round(pb.exact().std(tree.player()), 4)
+    1.287
+    """
+
+    def __init__(self, cards: int | Mapping[int, Number], chances: Mapping[Any, Number], fee: Number = 0) -> None:
+        self._deck = as_deck(cards, chances)
+        self._fee = as_simple_number("fee", fee)
+        if not 0 <= self._fee <= _MOST_FEE:
+            raise wrong_value("fee", f"must be from 0 to {_MOST_FEE} units (0.2 is 20%), not {shown(fee)}")
+
+    def player(self) -> Bet:
+        """A `Bet` that wins M, over the player's cards, if the player wins. A tie pushes.
+
+        >>> import puntobanco as pb
+        >>> bet = pb.bets.Multipliers(cards=8, chances={2: 0.938, 3: 0.062}, fee=0.2).player()
+        >>> float(pb.exact().paytable(bet)[0].payout)
+        26.8
+        """
+        return self._bet("player")
+
+    def banker(self) -> Bet:
+        """A `Bet` that wins M, over the banker's cards, less the rules' commission on the stake. A tie pushes.
+
+        Under variant="ez" a three-card 7 pushes too. Under variant="half_on_six" the bet is refused.
+
+        >>> import puntobanco as pb
+        >>> bet = pb.bets.Multipliers(cards=8, chances={2: 0.938, 3: 0.062}, fee=0.2).banker()
+        >>> float(pb.exact().paytable(bet)[0].payout)
+        26.75
+        """
+        return self._bet("banker")
+
+    def tie(self, pays: Number = 5) -> Bet:
+        """A `Bet` that wins `pays` × M, over the cards of both hands, if they tie.
+
+        Raises:
+            TypeError, ValueError: Unless `pays` is a number above 0 that keeps the top prize within 10**12.
+
+        >>> import puntobanco as pb
+        >>> pb.bets.Multipliers(cards=8, chances={2: 1}).tie(pays=5)
+        <Bet 'multiplied tie (5)', sees='cards'>
+        """
+        return self._bet("tie", _as_odds(pays))
+
+    def player_pair(self, pays: Number = 10) -> Bet:
+        """A `Bet` that wins `pays` × M, over the player's first two cards, if they have one rank.
+
+        Raises:
+            TypeError, ValueError: Unless `pays` is a number above 0 that keeps the top prize within 10**12.
+
+        >>> import puntobanco as pb
+        >>> pb.bets.Multipliers(cards=8, chances={2: 1}).player_pair(pays=10)
+        <Bet 'multiplied player_pair (10)', sees='cards'>
+        """
+        return self._bet("player_pair", _as_odds(pays))
+
+    def banker_pair(self, pays: Number = 10) -> Bet:
+        """A `Bet` that wins `pays` × M, over the banker's first two cards, if they have one rank.
+
+        Raises:
+            TypeError, ValueError: Unless `pays` is a number above 0 that keeps the top prize within 10**12.
+
+        >>> import puntobanco as pb
+        >>> pb.bets.Multipliers(cards=8, chances={2: 1}).banker_pair(pays=10)
+        <Bet 'multiplied banker_pair (10)', sees='cards'>
+        """
+        return self._bet("banker_pair", _as_odds(pays))
+
+    def _bet(self, spot: Spot, odds: Fraction | None = None) -> Bet:
+        """With None, it is a bet at evens, whose method takes no argument."""
+        name = f"multiplied {spot}"
+        arguments: tuple[Fraction, ...] = ()
+        if odds is not None:
+            name += f" ({amount_words(float(odds), thousands='')})"
+            arguments = (odds,)
+        win = MultipliedWin(name, self._deck, spot, odds or Fraction(1), self._fee)
+        top_prize = win.odds * self._deck.multipliers[-1] ** win.most_cards_counted
+        if top_prize > MOST_PAYOUT:
+            raise BadValueError(
+                f"bet {name!r} could win {float(top_prize):.3g} units, and the limit is 10**12",
+                remedy="Use smaller multipliers.",
+            )
+        return _MultipliedBet(name, win, "cards", (getattr(self, spot), arguments))
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Multipliers):
+            return NotImplemented
+        return self._deck == other._deck and self._fee == other._fee
+
+    def __hash__(self) -> int:
+        return hash((self._deck, self._fee))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Multipliers, (dict(self._deck.count_chances), dict(self._deck.multiplier_chances), self._fee)
+
+    def __repr__(self) -> str:
+        """It makes an equal game."""
+        counts = self._deck.count_chances
+        cards = str(counts[0][0]) if len(counts) == 1 else _dict_source(dict(counts))
+        chances = _dict_source(dict(self._deck.multiplier_chances))
+        return f"Multipliers(cards={cards}, chances={chances}, fee={_number_source(self._fee)})"
+
+
+class _MultipliedBet(BetWithRecipe):
+    """Two are equal if the same call makes them."""
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, _MultipliedBet):
+            return NotImplemented
+        return payoff_function(self) == payoff_function(other)
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+
+def _as_odds(pays: object) -> Fraction:
+    odds = as_simple_number("pays", pays)
+    if not 0 < odds <= MOST_PAYOUT:
+        raise wrong_value("pays", f"must be above 0 and at most 10**12, not {shown(pays)}")
+    return odds
+
+
+def _number_source(number: Fraction | int) -> str:
+    decimal = f"{float(number):.15g}"
+    return decimal if Fraction(decimal) == number else f"{number.numerator}/{number.denominator}"
+
+
+def _dict_source(chances: Mapping[Any, Fraction]) -> str:
+    entries = [f"{_number_source(choice)}: {_number_source(chance)}" for choice, chance in chances.items()]
+    return "{" + ", ".join(entries) + "}"
