@@ -151,3 +151,17 @@ def test_the_command(command, salon, tmp_path):
 def test_the_command_refuses(command, limits, cause):
     options = [word for each in limits for word in ("--limits", each)]
     assert cause in command("report", "banker", "tie:9", *options, status=2).stderr
+
+
+def test_a_bet_with_multipliers_and_a_fee():
+    pair = pb.bets.Multipliers(cards=8, chances={2: 0.938, 3: 0.062}, fee=0.2).player_pair(pays=10)
+    page = pb.report([pair, "small"], limits={pair: (5, 50), "small": (1, 10)}, shoes=10, seed=1)
+    figures = page.to_pandas().iloc[0]
+    month = -pb.winnings(pair, COUPS_IN_A_MONTH, stake=5)
+    assert figures.house_earns == pytest.approx((1 - 0.925274) * 1.2 * 5 * 72, rel=1e-5)
+    assert (figures.month_low, figures.month_high) == (month.quantile(0.025), month.quantile(0.975))
+    both = -pb.winnings(5 * pair + pb.bets.small(), COUPS_IN_A_MONTH)
+    assert rows(page, "Together")[1][1:3] == [f"{both.quantile(share):,.0f}" for share in (0.025, 0.975)]
+    for words in ("Multiplied Player Pair (pays 10)", "Fees come on top", "A fee of 20%", "multiplied by 9"):
+        assert words in page.html
+    assert repeated(page) == page

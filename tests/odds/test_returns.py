@@ -36,3 +36,10 @@ def test_the_return_is_a_share_of_every_stake():
     assert odds.return_to_player(3 * pb.bets.player_pair()) == Fraction(12 * 31, 415)
     package = 3 * pb.bets.banker() + pb.bets.tie()
     assert odds.return_to_player(package) == (3 * odds.return_to_player("banker") + odds.return_to_player("tie")) / 4
+
+
+def test_a_fee_is_put_down_and_is_lost_on_a_push_too():
+    bet = pb.bets.Multipliers(cards=8, chances={2: 0.938, 3: 0.062}, fee=0.2).player()
+    odds = pb.exact()
+    assert round(100 * float(odds.return_to_player(bet)), 4) == 98.8872
+    assert odds.house_edge(bet, per="resolved") == odds.house_edge(bet) / (1 - odds.probability("tie"))

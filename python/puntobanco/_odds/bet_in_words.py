@@ -1,7 +1,10 @@
 """A bet's name as a casino would print it, for a manager to read."""
 
+from collections.abc import Sequence
+
 from .bet import Bet, parts_of
 from .catalogue import catalogue_call
+from .multipliers.game import multiplied_call
 
 # Any other name in the catalogue only needs spaces and capitals.
 _WORDS_BY_NAME = {
@@ -24,11 +27,11 @@ def bet_in_words(bet: Bet) -> str:
     """Such as "Dragon 7", "Lucky 6 (pays 12, 23)" or "Banker + 0.5 × Tie". A user's own bet keeps its name."""
     call = catalogue_call(bet)
     if call is not None:
-        name, pays = call
-        words = _WORDS_BY_NAME.get(name) or name.replace("_", " ").title().replace(" On ", " on ")
-        if pays is None:
-            return words
-        return f"{words} (pays {', '.join(f'{odds:.12g}' for odds in pays)})"
+        return _name_in_words(*call)
+    multiplied = multiplied_call(bet)
+    if multiplied is not None:
+        pays = None if multiplied.pays is None else [float(multiplied.pays)]
+        return f"Multiplied {_name_in_words(multiplied.spot, pays)}"
 
     parts = parts_of(bet)
     _, first_part = parts[0]
@@ -38,3 +41,11 @@ def bet_in_words(bet: Bet) -> str:
     for units, part in parts:
         stakes.append(bet_in_words(part) if units == 1 else f"{float(units):.6g} × {bet_in_words(part)}")
     return " + ".join(stakes)
+
+
+def _name_in_words(name: str, pays: Sequence[float] | None) -> str:
+    words = _WORDS_BY_NAME.get(name) or name.replace("_", " ").title().replace(" On ", " on ")
+    if pays is None:
+        return words
+    paytable = ", ".join(f"{odds:.12g}" for odds in pays)
+    return f"{words} (pays {paytable})"

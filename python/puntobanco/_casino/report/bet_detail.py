@@ -9,6 +9,7 @@ from puntobanco._game.cards import RANK_NAMES
 from puntobanco._game.rules import Rules
 from puntobanco._odds.bet import Bet, events_of, parts_of
 from puntobanco._odds.bet_in_words import bet_in_words
+from puntobanco._odds.multipliers.game import multiplied_call
 from puntobanco._odds.payoff import payoff_of
 from puntobanco._odds.paytable import WITHOUT_COMBINATIONS, EventRow, paytable_blocks
 from puntobanco._render.document import Block, Column, DataTable, Figure, Figures, Section, Worded, formatted
@@ -50,14 +51,17 @@ def bet_detail(bet_findings: BetFindings, findings: Findings) -> Section:
 
 
 def _what_it_pays(bet: Bet, rules: Rules) -> str:
+    if multiplied_call(bet):
+        fee = payoff_of(bet, rules).fee
+        words = "Cards are given multipliers at random before each coup, and they multiply the win."
+        return f"{words} A fee of {float(100 * fee):.6g}% of the stake is in every payout below." if fee else words
+
     parts = parts_of(bet)
     _, first_part = parts[0]
     if first_part is bet:  # It is not a sum or a multiple.
         prizes = _prizes(bet, rules)
         if prizes:
             return f"It pays {listed(prizes)}."
-        if not payoff_of(bet, rules).is_settled_by_cards:
-            return "Its wins are multiplied by cards that are drawn at random. What it pays is net of any fee."
         return "Its payoff is a function that names no events. Bet.from_events would label them."
 
     stakes = []

@@ -81,9 +81,16 @@ def _method(findings: Findings) -> list[Block]:
         *_runs_in_words(findings),
         f"The seed is {question.run_options['seed']}.",
         f"Made by puntobanco {__version__}, stream version {_core.STREAM_VERSION}.",
-        f"This repeats it, once {listed(script.undefined)} is supplied:" if script.undefined else "This repeats it:",
+        _before_the_script(script.undefined),
     ]
     return [Section("Method", explanation), paragraph(*sentences), Preformatted(script.text)]
+
+
+def _before_the_script(undefined: list[str]) -> str:
+    if not undefined:
+        return "This repeats it:"
+    verb = "is" if len(undefined) == 1 else "are"
+    return f"This repeats it, once {listed(undefined)} {verb} supplied:"
 
 
 def _runs_in_words(findings: Findings) -> list[str]:

@@ -9,10 +9,11 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from puntobanco._casino.winnings import MOST_COUPS, MOST_PAYOUTS
+from puntobanco._game.rules import Rules
 from puntobanco._odds.bet import Bet
 from puntobanco._odds.joint import joint_law
 from puntobanco._odds.laws.distribution import Distribution
-from puntobanco._odds.payoff import payoff_of
+from puntobanco._odds.payoff import Payoff, payoff_of
 from puntobanco._support.errors import BadValueError
 
 from .question import Question
@@ -33,10 +34,9 @@ def win_on_one_coup(bets: Sequence[Bet], question: Question) -> Distribution | N
     payoffs = [payoff_of(bet, question.rules) for bet in bets]
     stakes = [question.limits[bet].least for bet in bets]
     if len(bets) == 1:
-        ways = payoffs[0].off_the_top.ways
-        return Distribution([-stakes[0] * payout for payout in ways], ways.values())
-    if not all(payoff.has_engine_form for payoff in payoffs):  # Their joint law would take a long sum of its own.
-        return None
+        return _houses_side(payoffs[0], stakes[0])
+    if not all(payoff.has_engine_form for payoff in payoffs):
+        return _win_as_one_bet(bets, stakes, question.rules)
 
     # The joint law has floats. They are turned back into exact payouts, so that the amounts keep their common step.
     together = joint_law(payoffs)
@@ -47,6 +47,22 @@ def win_on_one_coup(bets: Sequence[Bet], question: Question) -> Distribution | N
         exact = dict(zip(payoff.engine_form.floats, payoff.engine_form.payouts, strict=True))
         wins = [win - stake * exact[payout] for win, payout in zip(wins, payouts, strict=True)]
     return Distribution(wins, together.chances)
+
+
+def _win_as_one_bet(bets: Sequence[Bet], stakes: Sequence[Fraction], rules: Rules) -> Distribution | None:
+    """From the sum of the bets, if its odds are quick, as with multipliers. Its unit is the largest stake."""
+    unit = max(stakes)
+    shares = [stake / unit * bet for bet, stake in zip(bets, stakes, strict=True)]
+    try:
+        payoff = payoff_of(sum(shares[1:], shares[0]), rules)
+        return _houses_side(payoff, unit) if payoff.has_quick_odds else None
+    except BadValueError:  # Each bet has exact odds, but their sum has none.
+        return None
+
+
+def _houses_side(payoff: Payoff, stake: Fraction) -> Distribution:
+    ways = payoff.off_the_top.ways
+    return Distribution([-stake * payout for payout in ways], ways.values())
 
 
 def month_band(one_coup: Distribution | None, question: Question) -> MonthBand | None:

@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
+from puntobanco._game.columns import HANDS
 from puntobanco._game.rules import Rules, cut_range, shoes_are_independent
 from puntobanco._odds.bet import Bet
 from puntobanco._odds.catalogue import catalogue_call
+from puntobanco._odds.multipliers.game import multiplied_call
 from puntobanco._studies.counting.play import Play
 from puntobanco._support.statistics.estimate import Estimate
 
@@ -85,5 +87,8 @@ class Question:
 
 
 def _backs_a_hand(bet: Bet) -> bool:
+    multiplied = multiplied_call(bet)
+    if multiplied is not None:
+        return multiplied.spot in HANDS
     call = catalogue_call(bet)
-    return call is not None and call[0] in ("player", "banker")
+    return call is not None and call[0] in HANDS

@@ -15,6 +15,7 @@ from puntobanco._game.rules import Rules
 from puntobanco._odds.bet import Bet, evaluate, events_of, parts_of
 from puntobanco._odds.catalogue import catalogue_call
 from puntobanco._odds.listing import every_outcome, possible_cells
+from puntobanco._odds.multipliers.game import multiplied_call
 from puntobanco._odds.payoff import payoff_of
 from puntobanco._support.arrays import Floats
 
@@ -100,6 +101,10 @@ class _SourceWriter:
         if call is not None:
             maker, pays = call
             return f"pb.bets.{maker}()" if pays is None else f"pb.bets.{maker}({list(pays)})"
+        multiplied = multiplied_call(bet)
+        if multiplied is not None:
+            odds = "" if multiplied.pays is None else self.number(multiplied.pays)
+            return f"pb.bets.{multiplied.game!r}.{multiplied.spot}({odds})"
         parts = parts_of(bet)
         _, first_part = parts[0]
         if first_part is not bet:  # It is a sum or a multiple.

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
-from typing import Any
+from types import MethodType
+from typing import Any, NamedTuple, cast
 
 from puntobanco._game.rules import MOST_PAYOUT
 from puntobanco._odds.bet import Bet, BetWithRecipe, payoff_function
@@ -148,6 +149,25 @@ class _MultipliedBet(BetWithRecipe):
 
     def __hash__(self) -> int:
         return hash(self.name)
+
+
+class MultipliedCall(NamedTuple):
+    """The call that makes a multiplied bet."""
+
+    game: Multipliers
+    spot: Spot  # the name of the method
+    pays: Fraction | None  # None for a bet at evens
+
+
+def multiplied_call(bet: Bet) -> MultipliedCall | None:
+    """None for any other bet, and for a sum or a multiple."""
+    if not isinstance(bet, _MultipliedBet):
+        return None
+    method, arguments = bet._recipe
+    assert isinstance(method, MethodType)
+    game = method.__self__
+    assert isinstance(game, Multipliers)
+    return MultipliedCall(game, cast(Spot, method.__name__), arguments[0] if arguments else None)
 
 
 def _as_odds(pays: object) -> Fraction:
