@@ -106,7 +106,7 @@ i64 decide(const double* due, const int* table, const int* running_counts, void*
 
 Bet bet_on(Winner hand, bool by_winner) {
   const std::vector<i64> payouts = payouts_on(hand);
-  Bet bet{{payouts.begin(), payouts.end()}, nullptr, std::nullopt};
+  Bet bet{{payouts.begin(), payouts.end()}, 0, nullptr, std::nullopt};
   if (!by_winner) return bet;
   bet.by_winner = {-20, -20, 0};
   (*bet.by_winner)[std::size_t(hand)] = 21;

@@ -49,11 +49,13 @@ class Purse:
         self.ending = LENGTH
         self.playing = True
 
-    def settle(self, wagers: list[Wager]) -> bool:
-        """Takes the stakes of one coup, and pays them. If it cannot cover them, it ends the trial and returns False."""
+    def settle(self, wagers: list[Wager], with_fees: bool = False) -> bool:
+        """Takes the stakes of one coup, and pays them. If it cannot cover them, it ends the trial and returns False.
+
+        The wagers' fees are read only `with_fees`, since most games have none.
+        """
         terms = self._terms
         total: Money = 0
-        fees: Money = 0
         for wager in wagers:
             taken = wager.stake
             if terms.most_stake is not None and taken > terms.most_stake:
@@ -62,12 +64,11 @@ class Purse:
                 taken = terms.least_stake
             wager.taken = taken
             total += taken
-            if wager.fee:
-                fees += taken * wager.fee
 
         if total:
             cost = total * PARTS
-            if (cost + fees if fees else cost) > self.bankroll:
+            needed = cost + sum(wager.taken * wager.fee for wager in wagers) if with_fees else cost
+            if needed > self.bankroll:
                 cost = self._cut_to_what_is_left(wagers) * PARTS if terms.all_in else 0
                 if not cost:
                     self._end(RUIN)

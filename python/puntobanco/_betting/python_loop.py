@@ -88,12 +88,16 @@ class Trial:
             wagers += own
             by_bettor.append((bettor, own))
 
+        shoe = now.shoe
         for wager in wagers:
-            wager.payout = now.shoe.payout(wager.bet, now.coup)
-        if now.shoe.fees:
+            wager.payout = shoe.payout(wager.bet, now.coup)
+        if shoe.fees:
             for wager in wagers:
-                wager.fee = now.shoe.fees.get(wager.bet, 0)
-        if not self.purse.settle(wagers):
+                wager.fee = shoe.fees.get(wager.bet, 0)
+            is_covered = self.purse.settle(wagers, with_fees=True)
+        else:
+            is_covered = self.purse.settle(wagers)
+        if not is_covered:
             return None
 
         for bettor, own in by_bettor:
