@@ -13,7 +13,6 @@ from puntobanco._support.public import public
 
 CardsLike: TypeAlias = str | Iterable[int | str]
 
-MOST_CARDS = 12 * 52  # in a shoe, which has up to twelve decks
 NO_CARD = 255
 # The codes above 51 are private. They are for cards that were named only in part.
 SUITLESS = 52  # This plus a rank is a card of that rank whose suit is unknown.

@@ -19,7 +19,7 @@ from puntobanco._support.arguments import (
 from puntobanco._support.errors import BadValueError, Message
 from puntobanco._support.public import public
 
-from .cards import MOST_CARDS
+from .limits import MOST_CARDS
 from .procedure import Procedure, procedure_as_data, procedure_from_data
 from .steps import Step, Wash, check_pack
 

@@ -18,7 +18,7 @@ from puntobanco._support.arguments import (
 from puntobanco._support.errors import BadValueError
 from puntobanco._support.public import public_in
 
-from .cards import MOST_CARDS
+from .limits import MOST_CARDS
 
 # csrc/kernels/procedure.hpp has the same limits.
 MOST_PASSES = 1000

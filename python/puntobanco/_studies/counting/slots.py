@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from puntobanco._game.cards import MOST_CARDS
+from puntobanco._game.limits import MOST_CARDS
 from puntobanco._game.rules import Rules, cut_range
 from puntobanco._run.engines import GROUPS, LEAD
 from puntobanco._support import stored_json
