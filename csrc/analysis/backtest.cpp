@@ -2,14 +2,50 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 namespace puntobanco::analysis {
 namespace {
 
+// Prices what a trial staked by its bets' expectations. It rounds just as its twin does, which is
+// python/puntobanco/_betting/theoretical.py: the stakes on bets of one expectation are added exactly, and the products
+// are added from the lowest expectation up.
+class Theoretical {
+ public:
+  // `bets` has the number of each stake's bet.
+  Theoretical(const Lineup& lineup, const std::vector<int>& bets) : lineup_(lineup) {
+    std::map<double, std::vector<std::size_t>> by_mean;
+    for (std::size_t stake = 0; stake < bets.size(); ++stake)
+      by_mean[lineup.bets[std::size_t(bets[stake])].mean].push_back(stake);
+    stakes_by_mean_.assign(by_mean.begin(), by_mean.end());
+  }
+
+  double of(const std::vector<Stake>& stakes, const Purses& purses, int lane) const {
+    const double parts = lineup_.terms.parts;
+    double on_first = purses.staked[lane];
+    for (std::size_t stake = 1; stake < stakes.size(); ++stake) on_first -= stakes[stake].total[lane] * parts;
+
+    double sum = 0;
+    for (const auto& [mean, numbers] : stakes_by_mean_) {
+      double staked = 0;
+      for (const std::size_t stake : numbers) staked += stake == 0 ? on_first : stakes[stake].total[lane] * parts;
+      sum += mean * (staked / double(lineup_.parts_a_unit));
+    }
+    return sum;
+  }
+
+ private:
+  const Lineup& lineup_;
+  std::vector<std::pair<double, std::vector<std::size_t>>> stakes_by_mean_;
+};
+
 class Backtesting final : public BettingLoop {
  public:
   Backtesting(const Lineup& lineup, const Shoes& shoes, const Engine& engine, const TrialColumns& columns)
-      : BettingLoop(lineup, shoes, engine, false), first_(shoes.chains.first), columns_(columns) {}
+      : BettingLoop(lineup, shoes, engine, false),
+        first_(shoes.chains.first),
+        columns_(columns),
+        theoretical_(lineup, bets_) {}
 
  private:
   void finished(const Batch& batch, Lanes lanes) override {
@@ -20,7 +56,9 @@ class Backtesting final : public BettingLoop {
     columns_.ending[row] = ending_of(lane);
     if (columns_.ending[row] == Ending::outgrown) return;
     const double unit = double(lineup_.parts_a_unit), bankroll = purses_.bankroll[lane];
-    columns_.final[row] = lineup_.reserve ? lineup_.in_units(lineup_.reserve + i64(bankroll)) : bankroll / unit;
+    columns_.final[row] = with_reserve(bankroll);
+    columns_.peak[row] = with_reserve(purses_.peak[lane]);
+    columns_.theoretical[row] = theoretical_.of(stakes_, purses_, lane);
     columns_.gain[row] = (bankroll - lineup_.bankroll) / unit;
     columns_.staked[row] = purses_.staked[lane] / unit;
     columns_.drawdown[row] = purses_.drawdown[lane] / unit;
@@ -28,8 +66,14 @@ class Backtesting final : public BettingLoop {
     columns_.risk[row] = float(std::sqrt(std::max(purses_.variance[lane], 0.0)));
   }
 
+  // The whole bankroll, in units, of which a lane holds so many parts.
+  double with_reserve(double held) const {
+    return lineup_.reserve ? lineup_.in_units(lineup_.reserve + i64(held)) : held / double(lineup_.parts_a_unit);
+  }
+
   const u64 first_;
   const TrialColumns columns_;
+  const Theoretical theoretical_;
 };
 
 }  // namespace

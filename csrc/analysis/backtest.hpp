@@ -7,7 +7,8 @@ namespace puntobanco::analysis {
 
 // Each has an entry for each trial, with money in units. A trial that has outgrown its lane has only its ending.
 struct TrialColumns {
-  double *final, *gain, *staked, *drawdown;
+  double *final, *gain, *staked, *drawdown, *peak;
+  double* theoretical;  // the sum of each stake times its bet's expectation
   i64* length;
   Ending* ending;
   float* risk;  // the root of the summed variances of its bets

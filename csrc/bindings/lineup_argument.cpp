@@ -107,7 +107,8 @@ Bet LineupArgument::to_bet(py::handle given) {
           .by_winner = field<std::optional<std::array<double, 3>>>(given, "by_winner"),
           .polynomial = polynomial.is_none() ? nullptr : &to_polynomial(polynomial),
           .scale = field<double>(given, "scale"),
-          .by_expectation = field<bool>(given, "by_expectation")};
+          .by_expectation = field<bool>(given, "by_expectation"),
+          .mean = field<double>(given, "mean")};
 }
 
 }  // namespace puntobanco::bindings

@@ -41,7 +41,7 @@ py::dict trials(py::handle given_shoes, py::handle given_lineup, py::handle work
   // Short trials need only the top of a shoe.
   const ShoesArgument shoes(given_shoes, i64(std::min<double>(kMaxCoups, lineup->terms.coups)));
   const py::ssize_t rows = checked_rows(shoes->chains.count);
-  Array<double> final(rows), gain(rows), staked(rows), drawdown(rows);
+  Array<double> final(rows), gain(rows), staked(rows), drawdown(rows), peak(rows), theoretical(rows);
   Array<i64> length(rows);
   Array<u8> ending(rows);
   Array<float> risk(rows);
@@ -49,12 +49,14 @@ py::dict trials(py::handle given_shoes, py::handle given_lineup, py::handle work
                                        .gain = gain.mutable_data(),
                                        .staked = staked.mutable_data(),
                                        .drawdown = drawdown.mutable_data(),
+                                       .peak = peak.mutable_data(),
+                                       .theoretical = theoretical.mutable_data(),
                                        .length = length.mutable_data(),
                                        .ending = reinterpret_cast<analysis::Ending*>(ending.mutable_data()),
                                        .risk = risk.mutable_data()};
   run(workers, [&](Team& team) { analysis::trials(*shoes, *lineup, team, columns); });
   return py::dict("final"_a = final, "gain"_a = gain, "staked"_a = staked, "drawdown"_a = drawdown, "length"_a = length,
-                  "ending"_a = ending, "risk"_a = risk);
+                  "ending"_a = ending, "risk"_a = risk, "peak"_a = peak, "theoretical"_a = theoretical);
 }
 
 // Where compiled strategies find what they are shown. Of several rows, this is the first.

@@ -90,6 +90,7 @@ struct alignas(64) Stake {
   Row asked;  // by the system
   Row taken;  // by the table: 0 where no coup is due
   Row won;    // net, on the coup just settled
+  Row total;  // taken in the trial so far. The first stake keeps none, since it has the rest of the purse's `staked`
   // The parts that one chip wins: by the winner, or else in a row for the window in hand.
   double by_winner[3];
   const double* payouts;

@@ -1,8 +1,9 @@
 from . import bets as bets, reference as reference, shuffles as shuffles, systems as systems
 from ._betting.backtest import backtest as backtest
 from ._betting.results.long_run import Risk as Risk
-from ._betting.results.trials import Replay as Replay, Trials as Trials
+from ._betting.results.replay import Replay as Replay
 from ._betting.risk import risk as risk
+from ._betting.trials import Trials as Trials
 from ._casino.audit.audit import audit as audit
 from ._casino.audit.result import Audit as Audit
 from ._casino.par_sheet.sheet import ParSheet as ParSheet, par_sheet as par_sheet

@@ -38,6 +38,7 @@ RESULTS = {
     "PerfectPlay": lambda: pb.perfect_play(MARKED_UP, 9, seed=1),
     "Play": lambda: EVERY_STUDY["count"](70, seed=1).at(1),
     "Rebate": lambda: pb.rebate(MARKED_UP),
+    "Replay": lambda: pb.backtest(pb.systems.Flat(MARKED_UP), 3, bankroll=9, coups=20, seed=1).replay(2),
     "Report": lambda: pb.report("player_pair", shoes=10, seed=1),
     "Result": lambda: pb.simulate(70, bets=[MARKED_UP], seed=1),
     "Review": lambda: pb.review(wagers()),
@@ -52,7 +53,7 @@ RESULTS = {
 }
 # The other public classes are values, rows, errors and tools.
 NOT_TABLES = {
-    *("AuditTest", "Bet", "Cell", "Columns", "Coup", "Error", "Estimate", "PaytableRow", "Rank", "Records", "Replay"),
+    *("AuditTest", "Bet", "Cell", "Columns", "Coup", "Error", "Estimate", "PaytableRow", "Rank", "Records"),
     *("Round", "Rules", "ShoeRange", "Stream", "Suit", "Table", "Violation", "Winner"),
 }
 

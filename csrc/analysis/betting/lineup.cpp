@@ -1,5 +1,6 @@
 #include "lineup.hpp"
 
+#include <cmath>
 #include <stdexcept>
 
 namespace puntobanco::analysis {
@@ -55,6 +56,7 @@ void Lineup::check() const {
   for (const Bet& bet : bets) {
     require(bet.payouts.size() == (bet.table ? bet.table->distinct : kCells), "a bet needs a payout for each cell");
     require(bet.fee == 0 || (bet.fee > 0 && !bet.by_winner), "a fee is out of range");
+    require(std::isfinite(bet.mean), "a bet needs its expectation");
     require(!bet.by_expectation || (bet.polynomial && watched.unseen),
             "an expectation needs a polynomial, and the unseen cards");
   }

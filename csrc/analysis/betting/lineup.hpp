@@ -97,6 +97,7 @@ struct Bet {
   const Polynomial* polynomial = nullptr;
   double scale = 1;
   bool by_expectation = false;  // whether `risk` adds up that expectation in place of the result
+  double mean = 0;              // the exact expectation of one unit on it, off the top
 };
 
 struct Lineup {

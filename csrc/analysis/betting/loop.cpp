@@ -80,6 +80,7 @@ void BettingLoop::restart(Lanes lanes) {
     purses_.drawdown[lane] = purses_.staked[lane] = purses_.variance[lane] = 0;
     purses_.length[lane] = changed_at_[lane] = 0;
     purses_.going[lane] = 1;
+    for (Stake& stake : stakes_) stake.total[lane] = 0;
   });
   for (const auto& bettor : bettors_) bettor->restart(lanes);
 }

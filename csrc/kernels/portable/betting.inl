@@ -69,6 +69,7 @@ template <int kCount, bool kByWinner, bool kAllIn = false>
       after += won;
       at(each[i].taken, lane) = taken;
       at(each[i].won, lane) = won;
+      if (i > 0) at(each[i].total, lane) += taken;
     }
     if (kCount == 2 && stakes.covariance_count > 0)
       variance += at(each[0].taken, lane) * at(each[1].taken, lane) * stakes.covariances[0].doubled;

@@ -1,6 +1,5 @@
 """Trying a betting system on simulated or recorded shoes."""
 
-import contextlib
 import math
 import warnings
 from collections.abc import Iterable
@@ -13,20 +12,14 @@ import numpy as np
 from puntobanco import _core
 from puntobanco._betting.results.prizes import Prizes
 from puntobanco._betting.results.trial_totals import COLUMNS, TrialsQuestion, TrialTerms
-from puntobanco._betting.results.trials import Trials, trials_of
-from puntobanco._game.columns import UnknownError
-from puntobanco._game.coups import Coups, cells_of, with_rules
-from puntobanco._game.outcomes import BY_CELL, Winner
-from puntobanco._game.rules import MOST_COUPS, Rules, RulesLike, most_coups
-from puntobanco._odds.listing import possible_cells
+from puntobanco._game.rules import MOST_COUPS, RulesLike, most_coups
 from puntobanco._records.conversion import RecordsLike, as_records
-from puntobanco._records.history import Records, recorded_winners, shoe_bounds
 from puntobanco._run.engines import Recorded, Shoes, Workers
 from puntobanco._run.loop import run_job
 from puntobanco._run.options import ProgressLike, Run, SeedLike, plan_run
-from puntobanco._support.arguments import Number
+from puntobanco._support.arguments import Number, flag
 from puntobanco._support.arrays import Array
-from puntobanco._support.errors import BadValueError
+from puntobanco._support.errors import Argument, BadValueError, Message
 from puntobanco._support.machine import check_fits
 
 from .lineup import Lineup
@@ -34,8 +27,11 @@ from .native_lineup import OUTGROWN, Portable, native_lineup, watched_by
 from .native_loop import Fallback, call_core, check_the_start, explaining_failures
 from .python_loop import Trial
 from .python_trials import PythonTrials
+from .recorded import recorded_shoes
+from .replaying import Origin
 from .system import System, as_system, lineup_of, name_of
 from .terms import Terms, checked_terms
+from .trials import Trials, trials_of, with_origin
 from .variance import prizes_of
 
 _BYTES_A_TRIAL = sum(np.dtype(dtype).itemsize for dtype in COLUMNS.values())
@@ -59,6 +55,7 @@ def backtest(
     executor: Executor | None = None,
     stop_loss: Number | None = None,
     when_short: str = "stop",
+    carry: bool = False,
 ) -> Trials:
     """Plays a system many times over, each trial from a fresh shoe and a fresh start.
 
@@ -74,6 +71,7 @@ def backtest(
             strategy or class, is raised to it.
         records: Recorded shoes in place of simulated ones, a trial a shoe: what `read` returns, a data frame, or a
             list of shoes such as ["BPPT", "PBB"]. A list of single results is one shoe.
+        carry: Plays all the `records` in their order as one trial, on one bankroll.
         first_shoe: The number of the first trial, for splitting a seed's trials between runs.
         rules, seed, threads, engine, progress, executor: As for `simulate`.
 
@@ -91,20 +89,27 @@ def backtest(
     """
     system = as_system(system)
     terms = checked_terms(bankroll, target, coups, limits, stop_loss, when_short)
+    if flag("carry", carry) and records is None:
+        raise BadValueError(
+            Message(Argument("carry", True), " is for recorded shoes, since a simulated trial always carries on"),
+            argument="carry",
+            remedy="Leave it out, or give some records.",
+        )
     if records is not None:
         if trials is not None or first_shoe != 0:
             raise BadValueError("records give a trial a shoe, so leave out trials and first_shoe")
         if seed is not None:
             warnings.warn("the seed is ignored, since the records give the shoes", stacklevel=2)
         records = as_records(records)
-        trials = len(records)
+        trials = 1 if carry else len(records)
         rules = records.rules if rules is None else rules
         seed = 0
     run = plan_run(
         10**5 if trials is None else trials, rules, seed, first_shoe, threads, engine, progress, executor, unit="trials"
     )
     check_fits(run.shoes.size * _BYTES_A_TRIAL, f"trials={run.shoes.size}", "Run fewer, moving first_shoe on.")
-    return _run_backtest(system, terms, run, records)
+    recorded = None if records is None else recorded_shoes(records, run.shoes.rules, carry)
+    return with_origin(_run_backtest(system, terms, run, recorded), Origin(system, terms, recorded))
 
 
 @dataclass(frozen=True)
@@ -115,17 +120,17 @@ class _Backtest:
     prizes: Prizes
 
 
-def _run_backtest(system: System, terms: Terms, run: Run, records: Records | None) -> Trials:
+def _run_backtest(system: System, terms: Terms, run: Run, recorded: Recorded | None) -> Trials:
     rules = run.shoes.rules
     lineup = lineup_of(system, terms, rules)
-    if records is None:
+    if recorded is None:
         _check_it_ends(lineup)
+    is_carried = recorded is not None and recorded.carried is not None
     coups = run.shoes.size * (terms.coups or most_coups(rules))
-    is_native = run.engine != "reference" and lineup.compiles(coups)
+    is_native = run.engine != "reference" and not is_carried and lineup.compiles(coups)
 
     prizes = prizes_of(lineup)
-    if records is not None:
-        recorded = _as_recorded(records, rules)
+    if recorded is not None:
         is_native = is_native and _cells_are_enough(recorded, lineup)
         if is_native:
             recorded = recorded._replace(coups=None)
@@ -133,7 +138,8 @@ def _run_backtest(system: System, terms: Terms, run: Run, records: Records | Non
         prizes = replace(prizes, usual_odds=False)  # Real cards may not have had their usual odds.
 
     name = name_of(system)
-    asked = _Backtest(TrialsQuestion(lineup.identity(), name, TrialTerms.of(terms), records is not None), prizes)
+    question = TrialsQuestion(lineup.identity(), name, TrialTerms.of(terms), recorded is not None, is_carried or None)
+    asked = _Backtest(question, prizes)
     in_python = partial(_in_python, asked, system, terms)
     native = native_lineup(lineup) if is_native else None
     if native is None:
@@ -175,25 +181,6 @@ def _is_short_at_once(lineup: Lineup) -> bool:
         return False
     first_stake = sum(wager.stake for wager in Trial(terms, lineup.bettors()).next_wagers())
     return min(first_stake, terms.most_stake or math.inf) > terms.bankroll
-
-
-def _as_recorded(records: Records, rules: Rules) -> Recorded:
-    coups = None if records.coups is None else with_rules(records.coups, rules)
-    winners = recorded_winners(records)
-    if coups is not None and _have_sound_outcomes(coups, winners):
-        return Recorded(cells_of(coups), shoe_bounds(records), coups)
-    cells = possible_cells()
-    example_by_winner = np.array([cells[BY_CELL["winner"][cells] == winner][0] for winner in Winner], np.uint16)
-    return Recorded(example_by_winner[winners], shoe_bounds(records), coups, only_winners=True)
-
-
-def _have_sound_outcomes(coups: Coups, winners: Array) -> bool:
-    """Whether the cards were dealt by the tableau, give the recorded winners, and show every pair."""
-    if np.array_equal(coups.winner, winners) and np.isin(cells_of(coups), possible_cells()).all():
-        with contextlib.suppress(UnknownError):
-            _ = coups.player_pair, coups.banker_pair
-            return True
-    return False
 
 
 def _cells_are_enough(recorded: Recorded, lineup: Lineup) -> bool:

@@ -27,6 +27,7 @@ from .patterns import banker_bits, pattern_mask
 from .shoe import fee_to_cover
 from .strategy_bettor import chips_a_unit
 from .terms import ENDLESS
+from .theoretical import mean_of
 from .variance import covariance_of
 
 OUTGROWN = 255  # an ending
@@ -90,6 +91,7 @@ class NativeBet(NamedTuple):
     scale: float = 1
     by_expectation: bool = False  # whether `risk` adds up that expectation in place of the result
     fee: int = 0  # in parts for one chip, which the bankroll must cover too
+    mean: float = 0  # the exact expectation of one unit, off the top
 
 
 class Watched(NamedTuple):
@@ -202,7 +204,8 @@ def native_lineup(lineup: Lineup, by_expectation: Callable[[Bet], bool] = lambda
         in_parts = None if by_winner is None else [int(payout * scale.parts) for payout in by_winner]
         payouts = form.scaled(scale.parts).astype(float)
         fee = int(fee_to_cover(payoffs[bet]) * scale.parts)
-        bets.append(NativeBet(payouts, form.table, in_parts, by_expectation=bet in expected, fee=fee))
+        mean = mean_of(payoffs[bet])
+        bets.append(NativeBet(payouts, form.table, in_parts, by_expectation=bet in expected, fee=fee, mean=mean))
         covariances += [covariance_of(bet, other, payoffs) / scale.chips**2 for other in lineup.bet_numbers]
 
     with_polynomials = expected | _bets_with_advantages(lineup)

@@ -5,6 +5,7 @@ loop cannot: replays, users' classes, uncompiled strategies, and trials whose mo
 """
 
 import math
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -111,6 +112,10 @@ class Trial:
 
 def place_in_words(chain: Shoes, played: int) -> str:
     """Where a trial had come to, and how to repeat it."""
+    if chain.recorded and chain.recorded.carried is not None:
+        starts = chain.recorded.carried[:-1].tolist()
+        shoe = bisect_right(starts, played) - 1
+        return f"in coup {played - starts[shoe]} of recorded shoe {shoe}, both counting from 0"
     if chain.recorded:
         return f"in coup {played} of recorded shoe {chain.first}, both counting from 0"
     return (

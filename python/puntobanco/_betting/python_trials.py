@@ -13,6 +13,7 @@ from .purse import Purse, in_units
 from .python_loop import Trial, located
 from .shoe import PARTS, shoes_of
 from .terms import ENDLESS, Terms
+from .theoretical import Theoretical
 from .variance import ImpliedVariance
 
 _DUST = Fraction(1, 10**6)  # of a unit, or of a smaller bankroll at the start
@@ -28,6 +29,8 @@ class TrialRow(NamedTuple):
     length: int
     ending: int
     risk: float
+    peak: float
+    theoretical: float  # NaN if it is not known
 
 
 class PythonTrials:
@@ -40,6 +43,7 @@ class PythonTrials:
     def __init__(self, lineup: Lineup, name: str, workers: Workers) -> None:
         """`name` is that of the systems, for messages."""
         self.variance = ImpliedVariance(lineup.payoffs)
+        self._theoretical = Theoretical(lineup.payoffs)
         self._lineup = lineup
         self._name = name
         self._workers = workers
@@ -51,10 +55,13 @@ class PythonTrials:
         may_never_end = terms.coups is None and not chain.recorded and not self._lineup.is_known_to_keep_betting
         changed_at = 0
         variance = 0.0
+        self._theoretical.restart()
         with located(chain, trial):
             for shoe in shoes_of(chain, self._lineup.payoffs, self._workers):
                 before = purse.bankroll
-                variance += self.variance.of(trial.play(shoe))
+                played = trial.play(shoe)
+                variance += self.variance.of(played)
+                self._theoretical.add(played)
                 if not purse.playing:
                     break
                 if purse.bankroll != before:
@@ -70,6 +77,8 @@ class PythonTrials:
             length=purse.length,
             ending=purse.ending,
             risk=math.sqrt(max(variance, 0)),
+            peak=math.inf if terms.bankroll == ENDLESS else in_units(purse.peak),
+            theoretical=self._theoretical.total(),
         )
 
     def _check_it_can_end(self, purse: Purse, start: Money, idle: int) -> None:

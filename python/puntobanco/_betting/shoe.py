@@ -255,11 +255,11 @@ def _marking_red(last: Winner, lengths: list[int]) -> tuple[Winner, ...]:
 
 def shoes_of(chain: Shoes, payoffs: Payoffs, workers: Workers) -> Iterator[Shoe]:
     """The shoes of one trial."""
-    recorded = chain.recorded
-    if recorded is not None:
-        results = "".join(WINNER_LETTERS[winner] for winner in BY_CELL["winner"][recorded.cells].tolist())
-        cells = None if recorded.only_winners else recorded.cells
-        yield Shoe(results, payoffs, workers, coups=recorded.coups, cells=cells)
+    if chain.recorded is not None:
+        for recorded in chain.recorded.shoes_of_trial():
+            results = "".join(WINNER_LETTERS[winner] for winner in BY_CELL["winner"][recorded.cells].tolist())
+            cells = None if recorded.only_winners else recorded.cells
+            yield Shoe(results, payoffs, workers, coups=recorded.coups, cells=cells)
         return
     dealer = Workers("reference" if workers.engine == "reference" else "scalar", 1)  # lanes are no use for one shoe
     for turn in count():

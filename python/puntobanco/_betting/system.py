@@ -6,9 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-import numpy as np
-
-from puntobanco._betting.results.trials import Replay
+from puntobanco._betting.results.replay import Replay
 from puntobanco._game.coups import Coups, with_rules
 from puntobanco._game.results import as_results
 from puntobanco._game.rules import Rules, RulesLike, as_rules
@@ -16,18 +14,17 @@ from puntobanco._odds.bet import Bet
 from puntobanco._odds.catalogue import CATALOGUE, BetLike
 from puntobanco._run.options import local_workers
 from puntobanco._support.arguments import Number, shown
-from puntobanco._support.arrays import frozen
 from puntobanco._support.errors import BadTypeError, BadValueError
 from puntobanco._support.public import public_in
 from puntobanco._support.text import printable
 
 from .advice import next_wager
+from .coup_log import CoupLog
 from .design import MOST_STAKES, ClassDesign, Design, ProgressionDesign
 from .lineup import Lineup
-from .purse import in_units
 from .python_loop import Trial
 from .shoe import Shoe
-from .terms import RUIN, TARGET, Terms, checked_terms
+from .terms import Terms, checked_terms
 
 _MOST_PATTERNS_NAMED = 4
 
@@ -122,12 +119,9 @@ class System(ABC):
         except Exception as error:
             error.add_note(f"in coup {trial.now.coup} of the replay, counting from 0")
             raise
-        return Replay(
-            stakes=frozen(np.array([coup.staked for coup in played], np.float64)),
-            bankroll=frozen(np.array([in_units(coup.bankroll) for coup in played], np.float64)),
-            ruined=trial.purse.ending == RUIN,
-            reached_target=trial.purse.ending == TARGET,
-        )
+        log = CoupLog()
+        log.add(0, shoe, played)
+        return log.replay(f"{name_of(system)}, on one shoe", terms, trial.purse)
 
     def __add__(self, other: "System") -> "System":
         return Together((*parts_of(self), *parts_of(other))) if isinstance(other, System) else NotImplemented

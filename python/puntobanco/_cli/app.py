@@ -52,7 +52,11 @@ _QUESTIONS: dict[str, dict[Callable[..., Any], list[str]]] = {
         report.report: ["dragon7 panda8 --limits 25-100 --out table.html"],
     },
     "How does a way of betting do?": {
-        backtest.backtest: ["martingale --bankroll 63 --target 64", "mine.py:chase --bankroll 200 --coups 400"],
+        backtest.backtest: [
+            "martingale --bankroll 63 --target 64",
+            "paroli --bankroll 20 --coups 9 --seed 1 --replay 17",
+            "mine.py:chase --bankroll 200 --coups 400",
+        ],
         risk.risk: ["flat --on banker --unit 25 --shoes 1e4"],
         streaks.streaks: ["--shoes 1e6 --seed 1"],
     },

@@ -39,20 +39,28 @@ class Workers(NamedTuple):
 class Recorded(NamedTuple):
     """Shoe i has the outcomes cells[bounds[i]:bounds[i + 1]], and the same rows of `coups` if those are given.
 
-    Where `only_winners` are known, each cell is just some cell with the recorded winner.
+    Where `only_winners` are known, each cell is just some cell with the recorded winner. Where one trial is `carried`
+    through all the shoes, `bounds` are those of that trial, and `carried` has those of its shoes.
     """
 
     cells: Array
     bounds: Ints
     coups: Coups | None = None
     only_winners: bool = False
+    carried: Ints | None = None
 
     def part(self, start: int, size: int) -> "Recorded":
         """So many of its shoes, from this one on."""
         bounds = self.bounds[start : start + size + 1]
         rows = slice(bounds[0], bounds[-1])
         coups = None if self.coups is None else self.coups[rows]
-        return Recorded(self.cells[rows], bounds - bounds[0], coups, self.only_winners)
+        return Recorded(self.cells[rows], bounds - bounds[0], coups, self.only_winners, self.carried if size else None)
+
+    def shoes_of_trial(self) -> Iterator["Recorded"]:
+        """Each shoe by itself, of records that are one trial."""
+        apart = self if self.carried is None else self._replace(bounds=self.carried, carried=None)
+        for start in range(len(apart.bounds) - 1):
+            yield apart.part(start, 1)
 
 
 class Shoes(NamedTuple):

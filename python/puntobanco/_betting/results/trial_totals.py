@@ -7,7 +7,18 @@ from typing import Annotated, Self
 import numpy as np
 
 from puntobanco._betting.terms import Terms
-from puntobanco._run.forms import Amount, Flag, Form, Limit, Name, PackedColumn, Saved, SystemIdentity
+from puntobanco._run.forms import (
+    Amount,
+    Flag,
+    Form,
+    Limit,
+    MayBeAbsent,
+    Name,
+    PackedColumn,
+    Saved,
+    SystemIdentity,
+    TrueOrFalse,
+)
 from puntobanco._run.provenance import Provenance, ShoeRange
 from puntobanco._run.totals import Nested, Question, Totals
 from puntobanco._support.arrays import Array, Bytes, Floats, Ints, frozen
@@ -47,6 +58,8 @@ class TrialsQuestion(Question):
     name: Name
     terms: TrialTerms
     recorded: Flag  # whether the shoes were records
+    # True if one trial was carried through all the records, and otherwise absent.
+    carried: Annotated[bool | None, MayBeAbsent(TrueOrFalse())] = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +75,9 @@ class TrialColumns(Totals):
     ending: Annotated[Bytes, PackedColumn("uint8")]
     # The root of the summed variances of the trial's bets. The engines may round it differently.
     risk: Annotated[Array, PackedColumn("float32")] = field(compare=False)
+    peak: Annotated[Floats | None, MayBeAbsent(PackedColumn("float64"))]
+    # It is also absent where a bet has no exact expectation, or a procedure can change it.
+    theoretical: Annotated[Floats | None, MayBeAbsent(PackedColumn("float64"))]
 
     def by_name(self) -> dict[str, Array]:
         """The columns that it has."""
@@ -90,6 +106,8 @@ COLUMNS = {
     "length": "int64",
     "ending": "uint8",
     "risk": "float32",
+    "peak": "float64",
+    "theoretical": "float64",
 }
 
 

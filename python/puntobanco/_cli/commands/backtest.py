@@ -6,7 +6,8 @@ from typing import Annotated, Any
 from typer import Option
 
 import puntobanco as pb
-from puntobanco._betting.results.trials import trials_figure
+from puntobanco._betting.results.replay import replay_figure, whole_document
+from puntobanco._betting.trials import run_facts, trials_figure
 from puntobanco._cli.numbers import numeric
 from puntobanco._cli.options import AsJson, Limits, RuleOptions, RunOptions
 from puntobanco._cli.output import show
@@ -15,6 +16,7 @@ from puntobanco._cli.systems import OnOption, SystemArgument, UnitOption, chosen
 from puntobanco._render.document import Facts
 from puntobanco._render.documented import document_of
 from puntobanco._render.figures import picture_kind, save_figure
+from puntobanco._support.arguments import whole_number
 from puntobanco._support.files import check_writable
 
 
@@ -33,6 +35,10 @@ def backtest(
     limits: Limits = None,
     trials: Annotated[Any, numeric("How many trials; 1e5 by default.")] = None,
     records: Annotated[Path | None, Option(help="Recorded shoes to play instead, a trial a shoe.")] = None,
+    carry: Annotated[
+        bool, Option("--carry", help="Play all the recorded shoes as one trial, on one bankroll.")
+    ] = False,
+    replay: Annotated[Any, numeric("Show this trial instead, coup by coup. The first is 0.")] = None,
     out: Annotated[Path | None, Option(help="Also plot the outcome, in this picture file.")] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -46,8 +52,17 @@ def backtest(
     recorded = None if records is None else reading.read(records)
     rules = game.rules(recorded.rules if recorded else None)
     terms = {"bankroll": bankroll, "target": target, "coups": coups, "limits": limits}
-    terms |= {"stop_loss": stop_loss, "when_short": when_short}
+    terms |= {"stop_loss": stop_loss, "when_short": when_short, "carry": carry}
     found = run.call(pb.backtest, chosen, trials, rules=rules, records=recorded, **terms)
+    if replay is None:
+        if out:
+            save_figure(trials_figure(found), out)
+        show(document_of(found).extended(Facts(fields | terms)), "backtest", as_json)
+        return
+
+    trial = whole_number("replay", replay, 0, len(found) - 1)
+    log = found.replay(trial)
     if out:
-        save_figure(trials_figure(found), out)
-    show(document_of(found).extended(Facts(fields | terms)), "backtest", as_json)
+        save_figure(replay_figure(log), out)
+    asked = Facts({**run_facts(found).fields, **fields, **terms, "trial": trial})
+    show(whole_document(log).extended(asked), "replay", as_json)

@@ -2,67 +2,41 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 
-from puntobanco._betting.terms import LEFT, LENGTH, RUIN, STOP_LOSS, TARGET
-from puntobanco._game.rules import describe
-from puntobanco._render.document import Column, DataTable, Document, Facts
-from puntobanco._render.figures import for_pyplot
+from puntobanco._betting.results.endings import ending_counts, ending_names
+from puntobanco._betting.results.histograms import PlottedRun, histograms
+from puntobanco._betting.results.paths import draw_paths
+from puntobanco._betting.results.prizes import Prizes, StakeSums
+from puntobanco._betting.results.quantiles import quantile_table, quantiles_of
+from puntobanco._betting.results.replay import Replay, path_of
+from puntobanco._betting.results.trial_totals import COLUMNS, TrialColumns, TrialsQuestion, TrialsTotals, TrialTable
+from puntobanco._game.rules import describe, each_shoe_is_uniform
+from puntobanco._records.conversion import RecordsLike
+from puntobanco._render.document import Document, Facts
+from puntobanco._render.figures import for_pyplot, plot_panel
 from puntobanco._run.engines import Shoes, Workers
 from puntobanco._run.provenance import Provenance, known_under
 from puntobanco._run.study import Study
-from puntobanco._support.arguments import shown
-from puntobanco._support.arrays import Array, Floats, Ints
+from puntobanco._support.arguments import shown, whole_number
+from puntobanco._support.arrays import Array, Floats, Ints, frozen
 from puntobanco._support.errors import BadTypeError, BadValueError
 from puntobanco._support.money import amount_words
 from puntobanco._support.public import returned
 from puntobanco._support.statistics.estimate import Estimate, percent
-from puntobanco._support.statistics.estimator import Batches, effective_size, ratio, share
+from puntobanco._support.statistics.estimator import Batches, Known, effective_size, ratio, share
+from puntobanco._support.text import counted, printable
 
-from .histograms import PlottedRun, histograms
-from .prizes import Prizes, StakeSums
-from .trial_totals import COLUMNS, TrialColumns, TrialsQuestion, TrialsTotals, TrialTable
+from .replaying import Origin, Replayer
+from .system import System
+from .terms import LEFT, RUIN, STOP_LOSS, TARGET
 
 _CHUNK = 2**16  # trials at a time, so that no long array is made
-
-# The printed table has a row for each of these columns of the trials, and a column for each quantile.
-_ROW_LABELS = {"final": "Final bankroll", "drawdown": "Drawdown", "staked": "Staked", "length": "Coups"}
-_QUANTILES = {"min": 0, "5%": 0.05, "median": 0.5, "95%": 0.95, "max": 1}  # by their names in JSON
-_TABLE_COLUMNS = (
-    Column("figure", None),
-    Column(None, "", is_label=True),
-    Column("min", "Least", amount_words),
-    Column("p5", "5%", amount_words),
-    Column("median", "Median", amount_words),
-    Column("p95", "95%", amount_words),
-    Column("max", "Most", amount_words),
-)
-
-
-@returned
-@dataclass(frozen=True, eq=False)
-class Replay:
-    """One shoe, played. A system's `replay` makes it. The arrays have an entry for each coup until the trial ended.
-
-    Attributes:
-        stakes: All of the coup's together; 0 where it was sat out.
-        bankroll: After the coup.
-        ruined: Whether it ended unable to cover the next stakes.
-        reached_target: Whether it ended at its target.
-
-    >>> import puntobanco as pb
-    >>> replay = pb.systems.Martingale().replay("BBBP", bankroll=5)
-    >>> replay.stakes.tolist(), replay.bankroll.tolist(), replay.ruined
-    ([1.0, 2.0], [4.0, 2.0], True)
-    """
-
-    stakes: Floats
-    bankroll: Floats
-    ruined: bool
-    reached_target: bool
+_MOST_PATHS = 10**4
+_ENOUGH_ALIKE = 100  # trials that all have one theoretical, for it to be taken as fixed
 
 
 @returned
@@ -86,6 +60,7 @@ class Trials(Study):
     _FORMAT = "puntobanco-trials"
     _question: TrialsQuestion
     _totals: TrialsTotals
+    _origin: Origin | None = None  # It is not saved, so trials that were loaded have none.
 
     @property
     def _columns(self) -> TrialColumns:
@@ -110,6 +85,18 @@ class Trials(Study):
     def length(self) -> Ints:
         """The coups dealt, those sat out included."""
         return self._columns.length
+
+    @property
+    def peak(self) -> Floats:
+        """The highest bankroll, the first included. It raises ValueError for trials that were saved without it."""
+        if self._columns.peak is None:
+            raise _saved_without("peak")
+        return self._columns.peak
+
+    @property
+    def ending(self) -> Array:
+        """How each trial ended, as one of the names in `endings`."""
+        return frozen(ending_names(self._columns.ending, self.final))
 
     @property
     def bankroll(self) -> float:
@@ -141,19 +128,7 @@ class Trials(Study):
         The last two make up `ruin`: a short trial has money, but not enough for its next stakes. If a strategy
         ended any with `stake.leave()`, there is "left" too.
         """
-        ending = self._columns.ending
-        trials = np.bincount(ending, minlength=LEFT + 1).tolist()
-        broke = int(np.count_nonzero((ending == RUIN) & (self.final <= 0)))
-        endings = {
-            "coups": trials[LENGTH],
-            "target": trials[TARGET],
-            "stop_loss": trials[STOP_LOSS],
-            "short": trials[RUIN] - broke,
-            "broke": broke,
-        }
-        if trials[LEFT]:
-            endings["left"] = trials[LEFT]
-        return endings
+        return ending_counts(self._columns.ending, self.final)
 
     @property
     def reached_target(self) -> Estimate:
@@ -169,6 +144,40 @@ class Trials(Study):
         gained = self._sum(lambda rows: gains[rows])
         scatter = self._scatter(lambda rows: gains[rows] - gained / len(self))
         return self._ratio_of_gains(gained, len(self), scatter)
+
+    @property
+    def theoretical(self) -> Estimate:
+        """The mean over trials of each stake times its bet's exact expectation, off the top of a perfect shuffle.
+
+        It is the profit to expect of a system that knows nothing of the cards. What `profit` has beyond it is luck,
+        or else a counter's skill.
+
+        Raises:
+            ValueError: If a bet has no exact expectation, a procedure can change it, or the trials were saved
+                without it.
+        """
+        amounts = self._columns.theoretical
+        if amounts is None:
+            raise self._no_theoretical()
+        if not self._could_bet:
+            return Estimate(0.0, 0.0)
+        if np.ptp(amounts) == 0:  # so any scatter is only rounding
+            is_fixed = amounts[0] != 0 and self._batches >= _ENOUGH_ALIKE
+            return Estimate(float(amounts[0]), 0.0 if is_fixed else math.inf)
+        total = self._sum(lambda rows: amounts[rows])
+        scatter = self._scatter(lambda rows: amounts[rows] - total / len(self))
+        # No prize has a part in it, but a progression's rare large stakes do.
+        stakes_are_met = StakeSums.of(self._columns.risk, self.staked).large_stakes_are_met(self._totals.prizes)
+        return ratio(Batches(total, len(self), self._batches, scatter), None if stakes_are_met else Known(None, 0))
+
+    def _no_theoretical(self) -> BadValueError:
+        if not each_shoe_is_uniform(self.rules):
+            cause = "their shuffle procedure can change what a bet is expected to win"
+        elif self._columns.peak is None:  # The two columns came in together.
+            return _saved_without("theoretical")
+        else:
+            cause = "the system staked on a bet whose exact odds are unknown, or would take minutes"
+        return BadValueError(f"these trials have no theoretical, since {cause}", remedy="Go by their profit.")
 
     @property
     def loss_per_unit_staked(self) -> Estimate:
@@ -224,7 +233,55 @@ class Trials(Study):
             raise BadValueError(
                 "cannot add trials on recorded shoes, which may be the same ones", remedy="Backtest them together."
             )
-        return super().__add__(other)
+        total = super().__add__(other)
+        if total is not NotImplemented:
+            total._origin = self._origin or other._origin
+        return total
+
+    # Looking inside
+
+    def replay(self, trial: int, *, system: System | None = None, records: RecordsLike | None = None) -> Replay:
+        """Plays one trial again, and returns a `Replay` of it, coup by coup, over all its shoes.
+
+        Args:
+            trial: Its place in the arrays, such as `final.argmin()`.
+            system, records: Those of the backtest. Only trials that were loaded or unpickled need them.
+
+        Raises:
+            ValueError: If there is no such trial, it is another system, or the trial does not come out as it did.
+
+        >>> import puntobanco as pb
+        >>> trials = pb.backtest(pb.systems.Martingale(), 1000, bankroll=63, target=100, seed=1)
+        >>> log = trials.replay(0)
+        >>> log.stakes[-6:].tolist(), float(log.bankroll[-1]), float(trials.final[0])
+        ([2.0, 4.0, 4.0, 8.0, 16.0, 32.0], 12.0, 12.0)
+        """
+        return self._replayer(system, records).replay(trial)
+
+    def plot_paths(
+        self, trials: int = 20, *, ax: Any = None, system: System | None = None, records: RecordsLike | None = None
+    ) -> Any:
+        """The bankrolls of the first `trials`, coup by coup, as a matplotlib Figure. Colours tell how they ended.
+
+        Args:
+            ax: The Axes to draw on, if not a new figure.
+            system, records: As for `replay`.
+
+        Raises:
+            ImportError: Without the `plot` extra.
+
+        >>> import puntobanco as pb
+        >>> figure = pb.backtest(pb.systems.Paroli(), 1000, bankroll=20, coups=80).plot_paths(5)
+        """
+        count = min(whole_number("trials", trials, 1, _MOST_PATHS), len(self))
+        replayer = self._replayer(system, records)
+        paths = [path_of(replayer.replay(trial)) for trial in range(count)]
+        title = f"{self._question.name or 'Unnamed'}: {count:,} of {counted(len(self), 'trial')}"
+        draw = partial(draw_paths, title=title, paths=paths, target=self.target)
+        return plot_panel(draw, ax, "plot_paths", 9, 4.5)
+
+    def _replayer(self, system: System | None, records: RecordsLike | None) -> Replayer:
+        return Replayer(self._provenance, self._question, self._columns, self._origin, system, records)
 
     # Showing
 
@@ -232,41 +289,41 @@ class Trials(Study):
         return f"<Trials: {len(self):,} from a bankroll of {amount_words(self.bankroll, '')}, seed {self.seed}>"
 
     def _document(self) -> Document:
-        quantiles = {name: self._quantiles_of(name) for name in _ROW_LABELS}
-        rows = [[name, label, *quantiles[name].values()] for name, label in _ROW_LABELS.items()]
-        ruin = self.ruin
-        reached_target = None if self.target is None else self.reached_target
-        profit = self.profit
-        loss = self.loss_per_unit_staked
-        table = DataTable(_TABLE_COLUMNS, rows, self._caption(ruin, reached_target, profit, loss))
-        estimates = {"ruin": ruin, "reached_target": reached_target, "profit": profit, "loss_per_unit_staked": loss}
+        estimates = {
+            "ruin": self.ruin,
+            "reached_target": None if self.target is None else self.reached_target,
+            "profit": self.profit,
+            "theoretical": None if self._columns.theoretical is None else self.theoretical,
+            "loss_per_unit_staked": self.loss_per_unit_staked,
+        }
+        quantiles = quantiles_of(self._columns)
+        caption = [*self._heading(), *self._figures_in_words(estimates), *self._cautions()]
         facts = Facts({"trials": len(self), "endings": self.endings, **estimates, **quantiles})
-        return Document([self._run_facts(), table, facts])
+        return Document([self._run_facts(), quantile_table(quantiles, caption), facts])
 
-    def _quantiles_of(self, name: str) -> dict[str, float]:
-        amounts = np.quantile(getattr(self._columns, name), list(_QUANTILES.values()), method="inverted_cdf")
-        return dict(zip(_QUANTILES, amounts.tolist(), strict=True))
-
-    def _caption(
-        self, ruin: Estimate, reached_target: Estimate | None, profit: Estimate, loss_per_unit_staked: Estimate
-    ) -> list[str]:
+    def _heading(self) -> list[str]:
+        """The system, if its name was saved, and the run."""
         source = "recorded shoes" if self._question.recorded else self._seed_in_words()
-        endings = f"Ruin {percent(ruin)}."
-        if reached_target is not None:
-            endings += f" Reached the target {percent(reached_target)}."
+        if self._question.carried:
+            source = "carried through the recorded shoes"
+        run = f"{self._size_in_words('trial')} from a bankroll of {amount_words(self.bankroll, '')}, {source}."
+        run += f" Rules: {describe(self.rules)}."
+        return [f"{printable(self._question.name)}.", run] if self._question.name else [run]
+
+    def _figures_in_words(self, estimates: Mapping[str, Any]) -> list[str]:
+        endings = f"Ruin {percent(estimates['ruin'])}."
+        if estimates["reached_target"] is not None:
+            endings += f" Reached the target {percent(estimates['reached_target'])}."
         stop_loss = self._question.terms.stop_loss
         if stop_loss:
             stopped = self._share_ended_by(STOP_LOSS)
             endings += f" Stopped after losing {amount_words(stop_loss, '')}: {percent(stopped)}."
         if (self._columns.ending == LEFT).any():
             endings += f" Left the table {percent(self._share_ended_by(LEFT))}."
-        return [
-            f"{self._size_in_words('trial')} from a bankroll of {amount_words(self.bankroll, '')}, {source}. "
-            f"Rules: {describe(self.rules)}.",
-            endings,
-            f"Profit {profit} a trial. Loss per unit staked {percent(loss_per_unit_staked)}.",
-            *self._cautions(),
-        ]
+        profit = f"Profit {estimates['profit']} a trial"
+        if estimates["theoretical"] is not None:
+            profit += f", against a theoretical {estimates['theoretical']}"
+        return [endings, f"{profit}. Loss per unit staked {percent(estimates['loss_per_unit_staked'])}."]
 
     def _cautions(self) -> list[str]:
         ruined = self._columns.ending == RUIN
@@ -294,6 +351,24 @@ class Trials(Study):
         return for_pyplot(trials_figure(self, *others))
 
 
+def _saved_without(column: str) -> BadValueError:
+    return BadValueError(
+        f"these trials have no {column}, since an earlier release saved some or all of them",
+        remedy="Run the backtest again, with the same seed.",
+    )
+
+
+def with_origin(trials: Trials, origin: Origin) -> Trials:
+    """Tells new trials what played them, so that they can be replayed."""
+    trials._origin = origin
+    return trials
+
+
+def run_facts(trials: Trials) -> Facts:
+    """For a command's JSON: the rules, the seed and the rest that repeats the run."""
+    return Facts({name: value for name, value in trials._run_facts().fields.items() if name != "cautions"})
+
+
 def trials_figure(*runs: Trials) -> Any:
     """The figure that `Trials.plot` gives, without pyplot."""
     plotted = []
@@ -308,5 +383,8 @@ def trials_of(
 ) -> Trials:
     """The trials of one batch, from the columns that a loop has filled."""
     provenance = Provenance.of(shoes, workers)
-    columns = TrialColumns.from_names({name: np.asarray(found[name], dtype) for name, dtype in COLUMNS.items()})
+    by_name = {name: np.asarray(found[name], dtype) for name, dtype in COLUMNS.items()}
+    if not each_shoe_is_uniform(shoes.rules) or np.isnan(by_name["theoretical"]).any():
+        del by_name["theoretical"]
+    columns = TrialColumns.from_names(by_name)
     return Trials(provenance, question, TrialsTotals(prizes, TrialTable.of(provenance.ranges, columns)))
