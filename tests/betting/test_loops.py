@@ -169,11 +169,29 @@ def test_a_run_is_refused_at_the_first_coup_where_python_differs(monkeypatch, co
     def flat(table, stake, memory):
         stake.player = 1
 
-    monkeypatch.setattr("puntobanco._betting.native_loop._checked_addresses", set())
+    monkeypatch.setattr("puntobanco._betting.native_loop._coups_to_recheck", {})
     monkeypatch.setattr(Uncompiled, "decide", lambda _, table: [3.0 if table.played >= coup else 1.0])
     staked = f"staked {coup + 1} .* compiled, but staked {coup + 3} .* in coup {coup} of trial 5,.*compiled=False"
     with pytest.raises(RuntimeError, match=staked):
         pb.backtest(flat, 1000, bankroll=1000, coups=200, first_shoe=5, seed=1)
+
+
+@pytest.mark.parametrize("seconds_a_coup, rechecked", [(1e-6, 40), (4.9e-5, 20), (0.5, 8)])
+def test_a_later_run_is_checked_for_as_long_as_python_is_quick(monkeypatch, seconds_a_coup, rechecked):
+    @strategy(["player"])
+    def flat(table, stake, memory, *, size=1):
+        stake.player = size
+
+    decided = []
+    monkeypatch.setattr("puntobanco._betting.native_loop._coups_to_recheck", {})
+    monkeypatch.setattr("time.thread_time", lambda: len(decided) * seconds_a_coup)
+    monkeypatch.setattr(Uncompiled, "decide", lambda _, table: decided.append(table.played) or [1.0])
+    pb.backtest(flat, 9, bankroll=1000, coups=200, seed=1)
+    decided.clear()
+    pb.backtest(flat(size=1), 9, bankroll=1000, coups=200, seed=2)
+    assert decided == list(range(rechecked))
+    with pytest.raises(RuntimeError, match="does not bet the same compiled"):
+        pb.backtest(flat(size=2), 9, bankroll=1000, coups=200, seed=2)
 
 
 def test_risk_is_refused_if_python_differs(monkeypatch):

@@ -1,12 +1,16 @@
 """Compiled code gives Python's trials."""
 
+import gc
 import random
 import types
+import weakref
 
+import numba
 import numpy as np
 import pytest
 
 import puntobanco as pb
+from puntobanco._betting.jit import numpy_loops
 from puntobanco.systems import strategy
 from strategy_helpers import BANKER, CHASE, TIE, function_of, is_compiled, strategy_from
 
@@ -55,17 +59,31 @@ ORDINARY = [
     "memory.n = (memory.n * 2654435761 + table.last + 1) % (2**31 + 11)\nstake.player = memory.n / 2**31",
     "memory.h[0] = table.last\nmemory.h[1:] += memory.h[:-1]\nmemory.h[:] %= 97\nstake.player = memory.h[4]",
     "side = pick(table)\nif side == BANKER:\n    stake.banker = fibonacci(table.streak)",
+    "((memory.h + 1) * bump(memory.h)).sum()",
+    "stake.player = (memory.f / memory.x > 0).sum()\nmemory.x = -0.0 if table.coup % 2 else 1.0",
+    'table.ends_with("B" * run) + 2 * table.ends_with("PB" * (1 + table.streak % 3))',
+    # The last bits of these are staked.
+    "np.exp(table.played / 97) * 2**50 % 64 + np.log(table.bankroll) * 2**48 % 64 + np.tanh(table.coup) * 2**52 % 64",
+    "np.exp(memory.f * table.played / 301)[table.coup % 11] * 2**50 % 64 + np.log1p(table.unseen)[3] * 2**50 % 64",
+    "np.dot(table.results * 0.37, table.results - 0.1) * 2**46 % 64 + memory.f @ (memory.f / table.bankroll) * 2e19",
+    "int(SMALL[table.last]) * 2 + SMALL[table.coup % 3] * 1.5 + (SMALL[table.last] > 99) + (table.unseen * TAGS).sum()",
+    "for rank in range(13):\n    memory.n += TAGS[rank] * table.unseen[rank]\nstake.player = memory.n % 99",
 ]
 HELPERS = """
 def pick(table):
     return table.last if table.streak > 1 else None
 def fibonacci(n):
     return n if n < 2 else fibonacci(n - 1) + fibonacci(n - 2)
+def bump(array):
+    array[0] += 1
+    return 2
 SMALL = np.array([200, 100, 7], np.uint8)
+TAGS = np.arange(-6, 7, dtype=np.int32)
 """
 
 
 @pytest.mark.parametrize("body", ORDINARY)
+@pytest.mark.filterwarnings("ignore:divide by zero")
 def test_ordinary_functions_are_compiled_and_agree(body, capfd):
     system = strategy_from(body, HELPERS)
     assert is_compiled(system)
@@ -79,7 +97,11 @@ def test_ordinary_functions_are_compiled_and_agree(body, capfd):
         ("(np.sqrt(table.played) > 3) + (np.sqrt(table.coup) > 3)", "NumPy's own numbers"),
         ("round(np.sqrt(table.played), 2)", "NumPy's own numbers"),
         ("(SMALL * 2)[table.last] / 1", "uint8"),
-        ("np.exp(table.streak)", r"exp\(int\)"),
+        ("float(np.sqrt(SMALL[table.last]))", "uint8"),
+        ("int(fibonacci(SMALL[2]))", "uint8"),
+        ("(2 if table.streak > 5 else table.coup > 3) + (np.sqrt(table.coup) > 3)", "NumPy's own numbers"),
+        ("np.arctan(table.streak)", r"arctan\(int\)"),
+        ("np.exp(memory.f[::-1])[0]", r"exp\(array of float\)"),
         ("try:\n    stake.player = 2**table.played % 7\nexcept Exception:\n    stake.player = 0", "try"),
     ],
 )
@@ -88,6 +110,45 @@ def test_what_is_not_known_to_agree_is_played_in_python(body, about):
     assert trials_of(system) == trials_of(strategy_from(body, HELPERS, compiled=False))
     with pytest.warns(UserWarning, match=f"runs uncompiled.*{about}.*\n.*line"):
         pb.backtest(system, 1, bankroll=1, target=1.5, coups=10**6, seed=1)
+
+
+@pytest.mark.parametrize("body", ["int(SMALL[table.last] * 2)", "int(SMALL[table.last] - 101)"])
+@pytest.mark.filterwarnings("ignore:overflow encountered")
+@pytest.mark.skipif(np.__version__.startswith("1."), reason="NumPy 1 widens a small int beside Python's")
+def test_a_small_int_that_would_wrap_round_ends_the_run(body):
+    with pytest.raises(RuntimeError, match="cannot wrap round.*int64"):
+        trials_of(strategy_from(body, HELPERS))
+
+
+def test_numpys_own_loops_are_called_to_the_last_bit():
+    @numba.njit
+    def apply(address, row):
+        return numpy_loops.of_a_row(address, row), [numpy_loops.of_a_number(address, number) for number in row]
+
+    numbers = np.random.default_rng(1).lognormal(0, 1.5, 2000)
+    for ufunc in np.exp, np.expm1, np.log, np.log2, np.log10, np.log1p, np.sin, np.cos, np.tanh:
+        together, singly = apply(numpy_loops.address_of_loop(ufunc), numbers)
+        assert together.tolist() == ufunc(numbers).tolist()
+        assert singly == [ufunc(number) for number in numbers.tolist()]
+
+    dot = numba.njit(lambda address, left, right: numpy_loops.dot(address, left, right))
+    for length in range(200):
+        left, right = numbers[length : 2 * length], numbers[1000 : 1000 + length] - 2
+        assert dot(numpy_loops.address_of_loop(np.matmul), left, right) == np.dot(left, right) == left @ right
+
+
+def test_a_large_global_array_lives_as_long_as_the_code_that_reads_it():
+    """Numba refers to such an array by its address, and a later run reuses the machine code."""
+    system = strategy_from("LARGE[table.played * 1000]", "LARGE = np.arange(300_000) % 7 + 1")
+    function = function_of(system)
+    assert function.compile(coups=0)
+    array = weakref.ref(function._snapshot.__globals__["LARGE"])
+    del function
+    for _ in range(200):  # Numba itself keeps its latest functions alive.
+        numba.njit(lambda: None)
+    gc.collect()
+    assert array() is not None
+    assert trials_of(system)[1] == [sum(coup * 1000 % 7 + 1 for coup in range(150))] * 10
 
 
 def test_an_error_in_math_is_not_passed_over():

@@ -175,6 +175,8 @@ def test_a_mistake_in_a_helper_is_quoted_from_there():
         'list(table.results[-2:]) == ["B", "B"]',
         '"B" in table.results',
         "is_the_side(table.last)",
+        'table.last == "BBP"[table.coup % 3]',
+        'sum([table.last == letter for letter in "BBP"])',
     ],
 )
 def test_results_are_not_compared_with_text(compiled, test):
@@ -188,6 +190,14 @@ def test_results_are_not_compared_with_text(compiled, test):
 def test_a_wrong_pattern_is_refused(compiled):
     with pytest.raises(ValueError, match="letters B and P"):
         pb.backtest(strategy_from('table.ends_with("BT")', compiled=compiled), 1, bankroll=9, coups=5)
+
+
+@pytest.mark.parametrize("items", ["[1, 2, 3, 4]", '"BPBP"'])
+def test_a_repetition_whose_length_would_wrap_round_is_an_error(items):
+    system = strategy_from(f"len({items} * (2**62 if table.played == 400 else 1))")
+    with pytest.raises((MemoryError, OverflowError)) as failure:
+        pb.backtest(system, 1, bankroll=10**4, coups=500, seed=1)
+    assert "in coup 400 of trial 0" in failure.value.__notes__[0]
 
 
 def test_uncompiled_code_with_text_still_shares_its_globals():

@@ -28,12 +28,16 @@ _CHECKED_COUPS = 320
 _CHECKED_TRIALS = 8
 _RECHECKED_COUPS = 40
 _RECHECKED_TRIALS = 2
+# The shorter check of a function that is slow in Python is cut to fit in so many seconds, but not below so many coups.
+_MOST_SECONDS_RECHECKING = 0.001
+_FEWEST_RECHECKED_COUPS = 8
 # A function may be far slower in Python. So its first coups are timed, and fewer are checked if they would take long.
 _TIMED_COUPS = 2
 _MOST_SECONDS_CHECKING = 1.0
 _COMPARED_COLUMNS = ("gain", "staked", "drawdown", "length", "ending")
 
-_checked_addresses: set[int] = set()
+# The length of the shorter check, by the address of machine code that has passed the full one.
+_coups_to_recheck: dict[int, int] = {}
 
 
 class _Failure(Exception):
@@ -77,10 +81,23 @@ def check_the_start(lineup: Lineup, name: str, native: Portable, shoes: Shoes) -
         return
     both = _BothLoops(lineup, name, native.here())
     addresses = {strategy.function.address for strategy in strategies}
-    if addresses <= _checked_addresses:
-        both.check(shoes, _RECHECKED_TRIALS, _RECHECKED_COUPS)
-    elif both.check(shoes, _CHECKED_TRIALS, both.affordable_coups(shoes.part(shoes.first, 1))) >= _RECHECKED_COUPS:
-        _checked_addresses.update(addresses)
+    if addresses <= _coups_to_recheck.keys():
+        both.check(shoes, _RECHECKED_TRIALS, min(_coups_to_recheck[address] for address in addresses))
+        return
+
+    affordable = both.affordable_coups(shoes.part(shoes.first, 1))
+    start = time.thread_time()
+    checked = both.check(shoes, _CHECKED_TRIALS, affordable)
+    seconds = time.thread_time() - start
+    if checked >= min(affordable, _RECHECKED_COUPS):
+        for address in addresses:
+            _coups_to_recheck.setdefault(address, _length_of_recheck(seconds / checked))
+
+
+def _length_of_recheck(seconds_a_coup: float) -> int:
+    if seconds_a_coup * _RECHECKED_COUPS <= _MOST_SECONDS_RECHECKING:
+        return _RECHECKED_COUPS
+    return max(int(_MOST_SECONDS_RECHECKING / seconds_a_coup), _FEWEST_RECHECKED_COUPS)
 
 
 class _BothLoops:

@@ -5,6 +5,7 @@ replaced: the function runs as a copy, in which text that spells winners refuses
 """
 
 import re
+from collections.abc import Iterator
 from types import CodeType, FunctionType
 from typing import Any
 
@@ -39,6 +40,13 @@ class _GuardedText(str):
     def __contains__(self, other: object) -> bool:
         _refuse_a_number(other)
         return super().__contains__(other)  # type: ignore[operator]
+
+    def __getitem__(self, index: Any) -> Any:
+        """The letters of a pattern are guarded too, here and in a loop over them."""
+        return _guarded(super().__getitem__(index))
+
+    def __iter__(self) -> Iterator[str]:
+        return map(_guarded, super().__iter__())
 
     __hash__ = str.__hash__
 

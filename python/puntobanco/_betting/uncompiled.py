@@ -107,6 +107,7 @@ class Uncompiled:
         self._function = function
         self._parameters = dict(parameters)
         self._fresh_memory = layout.memory
+        self._float_names = [name for name, value in layout.memory.items() if isinstance(value[()], float)]
         self._no_stakes = dict.fromkeys(layout.bets, 0.0)
         self._stakes = dict(self._no_stakes)
         self._stake_argument = _Stake(self._stakes, self._leave)
@@ -131,6 +132,8 @@ class Uncompiled:
         self._has_left = False
         if self._function(table, self._stake_argument, self._memory_argument, **self._parameters) is not None:
             raise BadTypeError(NO_RETURN)
+        for name in self._float_names:
+            self._memory[name] += 0.0  # -0.0 is remembered as 0.0, as it is by compiled code
         return None if self._has_left else list(self._stakes.values())
 
     def _leave(self) -> None:

@@ -5,8 +5,8 @@ all without a word. So its compiler is given passes of our own (`pipeline`), whi
 three ways:
 
 - An operation on the allow-list (`allowed`, with `number_rules` and `container_rules`) is compiled, often as a
-  replacement that agrees with Python exactly (`arithmetic`, `overflow`, `containers`). Where only the values can
-  tell, the replacement gives up with a fault (`faults`).
+  replacement that agrees with Python exactly (`arithmetic`, `overflow`, `containers`, `numpy_loops`, `small_ints`).
+  Where only the values can tell, the replacement gives up with a fault (`faults`).
 - What is surely a mistake (`mistakes`) is refused, with its line.
 - Anything else is not known to agree, so the strategy is left for Python to play.
 

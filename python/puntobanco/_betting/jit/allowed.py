@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numba.core import ir_utils
 
-from . import container_rules, kinds, number_rules, watchdog
+from . import container_rules, kinds, number_rules, small_ints, watchdog
 from .fields import Fields
 from .findings import Doubt
 from .llvm import types
@@ -29,21 +29,26 @@ def hold_to_the_allow_list(state: Any) -> None:
         if isinstance(statement, ir.Assign) and own_origin(state, statement.value) is Origin.NUMPY:
             state.findings.has_numpy_numbers = True
     state.possible_ints = possible_ints(state)
+    small_types = small_ints.small_types(state)
     # The rules look up where values come from, so the blocks are changed only once all the rules have run.
-    bodies = {label: _checked_body(state, block) for label, block in state.func_ir.blocks.items()}
+    bodies = {label: _checked_body(state, block, small_types) for label, block in state.func_ir.blocks.items()}
     for label, body in bodies.items():
         state.func_ir.blocks[label].body = body
     state.func_ir._definitions = ir_utils.build_definitions(state.func_ir.blocks)  # type: ignore[no-untyped-call]
 
 
-def _checked_body(state: Any, block: Any) -> list[Any]:
+def _checked_body(state: Any, block: Any, small_types: dict[str, Any]) -> list[Any]:
     body = []
+    to_keep_apart = _arrays_awaiting_a_change(state, block)
     for statement in block.body:
         if isinstance(statement, ir.Assign):
             _check_type(kind_of(state, statement.target), statement.loc)
         operation = operation_of(state, statement)
+        small_ints.check_use(state, statement, operation, small_types)
         if operation:
             _apply_rule(operation)
+            if isinstance(statement, ir.Assign) and statement.target.name in to_keep_apart:
+                operation.work_out_first()
             body += [*operation.before, statement, *operation.after]
         elif isinstance(statement, ir.SetAttr):
             body += _checked_assignment(state, statement)
@@ -51,6 +56,27 @@ def _checked_body(state: Any, block: Any) -> list[Any]:
             _check_plain(state, statement)
             body.append(statement)
     return body
+
+
+def _arrays_awaiting_a_change(state: Any, block: Any) -> set[str]:
+    """The names of the arrays that are worked out, and not yet used when some other array may be changed.
+
+    Numba makes one loop of an expression of arrays, and runs it at the end. In `(h + 1) * helper(h)` it would read `h`
+    only after the helper had changed it.
+    """
+    unused: set[str] = set()
+    awaiting: set[str] = set()
+    for statement in block.body:
+        unused -= {variable.name for variable in statement.list_vars()}
+        operation = operation_of(state, statement)
+        if operation is None:
+            continue
+        changes_an_array = operation.is_in_place or operation.function in (operator.setitem, "fill", "sort")
+        if changes_an_array or calls_a_helper(operation):
+            awaiting |= unused
+        if isinstance(statement, ir.Assign) and kinds.is_array(operation.result_kind):
+            unused.add(statement.target.name)
+    return awaiting
 
 
 def _checked_assignment(state: Any, statement: Any) -> list[Any]:

@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from .faults import INEXACT_INT, INT_OVERFLOW, NEGATIVE_POWER, NOT_A_NUMBER, PYTHON_RAISES
+from .faults import INEXACT_INT, INT_OVERFLOW, NEGATIVE_POWER, NOT_A_NUMBER, PYTHON_RAISES, SMALL_INT_OVERFLOW
 from .llvm import (
     fused_multiply_add,
     inlined,
@@ -144,6 +144,12 @@ def remainder_of_floats(left: float, right: float) -> float:
 def check_exact(number: float) -> None:
     """For a float that may stand for an int."""
     require((abs(number) < _MOST_EXACT) | (not math.isfinite(number)), INEXACT_INT)
+
+
+@inlined
+def check_fits(number: int, least: int, most: int) -> None:
+    """For an int that may stand for one of a smaller type."""
+    require((number >= least) & (number <= most), SMALL_INT_OVERFLOW)
 
 
 @inlined

@@ -52,6 +52,7 @@ def compile_strategy(
     return MachineCode(
         address=address,
         library=library,
+        functions=tuple(dispatcher.py_func for dispatcher in findings.dispatchers.values()),
         reads=frozenset(table.read),
         advantages=frozenset(advantages),
         bases=tuple(findings.bases),

@@ -12,7 +12,7 @@ import numpy as np
 from numba.core.inline_closurecall import length_of_iterator
 from numba.np.unsafe.ndarray import empty_inferred
 
-from . import containers
+from . import containers, numpy_loops
 from .fields import Fields
 from .kinds import (
     BOOL,
@@ -30,8 +30,9 @@ from .kinds import (
     plain,
 )
 from .llvm import types
-from .number_rules import COMPARISONS, Rule, as_it_is, require_pythons_own
+from .number_rules import COMPARISONS, Rule, as_float, as_it_is, require_pythons_own
 from .operations import Operation, kind_of
+from .origins import may_be_a_bool
 
 # Subscripts
 
@@ -112,8 +113,10 @@ def _add(operation: Operation) -> None:
 
 
 def _multiply(operation: Operation) -> None:
-    is_a_repeated_list = is_list(operation.kinds[0]) and operation.plain_kinds[1] == INT
-    if not is_a_repeated_list:
+    is_repeated = (is_list(operation.kinds[0]) or is_text(operation.kinds[0])) and operation.plain_kinds[1] == INT
+    if is_repeated:
+        operation.call_first(containers.check_repeatable, *operation.operands)
+    else:
         _arithmetic(operation)
 
 
@@ -233,6 +236,37 @@ def _ufunc(operation: Operation) -> None:
         _without_bools(operation)
 
 
+def _numpys_loop(ufunc: np.ufunc, operation: Operation) -> Any:
+    """A variable that has the address by which NumPy's own loop is called."""
+    address = numpy_loops.address_of_loop(ufunc)
+    if address is None:
+        raise operation.doubt()
+    return operation.constant(address)
+
+
+def _has_no_gaps(kind: Any) -> bool:
+    """Whether it is a row with its entries side by side. NumPy may round otherwise for others."""
+    return is_row(kind) and kind.layout == "C"
+
+
+def _inexact_ufunc(operation: Operation) -> None:
+    _ufunc(operation)
+    (operand,) = operation.operands
+    loop = _numpys_loop(operation.function, operation)
+    if is_number(operation.kinds[0]):
+        operation.allow_if(not may_be_a_bool(operation.state, operand))
+        operation.replace(numpy_loops.of_a_number, loop, as_float(operation, operand))
+    else:
+        operation.allow_if(_has_no_gaps(operation.kinds[0]))
+        operation.replace(numpy_loops.of_a_row, loop, operand)
+
+
+def _dot(operation: Operation) -> None:
+    operation.allow_if(len(operation.operands) == 2)
+    operation.allow_if(all(_has_no_gaps(kind) and kind.dtype == FLOAT for kind in operation.kinds))
+    operation.replace(numpy_loops.dot, _numpys_loop(np.matmul, operation), *operation.operands)
+
+
 def _clip(operation: Operation) -> None:
     operation.allow_if(len(operation.operands) == 3 and all(map(is_number, operation.kinds[1:])))
     _without_bools(operation)
@@ -267,6 +301,7 @@ _WHOLE_ARRAY = (np.min, np.max, np.argmin, np.argmax, np.any, np.all, np.count_n
 _WHOLE_ARRAY_METHODS = ("min", "max", "argmin", "argmax", "any", "all", "cumsum", "flatten")
 _REARRANGING = (np.roll, np.flip, np.sort, np.nonzero, np.flatnonzero, np.where, np.concatenate, np.append)
 _EXACT_UFUNCS = (np.abs, np.sign, np.sqrt, np.square, np.floor, np.ceil, np.minimum, np.maximum, np.isnan, np.isfinite)
+_INEXACT_UFUNCS = (np.exp, np.expm1, np.log, np.log2, np.log10, np.log1p, np.sin, np.cos, np.tanh)
 
 _CONSTANT_ARRAYS = (np.zeros, np.ones, np.zeros_like, np.ones_like)
 # Numba turns np.array([… for …]) into a loop that fills an array, with the help of these two.
@@ -304,6 +339,8 @@ RULES: dict[object, Rule] = {
     **dict.fromkeys((np.arange, np.bincount, np.unique), _without_floats),
     np.diff: _without_bools,
     **dict.fromkeys((*_EXACT_UFUNCS, np.logical_and, np.logical_or, np.logical_not), _ufunc),
+    **dict.fromkeys(_INEXACT_UFUNCS, _inexact_ufunc),
+    **dict.fromkeys((np.dot, "dot", operator.matmul), _dot),
     **dict.fromkeys((np.clip, "clip"), _clip),
     **dict.fromkeys(_CONSTANT_ARRAYS, as_it_is),
     **dict.fromkeys((np.array, np.asarray, "astype"), partial(_converting, 0)),

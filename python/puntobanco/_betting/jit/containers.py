@@ -17,11 +17,19 @@ SUM_IS_COMPENSATED = sys.version_info >= (3, 12)
 _LONGEST_BLOCK = 128
 _RUNNING_TOTALS = 8
 
+_MOST_ITEMS = 2**48  # No memory holds a longer list or text.
+
 
 @inlined
 def check_list_index(items: Any, index: int) -> None:
     """Numba checks no index of a list."""
     require((index >= -len(items)) & (index < len(items)), PYTHON_RAISES)
+
+
+@inlined
+def check_repeatable(items: Any, times: int) -> None:
+    """For `items * times`. Numba would let the length wrap round, and write past the end."""
+    require(float(len(items)) * float(times) <= _MOST_ITEMS, PYTHON_RAISES)
 
 
 @inlined

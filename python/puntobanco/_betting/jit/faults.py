@@ -17,7 +17,8 @@ TOO_DEEP = 6
 UNEQUAL_SHAPES = 7
 PYTHON_RAISES = 8
 STOPPED = 9
-RETRY = 10  # not a fault: the lane is to be decided again, without the shortcuts
+SMALL_INT_OVERFLOW = 10
+RETRY = 11  # not a fault: the lane is to be decided again, without the shortcuts
 
 DEEPEST_RECURSION = 400
 
@@ -35,6 +36,10 @@ _ADVICE = {
         "Test for that first"
     ),
     TOO_DEEP: f"Compiled code cannot recurse more than {DEEPEST_RECURSION} calls deep. Use a loop",
+    SMALL_INT_OVERFLOW: (
+        "Compiled code cannot wrap round, as an int does that comes from an array of int8 or another small type. "
+        "Make that array of int64"
+    ),
     UNEQUAL_SHAPES: "Compiled code cannot change an array in place by one of another shape. Give them one shape",
 }
 _GENERAL_ADVICE = (

@@ -10,6 +10,8 @@ class MachineCode:
     Attributes:
         address: That of the C function `decide`.
         library: Numba's object that holds the code.
+        functions: The copies that were compiled. The code refers to a large array among their globals by its address,
+            so they must live as long as it does.
         reads: The attributes of `table` that it reads.
         advantages: The names of the bets whose advantage it reads.
         bases: The numbers, or names of parameters, whose tables of powers must follow the parameters.
@@ -18,6 +20,7 @@ class MachineCode:
 
     address: int
     library: object
+    functions: tuple[object, ...]
     reads: frozenset[str]
     advantages: frozenset[str]
     bases: tuple[int | float | str, ...]

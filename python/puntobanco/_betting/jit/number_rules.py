@@ -16,7 +16,7 @@ from . import arithmetic, overflow, shortcuts
 from .kinds import BOOL, FLOAT, INT, is_number, is_whole, plain
 from .llvm import round_down, round_half_to_even, round_towards_zero, round_up, square_root, types
 from .operations import Operation, ir, kind_of, sources_of
-from .origins import Origin, is_a_winner, origin_of
+from .origins import Origin, is_a_winner, may_be_a_bool, origin_of
 
 Rule: TypeAlias = Callable[[Operation], None]
 
@@ -35,6 +35,12 @@ def require_pythons_own(operation: Operation, *operands: Any) -> None:
     if origin is Origin.NUMPY:
         raise doubt
     operation.state.findings.doubt_if_numpy = doubt
+
+
+def _require_pythons_bools(operation: Operation) -> None:
+    """For arithmetic, if all of its operands may be bools. NumPy's True + True is True."""
+    if all(may_be_a_bool(operation.state, operand) for operand in operation.operands):
+        require_pythons_own(operation, *operation.operands)
 
 
 def _all_whole(operation: Operation) -> bool:
@@ -66,8 +72,7 @@ def as_float(operation: Operation, variable: Any) -> Any:
 def _on_ints(replacement: Any, operation: Operation) -> None:
     """A bool counts as an int. With None for the replacement, Numba's own code for ints is used."""
     operation.allow_if(_all_whole(operation))
-    if set(operation.plain_kinds) == {BOOL}:
-        require_pythons_own(operation, *operation.operands)
+    _require_pythons_bools(operation)
     if getattr(replacement, "__module__", None) == shortcuts.__name__:
         operands = [_as_int(operation, operand) for operand in operation.operands]
         operation.give(_shortcut(operation, replacement, *operands))
@@ -85,6 +90,7 @@ def _arithmetic(for_ints: Any, for_floats: Any, operation: Operation) -> None:
     if _all_whole(operation):
         _on_ints(for_ints, operation)
         return
+    _require_pythons_bools(operation)
     _on_floats(for_floats, operation)
     # Python may be working with ints here. Floats give the same only while they hold those exactly.
     if all(operand.name in operation.state.possible_ints for operand in operation.operands):

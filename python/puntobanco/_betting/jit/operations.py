@@ -90,6 +90,11 @@ class Operation:
         """Makes the statement call this function instead, by default on the operation's own operands."""
         self.give(self.call_first(function, *(operands or self.operands), taking=taking))
 
+    def work_out_first(self) -> None:
+        """Moves the work to a statement before this one, which is left as a copy that Numba does not see through."""
+        kind = kind_of(self.state, self.statement.target)
+        self.statement.value = _assign(self.state, self.before, self.statement.value, kind)
+
     def give(self, variable: Any) -> None:
         """Makes the statement take its value from this variable."""
         # Later statements were typed for what Numba expected here. If Python gives another type, they may be wrong.

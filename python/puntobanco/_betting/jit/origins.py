@@ -108,6 +108,24 @@ def _gives_a_winner(state: Any, source: Any) -> bool:
     return isinstance(owner, Fields) and owner.owner == "table" and source.attr in ("last", *ROADS)
 
 
+def may_be_a_bool(state: Any, variable: Any) -> bool:
+    """Whether it may be one in Python. After `vote = 2 if … else count > 3`, Numba has only an int."""
+    waiting = [variable]
+    seen = set()
+    while waiting:
+        variable = waiting.pop()
+        if kinds.plain(kind_of(state, variable)) == kinds.BOOL:
+            return True
+        if variable.name not in seen:
+            seen.add(variable.name)
+            for value in state.func_ir._definitions[variable.name]:
+                if isinstance(value, ir.Var):
+                    waiting.append(value)
+                elif is_expression(value, "phi"):
+                    waiting += value.list_vars()
+    return False
+
+
 # On ints, these give an int.
 _KEEPING_INTS = {operator.add, operator.sub, operator.mul, operator.floordiv, operator.mod, operator.neg, abs}
 

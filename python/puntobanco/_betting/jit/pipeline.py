@@ -22,6 +22,7 @@ from .mistakes import refuse_mistakes, refuse_unset_variables
 from .number_rules import pythons_round
 from .operations import ir, is_expression, statements_of
 from .origins import WinnerConstant
+from .small_ints import WidenedArray, can_be_widened
 from .snapshot import copied
 from .watchdog import watch_the_loops
 
@@ -80,6 +81,8 @@ def _folded(state: Any, value: Any) -> Any:
     """What takes the place of an assignment's right-hand side. Mostly that is itself."""
     if isinstance(value, ir.Global | ir.FreeVar):
         constant = value.value
+        if can_be_widened(constant):
+            return WidenedArray(value.name, constant, value.loc)
     elif is_expression(value, "getattr"):
         owner = state.func_ir.infer_constant(value.value.name)
         constant = getattr(owner, value.attr, None)

@@ -4,6 +4,7 @@ import builtins
 import dis
 from collections import ChainMap
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import takewhile
 from types import CodeType, FunctionType, ModuleType
 from typing import NamedTuple
@@ -29,9 +30,17 @@ class Referent(NamedTuple):
     module: ModuleType | None
 
 
-def instructions(code: CodeType) -> list[dis.Instruction]:
+def instructions(code: CodeType) -> tuple[dis.Instruction, ...]:
     """Its instructions, without the prefixes that only widen an argument."""
-    return [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
+    try:
+        return _instructions(code)
+    except TypeError:  # Code that was made by hand may have a constant with no hash.
+        return _instructions.__wrapped__(code)
+
+
+@lru_cache(maxsize=256)  # since a search over a strategy's parameters reads the same code for every run
+def _instructions(code: CodeType) -> tuple[dis.Instruction, ...]:
+    return tuple(step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG")
 
 
 def nested_codes(code: CodeType) -> Iterator[CodeType]:
