@@ -4,11 +4,11 @@ from collections import Counter
 from dataclasses import dataclass
 
 from puntobanco._game.cards import RANK_NAMES, SUITLESS, card_name, parse_cards
+from puntobanco._game.limits import MOST_CARDS
 from puntobanco._game.rules import Rules
 from puntobanco._support.arrays import whole_numbers
 from puntobanco._support.errors import BadValueError
 
-_MOST_CARDS = 12 * 52  # in any shoe
 CARDS_FOR_A_COUP = 6  # no coup starts with fewer left, and none takes more
 
 
@@ -96,7 +96,7 @@ class _Cards:
 
     @classmethod
     def of_counts(cls, counts: object) -> "_Cards":
-        array = whole_numbers("counts", counts, 0, _MOST_CARDS)
+        array = whole_numbers("counts", counts, 0, MOST_CARDS)
         if array.shape not in ((13,), (52,)):
             raise BadValueError(
                 f"counts must be 13 numbers, one a rank, or 52, one a card, not the shape {array.shape}",

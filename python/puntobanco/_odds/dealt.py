@@ -53,8 +53,8 @@ class PayoutCounter:
             workers = workers._replace(progress=None)  # the calls have reported all these shoes
 
         tally, counts_by_table = workers.backend.tally(shoes, self._tables, workers)
-        if not shoes.rules.shuffle:
-            tally = tally.reshape(-1, CELLS).sum(axis=0)
+        if tally.ndim > 1 and not shoes.rules.shuffle:
+            tally = tally.sum(axis=0)
 
         totals = []
         for bet in self._bets:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from puntobanco._game.cards import CardsLike
+from puntobanco._game.limits import MOST_CARDS
 from puntobanco._game.outcomes import SHAPE, WINNER_NAMES
 from puntobanco._game.rules import Rules, RulesLike, as_rules, describe, each_shoe_is_uniform, require_uniform_shoes
 from puntobanco._render.document import Column, DataTable, Document, formatted
@@ -30,7 +31,6 @@ from .paytable import EventRow, event_rows, payout_rows  # stored pickles look f
 from .removal import effects_of_removal
 
 _SIMULATE_INSTEAD = "simulate measures the odds that it deals."
-_MOST_CARDS = 12 * 52
 
 
 @returned
@@ -327,7 +327,7 @@ def expectation(
 
 
 def _as_rows_of_counts(counts: object, rules: Rules) -> Ints:
-    given = whole_numbers("counts", counts, 0, _MOST_CARDS)
+    given = whole_numbers("counts", counts, 0, MOST_CARDS)
     if given.ndim != 2 or given.shape[1] != 13:
         raise BadValueError(
             f"counts must have the shape (n, 13), a row of ranks for each shoe, not {given.shape}", argument="counts"

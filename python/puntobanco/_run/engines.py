@@ -1,5 +1,6 @@
 """What crosses into an engine. csrc/bindings/arguments.cpp reads these by name, and so does the reference."""
 
+import functools
 import importlib
 from collections.abc import Callable, Iterator
 from fractions import Fraction
@@ -24,6 +25,11 @@ def group_of(rules: Rules, shoe: Any) -> Any:
     return shoe // chain_length(rules) % GROUPS
 
 
+@functools.cache
+def _backend_of(engine: str) -> Any:
+    return importlib.import_module(_BACKENDS.get(engine, "puntobanco._core"))
+
+
 class Workers(NamedTuple):
     """An engine and its threads, on this machine."""
 
@@ -33,7 +39,7 @@ class Workers(NamedTuple):
 
     @property
     def backend(self) -> Any:
-        return importlib.import_module(_BACKENDS.get(self.engine, "puntobanco._core"))
+        return _backend_of(self.engine)
 
 
 class Recorded(NamedTuple):

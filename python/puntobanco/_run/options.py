@@ -142,6 +142,8 @@ def _check_executor(executor: object) -> None:
 
 def _checked_engine(engine: object, gpu: bool, on_other_machines: bool) -> str:
     """An executor's machines may have other CPUs than this one, so each of its workers checks the engine again."""
+    if isinstance(engine, str) and engine == "auto":
+        return "auto"
     native = _NATIVE_ENGINES if on_other_machines else engines()
     if isinstance(engine, str):
         if engine in _NATIVE_ENGINES and engine not in native:
