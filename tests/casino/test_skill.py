@@ -183,6 +183,23 @@ def test_records_of_several_shoes_are_taken_in_order(tmp_path):
         pb.skill("BBBBB", records)
 
 
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"table": list("ababab"), "shoe": [1] * 6, "coup": [1, 1, 2, 2, 3, 3], "winner": list("BPBPBP")},
+        {"shoe": [2, 2, 2, 1, 1, 1], "coup": [3, 2, 1, 3, 2, 1], "winner": list("BBPPPB")},
+    ],
+    ids=["mixed tables", "latest first"],
+)
+def test_records_that_were_sorted_are_refused_since_calls_could_be_in_either_order(columns, tmp_path):
+    frame = pd.DataFrame(columns)
+    for records in pb.read(frame), read(tmp_path, frame.to_csv(index=False)):
+        with pytest.raises(pb.Error, match="not clear which coup each prediction is for"):
+            pb.skill(frame.winner, pickle.loads(pickle.dumps(records)))
+    in_order = frame.sort_values(list(columns))
+    assert pb.skill(in_order.winner, pb.read(in_order)).accuracy.value == 1
+
+
 @pytest.mark.parametrize("rules", [EZ, HALF_ON_SIX])
 def test_winners_alone_do_not_settle_a_banker_without_commission(rules):
     with pytest.raises(ValueError, match=r"depends on the hand, and that of results\[2\] is not recorded"):

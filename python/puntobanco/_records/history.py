@@ -86,6 +86,8 @@ class Records:
     _advice: str = ""
     # The parts of each text in `notes`, `_wagers` or `_advice` that suggests an argument.
     _messages: Sequence[PackedMessage] = ()
+    # This says whether the rows had to be moved, to put them in the order of their tables, shoes and coups.
+    _rows_were_moved: bool = False
 
     def __setstate__(self, state: dict[str, object]) -> None:
         from puntobanco._run import migrations
@@ -214,6 +216,11 @@ def coup_numbers(records: Records) -> Array | None:
 def coup_lines(records: Records) -> Array | None:
     """Each coup's line, or None unless the file is made of lines with a coup or a wager on each."""
     return records._as_written.get("line")
+
+
+def rows_were_moved(records: Records) -> bool:
+    """Whether the coups are in another order than the rows of the file or the data frame that they were read from."""
+    return records._rows_were_moved
 
 
 def long_hands(records: Records) -> Mapping[tuple[int, str], Sequence[int]]:

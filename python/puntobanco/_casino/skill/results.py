@@ -16,7 +16,7 @@ from puntobanco._game.rules import Rules, RulesLike, as_rules
 from puntobanco._odds.joint import distinct_rows
 from puntobanco._odds.listing import results_are_possible
 from puntobanco._odds.payoff import Payoff
-from puntobanco._records.history import Records, locate, recorded_totals, recorded_winners
+from puntobanco._records.history import Records, locate, recorded_totals, recorded_winners, rows_were_moved
 from puntobanco._support.arrays import Array, Bytes, Flags, Floats, Ints
 from puntobanco._support.errors import BadValueError
 from puntobanco._support.text import counted, printable
@@ -62,6 +62,7 @@ class SettledCalls:
 def read_results(results: object, rules: RulesLike) -> Results:
     """The rules are those given, or else those that come with the results, or else Spain's."""
     if isinstance(results, Records):
+        _require_the_order_of_the_file(results)
         chosen_rules = as_rules(results.rules if rules is None else rules)
         return Results(recorded_winners(results), chosen_rules, results.coups, results)
     if isinstance(results, Coups):
@@ -70,6 +71,18 @@ def read_results(results: object, rules: RulesLike) -> Results:
         _require_each_coup_once(results)
         return Results(results.winner, chosen_rules, results)
     return Results(read_winners(results), as_rules(rules))
+
+
+def _require_the_order_of_the_file(records: Records) -> None:
+    """Otherwise there are two orders that the calls could be in, and the wrong one would score them on other coups."""
+    if rows_were_moved(records):
+        raise BadValueError(
+            "these records were sorted by table, shoe and coup when they were read, so it is not clear which coup each "
+            "prediction is for",
+            argument="results",
+            remedy="If the predictions follow the file's rows, give its column of winners. If they follow the records, "
+            'give records.coups or "".join(records.results). Or sort the rows before reading them.',
+        )
 
 
 def _require_the_decks_dealt(coups: Coups, rules: Rules) -> None:

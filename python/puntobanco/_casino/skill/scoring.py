@@ -36,8 +36,8 @@ def skill(predictions: object, results: object, rules: RulesLike = None) -> Skil
 
     Raises:
         TypeError, ValueError: At the first entry that is no winner, or that the other argument lacks; if there is no
-            bet at all; if the results say too little to settle the bets; or if the rules' shuffle procedure could
-            change the odds.
+            bet at all; if the results say too little to settle the bets; if they are records whose rows `read` had
+            to sort; or if the rules' shuffle procedure could change the odds.
 
     >>> import puntobanco as pb
     >>> coups = pb.deal(100, seed=1)

@@ -63,6 +63,7 @@ def gather(coded: CodedRows, layout: str, context: ReadContext, long_hands: Long
         _as_written=as_written,
         _long_hands=long_hands or {},
         _messages=packed(context.notes),
+        _rows_were_moved=bool((columns["line"][1:] < columns["line"][:-1]).any()),
     )
 
 
