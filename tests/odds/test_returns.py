@@ -25,6 +25,16 @@ def test_a_bet_that_is_never_resolved_is_refused():
         only_ties.house_edge("player", per="resolved")
 
 
+def test_a_win_that_cancels_a_loss_is_not_taken_for_a_push():
+    odds = pb.exact()
+    player, banker, tie = pb.bets.player(), pb.bets.banker(), pb.bets.tie()
+    for package in player + banker, player + tie:
+        with pytest.raises(pb.Error, match="may break even though none of its bets pushes"):
+            odds.house_edge(package, per="resolved")
+    assert odds.house_edge(3 * banker + tie, per="resolved") == odds.house_edge(3 * banker + tie)
+    assert odds.house_edge(banker + 2 * banker, per="resolved") == 3 * odds.house_edge(banker, per="resolved")
+
+
 def test_an_unknown_basis_is_refused():
     with pytest.raises(ValueError, match="per must be one of 'coup', 'resolved'"):
         pb.exact().house_edge("player", per="hand")

@@ -21,6 +21,7 @@ from puntobanco._support.arrays import Array, Floats, Ints, frozen, whole_number
 from puntobanco._support.errors import BadValueError
 from puntobanco._support.public import returned
 
+from .bet import Bet, parts_of
 from .catalogue import BetLike, as_bet
 from .composition import CARDS_FOR_A_COUP, Composition, as_composition, full_shoe
 from .draws import Draws
@@ -112,7 +113,7 @@ class Odds(Documented):
 
         Raises:
             ValueError: If it has no exact odds, or reads suits and some card was named without one; or if `per` is
-                "resolved" and the bet always pushes.
+                "resolved" and the bet always pushes, or is a sum of different bets that can break even.
 
         >>> import puntobanco as pb
         >>> pb.exact().house_edge("player_pair")
@@ -130,6 +131,14 @@ class Odds(Documented):
             raise BadValueError(
                 f"bet {payoff.bet.name!r} always pushes on this coup, so it has no edge per resolved bet",
                 argument="per",
+            )
+        if chance_resolved < 1 and _is_a_sum_of_different_bets(payoff.bet):
+            # The player and the banker together net nothing when the player wins, and yet both are resolved.
+            raise BadValueError(
+                f"bet {payoff.bet.name!r} is a sum, which may break even though none of its bets pushes, so it has "
+                "no edge per resolved bet",
+                argument="per",
+                remedy="Ask for that of each of its bets.",
             )
         return Fraction(-law.mean) / chance_resolved
 
@@ -218,6 +227,10 @@ class Odds(Documented):
     def __repr__(self) -> str:
         given = f", given {self._draws.given.words}," if self._draws.given else ""
         return f"<Odds: {sum(self.counts)} cards left{given} under the rules {describe(self.rules)}>"
+
+
+def _is_a_sum_of_different_bets(bet: Bet) -> bool:
+    return len({part for stake, part in parts_of(bet) if stake}) > 1
 
 
 def draws_of(odds: Odds) -> Draws:
