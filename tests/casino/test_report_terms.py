@@ -121,6 +121,13 @@ def test_bets_and_rules_are_named_in_words(salon):
     assert "Macau rules, with 2 decks and Super 6 payouts." in page.html
 
 
+@pytest.mark.parametrize("currency, least", [("Rs.", "Rs. 25"), ("HK$", "HK$25"), ("€", "€25"), ("रु", "रु 25")])
+def test_only_a_sign_stands_against_its_digits(currency, least):
+    page = pb.report("tie", pb.Rules(decks=1), currency=currency, shoes=10, seed=1)
+    assert f"Limits of {least} to 100" in page.html
+    assert "Rs.." not in page.html
+
+
 def test_the_title_and_the_currency_stay_text():
     hostile = "</title></pre><script>\"'{0}{{7*7}} $x$ \\\n\x1b"
     page = pb.report("tie", pb.Rules(decks=1), title=hostile, currency=hostile, shoes=10, seed=1)
@@ -164,4 +171,5 @@ def test_a_bet_with_multipliers_and_a_fee():
     assert rows(page, "Together")[1][1:3] == [f"{both.quantile(share):,.0f}" for share in (0.025, 0.975)]
     for words in ("Multiplied Player Pair (pays 10)", "Fees come on top", "A fee of 20%", "multiplied by 9"):
         assert words in page.html
+    assert "on the game Multipliers(cards=8, chances={2: 0.938, 3: 0.062}, fee=0.2)." in page.html
     assert repeated(page) == page

@@ -51,6 +51,11 @@ def test_a_par_sheet_has_every_prize_and_counts_the_fee():
     assert str(pickle.loads(pickle.dumps(sheet))) == str(sheet)
 
 
+def test_a_par_sheet_says_which_game_a_bet_is_on():
+    sheet = pb.par_sheet(TREE.player() + TREE.tie())
+    assert str(sheet).count("the game Multipliers(cards=8, chances={2: 0.938, 3: 0.062}, fee=0.2).") == 1
+
+
 def test_a_push_nets_minus_the_fee():
     tie = pb.exact().probability("tie")
     for bet, fee, put_down in [(TREE.player(), 1, 6), (-2 * TREE.banker(), -2, 12)]:

@@ -43,6 +43,13 @@ def bet_in_words(bet: Bet) -> str:
     return " + ".join(stakes)
 
 
+def games_in_words(bet: Bet) -> list[str]:
+    """A sentence for each game of multipliers that the bet is on. A bet's name does not tell one game from another."""
+    calls = [multiplied_call(part) for _, part in parts_of(bet)]
+    games = dict.fromkeys(call.game for call in calls if call is not None)
+    return [f"It is on the game {game!r}." for game in games]
+
+
 def _name_in_words(name: str, pays: Sequence[float] | None) -> str:
     words = _WORDS_BY_NAME.get(name) or name.replace("_", " ").title().replace(" On ", " on ")
     if pays is None:

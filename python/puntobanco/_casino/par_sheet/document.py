@@ -1,6 +1,5 @@
 """A par sheet as a document."""
 
-import math
 from collections.abc import Sequence
 
 from puntobanco._game.rules import Rules, as_fields
@@ -29,11 +28,11 @@ def heading(rules: Rules) -> list[str]:
     ]
 
 
-def notes_on(bet: BetFigures, rules: Rules) -> list[str]:
-    """What sets a bet with random multipliers apart from the heading. It is known by its larger total."""
-    if sum(event.combinations for event in bet.events) == math.perm(52 * rules.decks, 6):
+def notes_on(bet: BetFigures) -> list[str]:
+    """What sets a bet with random multipliers apart from the heading."""
+    if not bet.games:
         return []
-    return ["Its combinations also count the draws of its multipliers, and its pays are net of any fee."]
+    return [*bet.games, "Its combinations also count the draws of its multipliers, and its pays are net of any fee."]
 
 
 def par_sheet_document(rules: Rules, bets: Sequence[BetFigures]) -> Document:
@@ -41,11 +40,11 @@ def par_sheet_document(rules: Rules, bets: Sequence[BetFigures]) -> Document:
     bet_of_each_event = [[bet.name] for bet in bets for _ in bet.events]
     every_event = [event for bet in bets for event in bet.events]
     frame = [DataTable([Column("bet", None)], bet_of_each_event), paytable_values(every_event)]
-    sections = [_section(bet, rules) for bet in bets]
+    sections = [_section(bet) for bet in bets]
     return Document([*opening, *sections, Paragraph([BAND_NOTE])], frame=frame)
 
 
-def _section(bet: BetFigures, rules: Rules) -> Section:
+def _section(bet: BetFigures) -> Section:
     figures = {
         "stake": bet.units_staked,
         "hit_frequency": bet.hit_frequency,
@@ -59,7 +58,7 @@ def _section(bet: BetFigures, rules: Rules) -> Section:
     bands = [[band.coups, band.low, band.high, float(band.top_prizes)] for band in bet.bands]
     blocks: list[Block] = [
         Facts({"name": bet.name}),
-        *paytable_blocks(bet.events, caption=[bet.name, *notes_on(bet, rules)], key="events"),
+        *paytable_blocks(bet.events, caption=[bet.name, *notes_on(bet)], key="events"),
         Facts(figures),
         DataTable(_BAND_COLUMNS, bands, _figures_in_words(bet), key="bands"),
     ]

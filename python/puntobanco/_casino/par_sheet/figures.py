@@ -1,11 +1,13 @@
 """One bet's part of a par sheet: its events, and the figures and bands that follow from them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
 from puntobanco._game.rules import Rules
 from puntobanco._odds.bet import Bet
+from puntobanco._odds.bet_in_words import games_in_words
 from puntobanco._odds.exact import off_the_top
 from puntobanco._odds.laws.distribution import Distribution
 from puntobanco._odds.payoff import payoff_of
@@ -31,6 +33,7 @@ class BetFigures:
     name: str
     units_staked: Fraction  # with any fee. It is 1 for a single bet that has none
     events: list[EventRow]
+    games: Sequence[str] = ()  # a sentence for each game of multipliers that it is on
 
     @cached_property
     def _payouts(self) -> Distribution:
@@ -79,4 +82,4 @@ class BetFigures:
 
 
 def figures_of(bet: Bet, rules: Rules) -> BetFigures:
-    return BetFigures(bet.name, payoff_of(bet, rules).put_down, off_the_top(rules).events(bet))
+    return BetFigures(bet.name, payoff_of(bet, rules).put_down, off_the_top(rules).events(bet), games_in_words(bet))

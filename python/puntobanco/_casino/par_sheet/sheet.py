@@ -1,7 +1,6 @@
 """`par_sheet`, and the `ParSheet` that it returns."""
 
 from collections.abc import Iterable
-from fractions import Fraction
 from typing import Any, TypeAlias
 
 from puntobanco._game.rules import Rules, RulesLike, as_rules, describe, require_independent_shoes
@@ -23,7 +22,8 @@ from .workbook import check_can_write, workbook
 _MOST_EVENTS = 10_000
 
 # A bet in built-in types, as a pickle holds it: its name, the units staked, and the fields of each event.
-_StoredBet: TypeAlias = tuple[str, Fraction, list[tuple[Any, ...]]]
+# A pickle holds a bet's name, its units staked and its events, and then a sentence for each game of multipliers.
+_StoredBet: TypeAlias = tuple[Any, ...]
 
 
 @returned
@@ -71,12 +71,12 @@ class ParSheet(Documented):
 
 
 def _stored(bet: BetFigures) -> _StoredBet:
-    return bet.name, bet.units_staked, [tuple(event) for event in bet.events]
+    return bet.name, bet.units_staked, [tuple(event) for event in bet.events], *bet.games
 
 
 def _restored(bet: _StoredBet) -> BetFigures:
-    name, units_staked, events = bet
-    return BetFigures(name, units_staked, [EventRow(*event) for event in events])
+    name, units_staked, events, *games = bet
+    return BetFigures(name, units_staked, [EventRow(*event) for event in events], games)
 
 
 def par_sheet(bets: BetLike | Iterable[BetLike], rules: RulesLike = None) -> ParSheet:

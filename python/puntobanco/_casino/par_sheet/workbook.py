@@ -57,7 +57,7 @@ def workbook(rules: Rules, bets: Sequence[BetFigures]) -> bytes:
     names = sheet_names([bet.name for bet in bets], taken=[_SUMMARY])
     for bet, name in zip(bets, names, strict=True):
         sheet = SheetWriter(book.add_worksheet(name), styles, _BET_WIDTHS)
-        _write_heading(sheet, bet.name, rules, notes_on(bet, rules))
+        _write_heading(sheet, bet.name, rules, notes_on(bet))
         figures = _write_bet(sheet, bet)
         links = [replace(cell, formula=f"='{name}'!{address}") for address, cell in figures.items()]
         summary.row(SheetCell(bet.name, "label"), *links)

@@ -8,7 +8,7 @@ from puntobanco._casino.par_sheet.figures import BetFigures
 from puntobanco._game.cards import RANK_NAMES
 from puntobanco._game.rules import Rules
 from puntobanco._odds.bet import Bet, events_of, parts_of
-from puntobanco._odds.bet_in_words import bet_in_words
+from puntobanco._odds.bet_in_words import bet_in_words, games_in_words
 from puntobanco._odds.multipliers.game import multiplied_call
 from puntobanco._odds.payoff import payoff_of
 from puntobanco._odds.paytable import WITHOUT_COMBINATIONS, EventRow, paytable_blocks
@@ -30,7 +30,10 @@ _INDEX_OF_TEN = 9  # among the ranks. The faces follow it.
 def bet_detail(bet_findings: BetFindings, findings: Findings) -> Section:
     bet = bet_findings.bet
     rules = findings.question.rules
-    blocks: list[Block] = [paragraph(_what_it_pays(bet, rules)), Figures(_key_figures(bet_findings), style="boxes")]
+    blocks: list[Block] = [
+        paragraph(_what_it_pays(bet, rules), *games_in_words(bet)),
+        Figures(_key_figures(bet_findings), style="boxes"),
+    ]
     if bet_findings.exact:
         blocks.append(Section("Paytable", _paytable(bet, bet_findings.exact, rules)))
     if bet_findings.count:

@@ -65,7 +65,7 @@ def _terms(question: Question) -> Paragraph:
         f"{limits}, at {in_full(question.coups_per_hour)} coups an hour.",
     ]
     if question.currency:
-        sentences.append(f"All money is in {question.currency}.")
+        sentences.append(f"All money is in {question.currency.removesuffix('.')}.")
     return paragraph(*sentences)
 
 

@@ -1,6 +1,7 @@
 """How a report writes money, lists and sentences."""
 
 import math
+import unicodedata
 from fractions import Fraction
 
 from puntobanco._render.document import Paragraph
@@ -22,10 +23,11 @@ def in_full(number: Fraction) -> str:
 
 
 def in_currency(money: str, currency: str | None) -> str:
-    """Such as "HKD 500" or "€500". A sign stands against its digits, and a word does not."""
+    """Such as "HKD 500" or "€500". A sign stands against its digits. A word does not, or "Rs.500" would seem a half."""
     if currency is None:
         return money
-    return f"{currency} {money}" if currency[-1].isalnum() else f"{currency}{money}"
+    ends_with_a_sign = unicodedata.category(currency[-1]) == "Sc"  # This is Unicode's class of currency symbols.
+    return f"{currency}{money}" if ends_with_a_sign else f"{currency} {money}"
 
 
 def amount(money: float) -> str:
