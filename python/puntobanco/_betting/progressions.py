@@ -84,7 +84,7 @@ class Flat(_Classic):
     [104.75, 99.75, 104.5]
     """
 
-    _KIND = "paroli"  # with one stake
+    _KIND = "paroli"  # Stored identities have a flat bet as a Paroli with one stake.
 
 
 @public_system

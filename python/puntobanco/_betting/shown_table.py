@@ -14,7 +14,7 @@ from .design import StrategyDesign
 from .layout import ROADS, lacks
 from .patterns import pattern_mask
 from .shoe import Shoe
-from .uncompiled import Numbers
+from .uncompiled import PlainArray
 
 # The attributes of `table.previous`, and what each is before a shoe's first coup.
 _PREVIOUS = {
@@ -131,13 +131,13 @@ class _ResultsSoFar:
             self._copied = 0
         self._winners[self._copied : coup] = shoe.winners[self._copied : coup]
         self._copied = coup
-        shown = self._winners[:coup].view(Numbers)
+        shown = self._winners[:coup].view(PlainArray)
         shown.flags.writeable = False
         return shown
 
 
 def _copy_for_reading(view: Ints) -> Array:
     """A view would lead, by its base, to the rest of the shoe."""
-    copy = view.copy().view(Numbers)
+    copy = view.copy().view(PlainArray)
     copy.flags.writeable = False
     return copy

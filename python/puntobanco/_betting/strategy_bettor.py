@@ -14,7 +14,8 @@ from .design import StrategyDesign
 from .purse import Wager, in_units, won_by
 from .shown_table import TableKeeper
 
-_FLOAT_ERROR = 1 + 2**-49
+# A stake is multiplied by this before it is rounded down, which makes up for a few roundings in working it out.
+_ALLOWANCE_FOR_ROUNDING = 1 + 2**-49
 
 
 class StrategyBettor(Bettor):
@@ -49,7 +50,7 @@ class StrategyBettor(Bettor):
         It goes up instead if it falls short of the next chip only by a float's error, as 0.29 * 100 does.
         """
         exact = stake * self._chips_a_unit
-        chips = int(min(exact * _FLOAT_ERROR, exact + 0.5))
+        chips = int(min(exact * _ALLOWANCE_FOR_ROUNDING, exact + 0.5))
         return plain(max(chips, 1) * self._design.chip)
 
     def observe(self, result: str, wagers: list[Wager]) -> None:

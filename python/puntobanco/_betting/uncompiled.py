@@ -12,7 +12,7 @@ from puntobanco._support.errors import BadTypeError, NoSuchAttributeError, TooBi
 from .layout import FLOAT_IN_INTS, NO_RETURN, TEXT_FOR_A_WINNER, Layout, fixed_array, float_in_int, lacks
 
 
-class Numbers(np.ndarray[Any, Any]):
+class PlainArray(np.ndarray[Any, Any]):
     """An array whose entries and totals are Python's numbers, as they are in compiled code.
 
     NumPy's own numbers compare to NumPy's bools, for which True + True is True.
@@ -23,7 +23,7 @@ class Numbers(np.ndarray[Any, Any]):
         return found.item() if isinstance(found, np.generic) else found
 
     def __array_wrap__(self, array: Array, *_: Any, **__: Any) -> Any:
-        return array.view(Numbers) if array.ndim else array.item()
+        return array.view(PlainArray) if array.ndim else array.item()
 
     def __setitem__(self, index: Any, value: Any) -> None:
         if self.dtype.kind == "i" and type(value) is not int and np.asarray(value).dtype.kind == "f":
@@ -71,7 +71,7 @@ class _Attributes:
             raise NoSuchAttributeError(lacks(self._owner, name, values))
         kind = type(values[name])
         is_ordinary = type(value) is kind or (kind is float and type(value) is int)
-        if not is_ordinary or kind is Numbers:
+        if not is_ordinary or kind is PlainArray:
             _check_assignment(f"{self._owner}.{name}", kind, value)
         if kind is int and not -(2**63) <= value < 2**63:
             raise TooBigError(f"{self._owner}.{name} is a 64-bit int, and is given {shown(value)}")
@@ -79,7 +79,7 @@ class _Attributes:
 
 
 def _check_assignment(attribute: str, kind: type, value: object) -> None:
-    if kind is Numbers:
+    if kind is PlainArray:
         raise BadTypeError(fixed_array(attribute))
     if not hasattr(value, "__float__"):
         raise BadTypeError(f"{attribute} must be a number, not {shown(value)}")
@@ -118,7 +118,7 @@ class Uncompiled:
         """Gives it the memory with which a trial starts."""
         self._memory: dict[str, Any] = {}
         for name, value in self._fresh_memory.items():
-            self._memory[name] = value.copy().view(Numbers) if value.ndim else value.item()
+            self._memory[name] = value.copy().view(PlainArray) if value.ndim else value.item()
         self._memory_argument = _Attributes("memory", self._memory)
 
     @property

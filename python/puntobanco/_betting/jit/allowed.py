@@ -135,7 +135,8 @@ def _apply_rule(operation: Operation) -> None:
         raise operation.doubt()
     expression = getattr(operation.statement, "value", None)
     rule(operation)
-    if getattr(operation.statement, "value", None) is expression:  # Numba's own code is kept
+    keeps_numbas_code = getattr(operation.statement, "value", None) is expression
+    if keeps_numbas_code:
         _check_conversions(operation)
 
 
@@ -150,8 +151,8 @@ def _check_helper(operation: Operation) -> None:
 
 def _draws_random_numbers(function: object) -> bool:
     generator = getattr(function, "__self__", None)
-    is_a_generators = isinstance(generator, random.Random | np.random.RandomState)
-    return is_a_generators and getattr(function, "__name__", None) != "seed"
+    is_a_method_of_a_generator = isinstance(generator, random.Random | np.random.RandomState)
+    return is_a_method_of_a_generator and getattr(function, "__name__", None) != "seed"
 
 
 def _check_conversions(operation: Operation) -> None:

@@ -20,6 +20,9 @@ from .origins import Origin, is_a_winner, may_be_a_bool, origin_of
 
 Rule: TypeAlias = Callable[[Operation], None]
 
+# These replacements are told first whether the code is in vectors.
+_SHORTCUTS_FOR_INTS = (shortcuts.floor_divide_ints, shortcuts.remainder_of_ints, shortcuts.divmod_ints)
+
 
 def as_it_is(operation: Operation) -> None:
     """The rule for what Numba does just as Python does."""
@@ -73,7 +76,7 @@ def _on_ints(replacement: Any, operation: Operation) -> None:
     """A bool counts as an int. With None for the replacement, Numba's own code for ints is used."""
     operation.allow_if(_all_whole(operation))
     _require_pythons_bools(operation)
-    if getattr(replacement, "__module__", None) == shortcuts.__name__:
+    if replacement in _SHORTCUTS_FOR_INTS:
         operands = [_as_int(operation, operand) for operand in operation.operands]
         operation.give(_shortcut(operation, replacement, *operands))
     else:

@@ -1,6 +1,8 @@
 """The statements of Numba's typed IR, each seen as one operation on some operands, and the means to change them.
 
 The IR is a list of blocks of statements. Each statement does one thing, and most assign it to a variable.
+`state` is Numba's record of one function's compilation. Our passes add two attributes to it: `findings`, and
+`possible_ints`, which origins.py works out. A "kind" is one of Numba's types.
 """
 
 import operator
