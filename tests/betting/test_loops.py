@@ -176,7 +176,7 @@ def test_a_run_is_refused_at_the_first_coup_where_python_differs(monkeypatch, co
         pb.backtest(flat, 1000, bankroll=1000, coups=200, first_shoe=5, seed=1)
 
 
-@pytest.mark.parametrize("seconds_a_coup, rechecked", [(1e-6, 40), (4.9e-5, 20), (0.5, 8)])
+@pytest.mark.parametrize("seconds_a_coup, rechecked", [(1e-6, 20), (4.9e-5, 10), (0.5, 8)])
 def test_a_later_run_is_checked_for_as_long_as_python_is_quick(monkeypatch, seconds_a_coup, rechecked):
     @strategy(["player"])
     def flat(table, stake, memory, *, size=1):

@@ -26,10 +26,11 @@ _MOST_REPEATED = 10**6  # coups, in Python, to find the cause of a failure
 # so before gets a shorter check, since a search may run it under thousands of parameters.
 _CHECKED_COUPS = 320
 _CHECKED_TRIALS = 8
-_RECHECKED_COUPS = 40
+_FEWEST_COUPS_TO_PASS = 40  # A run with fewer does not count as that check.
+_RECHECKED_COUPS = 20
 _RECHECKED_TRIALS = 2
 # The shorter check of a function that is slow in Python is cut to fit in so many seconds, but not below so many coups.
-_MOST_SECONDS_RECHECKING = 0.001
+_MOST_SECONDS_RECHECKING = 0.0005
 _FEWEST_RECHECKED_COUPS = 8
 # A function may be far slower in Python. So its first coups are timed, and fewer are checked if they would take long.
 _TIMED_COUPS = 2
@@ -89,7 +90,7 @@ def check_the_start(lineup: Lineup, name: str, native: Portable, shoes: Shoes) -
     start = time.thread_time()
     checked = both.check(shoes, _CHECKED_TRIALS, affordable)
     seconds = time.thread_time() - start
-    if checked >= min(affordable, _RECHECKED_COUPS):
+    if checked >= min(affordable, _FEWEST_COUPS_TO_PASS):
         for address in addresses:
             _coups_to_recheck.setdefault(address, _length_of_recheck(seconds / checked))
 

@@ -162,7 +162,7 @@ class Shoe:
                 lengths[-1] += 1
             else:
                 lengths.append(1)
-            by_coup.append(Runs(winner, lengths[-1], _marking_red(winner, lengths)))
+            by_coup.append(_runs_ending(winner, tuple(lengths[-_ROADS - 1 :])))
         return by_coup
 
     # What follows from the cards
@@ -242,7 +242,13 @@ class Shoe:
         return ranks[was_dealt], (cards_by_coup.cumsum() - cards_by_coup).tolist()
 
 
-def _marking_red(last: Winner, lengths: list[int]) -> tuple[Winner, ...]:
+@lru_cache(maxsize=4096)
+def _runs_ending(last: Winner, lengths: tuple[int, ...]) -> Runs:
+    """`lengths` are those of the latest runs, as far back as any road looks."""
+    return Runs(last, lengths[-1], _marking_red(last, lengths))
+
+
+def _marking_red(last: Winner, lengths: tuple[int, ...]) -> tuple[Winner, ...]:
     """A derived road compares the current run with the one 1, 2 or 3 columns back.
 
     If that run ended at the current length, a change of winner marks red. Otherwise a repeat does.
