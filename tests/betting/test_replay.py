@@ -184,7 +184,7 @@ def test_the_theoretical_prices_each_stake_by_its_bet(name):
     assert trials.theoretical.value == pytest.approx(expected, rel=1e-12)
 
 
-@pytest.mark.parametrize("terms", [{}, {"when_short": "all_in"}, {"bankroll": 10**15, "target": None}])
+@pytest.mark.parametrize("terms", [{}, {"when_short": "all_in"}, {"bankroll": 2 * 10**13, "target": None}])
 @pytest.mark.parametrize("name", ["progression", "patterns", "counter", "sum", "compiled"])
 def test_the_new_columns_are_the_same_however_they_are_run(name, terms):
     system = SYSTEMS.get(name) or strategy(["player", "banker", "tie"], compiled=True)(chasing)

@@ -151,7 +151,10 @@ def stored_with_odds(name):
 @pytest.mark.parametrize("name", RUNS)
 def test_a_study_stored_by_format_version_1_prints_as_a_fresh_one(name):
     fresh = RUNS[name]()
-    assert str(type(fresh).from_json(json.dumps(stored_with_odds(name)))) == str(fresh)
+    printed = str(fresh)
+    if name == "trials":  # They were saved without a theoretical.
+        printed = printed.replace(f", against a theoretical {fresh.theoretical}", "")
+    assert str(type(fresh).from_json(json.dumps(stored_with_odds(name)))) == printed
 
 
 def test_a_pickled_estimate_keeps_its_interval():

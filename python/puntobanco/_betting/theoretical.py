@@ -12,6 +12,7 @@ from puntobanco._odds.bet import Bet
 from puntobanco._odds.payoff import Payoff, Payoffs
 from puntobanco._run.engines import Money
 
+from .purse import Wager
 from .python_loop import Played
 
 _MOST_REMEMBERED = 256
@@ -47,15 +48,14 @@ class Theoretical:
         self._staked.clear()
 
     def add(self, played: list[Played]) -> None:
-        bets: dict[int, Bet] = {}  # by id, which is quicker to look up than a bet's hash
-        staked: dict[int, Money] = defaultdict(int)
+        by_bet: dict[int, list[Wager]] = defaultdict(list)  # by id, which is quicker to look up than a bet's hash
         for coup in played:
             for wager in coup.wagers:
-                bets[id(wager.bet)] = wager.bet
-                staked[id(wager.bet)] += wager.taken
-        for key, amount in staked.items():
-            if amount:
-                self._staked[bets[key]] += amount
+                by_bet[id(wager.bet)].append(wager)
+        for wagers in by_bet.values():
+            staked = sum([wager.taken for wager in wagers])
+            if staked:
+                self._staked[wagers[0].bet] += staked
 
     def total(self) -> float:
         """That of the trial so far. It is NaN if anything was staked on a bet without an exact expectation."""

@@ -55,6 +55,8 @@ class Trials(Study):
     'ruin 46% ± 2%, target 54% ± 2%'
     >>> f"profit {trials.profit:.1f}, loss per unit {trials.loss_per_unit_staked:.1%}"
     'profit -1.2 ± 1.3, loss per unit 0.6% ± 0.7%'
+    >>> float(trials.peak[0]), str(trials.ending[0]), f"{trials.theoretical:.2f}"
+    (75.0, 'short', '-2.34 ± 0.03')
     """
 
     _FORMAT = "puntobanco-trials"

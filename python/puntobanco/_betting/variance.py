@@ -39,9 +39,14 @@ class ImpliedVariance:
         products: dict[tuple[int, int], float] = defaultdict(float)
         for coup in played:
             for wager in coup.wagers:
-                bets[id(wager.bet)] = wager.bet
+                key = id(wager.bet)
+                taken = float(wager.taken)
+                bets[key] = wager.bet
                 for other in coup.wagers:
-                    products[id(wager.bet), id(other.bet)] += float(wager.taken) * float(other.taken)
+                    if other is wager:
+                        products[key, key] += taken * taken
+                    else:
+                        products[key, id(other.bet)] += taken * float(other.taken)
         self.bets_made.update(bets.values())
 
         variance = 0.0
