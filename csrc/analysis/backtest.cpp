@@ -76,12 +76,36 @@ class Backtesting final : public BettingLoop {
   const Theoretical theoretical_;
 };
 
+// Hands each batch to every backtest's loop. A lane keeps its chain until the trials of all of them are over.
+class SideBySide final : public Accumulator {
+ public:
+  SideBySide(std::span<const Backtest> backtests, const Shoes& shoes, const Engine& engine) {
+    for (const Backtest& backtest : backtests)
+      loops_.push_back(std::make_unique<Backtesting>(*backtest.lineup, shoes, engine, backtest.columns));
+  }
+
+  Lanes take(const Batch& batch) override {
+    Lanes going = 0;
+    for (const auto& loop : loops_) {
+      loop->worker = worker;
+      going |= loop->take(batch);
+    }
+    return going;
+  }
+
+ private:
+  std::vector<std::unique_ptr<Backtesting>> loops_;
+};
+
 }  // namespace
 
-void trials(const Shoes& shoes, const Lineup& lineup, Team& team, const TrialColumns& columns) {
-  lineup.check();
-  const Needs needs{lineup.reads(), std::clamp<u64>(shoes.chains.count / u64(team.threads), 1, kMaxLanes)};
-  drive(shoes, needs, team, [&] { return std::make_unique<Backtesting>(lineup, shoes, team.engine, columns); });
+void trials(const Shoes& shoes, std::span<const Backtest> backtests, Team& team) {
+  Needs needs{Reads::codes, std::clamp<u64>(shoes.chains.count / u64(team.threads), 1, kMaxLanes)};
+  for (const Backtest& backtest : backtests) {
+    backtest.lineup->check();
+    needs.reads = std::max(needs.reads, backtest.lineup->reads());
+  }
+  drive(shoes, needs, team, [&] { return std::make_unique<SideBySide>(backtests, shoes, team.engine); });
 }
 
 }  // namespace puntobanco::analysis

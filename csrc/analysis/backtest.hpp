@@ -14,7 +14,19 @@ struct TrialColumns {
   float* risk;  // the root of the summed variances of its bets
 };
 
+// A lineup, and where its trials are to be written.
+struct Backtest {
+  const Lineup* lineup;
+  TrialColumns columns;
+};
+
+// Plays each backtest on its own bankrolls. The shoes are dealt once for all of them.
 // Throws std::invalid_argument for an unsound lineup, and Failed.
-void trials(const Shoes& shoes, const Lineup& lineup, Team& team, const TrialColumns& columns);
+void trials(const Shoes& shoes, std::span<const Backtest> backtests, Team& team);
+
+inline void trials(const Shoes& shoes, const Lineup& lineup, Team& team, const TrialColumns& columns) {
+  const Backtest only{&lineup, columns};
+  trials(shoes, {&only, 1}, team);
+}
 
 }  // namespace puntobanco::analysis

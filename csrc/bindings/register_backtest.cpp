@@ -35,28 +35,48 @@ py::tuple risk(py::handle given_shoes, py::handle given_lineup, bool independent
   return py::make_tuple(by_group, shoe_results, by_set, totals->unfinished);
 }
 
-py::dict trials(py::handle given_shoes, py::handle given_lineup, py::handle workers) {
-  using namespace py::literals;
-  const LineupArgument lineup(given_lineup);
+// Adds a new array to the dict, which keeps it alive, and returns its data.
+template <class T>
+T* add_column(py::dict& columns, const char* name, py::ssize_t rows) {
+  Array<T> column(rows);
+  columns[name] = column;
+  return column.mutable_data();
+}
+
+analysis::TrialColumns add_trial_columns(py::dict& columns, py::ssize_t rows) {
+  return {.final = add_column<double>(columns, "final", rows),
+          .gain = add_column<double>(columns, "gain", rows),
+          .staked = add_column<double>(columns, "staked", rows),
+          .drawdown = add_column<double>(columns, "drawdown", rows),
+          .peak = add_column<double>(columns, "peak", rows),
+          .theoretical = add_column<double>(columns, "theoretical", rows),
+          .length = add_column<i64>(columns, "length", rows),
+          .ending = reinterpret_cast<analysis::Ending*>(add_column<u8>(columns, "ending", rows)),
+          .risk = add_column<float>(columns, "risk", rows)};
+}
+
+py::list trials_of_each(py::handle given_shoes, const py::sequence& given_lineups, py::handle workers) {
+  const py::tuple kept_alive(given_lineups);  // since another thread could empty the caller's list
+  std::deque<LineupArgument> lineups;
+  double most_coups = 1;
+  for (const py::handle given : kept_alive) most_coups = std::max(most_coups, lineups.emplace_back(given)->terms.coups);
   // Short trials need only the top of a shoe.
-  const ShoesArgument shoes(given_shoes, i64(std::min<double>(kMaxCoups, lineup->terms.coups)));
+  const ShoesArgument shoes(given_shoes, i64(std::min<double>(kMaxCoups, most_coups)));
   const py::ssize_t rows = checked_rows(shoes->chains.count);
-  Array<double> final(rows), gain(rows), staked(rows), drawdown(rows), peak(rows), theoretical(rows);
-  Array<i64> length(rows);
-  Array<u8> ending(rows);
-  Array<float> risk(rows);
-  const analysis::TrialColumns columns{.final = final.mutable_data(),
-                                       .gain = gain.mutable_data(),
-                                       .staked = staked.mutable_data(),
-                                       .drawdown = drawdown.mutable_data(),
-                                       .peak = peak.mutable_data(),
-                                       .theoretical = theoretical.mutable_data(),
-                                       .length = length.mutable_data(),
-                                       .ending = reinterpret_cast<analysis::Ending*>(ending.mutable_data()),
-                                       .risk = risk.mutable_data()};
-  run(workers, [&](Team& team) { analysis::trials(*shoes, *lineup, team, columns); });
-  return py::dict("final"_a = final, "gain"_a = gain, "staked"_a = staked, "drawdown"_a = drawdown, "length"_a = length,
-                  "ending"_a = ending, "risk"_a = risk, "peak"_a = peak, "theoretical"_a = theoretical);
+
+  py::list found;
+  std::vector<analysis::Backtest> backtests;
+  for (const LineupArgument& lineup : lineups) {
+    py::dict columns;
+    backtests.push_back({&*lineup, add_trial_columns(columns, rows)});
+    found.append(columns);
+  }
+  run(workers, [&](Team& team) { analysis::trials(*shoes, backtests, team); });
+  return found;
+}
+
+py::dict trials(py::handle given_shoes, py::handle given_lineup, py::handle workers) {
+  return trials_of_each(given_shoes, py::make_tuple(given_lineup), workers)[0].cast<py::dict>();
 }
 
 // Where compiled strategies find what they are shown. Of several rows, this is the first.
@@ -83,6 +103,7 @@ py::dict seat_rows() {
 void register_backtest(py::module_& module) {
   using namespace py::literals;
   module.def("trials", trials, "shoes"_a, "lineup"_a, "workers"_a);
+  module.def("trials_of_each", trials_of_each, "shoes"_a, "lineups"_a, "workers"_a);
   module.def("risk", risk, "shoes"_a, "lineup"_a, "independent_shoes"_a, "workers"_a);
 
   // Its arguments are the trial, the coups that it had played, and the lane's signal.

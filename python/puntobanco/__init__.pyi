@@ -1,5 +1,7 @@
 from . import bets as bets, reference as reference, shuffles as shuffles, systems as systems
 from ._betting.backtest import backtest as backtest
+from ._betting.comparing.compare import compare as compare
+from ._betting.comparing.comparison import Comparison as Comparison
 from ._betting.results.long_run import Risk as Risk
 from ._betting.results.replay import Replay as Replay
 from ._betting.risk import risk as risk

@@ -61,6 +61,9 @@ def track(
 # The native loop that plays systems. Its twin is _betting/python_loop.py, and `lineup` is a `NativeLineup`.
 def trials(shoes: Shoes, lineup: object, workers: Workers) -> dict[str, Array]: ...
 
+# The same for each of some lineups, on one deal of the shoes.
+def trials_of_each(shoes: Shoes, lineups: Sequence[object], workers: Workers) -> list[dict[str, Array]]: ...
+
 # The `RiskTotals` of csrc/analysis/risk.hpp: by group, shoe results, by set, and the unfinished shoes.
 def risk(
     shoes: Shoes, lineup: object, independent_shoes: bool, workers: Workers

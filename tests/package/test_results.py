@@ -29,6 +29,7 @@ def wagers_of_a_bettor():
 
 RESULTS = {
     "Audit": lambda: pb.audit(pb.deal(9, seed=1)),
+    "Comparison": lambda: pb.compare([pb.systems.Flat(MARKED_UP)], 70, bankroll=9, coups=20, seed=1),
     "CountStudy": lambda: pb.count(MARKED_UP, DRAGON_TAGS, 70, pb.Rules(decks=1), seed=1),
     "Coups": lambda: pb.deal(1, seed=1),
     "Distribution": lambda: pb.winnings(MARKED_UP, 10),

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NoReturn, TypeVar
 
 from puntobanco import _core
 from puntobanco._run.engines import Shoes, Workers
@@ -41,8 +41,12 @@ _COMPARED_COLUMNS = ("gain", "staked", "drawdown", "length", "ending")
 _coups_to_recheck: dict[int, int] = {}
 
 
-class _Failure(Exception):
+class NativeFailure(Exception):
     """The arguments of `_core.Failed`, after the seed, which may be a checkpoint's."""
+
+    @property
+    def trial(self) -> int:
+        return int(self.args[1])
 
 
 def call_core(function: Callable[..., _T], shoes: Shoes, *arguments: object) -> _T:
@@ -50,7 +54,7 @@ def call_core(function: Callable[..., _T], shoes: Shoes, *arguments: object) -> 
     try:
         return function(shoes, *arguments)
     except _core.Failed as failure:
-        raise _Failure(shoes.seed, *failure.args) from None
+        raise NativeFailure(shoes.seed, *failure.args) from None
 
 
 def explaining_failures(
@@ -59,9 +63,16 @@ def explaining_failures(
     """Compiled code says only where it failed. The Python loop then plays that trial, and raises the cause."""
     try:
         return run()
-    except _Failure as failure:
-        seed, trial, played, signal = failure.args
+    except NativeFailure as raised:
+        failure = raised
+    explain_failure(failure, in_python, shoes, lineup)
 
+
+def explain_failure(
+    failure: NativeFailure, in_python: Callable[[Shoes, Workers], object], shoes: Shoes, lineup: Lineup
+) -> NoReturn:
+    """Call it outside the `except` that caught the failure, so that users are not shown that too."""
+    seed, trial, played, signal = failure.args
     chain = shoes._replace(seed=seed).part(trial, 1)
     place = place_in_words(chain, played).removesuffix(".")
     cause = f"the compiled strategy raised an exception or made an impossible stake {place}"

@@ -161,6 +161,10 @@ class Trials(Study):
         amounts = self._columns.theoretical
         if amounts is None:
             raise self._no_theoretical()
+        return self._mean_of_stakes(amounts)
+
+    def _mean_of_stakes(self, amounts: Floats) -> Estimate:
+        """The mean of a column that follows from the stakes alone."""
         if not self._could_bet:
             return Estimate(0.0, 0.0)
         if np.ptp(amounts) == 0:  # so any scatter is only rounding
@@ -203,8 +207,12 @@ class Trials(Study):
         """A progression's rare disaster may not have happened yet, but its large stakes tell of it."""
         if np.ptp(self._columns.gain) == 0:  # Every trial ended alike, so any scatter is only rounding.
             scatter = 0
-        known = StakeSums.of(self._columns.risk, self.staked).known(self._totals.prizes)
-        return ratio(Batches(top, bottom, self._batches, scatter), known_under(self.rules, known))
+        return ratio(Batches(top, bottom, self._batches, scatter), self._known)
+
+    @property
+    def _known(self) -> Known:
+        """What the odds of the bets tell of the variance of the gains."""
+        return known_under(self.rules, StakeSums.of(self._columns.risk, self.staked).known(self._totals.prizes))
 
     def _share_ended_by(self, ending: int) -> Estimate:
         ended = self._columns.ending == ending
@@ -369,6 +377,35 @@ def with_origin(trials: Trials, origin: Origin) -> Trials:
 def run_facts(trials: Trials) -> Facts:
     """For a command's JSON: the rules, the seed and the rest that repeats the run."""
     return Facts({name: value for name, value in trials._run_facts().fields.items() if name != "cautions"})
+
+
+def gains_of(trials: Trials) -> Floats:
+    return trials._columns.gain
+
+
+def theoretical_if_known(trials: Trials) -> Estimate | None:
+    return None if trials._columns.theoretical is None else trials.theoretical
+
+
+def mean_staked(trials: Trials) -> Estimate:
+    return trials._mean_of_stakes(trials.staked)
+
+
+def difference_in_profit(one: Trials, other: Trials) -> Estimate:
+    """Of two systems on the same shoes. Its error is from the scatter of the differences between their trials.
+
+    That scatter is trusted only if each profit's own is. Otherwise the error is the sum of theirs, which is the most
+    that it can be.
+    """
+    differences = gains_of(one) - gains_of(other)
+    total = one._sum(lambda rows: differences[rows])
+    scatter = one._scatter(lambda rows: differences[rows] - total / len(one)) if np.ptp(differences) else 0
+    batches = Batches(total, len(one), one._batches, scatter, active=int(np.count_nonzero(differences)))
+    rarer = min(one._known, other._known, key=lambda known: known.due)
+    if rarer.is_well_met:
+        return ratio(batches)
+    deviation = (one.profit.standard_error + other.profit.standard_error) * len(one)
+    return ratio(batches, Known(deviation**2 if math.isfinite(deviation) else None, rarer.due))
 
 
 def trials_figure(*runs: Trials) -> Any:

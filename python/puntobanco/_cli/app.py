@@ -10,6 +10,7 @@ from puntobanco._version import __version__
 from .commands import (
     audit,
     backtest,
+    compare,
     count,
     deal,
     known_cards,
@@ -56,6 +57,10 @@ _QUESTIONS: dict[str, dict[Callable[..., Any], list[str]]] = {
             "martingale --bankroll 63 --target 64",
             "paroli --bankroll 20 --coups 9 --seed 1 --replay 17",
             "mine.py:chase --bankroll 200 --coups 400",
+        ],
+        compare.compare: [
+            "flat paroli --on banker --bankroll 200 --coups 80",
+            "flat mine.py:chase --records shoes.csv --bankroll 200",
         ],
         risk.risk: ["flat --on banker --unit 25 --shoes 1e4"],
         streaks.streaks: ["--shoes 1e6 --seed 1"],

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
@@ -13,7 +15,7 @@ from puntobanco.systems import System
 
 from .bets import bet_of
 from .numbers import numeric
-from .user_files import load, reference
+from .user_files import load, reference, run_file
 
 _SYSTEMS = {
     "flat": "Flat",
@@ -27,7 +29,15 @@ _SYSTEMS = {
 }
 
 
+_ONLY_FOR_BUILT_IN = "--on and --unit are for the built-in systems"
+
+
 SystemArgument = Annotated[str, Argument(help=f"One of {', '.join(_SYSTEMS)}; or file.py:name.")]
+
+
+SystemsArgument = Annotated[
+    list[str], Argument(help=f"Any of {', '.join(_SYSTEMS)}; or file.py:name, of a system or a list or dict of them.")
+]
 
 
 OnOption = Annotated[str | None, Option(help="A bet, follow or oppose; player by default.")]
@@ -41,9 +51,7 @@ def chosen_system(system: str, on: str | None, unit: Any) -> tuple[System, dict[
     users_own = load(system, System, "a System")
     if users_own is not None:
         if on is not None or unit is not None:
-            raise BadValueError(
-                "--on and --unit are for the built-in systems", remedy="Set the bet and the stakes in the file."
-            )
+            raise BadValueError(_ONLY_FOR_BUILT_IN, remedy="Set the bet and the stakes in the file.")
         return users_own, {"system": system, "on": None, "unit": None}
 
     name = _system_name(system)
@@ -51,6 +59,35 @@ def chosen_system(system: str, on: str | None, unit: Any) -> tuple[System, dict[
     unit = 1 if unit is None else unit
     bet = bet_of(on) if ":" in on or reference(on) else on
     return getattr(pb.systems, _SYSTEMS[name])(on=bet, unit=unit), {"system": name, "on": on, "unit": unit}
+
+
+def chosen_systems(typed: list[str], bets: list[str], unit: Any) -> list[System] | dict[str, System]:
+    """Each built-in system on each of the bets, and those of users' files. It is a dict if a file names its own."""
+    if (bets or unit is not None) and all(reference(text) for text in typed):
+        raise BadValueError(_ONLY_FOR_BUILT_IN, remedy="Set the bet and the stakes in the file.")
+    systems: list[System] = []
+    for text in typed:
+        if not reference(text):
+            systems += [chosen_system(text, on, unit)[0] for on in bets or ["player"]]
+            continue
+        found = _several_in_file(text)
+        if isinstance(found, dict):
+            if len(typed) > 1:
+                raise BadValueError(f"{text} is a dict that names its systems", remedy="Give it alone, or as a list.")
+            return found
+        systems += found
+    return systems
+
+
+def _several_in_file(text: str) -> list[System] | dict[str, System]:
+    named = reference(text)
+    assert named is not None
+    value = run_file(Path(named.file).resolve()).get(named.name)
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, list | tuple):
+        return list(value)
+    return [load(text, System, "a System")]
 
 
 def _system_name(typed: str) -> str:

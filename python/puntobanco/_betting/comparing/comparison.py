@@ -1,0 +1,217 @@
+"""What `compare` found."""
+
+from dataclasses import asdict
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from puntobanco._betting.system import System
+from puntobanco._betting.terms import Terms
+from puntobanco._betting.trials import Trials, difference_in_profit, gains_of, run_facts
+from puntobanco._render.document import Document, Facts, Paragraph
+from puntobanco._render.documented import Documented
+from puntobanco._render.figures import new_panel, plot_panel
+from puntobanco._run.engines import Recorded
+from puntobanco._run.options import plan_run
+from puntobanco._support.arguments import one_of, whole_number
+from puntobanco._support.errors import BadValueError
+from puntobanco._support.identity.identify import denial
+from puntobanco._support.public import returned
+from puntobanco._support.statistics.estimate import Estimate
+from puntobanco._support.text import counted, printable
+
+from . import picture, tables
+from .fresh import fresh_trials
+from .luck import Luck, luck_of, watches_the_cards
+from .search import Search, prepare_search
+from .wording import Findings, verdict
+
+_MOST_PRINTED = 20
+
+
+@returned
+class Comparison(Documented):
+    """Many systems on the same shoes, from `compare`. It prints its verdict, and then the best twenty.
+
+    `luck` and `fresh` play more shoes when they are first wanted, as they are to print or to plot.
+
+    >>> import puntobanco as pb
+    >>> systems = {side: pb.systems.Martingale(side) for side in ("player", "banker", "follow")}
+    >>> found = pb.compare(systems, 2000, bankroll=63, coups=80, seed=1)
+    >>> found.best, found.luck > 0.05, len(found.fresh)
+    (Martingale(on='follow', unit=1), True, 2000)
+    """
+
+    def __init__(self, search: Search, trials: list[Trials]) -> None:
+        self._search = search
+        self._trials = trials
+        totals = np.array([gains_of(each).sum() for each in trials])
+        self._ranking: list[int] = np.argsort(-totals, kind="stable").tolist()  # the places, best first
+
+    @property
+    def best(self) -> System:
+        """The system with the highest profit. Of several that are equal, it is the first."""
+        return self._search.backtests[self._ranking[0]].system
+
+    @cached_property
+    def fresh(self) -> Trials:
+        """The `Trials` of the `best` on simulated shoes that had no part in the choice, and so do not flatter it.
+
+        After records, they are perfect shuffles unless the rules have a procedure, and a trial has as many coups as a
+        recorded one has on average.
+        """
+        return fresh_trials(self._search, self._ranking[0])
+
+    @property
+    def luck(self) -> float:
+        """The chance that the best of these systems does at least so well, if every bet has its usual odds.
+
+        It is a p-value, from repeating the whole search on fair shoes, and is never below 0.001.
+
+        Raises:
+            ValueError: If a system watches the cards, since its bets then have other odds even on fair shoes.
+        """
+        if self._luck is None:
+            raise BadValueError(
+                f"luck cannot be told, since {printable(str(self._card_watcher))} watches the cards, and so its bets "
+                "do not have their usual odds even on fair shoes",
+                remedy="Judge the best by fresh, which the choice does not flatter.",
+            )
+        return self._luck.chance
+
+    @cached_property
+    def _luck(self) -> Luck | None:
+        return luck_of(self._search, self._trials) if self._card_watcher is None else None
+
+    @cached_property
+    def _card_watcher(self) -> str | None:
+        """The name of the first system that watches the cards, if any does."""
+        for name, backtest in zip(self._search.names, self._search.backtests, strict=True):
+            if watches_the_cards(backtest):
+                return name
+        return None
+
+    def difference(self, first: int | str, second: int | str) -> Estimate:
+        """The profit of one system less that of another, with an error bar from pairing their trials shoe for shoe.
+
+        It does not allow for choosing the two after seeing how they did.
+
+        Args:
+            first, second: Each is a system's index in the order given, or its name.
+
+        Raises:
+            TypeError, ValueError: If one is neither.
+
+        >>> import puntobanco as pb
+        >>> systems = {"flat": pb.systems.Flat(), "paroli": pb.systems.Paroli()}
+        >>> found = pb.compare(systems, 10**4, bankroll=100, coups=80, seed=1)
+        >>> f"{found.difference('flat', 'paroli'):.2f}"
+        '0.56 ± 0.11'
+        """
+        one = self._place_of("first", first)
+        other = self._place_of("second", second)
+        if self._are_the_same(one, other):
+            return Estimate(0.0, 0.0)
+        return difference_in_profit(self._trials[one], self._trials[other])
+
+    def _are_the_same(self, one: int, other: int) -> bool:
+        """Equal trials alone do not show it, since two systems may differ only in what is rare."""
+        identity = self._search.backtests[one].identity
+        has_one_identity = identity == self._search.backtests[other].identity and not denial(identity)
+        has_equal_trials = np.array_equal(gains_of(self._trials[one]), gains_of(self._trials[other]))
+        return one == other or (has_one_identity and has_equal_trials)
+
+    def _place_of(self, argument: str, given: int | str) -> int:
+        names = self._search.names
+        if isinstance(given, str):
+            return names.index(given if given in names else one_of(argument, given, names))
+        return whole_number(argument, given, -len(names), len(names) - 1) % len(names)
+
+    def to_pandas(self) -> Any:
+        """A data frame with a row for each system, in the order given. It does not work out `luck`.
+
+        The columns are `name`, each of the systems' parameters, and `profit`, `theoretical`, `ruin`, `reached_target`
+        and `staked`, each with its error in a second column, `…_se`.
+
+        Raises:
+            ImportError: Without the `pandas` extra.
+
+        >>> import puntobanco as pb
+        >>> systems = [pb.systems.Martingale(steps=steps) for steps in (2, 4)]
+        >>> pb.compare(systems, 100, bankroll=63, coups=80).to_pandas()["steps"].tolist()
+        [2, 4]
+        """
+        from puntobanco._render.frame import as_frame
+
+        return as_frame(Document([tables.every_system(self._search, self._trials)]))
+
+    def plot(self, ax: Any = None) -> Any:
+        """The best twenty profits, beside the range in which luck alone puts the best, as a matplotlib Figure.
+
+        Args:
+            ax: The Axes to draw on. By default it makes a figure.
+
+        Raises:
+            ImportError: Without the `plot` extra.
+
+        >>> import puntobanco as pb
+        >>> figure = pb.compare([pb.systems.Flat(), pb.systems.Paroli()], 1000, bankroll=100, coups=80).plot()
+        """
+        findings = self._findings()
+        return plot_panel(lambda axes: picture.draw(axes, findings), ax, "plot", *picture.size_for(findings))
+
+    def __repr__(self) -> str:
+        size = counted(self._search.shoes.size, "trial")
+        best = printable(self._search.names[self._ranking[0]])
+        return f"<Comparison: {counted(len(self._trials), 'system')}, {size} each; the best is {best}>"
+
+    def _findings(self) -> Findings:
+        leaders = [tables.row_of(self._search, self._trials, place) for place in self._ranking[:_MOST_PRINTED]]
+        return Findings(self._search, leaders, self._luck, self._card_watcher, self.fresh)
+
+    def _document(self) -> Document:
+        findings = self._findings()
+        facts = {
+            "trials": self._search.shoes.size,
+            "best": findings.leaders[0].name,
+            "luck": None if findings.luck is None else findings.luck.chance,
+            "fresh": {"seed": str(self.fresh.seed), "trials": len(self.fresh), "profit": self.fresh.profit},
+        }
+        table = tables.leaders(self._search, findings.leaders)
+        seed = Facts({"seed": str(self._search.seed)})  # Records have none, but their fair shoes do.
+        return Document([Paragraph(verdict(findings)), table, run_facts(self._trials[0]), seed, Facts(facts)])
+
+    # A pickle holds only public objects and plain values. It leaves out the engine, the threads and the executor.
+
+    def __getstate__(self) -> dict[str, Any]:
+        search = self._search
+        shoes = search.shoes
+        return {
+            "systems": {name: each.system for name, each in zip(search.names, search.backtests, strict=True)},
+            "trials": self._trials,
+            "terms": asdict(search.terms),
+            "shoes": (shoes.size, shoes.rules, shoes.seed, shoes.first),
+            "recorded": None if shoes.recorded is None else shoes.recorded._asdict(),
+            "seed": search.seed,
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        size, rules, seed, first = state["shoes"]
+        run = plan_run(size, rules, seed, first, progress=None)
+        if state["recorded"] is not None:
+            run = run._replace(shoes=run.shoes._replace(recorded=Recorded(**state["recorded"])))
+        search = prepare_search(state["systems"], Terms(**state["terms"]), run, state["seed"])
+        Comparison.__init__(self, search, state["trials"])
+
+
+def with_every_system(comparison: Comparison) -> Document:
+    """The command's document, whose JSON has a row for each system."""
+    rows = tables.every_system(comparison._search, comparison._trials)
+    return comparison._document().extended(Facts({"systems": tables.as_objects(rows)}))
+
+
+def comparison_figure(comparison: Comparison) -> Any:
+    """The figure that `Comparison.plot` gives, without pyplot."""
+    findings = comparison._findings()
+    return new_panel(lambda axes: picture.draw(axes, findings), "plot", *picture.size_for(findings))
