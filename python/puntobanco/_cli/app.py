@@ -60,7 +60,7 @@ _QUESTIONS: dict[str, dict[Callable[..., Any], list[str]]] = {
         ],
         compare.compare: [
             "flat paroli --on banker --bankroll 200 --coups 80",
-            "flat mine.py:chase --records shoes.csv --bankroll 200",
+            "flat mine.py:chase --bankroll 200 --coups 400",
         ],
         risk.risk: ["flat --on banker --unit 25 --shoes 1e4"],
         streaks.streaks: ["--shoes 1e6 --seed 1"],
