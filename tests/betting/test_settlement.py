@@ -130,3 +130,22 @@ def test_leaving_ends_the_trial_for_every_part_before_the_coup(engine):
 def test_a_strategy_that_leaves_has_no_long_run(engine):
     with pytest.raises(ValueError, match="which leaves the table. Use backtest"):
         pb.risk(leaves_after_a_tie, 200, seed=1, engine=engine)
+
+
+@pytest.mark.parametrize("when_short", ["stop", "all_in"])
+@pytest.mark.parametrize("bet", [2 * pb.bets.player(), -pb.bets.tie(), pb.bets.banker() + pb.bets.player_pair()])
+def test_a_bet_that_can_lose_more_than_its_stake_never_takes_the_bankroll_below_zero(bet, when_short):
+    system = pb.systems.Flat(bet)
+    terms = {"bankroll": 11, "coups": 200, "when_short": when_short, "seed": 1}
+    trials = pb.backtest(system, 30, **terms)
+    assert trials.ruin.value > 0
+    assert trials.final.min() >= 0
+    assert trials == pb.backtest(system, 30, engine="reference", **terms)
+
+
+def test_a_double_stake_is_ruined_as_often_as_exact_odds_say():
+    double = 2 * pb.bets.player()
+    trials = pb.backtest(pb.systems.Flat(double), 20_000, bankroll=5, coups=20, seed=1)
+    assert abs(trials.ruin.value - pb.ruin(double, bankroll=5, coups=19)) < 4 * trials.ruin.standard_error
+    on_winners = pb.backtest(pb.systems.Flat(double), records=["BBBB"], bankroll=5)
+    assert on_winners.final.tolist() == [1]

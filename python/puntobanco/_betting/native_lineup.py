@@ -200,10 +200,10 @@ def native_lineup(lineup: Lineup, by_expectation: Callable[[Bet], bool] = lambda
     covariances = []
     for bet in lineup.bet_numbers:
         form = _settling_form(payoffs[bet])
-        by_winner = payoffs[bet].by_winner
+        fee = int(fee_to_cover(payoffs[bet]) * scale.parts)
+        by_winner = None if fee else payoffs[bet].by_winner  # The settlement by winner alone covers no fee.
         in_parts = None if by_winner is None else [int(payout * scale.parts) for payout in by_winner]
         payouts = form.scaled(scale.parts).astype(float)
-        fee = int(fee_to_cover(payoffs[bet]) * scale.parts)
         mean = mean_of(payoffs[bet])
         bets.append(NativeBet(payouts, form.table, in_parts, by_expectation=bet in expected, fee=fee, mean=mean))
         covariances += [covariance_of(bet, other, payoffs) / scale.chips**2 for other in lineup.bet_numbers]

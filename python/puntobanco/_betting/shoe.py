@@ -56,8 +56,13 @@ def _payout_by_cell(form: EngineForm) -> list[Money]:
 
 
 def fee_to_cover(payoff: Payoff) -> Fraction:
-    """What the bankroll must have for each unit staked, besides the unit. The house's side of a bet pays no fee."""
-    return max(payoff.fee, Fraction(0))
+    """What the bankroll must have for each unit staked, besides the unit, so that no coup can take it below 0.
+
+    That is a game's fee. A sum or a multiple of bets, which can lose more than one unit, is covered in the same way.
+    """
+    form = payoff.settling_form
+    largest_loss = payoff.put_down if form is None else -min(form.payouts)
+    return max(largest_loss - 1, Fraction(0))
 
 
 def require_known_odds(rules: Rules) -> None:
@@ -104,8 +109,9 @@ class Shoe:
         if known is None:
             if bet not in self._payouts:
                 self._payouts[bet] = self._work_out_payouts(bet)
-                if not self.payoffs[bet].is_settled_by_cards:
-                    self.fees[bet] = plain(fee_to_cover(self.payoffs[bet]) * PARTS)
+                fee = fee_to_cover(self.payoffs[bet])
+                if fee:
+                    self.fees[bet] = plain(fee * PARTS)
             known = self._payouts_by_id[id(bet)] = bet, self._payouts[bet]
         return known[1][coup]
 
