@@ -10,6 +10,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 from typing import Any
 
@@ -43,6 +44,12 @@ def fair_records(shoes: int, seed: int) -> list[str]:
 # Speed and memory
 
 
+@pb.systems.strategy(bets=["player"])
+def oppose(table: Any, stake: Any, memory: Any, *, run: int = 3, factor: float = 2.0) -> None:
+    if table.last == pb.Winner.BANKER and table.streak >= run:
+        stake.player = factor
+
+
 @pb.systems.strategy(bets=["player"], memory={"losses": 0})
 def chase(table: Any, stake: Any, memory: Any, *, run: int = 3, factor: float = 2.0) -> None:
     if table.won < 0:
@@ -64,10 +71,10 @@ def cpu_seconds(work: Callable[[], object]) -> float:
     return time.process_time() - start
 
 
-def variants_of_a_strategy() -> list[str]:
-    """The bankroll is so large that every trial plays all its coups. Compiling is left out."""
-    variants = [chase(run=1 + number % 8, factor=1 + number / VARIANTS) for number in range(VARIANTS)]
-    pb.backtest(chase, 10, bankroll=10**4, coups=COUPS)
+def variants_of(strategy: Any, words: str) -> list[str]:
+    """The bankroll is so large that every trial plays all its coups. Compiling and importing are left out."""
+    variants = [strategy(run=1 + number % 8, factor=1 + number / VARIANTS) for number in range(VARIANTS)]
+    pb.compare(variants[:1], 10, bankroll=10**4, coups=COUPS).to_pandas()
     reference = pb.simulate(10**4, seed=1)
     shoes = VARIANTS * TRIALS * COUPS / (reference.coups / reference.shoes)
 
@@ -76,7 +83,7 @@ def variants_of_a_strategy() -> list[str]:
     after = cpu_seconds(lambda: pb.simulate(10**6, threads=1))
     seconds_a_shoe = (before + after) / 2 / 10**6
     return [
-        f"{VARIANTS} variants of a strategy, {TRIALS:,} trials of {COUPS} coups, apart from `luck`",
+        f"{VARIANTS} variants of {words}, {TRIALS:,} trials of {COUPS} coups, apart from `luck`",
         f"{figure(seconds / shoes / seconds_a_shoe)} S for each variant and shoe",
         duration(seconds),
         peak_memory(),
@@ -102,7 +109,12 @@ def every_pattern_up_to_ten() -> list[str]:
 
 def speed(_: int) -> None:
     rows = []
-    for measure in variants_of_a_strategy, every_pattern_up_to_ten:
+    measures = [
+        partial(variants_of, oppose, "a flat bet against a run"),
+        partial(variants_of, chase, "a progression against a run"),
+        every_pattern_up_to_ten,
+    ]
+    for measure in measures:
         with ProcessPoolExecutor(1, get_context("spawn")) as process:  # Each has a peak of memory of its own.
             rows.append(process.submit(measure).result())
     show("Speed and memory", ["Work", "Time", "CPU time", "Peak memory"], rows)
