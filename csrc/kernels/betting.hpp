@@ -163,7 +163,7 @@ struct Betting {
   // Shows the first cards of the window's coups.
   void (*peek)(const Batch&, const Window&, Table&);
   // Moves the table on past the window's coups.
-  void (*watch)(const Plan&, const Batch&, const Window&, Table&);
+  void (*watch)(const Batch&, const Window&, Table&);
 
   // Fills a row with 1 where a coup is due, and otherwise 0.
   void (*mark_due)(const Window&, const Purses&, double* due);

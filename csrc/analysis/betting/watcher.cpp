@@ -131,7 +131,7 @@ void Watcher::close() {
   // A lane with no coup writes to the place after its last result, which no strategy is shown.
   for (int lane = 0; lineup_.results_are_read && lane < batch_->shoes; ++lane)
     results_[std::size_t(lane * kResultsStride + table_.rows[kCoupRow][lane])] = window_.whole_winners[lane];
-  if (watches_anything_) engine_.betting.watch(shoes_.plan, *batch_, window_, table_);
+  if (watches_anything_) engine_.betting.watch(*batch_, window_, table_);
 }
 
 Counts Watcher::unseen_for(const Bet& bet, int lane) const {

@@ -10,12 +10,15 @@ struct Result {
 
 // Each progression moves one vector of its lanes on by a result.
 
-PB_INLINE void move_sequence(const Sizing& sizing, Result result, int lane) {
+// `kSteps` is the length of the sequence, so that the search for a stake unrolls; or 0, for any length.
+template <int kSteps>
+PB_INLINE void move_sequence(const Terms&, const Sizing& sizing, Result result, int lane) {
+  const int steps = kSteps ? kSteps : sizing.steps;
   const F64 step = at(sizing.state[0], lane);
-  const F64 next = choose(step + 1 < double(sizing.steps), step + 1, F64{});
+  const F64 next = choose(step < double(steps - 1), step + 1, F64{});
   const F64 moved = sizing.on_losses ? result.after(F64{}, next, step) : result.after(next, F64{}, step);
   F64 stake = all(sizing.unit), number{};
-  for (int later = 1; later < sizing.steps; ++later) {
+  for (int later = 1; later < steps; ++later) {
     number += 1;
     stake = choose(moved == number, all(sizing.stakes[later]), stake);
   }
@@ -23,7 +26,7 @@ PB_INLINE void move_sequence(const Sizing& sizing, Result result, int lane) {
   at(sizing.stake, lane) = stake;
 }
 
-PB_INLINE void move_paroli(const Sizing& sizing, Result result, int lane) {
+PB_INLINE void move_paroli(const Terms&, const Sizing& sizing, Result result, int lane) {
   const F64 stake = at(sizing.stake, lane), unit = all(sizing.unit);
   const F64 raised = choose(stake < sizing.stakes[sizing.steps - 1], stake + stake, unit);
   at(sizing.stake, lane) = result.after(raised, unit, stake);
@@ -48,7 +51,7 @@ PB_INLINE void move_martingale(const Terms& terms, const Sizing& sizing, Result 
   at(sizing.stake, lane) = result.after(unit, raised, stake);
 }
 
-PB_INLINE void move_dalembert(const Sizing& sizing, Result result, int lane) {
+PB_INLINE void move_dalembert(const Terms&, const Sizing& sizing, Result result, int lane) {
   const F64 stake = at(sizing.stake, lane), unit = all(sizing.unit);
   at(sizing.stake, lane) = result.after(greater(stake - unit, unit), stake + unit, stake);
 }
@@ -82,35 +85,44 @@ PB_INLINE void move_oscars_grind(const Terms& terms, const Sizing& sizing, Resul
 
 PB_INLINE F64 won_by(const Stake* stakes, int count, int lane) {
   F64 won = at(stakes[0].won, lane);
-  if (count == 1) return won;  // the usual counts are spelt out, so that each gets a loop of its own
-  won += at(stakes[1].won, lane);
-  if (count == 2) return won;
-  for (int i = 2; i < count; ++i) won += at(stakes[i].won, lane);
+  for (int i = 1; i < count; ++i) won += at(stakes[i].won, lane);
   return won;
 }
 
-[[gnu::flatten]] void progress(const Window& window, const Terms& given_terms, const Sizing& given_sizing,
+// Calls `visit(lane, won)` for each vector, with what some stakes won together. The usual counts get their own loops.
+template <class Visit>
+PB_INLINE void with_wins(const Window& window, const Stake* stakes, int count, Visit visit) {
+  const int end = lanes_of(window);
+  if (count == 1)
+    for (int lane = 0; lane < end; lane += kReals) visit(lane, won_by(stakes, 1, lane));
+  else if (count == 2)
+    for (int lane = 0; lane < end; lane += kReals) visit(lane, won_by(stakes, 2, lane));
+  else
+    for (int lane = 0; lane < end; lane += kReals) visit(lane, won_by(stakes, count, lane));
+}
+
+template <auto kMove>
+[[gnu::flatten]] void move_all(const Window& window, const Terms& given_terms, const Sizing& given_sizing,
                                const Stake* stakes, int count) {
   const Terms terms = given_terms;  // the compiler knows that no store can change these copies
   const Sizing sizing = given_sizing;
-  const auto each_vector = [&](auto move) {
-    for (int lane = 0, end = lanes_of(window); lane < end; lane += kReals)
-      move(Result{won_by(stakes, count, lane)}, lane);
-  };
+  with_wins(window, stakes, count, [&](int lane, F64 won) { kMove(terms, sizing, Result{won}, lane); });
+}
+
+decltype(Betting::progress) mover_for(const Sizing& sizing) {
   switch (sizing.progression) {
-    case Progression::sequence:
-      return each_vector([&](Result result, int lane) { move_sequence(sizing, result, lane); });
-    case Progression::paroli: return each_vector([&](Result result, int lane) { move_paroli(sizing, result, lane); });
+    case Progression::sequence: return sizing.steps == 4 ? &move_all<move_sequence<4>> : &move_all<move_sequence<0>>;
+    case Progression::paroli: return &move_all<move_paroli>;
     case Progression::martingale:
-      if (sizing.factor == 2 && sizing.steps == 0)
-        return each_vector([&](Result result, int lane) { move_doubling(terms, sizing, result, lane); });
-      return each_vector([&](Result result, int lane) { move_martingale(terms, sizing, result, lane); });
-    case Progression::dalembert:
-      return each_vector([&](Result result, int lane) { move_dalembert(sizing, result, lane); });
-    case Progression::fibonacci:
-      return each_vector([&](Result result, int lane) { move_fibonacci(terms, sizing, result, lane); });
-    default: return each_vector([&](Result result, int lane) { move_oscars_grind(terms, sizing, result, lane); });
+      return sizing.factor == 2 && sizing.steps == 0 ? &move_all<move_doubling> : &move_all<move_martingale>;
+    case Progression::dalembert: return &move_all<move_dalembert>;
+    case Progression::fibonacci: return &move_all<move_fibonacci>;
+    default: return &move_all<move_oscars_grind>;
   }
+}
+
+void progress(const Window& window, const Terms& terms, const Sizing& sizing, const Stake* stakes, int count) {
+  mover_for(sizing)(window, terms, sizing, stakes, count);
 }
 
 void place(const Window& window, const double* stake, const double* chosen, Stake* stakes, int count) {
@@ -208,9 +220,9 @@ void to_units(const Window& window, const double* parts, double parts_a_unit, do
 
 void sum_wins(const Window& window, const Stake* stakes, int count, const double* due, double parts_a_unit,
               double* won) {
-  for (int lane = 0, end = lanes_of(window); lane < end; lane += kReals) {
-    const F64 now = (won_by(stakes, count, lane) + 0.0) / parts_a_unit;  // adding 0 turns a lost stake of -0 into 0
+  with_wins(window, stakes, count, [&](int lane, F64 parts) {
+    const F64 now = (parts + 0.0) / parts_a_unit;  // adding 0 turns the -0 of a stake that was not made into 0
     const F64 before = at(won, lane);
     at(won, lane) = choose(at(due, lane) > 0, now, before);
-  }
+  });
 }

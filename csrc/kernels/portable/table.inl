@@ -15,17 +15,23 @@ void find_winners(const Batch& batch, Window& window) {
   for (int lane = 0; lane < kLanes; ++lane) winners[lane] = whole_winners[lane];
 }
 
+// The ranks of the six cards from the start of each of the window's coups, in the order of dealing.
+PB_INLINE void next_six(const Batch& batch, const Window& window, u8 (*ranks)[kLanes]) {
+  const U8* from = reinterpret_cast<const U8*>(batch.ranks) + 4 * window.number;
+  const U8 offset = reinterpret_cast<const U8*>(batch.offsets)[window.number];
+  const auto by_two = (offset & 2) != 0, by_one = (offset & 1) != 0;
+  U8 card[7];
+#pragma GCC unroll 7
+  for (int i = 0; i < 7; ++i) card[i] = by_two ? from[i + 2] : from[i];
+#pragma GCC unroll 6
+  for (int i = 0; i < 6; ++i) *reinterpret_cast<U8*>(ranks[i]) = by_one ? card[i + 1] : card[i];
+}
+
 void peek(const Batch& batch, const Window& window, Table& table) {
-  const u8* __restrict offsets = batch.offsets + window.number * kLanes;
-  for (int card = 0; card < kMostPeek; ++card) {
-    const u8* __restrict ranks = batch.ranks + (4 * window.number + card) * kLanes;
-    int* __restrict next = table.rows[kNextRows + card];
-    for (int lane = 0; lane < kLanes; ++lane) {
-      const u8 early = blend(offsets[lane] & 1, ranks[kLanes + lane], ranks[lane]);
-      const u8 late = blend(offsets[lane] & 1, ranks[3 * kLanes + lane], ranks[2 * kLanes + lane]);
-      next[lane] = blend(offsets[lane] & 2, late, early);
-    }
-  }
+  alignas(64) u8 ranks[kMostPeek][kLanes];
+  next_six(batch, window, ranks);
+  for (int card = 0; card < kMostPeek; ++card)
+    for (int lane = 0; lane < kLanes; ++lane) table.rows[kNextRows + card][lane] = ranks[card][lane];
 }
 
 PB_INLINE void count_coups(const Window& window, Table& table) {
@@ -103,28 +109,30 @@ PB_INLINE void watch_previous(const Batch& batch, const Window& window, Table& t
   }
 }
 
-PB_INLINE void watch_cards(const Plan& plan, const Batch& batch, const Window& window, Table& table) {
-  // The ranks of each coup's six places. A place with no card holds kRanks, and so does every place of no coup.
+PB_INLINE void watch_cards(const Batch& batch, const Window& window, Table& table) {
   alignas(64) u8 ranks[6][kLanes];
-  alignas(64) u8 at_least[kLanes];
-  hands_in(plan, batch, batch.ranks, window.number, ranks);
+  alignas(64) u8 dealt[kLanes];
+  next_six(batch, window, ranks);
   const Code* __restrict codes = batch.codes + window.number * kLanes;
-  for (int lane = 0; lane < kLanes; ++lane) at_least[lane] = blend<u8>(codes[lane] < kIdle, 0, kRanks);
-  for (auto& place : ranks)
-    for (int lane = 0; lane < kLanes; ++lane) place[lane] = greater(lesser(place[lane], u8(kRanks)), at_least[lane]);
-
-  const auto take_away = [&](int* __restrict row, auto counts_rank) {
-    for (int lane = 0; lane < kLanes; ++lane) {
-      u8 dealt = 0;
+  for (int lane = 0; lane < kLanes; ++lane) {
+    const u8 cards = u8(4 + (codes[lane] >> 3 & 1) + (codes[lane] >> 2 & 1));
+    dealt[lane] = blend<u8>(codes[lane] < kIdle, cards, 0);
+  }
+  // The cards that the coup did not take become kRanks, which is no rank and has no tag. That is done with a
+  // maximum, since a choice that may keep the old value would become a store that only AVX-512 can mask.
 #pragma GCC unroll 6
-      for (int place = 0; place < 6; ++place) dealt = u8(dealt + counts_rank(ranks[place][lane]));
-      row[lane] -= dealt;
+  for (u8 place = 0; place < 6; ++place)
+    for (int lane = 0; lane < kLanes; ++lane)
+      ranks[place][lane] = greater(ranks[place][lane], blend<u8>(place < dealt[lane], 0, kRanks));
+
+  for (int lane = 0; lane < kLanes; ++lane) table.rows[kCardsRow][lane] -= dealt[lane];
+  for (u8 rank = 0; table.watched.unseen && rank < kRanks; ++rank)
+    for (int lane = 0; lane < kLanes; ++lane) {
+      u8 of_the_rank = 0;
+#pragma GCC unroll 6
+      for (int place = 0; place < 6; ++place) of_the_rank = u8(of_the_rank + (ranks[place][lane] == rank));
+      table.rows[kUnseenRows + rank][lane] -= of_the_rank;
     }
-  };
-  take_away(table.rows[kCardsRow], [](u8 dealt) { return dealt != kRanks; });
-  if (table.watched.unseen)
-    for (u8 rank = 0; rank < kRanks; ++rank)
-      take_away(table.rows[kUnseenRows + rank], [rank](u8 dealt) { return dealt == rank; });
 
   for (int count = 0; count < table.counts; ++count) {
     const auto tag_of = repeated(table.tags[count].of);
@@ -143,7 +151,7 @@ PB_INLINE void watch_cards(const Plan& plan, const Batch& batch, const Window& w
   }
 }
 
-void watch(const Plan& plan, const Batch& batch, const Window& window, Table& table) {
+void watch(const Batch& batch, const Window& window, Table& table) {
   const Watched watched = table.watched;
   if (watched.coup) count_coups(window, table);
   if (watched.roads) note_ended_runs(window, table);
@@ -151,5 +159,5 @@ void watch(const Plan& plan, const Batch& batch, const Window& window, Table& ta
   if (watched.roads) watch_roads(table);
   if (watched.recent) watch_recent(window, table);
   if (watched.previous) watch_previous(batch, window, table);
-  if (watched.cards || watched.unseen || table.counts > 0) watch_cards(plan, batch, window, table);
+  if (watched.cards || watched.unseen || table.counts > 0) watch_cards(batch, window, table);
 }
