@@ -116,7 +116,8 @@ def test_every_accumulator_runs_on_given_cards(engine):
     size, workers = 3 if engine == "reference" else 70, Workers(engine, 2)
     backend, shuffled = workers.backend, Shoes(RULES, 5, 9, size)
     given = shuffled._replace(cards=pb.shuffle(size, RULES, seed=5, first_shoe=9))
-    dragon, pair = payoff_of(pb.bets.dragon7(), RULES), payoff_of(pb.bets.perfect_pair(), RULES)
+    dragon = payoff_of(pb.bets.dragon7(), RULES).engine_form
+    pair = payoff_of(pb.bets.perfect_pair(), RULES).engine_form
     for run in (
         lambda shoes: backend.tally(shoes, [pair.table], workers),
         lambda shoes: backend.count(shoes, [*DRAGON_TAGS, 0, 0, 0], pair.scaled(1), pair.table, workers),
