@@ -1,4 +1,4 @@
-"""A run spread over a Dask cluster, with a checkpoint. Run it again and it resumes."""
+"""Runs a simulation on a local Dask cluster, with a checkpoint. If it is interrupted, run it again to resume."""
 
 from distributed import Client, LocalCluster
 

@@ -1,4 +1,4 @@
-"""SQL over a stream of coups, which is never held in memory. Usage: duckdb_query.py [SHOES]"""
+"""Runs SQL over simulated coups, without holding them all in memory. Usage: duckdb_query.py [SHOES]"""
 
 import sys
 

@@ -1,4 +1,4 @@
-// Prints the tally that puntobanco.simulate(100000, "las_vegas", seed=1) gives in Python, a cell a line.
+// Prints the tally that puntobanco.simulate(100000, "las_vegas", seed=1) gives in Python, one count on each line.
 #include <cstdio>
 #include <puntobanco/simulate.hpp>
 

@@ -1,5 +1,5 @@
 # cython: language_level=3
-"""A strategy of your own at native speed: back the player once the banker has won three times running."""
+"""A betting strategy at native speed: bet on the player after the banker has won three times in a row."""
 
 from cython.parallel cimport prange
 from libc.stdint cimport int64_t, uint8_t, uint64_t
@@ -30,7 +30,7 @@ cdef int64_t play_batch(const pb.CRules* rules, uint64_t seed, uint64_t first, s
 
 
 def after_three(int64_t shoes, uint64_t seed, rules=None, int threads=1):
-    """The units won over some shoes of a seed."""
+    """Returns the strategy's net win, in units, over the first `shoes` shoes of a seed."""
     cdef pb.CRules loaded
     cdef int64_t batch, won = 0
     pb.load_rules(&loaded, rules)

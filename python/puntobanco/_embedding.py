@@ -11,7 +11,7 @@ _CYTHON_API_VERSION = 1
 
 
 def get_include() -> str:
-    """The directory that holds `puntobanco/shoe.hpp` and the other headers.
+    """The include directory for a C++ compiler. It holds `puntobanco/shoe.hpp` and the other public headers.
 
     >>> import pathlib, puntobanco as pb
     >>> pathlib.Path(pb.get_include(), "puntobanco", "shoe.hpp").exists()
@@ -21,7 +21,7 @@ def get_include() -> str:
 
 
 def get_cmake_dir() -> str:
-    """The directory to give CMake as `puntobanco_DIR`, for `find_package(puntobanco)`.
+    """The directory to pass to CMake as `puntobanco_DIR`, so that `find_package(puntobanco)` finds the C++ library.
 
     >>> import pathlib, puntobanco as pb
     >>> pathlib.Path(pb.get_cmake_dir(), "puntobancoConfig.cmake").exists()
@@ -42,6 +42,8 @@ def for_cython(version: int, rules: object) -> tuple[object, tuple[int, ...]]:
     """The capsule and the rules' fields. Compiled programs call this by name, so it must stay where it is."""
     if version > _CYTHON_API_VERSION:
         raise MissingLibraryError(
-            f"this module was compiled for version {version} of puntobanco's Cython API", remedy="Upgrade puntobanco."
+            f"this module was compiled for version {version} of puntobanco's Cython API, and the installed release "
+            f"has version {_CYTHON_API_VERSION}",
+            remedy="Upgrade puntobanco.",
         )
     return _core.API, _core.rule_fields(as_rules(rules))

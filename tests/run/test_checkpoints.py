@@ -74,7 +74,7 @@ def test_a_checkpoint_that_does_not_fit_is_left_alone(tmp_path, change, damage, 
     with pytest.raises(ValueError, match=cause) as caught:
         pb.simulate(**{"shoes": 200, "checkpoint": path} | change)
     assert caught.value.argument == "checkpoint"
-    assert caught.value.remedy.endswith("The file is untouched. To start afresh, name another.")
+    assert caught.value.remedy.endswith("The file is untouched. To start a new run, name a different file.")
     assert ".." not in str(caught.value)
     assert path.read_text() == content
 

@@ -163,7 +163,7 @@ def test_a_gpu_whose_threads_stop_after_one_shoe_is_refused(stand_in, monkeypatc
 def test_only_simulate_takes_it_and_auto_never_picks_it():
     assert "cuda" not in pb.engines()
     for call in lambda: pb.streaks(5, engine="cuda"), lambda: pb.simulate(5, engine="cuda", bets=["tiger_pair"]):
-        with pytest.raises(ValueError, match="serves only simulate"):
+        with pytest.raises(ValueError, match="works only in simulate"):
             call()
 
 

@@ -90,7 +90,7 @@ def test_it_saves_shows_and_resumes(tmp_path):
 @pytest.mark.parametrize(
     "change, cause",
     [
-        ({"wins": [1, 2]}, "its wins is not 3 counts"),
+        ({"wins": [1, 2]}, "its field 'wins' should be a list of 3 counts"),
         ({"staked": [5]}, "'staked' should be a fraction"),
         ({"stake": "0"}, "'stake' should be a fraction"),
         ({"coups": 1}, "its coups should be 814"),

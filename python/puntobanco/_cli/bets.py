@@ -12,7 +12,7 @@ from puntobanco._support.errors import BadValueError
 from .numbers import numbers
 from .user_files import load, reference
 
-BET_FORMS = "a name such as dragon7, one with a paytable such as lucky6:12,23, or file.py:name"
+BET_FORMS = "a name such as dragon7, a name and a paytable such as lucky6:12,23, or file.py:name for your own"
 OneBet = Annotated[str, Argument(help=f"The bet: {BET_FORMS}.")]
 
 
@@ -26,7 +26,9 @@ def bet_of(text: str) -> Bet:
     if not colon:
         return bet
     if re.search(r"\d,0\d", paytable):  # as in 1,000 or 0,05
-        raise BadValueError(f"the paytable in {text!r} has commas only between its odds: write 1000, and 0.5")
+        raise BadValueError(
+            f"the paytable in {text!r} may use commas only between its odds: write 1000 for 1,000, and 0.05 for 0,05"
+        )
     return MAKERS[bet.name](numbers(paytable))
 
 

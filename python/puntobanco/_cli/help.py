@@ -11,11 +11,11 @@ from .reading import ReadOptions
 
 # The headings are shown in this order, after a command's own options. An option has the same heading in every command.
 _HEADINGS = {
-    "The system": ["on", "unit"],
+    "The betting system": ["on", "unit"],
     "When a trial ends": ["target", "coups", "stop_loss", "when_short"],
     "Output": ["out", "as_json", "help"],
     "The run": ["shoes", "trials", "precision", "checkpoint", *(field.name for field in fields(RunOptions))],
-    "Reading a file of shoes": [field.name for field in fields(ReadOptions)],
+    "Reading a hand history": [field.name for field in fields(ReadOptions)],
     "The rules": [field.name for field in fields(RuleOptions)],
 }
 _HEADING_OF = {name: heading for heading, names in _HEADINGS.items() for name in names}

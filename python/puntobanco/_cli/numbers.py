@@ -6,7 +6,7 @@ from typing import Any
 
 from typer import BadParameter, Option
 
-_MOST_WHOLE_DIGITS = 100  # A larger number stays a float, since 1e999999999 would be slow to expand.
+_MAX_WHOLE_DIGITS = 100  # A larger number stays a float, since 1e999999999 would be slow to expand.
 
 
 def could_be_thousands(text: str) -> bool:
@@ -26,7 +26,7 @@ def number(text: str) -> int | float:
         raise BadParameter(f"{text!r} is not a number. Write it as 1000000 or 1e6.") from None
     if value.is_snan():
         raise BadParameter(f"{text!r} is not a number")
-    if value.is_finite() and value.adjusted() < _MOST_WHOLE_DIGITS and value == int(value):
+    if value.is_finite() and value.adjusted() < _MAX_WHOLE_DIGITS and value == int(value):
         return int(value)
     return float(value)
 

@@ -27,13 +27,21 @@ _T = TypeVar("_T")
 # These fields of `RuleOptions` change what bets pay, and never which cards are dealt.
 PAYOUT_OPTIONS = ("variant", "commission", "tie_pays")
 
-Shoes = Annotated[Any, numeric("How many shoes, such as 1e7.")]
-Seed = Annotated[Any, numeric("The seed that repeats a run. A fresh one by default.")]
-Limits = Annotated[Any, Option(parser=number_or_range, metavar="LEAST-MOST", help="The table's limits, such as 1-500.")]
-Checkpoint = Annotated[Path | None, Option(help="Save progress in this file, and resume from it.")]
-AsJson = Annotated[bool, Option("--json", help="Print JSON, for programs.")]
+Shoes = Annotated[Any, numeric("The number of shoes to deal, such as 1e7.")]
+Seed = Annotated[Any, numeric("The random seed. The same seed repeats a run. By default, a new one is drawn.")]
+Limits = Annotated[
+    Any, Option(parser=number_or_range, metavar="MIN-MAX", help="The table minimum and maximum, such as 1-500.")
+]
+Checkpoint = Annotated[
+    Path | None, Option(help="Save progress in this file. If the file exists, the run resumes from it.")
+]
+AsJson = Annotated[bool, Option("--json", help="Print JSON instead of text.")]
 Progress = Annotated[
-    bool | None, Option("--progress/--no-progress", help="By default a bar shows on long runs in a terminal.")
+    bool | None,
+    Option(
+        "--progress/--no-progress",
+        help="Show or hide the progress bar. By default, it shows on long runs in a terminal.",
+    ),
 ]
 
 
@@ -45,19 +53,45 @@ def _burn(text: str) -> str | int | float:
 @dataclass
 class RuleOptions(Group):
     preset: Annotated[
-        str | None, Option("--rules", help="spain (the default), las_vegas, macau, online or file.py:name.")
+        str | None,
+        Option(
+            "--rules",
+            help="The preset that the options below change: spain (the default), las_vegas, macau or online. "
+            "Use file.py:name for your own Rules.",
+        ),
     ] = None
-    decks: Annotated[Any, numeric("1 to 12.")] = None
+    decks: Annotated[Any, numeric("The number of decks, from 1 to 12.")] = None
     cut_card: Annotated[
-        Any, Option(parser=number_or_range, metavar="CARDS", help="Cards behind the cut card; 12-20 for a random cut.")
+        Any,
+        Option(
+            parser=number_or_range,
+            metavar="CARDS",
+            help="The number of cards behind the cut card, which sets the penetration. "
+            "A range such as 12-20 places it at random.",
+        ),
     ] = None
-    last_coup: Annotated[str | None, Option(help="finish, stop, one_more or always_one_more.")] = None
-    burn: Annotated[Any, Option(parser=_burn, metavar="CARDS", help="first_card, or a number.")] = None
-    deal: Annotated[str | None, Option(help="pairs or alternate.")] = None
-    max_coups: Annotated[Any, numeric("Reshuffle after this many coups.")] = None
-    variant: Annotated[str | None, Option(help="standard, ez or half_on_six (super6).")] = None
-    commission: Annotated[Any, numeric("On the banker's winnings, such as 0.05.")] = None
-    tie_pays: Annotated[Any, numeric("Odds to 1 on the tie.")] = None
+    last_coup: Annotated[
+        str | None,
+        Option(help="How the shoe ends when the cut card comes out: finish, stop, one_more or always_one_more."),
+    ] = None
+    burn: Annotated[
+        Any,
+        Option(
+            parser=_burn,
+            metavar="CARDS",
+            help="The cards to burn at the start of a shoe: a number, or first_card to let the first card decide.",
+        ),
+    ] = None
+    deal: Annotated[
+        str | None,
+        Option(help="The dealing order: pairs (the player's two cards first) or alternate (one card each in turn)."),
+    ] = None
+    max_coups: Annotated[Any, numeric("Reshuffle after this many coups (rounds). 1 is a continuous shuffler.")] = None
+    variant: Annotated[
+        str | None, Option(help="How the banker bet pays: standard, or with no commission, ez or half_on_six (super6).")
+    ] = None
+    commission: Annotated[Any, numeric("The commission on a winning banker bet: 0.05 is 5%.")] = None
+    tie_pays: Annotated[Any, numeric("What the tie bet pays: 8 is 8 to 1.")] = None
 
     def rules(self, otherwise: Rules | None = None) -> Rules:
         """The rules of --rules, or else `otherwise` or Spain's, with the other options as changes to them."""
@@ -70,7 +104,7 @@ class RuleOptions(Group):
         rules = dataclasses.replace(as_rules(base), **changes)
         if rules.variant != "standard":
             # These variants take no commission, so --commission 0 is true of them and deserves no warning.
-            warn_ignored(f"the variant {rules.variant} has none", commission=self.commission or None)
+            warn_ignored(f"the variant {rules.variant} has no commission", commission=self.commission or None)
         return rules
 
     def warn_ignored_by_exact_odds(self, *names: str) -> None:
@@ -81,19 +115,26 @@ class RuleOptions(Group):
 @dataclass
 class SeedOptions(Group):
     seed: Seed = None
-    first_shoe: Annotated[Any, numeric("The number of the first shoe.")] = 0
+    first_shoe: Annotated[Any, numeric("Start at this shoe of the seed, to split one seed's shoes between runs.")] = 0
 
 
 @dataclass
 class RunOptions(SeedOptions):
-    threads: Annotated[Any, numeric("By default, every CPU that the process may use.")] = None
+    threads: Annotated[
+        Any,
+        numeric("The number of threads. By default, one for each available CPU. A cluster's tasks use one each."),
+    ] = None
     engine: Annotated[
-        str, Option(help="auto, avx512, avx2, sse4, neon, scalar or reference; for simulate, also cuda.")
+        str,
+        Option(
+            help="The code that deals: auto, avx512, avx2, sse4, neon, scalar or reference. "
+            "simulate also takes cuda. All deal the same cards."
+        ),
     ] = "auto"
     progress: Progress = None
-    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")] = (
-        None
-    )
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster whose scheduler has this address.")
+    ] = None
 
     def call(self, function: Callable[_P, _T], /, *given: _P.args, **keywords: _P.kwargs) -> _T:
         """Calls one of the library's functions with these options too. It stays connected to any cluster meanwhile."""

@@ -16,7 +16,7 @@ from puntobanco._support.text import printable
 from .groups import Group
 from .spelling import as_option, is_json, parse_pairs
 
-_MOST_NOTES_PRINTED = 20
+_MAX_NOTES_PRINTED = 20
 
 
 def _parse_mapping(text: str) -> dict[str, Any]:
@@ -25,7 +25,7 @@ def _parse_mapping(text: str) -> dict[str, Any]:
         try:
             return dict(json.loads(text))
         except ValueError as error:
-            raise typer.BadParameter(f"{text!r} is damaged JSON ({error})") from None
+            raise typer.BadParameter(f"{text!r} is not valid JSON ({error})") from None
     mapping = parse_pairs(text)
     if mapping is None:
         raise typer.BadParameter(f"{text!r} must be pairs such as 1=B,2=P,3=T")
@@ -36,9 +36,9 @@ def _mapping_option(description: str) -> Any:
     return Option(parser=_parse_mapping, metavar="PAIRS", help=description)
 
 
-_Winners: TypeAlias = Annotated[Any, _mapping_option("The file's codes, such as 1=B,2=P,3=T.")]
+_Winners: TypeAlias = Annotated[Any, _mapping_option("What the file's codes for the winner mean, such as 1=B,2=P,3=T.")]
 _Columns: TypeAlias = Annotated[
-    Any, _mapping_option("The file's columns, such as winner=Res. or stake=Player,stake=Tie.")
+    Any, _mapping_option("Which column has which role, such as winner=Result or stake=Player,stake=Tie.")
 ]
 
 
@@ -48,8 +48,8 @@ class ReadOptions(Group):
 
     winners: _Winners = None
     columns: _Columns = None
-    sheet: Annotated[str | None, Option(help="A workbook's sheet, by name.")] = None
-    encoding: Annotated[str | None, Option(help="A text file's encoding.")] = None
+    sheet: Annotated[str | None, Option(help="The name of the sheet to read from a workbook.")] = None
+    encoding: Annotated[str | None, Option(help="A text file's encoding, if it is guessed wrongly.")] = None
     numbered: Annotated[
         bool | None, Option("--numbered/--not-numbered", help="Whether each line starts with its shoe's number.")
     ] = None
@@ -57,7 +57,7 @@ class ReadOptions(Group):
     skip_other_rows: Annotated[
         bool | None, Option("--skip-other-rows", help="Skip rows that have no winner, and list them.")
     ] = None
-    decimal: Annotated[str | None, Option(help="The stakes' decimal mark: . or ,")] = None
+    decimal: Annotated[str | None, Option(help="The decimal mark in the stakes: '.' or ','.")] = None
 
     def read(self, path: Path, print_notes: bool = True) -> "pb.Records":
         """The file's records, whose notes suggest options in place of keyword arguments.
@@ -85,8 +85,8 @@ class ReadOptions(Group):
 
 
 def _print_notes(notes: list[str]) -> None:
-    lines = notes[:_MOST_NOTES_PRINTED]
-    if len(notes) > _MOST_NOTES_PRINTED:
-        lines.append(f"and {len(notes) - _MOST_NOTES_PRINTED:,} more, which audit --json lists")
+    lines = notes[:_MAX_NOTES_PRINTED]
+    if len(notes) > _MAX_NOTES_PRINTED:
+        lines.append(f"and {len(notes) - _MAX_NOTES_PRINTED:,} more, which audit --json lists")
     for line in lines:
         print(f"puntobanco: note: {printable(line)}", file=sys.stderr)

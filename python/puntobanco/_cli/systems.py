@@ -32,18 +32,27 @@ _SYSTEMS = {
 _ONLY_FOR_BUILT_IN = "--on and --unit are for the built-in systems"
 
 
-SystemArgument = Annotated[str, Argument(help=f"One of {', '.join(_SYSTEMS)}; or file.py:name.")]
-
-
-SystemsArgument = Annotated[
-    list[str], Argument(help=f"Any of {', '.join(_SYSTEMS)}; or file.py:name, of a system or a list or dict of them.")
+SystemArgument = Annotated[
+    str, Argument(help=f"The betting system: {', '.join(_SYSTEMS)}, or file.py:name for your own.")
 ]
 
 
-OnOption = Annotated[str | None, Option(help="A bet, follow or oppose; player by default.")]
+SystemsArgument = Annotated[
+    list[str],
+    Argument(
+        help=f"The betting systems: any of {', '.join(_SYSTEMS)}, or file.py:name for your own. "
+        "That name may be one system, or a list or a dict of systems."
+    ),
+]
 
 
-UnitOption = Annotated[Any, numeric("The system's unit; 1 by default.")]
+OnOption = Annotated[
+    str | None,
+    Option(help="The bet to make; player by default. Use follow or oppose to bet with or against the last winner."),
+]
+
+
+UnitOption = Annotated[Any, numeric("The system's base betting unit; 1 by default.")]
 
 
 def chosen_system(system: str, on: str | None, unit: Any) -> tuple[System, dict[str, object]]:
@@ -73,7 +82,10 @@ def chosen_systems(typed: list[str], bets: list[str], unit: Any) -> list[System]
         found = _several_in_file(text)
         if isinstance(found, dict):
             if len(typed) > 1:
-                raise BadValueError(f"{text} is a dict that names its systems", remedy="Give it alone, or as a list.")
+                raise BadValueError(
+                    f"{text} is a dict of named systems, which cannot be mixed with others",
+                    remedy="Give it alone, or make it a list.",
+                )
             return found
         systems += found
     return systems

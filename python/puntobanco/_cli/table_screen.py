@@ -16,14 +16,17 @@ _PHRASES = {
         "Otras órdenes: retirar, paso (cede el sabot), ayuda, salir.",
         'Bet with "banker 20" or "player 10 tie 5", and the cards are dealt.\n'
         "Enter deals with no new bet. Bets: {bets}.\n"
-        "Other orders: withdraw, decline (passes the shoe), help, quit.",
+        "Other commands: withdraw, decline (passes the shoe), help, quit.",
     ),
     "short": ("solo tiene {chips} fichas.", "you have only {chips} chips."),
-    "limits": ("los límites de la mesa son {least} y {most}.", "the table's limits are {least} and {most}."),
+    "limits": (
+        "el mínimo de la mesa es {minimum} y el máximo {maximum}.",
+        "the table minimum is {minimum} and the maximum is {maximum}.",
+    ),
     "nothing": ("la apuesta debe ser mayor que 0.", "a stake must be above 0."),
     "broke": (
         "No le quedan fichas. Puede seguir mirando, o salir.",
-        "You have no chips left. You may watch on, or quit.",
+        "You have no chips left. You may keep watching, or quit.",
     ),
     "status": ("Fichas: {chips}. Tiene el sabot {dealer}.", "Chips: {chips}. The shoe is with {dealer}."),
     "staked": (" y {amount} en {bet}", " and {amount} on {bet}"),

@@ -48,7 +48,7 @@ def load(text: str, kind: type, wanted: str) -> Any:
         try:
             return value()
         except TypeError as error:
-            cause = f"{text} cannot be made with no arguments ({error})"
+            cause = f"{text} cannot be constructed with no arguments ({error})"
             raise BadTypeError(cause, remedy="Name an instance of it.") from None
     if not isinstance(value, kind):
         raise BadTypeError(f"{text} must be {wanted}, not {shown(value)}")
@@ -66,8 +66,8 @@ def _not_defined(named: Reference, defined: dict[str, Any], kind: type, wanted: 
     if named.name:
         cause = f"{named.file} defines no {shown(named.name)}"
     else:
-        cause = f"write {named.file}:NAME, to say which to take"
-    return BadValueError(cause, remedy=f"What it has that is {wanted}: {', '.join(fitting) or 'nothing'}")
+        cause = f"write {named.file}:NAME, to say which of its names to use"
+    return BadValueError(cause, remedy=f"What the file defines that is {wanted}: {', '.join(fitting) or 'nothing'}")
 
 
 @cache
@@ -95,7 +95,7 @@ def run_file(path: Path) -> dict[str, Any]:
         if ended_by_a_signal:
             raise
         cause = f"{path.name} exits as it is loaded"
-        raise BadValueError(cause, remedy='Put that under if __name__ == "__main__".') from None
+        raise BadValueError(cause, remedy='Put the code that exits under if __name__ == "__main__".') from None
     finally:
         del sys.modules[_MODULE_NAME]
     return module.__dict__

@@ -28,10 +28,12 @@ class Documented(ABC):
         return as_notebook_html(self._document())
 
     def to_pandas(self) -> Any:
-        """The table that it prints, as a pandas data frame. A figure with an error has a second column, `…_se`.
+        """The result's printed table, as a pandas DataFrame.
+
+        A simulated figure has a second column for its standard error, whose name ends in `_se`.
 
         Raises:
-            ImportError: Without the `pandas` extra.
+            ImportError: If the `pandas` extra is not installed.
 
         >>> import puntobanco as pb
         >>> list(pb.simulate(1000, seed=1).to_pandas())

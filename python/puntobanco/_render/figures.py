@@ -121,7 +121,7 @@ def picture_kind(path: Path) -> str:
     """The format that a file's name asks for, such as "png"."""
     kind = path.suffix.lower().removeprefix(".")
     if kind not in _PICTURE_KINDS:
-        raise BadValueError(f"a picture's name must end in .png, .svg, .pdf or .jpg, not {path.name!r}")
+        raise BadValueError(f"an image file's name must end in .png, .svg, .pdf or .jpg, not {path.name!r}")
     return kind
 
 

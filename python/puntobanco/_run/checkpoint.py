@@ -137,7 +137,7 @@ class Checkpoint(Generic[S]):
         error = reason if isinstance(reason, Error) else BadValueError(str(reason))
         error.argument = "checkpoint"
         in_context(f"cannot resume from the checkpoint {str(self._path)!r}: ", error)
-        return with_more_remedy(error, "The file is untouched. To start afresh, name another.")
+        return with_more_remedy(error, "The file is untouched. To start a new run, name a different file.")
 
 
 def _content_of(study_json: str) -> bytes:

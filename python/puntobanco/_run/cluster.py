@@ -28,7 +28,7 @@ class Cluster(Executor):
             raise LostConnectionError(
                 f"the Dask client is {self._client.status}",
                 argument="executor",
-                remedy="Pass the executor of a connected one.",
+                remedy="Pass the executor of a connected client.",
             )
         self._address = self._client.scheduler.address
 

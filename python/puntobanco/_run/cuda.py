@@ -152,7 +152,10 @@ def _refuse_a_forked_process() -> None:
     if _owning_process is None:
         _owning_process = os.getpid()
     if _owning_process != os.getpid():
-        raise _gpu_error("cannot be used after a fork of a process that used it", "Start workers with spawn.")
+        raise _gpu_error(
+            "cannot run in a process that was forked after its parent used the GPU",
+            "Start workers with the method 'spawn'.",
+        )
 
 
 def tally(shoes: Shoes, tables: Sequence[PayTable], workers: Workers) -> tuple[Ints, list[Ints]]:

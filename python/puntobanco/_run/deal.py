@@ -22,17 +22,17 @@ _COUPS_A_CHUNK = 2**17  # small enough for the columns to stay in the cache
 def shuffle(
     shoes: int | float, rules: RulesLike = None, *, seed: SeedLike = None, first_shoe: int = 0, engine: str = "auto"
 ) -> Bytes:
-    """Shuffled shoes, as cards in dealing order.
+    """Shuffles shoes, and returns each shoe's cards in dealing order.
 
     Args:
-        shoes: How many.
+        shoes: The number of shoes.
         rules, seed, first_shoe, engine: As for `simulate`.
 
     Returns:
-        A uint8 array of shape (shoes, 52 * decks). A card is 4 * rank + suit.
+        A uint8 array of shape (shoes, 52 * decks). A card's code is 4 * rank + suit, where rank 0 is the ace.
 
     Raises:
-        TypeError, ValueError: For a wrong argument, or more than would fit in memory.
+        TypeError, ValueError: If an argument is wrong, or the cards would not fit in memory.
 
     >>> import puntobanco as pb
     >>> pb.shuffle(2, seed=1)[:, :4].tolist()
@@ -40,7 +40,7 @@ def shuffle(
     """
     source = plan_run(shoes, rules, seed, first_shoe, engine=engine, least=0).shoes
     size = source.size * 52 * source.rules.decks
-    check_fits(size, f"shoes={source.size}", "Shuffle fewer, moving first_shoe on.", argument="shoes")
+    check_fits(size, f"shoes={source.size}", "Shuffle fewer shoes at a time, and advance first_shoe.", argument="shoes")
     workers = local_workers(engine)
     return np.asarray(workers.backend.shuffle(source, workers))
 
@@ -48,17 +48,20 @@ def shuffle(
 def deal(
     shoes: int | float, rules: RulesLike = None, *, seed: SeedLike = None, first_shoe: int = 0, engine: str = "auto"
 ) -> Coups:
-    """Every coup of some shoes, in order: the same coups that `simulate` counts for that seed.
+    """Deals shoes, and returns every coup (round) in order, as columns of NumPy arrays.
+
+    These are the same coups that `simulate` counts for the same rules and seed.
 
     Args:
-        shoes: How many.
+        shoes: The number of shoes.
         rules, seed, first_shoe, engine: As for `simulate`.
 
     Returns:
-        `Coups`.
+        A `Coups`, with one row for each coup.
 
     Raises:
-        TypeError, ValueError: For a wrong argument, or more than would fit in memory. `stream` takes any number.
+        TypeError, ValueError: If an argument is wrong, or the coups would not fit in memory. `stream` has no such
+            limit.
 
     >>> import puntobanco as pb
     >>> pb.deal(2, seed=1)[0]
@@ -81,19 +84,21 @@ def coups_of(shoes: Shoes, workers: Workers) -> Coups:
 
 
 def play(cards: object, rules: RulesLike = None, *, seed: SeedLike = None, first_shoe: int = 0) -> Coups:
-    """Every coup of shoes that you give.
+    """Plays shoes whose cards you supply, and returns every coup (round) in order.
 
     Args:
-        cards: Whole shoes, shaped as `shuffle` returns them. One may be a flat list, or text such as "As 10h …".
+        cards: Complete shoes, one in each row, as `shuffle` returns them. A single shoe may also be a flat list of
+            card codes, or text such as "As 10h …".
         rules: A `Rules`, a preset's name, or None for Spain's.
-        seed: Needed only to place a random cut card.
-        first_shoe: The number of the first.
+        seed: The seed that places the cut card. It is needed only if the rules place the cut card at random.
+        first_shoe: The number to give the first shoe.
 
     Returns:
-        `Coups`.
+        A `Coups`, with one row for each coup.
 
     Raises:
-        TypeError, ValueError: If a row does not hold each card once for each deck, or a random cut has no seed.
+        TypeError, ValueError: If a row does not hold each card once for each deck, or if the cut card is random and
+            there is no seed.
 
     >>> import puntobanco as pb
     >>> pb.play(pb.shuffle(2, seed=1))[0]
@@ -103,7 +108,7 @@ def play(cards: object, rules: RulesLike = None, *, seed: SeedLike = None, first
     shoes = as_shoes(cards, rules)
     if seed is None and isinstance(rules.cut_card, tuple):
         raise BadValueError(
-            f"cut_card={rules.cut_card} is random, and cards alone do not say where it lies",
+            f"cut_card={rules.cut_card} places the cut card at random, so the cards alone do not say where it is",
             argument="seed",
             remedy="Give a seed to place it, or rules with a fixed cut_card.",
         )
@@ -135,17 +140,18 @@ def as_shoes(cards: object, rules: Rules) -> Bytes:
 
 
 def coup(cards: CardsLike, rules: RulesLike = None) -> Coup:
-    """Deals one coup, with no burn.
+    """Plays one coup (round) from the cards that you supply, by the third-card rule. No cards are burnt first.
 
     Args:
-        cards: In dealing order: text such as "As 10h K", or a list of names or codes. Those not needed are left alone.
-        rules: A `Rules`, a preset's name, or None for Spain's, which deal two cards to the player first.
+        cards: The cards in dealing order, as text such as "As 10h K" or as a list of names or codes. Cards that the
+            coup does not need are ignored.
+        rules: A `Rules`, a preset's name, or None for Spain's. Spain's rules deal the player's two cards first.
 
     Returns:
         A `Coup`.
 
     Raises:
-        TypeError, ValueError: If something is no card, or the cards run out before the coup ends.
+        TypeError, ValueError: If an entry is not a card, or the cards run out before the coup ends.
 
     >>> import puntobanco as pb
     >>> pb.coup("2 3 K 6 4")

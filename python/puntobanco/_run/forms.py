@@ -144,7 +144,7 @@ class Fingerprint(Form[str | None]):
 
     def add(self, name: str, ours: str | None, theirs: str | None) -> str | None:
         if ours is None or theirs is None:
-            raise BadValueError(f"one was saved by an earlier release, which did not record its {name}")
+            raise BadValueError(f"one result was saved by an earlier release, which did not record its {name}")
         self.check_comparable(name, ours, theirs)
         return super().add(name, ours, theirs)
 

@@ -36,7 +36,10 @@ _USE_AUTO = Message("Use ", Argument("engine", "auto"), ".")
 
 
 def engines() -> list[str]:
-    """The names of the native engines that run here, best first. They all deal the same cards.
+    """The names of the native engines that this CPU can run, fastest first.
+
+    An engine is the dealing code for one instruction set, such as "avx2". All engines deal the same cards for a seed.
+    `engine="auto"` uses the first in this list.
 
     >>> import puntobanco as pb
     >>> pb.engines()[-1]
@@ -91,7 +94,7 @@ def plan_run(
         _warn_once(_core.BUILD_ADVICE)
     rules = as_rules(rules)
     if engine == "cuda" and rules.shuffle:
-        raise _engine_error(engine, "deals only perfect shuffles, and these rules have a procedure", _USE_AUTO)
+        raise _engine_error(engine, "deals only perfect shuffles, and these rules have a shuffle procedure", _USE_AUTO)
     return Run(
         shoes=Shoes(rules, as_seed(seed), first, size),
         seeded=seed is not None,
@@ -149,9 +152,9 @@ def _checked_engine(engine: object, gpu: bool, on_other_machines: bool) -> str:
         if engine in _NATIVE_ENGINES and engine not in native:
             if _core.BUILD_ADVICE:
                 raise _engine_error(engine, f"is not among {', '.join(native)}", _core.BUILD_ADVICE)
-            raise _engine_error(engine, "does not run on this CPU", f"These do: {', '.join(native)}.")
+            raise _engine_error(engine, "does not run on this CPU", f"Use one that does: {', '.join(native)}.")
         if engine == "cuda" and not gpu:
-            raise _engine_error(engine, "serves only simulate, with bets that see the outcome", _USE_AUTO)
+            raise _engine_error(engine, "works only in simulate, with bets that have sees='outcome'", _USE_AUTO)
     choices = ["auto", *native, "reference"]
     if gpu:
         choices.append("cuda")

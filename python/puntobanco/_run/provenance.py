@@ -21,7 +21,12 @@ from .engines import GROUPS, Shoes, Workers
 
 @returned
 class ShoeRange(NamedTuple):
-    """Some consecutive shoes of one `seed`: `shoes` of them, from `first_shoe`. A result's `ranges` has them.
+    """A range of consecutive shoes of one seed. A result's `ranges` lists the ranges that it covers.
+
+    Attributes:
+        seed: The seed that shuffled the shoes.
+        first_shoe: The number of the first shoe in the range.
+        shoes: The number of shoes in the range.
 
     >>> import puntobanco as pb
     >>> pb.simulate(10, seed=1, first_shoe=5).ranges

@@ -19,10 +19,13 @@ from .options import SeedLike, local_workers, plan_run
 
 @returned
 class Stream:
-    """The coups of a range of shoes. `stream` makes it, and its `rules`, `seed`, `first_shoe` and `shoes` repeat it.
+    """The coups of a range of shoes, dealt one chunk at a time. `stream` returns it.
 
-    Iterating gives `Coups` of whole shoes, from the start each time. It is an Arrow stream too, so pyarrow, Polars and
-    DuckDB take it as it is.
+    Iterating yields a `Coups` for each chunk of whole shoes, and every iteration starts again from the first shoe. A
+    `Stream` is also an Arrow stream, so pyarrow, Polars and DuckDB read it directly.
+
+    Attributes:
+        rules, seed, first_shoe, shoes: The arguments with which `stream` deals the same coups again.
 
     >>> import puntobanco as pb
     >>> [len(coups) for coups in pb.stream(5, seed=1, chunk_shoes=2)]
@@ -87,18 +90,18 @@ def stream(
     engine: str = "auto",
     chunk_shoes: int | None = None,
 ) -> Stream:
-    """The coups that `deal` gives, a chunk at a time, so that any number fit in memory.
+    """Deals the same coups as `deal`, but one chunk at a time, so that memory does not limit the number of shoes.
 
     Args:
-        shoes: How many.
+        shoes: The number of shoes.
         rules, seed, first_shoe, engine: As for `simulate`.
-        chunk_shoes: The shoes in a chunk. By default it has about 100,000 coups.
+        chunk_shoes: The number of shoes in each chunk. By default a chunk has about 100,000 coups.
 
     Returns:
-        A `Stream`, which deals when it is iterated.
+        A `Stream`. Nothing is dealt until you iterate over it.
 
     Raises:
-        TypeError, ValueError: For a wrong argument.
+        TypeError, ValueError: If an argument is wrong.
 
     >>> import puntobanco as pb
     >>> sum(int(coups.natural.sum()) for coups in pb.stream(5000, seed=1))

@@ -55,7 +55,7 @@ class Study(Documented):
 
     @property
     def rules(self) -> Rules:
-        """The `Rules` that it was run under.
+        """The `Rules` under which the shoes were dealt.
 
         >>> import puntobanco as pb
         >>> pb.simulate(10, "macau").rules.cut_card
@@ -65,7 +65,7 @@ class Study(Documented):
 
     @property
     def ranges(self) -> tuple[ShoeRange, ...]:
-        """The (seed, first_shoe, shoes) that it covers, in order, with neighbours joined.
+        """The shoes that the result covers, as sorted (seed, first_shoe, shoes) ranges. Adjacent ranges are merged.
 
         >>> import puntobanco as pb
         >>> (pb.simulate(10, seed=1) + pb.simulate(5, seed=1, first_shoe=10)).ranges
@@ -75,7 +75,7 @@ class Study(Documented):
 
     @property
     def seed(self) -> int | None:
-        """The integer that repeats the run, or None if seeds are mixed.
+        """The random seed that repeats the run, or None if the result is a sum of runs with different seeds.
 
         >>> import puntobanco as pb
         >>> result = pb.simulate(10)
@@ -87,7 +87,7 @@ class Study(Documented):
 
     @property
     def first_shoe(self) -> int:
-        """The number of the first shoe that it covers.
+        """The number of the first shoe that the result covers.
 
         >>> import puntobanco as pb
         >>> pb.simulate(10, first_shoe=5).first_shoe
@@ -97,7 +97,7 @@ class Study(Documented):
 
     @property
     def shoes(self) -> int:
-        """How many shoes it covers; or how many trials, for a backtest.
+        """The number of shoes that the result covers. For a backtest, it is the number of trials.
 
         >>> import puntobanco as pb
         >>> pb.simulate(10).shoes
@@ -107,7 +107,7 @@ class Study(Documented):
 
     @property
     def engine(self) -> str:
-        """The engine that ran. Several are joined with "+".
+        """The name of the engine that dealt the shoes. If several engines did, their names are joined with "+".
 
         >>> import puntobanco as pb
         >>> pb.simulate(10, engine="scalar").engine
@@ -141,7 +141,7 @@ class Study(Documented):
     # Saving and reading
 
     def to_json(self) -> str:
-        """The whole of it as text, in a versioned format that every later release reads.
+        """The whole result as JSON text, which `from_json` reads in this release and in every later one.
 
         >>> import json, puntobanco as pb
         >>> json.loads(pb.simulate(10, seed=1).to_json())["coups"]
@@ -152,10 +152,10 @@ class Study(Documented):
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
-        """What `to_json` wrote as `text`.
+        """Loads a result from the `text` that `to_json` returned.
 
         Raises:
-            ValueError: With the cause, if the text is damaged or is of another class.
+            ValueError: If the text is damaged, or holds a result of a different class. The message gives the cause.
 
         >>> import puntobanco as pb
         >>> result = pb.simulate(10, seed=1)
@@ -313,7 +313,7 @@ def _read_range(entry: object) -> ShoeRange:
     first_shoe = stored_json.digits(entry, "first_shoe")
     shoes = stored_json.field(entry, "shoes", int)
     if not (0 <= seed < 2**64 and 0 <= first_shoe < first_shoe + shoes <= 2**64):
-        raise BadValueError(f"its range {shown(entry)} is no range of shoes")
+        raise BadValueError(f"its range {shown(entry)} is not a valid range of shoes")
     return ShoeRange(seed, first_shoe, shoes)
 
 

@@ -19,7 +19,7 @@ from .text import printable
 
 Number: TypeAlias = int | float | Decimal | Fraction
 
-_MOST_DIGITS = 1000  # Without a limit, "1e999999999" would be quick to type and slow to expand.
+_MAX_DIGITS = 1000  # Without a limit, "1e999999999" would be quick to type and slow to expand.
 _LONGEST_SHOWN = 70
 
 
@@ -72,8 +72,8 @@ def exact_number(name: str, value: object) -> Fraction:
         raise wrong_value(name, f"must be a finite number, not {shown(value)}")
     power_of_ten = written.adjusted()
     decimal_places = -int(written.as_tuple().exponent)
-    if max(power_of_ten, decimal_places) > _MOST_DIGITS:
-        raise wrong_value(name, f"must have at most {_MOST_DIGITS} digits, not {shown(value)}")
+    if max(power_of_ten, decimal_places) > _MAX_DIGITS:
+        raise wrong_value(name, f"must have at most {_MAX_DIGITS} digits, not {shown(value)}")
     return Fraction(written)
 
 
@@ -126,7 +126,7 @@ def text(name: str, value: object) -> str:
     if not isinstance(value, str):
         raise wrong_type(name, f"must be text, not {shown(value)}")
     if not value.strip():
-        raise wrong_value(name, f"must not be blank, as {value!r} is")
+        raise wrong_value(name, f"must not be blank, but it is {value!r}")
     return value
 
 
@@ -139,7 +139,7 @@ def items(name: str, value: object, what: str, most: int = 10_000) -> list[objec
     except TypeError:  # A NumPy array of no dimensions claims to be iterable, and is not.
         raise wrong_type(name, f"must be {what}, not {shown(value)}") from None
     if len(members) > most:
-        raise wrong_value(name, f"must be {what}, and has more than {most} entries")
+        raise wrong_value(name, f"must be {what}, but it has more than {most} entries, which is the maximum")
     return members
 
 

@@ -20,7 +20,9 @@ _Array = TypeVar("_Array", bound=Array)
 
 @public
 class Columns(dict[str, Array]):
-    """Equally long arrays, by key or as attributes. pandas, Polars and pyarrow take it as a table.
+    """A table, as a dict from column names to NumPy arrays of equal length.
+
+    Read a column by key or as an attribute. pandas, Polars and pyarrow all accept a `Columns` as a table.
 
     >>> import puntobanco as pb
     >>> table = pb.known_cards(groups=["6 7 8 9"]).table
@@ -30,7 +32,7 @@ class Columns(dict[str, Array]):
 
     def __getattr__(self, name: str) -> Array:
         if name not in self:
-            raise NoSuchAttributeError(f"there is no column {name!r}: there are {', '.join(self)}")
+            raise NoSuchAttributeError(f"there is no column {name!r}: the columns are {', '.join(self)}")
         return self[name]
 
 

@@ -27,7 +27,7 @@ def check_checksum(saved: Mapping[str, Any]) -> None:
     all_there = all(isinstance(name, str) and name in saved for name in names)
     if not all_there or field(checksum, "sha256", str) != _sha256(saved, names):
         raise BadValueError(
-            "it is damaged, since its checksum does not match", remedy="Use another copy, or run it again"
+            "it is damaged, since its checksum does not match", remedy="Use another copy, or repeat the run"
         )
 
 

@@ -67,15 +67,15 @@ class Message:
 
 @public
 class Error(Exception):
-    """The base of every error that puntobanco raises on purpose.
+    """The base class of every exception that puntobanco raises deliberately.
 
-    Each is also of the built-in class that fits it: a wrong value is a `ValueError`, and a wrong type a `TypeError`.
-    Its message is the cause, followed by the remedy.
+    Each exception also belongs to the matching built-in class: a wrong value raises a `ValueError`, and a wrong type
+    raises a `TypeError`. The message is the cause, followed by the remedy.
 
     Attributes:
         cause: What is wrong.
-        argument: The name of the argument at fault, or None if no single one is.
-        remedy: What to do about it, or None if the cause says all.
+        argument: The name of the argument at fault, or None if no single argument is at fault.
+        remedy: How to fix the problem, or None if the cause makes that clear.
 
     >>> import puntobanco as pb
     >>> try:
@@ -95,7 +95,7 @@ class Error(Exception):
 
     @property
     def cause(self) -> str:
-        """What is wrong.
+        """What is wrong: the first part of the message.
 
         >>> import puntobanco as pb
         >>> pb.Error("the shoe is empty", remedy="Deal another.").cause
@@ -105,7 +105,7 @@ class Error(Exception):
 
     @property
     def remedy(self) -> str | None:
-        """What to do about it, or None if the cause says all.
+        """How to fix the problem, or None if the cause makes that clear.
 
         >>> import puntobanco as pb
         >>> pb.Error("the shoe is empty", remedy="Deal another.").remedy

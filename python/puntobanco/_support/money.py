@@ -26,7 +26,7 @@ def money(name: str, value: object, allow_zero: bool = False, decimal: bool = Fa
         raise wrong_value(name, f"must be {lower_bound} and at most 10**15, not {shown(value)}")
     if decimal:
         if decimal_places(amount) is None:
-            raise wrong_value(name, f"must be a decimal amount, which {shown(value)} is not")
+            raise wrong_value(name, f"must be a decimal amount such as 20 or 2.50, not {shown(value)}")
     elif isinstance(value, float) and amount.denominator > _LARGEST_SIMPLE_DENOMINATOR:
         simple = Fraction(value).limit_denominator(_LARGEST_SIMPLE_DENOMINATOR)
         if math.isclose(simple, value, rel_tol=1e-15):
@@ -49,16 +49,19 @@ def as_limits(limits: object, decimal: bool = False) -> tuple[Fraction, Fraction
     """The table's minimum stake, which may be 0, and its maximum, which is None if there is none."""
     if limits is None:
         return Fraction(0), None
-    given_least, given_most = pair("limits", limits, "a pair (least, most)")
-    least = Fraction(0)
-    if given_least is not None:
-        least = money("the least of limits", given_least, allow_zero=True, decimal=decimal)
-    if given_most is None:
-        return least, None
-    most = money("the most of limits", given_most, decimal=decimal)
-    if least > most:
-        raise BadValueError(f"limits={shown(limits)} must be (least, most)", argument="limits")
-    return least, most
+    given_minimum, given_maximum = pair("limits", limits, "a pair (minimum, maximum)")
+    minimum = Fraction(0)
+    if given_minimum is not None:
+        minimum = money("the minimum in limits", given_minimum, allow_zero=True, decimal=decimal)
+    if given_maximum is None:
+        return minimum, None
+    maximum = money("the maximum in limits", given_maximum, decimal=decimal)
+    if minimum > maximum:
+        raise BadValueError(
+            f"limits={shown(limits)} must be (minimum, maximum), but its minimum is above its maximum",
+            argument="limits",
+        )
+    return minimum, maximum
 
 
 def plain(amount: Fraction | int) -> Fraction | int:

@@ -28,7 +28,7 @@ def without_constructor(cls: _Class) -> _Class:
         constructor = cls.__init__
         first_parameter = "self"
     constructor.__signature__ = Signature([Parameter(first_parameter, Parameter.POSITIONAL_OR_KEYWORD)])
-    constructor.__doc__ = "Not for calling. The help of the class says what makes one."
+    constructor.__doc__ = "Not for calling directly. The class's docstring names the function that returns an instance."
     return cls
 
 

@@ -49,7 +49,7 @@ def _packed_column(values: Array) -> dict[str, object]:
 
 def parse(text: str | bytes) -> object:
     if len(text) > MOST_CHARACTERS:
-        raise BadValueError("it is longer than the limit of 2 GiB")
+        raise BadValueError("it is longer than the maximum of 2 GiB")
     if isinstance(text, str):
         text = text.removeprefix("\ufeff")  # the byte order mark that some editors add
     try:
@@ -84,7 +84,7 @@ def digits(saved: object, name: str) -> int:
     """A whole number that is stored as text, since JavaScript would round it."""
     written = field(saved, name, str)
     if not _WHOLE_NUMBER.fullmatch(written):
-        raise BadValueError(f"its field {name!r} should be a number's digits, not {shown(written)}")
+        raise BadValueError(f"its field {name!r} should be a whole number written as text, not {shown(written)}")
     return int(written)
 
 
@@ -115,7 +115,7 @@ def exact_amounts(saved: object, name: str, length: int) -> Array:
     """A list of fractions of either sign, each stored as text. They are given in an array of objects."""
     written = field(saved, name, list)
     if len(written) != length:
-        raise BadValueError(f"its {name} are not of {length} groups")
+        raise BadValueError(f"its field {name!r} should be a list of {length} amounts, one for each group")
     return np.array([_exact_number(text, name, _ANY_FRACTION) for text in written], object)
 
 
@@ -124,7 +124,7 @@ def counts(saved: object, name: str, length: int) -> Ints:
     given = field(saved, name, list)
     are_counts = all(type(count) is int and count >= 0 for count in given)
     if len(given) != length or not are_counts or sum(given) >= 2**63:
-        raise BadValueError(f"its {name} is not {length} counts")
+        raise BadValueError(f"its field {name!r} should be a list of {length} counts")
     return np.array(given, np.int64)
 
 
@@ -156,5 +156,5 @@ def _unpacked_column(saved: dict[str, Any], name: str, dtype: str) -> Array:
     except (zlib.error, ValueError) as error:
         raise BadValueError(f"its column {name!r} is damaged ({error})") from None
     if len(data) != size or not decompressor.eof or saved.get("dtype") != dtype:
-        raise BadValueError(f"its column {name!r} is damaged: it is not {length} of {dtype}")
+        raise BadValueError(f"its column {name!r} is damaged: it does not hold {length} values of type {dtype}")
     return np.frombuffer(data, np.dtype(dtype).newbyteorder("<"))

@@ -1,7 +1,10 @@
-"""The game in plain Python, with nothing native: the statement of the rules that every engine is tested against.
+"""The reference implementation: baccarat in plain Python, with no native code. Every engine is tested against it.
 
-A card is 4 * rank + suit, and rank 0 is the ace. `rules` is always a `Rules`. To stay plain, nothing here checks its
-arguments. `STREAM_VERSION` numbers the way in which a seed becomes cards.
+Read it to see exactly how the third-card rule, the burn and the cut card work, or to check a result independently.
+
+A card's code is 4 * rank + suit, where rank 0 is the ace. The argument `rules` must be a `Rules`, not a preset's name.
+To keep the code simple, these functions do not check their arguments. `STREAM_VERSION` is the version of the algorithm
+that turns a seed into cards.
 
 >>> from puntobanco import reference
 >>> reference.shuffled(decks=8, seed=1, shoe=0)[:6]

@@ -36,7 +36,7 @@ def is_natural(total: int) -> bool:
 
 
 def player_draws(total: int) -> bool:
-    """Whether the player draws on a two-card `total`, when neither hand is a natural.
+    """The player's third-card rule: whether the player draws on a two-card `total`, when neither hand is a natural.
 
     >>> import puntobanco as pb
     >>> pb.reference.player_draws(5), pb.reference.player_draws(6)
@@ -46,7 +46,7 @@ def player_draws(total: int) -> bool:
 
 
 def banker_draws(total: int, player_third: int | None) -> bool:
-    """Whether the banker draws on a two-card `total`, when neither hand is a natural.
+    """The banker's third-card rule: whether the banker draws on a two-card `total`, when neither hand is a natural.
 
     `player_third` is the value of the player's third card, or None if the player stood.
 
@@ -71,7 +71,11 @@ def banker_draws(total: int, player_third: int | None) -> bool:
 
 @without_constructor
 class Coup(NamedTuple):
-    """The cards of the `player` and the `banker`, and as `start` the position in the shoe of the first one dealt.
+    """One coup (round), as `play_coup` returns it.
+
+    Attributes:
+        player, banker: The codes of each hand's two or three cards.
+        start: The position in the shoe of the coup's first card, counted from 0.
 
     >>> import puntobanco as pb
     >>> coup = pb.reference.play_coup([48, 28, 44, 24])
@@ -85,7 +89,10 @@ class Coup(NamedTuple):
 
     @property
     def outcome(self) -> Outcome:
-        """The two totals, whether each hand drew, and whether each has a pair: an index into a tally."""
+        """The coup's index in a tally: the two totals, whether each hand drew, and whether each hand has a pair.
+
+        The player comes before the banker in each of the three.
+        """
         player_drew = len(self.player) == 3
         banker_drew = len(self.banker) == 3
         totals = total_of(self.player), total_of(self.banker)
@@ -93,7 +100,7 @@ class Coup(NamedTuple):
 
     @property
     def result(self) -> str:
-        """The winner: "P", "B" or "T"."""
+        """The winner: "P" for the player, "B" for the banker or "T" for a tie."""
         return result_of(self.outcome)
 
 
@@ -112,9 +119,9 @@ def result_of(outcome: Outcome) -> str:
 
 
 def play_coup(cards: Iterable[int], deal: str = "pairs", start: int = 0) -> Coup:
-    """The `Coup` that these `cards` make, with as many as it needs. It raises StopIteration if they run out.
+    """Plays one `Coup`, taking as many of the `cards` as it needs. Raises StopIteration if they run out.
 
-    `deal` is "pairs" or "alternate", and `start` is the first card's position in its shoe.
+    `deal` is the dealing order, "pairs" or "alternate". `start` is the first card's position in its shoe.
 
     >>> import puntobanco as pb
     >>> pb.reference.play_coup([48, 28, 44, 24, 0, 0], deal="alternate")
@@ -152,9 +159,9 @@ def _burn(rules: Rules, shoe: Iterator[int]) -> int:
 
 
 def play_shoe(rules: Rules, cards: Iterable[int], behind: int) -> Iterator[Coup]:
-    """Burns, then yields each `Coup` of `cards` until the cut card, with `behind` cards behind it, ends the shoe.
+    """Plays one shoe of `cards` under the `rules`: burns, and then yields each `Coup` until the shoe ends.
 
-    The `rules` say how.
+    `behind` is the number of cards behind the cut card.
 
     >>> import puntobanco as pb
     >>> len(list(pb.reference.play_shoe(pb.Rules(), pb.reference.shuffled(8, 1, 0), behind=7)))
@@ -255,7 +262,9 @@ def shoe_of(rules: Rules, seed: int, shoe: int, turn: int = 0) -> Iterator[int]:
 
 
 def deal(rules: Rules, seed: int, shoe: int, turn: int = 0) -> Iterator[Coup]:
-    """Yields each `Coup` of the shoe numbered `shoe` of a `seed`, under `rules`. `turn` is as for `shuffled`.
+    """Shuffles shoe number `shoe` of a `seed`, and yields each `Coup` that it gives under the `rules`.
+
+    `turn` has the same meaning as in `shuffled`.
 
     >>> import puntobanco as pb
     >>> next(pb.reference.deal(pb.Rules(), seed=1, shoe=0))
@@ -265,7 +274,9 @@ def deal(rules: Rules, seed: int, shoe: int, turn: int = 0) -> Iterator[Coup]:
 
 
 def tally(rules: Rules, seed: int, shoes: Iterable[int]) -> Counter[Outcome]:
-    """A Counter of each `Coup.outcome`, over the numbers of some `shoes` of a `seed`, under `rules`.
+    """Deals shoes of a `seed` under the `rules`, and returns a Counter of how often each `Coup.outcome` occurred.
+
+    `shoes` holds the numbers of the shoes to deal, such as `range(10)`.
 
     >>> import puntobanco as pb
     >>> pb.reference.tally(pb.Rules(), seed=1, shoes=range(10)).total()

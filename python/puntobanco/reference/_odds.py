@@ -12,7 +12,9 @@ _TEN = 9  # the rank that stands for every third card worth nothing
 
 
 def exact_ways(counts: Sequence[int]) -> Counter[Outcome]:
-    """The ordered six-card draws that give each outcome, from `counts` cards of each rank, ace to king.
+    """Exact combinatorial analysis: a Counter of how many ordered six-card draws give each `Coup.outcome`.
+
+    `counts` is the number of cards of each rank in the shoe, from ace to king.
 
     >>> import puntobanco as pb
     >>> dict(pb.reference.exact_ways([0] * 12 + [6]))

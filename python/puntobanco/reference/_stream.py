@@ -71,9 +71,10 @@ def cards_of(decks: int, seed: int, shoe: int, turn: int = 0) -> Iterator[int]:
 
 
 def shuffled(decks: int, seed: int, shoe: int, turn: int = 0) -> list[int]:
-    """The cards of the shoe numbered `shoe` of a `seed`, with that many `decks`, in dealing order.
+    """The cards of shoe number `shoe` of a `seed`, in dealing order. `decks` is the number of decks in the shoe.
 
-    `turn` counts the shoes within a backtest's trial.
+    A backtest's trial may need several shoes. For those, `shoe` is the trial's number and `turn` counts its shoes
+    from 0.
 
     >>> import puntobanco as pb
     >>> pb.reference.shuffled(decks=8, seed=1, shoe=0)[:6]
@@ -83,7 +84,9 @@ def shuffled(decks: int, seed: int, shoe: int, turn: int = 0) -> list[int]:
 
 
 def cards_behind(rules: Rules, seed: int, shoe: int, turn: int = 0) -> int:
-    """How many cards the `rules` put behind the cut card in one `shoe` of a `seed`. `turn` is as for `shuffled`.
+    """The number of cards that the `rules` put behind the cut card in shoe number `shoe` of a `seed`.
+
+    `turn` has the same meaning as in `shuffled`.
 
     >>> import puntobanco as pb
     >>> pb.reference.cards_behind(pb.Rules(cut_card=(12, 20)), seed=1, shoe=0)

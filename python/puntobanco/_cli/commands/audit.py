@@ -16,12 +16,17 @@ from puntobanco._render.documented import document_of
 def audit(
     game: RuleOptions,
     reading: ReadOptions,
-    file: Annotated[Path, Argument(help="A history of shoes: text, CSV, JSON, a workbook or Parquet.")],
-    significance: Annotated[Any, numeric("The share of honest data sets that may fail.")] = 0.01,
+    file: Annotated[Path, Argument(help="The hand history: a text, CSV, JSON, Excel or Parquet file of shoes.")],
+    significance: Annotated[
+        Any, numeric("The significance level: the maximum chance that fairly dealt shoes fail the tests.")
+    ] = 0.01,
     as_json: AsJson = False,
 ) -> int:
-    """Look for misdeals and bias in recorded shoes. Exits 0 for a pass, 1 for findings and 2 for a bad file."""
-    game.warn_ignored_except("only the decks and --max-coups bear on an audit", "preset", "decks", "max_coups")
+    """Test a hand history for misdeals and bias.
+
+    The exit status is 0 if the shoes pass, 1 if there are findings, and 2 if the file or an option is wrong.
+    """
+    game.warn_ignored_except("an audit uses only the number of decks and --max-coups", "preset", "decks", "max_coups")
     records = reading.read(file, print_notes=False)  # The report has the file's notes.
     rules = game.rules(records.rules)
 

@@ -23,21 +23,27 @@ def count(
     tags: Annotated[
         Any,
         Option(
-            parser=numbers, metavar="TAGS", help="10 or 13 tags, such as 0,0,0,-1,-1,-1,-1,2,2,0. By default, the best."
+            parser=numbers,
+            metavar="TAGS",
+            help="The counting system: 10 tags (ace to ten) or 13 (ace to king), such as 0,0,0,-1,-1,-1,-1,2,2,0. "
+            "By default, the balanced tags that best match the bet's effects of removal.",
         ),
     ] = None,
-    level: Annotated[Any, numeric("The largest tag, if --tags are left to be worked out; 2 by default.")] = None,
-    trigger: Annotated[Any, numeric("The true count to bet from. By default, the best.")] = None,
-    running_count: Annotated[Any, numeric("The running count to bet from, for an unbalanced count.")] = None,
+    level: Annotated[Any, numeric("The count's level, or maximum tag, when --tags is not given; 2 by default.")] = None,
+    trigger: Annotated[Any, numeric("Bet at this true count or higher. By default, the best trigger is found.")] = None,
+    running_count: Annotated[Any, numeric("Bet at this running count or higher, for an unbalanced count.")] = None,
     shoes: Shoes = 10**7,
     checkpoint: Checkpoint = None,
     as_json: AsJson = False,
 ) -> None:
-    """Count cards against a bet."""
+    """Simulate card counting against a bet.
+
+    It shows how often a counter bets, with what advantage, and what the counter wins.
+    """
     if trigger is not None and running_count is not None:
         raise BadValueError("give --trigger or --running-count, not both")
     if tags is not None and level is not None:
-        raise BadValueError("--level works out the tags, so give --tags or --level, not both")
+        raise BadValueError("--level chooses the tags for you, so give --tags or --level, not both")
     exact_number("the trigger", trigger or running_count or 0)  # so that a wrong one is refused before the run
     rules = game.rules()
     counted = bet_of(bet)

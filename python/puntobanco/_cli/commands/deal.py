@@ -14,13 +14,13 @@ from puntobanco._support.text import counted
 def deal(
     game: RuleOptions,
     source: SeedOptions,
-    out: Annotated[Path, Option(help="The file to write: .parquet or .csv.")],
+    out: Annotated[Path, Option(help="The file to write. Its name must end in .parquet or .csv.")],
     shoes: Shoes = 10**4,
     progress: Progress = None,
 ) -> None:
-    """Write every coup of some shoes to a file."""
+    """Export every coup of simulated shoes to Parquet or CSV."""
     if out.suffix.lower() == ".csv":
-        game.warn_ignored("payouts do not change the cards, and CSV has no place for the rules", *PAYOUT_OPTIONS)
+        game.warn_ignored("payouts do not change the cards, and a CSV file does not store the rules", *PAYOUT_OPTIONS)
     stream = pb.stream(shoes, game.rules(), seed=source.seed, first_shoe=source.first_shoe)
     coups = export(stream, out, progress)
     print(

@@ -18,18 +18,32 @@ from puntobanco._render.documented import document_of
 def known_cards(
     game: RuleOptions,
     cards: Annotated[
-        Any, Option(parser=numbers, metavar="PLACES", help="The places in the deal that are known, such as 1,2,3,4.")
+        Any,
+        Option(
+            parser=numbers,
+            metavar="PLACES",
+            help="Which cards of the coup are known, by their places in the deal, such as 1,2,3,4.",
+        ),
     ] = "1",
     group: Annotated[
         list[str] | None,
-        Option("--group", help='Cards that look alike, such as "6 7 8 9". May be repeated.'),
+        Option(
+            "--group",
+            help='Cards that the bettor can tell from the rest but not from each other, such as "6 7 8 9". '
+            "May be repeated. By default, every value can be told apart.",
+        ),
     ] = None,
     bet: Annotated[
-        list[str] | None, Option(help="A bet on offer. May be repeated. By default, player, banker and tie.")
+        list[str] | None,
+        Option(help="A bet that the bettor may choose. May be repeated. By default, player, banker and tie."),
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Work out what a glimpse of the next cards is worth."""
+    """Find the advantage from edge sorting or hole carding.
+
+    The bettor knows something about the next cards of a full shoe, and makes the best bet or sits out. The figures are
+    exact.
+    """
     game.warn_ignored_by_exact_odds("cut_card", "last_coup", "burn", "max_coups")
     offered = [bet_of(text) for text in bet or WINNER_NAMES]
     rules = game.rules()

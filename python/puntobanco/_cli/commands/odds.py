@@ -23,12 +23,14 @@ from puntobanco._render.document import Block, Column, DataTable, Document, Fact
 
 def odds(
     game: RuleOptions,
-    bet: Annotated[str | None, Argument(help="One bet, for its paytable. By default, the whole catalogue.")] = None,
-    removed: Annotated[str | None, Option(help='The cards that have gone, such as "5 5 K".')] = None,
-    remaining: Annotated[str | None, Option(help="The cards that are left.")] = None,
+    bet: Annotated[
+        str | None, Argument(help="Show this bet's paytable and effects of removal. By default, every bet is listed.")
+    ] = None,
+    removed: Annotated[str | None, Option(help='The cards that have left the shoe, such as "5 5 K".')] = None,
+    remaining: Annotated[str | None, Option(help="The cards that remain in the shoe, instead of --removed.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Work out exact odds, for a full shoe or what is left of one."""
+    """Calculate exact odds, for a full or partly dealt shoe."""
     game.warn_ignored_by_exact_odds("cut_card", "last_coup", "burn", "deal", "max_coups")
     exact = pb.exact(game.rules(), removed=removed, remaining=remaining)
     shoe = Facts({"rules": as_fields(exact.rules), "counts": exact.counts})

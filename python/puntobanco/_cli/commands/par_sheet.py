@@ -15,11 +15,16 @@ from puntobanco._render.documented import document_of
 
 def par_sheet(
     game: RuleOptions,
-    bets: Annotated[list[str], Argument(help=f"The bets: {BET_FORMS}.")],
-    out: Annotated[Path | None, Option(help="The .xlsx workbook to write. By default, the sheet is printed.")] = None,
+    bets: Annotated[list[str], Argument(help=f"The bets. Each is {BET_FORMS}.")],
+    out: Annotated[
+        Path | None, Option(help="Save the par sheet as this Excel workbook (.xlsx). By default, the sheet is printed.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Write the par sheet of some bets."""
+    """Write a par sheet: combinations, hit frequency and RTP.
+
+    RTP is the return to player, which is 1 minus the house edge. The figures are exact.
+    """
     if out:
         check_can_write(out)
     sheet = pb.par_sheet([bet_of(bet) for bet in bets], game.rules())

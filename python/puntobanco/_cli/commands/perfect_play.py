@@ -16,6 +16,9 @@ def perfect_play(
     checkpoint: Checkpoint = None,
     as_json: AsJson = False,
 ) -> None:
-    """Bet whenever the unseen cards favour a bet."""
+    """Simulate computer-perfect play, the limit of any count.
+
+    The bettor knows exactly which cards are unseen, and bets one unit whenever the bet's expected value is positive.
+    """
     study = run.call(pb.perfect_play, bet_of(bet), shoes, game.rules(), checkpoint=checkpoint)
     show(with_saved_form(study, document_of(study)), "perfect-play", as_json)

@@ -16,12 +16,16 @@ def rebate(
     game: RuleOptions,
     bet: OneBet,
     rate: Annotated[Any, numeric("The share of a loss that is refunded: 0.2 is 20%.")] = 0.2,
-    stake: Annotated[Any, numeric("On each coup.")] = 1,
-    threshold: Annotated[Any, numeric("The least loss that is refunded.")] = 0,
-    least_coups: Annotated[Any, numeric("The fewest coups that earn the refund.")] = 0,
+    stake: Annotated[Any, numeric("The stake on each coup.")] = 1,
+    threshold: Annotated[Any, numeric("The minimum loss that qualifies for the rebate.")] = 0,
+    least_coups: Annotated[Any, numeric("The minimum number of coups that qualifies for the rebate.")] = 0,
     as_json: AsJson = False,
 ) -> None:
-    """Work out what a loss rebate is worth to the bettor."""
+    """Calculate the expected value of a loss rebate.
+
+    The bettor stakes the same amount on every coup, and leaves at the best moment. The win and the loss at which to
+    leave are shown too.
+    """
     game.warn_ignored_by_exact_odds("cut_card", "last_coup", "burn", "deal", "max_coups")
     chosen = bet_of(bet)
     rules = game.rules()

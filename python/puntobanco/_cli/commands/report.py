@@ -20,28 +20,32 @@ from puntobanco._support.files import check_writable
 def report(
     game: RuleOptions,
     run: RunOptions,
-    bets: Annotated[list[str], Argument(help=f"One bet, or a table's whole set: {BET_FORMS}.")],
-    out: Annotated[Path | None, Option(help="The HTML file to write. By default, the bets' names.")] = None,
+    bets: Annotated[list[str], Argument(help=f"One bet, or all of a table's bets. Each is {BET_FORMS}.")],
+    out: Annotated[Path | None, Option(help="The HTML file to write. By default, it is named after the bets.")] = None,
     limits: Annotated[
         list[str] | None,
         Option(
-            metavar="[BET=]LEAST-MOST",
-            help="Such as 25-100, the default. Repeat it to give bets their own, as in lucky6=5-50.",
+            metavar="[BET=]MIN-MAX",
+            help="The table minimum and maximum; 25-100 by default. "
+            "Repeat the option to give a bet its own limits, as in lucky6=5-50.",
         ),
     ] = None,
     title: Annotated[str | None, Option(help="The page's heading. By default, the bets' names.")] = None,
-    currency: Annotated[str | None, Option(help="What the page calls its money, such as HKD.")] = None,
-    coups_per_hour: Annotated[Any, numeric("The table's pace.")] = 72,
-    level: Annotated[Any, numeric("The largest tag of each count.")] = 2,
+    currency: Annotated[str | None, Option(help="The currency to show, such as HKD. Nothing is converted.")] = None,
+    coups_per_hour: Annotated[Any, numeric("The game speed, in coups (rounds) per hour.")] = 72,
+    level: Annotated[Any, numeric("The level, or maximum tag, of each card count.")] = 2,
     shoes: Shoes = 10**7,
 ) -> None:
-    """Write a page on what a table earns, and how exposed it is."""
+    """Write a game protection report on a table's bets.
+
+    The report is a web page. It shows the house's theoretical win, and what advantage players could take.
+    """
     chosen = {text: bet_of(text) for text in bets}
     if out is None:
         out = _default_path(bets)
     if out.suffix.lower() not in (".html", ".htm"):
         raise BadValueError(
-            f"the report is a web page, so --out must end in .html, as {str(out)!r} does not", argument="out"
+            f"the report is a web page, so --out must end in .html, but it is {str(out)!r}", argument="out"
         )
     check_writable(out)
     terms = {

@@ -23,22 +23,30 @@ _SHOE_LENGTH = ("preset", "decks", "cut_card", "burn", "max_coups")
 def review(
     game: RuleOptions,
     reading: ReadOptions,
-    file: Annotated[Path, Argument(help="A history of coups, with the wagers of one bettor or of many.")],
+    file: Annotated[Path, Argument(help="A hand history that includes the wagers of one or more bettors.")],
     bettor: Annotated[
-        str | None, Option(metavar="NAME", help="Review this bettor alone. By default all are, and are ranked.")
+        str | None,
+        Option(metavar="NAME", help="Review only this bettor. By default, all bettors are reviewed and ranked."),
     ] = None,
     bet: Annotated[
         list[str] | None,
-        Option(metavar="NAME=BET", help=f"What the file means by a name: {BET_FORMS}. NAME= leaves it out. Repeat it."),
+        Option(
+            metavar="NAME=BET",
+            help=f"Which bet the file means by NAME. BET is {BET_FORMS}. "
+            "NAME= alone leaves those wagers out. May be repeated.",
+        ),
     ] = None,
-    significance: Annotated[Any, numeric("The share of honest files that may fail.")] = 0.01,
+    significance: Annotated[
+        Any, numeric("The significance level: the maximum chance that a file of honest play fails.")
+    ] = 0.01,
     out: Annotated[Path | None, Option(help="Also write the review as this web page, such as review.html.")] = None,
     as_json: AsJson = False,
 ) -> int:
-    """Test bettors' wagers for more than luck. Exits 0 for a pass, 1 for findings and 2 for a bad file."""
-    game.warn_ignored_except(
-        "only the length of a shoe and the payouts bear on a review", *_SHOE_LENGTH, *PAYOUT_OPTIONS
-    )
+    """Test whether luck explains a bettor's win.
+
+    The exit status is 0 if the wagers pass, 1 if there are findings, and 2 if the file or an option is wrong.
+    """
+    game.warn_ignored_except("a review uses only the length of a shoe and the payouts", *_SHOE_LENGTH, *PAYOUT_OPTIONS)
     bets = _bets_by_name(bet or [])
     if out:
         _check_page_path(out)
@@ -66,7 +74,8 @@ def _bets_by_name(pairs: list[str]) -> "dict[str, pb.Bet | None]":
         name, equals_sign, meaning = pair.rpartition("=")
         if not equals_sign:
             raise BadValueError(
-                f"--bet takes the file's name and what it is, as in 'Dragón=dragon7', not {shown(pair)}", argument="bet"
+                f"--bet takes a name from the file and the bet it means, as in 'Dragón=dragon7', not {shown(pair)}",
+                argument="bet",
             )
         bets[name] = bet_of(meaning.strip()) if meaning.strip() else None
     return bets
@@ -76,6 +85,6 @@ def _check_page_path(out: Path) -> None:
     """This comes before the review, so that a long one is not wasted."""
     if out.suffix.lower() not in (".html", ".htm"):
         raise BadValueError(
-            f"the review is a web page, so --out must end in .html, as {str(out)!r} does not", argument="out"
+            f"the review is a web page, so --out must end in .html, but it is {str(out)!r}", argument="out"
         )
     check_writable(out)

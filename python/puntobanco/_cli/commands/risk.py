@@ -19,13 +19,16 @@ def risk(
     on: OnOption = None,
     unit: UnitOption = None,
     shoes: Shoes = 10**6,
-    coups_per_hour: Annotated[Any, numeric("The table's pace.")] = 72,
+    coups_per_hour: Annotated[Any, numeric("The game speed, in coups (rounds) per hour.")] = 72,
     limits: Limits = None,
-    bankroll: Annotated[Any, numeric("Also give the chance of losing this much.")] = None,
+    bankroll: Annotated[Any, numeric("Also show the risk of ruin for this bankroll.")] = None,
     checkpoint: Checkpoint = None,
     as_json: AsJson = False,
 ) -> None:
-    """Work out what a system wins an hour, and at what risk."""
+    """Estimate a system's hourly win, N0 and risk of ruin.
+
+    It is for counters, flat bets and strategies that start again on each shoe. For a progression, use backtest.
+    """
     chosen, fields = chosen_system(system, on, unit)
     terms = {"coups_per_hour": coups_per_hour, "limits": limits}
     if bankroll is not None:

@@ -33,21 +33,22 @@ def roads(
     source: Annotated[
         str | None,
         Argument(
-            metavar="[RESULTS|FILE]", help="Results such as BBPTP, or a history of shoes. By default a shoe is dealt."
+            metavar="[RESULTS|FILE]", help="Results such as BBPTP, or a hand history file. By default, a shoe is dealt."
         ),
     ] = None,
     shoe: Annotated[
-        str | None, Option(metavar="N", help="Which shoe, as the file numbers them; or of the seed, from 0.")
+        str | None,
+        Option(metavar="N", help="The shoe to show: its number in the file, or among the seed's shoes from 0."),
     ] = None,
     seed: Seed = None,
-    out: Annotated[Path | None, Option(help="Draw the board in this picture file, such as board.png.")] = None,
+    out: Annotated[Path | None, Option(help="Save the scoreboard as this image file, such as board.png.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show a shoe's scoreboards."""
+    """Show a shoe's scoreboards: bead plate and roads."""
     if out:
         picture_kind(out)  # This refuses an unknown kind of picture before any work is done.
     if source is None:
-        reading.refuse(needs="one")  # "--sheet says how to read a file of shoes, so it needs one"
+        reading.refuse(needs="a file as the argument")
         if not as_json:  # The JSON states the rules, so there the payouts are not ignored.
             game.warn_ignored("payouts do not change a scoreboard", *PAYOUT_OPTIONS)
         coups = _deal_a_shoe(game, seed, shoe)
@@ -56,7 +57,7 @@ def roads(
     else:
         if seed is not None:
             raise BadValueError("--seed deals a shoe, so leave out the results or the file", argument="seed")
-        game.warn_ignored_except("the rules say how to deal a shoe, and this one is given")
+        game.warn_ignored_except("no shoe is dealt when you give the results")
         board = pb.roads(_given_results(source, shoe, reading))
         origin = _NOT_DEALT
 
@@ -90,7 +91,7 @@ def _given_results(source: str, shoe: str | None, reading: ReadOptions) -> str:
     is_a_path = os.path.exists(source) or re.search(r"[./\\]", source)
     if is_a_path or shoe is not None:
         return _recorded_shoe(reading.read(Path(source)), shoe)
-    reading.warn_ignored_except("it says how to read a file, and these are results", "winners")
+    reading.warn_ignored_except("it says how to read a file, and no file was given", "winners")
     winners = WinnerReader(reading.winners)
     if not winners.count_in(source):
         return source  # `pb.roads` will say what is wrong with it.

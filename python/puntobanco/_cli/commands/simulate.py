@@ -26,14 +26,16 @@ def simulate(
     game: RuleOptions,
     run: RunOptions,
     shoes: Shoes = 10**7,
-    bet: Annotated[list[str] | None, Option(help="A bet to price, beside its exact edge. May be repeated.")] = None,
+    bet: Annotated[
+        list[str] | None, Option(help="Also estimate this bet, and show its exact house edge. May be repeated.")
+    ] = None,
     checkpoint: Checkpoint = None,
     precision: Annotated[
-        Any, numeric("Stop before --shoes once the banker's edge has this standard error, such as 1e-4.")
+        Any, numeric("Stop early once the banker bet's house edge has this standard error, such as 1e-4.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Play shoes, and estimate each bet's house edge."""
+    """Estimate house edges by Monte Carlo simulation."""
     rules = game.rules()
     asked = [bet_of(text) for text in bet or []]
     main_bets = [bet_of(name) for name in WINNER_NAMES]

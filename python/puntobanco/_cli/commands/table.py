@@ -41,25 +41,25 @@ _AMOUNT = re.compile(r"\d{1,15}([.,]\d+)?")
 _AUTOMATIC_SEATS = (2, 5, 8, 11)
 _AUTOMATIC_LIMITS = (5, 500)  # if the table has none
 _SIDE_BET_CHANCE = 0.1
-_MOST_MULTIPLE = 6  # A stake is from one to this many times the table's minimum.
+_MAX_MULTIPLE = 6  # A stake is from one to this many times the table's minimum.
 
 
 def table(
     game: RuleOptions,
     name: Annotated[str | None, Option(help="Your name at the table.")] = None,
     seat: Annotated[Any, numeric("Your seat, 1 to 12; 1 by default.")] = None,
-    chips: Annotated[Any, numeric("The chips that each person brings.")] = 1000,
+    chips: Annotated[Any, numeric("The buy-in: the chips that each person starts with.")] = 1000,
     bet: Annotated[
         list[str] | None,
         Option(help="A side bet to offer, such as dragon7, lucky6:12,23 or file.py:name. May be repeated."),
     ] = None,
     limits: Limits = None,
     commission_step: Annotated[Any, numeric("Round the commission up to a multiple of this.")] = None,
-    language: Annotated[str, Option(help="es or en.")] = "es",
+    language: Annotated[str, Option(help="The language: es for Spanish or en for English.")] = "es",
     seed: Seed = None,
-    watch: Annotated[Any, numeric("Watch this many coups, played by automatic bettors.")] = None,
+    watch: Annotated[Any, numeric("Instead of playing, watch automatic bettors play this many coups.")] = None,
 ) -> None:
-    """Sit down at a Spanish table and play."""
+    """Play at a Spanish table, in the terminal."""
     by_word = _bets_by_word(bet or [])
     bets = list(by_word.values())
     at_table = pb.Table(
@@ -67,7 +67,7 @@ def table(
     )
     screen = Screen(at_table, language, ROAD_COLUMNS)
     if watch is not None:
-        warn_ignored("--watch takes no seat", name=name, seat=seat)
+        warn_ignored("you have no seat with --watch", name=name, seat=seat)
         coups = whole_number("watch", watch, 1, 10**9)
         _watch(at_table, screen, coups, chips, [offered.name for offered in bets], limits)
         return
@@ -161,9 +161,9 @@ class _Guest:
         if sum(stakes.values()) > available:
             raise BadValueError(self.screen.say("short", chips=f"{available:f}"))
         if self.limits:
-            least, most = _as_decimals(self.limits)
-            if not all(stake > 0 and least <= stake <= most for stake in stakes.values()):
-                raise BadValueError(self.screen.say("limits", least=least, most=most))
+            minimum, maximum = _as_decimals(self.limits)
+            if not all(stake > 0 and minimum <= stake <= maximum for stake in stakes.values()):
+                raise BadValueError(self.screen.say("limits", minimum=minimum, maximum=maximum))
         elif 0 in stakes.values():
             raise BadValueError(self.screen.say("nothing"))
         self.table.withdraw(self.name)
@@ -190,8 +190,8 @@ def typed_lines() -> Iterator[str]:
 
 
 def _as_decimals(limits: Any) -> tuple[Decimal, Decimal]:
-    least, most = limits
-    return Decimal(str(least)), Decimal(str(most))
+    minimum, maximum = limits
+    return Decimal(str(minimum)), Decimal(str(maximum))
 
 
 def _watch(table: "pb.Table", screen: Screen, coups: int, chips: Any, bets: Sequence[str], limits: Any) -> None:
@@ -199,7 +199,7 @@ def _watch(table: "pb.Table", screen: Screen, coups: int, chips: Any, bets: Sequ
     names = screen.say("bettors").split()
     for name, seat in zip(names, _AUTOMATIC_SEATS, strict=True):
         table.sit(name, seat, chips)
-    least, most = _as_decimals(limits or _AUTOMATIC_LIMITS)
+    minimum, maximum = _as_decimals(limits or _AUTOMATIC_LIMITS)
     main_bets = bets[:2]
     side_bets = bets[2:]
     generator = random.Random(table.seed)  # Only its random() is the same in every Python, so nothing else is used.
@@ -209,8 +209,8 @@ def _watch(table: "pb.Table", screen: Screen, coups: int, chips: Any, bets: Sequ
         for name in names:
             choices = side_bets if generator.random() < _SIDE_BET_CHANCE else main_bets
             bet = choices[int(generator.random() * len(choices))]
-            multiple = 1 + int(generator.random() * _MOST_MULTIPLE)
-            stake = min((least or 1) * multiple, most)
+            multiple = 1 + int(generator.random() * _MAX_MULTIPLE)
+            stake = min((minimum or 1) * multiple, maximum)
             if not table.stakes(name) and stake <= table.chips(name):
                 table.bet(name, bet, stake)
                 screen.show("bets", name=name, amount=f"{stake:f}", bet=screen.bet_name(bet))

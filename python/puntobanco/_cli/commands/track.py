@@ -18,25 +18,28 @@ def track(
     game: RuleOptions,
     run: RunOptions,
     rules: Annotated[
-        str | None, Argument(help="Rules that have a procedure, as file.py:name. Or give --rules.")
+        str | None, Argument(help="Rules with a shuffle procedure, as file.py:name. You may use --rules instead.")
     ] = None,
     bet: Annotated[
         list[str] | None,
-        Option(help=f"A bet that it may make, in place of player and banker: {BET_FORMS}. May be repeated."),
+        Option(help=f"A bet that the tracker may make, in place of player and banker: {BET_FORMS}. May be repeated."),
     ] = None,
     shoes: Shoes = 10**4,
     checkpoint: Checkpoint = None,
     as_json: AsJson = False,
 ) -> None:
-    """Measure what a shuffle gives away to a card tracker."""
+    """Measure what shuffle tracking wins against a shuffle.
+
+    The tracker knows the casino's shuffle procedure, and has written down the cards of the previous shoe.
+    """
     if rules and game.preset:
         raise BadValueError("give the rules once: as the argument, or with --rules")
     tracked = dataclasses.replace(game, preset=rules or game.preset).rules()
     if not tracked.shuffle:
         raise BadValueError(
             "a perfect shuffle leaves nothing to track",
-            remedy="Name rules that have a procedure, as in `puntobanco track house.py:rules`, where house.py sets "
-            "rules = Rules(shuffle=Procedure([Riffle(3), Cut()])).",
+            remedy="Name rules that have a shuffle procedure, as in `puntobanco track house.py:rules`, where house.py "
+            "sets rules = Rules(shuffle=Procedure([Riffle(3), Cut()])).",
         )
     bets = [bet_of(text) for text in bet or ("player", "banker")]
     leak = run.call(pb.track, tracked, shoes, bets=bets, checkpoint=checkpoint)

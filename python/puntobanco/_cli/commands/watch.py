@@ -36,19 +36,22 @@ from puntobanco._table.road_cells import TITLES
 from .table import HELP, QUIT, ROAD_COLUMNS, typed_lines
 
 _INSTRUCTIONS = """Type each coup's cards as they are dealt: "K 5 9 7 2", or "Kh 5s 9d 7c 2c".
-Bare digits will do, with 1 for an ace and 0 for any ten or face: "05972".
+Digits alone also work, with 1 for an ace and 0 for a ten or face: "05972".
 Or type the player's hand, a slash and the banker's: "K 5 2 / 9 7".
-Other orders: burn CARDS (seen, but in no coup), undo, new (shoe), help, quit."""
+Commands: burn CARDS (seen outside a coup), undo, new (shoe), help, quit."""
 
 
 def watch(
     game: RuleOptions,
     bet: Annotated[
         list[str] | None,
-        Option(help="A bet to show beside player, banker and tie. May be repeated. By default, the whole catalogue."),
+        Option(help="A bet to show beside player, banker and tie. May be repeated. By default, all bets are shown."),
     ] = None,
 ) -> None:
-    """Follow a live shoe, with exact edges and the roads."""
+    """Follow a live shoe, with exact house edges and the roads.
+
+    Type the cards of each coup as they are dealt. Each bet's house edge is calculated again from the unseen cards.
+    """
     game.warn_ignored_by_exact_odds("cut_card", "last_coup", "burn")
     rules = game.rules()
     bets = dict.fromkeys(bet_of(name) for name in [*WINNER_NAMES, *(bet or CATALOGUE)])
@@ -150,7 +153,7 @@ def _parse_cards(text: str) -> list[int]:
     for word in re.findall(r"[^\s,]+", text):
         names = [word] if word in _CODES else re.findall(f"10{_SUIT}|.{_SUIT}|.", word)
         if not all(name in _CODES for name in names):
-            raise BadValueError(f"{shown(word)} is no card and no order", remedy='Type "help"')
+            raise BadValueError(f"{shown(word)} is neither a card nor a command", remedy='Type "help"')
         if len(names) > 1 and not word.isdigit() and re.search(f"10(?!{_SUIT})", word):
             raise BadValueError(
                 f"the 10 in {shown(word)} could be a ten, or an ace and a 0", remedy="Put spaces between the cards"
@@ -165,7 +168,7 @@ def _parse_coup(typed: str, rules: Rules) -> tuple[list[int], Coup]:
     is_by_hand = len(hands) > 1
     cards = _in_dealing_order(hands, rules) if is_by_hand else hands[0]
     if len(cards) < 4:
-        raise BadValueError(f"a coup takes at least four cards, and that is {len(cards)}")
+        raise BadValueError(f"a coup takes at least four cards, and you typed {len(cards)}")
 
     # The core needs six cards with ranks. Tens stand in for each 0, and for cards that were not typed.
     stacked = [_A_TEN if code == SOME_TEN else code for code in cards] + [_A_TEN, _A_TEN]
@@ -176,17 +179,17 @@ def _parse_coup(typed: str, rules: Rules) -> tuple[list[int], Coup]:
         for name, places, hand in zip(HANDS, due_places, hands, strict=True):
             if len(hand) != len(places):
                 action = "draws a third card" if len(places) == 3 else "stands"
-                raise BadValueError(f"by the tableau, the {name} {action} there")
+                raise BadValueError(f"by the third-card rule, the {name} {action} there")
     taken = sum(map(len, due_places))
     if taken != len(cards):
         wanted = "another card" if taken > len(cards) else f"only {taken} cards"
-        raise BadValueError(f"by the tableau, the coup {_names(cards[:CARDS_FOR_A_COUP])} takes {wanted}")
+        raise BadValueError(f"by the third-card rule, the coup {_names(cards[:CARDS_FOR_A_COUP])} takes {wanted}")
     return cards, coup
 
 
 def _in_dealing_order(hands: list[list[int]], rules: Rules) -> list[int]:
     if len(hands) != 2 or not all(len(hand) in (2, 3) for hand in hands):
-        raise BadValueError("there are two hands, each of two or three cards")
+        raise BadValueError("type two hands, each of two or three cards")
     player, banker = hands
     player_places, banker_places = hand_places(rules, len(player) == 3, len(banker) == 3)
     card_by_place = dict(zip(player_places + banker_places, player + banker, strict=True))
@@ -195,7 +198,7 @@ def _in_dealing_order(hands: list[list[int]], rules: Rules) -> list[int]:
 
 # What is shown
 
-_MOST_IN_ONE_COLUMN = 12  # more bets than this are set in several columns
+_MAX_IN_ONE_COLUMN = 12  # more bets than this are set in several columns
 
 
 class _WatchedBet:
@@ -224,7 +227,7 @@ def _board(shoe: _SeenShoe, watched: list[_WatchedBet], rules: Rules) -> str:
 
     lines = [f"{shoe.latest_news} Unseen: {counted(sum(unseen.ranks), 'card')}."]
     if sum(unseen.ranks) < CARDS_FOR_A_COUP:
-        lines.append('No coup starts with fewer than six. Type "new" for the next shoe.')
+        lines.append('No coup starts with fewer than six cards. Type "new" for the next shoe.')
     else:
         draws = Draws(unseen)
         edges = [each.house_edge(draws, tens_are_vague=SOME_TEN in shoe.cards) for each in watched]
@@ -234,7 +237,7 @@ def _board(shoe: _SeenShoe, watched: list[_WatchedBet], rules: Rules) -> str:
 
 def _edge_lines(names: list[str], edges: list[Fraction | None]) -> list[str]:
     rows = [[name, _edge_words(edge)] for name, edge in zip(names, edges, strict=True)]
-    if len(rows) <= _MOST_IN_ONE_COLUMN:
+    if len(rows) <= _MAX_IN_ONE_COLUMN:
         lines = _in_columns(rows, 1)
     else:
         lines = _in_columns(rows, 3)
@@ -245,7 +248,7 @@ def _edge_lines(names: list[str], edges: list[Fraction | None]) -> list[str]:
     if any(edge is not None and edge < 0 for edge in edges):
         lines.append("* favours the bettor.")
     if None in edges:
-        lines.append("An unknown edge needs suits, or ranks in place of 0.")
+        lines.append("An unknown edge needs the suits to be typed, or ranks in place of 0.")
     return lines
 
 

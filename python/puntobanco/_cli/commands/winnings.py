@@ -20,18 +20,21 @@ from puntobanco._support.money import amount_words
 def winnings(
     game: RuleOptions,
     bet: OneBet,
-    coups: Annotated[Any, numeric("How many coups, such as 250 or 1e6.")],
-    stake: Annotated[Any, numeric("On each coup.")] = 1,
-    house: Annotated[bool, Option("--house", help="Take the house's side of the bet.")] = False,
-    at_least: Annotated[Any, numeric("Also give the chance of winning this much or more.")] = None,
-    at_most: Annotated[Any, numeric("Also give the chance of winning this much or less, such as -500.")] = None,
-    bankroll: Annotated[Any, numeric("Also give the chance that this is ruined within those coups.")] = None,
-    target: Annotated[Any, numeric("For that ruin: the bankroll at which to leave.")] = None,
+    coups: Annotated[Any, numeric("The number of coups (rounds) played, such as 250 or 1e6.")],
+    stake: Annotated[Any, numeric("The stake on each coup.")] = 1,
+    house: Annotated[bool, Option("--house", help="Show the house's win instead of the bettor's.")] = False,
+    at_least: Annotated[Any, numeric("Also show the chance of winning this much or more.")] = None,
+    at_most: Annotated[Any, numeric("Also show the chance of winning this much or less, such as -500.")] = None,
+    bankroll: Annotated[Any, numeric("Also show the risk of ruin for this bankroll within --coups.")] = None,
+    target: Annotated[Any, numeric("For the risk of ruin: stop playing when the bankroll reaches this.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Work out what a run of bets can win, and the chance of ruin."""
+    """Calculate a session's win or loss, and its risk of ruin.
+
+    The stake is the same on every coup, and each coup is dealt from a full shoe. Nothing is simulated.
+    """
     if target is not None and bankroll is None:
-        raise BadValueError("--target is for the chance of ruin, so give --bankroll too", argument="target")
+        raise BadValueError("--target applies to the risk of ruin, so give --bankroll too", argument="target")
     game.warn_ignored_by_exact_odds("cut_card", "last_coup", "burn", "deal", "max_coups")
     chosen = bet_of(bet)
     rules = game.rules()

@@ -81,14 +81,14 @@ def require_comparable(what: str, ours: Sequence[str], theirs: Sequence[str]) ->
         if reason:
             raise BadValueError(
                 f"{cause} {reason}",
-                remedy=f"Run all the shoes in one call, or let the {what} use only plain data and functions that are "
-                "defined or imported outside it.",
+                remedy=f"Run all the shoes in one call, or change the {what} to use only plain data, and functions "
+                "that are defined or imported outside it.",
             )
     pythons = sorted({known["python"] for known in map(_KNOWN.fullmatch, (*ours, *theirs)) if known})
     if len(pythons) > 1:
         raise BadValueError(
             f"{cause} one study ran under {pythons[0]} and the other under {pythons[1]}",
-            remedy="Run both under one version of Python.",
+            remedy="Run both under the same version of Python.",
         )
 
 

@@ -144,7 +144,7 @@ def _check_the_same(imported: _Import) -> None:
         raise RunError(
             f"a worker imports {imported.module}.{imported.name} for itself, and its code or a value that it reads is "
             "different there",
-            remedy="If the file was edited, restart this program and the workers. If the program changes such a "
-            "value, pass it as an attribute or an argument instead.",
+            remedy="If the file was edited, restart this program and the workers. If the program changes a value "
+            "that the code reads, pass that value as an attribute or an argument instead.",
         )
     _found_the_same.add(imported)

@@ -29,18 +29,21 @@ class _HasRule:
 @public
 @dataclass(frozen=True)
 class Estimate(_HasRule):
-    """A simulated figure. `float()` gives its value, and a format such as ".2%" applies to every number printed.
+    """A Monte Carlo estimate: a simulated figure with its standard error.
 
-    It prints as the value ± one standard error. Where that would mislead, as for a share near 0 or a run of a few
-    chains, it prints its 95% interval instead; and where the run cannot tell the error, it says so.
+    `float()` gives the value. A format such as ".2%" applies to every number that is printed.
 
-    It orders and rounds as its value does, but equals only an estimate with the same value and error. Multiplying or
-    dividing it by a number scales its error and its interval too. Estimates cannot be added or subtracted, since
-    they may be correlated: use their values.
+    An estimate prints as its value ± one standard error. Where that would mislead, as for a proportion near 0 or a run
+    with few independent samples, it prints its 95% confidence interval instead. If the run was too short to estimate
+    the error, the printed text says so.
+
+    Estimates sort and round by their values, but two are equal only if their standard errors are equal too. Multiplying
+    or dividing an estimate by a number also scales its error and its interval. You cannot add or subtract estimates,
+    because they may be correlated: use their values instead.
 
     Attributes:
-        value: The figure.
-        standard_error: It is infinite where the run cannot tell it.
+        value: The estimated figure.
+        standard_error: The standard error of the value, or infinity if the run cannot estimate it.
 
     >>> import puntobanco as pb
     >>> f"{pb.Estimate(0.0106, 0.0003):.2%}"
@@ -54,13 +57,13 @@ class Estimate(_HasRule):
     standard_error: float
 
     def confidence_interval(self, confidence_level: float = 0.95) -> tuple[float, float]:
-        """The interval, as (low, high), that holds the truth with the chance `confidence_level`.
+        """The confidence interval, as (low, high). It covers the true value with probability `confidence_level`.
 
-        It allows for how the figure was found, so it may be wider than the normal interval, or lopsided. That of an
-        `Estimate` which you make yourself is the normal one.
+        The interval allows for how the figure was estimated, so it may be asymmetric, or wider than the normal
+        interval. An `Estimate` that you construct yourself has the normal interval.
 
         Raises:
-            ValueError: If that is not between 0 and 1.
+            ValueError: If `confidence_level` is not between 0 and 1.
 
         >>> import puntobanco as pb
         >>> [round(end, 2) for end in pb.Estimate(10, 1).confidence_interval(0.95)]
@@ -69,7 +72,7 @@ class Estimate(_HasRule):
         level = exact_number("confidence_level", confidence_level)
         if not 0 < level < 1:
             raise BadValueError(
-                f"confidence_level must be between 0 and 1, as 0.95 is, not {confidence_level!r}",
+                f"confidence_level must be between 0 and 1, such as 0.95, not {confidence_level!r}",
                 argument="confidence_level",
             )
         if self.standard_error == math.inf:
