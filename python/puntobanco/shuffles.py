@@ -1,4 +1,7 @@
-"""Real shuffles, for `Rules(shuffle=...)`: a casino's procedure, and the steps that it is made of.
+"""Models of hand shuffles and shuffling machines, for `Rules(shuffle=...)`.
+
+A `Procedure` is a casino's shuffle: a list of steps such as `Riffle`, `Strip` and `Cut`. `puntobanco.track` measures
+what a procedure loses to shuffle tracking.
 
 >>> import puntobanco as pb
 >>> from puntobanco import shuffles as sh

@@ -162,7 +162,7 @@ def test_coups_with_identifiers_in_place_of_numbers(read):
     content = "shoe,round id,patron,winner,bet,stake\n1,r9x,a,B,B,5\n1,r9x,b,B,P,5\n1,r2y,a,P,B,5\n"
     records = read(content)
     assert (records.results, records.wagers.coup.tolist()) == (["BP"], [1, 1, 2])
-    with pytest.raises(ValueError, match="line 5: it goes back to an earlier coup"):
+    with pytest.raises(ValueError, match="line 5: the row goes back to an earlier coup"):
         read(content + "1,r9x,c,B,B,5\n")
 
 

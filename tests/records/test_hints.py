@@ -27,8 +27,9 @@ def test_a_refusal_has_its_cause_and_its_remedy_apart(saved):
     assert isinstance(refusal.value, ValueError)
     assert refusal.value.cause == f"{path}, line 3: 'void' is not a winner"
     assert refusal.value.remedy == (
-        'If it is one, say which, as in winners={"void": "B"}. '
-        "If it is no coup, skip_other_rows=True skips such rows and lists them"
+        "If it is a winner's code, say which winner, as in "
+        'winners={"void": "B"}. '
+        "If the row is not a coup, skip_other_rows=True skips such rows and lists them"
     )
 
 
@@ -74,7 +75,7 @@ def test_a_file_that_spells_an_argument_is_quoted_as_it_is(command, saved):
 
 @pytest.mark.parametrize("cell", ["void", "columns=", "data frame"])
 def test_the_last_resort_does_not_depend_on_the_words_of_the_file(saved, cell):
-    with pytest.raises(pb.Error, match="If its shape is the cause"):
+    with pytest.raises(pb.Error, match="If the JSON's structure is the cause"):
         pb.read(saved(json.dumps([{"winner": "B"}, {"winner": "P"}, {"winner": cell}])))
 
 

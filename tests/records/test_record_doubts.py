@@ -153,7 +153,7 @@ def test_a_legend_is_no_shoe(read, lines):
 @pytest.mark.parametrize("shoes", [[SHOE], ["BP", "PP"], [SHOE, SHOE]])
 def test_an_end_mark_where_ties_are_not_kept(read, shoes):
     content = "".join(f"{shoe}E\n" for shoe in shoes)
-    with pytest.raises(ValueError, match="could be a tie or mark the end"):
+    with pytest.raises(ValueError, match="could be a tie or an end mark"):
         read(content)
     assert read(content, winners={"E": None}).results == shoes
     assert read(content, winners={"E": "T"}).results == [f"{shoe}T" for shoe in shoes]

@@ -276,7 +276,7 @@ def test_a_skipped_row_takes_nothing_else_with_it(read):
         read("shoe,results\n1,BPPT\n2,BPXPB\n", skip_other_rows=True)
     with pytest.raises(ValueError, match="line 2"):
         read("🔴🔵🔴\n🔵🟢🔴\n🔵🔵\n", winners={"🔴": "B", "🔵": "P"}, skip_other_rows=True)
-    with pytest.raises(ValueError, match="line 5: it starts a shoe"):
+    with pytest.raises(ValueError, match="line 5: the row starts a new shoe"):
         read("Shoe 1\nWinner\nB\nP\nShoe 2\nWinner\nT\nB\n", skip_other_rows=True)
 
 

@@ -118,7 +118,7 @@ def test_intervals_cover_the_truth():
         (lambda: pb.count("tie", [1] * 11, 10), "not 11"),
         (lambda: pb.count("tie", [0.5] * 10, 10), "0.5"),
         (lambda: pb.count("tie", [10**6] * 10, 10), "127"),
-        (lambda: pb.count("tie", [100, -100] * 5, 10), "too large for the tally"),
+        (lambda: pb.count("tie", [100, -100] * 5, 10), "tags are too large"),
         (lambda: pb.count("tie", DRAGON_TAGS, 10).at(1, cut_card=6), "deeper"),
         (lambda: pb.count("tie", DRAGON_TAGS, 10).at(1, cut_card=410), "no coup"),
         (lambda: pb.count("tie", DRAGON_TAGS, 10).at(math.nan), "trigger"),

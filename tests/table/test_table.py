@@ -304,7 +304,7 @@ def test_errors_say_why():
         (lambda: table.stand("guest"), "standing=False"),
         (lambda: table.sit("other", 1), "taken by 's1'"),
         (lambda: table.bet("nobody", "punto", 5), "no one called 'nobody'"),
-        (lambda: table.bet("s1", "punto", 51), "above the table's limit of 50"),
+        (lambda: table.bet("s1", "punto", 51), "above the table maximum of 50"),
         (lambda: table.bet("s1", "dragon7", 5), "not offered"),
         (lambda: (table.close_bets(), table.bet("s1", "punto", 5)), "No va más"),
     ]:

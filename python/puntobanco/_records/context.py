@@ -12,7 +12,9 @@ from .messages import printable_message
 from .refusals import RecordError, Unreadable, sentences
 from .rows import Row
 
-_OFFER_TO_SKIP = Message("If it is no coup, ", Argument("skip_other_rows", True), " skips such rows and lists them")
+_OFFER_TO_SKIP = Message(
+    "If the row is not a coup, ", Argument("skip_other_rows", True), " skips such rows and lists them"
+)
 
 
 @dataclass

@@ -28,7 +28,7 @@ Label: TypeAlias = int | str  # a shoe's number, or its name
 
 _HOW_WAGERS_ARE_WRITTEN = Message(
     'They need columns such as Bet and Amount, or one for each bet, such as "Banker bet". ',
-    "Name others when reading, as in ",
+    "If the columns have other names, give them when reading, as in ",
     Argument("columns", {"bet": "…", "stake": "…"}),
 )
 
@@ -42,18 +42,18 @@ class Frame(Protocol):
 @returned
 @dataclass(frozen=True, eq=False, repr=False)
 class Records:
-    """Shoes as someone wrote them down, misdeals included. `read` makes them.
+    """A shoe history exactly as it was recorded, including any misdeals. `read` returns it.
 
     Attributes:
         results: One string of B, P and T for each shoe, as recorded.
-        shoes: Each shoe's number or name in the file. If the file gives none, they count from 1.
-        coups: The coups, if the file has their cards. Totals and winners here are those of the cards.
+        shoes: Each shoe's number or name in the file. If the file gives none, the shoes are numbered from 1.
+        coups: The `Coups`, if the file has the cards. Their totals and winners are computed from the cards.
         rules: The rules, if the file states them.
-        notes: Everything in the file that was not read as a coup, and anything else that is worth knowing.
-        layout: How the file was taken: "a shoe a line", "shoes under headings", "blocks of card values",
+        notes: Everything in the file that was not read as a coup, and any doubts about how it was read.
+        layout: The layout that was detected: "a shoe a line", "shoes under headings", "blocks of card values",
             "a shoe a row", "a coup a row" or "a wager a row".
-        encoding: The one that a text file was read in, whether it was named or guessed. None for any other file.
-        tables: Each shoe's table, as written, if the file has that column. A table's shoes follow one another.
+        encoding: A text file's encoding, whether it was given or guessed. It is None for any other file.
+        tables: Each shoe's table, as written, if the file has that column. The shoes are grouped by table.
 
     `len` gives the number of shoes.
 
@@ -106,14 +106,16 @@ class Records:
 
     @property
     def wagers(self) -> Columns | None:
-        """The wagers, as the columns `shoe`, `coup`, `bet` and `stake`; or None if no column is sure to hold stakes.
+        """The wagers, as the columns `shoe`, `coup`, `bet` and `stake`, or None if no column clearly holds stakes.
 
-        The columns `table`, `bettor` and `paid` follow, where the file has them. Shoes and coups are as the file
-        numbers them. A bet has the catalogue's name, or else the file's. `paid` is the net win as recorded, or NaN.
-        If one row of the file has several stakes, the first of those wagers carries all that the row was paid.
+        The columns `table`, `bettor` and `paid` follow, where the file has them. Shoes and coups keep the file's
+        numbers. A bet has its name in the catalogue if it is recognised, and the file's name for it if not. `paid` is
+        the recorded net win, or NaN if it is blank. If one row of the file has several stakes, the row's whole net win
+        goes to the first of those wagers.
 
         Raises:
-            ValueError: If a stake could not be read, or could be read two ways. It names the line and the remedy.
+            ValueError: If a stake could not be read, or could be read in two ways. The message gives the line and the
+                remedy.
 
         >>> import pathlib
         >>> import puntobanco as pb

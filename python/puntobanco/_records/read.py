@@ -29,19 +29,23 @@ def read(
     skip_other_rows: bool = False,
     decimal: str | None = None,
 ) -> Records:
-    """Reads a history of shoes. It needs the `records` extra, or for Parquet and data frames the `arrow` extra.
+    """Reads a shoe history (hand history) from a file or a data frame.
 
-    The format and the layout are found from what the file holds: a shoe a line, shoes under headings, or a table with
-    a row for each coup, shoe or wager. Winners may be in English, Spanish or Chinese.
+    The format and the layout are detected from the contents. A file may have one shoe on each line, shoes under
+    headings, or a table with a row for each coup, shoe or wager. Winners may be in English, Spanish or Chinese.
+
+    Parquet and data frames need the `arrow` extra. Other files need the `records` extra.
 
     Args:
-        path: A file of text, CSV, JSON, JSON Lines, a workbook or Parquet, of up to 1 GB or 50 million Parquet rows.
-            Or a pandas or Polars data frame or an Arrow table, which has the same columns as a file would.
-        winners: What the file's own codes mean, such as {"1": "B", "2": "P", "3": "T"}. None is a mark to pass over.
-        columns: The names of columns that are not recognised, such as {"winner": "Res."}. The roles are table, shoe,
-            coup, winner, player_cards, banker_cards, player_total and banker_total; player_1 to banker_3 for a column
-            a card; and bettor, bet, stake and paid. stake may be a list, of a column a bet. None leaves a role out.
-        sheet: A workbook's sheet, by name or by its place from 0.
+        path: A text, CSV, JSON, JSON Lines, workbook or Parquet file, of up to 1 GB and 50 million Parquet rows.
+            It may also be a pandas or Polars data frame or an Arrow table, with the columns that a file would have.
+        winners: What the file's own codes mean, such as {"1": "B", "2": "P", "3": "T"}. Map a code to None to
+            ignore it.
+        columns: The column for each role that is not recognised, such as {"winner": "Res."}. The roles are table, shoe,
+            coup, winner, player_cards, banker_cards, player_total, banker_total, bettor, bet, stake and paid. If each
+            card has its own column, the roles are player_1 to player_3 and banker_1 to banker_3. If each bet has its
+            own column, give stake a list of names. Map a role to None to read no column for it.
+        sheet: A workbook's sheet, by name or by its index from 0.
         encoding: A text file's encoding, if it is guessed wrongly.
         numbered: Whether each line starts with the shoe's number, if numeric winners leave that in doubt.
         separator: The character between a text file's cells, if it is guessed wrongly.
@@ -49,11 +53,11 @@ def read(
         decimal: The stakes' decimal mark, "." or ",", if an amount such as 1.500 leaves it in doubt.
 
     Returns:
-        Records, for `audit`, `review` or `backtest`. Their `notes` list whatever was not read as a coup.
+        `Records`, for `audit`, `review` or `backtest`. Their `notes` list whatever was not read as a coup.
 
     Raises:
-        ValueError: If the file cannot be read, or could be read two ways. It names the line, and any argument that
-            settles it.
+        ValueError: If the file cannot be read, or could be read in two ways. The message gives the line, and any
+            argument that resolves the problem.
         TypeError: If an argument is of the wrong type.
         OSError: If the file cannot be opened.
 

@@ -100,5 +100,5 @@ def ambiguous_role(line: int | None, role: str, names: Sequence[str], likeliest:
     """The refusal for a role that each of several columns could have."""
     cause = f"{both_or_each_of(names)} could be the {role} column"
     if len(set(names)) == 1:
-        return RecordError(line, cause, "Rename one")
+        return RecordError(line, cause, "Rename one of the columns")
     return RecordError(line, cause, Message("Choose one, as in ", columns_hint(**{role: likeliest or names[0]})))

@@ -46,9 +46,9 @@ class StreakTotals(Totals):
 
 @returned
 class Streaks(Study):
-    """Runs of one winner. `streaks` makes it. Each array is indexed by length.
+    """How many streaks, or runs of one winner, there were of each length. `streaks` returns it.
 
-    It prints, adds, compares and saves as a `Result` does.
+    Each array is indexed by the streak's length. The study can be printed, added, compared and saved like a `Result`.
 
     >>> import puntobanco as pb
     >>> found = pb.streaks(1000, seed=1)
@@ -62,17 +62,17 @@ class Streaks(Study):
 
     @property
     def player(self) -> Ints:
-        """The player's runs."""
+        """The number of player streaks of each length."""
         return frozen(self._totals.player)
 
     @property
     def banker(self) -> Ints:
-        """The banker's runs."""
+        """The number of banker streaks of each length."""
         return frozen(self._totals.banker)
 
     @property
     def longest(self) -> Ints:
-        """Shoes, by their longest run. A shoe of only ties has length 0."""
+        """The number of shoes whose longest streak had each length. A shoe of only ties counts under length 0."""
         return frozen(self._totals.longest)
 
     def _document(self) -> Document:
@@ -96,7 +96,9 @@ def streaks(
     executor: Executor | None = None,
     checkpoint: PathLike | None = None,
 ) -> Streaks:
-    """Counts runs of one winner, by length. Ties are skipped, and a shoe's end ends a run.
+    """Simulates shoes, and counts the player and banker streaks of each length.
+
+    A streak is a run of one winner. Ties are skipped, and a streak ends when its shoe does.
 
     Args:
         shoes, rules, seed, first_shoe, threads, engine, progress, executor, checkpoint: As for `simulate`.

@@ -83,7 +83,8 @@ def _width(roads: Scoreboards) -> int:
     """Enough for every road, with a column to spare. It leaves out the margins."""
     if len(roads.results) > _MOST_COUPS:
         raise BadValueError(
-            f"a picture shows at most {_MOST_COUPS} coups, not {len(roads.results):,}", remedy="Plot a shoe at a time."
+            f"a picture shows at most {_MOST_COUPS} coups, not {len(roads.results):,}",
+            remedy="Plot one shoe at a time.",
         )
     derived_columns = max(columns_used(_cells(roads, road)) for road in _DERIVED_ROADS)
     beside_the_beads = max(2 + int(derived_columns * _DERIVED_CELL), 24)

@@ -17,8 +17,8 @@ from puntobanco._support.money import as_decimal, as_limits
 @dataclass(frozen=True)
 class Offer:
     bets: dict[str, Bet]  # by name
-    least_stake: Fraction
-    most_stake: Fraction | None
+    minimum_stake: Fraction
+    maximum_stake: Fraction | None
 
     def find(self, bet: object) -> Bet:
         """The bet on offer that a user means by a `Bet` or a name."""
@@ -35,18 +35,18 @@ class Offer:
             raise BadValueError(
                 f"this table offers a different bet called {bet.name!r}",
                 argument="bet",
-                remedy="Give that name to stake on the table's, or list yours in the table's bets.",
+                remedy="Pass the name to stake on the table's bet, or make a table with your own bet in its bets.",
             )
         return offered
 
     def check_limits(self, stake: Fraction) -> None:
         staked = f"a stake of {as_decimal(stake):f}"
-        if stake < self.least_stake:
-            limit = as_decimal(self.least_stake)
-            raise BadValueError(f"{staked} is below the table's limit of {limit:f}", argument="stake")
-        if self.most_stake is not None and stake > self.most_stake:
-            limit = as_decimal(self.most_stake)
-            raise BadValueError(f"{staked} is above the table's limit of {limit:f}", argument="stake")
+        if stake < self.minimum_stake:
+            limit = as_decimal(self.minimum_stake)
+            raise BadValueError(f"{staked} is below the table minimum of {limit:f}", argument="stake")
+        if self.maximum_stake is not None and stake > self.maximum_stake:
+            limit = as_decimal(self.maximum_stake)
+            raise BadValueError(f"{staked} is above the table maximum of {limit:f}", argument="stake")
 
     def takes_commission(self, rules: Rules) -> bool:
         """Whether a banker bet on offer pays less than even money at its best."""
@@ -81,8 +81,8 @@ def as_offer(bets: object, limits: object, rules: Rules) -> Offer:
             check_collectable(bet, min(payoff.engine_form.payouts))
     if not by_name:
         raise BadValueError("bets must offer at least one bet", argument="bets")
-    least, most = as_limits(limits, decimal=True)
-    return Offer(by_name, least, most)
+    minimum, maximum = as_limits(limits, decimal=True)
+    return Offer(by_name, minimum, maximum)
 
 
 def check_collectable(bet: Bet, payout: Fraction) -> None:

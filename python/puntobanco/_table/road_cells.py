@@ -18,12 +18,12 @@ TITLES = {
 
 @returned
 class Cell(NamedTuple):
-    """A place on one of the `Roads`.
+    """One mark on a scoreboard of `Roads`.
 
     Attributes:
-        column, row: Counted from 0. A road is six rows deep.
-        mark: "B", "P" or "T"; or "red" or "blue" on a derived road.
-        ties: Those that are marked on it, on the big road.
+        column, row: The mark's position, counted from 0 at the top left. A road has six rows.
+        mark: "B", "P" or "T" on the bead plate and the big road, and "red" or "blue" on a derived road.
+        ties: The number of ties that are marked on this cell. Only the big road has any.
 
     >>> import puntobanco as pb
     >>> pb.roads("BTTP").big_road[0]
@@ -71,7 +71,7 @@ def derived_road(lengths: Sequence[int], runs_back: int) -> list[Cell]:
 
 
 def _derived_marks(lengths: Sequence[int], runs_back: int) -> Iterator[str]:
-    """Red where a run does what the one `runs_back` before it did, and blue where it does otherwise."""
+    """Red where a run does what the one `runs_back` before it did, and blue where it differs."""
     for run, length in enumerate(lengths):
         # A run's first result ends the run before it. That is red if the earlier run ended at the same length.
         if run > runs_back:

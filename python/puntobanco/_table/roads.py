@@ -25,15 +25,17 @@ _CELL_COLUMNS = [Column(key, None) for key in ("road", *Cell._fields)]
 @returned
 @dataclass(frozen=True, repr=False)
 class Roads(Documented):
-    """A shoe's five scoreboards, each a list of `Cell`s in the order they were marked. `roads` makes them.
+    """A shoe's five scoreboards, which are called roads. `roads` returns them.
 
-    They print, and show in a notebook. `to_pandas()` has a row for each cell of each `road`.
+    Each road is a list of `Cell`s, in the order in which they were marked. `print` and a notebook show all five.
+    `to_pandas()` has a row for each cell of each `road`.
 
     Attributes:
-        results: The shoe, as letters.
-        bead_plate: Every coup in turn.
-        big_road: A column for each run of one winner.
-        big_eye, small, cockroach: Red where the big road repeats what it did 1, 2 or 3 runs ago, and otherwise blue.
+        results: The shoe's results, as a string of B, P and T.
+        bead_plate: A mark for every coup, ties included, in order down each column.
+        big_road: A column for each streak of one winner.
+        big_eye, small, cockroach: The derived roads: big eye boy, small road and cockroach pig. A mark is red where the
+            big road repeats what it did 1, 2 or 3 streaks earlier, and blue where it does not.
 
     >>> import puntobanco as pb
     >>> [cell.mark for cell in pb.roads("BBPPBP").big_eye]
@@ -48,11 +50,11 @@ class Roads(Documented):
     cockroach: list[Cell]
 
     def text(self, road: str = "big_road", columns: int | None = None) -> str:
-        """One road as six lines of text. Raised digits count ties, and r and b are colours.
+        """One road as six lines of text. Superscript digits count ties, and r and b stand for red and blue.
 
         Args:
             road: "bead_plate", "big_road", "big_eye", "small" or "cockroach".
-            columns: How many of the latest to show. By default, all.
+            columns: How many columns to show, ending with the latest. By default all are shown.
 
         Raises:
             TypeError, ValueError: For a wrong argument.
@@ -76,7 +78,7 @@ class Roads(Documented):
         return f"<Roads of {len(self.results):,} coups>"
 
     def plot(self, ax: Any = None) -> Any:
-        """The board, as a matplotlib Figure. It is drawn on the Axes `ax`, if given.
+        """Draws all five roads, and returns the matplotlib Figure. Pass `ax` to draw on your own Axes.
 
         Raises:
             ValueError: For more than 500 coups.
@@ -91,16 +93,16 @@ class Roads(Documented):
 
 
 def roads(results: str | Coups | Iterable[str]) -> Roads:
-    """The scoreboards of one shoe.
+    """Builds the scoreboards of one shoe: the bead plate, the big road and the three derived roads.
 
     Args:
         results: Text such as "TBBPTPP", a list of letters or `Winner`s, or `Coups`.
 
     Returns:
-        `Roads`, which print.
+        `Roads`, which can be printed or plotted.
 
     Raises:
-        TypeError, ValueError: For a letter but B, P and T, coups of several shoes, or more than 100,000 results.
+        TypeError, ValueError: For a letter other than B, P and T, coups of several shoes, or over 100,000 results.
 
     >>> import puntobanco as pb
     >>> pb.roads(pb.deal(1, seed=1)).results[:10]
@@ -109,7 +111,7 @@ def roads(results: str | Coups | Iterable[str]) -> Roads:
     letters = as_results("results", results)
     if len(letters) > _MOST_RESULTS:
         raise BadValueError(
-            f"results has {len(letters):,} coups, and a board shows at most {_MOST_RESULTS:,}", argument="results"
+            f"results has {len(letters):,} coups, and a scoreboard's maximum is {_MOST_RESULTS:,}", argument="results"
         )
     lengths = run_lengths(letters)
     return Roads(

@@ -17,14 +17,14 @@ from .state import TableState
 @returned
 @dataclass(frozen=True)
 class Round:
-    """One coup at the table. `Table.play` makes it.
+    """One coup at a table, with the croupier's calls and the payouts. `Table.play` returns it.
 
     Attributes:
-        coup: The `Coup`.
-        calls: What the croupier said, a line each.
-        payouts: The net win of each person who had a bet.
-        dealer: The seat that had the shoe and held the banker's cards; None is the croupier.
-        punto_holder: The seat that held the player's cards; None is the croupier.
+        coup: The `Coup`, which has the cards and the winner.
+        calls: What the croupier said, with one string for each call.
+        payouts: The net win of each person who had a bet, by name. A loss is negative.
+        dealer: The seat that had the shoe and held the banker's cards, or None if the croupier did.
+        punto_holder: The seat that held the player's cards, or None if the croupier did.
         ends_shoe: Whether this was the shoe's last coup.
 
     >>> import puntobanco as pb

@@ -65,7 +65,7 @@ def as_stored(state: TableState) -> dict[str, Any]:
         "offered_from": state.seating.offered_from,
         "declined": set(state.seating.declined),
         "bets": state.offer.bets,
-        "limits": (state.offer.least_stake, state.offer.most_stake),
+        "limits": (state.offer.minimum_stake, state.offer.maximum_stake),
         "standing": state.allows_standing,
         "commission_step": state.commission_step,
         "language": state.language,

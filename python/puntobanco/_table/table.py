@@ -33,18 +33,20 @@ _Purse = migrations.OldPart
 
 @public
 class Table:
-    """Seats, chips and a croupier. An illegal move raises ValueError or TypeError, and changes nothing.
+    """A baccarat table that is played one coup (round) at a time, with seats, chips and a croupier.
+
+    An illegal move raises ValueError or TypeError, and changes nothing.
 
     Args:
         rules: A `Rules`, a preset's name, or None for Spain's.
-        seats: How many, up to 12.
-        standing: Whether people may bet standing.
-        bets: The bets on offer.
-        limits: The (least, most) for each stake.
+        seats: The number of seats, from 1 to 12.
+        standing: Whether people without a seat may bet.
+        bets: The bets that the table offers. The default is player, banker and tie.
+        limits: The table minimum and maximum, as a pair. They apply to each stake. By default there are none.
         commission_step: Rounds the banker's commission up to a multiple of this, such as 0.25.
-        seed: The table deals shoes 0, 1, 2 … of this seed: those that `simulate` counts.
-        language: Of the calls: "es" or "en".
-        cards: Shoes to deal instead, as for `puntobanco.play`.
+        seed: The table deals shoes 0, 1, 2 … of this seed, which are the shoes that `simulate` deals from it.
+        language: The language of the croupier's calls: "es" or "en".
+        cards: Your own shoes to deal instead of shuffled ones, as for `puntobanco.play`.
 
     Raises:
         TypeError, ValueError: For a wrong argument, such as a bet that can lose more than its stake.
@@ -87,36 +89,36 @@ class Table:
 
     @property
     def rules(self) -> Rules:
-        """The `Rules` that it deals and pays by."""
+        """The `Rules` by which the table deals and pays."""
         return self._state.shoes.rules
 
     @property
     def seed(self) -> int:
-        """The integer that deals the same shoes again."""
+        """The table's seed. Another table with this seed and these rules deals the same shoes."""
         return self._state.shoes.seed
 
     @property
     def dealer(self) -> int | None:
-        """The seat that has the shoe for the coming coup; None is the croupier."""
+        """The seat that has the shoe for the next coup, or None if the croupier has it."""
         return self._state.seating.dealer
 
     @property
     def seated(self) -> dict[int, str]:
-        """Names by seat."""
+        """The name of the person in each occupied seat."""
         return dict(sorted(self._state.seating.names.items()))
 
     @property
     def house(self) -> Decimal:
-        """What the house has won so far."""
+        """The house's net win so far. A loss is negative."""
         return as_decimal(self._state.house_win)
 
     @property
     def results(self) -> str:
-        """The latest shoe's results, for `roads`."""
+        """The results so far of the latest shoe, as B, P and T. `roads` makes the scoreboards from them."""
         return self._state.shoes.results
 
     def chips(self, name: str) -> Decimal:
-        """The chips of the person called `name`, without what they have staked.
+        """The chips of the person called `name`, not counting what they have staked.
 
         Raises:
             ValueError: If there is no such person.
@@ -130,7 +132,7 @@ class Table:
         return as_decimal(self._purse(name).chips)
 
     def stakes(self, name: str) -> dict[str, Decimal]:
-        """What the person called `name` has on the table, by bet.
+        """The stakes that the person called `name` has on the table, by the name of the bet.
 
         Raises:
             ValueError: If there is no such person.
@@ -144,7 +146,9 @@ class Table:
         return {bet.name: as_decimal(stake) for bet, stake in self._purse(name).stakes.items()}
 
     def sit(self, name: str, seat: int | None = None, chips: Amount = 0) -> int:
-        """Seats a newcomer called `name`, with `chips`, in `seat` or else the lowest that is free. Returns the seat.
+        """Seats a new person called `name`, who brings `chips`, and returns the seat's number.
+
+        The default `seat` is the lowest that is free.
 
         Raises:
             ValueError: If the name or the seat is taken, the table is full, or betting is closed.
@@ -159,7 +163,7 @@ class Table:
         return seat
 
     def stand(self, name: str, chips: Amount = 0) -> None:
-        """Admits a newcomer called `name`, with `chips`, who bets standing, and so never deals or holds cards.
+        """Admits a new person called `name`, who brings `chips` and bets standing. They never deal or hold cards.
 
         Raises:
             ValueError: If the name is taken, the table allows no standing, or betting is closed.
@@ -173,7 +177,9 @@ class Table:
         self._state.purses[name] = purse
 
     def leave(self, name: str) -> Decimal:
-        """Returns the chips that the person called `name` takes away, stakes included. A dealer's shoe passes on.
+        """Removes the person called `name` from the table, and returns their chips, including their stakes.
+
+        If they had the shoe, it passes to the next occupied seat.
 
         Raises:
             ValueError: If there is no such person, or betting is closed.
@@ -192,10 +198,11 @@ class Table:
         return as_decimal(purse.chips)
 
     def bet(self, name: str, bet: BetLike, stake: Amount) -> None:
-        """The person called `name` puts `stake` on `bet`, in place of any that they already have on it.
+        """Puts `stake` on `bet` for the person called `name`. It replaces any stake that they have on that bet.
 
         Raises:
-            ValueError: If the bet is not offered, the stake is past the limits or their chips, or betting is closed.
+            ValueError: If the bet is not offered, or betting is closed. Also if the stake is below the table minimum,
+                above the table maximum, or more than the person has.
 
         >>> import puntobanco as pb
         >>> table = pb.Table()
@@ -218,7 +225,7 @@ class Table:
         purse.stakes[offered] = amount
 
     def withdraw(self, name: str, bet: BetLike | None = None) -> None:
-        """The person called `name` takes back the stake on `bet`, or by default on all.
+        """Gives the person called `name` back their stake on `bet`, or by default all their stakes.
 
         Raises:
             ValueError: If there is no such person or bet, or betting is closed.
@@ -236,10 +243,10 @@ class Table:
             purse.chips += purse.stakes.pop(withdrawn, 0)
 
     def decline(self) -> None:
-        """The dealer passes the shoe on. Once everyone seated has, the croupier deals the coming coup.
+        """Passes the shoe from the dealer to the next occupied seat. If everyone declines, the croupier deals.
 
         Raises:
-            ValueError: If the croupier already has it, or betting is closed.
+            ValueError: If the croupier already has the shoe, or betting is closed.
 
         >>> import puntobanco as pb
         >>> table = pb.Table()
@@ -252,7 +259,7 @@ class Table:
         self._state.seating.decline()
 
     def close_bets(self) -> None:
-        """Calls "No va más". Nothing changes from now until the coup is settled.
+        """Calls "No va más" (no more bets). No one can bet, withdraw, join, leave or decline until `play` is called.
 
         Raises:
             ValueError: If the shoes that were given as `cards` are used up.
@@ -266,7 +273,7 @@ class Table:
         self._state.betting_is_closed = True
 
     def play(self) -> Round:
-        """Closes the betting if need be, deals one coup and settles it. Returns the `Round`.
+        """Closes the betting if it is open, deals one coup and settles the bets. Returns the `Round`.
 
         Raises:
             ValueError: If the shoes that were given as `cards` are used up.

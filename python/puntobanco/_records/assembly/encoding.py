@@ -178,7 +178,9 @@ class _RowEncoder:
             raise error.at_line(line, leave_out) from None
         shoes_are_known = schema.rows_hold_runs or "shoe" in schema.roles or "coup" in schema.roles
         if not shoes_are_known and read_heading("".join(cells)):
-            raise RecordError(line, "it starts a shoe, in a table that has no column for the shoe", "Add one") from None
+            raise RecordError(
+                line, "the row starts a new shoe, but the file has no column for the shoe", "Add a shoe column"
+            ) from None
         self._context.skip_or_refuse(row, error, self._may_be_no_coup(cell))
 
     def _kind_of_harmless_row(self, cells: list[str], role: str) -> str | None:

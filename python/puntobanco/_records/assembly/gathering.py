@@ -115,7 +115,7 @@ def _results_of_each_shoe(coded: CodedRows, coups: Coups | None, bounds: list[in
         context.notes.append("there is no winner column, so the winners are those of the totals")
         letters = winners_by_totals(columns["player_total"], columns["banker_total"])
         return split_into_shoes("".join(letters.tolist()), bounds)
-    raise RecordError(None, "it has neither winners nor cards nor totals")
+    raise RecordError(None, "it has no winners, cards or totals")
 
 
 def _raw_results_of_each_shoe(coded: CodedRows, bounds: list[int]) -> list[str]:
@@ -191,6 +191,6 @@ def _check_the_final_e_is_a_tie(shoes: Sequence[str], first_line: int) -> None:
     if sum(map(_ends_with_its_only_e, shoes)) > 1 or len(shoes[0]) > _MOST_COUPS_WITHOUT_DOUBT:
         raise RecordError(
             first_line,
-            "an E ends the shoe and stands nowhere else, so it could be a tie or mark the end",
+            "an E ends the shoe and appears nowhere else, so it could be a tie or an end mark",
             Message("Say ", _E_IS_A_TIE, " if it is a tie, or ", Argument("winners", {"E": None}), " if it is a mark"),
         )

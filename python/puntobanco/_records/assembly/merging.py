@@ -52,7 +52,9 @@ def _disagreement(columns: Mapping[str, Array], row: int, role: str, context: Re
     """The refusal for a row and the next, which are of one coup and differ in the column of that role."""
     lines = columns["line"]
     cause = f"coup {columns['coup'][row]} is also on {context.row_noun} {lines[row]}, where its {role} differs"
-    remedy = Message("Correct one. If shoes share a number, as from day to day, give ", columns_hint(shoe=None))
+    remedy = Message(
+        "Correct one of the rows. If shoes share a number, as from day to day, give ", columns_hint(shoe=None)
+    )
     if "table" not in columns:
         remedy = Message(remedy, ". If they are at different tables, name that column, as in ", columns_hint(table="…"))
     return RecordError(int(lines[row + 1]), cause, remedy)
@@ -117,7 +119,7 @@ def check_each_row_is_a_coup(
             raise RecordError(
                 int(lines[repeats_in_group.argmax() + 1]),
                 f"it repeats the coup of the row before, as {repeats_coup.sum():,} of the {len(lines):,} rows do. "
-                "That is too many for chance, so they are wagers on one coup, and no column says which",
+                "That is too many for chance, so some rows are wagers on the same coup, but no column says which",
                 _NUMBER_THE_COUPS,
             )
 

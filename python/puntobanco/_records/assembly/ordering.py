@@ -33,7 +33,7 @@ def divide_at_headings(coded: CodedRows, headings: Sequence[ShoeStart]) -> None:
     if None in names and len(set(names)) > 1:
         raise RecordError(
             first_lines[names.index(None)],
-            "it has no shoe's number, and other lines do",
+            "the line has no shoe number, but other lines do",
             "Give it one, or join it to its shoe's line",
         )
     coded.columns = _grouped_by_table(coded.columns | {"shoe": shoe})
@@ -67,7 +67,7 @@ def sort_into_shoes(
     if coups_are_named:
         raise RecordError(
             int(columns["line"][is_out_of_order.argmax() + 1]),
-            "it goes back to an earlier coup or shoe, and the coups have no numbers to order them by",
+            "the row goes back to an earlier coup or shoe, and the coups have no numbers to order them by",
             Message("Sort the rows by time, or name a column that numbers the coups, as in ", columns_hint(coup="…")),
         )
     order = np.lexsort((columns["coup"], columns["shoe"]))
@@ -183,7 +183,7 @@ def _check_no_shoe_comes_back(coded: CodedRows) -> None:
         row = int(goes_back.argmax()) + 1
         raise RecordError(
             int(coded.columns["line"][row]),
-            f"{_shoe_in_words(coded, row)} appears again after another",
+            f"{_shoe_in_words(coded, row)} appears again after another shoe",
             Message(
                 "Give each shoe its own number, or name the coups' numbers, as in ",
                 columns_hint(coup="…"),
@@ -206,7 +206,7 @@ def _check_no_coup_is_repeated(coded: CodedRows, order: Array, context: ReadCont
         int(lines[second]),
         f"coup {coup[second]} of {_shoe_in_words(coded, second)} is already on {context.row_noun} {lines[first]}",
         Message(
-            "Remove or renumber one. If the rows are wagers, name their columns, as in ",
+            "Remove or renumber one of the rows. If the rows are wagers, name their columns, as in ",
             columns_hint(bet="…", stake="…"),
             ". If they are different coups, keep both with ",
             columns_hint(coup=None),

@@ -79,7 +79,7 @@ def read_hand(cell: str) -> tuple[int, ...]:
     for spelling in spellings:
         if spelling not in _CODES:
             subject = shown(cell) if spelling == plain(cell) else f"{shown(spelling)} in {shown(cell)}"
-            raise Unreadable(f"{subject} is no card", "Write cards as As, 10h, K♠ or a bare rank")
+            raise Unreadable(f"{subject} is not a card", "Write cards as As, 10h, K♠ or a bare rank")
     return tuple(_CODES[spelling] for spelling in spellings)
 
 

@@ -35,9 +35,9 @@ def check_no_pair_is_marked(text: str, results: str, winners: WinnerReader) -> N
             f"{shown(marks[0])} stands among single results, so it could be {len(marks[0])} coups "
             "or the mark of a pair",
             Message(
-                "Pass over marks with ",
+                "Ignore the marks of pairs with ",
                 Argument("winners", {"BP": None, "PP": None}),
-                ", or set each coup apart as the others are",
+                ", or separate these coups like the others",
             ),
         )
 

@@ -176,7 +176,7 @@ class WinnerReader:
         if word.removeprefix("-").isdigit():
             subject = shown(word) if plain(cell) == word else f"{shown(word)} in {shown(cell)}"
             return Unreadable(
-                f"{subject} is a numeric winner code, and tools disagree on those",
+                f"{subject} is a numeric winner code, and programs differ in what the numbers mean",
                 Message("Say what each means, as in ", Argument("winners", _EXAMPLE_OF_CODES)),
             )
         stray = self._first_stray_character(word)
@@ -189,7 +189,7 @@ class WinnerReader:
         else:
             code = cell
             subject = shown(cell)
-        remedy = Message("If it is one, say which, as in ", Argument("winners", {code: "B"}))
+        remedy = Message("If it is a winner's code, say which winner, as in ", Argument("winners", {code: "B"}))
         if not word.isascii():
             remedy = Message(remedy, ", or name the file's encoding, as in ", Argument("encoding", "…"))
         return Unreadable(f"{subject} is not a winner", remedy)
@@ -212,7 +212,7 @@ def _checked_codes(codes: object) -> dict[str, str]:
             checked[plain_code] = as_bpt(_USUAL_VOCABULARY[plain(meaning)])
         else:
             raise BadValueError(
-                'winners must map each code to "B", "P" or "T", or to None if it is a mark that is no coup, '
+                'winners must map each code to "B", "P" or "T", or to None if it is a mark to ignore, '
                 f"not {shown(code)} to {shown(meaning)}",
                 argument="winners",
             )

@@ -72,7 +72,9 @@ class _RowMaker:
         source = self._source
         cells = source.rows * len(self._loaded)
         if cells > MOST_CELLS:
-            raise RecordError(None, f"its {cells:,} cells are past the limit of {MOST_CELLS:,}", "Split it")
+            raise RecordError(
+                None, f"its {cells:,} cells exceed the limit of {MOST_CELLS:,}", "Split it into smaller parts"
+            )
         yield [*self._loaded, *self._sampled, *self._unread]
 
         # A few unread columns get an empty sample, and so are filled with stand-ins. Then no row passes for blank.

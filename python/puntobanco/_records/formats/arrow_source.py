@@ -20,4 +20,4 @@ class ArrowSource(NamedTuple):
         if not self.rows:
             raise RecordError(None, "it has no coups")
         if self.rows > MOST_ROWS:
-            raise RecordError(None, f"its {self.rows:,} rows are past the limit of {MOST_ROWS:,}")
+            raise RecordError(None, f"its {self.rows:,} rows exceed the limit of {MOST_ROWS:,}")

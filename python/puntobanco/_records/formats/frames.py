@@ -68,7 +68,7 @@ def _from_stream(frame: Any, arrow: Any) -> Any:
     for batch in stream:
         rows += len(batch)
         if rows > MOST_ROWS:
-            raise RecordError(None, f"its rows are past the limit of {MOST_ROWS:,}")
+            raise RecordError(None, f"its rows exceed the limit of {MOST_ROWS:,}")
         batches.append(batch)
     return arrow.Table.from_batches(batches, stream.schema)
 

@@ -205,7 +205,7 @@ def _ambiguous_lists(lists: dict[str, list[Any]], context: ReadContext) -> Recor
             fields = _flattened(members[0], f"{path}.")
             candidates += [name for name, value in fields if context.winners.count_in(as_cell(value))]
     if not candidates:
-        return RecordError(None, cause, f"Take the one that does, {LOAD_AS_A_FRAME}", suggests_a_frame=True)
+        return RecordError(None, cause, f"Take the list that has the coups, {LOAD_AS_A_FRAME}", suggests_a_frame=True)
     plausible = [name for name in candidates if not NOT_THE_WINNER.search(plain(name))]
     example = columns_hint(winner=(plausible or candidates)[0])
     return RecordError(None, cause, Message(f"Name the winner's field, {listed(candidates, 'or')}, as in ", example))

@@ -53,7 +53,7 @@ def _read_decoded(text: io.TextIOWrapper, has_quotes: bool, separator: str | Non
         from .nested_json import json_rows
 
         context.row_noun = "record"
-        context.last_resort = f"If its shape is the cause, {LOAD_AS_A_FRAME}"
+        context.last_resort = f"If the JSON's structure is the cause, {LOAD_AS_A_FRAME}"
         return read_rows(json_rows("".join(first_lines) + text.read(), context), context, starts_with_header=True)
     if sample.lstrip().startswith("<"):
         context.last_resort = f"If it is XML or a web page, {LOAD_AS_A_FRAME}"
@@ -151,7 +151,7 @@ def _rows_that_may_span_lines(reader: Any, separator: str) -> Iterator[Row]:
             for offset, text in enumerate(cells[0].split("\n")):
                 yield line + offset, text.split(separator)
         elif _has_swallowed_a_row(cells, separator):
-            raise RecordError(line, "a quotation mark is not closed, and swallows the lines below it")
+            raise RecordError(line, "a quotation mark is not closed, so the lines below it would be read as one cell")
         else:
             yield line, cells
         line = last_line + 1

@@ -142,7 +142,9 @@ def _settle_hands(line: int, candidates: _Candidates, unknown: list[SampledColum
     if len(without_cards) == 1:
         hand = without_cards[0]
         names = [column.name for column in barely_named[hand] + unknown if column.mostly(_is_a_hand)]
-        remedy = Message("Name the other, as in ", columns_hint(**{f"{hand}_cards": names[0] if names else "…"}))
+        remedy = Message(
+            "Name the other hand's column, as in ", columns_hint(**{f"{hand}_cards": names[0] if names else "…"})
+        )
         if len(names) > 1:
             remedy = Message(remedy, f". It could be {listed(names, 'or')}")
         raise RecordError(line, "only one hand's cards have a known column", remedy)
@@ -181,7 +183,7 @@ def _settle_winner(
     example = _likeliest_winner(plausible, winners).name if plausible else "…"
     remedy = Message("Name it, as in ", columns_hint(winner=example))
     if like_winners:
-        remedy = Message(remedy, f". By what they hold, it could be {listed(names_of(like_winners), 'or')}")
+        remedy = Message(remedy, f". Judging by the cells, it could be {listed(names_of(like_winners), 'or')}")
     if is_implied:
         remedy = Message(remedy, ". Or use ", columns_hint(winner=None), " to take the winners from the hands")
     raise RecordError(line, f"no column among {shown(header)} is known as the winner", remedy)

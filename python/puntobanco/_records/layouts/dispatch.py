@@ -42,7 +42,7 @@ def read_rows(rows: Iterator[Row], context: ReadContext, starts_with_header: boo
     names = [column.name for column in context.column_names.named_columns]
     if names:
         first_line, _ = sample[0]
-        raise RecordError(first_line, f"columns names {shown(names)}, but no header has that", argument="columns")
+        raise RecordError(first_line, f"columns names {shown(names)}, but no header row has that", argument="columns")
 
     from .headerless import read_headerless
 

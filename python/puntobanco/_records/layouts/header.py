@@ -167,7 +167,7 @@ def _check_no_results_are_above(header: int, first_rows: Sequence[Row], winners:
     for line, all_cells in first_rows[:header]:
         cells = filled(all_cells)
         if has_results(cells, winners) and not is_comment(cells) and not could_be_a_legend_or_name(cells, winners):
-            raise RecordError(line, f"it looks like results, above the header on line {header_line}")
+            raise RecordError(line, f"the line looks like results, but is above the header on line {header_line}")
 
 
 def _check_no_shoe_is_a_column(rows: Sequence[Row], winners: WinnerReader) -> None:
@@ -191,7 +191,6 @@ def _check_no_shoe_is_a_column(rows: Sequence[Row], winners: WinnerReader) -> No
         first, second, *_ = names_over_results
         raise RecordError(
             line,
-            f"{shown(first)} and {shown(second)} each stand over a column of results, so a shoe could be a "
-            "column or a line",
+            f"{shown(first)} and {shown(second)} each head a column of results, so a shoe could be a column or a line",
             "Write each shoe on one line, without these names",
         )

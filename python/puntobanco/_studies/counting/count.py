@@ -40,13 +40,15 @@ def count(
     executor: Executor | None = None,
     checkpoint: PathLike | None = None,
 ) -> CountStudy:
-    """Counts cards against a bet. One run answers every trigger and every shallower cut card.
+    """Simulates card counting on one bet. One run gives the win at every trigger and every shallower penetration.
 
-    The running count is the sum of the seen cards' tags, and the true count is that for each deck that is unseen.
+    The running count is the sum of the tags of the cards seen. The true count is the running count divided by the
+    number of unseen decks. The trigger is the minimum count at which the counter bets.
 
     Args:
-        bet: A `Bet` or its name: any that sees the outcome, ranks or the opening.
-        tags: Whole numbers: 10 of them, ace to ten, or 13, ace to king; or what `best_tags` returns.
+        bet: A `Bet` or its name. Its `sees` must be "outcome", "ranks" or "opening".
+        tags: The counting system's value for each rank: 10 whole numbers from ace to ten, or 13 from ace to king. It
+            may also be what `best_tags` returns.
         shoes, rules, seed, first_shoe, threads, engine, progress, executor, checkpoint: As for `simulate`.
 
     Returns:
@@ -79,7 +81,8 @@ def count(
 def _question_of(name: str, payoff: EngineForm, tags: tuple[int, ...]) -> CountQuestion:
     if len(payoff.floats) > _MOST_PAYOUTS:
         raise BadValueError(
-            f"bet {name!r} has {len(payoff.floats):,} payouts, and count takes {_MOST_PAYOUTS:,}", argument="bet"
+            f"bet {name!r} has {len(payoff.floats):,} payouts, and the maximum for count is {_MOST_PAYOUTS:,}",
+            argument="bet",
         )
     scale = payoff.whole_scale(MOST_SCALED_PAYOUT)
     return CountQuestion(
@@ -108,8 +111,8 @@ def _check_tags_fit(tags: Sequence[int], rules: Rules) -> None:
     running_counts = round(abs(drift) + 12 * deviation)
     if running_counts > _MOST_RUNNING_COUNTS:
         raise BadValueError(
-            f"these tags are too large for the tally: with decks={rules.decks} the running count would take about "
-            f"{running_counts} values, and the limit is {_MOST_RUNNING_COUNTS}",
+            f"these tags are too large: with decks={rules.decks} the running count would take about "
+            f"{running_counts} values, and the maximum is {_MOST_RUNNING_COUNTS}",
             argument="tags",
             remedy=f"Divide the tags by {math.ceil(running_counts / _MOST_RUNNING_COUNTS)} and round them.",
         )

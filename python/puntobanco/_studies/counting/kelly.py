@@ -28,8 +28,8 @@ class _Sizing:
 
     chip: Fraction
     bankroll: float  # times the share of Kelly's stake that was asked for
-    least: int
-    most: int
+    minimum: int
+    maximum: int
 
 
 def kelly_ramp(
@@ -45,9 +45,9 @@ def kelly_ramp(
     steps: list[tuple[Number, Number]] = []
     chips_so_far = 0
     for true_count, wanted in kelly_chips.items():
-        if 2 * wanted <= sizing.least:  # A stake makes a bankroll grow only while it is under about twice Kelly's.
+        if 2 * wanted <= sizing.minimum:  # A stake makes a bankroll grow only while it is under about twice Kelly's.
             continue
-        chips = max(round(min(wanted, sizing.most)), sizing.least)
+        chips = max(round(min(wanted, sizing.maximum)), sizing.minimum)
         if chips > chips_so_far:
             steps.append((true_count, _in_the_type_of(chip, chips * sizing.chip)))
             chips_so_far = chips
@@ -55,7 +55,8 @@ def kelly_ramp(
         largest = Fraction(max(0.0, *kelly_chips.values())) * sizing.chip
         raise BadValueError(
             f"bankroll={shown(bankroll)} is too small for these limits: "
-            f"Kelly's stake is at most {float(largest):.3g}, and the least is {float(sizing.least * sizing.chip):g}",
+            f"Kelly's stake is at most {float(largest):.3g}, "
+            f"and the table minimum is {float(sizing.minimum * sizing.chip):g}",
             argument="bankroll",
         )
     # Large tags can give more steps than a counter takes. Then only every second one is kept, or every third.
@@ -65,20 +66,20 @@ def kelly_ramp(
 
 def _checked_sizing(bankroll: object, limits: object, chip: object, kelly: object) -> _Sizing:
     amount = money("bankroll", bankroll)
-    least_stake, most_stake = as_limits(limits)
+    minimum_stake, maximum_stake = as_limits(limits)
     one_chip = Fraction(money("chip", chip))
     share = exact_number("kelly", kelly)
     if not 0 < share <= 2:
         raise BadValueError(
             f"kelly must be a share of Kelly's stake, above 0 and at most 2, not {shown(kelly)}", argument="kelly"
         )
-    least = max(math.ceil(least_stake / one_chip), 1)
-    most = math.floor(min(most_stake or amount, amount) / one_chip)
-    if least > most:
+    minimum = max(math.ceil(minimum_stake / one_chip), 1)
+    maximum = math.floor(min(maximum_stake or amount, amount) / one_chip)
+    if minimum > maximum:
         raise BadValueError(
             f"no whole number of chips of {shown(chip)} is within limits={shown(limits)} and the bankroll"
         )
-    return _Sizing(one_chip, float(share * amount / one_chip), least, most)
+    return _Sizing(one_chip, float(share * amount / one_chip), minimum, maximum)
 
 
 def _rising_advantages(plays: Mapping[int, Play]) -> dict[int, float]:
@@ -94,7 +95,8 @@ def _rising_advantages(plays: Mapping[int, Play]) -> dict[int, float]:
     last_losing = np.flatnonzero(advantages[:best] <= 0).max(initial=-1)
     if last_losing == -1 and advantages[-1] <= 0:
         raise BadValueError(
-            "this bet gains as the count falls, and a ramp rises", remedy="Count again with the tags negated."
+            "this bet gains as the count falls, but a ramp only raises the stake as the count rises",
+            remedy="Count again with the tags negated.",
         )
 
     # A ramp only rises. So where the fit dips, the counts below the dip take its advantage, and none is overbet.

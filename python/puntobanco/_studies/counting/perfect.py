@@ -32,7 +32,7 @@ _PARTS = 2**34
 # A cell of the table gets at most one expectation from each shoe of its group. So this many shoes cannot overflow it.
 _MOST_SHOES = 10**10
 _SUMS = ("coups", "bets", "won")
-_WAY_OUT = "count and risk add up what bets are paid under it, and track measures what it gives away."
+_WAY_OUT = "Use count or risk, which settle bets on the cards dealt, or track, which measures shuffle tracking."
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,7 @@ class PerfectPlayQuestion(BetQuestion):
 
     def check_size(self, rules: Rules, shoes: int) -> None:
         if shoes > _MOST_SHOES:
-            raise BadValueError("they have more than 10**10 shoes between them")
+            raise BadValueError("together they have more than the maximum of 10**10 shoes")
 
 
 class _TableForm(ArrayForm):
@@ -72,9 +72,9 @@ class PerfectPlayTotals(Totals):
 
 @returned
 class PerfectPlay(BetStudy):
-    """What betting on every coup with a positive expectation is expected to win. `perfect_play` makes it.
+    """The expected win from betting one unit on every coup with a positive expected value. `perfect_play` returns it.
 
-    It has the four `Estimate`s of a `Play`, and it prints, adds, compares and saves as a `Result` does.
+    It has the four `Estimate`s of a `Play`. It can be printed, added, compared and saved like a `Result`.
 
     >>> import puntobanco as pb
     >>> best = pb.perfect_play("dragon7", 1000, seed=1)
@@ -89,10 +89,10 @@ class PerfectPlay(BetStudy):
     _totals: PerfectPlayTotals
 
     def at(self, *, cut_card: int | None = None) -> Play:
-        """The `Play` that a run of the same shoes would give with a shallower `cut_card`, exactly.
+        """The `Play` at a shallower penetration. It is exactly what the same shoes would give with this `cut_card`.
 
         Raises:
-            ValueError: If the cut is deeper than the run's, or the run cannot be cut again, as under a random cut.
+            ValueError: If the cut is deeper than the run's, or the run's cut cannot be moved, as when it is random.
 
         >>> import puntobanco as pb
         >>> print(pb.perfect_play("dragon7", 1000, seed=1).at(cut_card=52).win_per_shoe)
@@ -116,17 +116,17 @@ class PerfectPlay(BetStudy):
 
     @property
     def advantage(self) -> Estimate:
-        """The win per unit bet. NaN if no bet was made."""
+        """The expected win per unit staked. It is NaN if no bet was made."""
         return self.at().advantage
 
     @property
     def win_per_shoe(self) -> Estimate:
-        """In units."""
+        """The expected win per shoe, in units."""
         return self.at().win_per_shoe
 
     @property
     def win_per_100(self) -> Estimate:
-        """In units, per 100 coups dealt."""
+        """The expected win per 100 coups dealt, in units."""
         return self.at().win_per_100
 
     def _document(self) -> Document:
@@ -151,21 +151,22 @@ def perfect_play(
     executor: Executor | None = None,
     checkpoint: PathLike | None = None,
 ) -> PerfectPlay:
-    """Before each coup, works out a bet's exact expectation on the unseen cards, and bets one unit if it is positive.
+    """Simulates computer-perfect play of a bet, which is the upper bound for any card counting system.
 
-    That is the ceiling for any count. It adds up each bet's expectation rather than its result, so it needs far fewer
-    shoes than `count`. It looks at one shoe at a time: `track` measures what a procedure carries over to the next.
+    Before each coup it computes the bet's exact expected value from the unseen cards, and stakes one unit if that is
+    positive. It adds up expected values rather than results, so it needs far fewer shoes than `count`. It uses nothing
+    from the previous shoe: `track` measures what shuffle tracking wins.
 
     Args:
-        bet: A `Bet` or its name. It must not read suits.
-        shoes: How many, up to 10**10.
+        bet: A `Bet` or its name. It must not depend on suits.
+        shoes: How many shoes to play, up to 10**10.
         rules, seed, first_shoe, threads, engine, progress, executor, checkpoint: As for `simulate`.
 
     Returns:
         A `PerfectPlay`.
 
     Raises:
-        TypeError, ValueError: For a wrong argument, such as a bet that reads suits, or rules with a procedure that
+        TypeError, ValueError: For a wrong argument, such as a bet that depends on suits, or a shuffle procedure that
             can change the odds.
 
     >>> import puntobanco as pb

@@ -34,15 +34,16 @@ _BETS_FOR_A_LARGE_ONE = 3
 @returned
 @dataclass(frozen=True)
 class Play(Documented):
-    """The figures for betting one unit on chosen coups. `at`, of a `CountStudy` or a `PerfectPlay`, makes it.
+    """What betting one unit on selected coups wins. `CountStudy.at` and `PerfectPlay.at` return it.
 
-    The first four are `Estimate`s, whose error bars take the shoe as the unit, or a procedure's chain.
+    The first four attributes are `Estimate`s. Their error bars allow for the dependence between the coups of a shoe,
+    and between the shoes that a shuffle procedure links.
 
     Attributes:
         frequency: The share of coups that are bet on.
-        advantage: The win per unit bet. NaN if no bet was made.
-        win_per_shoe: In units.
-        win_per_100: In units, per 100 coups dealt.
+        advantage: The mean win per unit staked. It is NaN if no bet was made.
+        win_per_shoe: The mean win per shoe, in units.
+        win_per_100: The mean win per 100 coups dealt, in units.
         bets: How many bets were made.
         coups: How many coups were dealt.
 

@@ -36,9 +36,9 @@ def recut(rules: Rules, cut_card: object) -> Rules:
         return rules
     if not isinstance(rules.cut_card, int):
         raise BadValueError(
-            f"this run's cut_card={rules.cut_card} is random, so it cannot be cut again",
+            f"this run's cut_card={rules.cut_card} is random, so it cannot be moved afterwards",
             argument="cut_card",
-            remedy="Run a fixed cut.",
+            remedy="Run again with a fixed cut_card.",
         )
     behind = whole_number("cut_card", cut_card, 0, MOST_CARDS)
     if behind < rules.cut_card:
@@ -50,7 +50,7 @@ def recut(rules: Rules, cut_card: object) -> Rules:
     procedure = rules.shuffle
     if behind > rules.cut_card and procedure and procedure.change_every > 1 and procedure.pickup != "dealt":
         raise BadValueError(
-            f"with pickup={procedure.pickup!r}, the cut card decides how a shoe is gathered, and so the next shoe",
+            f"with pickup={procedure.pickup!r}, moving the cut card would change the order of the next shoe",
             argument="cut_card",
             remedy=Message("This run cannot be cut again: run it with ", Argument("cut_card", behind), "."),
         )

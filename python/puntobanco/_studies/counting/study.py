@@ -44,9 +44,9 @@ _COLUMNS = (
 
 @returned
 class CountStudy(BetStudy):
-    """One counting run, from which any trigger and any shallower cut can be read. `count` makes it.
+    """A card counting simulation, which gives the win at any trigger and any shallower penetration.
 
-    It prints, adds, compares and saves as a `Result` does.
+    `count` returns it. It can be printed, added, compared and saved like a `Result`.
 
     >>> import puntobanco as pb
     >>> study = pb.count("dragon7", [0, 0, 0, -1, -1, -1, -1, 2, 2, 0], 10**5, seed=1)
@@ -61,7 +61,7 @@ class CountStudy(BetStudy):
 
     @property
     def tags(self) -> tuple[int, ...]:
-        """Thirteen of them, ace to king."""
+        """The count's value for each of the 13 ranks, from ace to king."""
         return self._question.tags
 
     def at(
@@ -70,13 +70,14 @@ class CountStudy(BetStudy):
         """The `Play` of betting one unit whenever the count is high enough.
 
         Args:
-            trigger: The true count to bet from.
-            running_count: Or the running count to bet from, which serves unbalanced tags.
-            cut_card: Gives exactly what a run of the same shoes with that shallower cut would.
+            trigger: The minimum true count at which to bet.
+            running_count: The minimum running count at which to bet. Give it instead of `trigger` for unbalanced tags.
+            cut_card: The number of cards behind the cut card, for a shallower penetration than the run's. The figures
+                are exactly those that the same shoes would give with that cut.
 
         Raises:
-            TypeError: Unless just one of `trigger` and `running_count` is given.
-            ValueError: If the cut is deeper than the run's, or the run cannot be cut again, as under a random cut.
+            TypeError: Unless exactly one of `trigger` and `running_count` is given.
+            ValueError: If the cut is deeper than the run's, or the run's cut cannot be moved, as when it is random.
 
         >>> import puntobanco as pb
         >>> study = pb.count("dragon7", [0, 0, 0, -1, -1, -1, -1, 2, 2, 0], 10**5, seed=1)
@@ -86,16 +87,18 @@ class CountStudy(BetStudy):
         if (trigger is None) == (running_count is None):
             raise BadTypeError("give either a true-count trigger or running_count, as in at(4) or at(running_count=32)")
         rules = recut(self.rules, cut_card)
-        least = _least_running_counts(unseen_cards(rules), trigger, running_count)
-        plays = self._plays(rules, lambda running: np.where(running >= least, _BET, NO_BET), always=[_BET])
+        minimum = _minimum_running_counts(unseen_cards(rules), trigger, running_count)
+        plays = self._plays(rules, lambda running: np.where(running >= minimum, _BET, NO_BET), always=[_BET])
         return plays[_BET]
 
     def by_true_count(self, *, cut_card: int | None = None) -> Columns:
-        """`Columns` with a row for each floored `true_count` that occurred: its `frequency`, the `advantage`, and that
-        advantage's `standard_error`. `cut_card` is a shallower cut, as for `at`.
+        """The advantage at each true count, as `Columns`.
+
+        There is a row for each `true_count` that occurred, rounded down. It has that count's `frequency`, the
+        `advantage`, and the advantage's `standard_error`. `cut_card` gives a shallower penetration, as for `at`.
 
         Raises:
-            ValueError: If the cut is deeper than the run's, or the run cannot be cut again.
+            ValueError: If the cut is deeper than the run's, or the run's cut cannot be moved.
 
         >>> import puntobanco as pb
         >>> table = pb.count("dragon7", [0, 0, 0, -1, -1, -1, -1, 2, 2, 0], 10**4, seed=1).by_true_count()
@@ -112,15 +115,16 @@ class CountStudy(BetStudy):
 
     @property
     def best_trigger(self) -> int:
-        """The whole true count from which a bet is expected to win most.
+        """The whole-number trigger (minimum true count for a bet) with the highest expected win per shoe.
 
-        It is chosen by exact expectations on other shoes, so the win that `at` gives for it is unbiased. Where no count
-        clearly wins a unit in 1,000 shoes, it is one above the highest that occurred, at which no bet is made.
+        It is chosen from exact expected values on separate shoes, so the win that `at` gives for it is unbiased. If no
+        trigger clearly wins one unit in 1,000 shoes, it is one above the highest true count that occurred, so that no
+        bet is made at it.
 
         Raises:
             ValueError: Under a procedure that can change the odds, or if the study was saved without its bet's odds.
         """
-        way_out = "Choose a trigger from one run's by_true_count(), and price it with at() on another seed."
+        way_out = "Choose a trigger from one run's by_true_count(), and measure its win with at() on another seed."
         require_uniform_shoes(self.rules, "best_trigger", way_out)
         trigger = self._required_odds("best_trigger").find_trigger()
         if trigger is not None:
@@ -128,15 +132,16 @@ class CountStudy(BetStudy):
         return max(self._totals.counts.coups_by_true_count(self.rules)) + 1
 
     def ramp(self, bankroll: Number, limits: tuple[Number, Number], chip: Number = 1, kelly: Number = 1) -> Counter:
-        """The `Counter` that makes Kelly's stake at each true count: it maximises the bankroll's expected logarithm.
+        """Sizes a bet spread by the Kelly criterion, and returns the `Counter` that bets it.
 
-        The advantages are smoothed over the counts.
+        The Kelly stake at a true count is the one that maximises the expected logarithm of the bankroll. The advantages
+        are first smoothed across the true counts.
 
         Args:
-            bankroll: What the stakes are sized for.
-            limits: The table's (least, most). Where Kelly's stake is under half of the least, it bets nothing.
-            chip: Each stake is the nearest whole number of these within the limits.
-            kelly: The share of Kelly's stake, such as 0.5.
+            bankroll: The bankroll that the stakes are sized for.
+            limits: The table minimum and maximum. Nothing is bet where the Kelly stake is under half of the minimum.
+            chip: The value of a chip. Each stake is the nearest whole number of chips within the limits.
+            kelly: The fraction of the Kelly stake to bet, such as 0.5 for half Kelly.
 
         Raises:
             ValueError: If no true count is clearly worth a bet from this bankroll.
@@ -239,7 +244,9 @@ class CountStudy(BetStudy):
     def _about_the_best(self) -> str:
         """How the best trigger was chosen, or why none was."""
         if not each_shoe_is_uniform(self.rules):
-            return "No trigger is named the best, since this procedure can change the odds by which it is chosen."
+            return (
+                "No trigger is named the best, since this shuffle can change the exact odds that the choice relies on."
+            )
         if not self._odds:
             return "No trigger is named the best, since this study was saved without its bet's odds."
         if winning_trigger(self) is None and sum(self.tags) != 0:
@@ -280,7 +287,7 @@ def document_at(study: CountStudy, trigger: Number | None, running_count: Number
     return play_document(play, [*study._caption(), f"Betting from {when}."]).extended(study._run_facts(), facts)
 
 
-def _least_running_counts(unseen: Ints, trigger: Number | None, running_count: Number | None) -> Ints:
+def _minimum_running_counts(unseen: Ints, trigger: Number | None, running_count: Number | None) -> Ints:
     """The running count from which a bet is made, for each of these numbers of unseen cards."""
     every_number = range(unseen.max() + 1)
     if trigger is None:

@@ -66,7 +66,7 @@ class CountQuestion(BetQuestion):
         most_shoes = 2**63 // most_in_a_shoe
         if shoes > most_shoes:
             raise BadValueError(
-                f"shoes={shoes} is too many to add up the payouts of {self.bet!r}: the most is {most_shoes}",
+                f"shoes={shoes} is too many to add up the payouts of {self.bet!r}: the maximum is {most_shoes}",
                 argument="shoes",
             )
 

@@ -27,10 +27,13 @@ _COLUMNS = (
 
 @returned
 class Result(Study):
-    """The tally of a simulation, from which any outcome bet is priced. `simulate` makes it, and it prints as a table.
+    """The counts from a Monte Carlo simulation. `simulate` returns it, and it prints as a table.
 
-    Results add with `+` if they have the same rules and bets and no shoe in common, and otherwise raise ValueError.
-    They are equal if they cover the same shoes and counted the same, whatever the engine or threads.
+    It gives the probability and the house edge of any bet that depends only on the outcome, and of any other bet that
+    was listed in `simulate`'s `bets`.
+
+    Two results add with `+` if they have the same rules and bets and no shoe in common. If not, `+` raises ValueError.
+    They are equal if they cover the same shoes and have the same counts, whatever the engine or threads.
 
     >>> import puntobanco as pb
     >>> result = pb.simulate(600, seed=1) + pb.simulate(400, seed=1, first_shoe=600)
@@ -43,24 +46,27 @@ class Result(Study):
 
     @property
     def tally(self) -> Ints:
-        """Coups by player_total, banker_total, player_drew, banker_drew, player_pair and banker_pair."""
+        """The number of coups with each outcome, as a read-only array.
+
+        Its axes are player_total, banker_total, player_drew, banker_drew, player_pair and banker_pair.
+        """
         return frozen(self._totals.cells.reshape(SHAPE))
 
     @property
     def coups(self) -> int:
-        """How many were dealt."""
+        """The number of coups (rounds) that were dealt."""
         return self._totals.coups
 
     @property
     def wins(self) -> dict[str, int]:
-        """The hits of "player", "banker" and "tie": how many coups had each result."""
+        """How many coups had each result: "player", "banker" and "tie"."""
         return self._totals.wins
 
     def probability(self, bet: BetLike) -> Estimate:
-        """The share of the coups on which `bet`, a `Bet` or its name, wins something, as an `Estimate`.
+        """The hit frequency of `bet`, a `Bet` or its name: the share of coups on which it wins, as an `Estimate`.
 
         Raises:
-            ValueError: If it sees more than the outcome, and was not among the `bets` of `simulate`.
+            ValueError: If the bet depends on more than the outcome, and was not among the `bets` of `simulate`.
 
         >>> import puntobanco as pb
         >>> f"{pb.simulate(1000, seed=1).probability('tie'):.2%}"
@@ -69,10 +75,12 @@ class Result(Study):
         return self._find(bet).probability(self._independent_coups)
 
     def house_edge(self, bet: BetLike) -> Estimate:
-        """The loss per unit staked on `bet`, a `Bet` or its name, as an `Estimate`. Pushes are counted.
+        """The mean loss per unit staked on `bet`, a `Bet` or its name, as an `Estimate`.
+
+        Stakes that push count as staked. The return to player (RTP) is 1 minus the house edge.
 
         Raises:
-            ValueError: If it sees more than the outcome, and was not among the `bets` of `simulate`.
+            ValueError: If the bet depends on more than the outcome, and was not among the `bets` of `simulate`.
 
         >>> import puntobanco as pb
         >>> f"{pb.simulate(1000, seed=1).house_edge('tie'):.1%}"
@@ -125,7 +133,7 @@ class Result(Study):
                 return BadValueError(
                     f"it cannot be known that bet {name!r} is the one in this result, since {reason}",
                     argument="bet",
-                    remedy=f"Ask for the result's own by its name, {name!r}.",
+                    remedy=f"Ask for the result's own bet by its name, {name!r}.",
                 )
         return BadValueError(
             f"{payoff.why_no_tally_prices_it}, and this run had no bet with its payoff",

@@ -42,27 +42,30 @@ def simulate(
     checkpoint: PathLike | None = None,
     precision: float | None = None,
 ) -> Result:
-    """Shuffles and plays shoes, and counts the outcomes. The result depends only on the rules and the shoes.
+    """Runs a Monte Carlo simulation: shuffles and plays shoes, and counts the outcomes.
+
+    The same rules, seed and shoes give the same result on any engine and any number of threads.
 
     Args:
-        shoes: How many: any whole number, 1e7 included.
+        shoes: How many shoes to play. A whole float such as 1e7 is accepted.
         rules: A `Rules`, a preset's name, or None for Spain's.
         seed: An integer below 2**64, a NumPy SeedSequence or Generator to draw one from, or None for a fresh one.
         first_shoe: The number of the first shoe, for splitting a seed's shoes between runs.
-        threads: By default, every CPU that the process may use; or one for each of an executor's tasks.
+        threads: The default is one for each CPU that the process may use, or one for each task of an executor.
         engine: "auto", one of `engines()`, "reference" or "cuda".
-        progress: None shows a bar if the run is long and someone is watching; True and False force it.
+        progress: None shows a bar for a long run in a terminal or a notebook. True and False turn it on and off.
             A function is called with (shoes_done, shoes_total).
-        bets: Bets to price as well. Only those that see more than the outcome need to be listed.
+        bets: Side bets to measure. A bet that depends only on the outcome can be asked for later without being listed.
         executor: Spreads the run over a process pool, a Dask cluster or any other Executor.
-        checkpoint: A file to save progress in, and to resume from. `seed=None` adopts its seed.
-        precision: Stops early, once the banker's house edge has this standard error. Warns if `shoes` run out first.
+        checkpoint: A file to save progress in, and to resume from. With `seed=None`, the run takes the file's seed.
+        precision: Stops the run once the standard error of the banker's house edge is this small. There is a warning
+            if `shoes` run out first.
 
     Returns:
         A `Result`.
 
     Raises:
-        TypeError, ValueError: For a wrong argument, or a checkpoint that is damaged or is of another run.
+        TypeError, ValueError: For a wrong argument, or a checkpoint that is damaged or belongs to another run.
         OSError: If the checkpoint cannot be written.
 
     >>> import puntobanco as pb

@@ -22,10 +22,11 @@ _COLUMNS = (
 
 @returned
 class Tracking(Study):
-    """What a tracker got from the shoes that follow another. `track` makes it.
+    """What a shuffle tracker could predict and win. `track` returns it.
 
-    Its four figures are `Estimate`s, whose error bars take the chain as the unit. It prints, adds, compares and saves
-    as a `Result` does.
+    Its four figures are `Estimate`s. They leave out the first shoe after each change of cards, which cannot be tracked.
+    Their error bars allow for the dependence between shoes that use the same cards. The study can be printed, added,
+    compared and saved like a `Result`.
 
     >>> import puntobanco as pb
     >>> from puntobanco import shuffles as sh
@@ -46,23 +47,26 @@ class Tracking(Study):
 
     @property
     def neighbours(self) -> Estimate:
-        """The share of adjacent cards that are still adjacent and in order. A basket counts as part of the shuffle."""
+        """The share of adjacent cards that the shuffle left adjacent and in order.
+
+        The mixing done by `pickup="basket"` counts as part of the shuffle.
+        """
         adjacent_pairs = self._sums.shoes.astype(object) * (52 * self.rules.decks - 1)
         return self._share(self._sums.neighbours, adjacent_pairs)
 
     @property
     def guessed(self) -> Estimate:
-        """The share of the coups' cards that the tracker named, rank and suit, before they were shown."""
+        """The share of the cards in coups whose rank and suit the tracker predicted before they were shown."""
         return self._share(self._sums.guessed, self._sums.cards)
 
     @property
     def frequency(self) -> Estimate:
-        """The share of coups that it bet on."""
+        """The share of coups on which the tracker bet."""
         return self._share(self._sums.bets, self._sums.coups)
 
     @property
     def win_per_shoe(self) -> Estimate:
-        """What its one-unit bets were paid. A better tracker could win more."""
+        """The tracker's mean win per shoe, in units. It is a lower bound, since a better tracker could win more."""
         sums = self._sums
         if self._leaves_nothing_to_find and sums.shoes.any() and not sums.bets.any():
             return Estimate(0.0, 0.0)
@@ -82,7 +86,7 @@ class Tracking(Study):
         caption = [
             f"A tracker who bets one unit on {' or '.join(self._question.bet)}. A better one could win more.",
             self._run_in_words(),
-            f"Measured on the {self._sums.shoes.sum():,} that follow another. ± is one standard error.",
+            f"Measured on the {self._sums.shoes.sum():,} that reuse the last shoe's cards. ± is one standard error.",
         ]
         figures = {
             "neighbours": self.neighbours,

@@ -51,24 +51,25 @@ def track(
     progress: ProgressLike = None,
     executor: Executor | None = None,
 ) -> Tracking:
-    """Measures what a shuffle procedure gives away to a bettor who wrote down the last shoe.
+    """Simulates shuffle tracking: what a bettor who recorded the previous shoe wins against a shuffle procedure.
 
-    The tracker knows the procedure and the cards that were shown face up, and nothing else. Before each coup it
-    forecasts the cards, and puts one unit on the best bet if that is favourable. It is paid by the cards dealt, so its
-    win is a floor under the leak.
+    The tracker knows only the procedure and the cards that were shown face up. Before each coup it forecasts the cards,
+    and stakes one unit on the best bet if that bet's expected value is positive. Its bets are settled on the cards
+    actually dealt. A better tracker could win more, so the win is a lower bound on what the shuffle gives away.
 
     Args:
-        rules: With a procedure as their `shuffle`.
-        shoes: How many to deal. The first after each change of cards follows no other, and is not measured.
-        bets: Up to 64 that it may choose from. It forecasts totals, third cards drawn and pairs, so a bet that reads
-            more is judged by its mean payout on each such outcome.
+        rules: A `Rules` whose `shuffle` is a procedure.
+        shoes: How many shoes to deal. The first after each change of cards cannot be tracked, and is not measured.
+        bets: The bets that the tracker may choose from, up to 64. It forecasts totals, pairs and which hands draw. It
+            values a bet that depends on more than those by the bet's mean payout on each such outcome.
         checkpoint, seed, first_shoe, threads, engine, progress, executor: As for `simulate`.
 
     Returns:
         A `Tracking`.
 
     Raises:
-        ValueError: If no shoe follows another under these rules, or if a bet reads the suits of third cards.
+        ValueError: If the rules have no procedure or change the cards for every shoe, or if a bet depends on the suits
+            of third cards.
 
     >>> import puntobanco as pb
     >>> from puntobanco import shuffles as sh
@@ -99,16 +100,16 @@ def track(
 def _check_shoes_follow_each_other(rules: Rules) -> None:
     if not rules.shuffle:
         raise BadValueError(
-            "these rules shuffle perfectly, so no shoe follows another and there is nothing to track",
+            "these rules shuffle every shoe perfectly, so there is nothing to track",
             argument="rules",
             remedy="Give them a procedure, such as "
             "Rules(shuffle=shuffles.Procedure([shuffles.Riffle(3), shuffles.Cut()])).",
         )
     if rules.shuffle.change_every == 1:
         raise BadValueError(
-            "with change_every=1 no shoe follows another, so there is nothing to track",
+            "with change_every=1 every shoe has fresh cards, so there is nothing to track",
             argument="rules",
-            remedy="Raise it.",
+            remedy="Set change_every to 2 or more.",
         )
 
 
