@@ -178,7 +178,7 @@ def test_any_split_gives_the_same(tmp_path):
 @pytest.mark.parametrize(
     "rules, bets, says",
     [
-        (None, "banker", "shuffle perfectly.*Procedure"),
+        (None, "banker", "every shoe perfectly.*Procedure"),
         (rules_of(sh.Cut(), change_every=1), "banker", "change_every=1"),
         (SMALL, [], "from 1 to 64"),
         (
