@@ -105,7 +105,7 @@ def test_it_names_the_shoes_and_coups_as_the_file_does(tmp_path, command, backwa
 
 @pytest.mark.parametrize("seed", range(8))
 def test_the_counts_are_those_of_a_plain_search(monkeypatch, seed):
-    monkeypatch.setattr(card_sequences, "_MOST_SHOES_IN_A_BATCH", 2)
+    monkeypatch.setattr(card_sequences, "_MAX_SHOES_IN_A_BATCH", 2)
     coups = pb.deal(6, pb.Rules(decks=1, cut_card=(6, 15)), seed=seed)
     orders = {}
     for name, columns in card_sequences.ORDERS.items():

@@ -125,7 +125,7 @@ def test_the_decks_are_told_from_the_cards_unless_they_are_stated(read, decks, s
 def test_tables_with_different_sources_must_be_audited_apart(read):
     shoe, shuffler = rows_of(pb.deal(6, seed=1)), rows_of(pb.deal(360, SHUFFLER, seed=1), 60)
     rows = [f"East,{row}" for row in shoe] + [f"West,{row}" for row in shuffler]
-    with pytest.raises(ValueError, match="table 'West' are those of a continuous shuffler"):
+    with pytest.raises(ValueError, match="table 'West' come from a continuous shuffler"):
         pb.audit(read(rows, "table,shoe,player cards,banker cards"))
 
 

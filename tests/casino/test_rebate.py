@@ -86,7 +86,7 @@ def test_an_offer_that_is_not_worth_a_coup():
         ({"least_coups": 2.5}, "least_coups"),
         ({"bet": pb.bets.tie(10)}, "favours the bettor by 4.6716%"),
         ({"bet": 0 * pb.bets.tie()}, "no house edge"),
-        ({"rules": pb.Rules(commission=0.0275)}, "too large to solve.*different wins"),
+        ({"rules": pb.Rules(commission=0.0275)}, "too large to solve.*different values"),
         ({"rate": 0.99, "least_coups": 10**5}, "too large to solve: least_coups"),
     ],
 )

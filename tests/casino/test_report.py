@@ -33,7 +33,7 @@ def test_the_answers_in_money(table):
     house, team, glimpse, cut = answers(table).values()
     assert list(answers(table))[:2] == ["The house earns", "A team takes"]
     assert house[0] == f"{(0.076113 + 0.101876) * 10 * 50:.1f} an hour"
-    assert f"SD of {pb.exact().std(pb.bets.dragon7() + pb.bets.panda8()) * 10 * 50**0.5:.0f}." in house[1]
+    assert f"(SD) of {pb.exact().std(pb.bets.dragon7() + pb.bets.panda8()) * 10 * 50**0.5:.0f}." in house[1]
     assert f"At a stake of 200, the house earns {(0.076113 + 0.101876) * 200 * 50:,.0f} an hour." in house[1]
     each = [pb.known_cards(bets=[bet]).edge for bet in ("dragon7", "panda8")]
     assert number(glimpse[0]) == pytest.approx(sum(each) * 200 * 50, rel=0.005)
@@ -120,7 +120,7 @@ def test_where_no_count_wins_the_page_says_so():
     page = pb.report("banker", "macau", shoes=10**6, seed=1)
     assert answers(page)["Perfect play takes"][1].startswith("No count wins.")
     assert ">no count wins<" in page.html
-    assert not re.search("best trigger|The count, by depth|The count's win", html.unescape(page.html))
+    assert not re.search("best trigger|Card counting, by penetration|Counter's win per shoe", html.unescape(page.html))
     assert_readable(page)
 
 
@@ -139,7 +139,7 @@ def test_under_a_procedure_the_page_says_what_a_tracker_takes():
     tracked_shoes_an_hour = 72 / (pb.simulate(10**4, seed=1).coups / 10**4) * 7 / 8
     expected = pb.track(rules, 1000, seed=1).win_per_shoe.value * tracked_shoes_an_hour * 100
     assert 400 < number(figure) == pytest.approx(expected, rel=0.005)
-    assert "has an SD" not in page.html
+    assert "An hour's result has" not in html.unescape(page.html)
 
 
 def test_a_procedure_that_can_change_the_odds_is_refused():
@@ -216,7 +216,7 @@ def test_a_bet_that_cannot_be_written_out_is_asked_for():
     [
         ("player_pair", pb.Rules(decks=1), ["no linear count", "</b>Perfect play takes"]),
         ("banker", pb.Rules(cut_card=(10, 20), max_coups=1), ["at random", "<b>Nothing</b>", "<b>None needed</b>"]),
-        ("perfect_pair", None, ["13.0294%", "reads suits", "not a sign of safety"]),
+        ("perfect_pair", None, ["13.0294%", "depends on suits", "not a sign of safety"]),
         (pb.bets.tie(12), pb.Rules(decks=2), ["The house loses", "no edge on Tie (pays 12)", "<b>None is enough</b>"]),
     ],
 )
@@ -229,14 +229,14 @@ def test_a_bet_with_no_exact_odds_is_simulated():
     late = pb.Bet("late", lambda c: np.where(c.coup > 60, 2, -1), "cards")
     page = pb.report(late, shoes=50, seed=1).html
     assert f">{pb.simulate(50, bets=[late], seed=1).house_edge('late'):.2%}<" in page
-    assert "That is simulated: the 95% interval" in page
+    assert "It is simulated, and its 95% confidence interval" in page
 
 
 def test_the_headlines_of_a_random_cut_are_its_own():
     rules = pb.Rules(cut_card=(14, 104))
     page = pb.report("dragon7", rules, shoes=10**4, seed=1).html
     study = pb.count("dragon7", DRAGON_TAGS, 10**4, rules, seed=1)
-    assert f"<b>{study.at(study.best_trigger).win_per_shoe}</b>The count" in page
+    assert f"<b>{study.at(study.best_trigger).win_per_shoe}</b>Counter" in page
     assert f"<b>{pb.perfect_play('dragon7', 1000, rules, seed=1).win_per_shoe}</b>Perfect" in page
     assert "with 14 to 104 cards behind" in page
 
@@ -246,7 +246,7 @@ def test_the_headlines_of_a_random_cut_are_its_own():
     [
         ({"bet": []}, "at least one bet"),
         ({"bet": ["tie", "dragon"]}, "Did you mean 'dragon7'"),
-        ({"limits": (25, None)}, "both limits"),
+        ({"limits": (25, None)}, "both a minimum and a maximum"),
         ({"limits": (100, 25)}, "least, most"),
         ({"coups_per_hour": 0}, "coups_per_hour"),
     ],

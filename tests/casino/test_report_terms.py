@@ -42,12 +42,12 @@ def test_the_headlines_add_up_each_bets_money(salon):
     house, note = answers(salon)["The house earns"]
     assert house == f"HKD {72 * (500 * 0.0105791 + 50 * 0.166836):.0f} an hour"
     both = 500 * pb.bets.banker() + 50 * pb.bets.lucky6()
-    assert f"SD of {pb.winnings(both, 72).std:,.0f}." in note
+    assert f"(SD) of {pb.winnings(both, 72).std:,.0f}." in note
     assert (
         f"At the maximums, the house earns {pb.winnings(-both, 72).mean * 100 + 72 * 450_000 * 0.01057906:,.0f}" in note
     )
     glimpse, _ = answers(salon)["A glimpse of the first card is worth"]
-    each = [pb.known_cards(bets=[name], rules="macau").edge * most for name, (_, most) in LIMITS.items()]
+    each = [pb.known_cards(bets=[name], rules="macau").edge * maximum for name, (_, maximum) in LIMITS.items()]
     assert number(glimpse.removeprefix("HKD ")) == round(72 * sum(each))
     assert_readable(salon)
 
@@ -99,7 +99,7 @@ def test_a_key_is_a_bet_or_any_name_of_it():
         ({"limits": {"banker": (1, 2)}}, ValueError, "no entry for 'lucky6'"),
         ({"limits": LIMITS | {"tie": (1, 2)}}, ValueError, "entry for 'tie', which no bet"),
         ({"limits": LIMITS | {"banca": (1, 2)}}, ValueError, "entry for 'banca', which no bet"),
-        ({"limits": LIMITS | {"lucky6": (5, None)}}, ValueError, "for 'lucky6', a report's money needs both"),
+        ({"limits": LIMITS | {"lucky6": (5, None)}}, ValueError, "for 'lucky6', a report needs both"),
         ({"limits": LIMITS | {"lucky6": 5}}, TypeError, "for 'lucky6', limits must be a pair"),
         ({"limits": {6: (1, 2)}}, TypeError, "each key of limits"),
         ({"title": 3}, TypeError, "title must be text"),
@@ -121,10 +121,10 @@ def test_bets_and_rules_are_named_in_words(salon):
     assert "Macau rules, with 2 decks and Super 6 payouts." in page.html
 
 
-@pytest.mark.parametrize("currency, least", [("Rs.", "Rs. 25"), ("HK$", "HK$25"), ("€", "€25"), ("रु", "रु 25")])
-def test_only_a_sign_stands_against_its_digits(currency, least):
+@pytest.mark.parametrize("currency, minimum", [("Rs.", "Rs. 25"), ("HK$", "HK$25"), ("€", "€25"), ("रु", "रु 25")])
+def test_only_a_sign_stands_against_its_digits(currency, minimum):
     page = pb.report("tie", pb.Rules(decks=1), currency=currency, shoes=10, seed=1)
-    assert f"Limits of {least} to 100" in page.html
+    assert f"Table limits of {minimum} to 100" in page.html
     assert "Rs.." not in page.html
 
 

@@ -1,1 +1,1 @@
-"""What a casino's offer costs."""
+"""A casino's questions: reports, par sheets, audits, reviews of bettors and predictors, rebates and winnings."""

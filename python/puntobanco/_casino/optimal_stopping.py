@@ -15,8 +15,8 @@ from puntobanco._odds.laws.distribution import Distribution
 from puntobanco._odds.laws.walk import MOST_WORK, TooLargeError, after_a_move, can_solve, totals_until_exit
 from puntobanco._support.arrays import Floats
 
-_LEAST_GAIN = 1e-11  # of a step. A smaller gain is rounding error.
-_LARGEST_WIN = 2**60  # that is searched
+_MIN_GAIN = 1e-11  # of a step. A smaller gain is rounding error.
+_MAX_WIN = 2**60  # that is searched
 
 # An array of prospects has a column for each win, and these two rows.
 _PREMIUM = 0
@@ -30,7 +30,7 @@ class RebateGame:
     chances: dict[int, float]  # of each payout
     mean: float  # of the payouts. It is below 0.
     rate: float
-    threshold: int  # the least loss that is refunded. It is at least 1.
+    threshold: int  # the minimum loss that is refunded. It is at least 1.
 
     def refund(self, wins: Floats) -> Floats:
         return np.where(wins <= -self.threshold, -self.rate * wins, 0)
@@ -86,7 +86,7 @@ def _possible_region(game: RebateGame) -> range:
     houses_side = Distribution([-payout for payout in game.chances], game.chances.values())
     root = houses_side.lundberg_root()
     if not root:
-        raise TooLargeError("the house edge is too small to tell from none")
+        raise TooLargeError("the house edge is too close to zero")
     largest_loss = max(game.threshold, (-math.log1p(-game.rate) / game.rate - 1) / root)
     loss_after_refund = (1 - game.rate) * largest_loss
 
@@ -94,7 +94,7 @@ def _possible_region(game: RebateGame) -> range:
         return math.expm1(-root * (largest_loss + win)) / root + win + loss_after_refund >= 0
 
     # This is a binary search for the least win at which the bound touches.
-    largest_win = bisect_left(range(_LARGEST_WIN), True, key=bound_touches_at)
+    largest_win = bisect_left(range(_MAX_WIN), True, key=bound_touches_at)
     return range(-math.ceil(largest_loss), largest_win + 1) if largest_win else range(0)
 
 
@@ -109,13 +109,13 @@ def _continuation_region(game: RebateGame) -> _Continuation | None:
         return None
     size = possible.stop - possible.start  # `len` would overflow on a range that is far too large to solve.
     if not can_solve(game.chances, size):
-        raise TooLargeError(f"the bettor might play on at any of {size:,} different wins")
+        raise TooLargeError(f"the bettor's running total could take {size:,} different values before quitting")
     wins = np.arange(possible.start, possible.stop, dtype=np.float64)
     refunds = game.refund(wins)
     refunds_after_a_coup = sum(chance * game.refund(wins + payout) for payout, chance in game.chances.items())
     gains = game.mean - refunds + refunds_after_a_coup  # from stopping after one more coup, over stopping now
 
-    gaining = np.flatnonzero(gains > _LEAST_GAIN)
+    gaining = np.flatnonzero(gains > _MIN_GAIN)
     if not len(gaining):
         return None
     region = slice(int(gaining[0]), int(gaining[-1]) + 1)  # of `possible`
@@ -125,7 +125,7 @@ def _continuation_region(game: RebateGame) -> _Continuation | None:
         policy = slice(max(region.start - margin, 0), region.stop + margin)
         prospects[:] = 0
         prospects[:, policy] = totals_until_exit(game.chances, gains[policy])
-        gaining = np.flatnonzero(gains + after_a_move(game.chances, prospects[_PREMIUM]) > _LEAST_GAIN)
+        gaining = np.flatnonzero(gains + after_a_move(game.chances, prospects[_PREMIUM]) > _MIN_GAIN)
         grown = slice(int(gaining.min(initial=region.start)), int(gaining.max(initial=region.stop - 1)) + 1)
         if grown != region:
             region = grown
@@ -143,7 +143,7 @@ def _prospects_with_required_coups(game: RebateGame, required: int, region: _Con
     width = region.wins.stop - lowest_win
     mean_width = width - required * largest_loss // 2
     if 2 * len(game.chances) * required * mean_width > MOST_WORK:
-        raise TooLargeError(f"least_coups is too many to work back through, from {required:,} on")
+        raise TooLargeError(f"least_coups is too high: even {required:,} coups would take too long")
 
     # Once the coups have been played, the bettor plays on within the region, and takes the refund below it.
     prospects = np.zeros((2, width))
@@ -157,7 +157,7 @@ def _prospects_with_required_coups(game: RebateGame, required: int, region: _Con
         # A coup earlier, the lowest wins could not yet have been reached, so they are dropped.
         prospects = after_a_move(game.chances, prospects)[:, largest_loss:] + one_coup
         # Where playing on is worth nothing, the bettor leaves, with no premium and no coups to come.
-        leaves = prospects[_PREMIUM] <= _LEAST_GAIN
+        leaves = prospects[_PREMIUM] <= _MIN_GAIN
         np.copyto(prospects, 0.0, where=leaves)
     lowest_win_left = region.wins.stop - prospects.shape[1]
     column_of_the_start = -lowest_win_left  # The visit starts at a win of 0.

@@ -21,20 +21,23 @@ from puntobanco._support.text import counted
 
 from .optimal_stopping import RebateGame, best_stopping
 
-_MOST_PAYOUTS = 1000
-_MOST_STEPS = 10**18
+_MAX_PAYOUTS = 1000
+_MAX_STEPS = 10**18
 
 
 @returned
 @dataclass(frozen=True, repr=False)
 class Rebate(Documented):
-    """The best play against a loss rebate. `rebate` makes it. If the offer is not worth one coup, all four are 0.
+    """The result of `rebate`: the bettor's best strategy against a loss rebate, and what that strategy is worth.
+
+    If the offer is not worth playing a single coup for, all four figures are 0.
 
     Attributes:
-        win: What the bettor expects to leave with, refund included. It is what each such offer costs the house.
-        quit_up: The bettor leaves when ahead by this much or more.
-        quit_down: Or when behind by this much or more. It is positive, as a backtest's `stop_loss` is.
-        coups: How many coups the visit is expected to last, pushes counted.
+        win: The bettor's expected win for one visit, including the refund. Each such offer costs the house this much.
+        quit_up: The win quit point: the bettor leaves when ahead by at least this amount.
+        quit_down: The loss quit point: the bettor leaves when behind by at least this amount. It is a positive
+            number, like a backtest's `stop_loss`.
+        coups: The expected number of coups in the visit, including pushes.
 
     >>> import puntobanco as pb
     >>> offer = pb.rebate("banker", 0.2, stake=1000)
@@ -78,25 +81,25 @@ def rebate(
     least_coups: int = 0,
     rules: RulesLike = None,
 ) -> Rebate:
-    """What a loss rebate is worth to a bettor who stakes the same on every coup, and leaves at the best moment.
+    """Calculates what a loss rebate (a discount on loss) is worth to a flat bettor who quits at the best moment.
 
-    It is solved exactly, with each coup an independent one from a full shoe.
+    The solution is exact, on the assumption that every coup is dealt independently from a full shoe.
 
     Args:
-        bet: Any bet with exact odds.
-        rate: The share of the whole loss that is refunded, from 0 to below 1.
-        stake: On each coup. The threshold and the answers are in the same money.
-        threshold: A smaller loss than this gets no refund.
-        least_coups: Nor does a shorter visit. The bettor may still leave sooner, and does if that is worth more. The
-            quit points are those that hold once these coups have been played.
-        rules: A `Rules`, a preset's name, or None for Spain's.
+        bet: Any bet that has exact odds.
+        rate: The share of the visit's whole loss that is refunded, from 0 to below 1. For 20%, give 0.2.
+        stake: The stake on every coup. The threshold and the results are in the same currency.
+        threshold: The minimum loss that qualifies for a refund.
+        least_coups: The minimum number of coups that qualifies for a refund. The bettor may leave sooner without one,
+            and does so when that is worth more. The quit points apply once this many coups have been played.
+        rules: A `Rules`, a preset's name, or None for Spain's rules.
 
     Returns:
-        A `Rebate`, with `win`, `quit_up`, `quit_down` and `coups`.
+        A `Rebate`, with the expected `win`, the quit points `quit_up` and `quit_down`, and the expected `coups`.
 
     Raises:
-        ValueError: If the bettor would never leave, as at a rate of 1 or on a bet with no house edge; if the offer is
-            too large to solve; or if the rules' shuffle procedure could change the answer.
+        ValueError: If the bettor would never leave, as happens at a rate of 1 or on a bet with no house edge; if the
+            offer is too large to solve; or if the rules' shuffle procedure could change the answer.
 
     >>> import puntobanco as pb
     >>> pb.rebate("banker", 0.2, stake=1000)
@@ -110,7 +113,7 @@ def rebate(
         threshold=money("threshold", threshold, allow_zero=True),
         least_coups=whole_number("least_coups", least_coups, 0, 10**9),
     )
-    require_independent_shoes(rules, "A rebate's worth", "backtest plays a stop-loss and a target on those shoes.")
+    require_independent_shoes(rules, "A rebate's worth", "Use backtest with a stop_loss and a target instead.")
     payouts = payoff_of(bet, rules).off_the_top
     if payouts.mean >= 0:
         fault = f"favours the bettor by {float(payouts.mean):.4%}" if payouts.mean else "has no house edge"
@@ -124,7 +127,7 @@ def rebate(
     except TooLargeError as error:
         raise BadValueError(
             f"this rebate on {bet.name!r} is too large to solve: {error}",
-            remedy="A lower rate, a larger house edge or rounder payouts make it smaller.",
+            remedy="Try a lower rate, a bet with a larger house edge, or rounder payouts.",
         ) from None
 
     caption = [_describe(terms, bet.name), exact_under(rules)]
@@ -163,11 +166,11 @@ def _as_rate(rate: object) -> Fraction:
 
 def _payout_step(payouts: Distribution) -> Fraction:
     """The largest amount of which every payout is a multiple."""
-    if len(payouts.ways) > _MOST_PAYOUTS:
-        raise TooLargeError(f"the bet has {len(payouts.ways):,} payouts, and the limit is {_MOST_PAYOUTS:,}")
-    step = common_step(payouts.ways, Fraction(1, _MOST_STEPS))
+    if len(payouts.ways) > _MAX_PAYOUTS:
+        raise TooLargeError(f"the bet has {len(payouts.ways):,} different payouts, and the maximum is {_MAX_PAYOUTS:,}")
+    step = common_step(payouts.ways, Fraction(1, _MAX_STEPS))
     if step is None:
-        raise TooLargeError("the bet's payouts have no common measure")
+        raise TooLargeError("the bet's payouts are not all multiples of one small amount")
     return step
 
 
@@ -177,7 +180,7 @@ def _in_steps(payouts: Distribution, step: Fraction, terms: _Terms) -> RebateGam
         chances={int(payout / step): ways / payouts.total for payout, ways in payouts.ways.items()},
         mean=float(payouts.mean / step),
         rate=float(terms.rate),
-        threshold=min(max(threshold, 1), _MOST_STEPS),
+        threshold=min(max(threshold, 1), _MAX_STEPS),
     )
 
 

@@ -56,7 +56,7 @@ def cards_in_each_shoe(records: Records, hands: Bytes) -> Array:
     return np.diff(cards_before_each_coup[shoe_bounds(records)])
 
 
-def most_coups_in_a_shoe(decks: int) -> int:
+def max_coups_in_a_shoe(decks: int) -> int:
     """A coup takes at least four cards."""
     return DECK * decks // 4
 

@@ -16,14 +16,14 @@ from puntobanco._support.arrays import Array, Flags, Floats
 
 from .recorded_arrays import DECK, shoe_lengths
 
-# So many coups include a tie 95 times in 100.
+# This many coups include a tie 95 times in 100.
 COUPS_FOR_A_TIE = 30
 _BEYOND_CHANCE = 1e-4
 # Whether a coup is recorded is correlated with whether the one so many before it was. Over this gap a count hardly
 # moves, so a counter shows a correlation. A bettor who goes only by the last result shows none.
 _AUTOCORRELATION_LAG = 3
 _CARDS_A_COUP = 4.94
-_FEWEST_CARDS_LEFT = 12
+_MIN_CARDS_LEFT = 12
 
 
 def shoes_with_ties_kept(records: Records, tie_chance: float) -> Flags:
@@ -92,7 +92,7 @@ def counters_leeway(records: Records, rules: Rules) -> Floats | None:
 
 def _variance_of_the_mean_tag(pack: int) -> Floats:
     """Returns the variance of the unseen cards' mean tag before each coup of a shoe, for tags of variance 1."""
-    dealt = (_CARDS_A_COUP * np.arange(MOST_COUPS + 1)).clip(max=pack - _FEWEST_CARDS_LEFT)
+    dealt = (_CARDS_A_COUP * np.arange(MOST_COUPS + 1)).clip(max=pack - _MIN_CARDS_LEFT)
     return np.asarray(dealt / (pack - dealt) / (pack - 1))
 
 

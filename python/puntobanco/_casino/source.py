@@ -20,18 +20,18 @@ from .recorded_arrays import (
     hands_of,
     kinds_in_a_deck,
     kinds_of_card,
-    most_coups_in_a_shoe,
+    max_coups_in_a_shoe,
     shoe_lengths,
     shoe_of_each_coup,
 )
 
-_MOST_DECKS = 12
+_MAX_DECKS = 12
 # A shoe's χ² is used only if it has this many cards.
-_LEAST_CARDS = 25
+_MIN_CARDS = 25
 # This many shoes settle the question as well as more would.
-_MOST_SHOES = 2000
+_MAX_SHOES = 2000
 # With fewer degrees of freedom, a few shoes that were tampered with could pass for another source.
-_LEAST_FREEDOM = 50
+_MIN_FREEDOM = 50
 # Another source is ruled out if its p-value is below this.
 _P_VALUE_OF_A_MISFIT = 1e-4
 # The source that was assumed is in doubt below the first of these p-values, and ruled out below the second.
@@ -75,7 +75,7 @@ def rival_source(records: Records, assumed: Source) -> Rival | None:
         rival = _rival_by_cards(records, range(len(records)), assumed.rules)
         if rival is not None:
             return rival
-    is_too_long = shoe_lengths(records) > most_coups_in_a_shoe(assumed.rules.decks)
+    is_too_long = shoe_lengths(records) > max_coups_in_a_shoe(assumed.rules.decks)
     if is_too_long.mean() > 0.5:
         return Rival(Source(assumed.rules, is_divided=False), is_certain=True)
     return None
@@ -143,7 +143,7 @@ class _Unevenness:
 
 def _rival_by_cards(records: Records, shoes: range, assumed: Rules) -> Rival | None:
     """Finds the likeliest source of these shoes. It is a rival if it fits them, and the assumed one is in doubt."""
-    counts = _counts_by_shoe_and_kind(records, shoes[:_MOST_SHOES])
+    counts = _counts_by_shoe_and_kind(records, shoes[:_MAX_SHOES])
     if not len(counts):
         return None
     in_a_deck = kinds_in_a_deck(kinds_of_card(records))
@@ -151,7 +151,7 @@ def _rival_by_cards(records: Records, shoes: range, assumed: Rules) -> Rival | N
     if not unevenness.freedom:
         return None
 
-    possible_decks = [decks for decks in range(1, _MOST_DECKS + 1) if (counts <= decks * in_a_deck).all()]
+    possible_decks = [decks for decks in range(1, _MAX_DECKS + 1) if (counts <= decks * in_a_deck).all()]
     candidates: list[int | None] = [None, *possible_decks]
     likeliest = max(candidates, key=unevenness.log_likelihood)
     if likeliest == assumed.decks or not unevenness.fits(likeliest):
@@ -161,7 +161,7 @@ def _rival_by_cards(records: Records, shoes: range, assumed: Rules) -> Rival | N
     only_a_shuffler_explains_the_copies = likeliest is None and assumed.decks not in possible_decks
     if p_value > _P_VALUE_FOR_DOUBT and not only_a_shuffler_explains_the_copies:
         return None
-    is_certain = len(counts) > 1 and unevenness.total_freedom >= _LEAST_FREEDOM and p_value < _P_VALUE_FOR_CERTAINTY
+    is_certain = len(counts) > 1 and unevenness.total_freedom >= _MIN_FREEDOM and p_value < _P_VALUE_FOR_CERTAINTY
     if likeliest is None:
         return Rival(Source(replace(assumed, max_coups=1), is_divided=False), is_certain)
     return Rival(Source(Rules(decks=likeliest), is_divided=True), is_certain)
@@ -178,7 +178,7 @@ def _counts_by_shoe_and_kind(records: Records, shoes: range) -> Array:
 
     cells = (kinds * shoe[:, None] + kind_of[hands])[hands != NO_CARD]
     counts = np.bincount(cells, minlength=len(shoes) * kinds).reshape(len(shoes), kinds)
-    return np.asarray(counts[counts.sum(axis=1) >= _LEAST_CARDS])
+    return np.asarray(counts[counts.sum(axis=1) >= _MIN_CARDS])
 
 
 def _unevenness(counts: Array, in_a_deck: Array) -> _Unevenness:

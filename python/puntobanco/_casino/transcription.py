@@ -31,13 +31,13 @@ from .violations import against_the_tableau
 # An honest record that lacks a habit may be taken to have it this seldom.
 _BEYOND_CHANCE = 1e-4
 # Over half of all runs are single coups, so only one honest record in ten million has this many runs and none such.
-_LEAST_RUNS = 20
+_MIN_RUNS = 20
 # This is more than the chance that two wins of one hand have the same two totals.
 _CHANCE_OF_THE_SAME_TOTALS = 0.05
 # This many cards share one of four ranks or suits by chance once in four million times.
-_LEAST_CARDS_ALIKE = 12
+_MIN_CARDS_ALIKE = 12
 # With fewer misdeals than this, they are reported as such, and not put down to the way of writing.
-_LEAST_MISDEALS = 8
+_MIN_MISDEALS = 8
 
 _READ_WITHOUT_CARDS = Message(
     "To audit the results alone, read the file with ",
@@ -47,7 +47,7 @@ _READ_WITHOUT_CARDS = Message(
 _WRITE_EACH_COUP_ONCE = Message(
     "Name the column that numbers the coups, as in ",
     Argument("columns", {"coup": "…"}),
-    ", or keep one row for each coup. If these are separate coups, then no honest game dealt them.",
+    ", or keep one row for each coup. If they really are separate coups, the game was not honest.",
 )
 
 
@@ -62,7 +62,7 @@ def refuse_coups_written_twice(records: Records) -> None:
         evidence = _lack_of_single_results(recorded_winners(records), next_is_in_same_shoe)
     if evidence is not None:
         raise BadValueError(
-            f"coups seem to be written more than once, as in a log with a row a wager: {evidence}",
+            f"coups seem to be recorded more than once, as in a log with one row for each wager: {evidence}",
             argument="records",
             remedy=_WRITE_EACH_COUP_ONCE,
         )
@@ -106,10 +106,10 @@ def _lack_of_single_results(winners: Array, next_is_in_same_shoe: Flags) -> str 
     """
     starts_a_run = np.append(True, ~next_is_in_same_shoe | (winners[1:] != winners[:-1]))
     lengths = np.diff(np.flatnonzero(starts_a_run), append=len(winners))
-    if len(lengths) < _LEAST_RUNS or np.mean(lengths == 1) > 0.02 or np.mean(lengths <= 4) < 0.2:
+    if len(lengths) < _MIN_RUNS or np.mean(lengths == 1) > 0.02 or np.mean(lengths <= 4) < 0.2:
         return None
     singles = int((lengths == 1).sum())
-    return f"of {len(lengths):,} runs of one result, {singles:,} are of a single coup, where over half are due"
+    return f"of {len(lengths):,} runs of one result, {singles:,} are of a single coup, where over half should be"
 
 
 def refuse_streaks_of_wagers(records: Records) -> None:
@@ -117,7 +117,7 @@ def refuse_streaks_of_wagers(records: Records) -> None:
     if records.layout == "a wager a row" and coup_numbers(records) is None and records.coups is None:
         raise BadValueError(
             "results repeat more often than chance allows, but each row is a wager and no column numbers the coups, "
-            "so a coup with several wagers may be written more than once",
+            "so a coup with several wagers may be recorded more than once",
             argument="records",
             remedy=_WRITE_EACH_COUP_ONCE,
         )
@@ -132,19 +132,20 @@ def refuse_hands_without_their_draws(records: Records) -> None:
         return
     hands = hands_of(records)
     misdealt = hands[against_the_tableau(hands)]
-    if len(misdealt) < max(_LEAST_MISDEALS, len(hands) / 20):
+    if len(misdealt) < max(_MIN_MISDEALS, len(hands) / 20):
         return
 
-    breach = f"{len(misdealt):,} of {len(hands):,} coups go against the tableau as written"
+    breach = f"{len(misdealt):,} of {len(hands):,} coups break the third-card rule (the tableau) as recorded"
     if (hands[:, THIRD_CARDS] == NO_CARD).all():
         raise BadValueError(
-            f"{breach}, but no hand has a third card, so those seem to be left out",
+            f"{breach}, but no hand has a third card, so the third cards seem to be left out",
             argument="records",
             remedy=_READ_WITHOUT_CARDS,
         )
     if _follow_the_tableau_in_some_order(misdealt).mean() >= 0.98:
         raise BadValueError(
-            f"{breach}, but follow it if another card of a hand was its third, so the cards seem to be out of order",
+            f"{breach}, but they obey it if a different card is taken as the third, so the cards seem to be out of "
+            "order",
             argument="records",
             remedy=Message("Write each hand's third card last. ", _READ_WITHOUT_CARDS),
         )
@@ -191,7 +192,7 @@ def without_placeholders(records: Records) -> Records:
 def _all_alike(times_written: Array, kind_of: Array, among: Flags) -> bool:
     """Whether the cards with the codes `among` are many, and all of one kind. Each argument is indexed by code."""
     counts = np.bincount(kind_of[among], times_written[among])
-    return bool(np.count_nonzero(counts) == 1 and counts.sum() >= _LEAST_CARDS_ALIKE)
+    return bool(np.count_nonzero(counts) == 1 and counts.sum() >= _MIN_CARDS_ALIKE)
 
 
 def _with_hands(records: Records, hands: Bytes) -> Records:

@@ -13,7 +13,7 @@ from puntobanco._support.public import returned
 from puntobanco._support.text import counted
 
 # A printed report shows at most this many entries of any one list.
-MOST_SHOWN = 50
+MAX_SHOWN = 50
 
 
 @returned
@@ -21,10 +21,11 @@ class AuditTest(NamedTuple):
     """One statistical test of an audit or a review.
 
     Attributes:
-        name: Such as "winners" or "streaks".
-        statistic: What was measured, such as a χ² or a count.
-        p_value: The chance of a statistic as extreme in an honest game. It is not corrected for the other tests.
-        description: What the statistic is, in words.
+        name: The test's name, such as "winners" or "streaks".
+        statistic: The test statistic, such as a χ² or a count.
+        p_value: The probability of a statistic at least this extreme in an honest game. It is not corrected for the
+            number of tests.
+        description: What the statistic measures, in words.
 
     >>> import puntobanco as pb
     >>> test = pb.audit(["B" * 70]).tests[0]
@@ -65,7 +66,9 @@ class Verdict:
 
     @property
     def passed(self) -> bool:
-        """Whether no error of fact was found, and `p_value` is at least `significance`. A small effect can pass.
+        """Whether `p_value` is at least `significance`, and no misdeal or mispayment was found.
+
+        A pass is not proof of honesty, because a small bias or advantage can go undetected.
 
         >>> import puntobanco as pb
         >>> pb.audit(["B" * 70]).passed
@@ -150,7 +153,7 @@ def verdict_line(verdict: Verdict, meaning: str = "") -> str:
 def table_of_tests(verdict: Verdict, statistic_title: str, statistic_formatter: Formatter) -> DataTable:
     columns = [
         Column("test", "Test", is_label=True),
-        Column("description", "Of", is_label=True),
+        Column("description", "What it measures", is_label=True),
         Column("statistic", statistic_title, statistic_formatter),
         Column("p_value", "p", p_words),
     ]
@@ -167,9 +170,9 @@ def untested_lines(verdict: Verdict) -> list[str]:
 
 
 def note_lines(verdict: Verdict) -> list[str]:
-    lines = [f"Note: {note}" for note in verdict.notes[:MOST_SHOWN]]
-    if len(verdict.notes) > MOST_SHOWN:
-        lines.append(f"and {len(verdict.notes) - MOST_SHOWN:,} more notes, which .notes and --json list")
+    lines = [f"Note: {note}" for note in verdict.notes[:MAX_SHOWN]]
+    if len(verdict.notes) > MAX_SHOWN:
+        lines.append(f"and {len(verdict.notes) - MAX_SHOWN:,} more notes, which .notes and --json list")
     return lines
 
 
@@ -179,4 +182,4 @@ def p_words(p_value: float) -> str:
 
 def listed(names: Sequence[object]) -> str:
     """Joins names, as in "1, 2 and 3". A long list ends with the number that are left out."""
-    return text.listed(names, most=MOST_SHOWN)
+    return text.listed(names, most=MAX_SHOWN)

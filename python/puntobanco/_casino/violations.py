@@ -28,7 +28,7 @@ from puntobanco._support.arrays import Array, Bytes, Flags
 from puntobanco._support.public import returned
 from puntobanco._support.text import printable
 
-from .recorded_arrays import BANKER_CARDS, CODES, DECK, PLAYER_CARDS, most_coups_in_a_shoe, shoe_lengths
+from .recorded_arrays import BANKER_CARDS, CODES, DECK, PLAYER_CARDS, max_coups_in_a_shoe, shoe_lengths
 from .source import Source
 
 _PLACES_IN_A_COUP = 6
@@ -39,11 +39,11 @@ class Violation(NamedTuple):
     """A misdeal that an audit found.
 
     Attributes:
-        shoe: Its number or name in the file. If the file gives none, they count from 1.
-        coup: Its number in the file, or else in its shoe from 1.
-        line: Its line in the file, or None if there is none to point to.
+        shoe: The shoe's number or name in the file. If the file gives none, shoes are numbered from 1.
+        coup: The coup's number in the file. If the file gives none, each shoe's coups are numbered from 1.
+        line: The line of the file, or None if the records have no lines.
         kind: "third_card", "hand_size", "total", "winner", "copies" or "shoe_length".
-        message: What is wrong, in words.
+        message: What is wrong, in words. "The tableau" in a message is the third-card rule.
 
     >>> import pathlib
     >>> import puntobanco as pb
@@ -215,7 +215,7 @@ def _faults_of_shoes(records: Records, decks: int) -> list[_Fault]:
 
 
 def _too_many_coups(records: Records, decks: int) -> Iterator[_Fault]:
-    most = most_coups_in_a_shoe(decks)
+    most = max_coups_in_a_shoe(decks)
     lengths = shoe_lengths(records)
     for shoe in _indices_where(lengths > most):
         first_row_too_many = int(shoe_bounds(records)[shoe]) + most

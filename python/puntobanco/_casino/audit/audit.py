@@ -36,21 +36,24 @@ _POWER = 0.8
 
 
 def audit(records: RecordsLike, rules: RulesLike = None, *, significance: float = 0.01) -> Audit:
-    """Looks for misdeals and tests for bias and for poor shuffling.
+    """Checks a hand history for misdeals, and tests it for bias and for poor shuffling.
 
     Args:
-        records: What `read` returns; a data frame or an Arrow table; dealt coups; or results, a string a shoe.
-        rules: By default those that the records state. Only `decks` and `max_coups` matter. If there are none, it is
-            Spain's 8 decks, unless the cards fail under those and are plainly from others or a continuous shuffler.
-        significance: The share of honest data sets that may fail the tests, from 1e-12 to 0.5.
+        records: What `read` returns; a data frame or an Arrow table; coups from `deal`; or a list of results, with
+            one string such as "BPPT" for each shoe.
+        rules: The table's rules, of which only `decks` and `max_coups` matter. The default is the rules in the
+            records. If there are none, the audit assumes 8 decks, unless the cards fail as 8 decks and clearly come
+            from a different number of decks or from a continuous shuffler.
+        significance: The probability that honest records fail the tests (the false-positive rate), from 1e-12 to 0.5.
 
     Returns:
-        An Audit, which prints as a report: the verdict, each test with its counts, and what could not be tested.
+        An `Audit`. Print it to see the verdict, each test with its counts, and what could not be tested.
 
     Raises:
-        ValueError: If the records hold no coup or a letter that is no result, or `significance` is out of range.
-            Also if coups are written twice, if third cards are missing or out of place, or if the verdict turns on
-            whether the cards came from a shoe and `rules` do not settle it. It says what to give.
+        ValueError: If the records have no coups or have a letter that is not a result, or if `significance` is out
+            of range. It is also raised if coups are recorded twice, if third cards are missing or out of order, or
+            if the verdict depends on what the cards were dealt from and `rules` does not settle that. The message
+            says which argument to give.
         TypeError: If an argument is of the wrong type.
 
     >>> import puntobanco as pb
@@ -147,8 +150,8 @@ def _choose_between_default_and_rival(under_default: Audit, records: Records, ri
     if under_rival.passed:
         decks = under_default.rules.decks
         raise BadValueError(
-            f"these cards fail as shoes of {decks} decks and pass as those of {description}, and are too few to tell "
-            "which they are",
+            f"these cards fail the audit if they come from shoes of {decks} decks, and pass if they come from "
+            f"{description}. There are too few cards to tell which is true",
             argument="rules",
             remedy=Message("Give the table's rules, with ", argument, " or with ", Argument("decks", decks), "."),
         )
@@ -163,11 +166,10 @@ def _refuse_tables_that_differ(found: Audit, records: Records, assumed: Source, 
         has_more_decks_than_guessed = not rules_are_stated and source.rules.decks > found.rules.decks
         if source.is_a_shuffler or has_more_decks_than_guessed:
             raise BadValueError(
-                f"the cards of table {shown(table)} are those of {_describe(source)}, and those of other tables are "
-                "not",
+                f"the cards of table {shown(table)} come from {_describe(source)}, and those of other tables do not",
                 argument="records",
                 remedy=Message(
-                    "Audit that table's rows apart, in a file or a data frame of their own, with ",
+                    "Audit that table's rows separately, in a file or a data frame of their own, with ",
                     _argument_for(source),
                     " in the rules.",
                 ),
@@ -180,13 +182,13 @@ def _refuse_a_shuffler_taken_for_shoes(found: Audit, records: Records, rival: Ri
         return
     if _has_too_many_copies(found) or _audit_as_from(rival.source, records, found.significance).passed:
         raise BadValueError(
-            f"these cards cannot be from shoes of {counted(found.rules.decks, 'deck')}, as the rules say: they recur "
-            "just as if each coup's were put back",
+            f"these cards cannot be from shoes of {counted(found.rules.decks, 'deck')}, although the rules say so: "
+            "cards repeat as often as if they were put back after every coup",
             argument="rules",
             remedy=Message(
                 "For a continuous shuffler, give rules with ",
                 _argument_for(rival.source),
-                ". If the table claims to deal from a shoe, then it does not.",
+                ". If the table claims to deal from a shoe, these records contradict that claim.",
             ),
         )
 

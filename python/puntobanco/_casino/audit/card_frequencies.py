@@ -25,7 +25,7 @@ from puntobanco._support.arrays import Array
 
 from .baseline import Baseline
 from .checks import (
-    LEAST_EXPECTED,
+    MIN_EXPECTED,
     NO_CARDS,
     TOO_FEW_COUPS,
     Check,
@@ -38,7 +38,7 @@ from .checks import (
 
 # A count moves the chance of a pair at most this share as far as that of a card, each in its own standard deviations.
 _PAIR_DRIFT = 0.4
-_FEWEST_CARDS_LEFT = 12
+_MIN_CARDS_LEFT = 12
 
 
 def card_frequency_tests(records: Records, baseline: Baseline) -> list[Check]:
@@ -110,7 +110,7 @@ def _tops_of_shoes(records: Records, baseline: Baseline) -> _FairSample:
     pack = DECK * baseline.source.rules.decks
     as_dealt = hands_of(records)[:, [*OPENING_CARDS, *THIRD_CARDS]]
     sizes = cards_in_each_shoe(records, as_dealt)
-    depth = min(int(np.quantile(sizes, 0.05)), pack - _FEWEST_CARDS_LEFT)
+    depth = min(int(np.quantile(sizes, 0.05)), pack - _MIN_CARDS_LEFT)
     taken = np.minimum(sizes, depth)  # The few shortest shoes give all that they have.
 
     # These index first the list of all the recorded cards, and then the flattened array of hands.
@@ -136,7 +136,7 @@ def _frequencies(name: str, sample: _FairSample, kind_of: Array, labels: Sequenc
     from scipy.stats import ncx2
 
     expected = len(sample.cards) * kinds_in_a_deck(kind_of) / DECK
-    if expected.min() < LEAST_EXPECTED:
+    if expected.min() < MIN_EXPECTED:
         return Untested(name, TOO_FEW_COUPS)
 
     kinds = kind_of.astype(np.int8)[sample.cards]

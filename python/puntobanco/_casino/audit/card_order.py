@@ -2,7 +2,7 @@
 
 from puntobanco._records.history import Records
 
-from .card_sequences import LEAST_CARDS, CardSequences
+from .card_sequences import MIN_CARDS, CardSequences
 from .checks import NO_CARDS, Check, Untested
 from .factory_order import factory_order_test
 from .neighbours import neighbours_test
@@ -25,13 +25,13 @@ def card_order_tests(records: Records, unsorted: Records | None = None, lacks_ti
     cards = as_written if unsorted is None else CardSequences(unsorted, openings_are_sorted=False)
     is_long_enough = cards.neighbours_counted > 0
     if not is_long_enough.any():
-        return [Untested(name, f"no shoe has {LEAST_CARDS} cards") for name in _ALL_TESTS]
+        return [Untested(name, f"no shoe has {MIN_CARDS} cards") for name in _ALL_TESTS]
 
     allowance = _ALLOWANCE_WITHOUT_TIES if lacks_ties else 0.0
     checks: list[Check]
     if (is_long_enough[1:] & is_long_enough[:-1]).any():
         checks = [shared_runs_test(as_written), neighbours_test(cards, allowance)]
     else:
-        reason = f"no two shoes in a row have {LEAST_CARDS} cards" if len(records) > 1 else "there is only one shoe"
+        reason = f"no two shoes in a row have {MIN_CARDS} cards" if len(records) > 1 else "there is only one shoe"
         checks = [Untested(name, reason) for name in _AGAINST_THE_SHOE_BEFORE]
     return [*checks, factory_order_test(as_written, cards, allowance)]

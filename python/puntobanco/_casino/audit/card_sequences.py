@@ -21,10 +21,10 @@ ORDERS = {"pairs": [0, 1, 3, 4, 2, 5], "alternate": [0, 3, 1, 4, 2, 5], "hands":
 DEALS = ("pairs", "alternate")
 
 # A shoe's neighbouring cards are counted only if it has this many.
-LEAST_CARDS = 20
+MIN_CARDS = 20
 # A batch has about this many cards, and at most this many shoes. That keeps the tables of counts small.
 _CARDS_IN_A_BATCH = 2**14
-_MOST_SHOES_IN_A_BATCH = 512
+_MAX_SHOES_IN_A_BATCH = 512
 
 
 @dataclass(frozen=True)
@@ -105,11 +105,11 @@ class CardSequences:
         self.kind_count = len(self.chances)
         self.match_chance = float((self.chances**2).sum())
         self.sizes = cards_in_each_shoe(records, self._hands)
-        self.neighbours_counted = np.where(self.sizes >= LEAST_CARDS, self.sizes - 1.0, 0)
+        self.neighbours_counted = np.where(self.sizes >= MIN_CARDS, self.sizes - 1.0, 0)
 
     def batches(self, overlap: int) -> Iterator[Batch]:
         """Yields a few shoes at a time. With an `overlap` of 1, each shoe is in some batch with the one before it."""
-        step = int(np.clip(_CARDS_IN_A_BATCH / max(self.sizes.mean(), 1), 1, _MOST_SHOES_IN_A_BATCH))
+        step = int(np.clip(_CARDS_IN_A_BATCH / max(self.sizes.mean(), 1), 1, _MAX_SHOES_IN_A_BATCH))
         for first in range(0, len(self.sizes) - overlap, step):
             yield self._batch(first, end=min(first + step + overlap, len(self.sizes)))
 

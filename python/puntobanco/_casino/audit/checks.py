@@ -12,7 +12,7 @@ from puntobanco._casino.verdict import AuditTest
 from puntobanco._support.arrays import Array, Flags
 
 # A χ² test is made only if this many are expected in every cell. With fewer, its p-value would not hold.
-LEAST_EXPECTED = 10
+MIN_EXPECTED = 10
 TOO_FEW_COUPS = "there are too few coups"
 NO_CARDS = "no cards are recorded"
 

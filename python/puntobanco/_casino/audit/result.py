@@ -4,7 +4,7 @@ import textwrap
 from dataclasses import dataclass, field
 
 from puntobanco._casino.verdict import (
-    MOST_SHOWN,
+    MAX_SHOWN,
     Verdict,
     listed,
     note_lines,
@@ -23,7 +23,7 @@ from puntobanco._support.public import returned
 from puntobanco._support.text import counted
 
 # Each hand wins little more than this share of coups, so a larger shift from one to the other means nothing.
-_LARGEST_BIAS = 0.4
+_MAX_BIAS = 0.4
 _COUNTS_WIDTH = 110
 _NO_BREAK_SPACE = "\xa0"
 
@@ -31,24 +31,26 @@ _NO_BREAK_SPACE = "\xa0"
 @returned
 @dataclass(frozen=True, repr=False)
 class Audit(Verdict, Documented):
-    """What an audit found. `print` gives the report, and `to_pandas` the tests.
+    """The result of `audit`. `print` gives the report, and `to_pandas` gives the table of tests.
 
     Attributes:
-        violations: Misdeals, each a `Violation`. Without cards or both totals, only a shoe that is too long is found.
-        tests: Each an `AuditTest`, with its statistic and its own p-value.
-        p_value: The least of those, corrected for the number of tests.
-        significance: The share of honest data sets that are meant to fail.
-        detectable_bias: A shift from player to banker wins, as a share of all coups, that this many coups would
-            show four times in five. A smaller bias can well pass. If ties are not recorded, it is a share of the rest.
-        shoes: How many were audited.
-        coups: How many those have in all.
-        has_cards: Whether the records have the cards, and not only the results.
-        rules: Those that the shoes were held to. If none were stated, the cards may have told the decks or a shuffler.
-        notes: Those of the records, and one that says so if the rules were told from the cards.
-        counts: For each test, what it counted: how many of each were seen, and how many expected.
-        untested: What was not tested, and why.
-        shoes_behind: For each test that fails, the shoes that stand out by themselves. There may be none.
-        coups_behind: For each test of card order that fails, the runs of cards that stand out, with their coups.
+        violations: The misdeals, as a list of `Violation`. If the records have neither the cards nor both totals,
+            the only violation that can be found is a shoe with too many coups.
+        tests: A list of `AuditTest`, each with its statistic and its own p-value.
+        p_value: The smallest of the tests' p-values, corrected for the number of tests.
+        significance: The audit fails if `p_value` is below this level. It also fails if there is a violation.
+        detectable_bias: The shift from player wins to banker wins that this many coups would reveal with 80% power,
+            as a share of all the recorded coups. A smaller bias may well pass.
+        shoes: The number of shoes that were audited.
+        coups: The number of coups in those shoes.
+        has_cards: Whether the records have the cards as well as the results.
+        rules: The rules that the shoes were checked against. If you gave none, the number of decks or a continuous
+            shuffler may have been inferred from the cards.
+        notes: The notes that `read` made about the file, and one more if the rules were inferred from the cards.
+        counts: For each test, a dict from each thing that it counted to the pair (observed, expected).
+        untested: A dict from each thing that was not tested to the reason.
+        shoes_behind: For each test that fails, the shoes that are suspicious on their own. The list may be empty.
+        coups_behind: For each test of card order that fails, the suspicious runs of cards and the coups they are in.
 
     >>> import puntobanco as pb
     >>> found = pb.audit(["BBBBP" * 14, "BBPBB" * 14])
@@ -95,9 +97,9 @@ def _violation_lines(audit: Audit) -> list[str]:
     if not audit.has_cards and not audit.violations:
         return ["Violations: the deal is not checked, since no cards are recorded."]
     lines = [f"Violations: {len(audit.violations) or 'none'}."]
-    lines += [f"  {violation}" for violation in audit.violations[:MOST_SHOWN]]
-    if len(audit.violations) > MOST_SHOWN:
-        lines.append(f"  and {len(audit.violations) - MOST_SHOWN:,} more, which .violations and --json list")
+    lines += [f"  {violation}" for violation in audit.violations[:MAX_SHOWN]]
+    if len(audit.violations) > MAX_SHOWN:
+        lines.append(f"  and {len(audit.violations) - MAX_SHOWN:,} more, which .violations and --json list")
     return lines
 
 
@@ -122,26 +124,26 @@ def _finding_lines(audit: Audit) -> list[str]:
         if shoes:
             lines.append(f"Finding: {test}, in {'shoe' if len(shoes) == 1 else 'shoes'} {listed(shoes)}.")
         else:
-            lines.append(f"Finding: {test}, over all the shoes. No one of them stands out.")
+            lines.append(f"Finding: {test}, over all the shoes. No single shoe stands out.")
         runs = audit.coups_behind.get(test, [])
-        lines += [f"  {run}." for run in runs[:MOST_SHOWN]]
-        if len(runs) > MOST_SHOWN:
-            lines.append(f"  and {len(runs) - MOST_SHOWN:,} more, which .coups_behind and --json list")
+        lines += [f"  {run}." for run in runs[:MAX_SHOWN]]
+        if len(runs) > MAX_SHOWN:
+            lines.append(f"  and {len(runs) - MAX_SHOWN:,} more, which .coups_behind and --json list")
     return lines
 
 
 def _power_lines(audit: Audit) -> list[str]:
     """Says how large a bias could have passed."""
-    if audit.detectable_bias < _LARGEST_BIAS:
+    if audit.detectable_bias < _MAX_BIAS:
         power = (
             f"This many coups would detect a bias of {100 * audit.detectable_bias:.2g} percentage points towards "
             "banker or player four times in five."
         )
     else:
-        power = "This is too few coups to detect even a gross bias towards banker or player."
+        power = "There are too few coups to detect even a gross bias towards banker or player."
     return [
         power,
-        "A smaller bias can pass, so a pass is no proof of fairness. The banker bet's whole edge is about 1 point.",
+        "A smaller bias can pass, so a pass does not prove fairness. The banker bet's house edge is about 1 point.",
     ]
 
 

@@ -22,7 +22,7 @@ from .checks import Tested
 # Honest shoes are all but sure to have a run that is expected this many times.
 _EXPECTED_IF_SURE_TO_OCCUR = 30
 # At most this many copies of a run in one shoe are followed up. Twelve new decks without suits have as many.
-_MOST_COPIES = 48
+_MAX_COPIES = 48
 # This is 2⁶⁴ divided by the golden ratio, as in Fibonacci hashing.
 _HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -175,7 +175,7 @@ def _matches(old_codes: Array, new_codes: Array, is_usable: Flags) -> tuple[Arra
     sorted_codes = old_codes[old_places]
     first_copy = sorted_codes.searchsorted(new_codes[new_places], "left")
     end_of_copies = sorted_codes.searchsorted(new_codes[new_places], "right")
-    copies = np.minimum(end_of_copies - first_copy, _MOST_COPIES)
+    copies = np.minimum(end_of_copies - first_copy, _MAX_COPIES)
 
     matched = joined_ranges(first_copy, copies)
     return old_places[matched], new_places.repeat(copies)

@@ -15,7 +15,7 @@ from puntobanco._support.text import counted
 
 from .baseline import Baseline
 from .checks import (
-    LEAST_EXPECTED,
+    MIN_EXPECTED,
     TOO_FEW_COUPS,
     Check,
     Tested,
@@ -29,7 +29,7 @@ from .repeats import repeated_shoes_test
 
 # A count moves the chance of a tie at most this share as far as that of a card, each in its own standard deviations.
 _TIE_DRIFT = 0.3
-_MOST_STREAK_CLASSES = 12
+_MAX_STREAK_CLASSES = 12
 
 
 def winner_tests(records: Records, baseline: Baseline) -> list[Check]:
@@ -61,7 +61,7 @@ def winner_tests(records: Records, baseline: Baseline) -> list[Check]:
 def _winners_against_exact_odds(winners: Array, shoe: Array, chances: Array) -> list[Check]:
     """Makes one χ² test, or two exact tests if the coups are too few for that."""
     expected = len(winners) * chances
-    if expected.min() >= LEAST_EXPECTED:
+    if expected.min() >= MIN_EXPECTED:
         statistic = pearson_statistic(np.bincount(winners, minlength=3), expected)
         test = chi_square_test("winners", statistic, 2, "against the exact odds")
         return [with_counts(test, WINNER_NAMES, winners, shoe, expected[np.newaxis])]
@@ -109,7 +109,7 @@ def _independence(winners: Array, shoe: Array, with_ties: bool) -> Tested | None
     cell = (kinds * winners[:-1] + winners[1:])[next_is_in_same_shoe]
     seen = np.bincount(cell, minlength=kinds**2).reshape(kinds, kinds)
     expected = np.outer(seen.sum(axis=1), seen.sum(axis=0)) / max(seen.sum(), 1)
-    if expected.min() < LEAST_EXPECTED:
+    if expected.min() < MIN_EXPECTED:
         return None
 
     subject = "each result against the next" if with_ties else "each result against the next, ties skipped"
@@ -126,13 +126,13 @@ def _streaks(winners: Array, shoe: Array, chances: Array) -> Check:
     """
     has_next = shoe[1:] == shoe[:-1]
     trials = int(has_next.sum())
-    if trials < 4 * LEAST_EXPECTED:
+    if trials < 4 * MIN_EXPECTED:
         return Untested("streaks", TOO_FEW_COUPS)
     goes_on = has_next & (winners[1:] == winners[:-1])
 
     # Runs are classed by their length so far. Each length is half as common as the one before, and the last class
     # takes all the longer runs.
-    classes = min(int(math.log2(trials / (4 * LEAST_EXPECTED))) + 1, _MOST_STREAK_CLASSES)
+    classes = min(int(math.log2(trials / (4 * MIN_EXPECTED))) + 1, _MAX_STREAK_CLASSES)
     run_class = np.minimum(_earlier_coups_in_run(goes_on)[has_next], classes - 1).astype(np.uint8)
     goes_on = goes_on[has_next]
     chance = chances[winners[:-1][has_next]]

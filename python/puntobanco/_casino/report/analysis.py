@@ -41,11 +41,11 @@ from .findings import (
 )
 from .question import Question
 
-_MOST_PAYOUTS_COUNTED = 10_000
-_MOST_SHOES_TRACKED = 10**4
-_LEAST_SHOES_TO_MEASURE_LENGTH = 1000  # The mean number of coups in a shoe is taken from at least so many.
+_MAX_PAYOUTS_COUNTED = 10_000
+_MAX_SHOES_TRACKED = 10**4
+_MIN_SHOES_TO_MEASURE_LENGTH = 1000  # The mean number of coups in a shoe is taken from at least this many.
 # The cut that halves the counters' take is sought only if the 95% interval is within this share of the take.
-_MOST_RELATIVE_MARGIN = 0.2
+_MAX_RELATIVE_MARGIN = 0.2
 
 
 def analyse(bets: Sequence[Bet], question: Question) -> Findings:
@@ -72,7 +72,7 @@ def _analyse_bet(bet: Bet, question: Question) -> BetFindings:
         return BetFindings(bet, exact, glimpse_worth=glimpse_worth, month=month)
 
     effects = off_the_top(rules).effects_of_removal(bet)
-    is_countable = len(payoff.engine_form.floats) <= _MOST_PAYOUTS_COUNTED
+    is_countable = len(payoff.engine_form.floats) <= _MAX_PAYOUTS_COUNTED
     tags = tags_for(effects, question.level) if is_countable else None
     return BetFindings(
         bet,
@@ -99,7 +99,7 @@ def _count(bet: Bet, tags: Tags, question: Question) -> CountFindings:
     def play_at(cut: int | None) -> Play:
         return study_under(_rules_to_read_at(cut, question)).at(trigger, cut_card=cut)
 
-    counter = Counter(bet, tags, {trigger: question.limits[bet].most})
+    counter = Counter(bet, tags, {trigger: question.limits[bet].maximum})
     return CountFindings(tags, study, WinningCount(trigger, play_at, counter, _risk(counter, question)))
 
 
@@ -156,12 +156,12 @@ def _trackers(bets: Sequence[Bet], question: Question) -> list[TrackerFindings]:
     if not set(main_bets) <= set(trackable):
         choices.append(main_bets)
 
-    shoes = min(question.short_run_shoes, _MOST_SHOES_TRACKED)
+    shoes = min(question.short_run_shoes, _MAX_SHOES_TRACKED)
     tracked_shoes_an_hour = _tracked_shoes_an_hour(question)
     trackers = []
     for offered in choices:
         # The tracker puts one unit on the best bet. That unit is the largest stake, and lesser stakes are shares of it.
-        stakes = [question.limits_of(bet).most for bet in offered]
+        stakes = [question.limits_of(bet).maximum for bet in offered]
         unit = max(stakes)
         staked = [bet if stake == unit else stake / unit * bet for bet, stake in zip(offered, stakes, strict=True)]
         tracking = track(question.table_rules, shoes, bets=staked, **question.run_options)
@@ -176,7 +176,7 @@ def _tracked_shoes_an_hour(question: Question) -> float:
 
     No one can track the first shoe after a change of cards, so `track` leaves it out. An hour's play includes it.
     """
-    shoes = max(question.short_run_shoes, _LEAST_SHOES_TO_MEASURE_LENGTH)
+    shoes = max(question.short_run_shoes, _MIN_SHOES_TO_MEASURE_LENGTH)
     coups_in_a_shoe = simulate(shoes, question.rules, **question.run_options).coups / shoes
     shoes_in_a_chain = chain_length(question.table_rules)
     tracked_shoes_in_a_chain = shoes_in_a_chain - 1
@@ -207,7 +207,7 @@ def _find_halving_cut(findings: Findings) -> Halving | None:
 def _attack_to_halve(findings: Findings) -> Attack | None:
     """Counting, if the run measures its results well enough. Otherwise perfect play, whose expectations vary less."""
     counting = findings.hourly_take(Attack.COUNTING)
-    if counting.value > 0 and counting.low > (1 - _MOST_RELATIVE_MARGIN) * counting.value:
+    if counting.value > 0 and counting.low > (1 - _MAX_RELATIVE_MARGIN) * counting.value:
         return Attack.COUNTING
     if any(clearly_positive(play.win_per_100) for play in findings.plays(Attack.PERFECT_PLAY)):
         return Attack.PERFECT_PLAY

@@ -43,9 +43,9 @@ def _roughly_an_hour(money: float, question: Question) -> Worded:
     return Worded(money, f"{in_currency(rough_amount(money), question.currency)} an hour")
 
 
-def _most_stake(bets: Sequence[Bet], question: Question) -> str:
+def _maximum_stake(bets: Sequence[Bet], question: Question) -> str:
     """Words for what an advantage player stakes on these bets: the amount, if it is the same for them all."""
-    stakes = {question.limits_of(bet).most for bet in bets}
+    stakes = {question.limits_of(bet).maximum for bet in bets}
     return in_full(stakes.pop()) if len(stakes) == 1 else "the maximum"
 
 
@@ -58,22 +58,22 @@ def _house(findings: Findings) -> Figure:
     earnings = findings.earnings(question.coups_per_hour)
     if not earnings.is_bounded:
         names = listed([each.name for each in findings.bets if not is_measured(each.edge)])
-        note = f"The edge on {names} has to be simulated, and these are too few shoes to tell it."
+        note = f"The edge on {names} has to be simulated, and the run had too few shoes to measure it."
         return _answer("The house earns", _NOT_MEASURED, note)
 
     where = "each bet" if len(findings.bets) > 1 else "this bet"
     common = question.common_limits
-    least = in_full(common.least) if common else "the minimum"
-    notes = [f"From one seat that stakes {least} on {where}, every coup."]
+    minimum = in_full(common.minimum) if common else "the minimum"
+    notes = [f"This is the theoretical win from one seat that stakes {minimum} on {where} in every coup."]
     if earnings.low < earnings.high:
-        notes.append(f"That is simulated: the 95% interval of the house's win is {_interval(earnings)}.")
+        notes.append(f"It is simulated, and its 95% confidence interval is {_interval(earnings)}.")
     if findings.sd_of_all is not None:
         sd = findings.sd_of_all * math.sqrt(question.coups_per_hour)
-        notes.append(f"An hour's result has an SD of {amount(sd)}.")
-    if any(limits.most > limits.least for limits in question.limits.values()):
-        at_the_most = findings.earnings(question.coups_per_hour, at_the_most=True).value
-        most = f"a stake of {in_full(common.most)}" if common else "the maximums"
-        notes.append(f"At {most}, the house {_earns_or_loses(at_the_most)} {amount(abs(at_the_most))} an hour.")
+        notes.append(f"An hour's result has a standard deviation (SD) of {amount(sd)}.")
+    if any(limits.maximum > limits.minimum for limits in question.limits.values()):
+        at_the_maximum = findings.earnings(question.coups_per_hour, at_the_maximum=True).value
+        stake = f"a stake of {in_full(common.maximum)}" if common else "the maximums"
+        notes.append(f"At {stake}, the house {_earns_or_loses(at_the_maximum)} {amount(abs(at_the_maximum))} an hour.")
     return _answer(f"The house {_earns_or_loses(earnings.value)}", _an_hour(abs(earnings.value), question), *notes)
 
 
@@ -90,14 +90,14 @@ def _tracker(findings: Findings) -> Figure:
     elif not is_measured(first.hourly_win):
         take = _NOT_MEASURED
     elif first.hourly_win.confidence_interval()[0] <= 0:
-        take = Worded(first.hourly_win.value, "Nothing clear")
+        take = Worded(first.hourly_win.value, "No clear win")
     else:
         take = _roughly_an_hour(first.hourly_win.value, question)
     return _answer(
         "A shuffle tracker takes",
         take,
         "This is someone who writes down each shoe, follows its cards through this table's shuffle, "
-        f"and stakes {_most_stake(tracked, question)}.",
+        f"and stakes {_maximum_stake(tracked, question)}.",
         *(_tracker_sentence(tracker, question) for tracker in findings.trackers),
         "A better tracker could take more.",
     )
@@ -106,11 +106,11 @@ def _tracker(findings: Findings) -> Figure:
 def _tracker_sentence(tracker: TrackerFindings, question: Question) -> str:
     names = " or ".join(map(bet_in_words, tracker.bets))
     if not question.common_limits and any(bet not in question.limits for bet in tracker.bets):
-        names += f", taking the maximum as {in_full(question.main_limits.most)} where none was given"
+        names += f", taking the maximum as {in_full(question.main_limits.maximum)} where none was given"
     if tracker.made_no_bet:
         return f"On {names}, they found no bet to make in {counted(tracker.shoes, 'shoe')}."
     if not is_measured(tracker.hourly_win):
-        return f"On {names}, they made too few bets in {counted(tracker.shoes, 'shoe')} to tell the win."
+        return f"On {names}, they made too few bets in {counted(tracker.shoes, 'shoe')} to measure the win."
     return f"On {names}, they win {amount_with_error(tracker.hourly_win)} an hour."
 
 
@@ -119,14 +119,16 @@ def _counters(findings: Findings, team: Risk) -> Figure:
     beaten = [each.name for each in findings.bets if each.winning_count]
     label = "A team takes" if len(beaten) > 1 else "A counter takes"
     if not is_measured(team.win_per_hour):
-        note = f"Counting beats {listed(beaten)}, but these are too few shoes to say by how much."
+        note = f"Counting beats {listed(beaten)}, but the run had too few shoes to say by how much."
         return _answer(label, _NOT_MEASURED, note)
 
-    stake = _most_stake([each.bet for each in findings.bets if each.winning_count], question)
-    which_count = "each count" if len(beaten) > 1 else "the count"
+    stake = _maximum_stake([each.bet for each in findings.bets if each.winning_count], question)
+    who = "A team of card counters" if len(beaten) > 1 else "A card counter"
+    which_count = "each bet's count" if len(beaten) > 1 else "the count"
     notes = [
-        f"By staking {stake} on {listed(beaten)} when {which_count} is high enough, on "
-        f"{amount(100 * team.frequency.value)}% of coups. The win is {amount_with_error(team.win_per_hour)} an hour."
+        f"{who} stakes {stake} on {listed(beaten)} when {which_count} is high enough, which is on "
+        f"{amount(100 * team.frequency.value)}% of coups.",
+        f"The expected win is {amount_with_error(team.win_per_hour)} an hour.",
     ]
     sd = hourly_sd(team, question)
     if sd:
@@ -134,28 +136,31 @@ def _counters(findings: Findings, team: Risk) -> Figure:
     bankroll = bankroll_needed(team, question)
     if bankroll:
         hours = team.n0.value / float(question.coups_per_hour)
-        notes.append(f"It takes about {rough_amount(hours)} hours for the expected win to reach one SD of the total.")
+        notes.append(f"It takes about {rough_amount(hours)} hours (N0) for the total expected win to equal its SD.")
         notes.append(f"A {RISK_OF_RUIN:.0%} risk of ruin needs a bankroll of about {rough_amount(bankroll)}.")
     elif question.has_independent_shoes:
-        notes.append("These are too few shoes to give the bankroll that it needs.")
+        notes.append("The run had too few shoes to give the bankroll that this needs.")
     return _answer(label, _roughly_an_hour(team.win_per_hour.value, question), *notes)
 
 
 def _without_a_count(findings: Findings) -> Figure:
     """Where no count wins, perfect play shows the most that any could."""
-    why = "No count wins." if any(each.count for each in findings.bets) else "No count of ranks applies here."
+    if any(each.count for each in findings.bets):
+        why = "No count wins."
+    else:
+        why = "Card counting by rank could not be tested here. Each bet's section says why."
     if not findings.has_perfect_play:
         return _answer("A counter takes", _NOT_MEASURED, why)
     take = findings.hourly_take(Attack.PERFECT_PLAY)
     if not take.value:
         return _answer("A counter takes", _NOTHING, why, "Even perfect play found nothing to bet on in this run.")
     if not take.is_bounded:
-        note = "Perfect play finds a few bets, but these are too few shoes to tell what they win."
+        note = "Perfect play finds a few bets, but the run had too few shoes to measure what they win."
         return _answer("Perfect play takes", _NOT_MEASURED, why, note)
-    stake = _most_stake([each.bet for each in findings.bets if each.perfect_play_at], findings.question)
+    stake = _maximum_stake([each.bet for each in findings.bets if each.perfect_play_at], findings.question)
     note = (
-        f"This is for a computer that knows the exact odds, and stakes {stake} whenever they favour it. "
-        f"The 95% interval is {_interval(take)}."
+        f"Perfect play is a computer that knows the exact odds, and stakes {stake} whenever they favour the bet. "
+        f"The 95% confidence interval is {_interval(take)}."
     )
     return _answer("Perfect play takes", _roughly_an_hour(take.value, findings.question), why, note)
 
@@ -163,52 +168,54 @@ def _without_a_count(findings: Findings) -> Figure:
 def _glimpse(findings: Findings) -> Figure:
     label = "A glimpse of the first card is worth"
     question = findings.question
-    stake = _most_stake(list(question.limits), question)
-    main_stake = question.main_limits.most
+    stake = _maximum_stake(list(question.limits), question)
+    main_stake = question.main_limits.maximum
     at_main_stake = "that stake" if question.common_limits else f"a stake of {in_full(main_stake)}"
     on_main_bets = sum(float(worth_of_first_card(bet, question.rules)) for bet in as_bets(["player", "banker", "tie"]))
     comparison = (
-        f"On Player, Banker and Tie it is worth {on_main_bets:.4%}, "
+        f"On Player, Banker and Tie the same glimpse is worth {on_main_bets:.4%} of the stake, "
         f"or {amount(on_main_bets * question.staked_an_hour(main_stake))} an hour at {at_main_stake}."
     )
     worth = findings.glimpse_worth
     hourly_worth = findings.hourly_glimpse(findings.bets)
     if worth is None or hourly_worth is None:
-        note = f"Take someone who sees it before each coup, and stakes {stake}."
+        note = f"A hole carder sees the first card before every coup, and stakes {stake}."
         return _answer(label, _NOT_MEASURED, note, comparison)
 
-    where = "on every bet that it favours" if len(findings.bets) > 1 else "when it favours the bet"
-    notes = [f"To someone who sees it before every coup, and stakes {stake} {where}."]
+    where = "on every bet that the card favours" if len(findings.bets) > 1 else "when the card favours the bet"
+    notes = [f"A hole carder or edge sorter knows the first card before every coup, and stakes {stake} {where}."]
     if question.common_limits:
-        notes.append(f"That is {worth:.4%} of the stake a coup.")
+        notes.append(f"Averaged over all coups, the win is {worth:.4%} of that stake.")
     left_out = [each.name for each in findings.bets if each.glimpse_worth is None]
     if left_out:
-        notes.append(f"It leaves out {listed(left_out)}.")
+        notes.append(f"This figure leaves out {listed(left_out)}.")
     if not math.isclose(worth, on_main_bets):
         notes.append(comparison)
     return _answer(label, _an_hour(hourly_worth, question), *notes)
 
 
 def _halving_cut(findings: Findings) -> Figure:
-    halved = "the exposure" if findings.question.has_independent_shoes else "all but tracking"
+    halved = "the exposure" if findings.question.has_independent_shoes else "the exposure, apart from shuffle tracking"
     label = f"The cut that halves {halved}"
     halving = findings.halving
     if halving is None:
         if findings.team or findings.hourly_take(Attack.PERFECT_PLAY).value:
-            return _answer(label, _NOT_MEASURED, "These are too few shoes to measure a take well enough to halve it.")
+            note = "The run had too few shoes to measure the exposure closely enough to find this cut."
+            return _answer(label, _NOT_MEASURED, note)
         if findings.has_perfect_play:
             note = "In this run, even perfect play found nothing to bet on."
             return _answer(label, Worded(None, "None needed"), note)
-        return _answer(label, _NOT_MEASURED, "There is no measured take to halve.")
+        note = "No win was measured for counting or perfect play, so there is none to halve."
+        return _answer(label, _NOT_MEASURED, note)
 
     take = f"what {halving.attack.value} takes"
     if halving.cut is None:
-        note = f"No depth halves {take}. Change the paytable or the limits."
+        note = f"No position of the cut card halves {take}. Change the paytable or the limits."
         return _answer(label, Worded(None, "None is enough"), note)
     return _answer(
         label,
         Worded(halving.cut, f"{halving.cut} cards"),
-        f"Putting about that many behind the cut card, in place of {cut_words(findings.question.rules)}, "
-        f"halves {take} an hour.",
+        f"Reducing the penetration, so that about {halving.cut} cards lie behind the cut card in place of "
+        f"{cut_words(findings.question.rules)}, halves {take} an hour.",
         f"Each shoe then has {1 - halving.coups_kept:.1%} fewer coups.",
     )

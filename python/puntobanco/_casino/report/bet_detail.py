@@ -22,8 +22,8 @@ from .findings import OWN_CUT, Attack, BetFindings, CountFindings, Findings, Pla
 from .question import Question
 from .wording import NO_BET, TOO_FEW, amount_with_error, in_full, is_measured, paragraph
 
-_MOST_PAYTABLE_ROWS = 60
-_MOST_PRIZES_NAMED = 12
+_MAX_PAYTABLE_ROWS = 60
+_MAX_PRIZES_NAMED = 12
 _INDEX_OF_TEN = 9  # among the ranks. The faces follow it.
 
 
@@ -37,19 +37,19 @@ def bet_detail(bet_findings: BetFindings, findings: Findings) -> Section:
     if bet_findings.exact:
         blocks.append(Section("Paytable", _paytable(bet, bet_findings.exact, rules)))
     if bet_findings.count:
-        blocks.append(Section("Counting", _count(bet_findings, bet_findings.count, findings.question)))
+        blocks.append(Section("Card counting", _count(bet_findings, bet_findings.count, findings.question)))
     else:
-        blocks.append(Section("Counting", _without_a_count(bet_findings, rules)))
+        blocks.append(Section("Card counting", _without_a_count(bet_findings, rules)))
 
     winning = bet_findings.winning_count
     if winning and winning.play_at(OWN_CUT).bets:
-        blocks.append(Section("The count, by depth of cut", [_by_cut(bet, winning.play_at, findings)]))
+        blocks.append(Section("Card counting, by penetration", [_by_cut(bet, winning.play_at, findings)]))
     if bet_findings.perfect_play_at:
         if bet_findings.perfect_play_at(OWN_CUT).bets:
             by_cut = _by_cut(bet, bet_findings.perfect_play_at, findings)
-            blocks.append(Section("Perfect play, by depth of cut", [by_cut]))
+            blocks.append(Section("Perfect play, by penetration", [by_cut]))
         else:
-            blocks.append(Section("Perfect play", [paragraph("No coup of this run favoured the bettor.")]))
+            blocks.append(Section("Perfect play", [paragraph("No coup in this simulation favoured the bettor.")]))
     return Section(bet_findings.name, blocks)
 
 
@@ -57,7 +57,11 @@ def _what_it_pays(bet: Bet, rules: Rules) -> str:
     if multiplied_call(bet):
         fee = payoff_of(bet, rules).fee
         words = "Cards are given multipliers at random before each coup, and they multiply the win."
-        return f"{words} A fee of {float(100 * fee):.6g}% of the stake is in every payout below." if fee else words
+        return (
+            f"{words} A fee of {float(100 * fee):.6g}% of the stake is deducted from every payout below."
+            if fee
+            else words
+        )
 
     parts = parts_of(bet)
     _, first_part = parts[0]
@@ -65,7 +69,7 @@ def _what_it_pays(bet: Bet, rules: Rules) -> str:
         prizes = _prizes(bet, rules)
         if prizes:
             return f"It pays {listed(prizes)}."
-        return "Its payoff is a function that names no events. Bet.from_events would label them."
+        return "This bet is defined by a function, so its winning events have no names. Bet.from_events names them."
 
     stakes = []
     for units, part in parts:
@@ -74,7 +78,7 @@ def _what_it_pays(bet: Bet, rules: Rules) -> str:
         if prizes:
             words += f", which pays {listed(prizes)}"
         stakes.append(words)
-    return f"Each unit of it stakes {'; and '.join(stakes)}."
+    return f"Each unit of this bet stakes {'; and '.join(stakes)}."
 
 
 def _prizes(bet: Bet, rules: Rules) -> list[str]:
@@ -84,8 +88,8 @@ def _prizes(bet: Bet, rules: Rules) -> list[str]:
         return []
     events, _ = labelled
     prizes = [f"{event.odds:,.12g} to 1 on “{event.label}”" for event in events if event.odds > 0]
-    if len(prizes) > _MOST_PRIZES_NAMED:
-        return [*prizes[:_MOST_PRIZES_NAMED], "more"]
+    if len(prizes) > _MAX_PRIZES_NAMED:
+        return [*prizes[:_MAX_PRIZES_NAMED], "more"]
     return prizes
 
 
@@ -98,15 +102,18 @@ def _key_figures(bet_findings: BetFindings) -> list[Figure]:
         chance = bet_findings.simulated.probability(bet_findings.bet.name)
         return [
             Figure(None, "House edge, simulated", bet_findings.edge, percent),
-            Figure(None, "Probability of a hit, simulated", chance, percent),
+            Figure(None, "Hit frequency, simulated", chance, percent),
         ]
     assert bet_findings.exact
     figures = [
         Figure(None, "House edge", bet_findings.edge.value, formatted(".4%")),
-        Figure(None, "Probability of a hit", float(bet_findings.exact.hit_frequency), formatted(".4%")),
+        Figure(None, "Hit frequency", float(bet_findings.exact.hit_frequency), formatted(".4%")),
         Figure(None, "Standard deviation", bet_findings.exact.sd, formatted(".4f")),
     ]
-    labels = {Attack.COUNTING: "The count's win a shoe", Attack.PERFECT_PLAY: "Perfect play's win a shoe"}
+    labels = {
+        Attack.COUNTING: "Counter's win per shoe, in units",
+        Attack.PERFECT_PLAY: "Perfect play's win per shoe, in units",
+    }
     for attack, label in labels.items():
         play = bet_findings.play(attack)
         if play is not None:
@@ -119,7 +126,7 @@ def _paytable(bet: Bet, exact: BetFigures, rules: Rules) -> list[Block]:
     events = exact.events
     if not payoff_of(bet, rules).names_its_events:
         events = [event._replace(label=_outcome_words(event)) for event in events]
-    return paytable_blocks(events, WITHOUT_COMBINATIONS, most_printed=_MOST_PAYTABLE_ROWS)
+    return paytable_blocks(events, WITHOUT_COMBINATIONS, most_printed=_MAX_PAYTABLE_ROWS)
 
 
 def _outcome_words(event: EventRow) -> str:
@@ -132,26 +139,26 @@ def _outcome_words(event: EventRow) -> str:
 
 def _count(bet_findings: BetFindings, count: CountFindings, question: Question) -> list[Block]:
     sentences = [
-        f"These tags are the balanced count up to level {question.level} that best follows the effects of removal: "
-        f"the correlation is {count.tags.correlation:.3f}.",
-        _trigger_words(count.winning, question.limits[bet_findings.bet].most),
+        f"The tags below are the balanced count, up to level {question.level}, that best matches the effects of "
+        f"removal. Its betting correlation is {count.tags.correlation:.3f}.",
+        _trigger_words(count.winning, question.limits[bet_findings.bet].maximum),
     ]
     if not bet_findings.perfect_play_at:
-        sentences.append("The bet reads suits, and perfect play follows only ranks, so that is left out.")
+        sentences.append("Perfect play is not shown, because it follows only ranks and this bet depends on suits.")
     effects = _effects_table(bet_findings.effects_of_removal, count.tags.tags)
     return [paragraph(*sentences), Section(None, [effects, count_chart(count)], side_by_side=True)]
 
 
 def _trigger_words(winning: WinningCount | None, stake: Fraction) -> str:
     if winning is None:
-        return f"No count wins: at no trigger do they clearly gain a unit in {SHOES_FOR_A_UNIT:,} shoes."
+        return f"No count wins: at no trigger do these tags clearly gain one unit in {SHOES_FOR_A_UNIT:,} shoes."
     risk = winning.risk
     if not is_measured(risk.win_per_hour):
-        return f"The best trigger is a true count of {winning.trigger:+}, which these shoes were too few to price."
+        return f"The best trigger is a true count of {winning.trigger:+}. The run had too few shoes to price it."
     return (
         f"The best trigger is a true count of {winning.trigger:+}: the counter then bets on "
         f"{percent(risk.frequency)} of coups, with an advantage of {percent(risk.advantage)}. "
-        f"At {in_full(stake)} a bet, an hour is worth {amount_with_error(risk.win_per_hour)}."
+        f"At {in_full(stake)} a bet, the counter wins {amount_with_error(risk.win_per_hour)} an hour."
     )
 
 
@@ -166,17 +173,17 @@ def _why_not_counted(bet_findings: BetFindings, rules: Rules) -> str:
     if bet_findings.simulated:
         shoes = bet_findings.simulated.shoes
         return (
-            "This bet has no exact odds, since it reads a coup's place in its shoe or has too many payouts. So it was "
-            f"simulated on {shoes:,} shoes, and prizes that they did not meet are not in its edge. "
-            "Counting, perfect play and the glimpse all rest on exact odds."
+            "This bet has no exact odds, because it depends on a coup's place in its shoe or has too many payouts. "
+            f"It was simulated on {shoes:,} shoes, so its house edge leaves out any prize that never came up in them. "
+            "Counting, perfect play and the glimpse of the first card are not shown, because they need exact odds."
         )
     payoff = payoff_of(bet_findings.bet, rules)
     if not payoff.is_settled_by_cards:
-        return "This bet has random multipliers, which counting and perfect play do not draw."
+        return "Counting and perfect play are not shown, because they do not simulate this bet's random multipliers."
     if not payoff.has_engine_form:
-        why = "This bet may read the suits of all six cards. Counting and perfect play follow only ranks."
+        why = "This bet may depend on the suits of all six cards, and counting and perfect play follow only ranks."
         if bet_findings.glimpse_worth is None:
-            why += " known_cards prices a glimpse, by a long sum."
+            why += " The function known_cards can price a glimpse of the first card, but may take minutes."
         return why
     if _ranks_differ(bet_findings.effects_of_removal):
         why = "This bet has too many different payouts to be counted."
@@ -184,7 +191,7 @@ def _why_not_counted(bet_findings: BetFindings, rules: Rules) -> str:
         why = "Every rank has the same effect of removal, so no linear count follows this bet."
     if bet_findings.perfect_play_at:
         return f"{why} Only perfect play is shown."
-    return f"{why} It reads suits, and perfect play follows only ranks, so that is left out too."
+    return f"{why} Perfect play is not shown either, because it follows only ranks and this bet depends on suits."
 
 
 def _ranks_differ(effects: Sequence[float]) -> bool:
@@ -194,7 +201,7 @@ def _ranks_differ(effects: Sequence[float]) -> bool:
 def _effects_table(effects: Sequence[float], tags: Sequence[int] | None) -> DataTable:
     """A row for each rank. The ten and the faces share a row if they have one effect."""
     names = list(RANK_NAMES) if _ranks_differ(effects[_INDEX_OF_TEN:]) else [*RANK_NAMES[:_INDEX_OF_TEN], "10–K"]
-    columns = [Column(None, "Card", is_label=True), Column(None, "Effect, %", formatted("+.4f"))]
+    columns = [Column(None, "Card", is_label=True), Column(None, "Effect of removal, %", formatted("+.4f"))]
     rows = [[name, 100 * effects[rank]] for rank, name in enumerate(names)]
     if tags:
         columns.append(Column(None, "Tag", lambda tag: f"{tag:+}" if tag else "0"))
@@ -205,11 +212,11 @@ def _effects_table(effects: Sequence[float], tags: Sequence[int] | None) -> Data
 def _by_cut(bet: Bet, play_at: PlayAtCut, findings: Findings) -> DataTable:
     question = findings.question
     columns = [
-        Column(None, "Cards behind", is_label=True),
-        Column(None, "Frequency", percent),
+        Column(None, "Cards behind the cut", is_label=True),
+        Column(None, "Coups bet on", percent),
         Column(None, "Advantage", _if_measured(percent)),
-        Column(None, "Win a shoe", _if_measured(str)),
-        Column(None, f"Money an hour, at {in_full(question.limits[bet].most)}", _if_measured(amount_with_error)),
+        Column(None, "Units per shoe", _if_measured(str)),
+        Column(None, f"Money an hour, at {in_full(question.limits[bet].maximum)}", _if_measured(amount_with_error)),
     ]
     rows: list[list[Any]] = []
     for cut in findings.cuts_shown:

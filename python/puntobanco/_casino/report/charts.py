@@ -18,13 +18,13 @@ from .total import Total
 _BLUE = "#1d3f72"
 _ORANGE = "#c2571a"
 _MARKER_LINE = {"color": "#444444", "linestyle": "--", "linewidth": 1}
-_LEAST_FREQUENCY = 5e-4  # A true count that is rarer than this is too noisy to plot.
+_MIN_FREQUENCY = 5e-4  # A true count that is rarer than this is too noisy to plot.
 
 
 def cut_chart(findings: Findings, halving: Halving) -> Picture:
     """What all the bets give away in an hour, at each depth of cut."""
     draw = partial(_draw_takes, findings, halving)
-    description = "The take an hour at each cut. Each bet's tables below give the figures"
+    description = "What advantage players take an hour at each penetration. Each bet's tables give the figures"
     return Picture(lambda: new_panel(draw, "report", width=9, height=2.9), description)
 
 
@@ -43,7 +43,7 @@ def _draw_takes(findings: Findings, halving: Halving, axes: Any) -> None:
         axes.axvline(halving.cut, label=f"Halved, at {halving.cut} cards", **_MARKER_LINE)
     axes.axhline(0, color="black", linewidth=0.8)
     axes.legend(frameon=False)
-    title = "The take an hour, with 95% intervals where the run can tell them"
+    title = "What advantage players take, with 95% intervals where they could be measured"
     tidy(axes, title, "Cards behind the cut card", "Money an hour")
 
 
@@ -58,8 +58,8 @@ def count_chart(count: CountFindings) -> Picture:
 
 def _draw_advantages(count: CountFindings, axes: Any) -> None:
     plays = plays_by_true_count(count.study)
-    least_frequency = min(_LEAST_FREQUENCY, max(play.frequency.value for play in plays.values()))
-    common = [true_count for true_count, play in plays.items() if play.frequency.value >= least_frequency]
+    min_frequency = min(_MIN_FREQUENCY, max(play.frequency.value for play in plays.values()))
+    common = [true_count for true_count, play in plays.items() if play.frequency.value >= min_frequency]
     advantages, bars = with_bars([_advantage_in_percent(plays[true_count]) for true_count in common])
     axes.errorbar(common, advantages, bars, color=_ORANGE, fmt="o", markersize=3, label="At each count")
     if count.winning:

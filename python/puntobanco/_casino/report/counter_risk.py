@@ -9,7 +9,7 @@ from .wording import is_measured
 
 RISK_OF_RUIN = 0.05
 # A bankroll is as uncertain as the win that it rests on, so none is given if the win's relative error is above this.
-_MOST_RELATIVE_ERROR = 0.1
+_MAX_RELATIVE_ERROR = 0.1
 
 
 def hourly_sd(risk: Risk, question: Question) -> float | None:
@@ -20,7 +20,7 @@ def hourly_sd(risk: Risk, question: Question) -> float | None:
 
 def bankroll_needed(risk: Risk, question: Question) -> float | None:
     win = risk.win_per_hour
-    is_known_closely = win.standard_error <= _MOST_RELATIVE_ERROR * win.value  # This is False if either is NaN.
+    is_known_closely = win.standard_error <= _MAX_RELATIVE_ERROR * win.value  # This is False if either is NaN.
     if not question.has_independent_shoes or not is_known_closely:
         return None
     try:

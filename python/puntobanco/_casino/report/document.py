@@ -14,21 +14,24 @@ from .script import script_of
 from .summary import cautions, earnings_section, exposure_section, tables_of_bets
 from .wording import in_currency, in_full, paragraph
 
-_MOST_BETS_IN_TITLE = 5
+_MAX_BETS_IN_TITLE = 5
 
 _WHAT_THE_FIGURES_ARE = (
-    "In each bet's detail, a win is in units unless it says money. It is for one unit on each chosen coup, with {cut} "
-    "cards behind the cut card unless a row says otherwise. Paytables, the glimpse and, unless the page says that they "
-    "are simulated, the house's earnings are exact, for the first coup of a shoe. An effect of removal is the change "
-    "in the bettor's expectation when one card leaves a full shoe."
+    "In each bet's section, a win is in units of one stake unless it is labelled as money. The bettor stakes one unit "
+    "on each coup that they choose, with {cut} cards behind the cut card unless a row says otherwise. The paytables "
+    "and the value of a glimpse are exact, for the first coup of a shoe. So are the house's earnings, unless the page "
+    "says that they are simulated. An effect of removal is the change in the bettor's expected value when one card "
+    "leaves a full shoe."
 )
 _HOW_THEY_ARE_MEASURED = (
-    "The counter sees every dealt card and the turned burn card. The true count is 52 × running count / unseen cards, "
-    "not rounded. Perfect play knows the exact expectation before every coup, so no count can be expected to win more. "
-    "A count's trigger is chosen by exact expectations on other shoes than those that price it. The money at the top "
-    "adds up the exact expectation of each of the counter's bets, and the count's table by depth adds up their "
-    "results, so the two differ within their errors. ± is one standard error, with the shoe as the unit, or for a "
-    "tracker the shoes between two changes of cards. Where that would mislead, the 95% interval is given instead."
+    "Counting and perfect play are measured by Monte Carlo simulation. The counter sees every dealt card and any burn "
+    "card that is turned up. The true count is 52 × running count / unseen cards, and is not rounded. Perfect play "
+    "knows the exact expected value before every coup, so no count can be expected to win more. A count's trigger is "
+    "chosen by exact expected values on one set of shoes, and is priced on another set. The counter's money at the top "
+    "of the page adds up the exact expected value of each bet made, while the counter's table by penetration adds up "
+    "the bets' actual results, so the two differ within their errors. A figure after ± is one standard error, which "
+    "takes each shoe as one observation (for a shuffle tracker, all the shoes between two changes of cards). Where a "
+    "standard error would mislead, the 95% confidence interval is given instead."
 )
 
 
@@ -49,7 +52,7 @@ def report_document(findings: Findings) -> Document:
 
 
 def _title(findings: Findings) -> str:
-    if len(findings.bets) > _MOST_BETS_IN_TITLE:
+    if len(findings.bets) > _MAX_BETS_IN_TITLE:
         return f"A table of {len(findings.bets)} bets"
     return listed([each.name for each in findings.bets])
 
@@ -57,12 +60,14 @@ def _title(findings: Findings) -> str:
 def _terms(question: Question) -> Paragraph:
     common = question.common_limits
     if common:
-        limits = f"Limits of {in_currency(in_full(common.least), question.currency)} to {in_full(common.most)}"
+        limits = (
+            f"Table limits of {in_currency(in_full(common.minimum), question.currency)} to {in_full(common.maximum)}"
+        )
     else:
-        limits = "Each bet at its own limits"
+        limits = "Each bet has its own table limits"
     sentences = [
         f"{name_in_words(question.table_rules)}.",
-        f"{limits}, at {in_full(question.coups_per_hour)} coups an hour.",
+        f"{limits}, at {in_full(question.coups_per_hour)} coups (rounds) an hour.",
     ]
     if question.currency:
         sentences.append(f"All money is in {question.currency.removesuffix('.')}.")
@@ -88,9 +93,9 @@ def _method(findings: Findings) -> list[Block]:
 
 def _before_the_script(undefined: list[str]) -> str:
     if not undefined:
-        return "This repeats it:"
+        return "This Python program reproduces the report:"
     verb = "is" if len(undefined) == 1 else "are"
-    return f"This repeats it, once {listed(undefined)} {verb} supplied:"
+    return f"This Python program reproduces the report, once {listed(undefined)} {verb} supplied:"
 
 
 def _runs_in_words(findings: Findings) -> list[str]:
@@ -99,14 +104,14 @@ def _runs_in_words(findings: Findings) -> list[str]:
     if any(each.count for each in findings.bets):
         sentences.append(f"Each count was run on {question.shoes:,} shoes.")
     if findings.team:
-        sentences.append(f"Its money and risk come from {question.short_run_shoes:,}.")
+        sentences.append(f"The counters' money and risk come from {question.short_run_shoes:,} shoes.")
     if findings.has_perfect_play:
         sentences.append(f"Perfect play was run on {question.short_run_shoes:,} shoes.")
     if findings.trackers:
         sentences.append(
-            f"The tracker was run on {findings.trackers[0].shoes:,} shoes. It makes at most one bet a coup, "
+            f"The shuffle tracker was run on {findings.trackers[0].shoes:,} shoes. It makes at most one bet a coup, "
             "and sits out the first shoe after each change of cards."
         )
     if not isinstance(question.rules.cut_card, int):
-        sentences.append("These rules place the cut card at random; each row fixes it.")
+        sentences.append("These rules place the cut card at random. Each row by penetration fixes its position.")
     return sentences

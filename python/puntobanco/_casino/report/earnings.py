@@ -1,7 +1,7 @@
 """How far the house's earnings can stray, for one bet or for all of them on the same coups.
 
-The seat stakes each bet's least on every coup. Each function returns None where its figure cannot be had exactly: under
-a procedure that links shoes, or for odds that are unknown or too many to add up.
+The seat stakes each bet's minimum on every coup. Each function returns None where its figure cannot be had exactly:
+under a procedure that links shoes, or for odds that are unknown or too many to add up.
 """
 
 from collections.abc import Sequence
@@ -32,7 +32,7 @@ def win_on_one_coup(bets: Sequence[Bet], question: Question) -> Distribution | N
     if not question.has_independent_shoes:
         return None
     payoffs = [payoff_of(bet, question.rules) for bet in bets]
-    stakes = [question.limits[bet].least for bet in bets]
+    stakes = [question.limits[bet].minimum for bet in bets]
     if len(bets) == 1:
         return _houses_side(payoffs[0], stakes[0])
     if not all(payoff.has_engine_form for payoff in payoffs):

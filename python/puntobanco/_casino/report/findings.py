@@ -101,7 +101,7 @@ class TrackerFindings:
     bets: Sequence[Bet]  # that the tracker chooses from
     shoes: int
     made_no_bet: bool  # True if it had shoes to track, and found no coup worth a bet
-    hourly_win: Estimate  # at each bet's most stake
+    hourly_win: Estimate  # at each bet's maximum
 
 
 @dataclass(frozen=True)
@@ -118,7 +118,7 @@ class Findings:
     question: Question
     bets: Sequence[BetFindings]
     team: Risk | None  # of all the counts that win, played from one bankroll
-    sd_of_all: float | None  # in money, of the least stake on every bet, on one coup
+    sd_of_all: float | None  # in money, of the minimum stake on every bet, on one coup
     month_of_all: MonthBand | None
     trackers: Sequence[TrackerFindings]  # on these bets, and then on the main ones. Empty if shoes are independent.
     halving: Halving | None = None  # None if no take was measured well enough to halve
@@ -141,9 +141,9 @@ class Findings:
         return sum(wins) if wins else None
 
     def hourly_glimpse(self, bets: Sequence[BetFindings]) -> float | None:
-        """The same for these bets, in money an hour at each one's most stake."""
+        """The same for these bets, in money an hour at each one's maximum."""
         wins = [
-            each.glimpse_worth * self.question.staked_an_hour(self.question.limits[each.bet].most)
+            each.glimpse_worth * self.question.staked_an_hour(self.question.limits[each.bet].maximum)
             for each in bets
             if each.glimpse_worth is not None
         ]
@@ -163,12 +163,12 @@ class Findings:
                 wins.append(self.question.hourly_win(each.bet, play))
         return Total.of(wins)
 
-    def earnings(self, coups: Fraction | int, at_the_most: bool = False) -> Total:
-        """What the house expects to earn in so many coups from the least stake on every bet, or else from the most."""
+    def earnings(self, coups: Fraction | int, at_the_maximum: bool = False) -> Total:
+        """What the house expects to earn in this many coups, with every bet at its minimum or else at its maximum."""
         wins = []
         for each in self.bets:
             limits = self.question.limits[each.bet]
-            stake = limits.most if at_the_most else limits.least
+            stake = limits.maximum if at_the_maximum else limits.minimum
             wins.append(each.edge * float(stake * coups))
         return Total.of(wins)
 

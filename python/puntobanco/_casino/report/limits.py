@@ -12,10 +12,10 @@ from puntobanco._support.money import as_limits
 
 
 class Limits(NamedTuple):
-    """What may be staked on one bet."""
+    """The table minimum and maximum for one bet."""
 
-    least: Fraction
-    most: Fraction
+    minimum: Fraction
+    maximum: Fraction
 
 
 def as_limits_by_bet(limits: object, bets: Sequence[Bet]) -> dict[Bet, Limits]:
@@ -34,7 +34,7 @@ def as_limits_by_bet(limits: object, bets: Sequence[Bet]) -> dict[Bet, Limits]:
             raise BadValueError(
                 f"limits has an entry for {_name_of(key)!r}, which no bet in this report uses",
                 argument="limits",
-                remedy=f"The bets are {', '.join(map(repr, names))}, and each takes one entry.",
+                remedy=f"Give exactly one entry for each of its bets: {', '.join(map(repr, names))}.",
             )
 
     limits_by_bet = {}
@@ -43,7 +43,7 @@ def as_limits_by_bet(limits: object, bets: Sequence[Bet]) -> dict[Bet, Limits]:
             raise BadValueError(
                 f"limits has no entry for {bet.name!r}",
                 argument="limits",
-                remedy="Give each bet its limits, or give one pair for them all.",
+                remedy="Give each bet its (minimum, maximum), or give one pair for all the bets.",
             )
         try:
             limits_by_bet[bet] = _both_limits(limits[key_of_bet])
@@ -79,10 +79,10 @@ def key_for(bet: Bet, keys: Sequence[Bet | str]) -> Bet | str | None:
 
 
 def _both_limits(limits: object) -> Limits:
-    least, most = as_limits(limits)
-    if not least or not most:
+    minimum, maximum = as_limits(limits)
+    if not minimum or not maximum:
         raise BadValueError(
-            f"a report's money needs both limits, each above 0, as (25, 100) has, not {shown(limits)}",
+            f"a report needs both a minimum and a maximum above 0, such as limits=(25, 100), not {shown(limits)}",
             argument="limits",
         )
-    return Limits(least, most)
+    return Limits(minimum, maximum)

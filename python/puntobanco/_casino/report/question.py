@@ -22,8 +22,8 @@ HOURS_IN_A_MONTH = 720  # thirty days, round the clock
 class Question:
     """The arguments of `report`, once they are checked.
 
-    The house is taken to earn from each bet's least stake, and whoever has an advantage to stake its most. `report`
-    has refused any shuffle procedure that can change the odds within a shoe.
+    The house is taken to earn from each bet's minimum, and an advantage player to stake its maximum. `report` has
+    refused any shuffle procedure that can change the odds within a shoe.
     """
 
     table_rules: Rules  # with the table's shuffle procedure, if it has one
@@ -48,7 +48,7 @@ class Question:
         They are those of the banker or the player, if it has either. Otherwise they are the highest that it has.
         """
         on_a_hand = [limits for bet, limits in self.limits.items() if _backs_a_hand(bet)]
-        return max(on_a_hand or self.limits.values(), key=lambda limits: limits.most)
+        return max(on_a_hand or self.limits.values(), key=lambda limits: limits.maximum)
 
     def limits_of(self, bet: Bet) -> Limits:
         return self.limits.get(bet) or self.main_limits
@@ -64,7 +64,7 @@ class Question:
 
     @property
     def rules_at_deepest_cut(self) -> Rules:
-        """A run with a random cut cannot be cut again, so then the figures by depth need a run under these rules."""
+        """A run with a random cut cannot be cut again, so then the figures by cut need a run under these rules."""
         return replace(self.rules, cut_card=cut_range(self.rules)[0])
 
     @property
@@ -82,8 +82,8 @@ class Question:
         return float(stake * self.coups_per_hour)
 
     def hourly_win(self, bet: Bet, play: Play) -> Estimate:
-        """In money, at the bet's most stake."""
-        return play.win_per_100 * float(self.limits[bet].most * self.coups_per_hour / 100)
+        """In money, at the bet's maximum."""
+        return play.win_per_100 * float(self.limits[bet].maximum * self.coups_per_hour / 100)
 
 
 def _backs_a_hand(bet: Bet) -> bool:

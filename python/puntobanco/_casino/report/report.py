@@ -29,11 +29,11 @@ from .question import Question
 @returned
 @dataclass(frozen=True)
 class Report:
-    """A page that `report` makes. It shows in a notebook.
+    """The HTML page that `report` returns. Save it with `save`, or display it in a notebook.
 
     Attributes:
-        html: The whole page, with its styles and pictures.
-        seed: The integer that repeats it.
+        html: The whole page as text, including its styles and charts.
+        seed: The seed of its simulations. Pass it to `report` to get the same page again.
 
     >>> import puntobanco as pb
     >>> page = pb.report("player_pair", shoes=10, seed=1)
@@ -47,7 +47,7 @@ class Report:
     _frame_columns: dict[str, list[Any]] | None = field(default=None, repr=False, compare=False)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes the page to `path`. The file appears only when it is whole.
+        """Writes the page to `path`, as one HTML file. The file appears only once it is completely written.
 
         Raises:
             OSError: If the file cannot be written.
@@ -58,15 +58,20 @@ class Report:
         write_whole(file_path("path", path), self.html.encode())
 
     def to_pandas(self) -> Any:
-        """The page's tables of bets, as one pandas data frame with a row for each `bet`.
+        """Returns the figures of the page's summary tables as a pandas data frame, with a row for each `bet`.
 
-        It has the `least_stake`, the `most_stake` and the `house_edge`; for a month, `month_earns`, its 95% band from
-        `month_low` to `month_high`, and `month_loss_chance`; in money an hour, `house_earns`, `counter_takes`,
-        `counter_sd`, `perfect_play_takes` and `first_card_worth`; and the `counter_bankroll`. A figure with an error
-        has a second column, `…_se`. What does not apply to a bet is NaN.
+        The columns are:
+
+        - `least_stake` and `most_stake`, which are the table minimum and maximum, and the `house_edge`.
+        - In money an hour: `house_earns`, `counter_takes`, `counter_sd`, `perfect_play_takes` and `first_card_worth`.
+        - For a month: `month_earns`, its 95% range from `month_low` to `month_high`, and `month_loss_chance`.
+        - `counter_bankroll`, which gives the counter a 5% risk of ruin.
+
+        A figure that may be simulated has its standard error in a second column, `…_se`. A figure is NaN if it does
+        not apply to the bet or could not be measured.
 
         Raises:
-            ValueError: For a report that was pickled with only its page.
+            ValueError: If the report was pickled by an earlier release that stored only the page.
             ImportError: Without the `pandas` extra.
 
         >>> import puntobanco as pb
@@ -75,7 +80,8 @@ class Report:
         """
         if self._frame_columns is None:
             raise BadValueError(
-                "this report was stored with only its page", remedy="Run the Python at the page's end to make it again."
+                "this report was stored with only its page, so it has no table of figures",
+                remedy="Run the Python program at the end of the page to make the report again.",
             )
         return frame_of(self._frame_columns)
 
@@ -100,29 +106,31 @@ def report(
     title: str | None = None,
     currency: str | None = None,
 ) -> Report:
-    """A page for a manager on one bet or a table's whole set: what it earns, and how exposed it is.
+    """Writes a game-protection report: what a table's bets earn, and what advantage players can take from them.
 
-    It opens with money an hour: what the house earns, what a counter or a team takes and with what risk, what a
-    glimpse of the first card is worth, and the cut that halves the exposure. Then come each bet's earnings, with a
-    band for a month, and its paytable, count and perfect play. A bet that cannot be counted gets what can be had.
-    Under a shuffle procedure that leaves traces of the last shoe, the page also says what a tracker takes.
+    The page opens with money an hour: the house's theoretical win, what a card counter or a team takes and at what
+    risk, and what knowing the first card is worth. It also gives the cut card position (penetration) that halves the
+    exposure. Then come each bet's earnings, with a 95% range for a month, and its paytable, count and perfect play.
+    If a bet cannot be counted, the page says which figures are missing. If the rules have a shuffle procedure that
+    leaves traces of the previous shoe, the page also says what shuffle tracking takes.
 
     Args:
-        bet: A bet, or a list of them.
-        shoes: For each count. Its risk and perfect play take the first two-hundredth of them, and at least 1,000.
-        level: The largest tag of each count.
-        limits: The (least, most) that may be staked on each bet; or a dict from every bet, or its name, to its own.
-        coups_per_hour: The table's pace.
+        bet: A bet, or a list of bets.
+        shoes: The number of shoes to simulate for each count. The counter's risk and perfect play use 1/200 as many,
+            but at least 1,000 (or all of them, if there are fewer).
+        level: The level of each count: its tags run from -level to +level.
+        limits: The table's (minimum, maximum) for every bet; or a dict from each bet, or its name, to such a pair.
+        coups_per_hour: The speed of the game, in coups (rounds) an hour.
         title: The page's heading. By default it names the bets.
-        currency: What the page calls its money, such as "HKD" or "€". Nothing is converted.
+        currency: A label for the amounts, such as "HKD" or "€". Nothing is converted.
         rules, seed, first_shoe, threads, engine, progress, executor: As for `simulate`.
 
     Returns:
-        A `Report`, which saves as one file and shows in a notebook.
+        A `Report`, which you can save as one HTML file or display in a notebook.
 
     Raises:
-        TypeError, ValueError: For a wrong argument, such as no bets, limits that lack an end, a dict of limits
-            that misses a bet or names another, or rules with a procedure that can change the odds.
+        TypeError, ValueError: If an argument is wrong: for example, there are no bets, a minimum or maximum is
+            missing, a dict of limits misses a bet or has an extra one, or the shuffle procedure can change the odds.
         ImportError: Without the `plot` extra.
 
     >>> import puntobanco as pb
@@ -137,7 +145,7 @@ def report(
     currency = None if currency is None else text("currency", currency)
     pace = money("coups_per_hour", coups_per_hour)
     planned = plan_run(shoes, rules, seed, first_shoe, threads, engine, progress, executor).shoes
-    remedy = "simulate gives its edges, count what a counter takes under it, and track what a tracker takes."
+    remedy = "For this shuffle, use simulate for the house edges, count for card counting, and track for tracking."
     require_uniform_shoes(planned.rules, "report", remedy)
     require("matplotlib.figure", "plot", "report")  # A missing extra is refused now, and not after the long runs.
 

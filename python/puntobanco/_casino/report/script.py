@@ -22,7 +22,7 @@ from puntobanco._support.arrays import Floats
 from .limits import Limits
 from .question import Question
 
-_MOST_PAYOUTS = 50  # of a bet that is written out
+_MAX_PAYOUTS = 50  # of a bet that is written out
 _IMPORT_NUMPY = "import numpy as np"
 _OUTCOME_FUNCTION = """\
 def outcome(c):  # as digits: the two totals, whether each hand drew, and whether each has a pair
@@ -94,7 +94,7 @@ class _SourceWriter:
         return repr(number)
 
     def limits(self, limits: Limits) -> str:
-        return f"({self.number(limits.least)}, {self.number(limits.most)})"
+        return f"({self.number(limits.minimum)}, {self.number(limits.maximum)})"
 
     def bet(self, bet: Bet) -> str:
         call = catalogue_call(bet)
@@ -134,7 +134,7 @@ def _written_out(bet: Bet, rules: Rules) -> str | None:
         return _written_by_payout(bet, rules)
 
     events, numbering_bet = labelled  # That bet's payout is the number of the event that holds.
-    if len(events) > _MOST_PAYOUTS:
+    if len(events) > _MAX_PAYOUTS:
         return None
     event_numbers = _on_every_outcome(numbering_bet, rules)
     lines = [
@@ -148,7 +148,7 @@ def _written_by_payout(bet: Bet, rules: Rules) -> str | None:
     """The payout of most outcomes is the default, and each of the others gets a condition."""
     by_outcome = _on_every_outcome(bet, rules)
     payouts, outcomes_paying = np.unique(by_outcome, return_counts=True)
-    if len(payouts) > _MOST_PAYOUTS:
+    if len(payouts) > _MAX_PAYOUTS:
         return None
     default = float(payouts[outcomes_paying.argmax()])
     others = [payout for payout in payouts.tolist() if payout != default]

@@ -51,7 +51,7 @@ _MONTH_COLUMNS = [
     Column("month_earns", "Earns a month", _money_words),
     Column("month_low", "A bad month", amount),
     Column("month_high", "A good month", amount),
-    Column("month_loss_chance", "Chance of a loss", _chance_words),
+    Column("month_loss_chance", "Chance of a losing month", _chance_words),
 ]
 _EXPOSURE_COLUMNS = [
     _BET_COLUMN,
@@ -114,13 +114,13 @@ def _with_last_row(table: DataTable, together: list[Any]) -> DataTable:
 
 
 def _hour_row(bet_findings: BetFindings, question: Question) -> list[Any]:
-    least, most = question.limits[bet_findings.bet]
-    earnings = bet_findings.edge * question.staked_an_hour(least)
-    return [_name_cell(bet_findings), least, most, _edge_cell(bet_findings), earnings]
+    minimum, maximum = question.limits[bet_findings.bet]
+    earnings = bet_findings.edge * question.staked_an_hour(minimum)
+    return [_name_cell(bet_findings), minimum, maximum, _edge_cell(bet_findings), earnings]
 
 
 def _month_row(bet_findings: BetFindings, question: Question) -> list[Any]:
-    staked = question.limits[bet_findings.bet].least * question.coups_in_a_month
+    staked = question.limits[bet_findings.bet].minimum * question.coups_in_a_month
     return [_name_cell(bet_findings), bet_findings.edge * float(staked), *_month_cells(bet_findings.month)]
 
 
@@ -170,46 +170,49 @@ def _perfect_play_cell(bet_findings: BetFindings, question: Question) -> Estimat
     return win if play.bets else Worded(win, NO_BET)
 
 
-def _money_is(question: Question) -> str:
-    return f"Money is in {question.currency}, and is" if question.currency else "Money is"
+def _amounts_are(question: Question) -> str:
+    return f"The amounts are in {question.currency}, and are" if question.currency else "The amounts are"
 
 
 def _key_to_the_hour(question: Question) -> Paragraph:
-    key = f"{_money_is(question)} for one seat that stakes the minimum on every coup."
+    key = f"{_amounts_are(question)} for one seat that stakes the minimum on every coup."
     if any(payoff_of(bet, question.rules).fee for bet in question.limits):
-        key += " Fees come on top of the limits. The edge includes them, and is a share of the stake alone."
+        key += " Fees come on top of the limits. The house edge includes them, as a share of the stake alone."
     return Paragraph([key], style="small print")
 
 
 def _key_to_the_month(findings: Findings) -> Paragraph:
     question = findings.question
-    sentences = [f"A month is {HOURS_IN_A_MONTH} hours of that seat, or {counted(question.coups_in_a_month, 'coup')}."]
+    sentences = [
+        f"A month is {HOURS_IN_A_MONTH} hours of play at that seat, or {counted(question.coups_in_a_month, 'coup')}."
+    ]
     if not question.has_independent_shoes:
-        sentences.append("Under this shuffle, the odds of a bad or a good month are not known.")
+        sentences.append("Under this shuffle, the range from a bad month to a good month is not known.")
         return Paragraph([" ".join(sentences)], style="small print")
 
     sentences.append(
-        "At least 95% of months lie between the bad and the good one, by the exact odds of independent coups: "
-        "about one in forty is worse, and one in forty better. A minus sign is a loss to the house."
+        "At least 95% of months lie between the bad month and the good month: about one in forty is worse, and one in "
+        "forty is better. This assumes independent coups at their exact odds. A minus sign is a loss to the house."
     )
     if len(findings.bets) > 1 and findings.month_of_all:
-        sentences.append("The last row is for all the bets on the same coups, where opposite ones partly cancel.")
+        sentences.append("The last row is for all the bets on the same coups, where opposite bets partly cancel.")
     if not findings.month_of_all or not all(each.month for each in findings.bets):
-        sentences.append("A dash means that those odds are not known, or would take too long to add up.")
+        sentences.append("A dash means that the figure is not known, or would take too long to calculate.")
     return Paragraph([" ".join(sentences)], style="small print")
 
 
 def _key_to_exposure(question: Question) -> Paragraph:
     key = (
-        f"{_money_is(question)} for one seat and one hour, with each bet made at its maximum. The bankroll gives a "
-        f"{RISK_OF_RUIN:.0%} risk of ruin. Perfect play is a computer that knows the exact odds before each coup. "
-        "It and the counters are simulated, and each bet's detail has their errors. They sit out the other coups."
+        f"{_amounts_are(question)} for one seat and one hour, with each bet made at its maximum. The bankroll is what "
+        f"the counter needs for a {RISK_OF_RUIN:.0%} risk of ruin. Perfect play is a computer that knows the exact "
+        "odds before each coup. Counting and perfect play are simulated, and each bet's section gives their standard "
+        "errors. Both sit out the coups that do not favour them."
     )
-    least = question.main_limits.least
-    cost_of_staying_in = float(off_the_top(question.rules).house_edge("banker") * least * question.coups_per_hour)
+    minimum = question.main_limits.minimum
+    cost_of_staying_in = float(off_the_top(question.rules).house_edge("banker") * minimum * question.coups_per_hour)
     if cost_of_staying_in > 0:
         key += (
-            f" A stake of {in_full(least)} on the banker on every coup would cost them "
+            f" A cover bet of {in_full(minimum)} on the banker in every coup would cost them "
             f"{amount(cost_of_staying_in)} an hour."
         )
     return Paragraph([key], style="small print")
@@ -224,11 +227,12 @@ def cautions(findings: Findings) -> Paragraph:
     if unmeasured:
         notes.append(
             f"Counting and perfect play follow only ranks, so they do not measure the whole exposure of "
-            f"{listed(unmeasured)}. A dash below is not a sign of safety."
+            f"{listed(unmeasured)}. A dash below means “not measured”, and is not a sign of safety."
         )
     if not findings.question.has_independent_shoes:
         notes.append(
-            "This shuffle leaves the odds of each coup as they are, so it changes no edge and no counter's win. "
-            "It can repeat one shoe's results in the next, so no SD, no bankroll and no band for a month is given."
+            "This shuffle leaves the odds of each coup as they are, so it changes neither the house edge nor a "
+            "counter's expected win. It can repeat one shoe's results in the next, so the page gives no standard "
+            "deviations, no bankroll and no range for a month."
         )
     return paragraph(*notes)

@@ -9,7 +9,7 @@ from puntobanco._support.statistics.estimate import Estimate
 
 TOO_FEW = "too few shoes"  # It stands for a figure whose error the run cannot measure.
 NO_BET = "no bet"
-_MOST_DECIMALS = 6
+_MAX_DECIMALS = 6
 
 
 def paragraph(*sentences: str) -> Paragraph:
@@ -59,4 +59,4 @@ def _decimals(money: float) -> int:
     exponent = math.floor(math.log10(abs(money)))
     if exponent >= 0:
         return max(2 - exponent, 0)
-    return min(1 - exponent, _MOST_DECIMALS)
+    return min(1 - exponent, _MAX_DECIMALS)

@@ -16,7 +16,7 @@ from .next_cards import next_cards_test
 
 CARD_TESTS = ("counting", "next cards")
 # Counting is called tested only if this share of the coups that were bet on are in shoes that can be counted.
-_LEAST_COUNTED = 0.1
+_MIN_COUNTED = 0.1
 _OUT_OF_ORDER = "hands are not recorded in the order of dealing"
 
 
@@ -99,7 +99,7 @@ def _test_counting(
     shoes = np.unique(shoe_of_coup)
     stakes_vary = np.isin(shoes, shoes_with_raises(ledger, columns, cards, shoes))
     can_be_counted = cards.is_followed[shoes] | (stakes_vary & cards.is_nearly_whole[shoes])
-    if np.isin(shoe_of_coup, shoes[can_be_counted]).mean() < _LEAST_COUNTED:
+    if np.isin(shoe_of_coup, shoes[can_be_counted]).mean() < _MIN_COUNTED:
         findings.untested["counting"] = _why_not_counted(shoes, cards)
         return
 

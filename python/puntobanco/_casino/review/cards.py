@@ -13,7 +13,7 @@ from puntobanco._casino.recorded_arrays import (
     SECOND_CARDS,
     coups_of,
     hands_of,
-    most_coups_in_a_shoe,
+    max_coups_in_a_shoe,
     shoe_lengths,
     table_of_each_coup,
 )
@@ -118,7 +118,7 @@ class Cards:
         has_no_gap = (first <= 1) & (last - first + 1 == self.lengths)
         if _may_number_only_its_own_coups(records, share_recorded[has_no_gap]):
             has_no_gap &= share_recorded >= _NEARLY_WHOLE
-        is_numbered_within_its_shoe = last <= most_coups_in_a_shoe(self.rules.decks)
+        is_numbered_within_its_shoe = last <= max_coups_in_a_shoe(self.rules.decks)
         return np.asarray(np.where(is_numbered_within_its_shoe, has_no_gap, is_full))
 
     def _sorted_shoes(self, table: Array) -> Flags:

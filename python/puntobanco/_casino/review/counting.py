@@ -26,13 +26,13 @@ from .ledger import Ledger
 
 # A gain is material if it is this share of the bet's house edge, and at least this share of the stake.
 _MATERIAL_SHARE_OF_EDGE = 0.5
-_LEAST_MATERIAL_GAIN = 0.005
+_MIN_MATERIAL_GAIN = 0.005
 # A raise is large if it is this share of the mean raise, when that mean is weighted by money.
 _LARGE_RAISE = 0.25
 # About this many reordered shoes are tried in all. Each shoe gets its share of them, within the two limits.
 _SHOES_REORDERED = 2000
-_FEWEST_ORDERS = 7
-_MOST_ORDERS = 499
+_MIN_ORDERS = 7
+_MAX_ORDERS = 499
 # The convolution of the shoes' scores has a grid of this many points.
 _CONVOLUTION_POINTS = 2**12
 
@@ -129,7 +129,7 @@ def _gain_is_material(raises: _Raises, weights: Floats, cards: Cards) -> bool:
     gains = cards.gains(raises.payoff, cards.unseen[raises.rows[is_raised]])
     mean_gain = np.average(gains, weights=weights[is_raised])
     house_edge = -float(raises.payoff.off_the_top.mean)
-    return bool(mean_gain >= max(_MATERIAL_SHARE_OF_EDGE * house_edge, _LEAST_MATERIAL_GAIN))
+    return bool(mean_gain >= max(_MATERIAL_SHARE_OF_EDGE * house_edge, _MIN_MATERIAL_GAIN))
 
 
 # The permutation test
@@ -184,7 +184,7 @@ def _unseen_in_other_orders(raises: _Raises, every_payoff: list[Payoff], cards: 
     hands = cards.hands[raises.rows]
     group = _exchangeable_groups(raises, every_payoff, cards).astype(np.uint64)
     places_by_group = group.argsort(kind="stable")
-    orders = min(max(_SHOES_REORDERED // len(raises.lengths), _FEWEST_ORDERS), _MOST_ORDERS)
+    orders = min(max(_SHOES_REORDERED // len(raises.lengths), _MIN_ORDERS), _MAX_ORDERS)
     generator = np.random.Philox(0)
 
     unseen = []

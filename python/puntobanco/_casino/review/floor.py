@@ -58,7 +58,7 @@ class Floor:
         self._records = records
         self._rules = as_rules(records.rules if rules is None else rules)
         self._significance = as_significance(significance)
-        require_independent_shoes(self._rules, "A review", "backtest shows what a way of betting wins on those shoes.")
+        require_independent_shoes(self._rules, "A review", "Use backtest to see what a betting system wins on them.")
 
         self.wagers = settle(records, is_chosen, self._rules, bets)
         refuse_habits_of_the_house(records, self.wagers, self._rules, bets)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import TypeAlias
 
-from puntobanco._casino.verdict import MOST_SHOWN, failed_tests, listed, note_lines, p_words
+from puntobanco._casino.verdict import MAX_SHOWN, failed_tests, listed, note_lines, p_words
 from puntobanco._render.document import Block, Column, DataTable, Document, Facts, Paragraph, Section, whole
 from puntobanco._support.text import counted
 
@@ -41,10 +41,10 @@ _RANKING_COLUMNS = [
 def floor_document(ranking: Ranking) -> Document:
     blocks: list[Block] = [
         Paragraph([floor_heading(ranking), *floor_note_lines(ranking)]),
-        ranking_table(ranking, MOST_SHOWN),
+        ranking_table(ranking, MAX_SHOWN),
     ]
     if has_mispayments(ranking):
-        blocks.append(mispayments_table(list(ranking.values()), MOST_SHOWN))
+        blocks.append(mispayments_table(list(ranking.values()), MAX_SHOWN))
     blocks += [Paragraph(floor_limit_lines(ranking)), Paragraph(floor_verdict_lines(ranking))]
 
     failed = _failed(ranking)
@@ -112,14 +112,16 @@ def floor_limit_lines(ranking: Ranking) -> list[str]:
         lines.append(f"Not fully tested: {who}, as {reason}.")
     if not any(details_of(review).payments_were_checked for review in ranking.values()):
         lines.append("Not tested: payments, as the amounts paid are not recorded.")
-    lines.append("A small advantage can pass. Each bettor's own review says how small.")
+    lines.append(
+        "A bettor with a small advantage can pass. Each bettor's own review says how large an edge it could detect."
+    )
     return lines
 
 
 def floor_verdict_lines(ranking: Ranking) -> list[str]:
     correction = (
-        f"Each p is corrected for its bettor's tests and for {counted(len(ranking), 'bettor')}, "
-        f"and fails below {_any_review(ranking).significance:g}."
+        f"Each p-value is corrected for the number of tests and for {counted(len(ranking), 'bettor')}, "
+        f"and fails if it is below {_any_review(ranking).significance:g}."
     )
     failed = _failed(ranking)
     if not failed:

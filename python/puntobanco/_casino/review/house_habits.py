@@ -26,11 +26,11 @@ from .payments import Payments, payment_is_checked
 from .settlement import SettledWagers, settle
 
 # It takes this many wrong amounts before they are put down to the meaning of the column.
-_LEAST_FOR_A_HABIT = 3
+_MIN_FOR_A_HABIT = 3
 # A table has a paytable of its own if it pays it on this share of a bet's wins, so many times and to so many bettors.
 _USUAL_SHARE = 0.75
-_LEAST_WINS = 10
-_LEAST_BETTORS = 3
+_MIN_WINS = 10
+_MIN_BETTORS = 3
 
 _WITHOUT_AMOUNTS_PAID = Argument("columns", {"paid": None})
 
@@ -60,7 +60,7 @@ def refuse_habits_of_the_house(
 def _refuse_other_than_net_wins(payments: Payments) -> None:
     """Refuses a column of amounts that plainly means something else. It would make honest payments look wrong."""
     wrong = np.count_nonzero(~payments.are_right())
-    if wrong < _LEAST_FOR_A_HABIT:
+    if wrong < _MIN_FOR_A_HABIT:
         return
 
     paid = payments.paid
@@ -77,9 +77,9 @@ def _refuse_other_than_net_wins(payments: Payments) -> None:
         still_wrong = np.count_nonzero(~payments.would_be_right(net_wins))
         if still_wrong <= wrong / 10:
             raise BadValueError(
-                f"the column of amounts paid {meaning}, and it must have the bettor's net win",
+                f"the column of amounts paid {meaning}, but it must have the bettor's net win",
                 argument="records",
-                remedy=Message("Convert it, or leave it out when reading, with ", _WITHOUT_AMOUNTS_PAID),
+                remedy=Message("Convert the column, or leave it out when reading, with ", _WITHOUT_AMOUNTS_PAID),
             )
 
 
@@ -122,7 +122,7 @@ def _refuse_other_paytables(
     if recorded.bettor is None:
         return
     every_win = _paid_wins(wagers, payments, recorded.bettor)
-    if len(every_win.wager) < _LEAST_WINS:
+    if len(every_win.wager) < _MIN_WINS:
         return
 
     tables = table_of_each_coup(records)[wagers.row[every_win.wager]]
@@ -144,8 +144,8 @@ def _paid_at_habitual_odds(wins: _PaidWins) -> _PaidWins | None:
     # These include wins at small stakes, where the same odds pass for rounding and so are not wrong.
     alike = wins.only(wins.odds_paid == odds[times.argmax()])
 
-    is_usual = len(alike.wager) >= max(_USUAL_SHARE * len(wins.wager), _LEAST_WINS)
-    is_for_everyone = alike.count_bettors() >= _LEAST_BETTORS and mispaid.count_bettors() > 1
+    is_usual = len(alike.wager) >= max(_USUAL_SHARE * len(wins.wager), _MIN_WINS)
+    is_for_everyone = alike.count_bettors() >= _MIN_BETTORS and mispaid.count_bettors() > 1
     return alike if is_usual and is_for_everyone else None
 
 

@@ -37,12 +37,12 @@ from .words import (
 )
 
 _ABOUT_THE_TESTS = (
-    "Each p bounds the chance that an honest bettor's records look so strong, even if the stakes follow earlier "
-    "results, as a Martingale's do."
+    "Each p-value is the maximum probability that an honest bettor's records give evidence this strong. It is valid "
+    "even if the stakes follow earlier results, as they do in a Martingale."
 )
 _ABOUT_THE_BANDS = (
-    "The bands are for any one coup, and for stakes that are fixed in advance. An honest win may cross them somewhere "
-    "along the way."
+    "The bands show where an honest bettor's win would be after any one coup, if the stakes were fixed in advance. "
+    "Over a whole session, an honest bettor's win may cross them at some point."
 )
 
 
@@ -60,7 +60,7 @@ def review_page(review: Assessment) -> Document:
     blocks: list[Block] = [
         Paragraph([heading(review)]),
         Paragraph(verdict_lines(review), style="warning"),
-        Picture(draw, "The running win, inside the bands that honest bettors keep to"),
+        Picture(draw, "The bettor's cumulative win, against the range expected of honest bettors"),
         Paragraph([_ABOUT_THE_BANDS]),
         _main_figures(review),
         Section("The money", [bets_table(review), Paragraph(money_lines(review))]),
@@ -69,7 +69,7 @@ def review_page(review: Assessment) -> Document:
         blocks.append(Section("Mispayments", [mispayments_table([review])]))
     blocks.append(Section("The tests", [tests_table(review), Paragraph([_ABOUT_THE_TESTS])]))
     blocks += _ending([*limit_lines(review), *note_lines(review)])
-    return Document(blocks, "A bettor's wagers")
+    return Document(blocks, "Review of a bettor's wagers")
 
 
 def floor_page(ranking: Ranking) -> Document:
@@ -82,7 +82,7 @@ def floor_page(ranking: Ranking) -> Document:
         blocks.append(Section("Mispayments", [mispayments_table(list(ranking.values()))]))
     blocks += [_section_of_bettor(bettor, review) for bettor, review in ranking.items() if not review.passed]
     blocks += _ending([*floor_limit_lines(ranking), *floor_note_lines(ranking)])
-    return Document(blocks, "A floor's bettors")
+    return Document(blocks, "Review of all the bettors")
 
 
 def _main_figures(review: Assessment) -> Figures:
@@ -92,7 +92,7 @@ def _main_figures(review: Assessment) -> Figures:
         Figure("theoretical", "Theoretical win", review.theoretical, money),
     ]
     if review.luck is not None:
-        figures.append(Figure("luck", "Chance of winning so much", review.luck, chance_words))
+        figures.append(Figure("luck", "Chance of winning at least this much", review.luck, chance_words))
     return Figures(figures, style="boxes")
 
 

@@ -15,7 +15,7 @@ from .settlement import SettledWagers, place_in_file
 # A table may round a payment up or down to any of these. The smallest is for currencies with up to eight decimals.
 _COINS = (1e-8, 0.01, 0.05, 0.1, 0.25, 0.5, 1.0)
 # Rounding must be less than this share of the stake, so that a small stake cannot be rounded away.
-_MOST_ROUNDING = 0.2
+_MAX_ROUNDING = 0.2
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ class Payments:
         for coin in _COINS:
             is_whole_coins = np.abs(amounts - coin * np.rint(amounts / coin)) <= tolerance
             is_rounded |= is_whole_coins & (error < coin - tolerance)
-        return np.asarray((error <= tolerance) | (is_rounded & (error < _MOST_ROUNDING * self.winning_stake)))
+        return np.asarray((error <= tolerance) | (is_rounded & (error < _MAX_ROUNDING * self.winning_stake)))
 
 
 def payment_is_checked(wagers: SettledWagers, payments: Payments) -> Flags:

@@ -36,4 +36,4 @@ def _draw(running: RunningWin, axes: Any) -> None:
     # The bands open out from the left, so the upper left corner is usually clear. Where it is not, the legend's
     # white ground keeps it legible.
     axes.legend(loc="upper left", fontsize="small", facecolor="white", edgecolor="none", framealpha=0.9)
-    tidy(axes, "The bettor's running win", "Coups bet on", "Win")
+    tidy(axes, "The bettor's cumulative win", "Coups bet on", "Win")

@@ -21,31 +21,35 @@ from .words import review_document
 @returned
 @dataclass(frozen=True, repr=False)
 class Review(Assessment, Documented):
-    """What a bettor's wagers show. `review` makes it, `print` gives the report, and `to_pandas` gives `by_bet`.
+    """The result of `review` for one bettor. `print` gives the report, and `to_pandas` gives `by_bet` as a table.
 
-    Money is the bettor's. Where the records plainly leave out ties, every figure and test is for coups that are
-    not ties.
+    Amounts are from the bettor's side, so a positive win is a loss to the house. In shoes whose ties were clearly
+    not recorded, every figure and test uses the odds of a coup that is not a tie.
 
     Attributes:
-        staked: The turnover.
-        won: The net win that the rules give, whatever was paid.
-        theoretical: The expected win off the top of a shoe.
-        sd: The exact standard deviation of the win, with bets that share a coup taken together.
-        luck: The chance that these same stakes win at least this much. None if the stakes follow earlier results, or
-            play ended at the peak of the win: it would then overstate the evidence.
-        edge: The expected win for each unit staked, on the cards that were left, and on those about to come if the
-            test "next cards" fails. None unless those cards are known for every wager.
-        by_bet: For each bet, its name as `bet`, the `coups` on which it was made, `staked`, `won`, `theoretical`
-            and `edge`.
-        tests: "winnings", and where the records allow, "each bet", "stakes ignored", "counting" and "next cards".
-            A statistic is in standard deviations. A p-value holds even for stakes that follow earlier results.
-        p_value: The least of those, corrected for the number of tests, and in `Reviews` for the number of bettors.
-        significance: The review fails if `p_value` is below it, or if there is a mispayment.
-        detectable_edge: About the least edge that the winnings alone would show four times in five. It may be infinite.
-        untested: What was not tested, and why.
-        wagers, coups, shoes: How many were reviewed.
-        rules: Those that the wagers were settled by.
-        notes: What `read` had to say of the file.
+        staked: The turnover: the sum of all the stakes.
+        won: The net win according to the rules, whatever was actually paid.
+        theoretical: The theoretical win: the expected value of these wagers on a full shoe. It is usually negative.
+        sd: The exact standard deviation of the win. It allows for the correlation between bets on the same coup.
+        luck: The probability that these same stakes win at least this much. It is None if the stakes follow earlier
+            results, or if play ended when the win was at its highest, because it would then overstate the evidence.
+        edge: The bettor's expected win per unit staked, given the cards that were left in the shoe. If the test
+            "next cards" fails, it includes the value of knowing those cards. It is None unless the cards that were
+            left are known for every wager.
+        by_bet: A dict for each bet, with its name as `bet`, the number of `coups` on which it was made, and its
+            `staked`, `won`, `theoretical` and `edge`.
+        tests: A list of `AuditTest`: "winnings" and, where the records allow, "each bet", "stakes ignored",
+            "counting" and "next cards". Each statistic is in standard deviations. Each p-value is valid even if the
+            stakes follow earlier results.
+        p_value: The smallest of the tests' p-values, corrected for the number of tests. In `Reviews` it is also
+            corrected for the number of bettors.
+        significance: The review fails if `p_value` is below this level. It also fails if there is a mispayment.
+        detectable_edge: Roughly the minimum edge that the test "winnings" would detect with 80% power. It is
+            infinite if there are too few coups.
+        untested: A dict from each thing that was not tested to the reason.
+        wagers, coups, shoes: The number of each that were reviewed.
+        rules: The rules by which the wagers were settled.
+        notes: The notes that `read` made about the file.
 
     >>> import pathlib, puntobanco as pb
     >>> _ = pathlib.Path("bets.csv").write_text("Winner,Bet,Amount\\nBanker,Banker,100\\nTie,Tie,25\\n")
@@ -56,11 +60,11 @@ class Review(Assessment, Documented):
 
     @property
     def mispayments(self) -> Columns:
-        """The wagers on which the recorded win is not what the rules pay. Any of them fails the review.
+        """The wagers whose recorded win differs from what the rules pay. One is enough to fail the review.
 
-        The columns are `shoe`, `coup`, `bet`, `due` and `paid`, and then `table` if those wagers have one. A win that
-        is rounded up or down by less than one unit of money, as a commission often is, is no mispayment. A whole
-        commission that is waived is one, if the table mostly takes it from this bettor on that stake.
+        The columns are `shoe`, `coup`, `bet`, `due` and `paid`, and also `table` if the file names tables. A win that
+        is rounded up or down by less than one unit of money, as commission often is, is not a mispayment. Waiving the
+        whole commission is a mispayment, if the table usually takes it from this bettor at that stake.
 
         >>> import pathlib, puntobanco as pb
         >>> _ = pathlib.Path("bets.csv").write_text("Winner,Bet,Amount,Win/Loss\\nBanker,Banker,200,200\\n")
@@ -81,7 +85,9 @@ class Review(Assessment, Documented):
         return review_document(self)
 
     def plot(self, ax: Any = None) -> Any:
-        """A matplotlib Figure of the running win, inside the bands that hold about 95% and 99.8% of honest bettors.
+        """Plots the bettor's cumulative win, and returns the Matplotlib figure.
+
+        Two shaded bands show where about 95% and 99.8% of honest bettors would be with the same stakes.
 
         Args:
             ax: The Matplotlib axes to draw on. By default it makes a figure of its own.

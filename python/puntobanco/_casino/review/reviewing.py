@@ -19,7 +19,7 @@ from .floor import Floor
 from .review import Review
 from .reviews import Reviews
 
-_NAME_THE_COLUMN = Message("Name it when reading, as in ", Argument("columns", {"bettor": "…"}))
+_NAME_THE_COLUMN = Message("Name that column when reading, as in ", Argument("columns", {"bettor": "…"}))
 
 
 def review(
@@ -30,23 +30,28 @@ def review(
     significance: float = 0.01,
     bettor: str | int | None = None,
 ) -> Review:
-    """Settles one bettor's recorded wagers, checks what was paid, and tests them for more than luck.
+    """Tests whether one bettor (patron) was lucky or had an advantage, and checks that each wager was paid correctly.
+
+    It settles the recorded wagers by the rules and compares the actual win with the theoretical win. If the cards are
+    recorded, it also tests for card counting, and for knowledge of the next cards, as from hole carding or edge
+    sorting.
 
     Args:
-        records: What `read` returns for a file with wagers, or a data frame that it can read.
-        rules: The table's decks, cut card and payouts. By default those that the records state, or else Spain's.
-        bets: From the file's names for bets to what they are, such as {"Dragón": "dragon7"}. None leaves one out.
-        significance: The most that an honest bettor's chance of failing the tests may be.
-        bettor: Whose wagers, as the file names them. A file of several bettors needs it.
+        records: What `read` returns for a hand history with wagers, or a data frame that `read` accepts.
+        rules: The table's decks, cut card and payouts. The default is the rules in the records, or else Spain's.
+        bets: A dict from the file's name for a bet to the bet, such as {"Dragón": "dragon7"}. Map a name to None to
+            leave that bet out.
+        significance: The maximum probability that an honest bettor fails the tests (the false-positive rate).
+        bettor: The bettor to review, as the file names them. It is required if the file has several bettors.
 
     Returns:
-        A `Review`, which is the same every time.
+        A `Review`. The same records always give the same result.
 
     Raises:
-        ValueError: If there are no wagers, or if a stake is unclear, a bet is unknown, or what is recorded of a coup
-            cannot settle a wager on it. It names the line, and the argument that helps. Also if `bets` or `bettor` has
-            a name that the records lack, the amounts paid are not net wins, a table pays all its bettors by other
-            rules, or the rules' shuffle procedure could change the answer.
+        ValueError: If there are no wagers, a stake is unclear, a bet is unknown, or the record of a coup is not
+            enough to settle a wager on it. The message names the line, and the argument that fixes the problem. It
+            is also raised if `bets` or `bettor` has a name that is not in the records, the amounts paid are not net
+            wins, a table pays all its bettors by different rules, or the shuffle procedure could change the answer.
 
     >>> import pathlib, puntobanco as pb
     >>> _ = pathlib.Path("bets.csv").write_text("Winner,Bet,Amount\\nBanker,Banker,100\\nTie,Tie,25\\n")
@@ -69,18 +74,19 @@ def review_all(
     bets: Mapping[str, BetLike | None] | None = None,
     significance: float = 0.01,
 ) -> Reviews:
-    """Reviews every bettor in the records, and ranks them.
+    """Runs `review` on every bettor (patron) in the records, and ranks them with the most suspect first.
 
     Args:
-        records: What `read` returns for a file with wagers and a column of bettors, or a data frame that it can read.
-        rules, bets: As for `review`. They hold for every table.
-        significance: The most that the chance may be that any bettor of an honest floor fails the tests.
+        records: What `read` returns for a file with wagers and a column of bettors, or a data frame that `read`
+            accepts.
+        rules, bets: As for `review`. They apply to every table in the file.
+        significance: The maximum probability that anyone fails the tests, if all the bettors are honest.
 
     Returns:
-        `Reviews`: a mapping from each bettor to a `Review`, with the most suspect first.
+        `Reviews`: a mapping from each bettor's name to a `Review`.
 
     Raises:
-        ValueError: If the records do not say who made the wagers, and wherever `review` does.
+        ValueError: If the records do not say who made each wager, or for any of the reasons that `review` has.
 
     >>> import pathlib, puntobanco as pb
     >>> _ = pathlib.Path("floor.csv").write_text(
@@ -94,9 +100,9 @@ def review_all(
     recorded = require_wagers(records)
     if recorded.bettor is None:
         raise BadValueError(
-            "no column of the records is known as the bettor",
+            "no column of the records is recognised as the bettor",
             argument="records",
-            remedy=Message(_NAME_THE_COLUMN, ". If the wagers are all one bettor's, use review"),
+            remedy=Message(_NAME_THE_COLUMN, ". If one bettor made all the wagers, use review"),
         )
     floor = Floor(records, np.ones(len(recorded.row), bool), rules, bets, significance)
 
@@ -153,13 +159,14 @@ def _chosen_bettor(records: Records, bettor: object) -> str | None:
 
     if not names:
         raise BadValueError(
-            f"no column of the records is known as the bettor, so {shown(bettor)} cannot be found",
+            f"no column of the records is recognised as the bettor, so {shown(bettor)} cannot be found",
             argument="bettor",
             remedy=_NAME_THE_COLUMN,
         )
     name = str(bettor).strip()
     if name not in names:
         raise BadValueError(
-            f"the records have no wager by {shown(name)}. Their bettors are {shown(names)}", argument="bettor"
+            f"the records have no wager by {shown(name)}. The bettors in the records are {shown(names)}",
+            argument="bettor",
         )
     return name

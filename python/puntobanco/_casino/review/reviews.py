@@ -23,10 +23,10 @@ _FAILS_NO_TEST = 1
 
 @returned
 class Reviews(Mapping[str, Review], Documented):
-    """A mapping from each bettor's name to a `Review`. `review_all` makes it, and `print` gives the ranking.
+    """The result of `review_all`: a mapping from each bettor's name to a `Review`. `print` gives the ranking.
 
-    The most suspect come first: those who fail the tests, then those with mispayments, then the rest, by their least
-    p-value. Each review's `p_value` and `passed` are corrected for the number of bettors.
+    The most suspect bettors come first: those who fail a test, by p-value; then those with mispayments, by amount;
+    then the rest, by p-value. Each review's `p_value` and `passed` are corrected for the number of bettors.
 
     >>> import pathlib, puntobanco as pb
     >>> _ = pathlib.Path("floor.csv").write_text("Hand,Winner,Patron,Bet,Amount\\n1,T,Ana,Tie,5\\n1,T,Bo,Banker,20\\n")
@@ -39,7 +39,7 @@ class Reviews(Mapping[str, Review], Documented):
         self._reviews = dict(sorted(reviews.items(), key=lambda entry: _place_in_ranking(entry[1])))
 
     def __getitem__(self, bettor: str) -> Review:
-        """A bettor who has a number for a name is found by that number too, as by `review`."""
+        """A patron number may be given as an integer or as text, as in `review`."""
         return self._reviews[str(bettor)]
 
     def __iter__(self) -> Iterator[str]:
@@ -50,7 +50,7 @@ class Reviews(Mapping[str, Review], Documented):
 
     @property
     def failed(self) -> list[str]:
-        """The bettors whose reviews fail, the most suspect first.
+        """The names of the bettors whose reviews fail, with the most suspect first.
 
         >>> import pathlib, puntobanco as pb
         >>> _ = pathlib.Path("log.csv").write_text("Hand,Winner,Patron,Bet,Amount,Win/Loss\\n1,B,Bo,Banker,200,200\\n")
@@ -71,7 +71,7 @@ class Reviews(Mapping[str, Review], Documented):
         return not self.failed
 
     def to_pandas(self) -> Any:
-        """The ranking, with a row for each bettor.
+        """Returns the ranking as a pandas data frame, with a row for each bettor.
 
         The columns are `bettor`, `passed`, `p_value`, `findings` (the tests that fail), the number of `mispayments`,
         `wagers`, `staked`, `won`, `theoretical`, `luck` and `edge`. The last two are NaN where a review has None.

@@ -13,16 +13,16 @@ from puntobanco._support.arrays import Array, Floats
 
 from .pooling import pooled
 
-_MOST_POINTS = 2000
+_MAX_POINTS = 2000
 # Quantiles are worked out at only a few of the points: the fewer, the more values the coups' wins can take.
-_FEWEST_ANCHORS = 6
-_MOST_ANCHORS = 50
+_MIN_ANCHORS = 6
+_MAX_ANCHORS = 50
 _VALUES_FOR_ALL_ANCHORS = 10**6
 # This effort gives quantiles that are finer than a picture can show.
 _EFFORT = Effort(points=2**11, work=3 * 10**5)
 # That effort transforms only about twenty terms. It would take any others by their cumulants, and that series
 # diverges for a long shot. So if there are more terms than this, they are first pooled.
-_MOST_TERMS_UNPOOLED = 16
+_MAX_TERMS_UNPOOLED = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,7 @@ class CoupOdds:
         """Returns the distribution of the total win on the first so many coups."""
         used, times = np.unique(self.term_of_coup[:coups], return_counts=True)
         terms = self.terms.only(used)
-        if len(used) > _MOST_TERMS_UNPOOLED:
+        if len(used) > _MAX_TERMS_UNPOOLED:
             terms, times = pooled(terms, times)
         return Distribution.of_terms(terms, times, _EFFORT)
 
@@ -61,7 +61,7 @@ class RunningWin:
         one_each = np.ones(len(won))
         by_coup = [one_each, won, possible.mean, possible.variance, possible.moment(3), possible.least, possible.most]
         from_zero = np.pad(np.cumsum(by_coup, axis=1), ((0, 0), (1, 0)))
-        points = np.unique(np.linspace(0, len(won), _MOST_POINTS).round().astype(int))
+        points = np.unique(np.linspace(0, len(won), _MAX_POINTS).round().astype(int))
         return RunningWin._from_rows(from_zero[:, points], odds)
 
     @staticmethod
@@ -114,7 +114,7 @@ class RunningWin:
 
 def _anchors(last_point: int, values: int) -> Array:
     """Chooses the anchors. They are closest at the start, where the shape of the distribution changes fastest."""
-    count = min(max(_VALUES_FOR_ALL_ANCHORS // values, _FEWEST_ANCHORS), _MOST_ANCHORS)
+    count = min(max(_VALUES_FOR_ALL_ANCHORS // values, _MIN_ANCHORS), _MAX_ANCHORS)
     if last_point <= count:
         return np.arange(1, last_point + 1)
     return np.unique(np.rint(np.linspace(1, np.sqrt(last_point), count) ** 2).astype(int))

@@ -124,7 +124,7 @@ def _bets_named_by_the_user(bets_argument: object, names_in_file: list[str]) -> 
         return {}
     if not isinstance(bets_argument, Mapping) or not all(isinstance(name, str) for name in bets_argument):
         raise BadTypeError(
-            f'bets must map the file\'s names to bets, as {{"Dragón": "dragon7"}} does, not {shown(bets_argument)}',
+            f'bets must map the file\'s names to bets, such as {{"Dragón": "dragon7"}}, not {shown(bets_argument)}',
             argument="bets",
         )
 
@@ -132,7 +132,8 @@ def _bets_named_by_the_user(bets_argument: object, names_in_file: list[str]) -> 
     unused = [name for name in bets_argument if canonical_bet(name) not in in_the_file]
     if unused:
         raise BadValueError(
-            f"bets names {shown(unused)}, on which the records have no wager. Theirs are on {shown(names_in_file)}",
+            f"bets names {shown(unused)}, on which the records have no wager. "
+            f"The bets in the records are {shown(names_in_file)}",
             argument="bets",
             remedy="Correct the name, or take it out of bets",
         )
@@ -154,13 +155,13 @@ def _identify_bets(
     if is_unknown.any():
         wager = is_unknown.argmax()
         name = str(names[wager])
-        remedy = Message("Say which, as in ", Argument("bets", {name: "dragon7"}))
+        remedy = Message("Say which bet it is, as in ", Argument("bets", {name: "dragon7"}))
         raise _refusal(records, lines[wager], name, f"{shown(name)} is not a known bet", remedy)
 
     bet_of_name = [known_bets[name] for name in canonical_names]
     bets = list(dict.fromkeys(bet for bet in bet_of_name if bet is not None))  # Two names may stand for one bet.
     if not bets:
-        raise BadValueError("bets leaves out every wager that there is to review", argument="bets")
+        raise BadValueError("bets leaves out every wager, so there is nothing to review", argument="bets")
     index_of_name = np.array([_LEFT_OUT if bet is None else bets.index(bet) for bet in bet_of_name])
     return bets, index_of_name[name_of_wager]
 
@@ -186,11 +187,11 @@ def _payouts_by_cards(payoff: Payoff, coups: Coups, winners: Array) -> Floats:
     try:
         payouts = payoff.on_coups(coups)
     except UnknownError as error:
-        raise _CannotSettleError(_least_known(coups), str(error), "Record them") from None
+        raise _CannotSettleError(_least_known(coups), str(error), "Record the cards") from None
 
     has_wrong_winner = coups.winner != winners
     if has_wrong_winner.any():
-        cause = "the winner is not that of the cards, so the wager cannot be settled"
+        cause = "the recorded winner does not match the cards, so the wager cannot be settled"
         raise _CannotSettleError(has_wrong_winner, cause, "Correct the coup")
     return payouts
 
@@ -208,12 +209,12 @@ def _payouts_by_results(payoff: Payoff, winners: Array, player_totals: Array, ba
     """A wager is settled if every coup with that winner, and with any totals that are recorded, pays it the same."""
     is_impossible = ~results_are_possible(winners, player_totals, banker_totals)
     if is_impossible.any():
-        cause = "the winner is not that of the totals, so the wager cannot be settled"
+        cause = "the recorded winner does not match the totals, so the wager cannot be settled"
         raise _CannotSettleError(is_impossible, cause, "Correct the coup")
 
     payouts = payoff.on_results(winners, player_totals, banker_totals)
     is_unsettled = np.isnan(payouts)
     if is_unsettled.any():
         cause = f"the wager on {shown(payoff.bet.name)} cannot be settled without the cards"
-        raise _CannotSettleError(is_unsettled, cause, "Record them")
+        raise _CannotSettleError(is_unsettled, cause, "Record the cards")
     return payouts

@@ -19,7 +19,7 @@ from puntobanco._support.arrays import Array, Flags
 
 from .settlement import SettledWagers
 
-# So many coups have no tie once in a million times.
+# The chance that this many coups have no tie is one in a million.
 COUPS_SURE_OF_A_TIE = 140
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from puntobanco._casino.number_words import one_in_words
 from puntobanco._casino.verdict import (
-    MOST_SHOWN,
+    MAX_SHOWN,
     failed_tests,
     note_lines,
     table_of_tests,
@@ -21,15 +21,15 @@ from puntobanco._support.text import counted
 from .assessment import Assessment, details_of
 
 NO_PROOF = (
-    "That is a reason to look further, and no proof of anything: records can be wrong, dealers make mistakes, and of "
-    "many bettors some fail by chance."
+    "This is a reason to investigate, and is not proof: records can be wrong, dealers make mistakes, and among many "
+    "bettors a few fail by chance."
 )
 _MEANING_OF_FAILING = {
-    "winnings": "the win is more than luck readily explains",
-    "each bet": "one bet won more than luck readily explains",
+    "winnings": "the win is larger than luck readily explains",
+    "each bet": "the win on one bet is larger than luck readily explains",
     "stakes ignored": "the wagers won more often than luck readily explains",
-    "counting": "the stakes were higher when the cards already dealt favoured them",
-    "next cards": "the stakes suited cards that had not yet been shown",
+    "counting": "the stakes rose when the cards left in the shoe favoured the bet, as in card counting",
+    "next cards": "the stakes anticipated cards that had not yet been shown, as in hole carding or edge sorting",
 }
 # It takes about this many shoes to find a Dragon 7 counter, as benchmarks/reviews.py measures.
 _SHOES_FOR_A_COUNT = 10
@@ -44,7 +44,7 @@ def review_document(review: Assessment) -> Document:
         Paragraph(money_lines(review)),
     ]
     if details_of(review).mispayments:
-        blocks.append(mispayments_table([review], MOST_SHOWN))
+        blocks.append(mispayments_table([review], MAX_SHOWN))
     blocks += [
         tests_table(review),
         Paragraph(limit_lines(review)),
@@ -135,7 +135,7 @@ def terms_of_play(reviews: Sequence[Assessment]) -> str:
     rules = exact_under(reviews[0].rules)
     if all(details_of(review).ties_are_recorded for review in reviews):
         return rules
-    return f"{rules} Where ties are not recorded, the odds are those of the other coups."
+    return f"{rules} Where ties are not recorded, the odds are for coups that are not ties."
 
 
 def money_lines(review: Assessment) -> list[str]:
@@ -144,18 +144,21 @@ def money_lines(review: Assessment) -> list[str]:
 
     distance = (review.won - review.theoretical) / review.sd if review.sd else 0
     side = "above" if distance >= 0 else "below"
-    lines = [f"The win is {abs(distance):.2f} standard deviations of {money(review.sd)} {side} the theoretical."]
+    lines = [
+        f"The actual win is {abs(distance):.2f} standard deviations {side} the theoretical win. "
+        f"One standard deviation is {money(review.sd)}."
+    ]
 
     if review.luck is None:
         lines.append(f'No chance is given for this win, as {details.why_no_luck}. The test "winnings" allows for that.')
     else:
         lines.append(f"The chance that these stakes win at least this much is {chance_words(review.luck)}.")
 
-    off_the_top = f"The bettor's edge was {review.theoretical / review.staked:+.2%} off the top"
+    on_a_full_shoe = f"The bettor's edge was {review.theoretical / review.staked:+.2%} on a full shoe"
     if review.edge is None:
-        lines.append(f"{off_the_top}.")
+        lines.append(f"{on_a_full_shoe}.")
     else:
-        lines.append(f"{off_the_top}, and really {review.edge:+.2%}, given the cards.")
+        lines.append(f"{on_a_full_shoe}, and really {review.edge:+.2%} given the recorded cards.")
 
     if details.payments_were_checked and not details.mispayments:
         lines.append("No mispayment was found.")
@@ -171,13 +174,15 @@ def limit_lines(review: Assessment) -> list[str]:
     lines = untested_lines(review)
     if math.isfinite(review.detectable_edge):
         lines.append(
-            f"From the winnings alone, these coups would show an edge of about {review.detectable_edge:+.1%} four "
-            "times in five. A smaller one can pass."
+            f"With this many coups, the winnings alone would reveal an edge of about {review.detectable_edge:+.1%} "
+            "four times in five. A bettor with a smaller edge can pass."
         )
     else:
-        lines.append("These are too few coups for the winnings to show even a very large edge.")
+        lines.append("There are too few coups for the winnings to reveal even a very large edge.")
     if review.shoes < _SHOES_FOR_A_COUNT and any(test.name == "counting" for test in review.tests):
-        lines.append(f"Counting can pass too: to find a Dragon 7 counter takes some {_SHOES_FOR_A_COUNT} shoes.")
+        lines.append(
+            f"A card counter can pass too: it takes about {_SHOES_FOR_A_COUNT} shoes to detect one on Dragon 7."
+        )
     return lines
 
 
@@ -186,7 +191,10 @@ def verdict_lines(review: Assessment) -> list[str]:
     if review.passed:
         lines = [verdict_line(review, "These records are not enough evidence of an advantage.")]
         if review.luck is not None and review.luck < review.significance:
-            lines.append("The win is rare for fixed stakes, but the test allows for choosing them, and when to stop.")
+            lines.append(
+                "Such a win is rare if the stakes are fixed in advance. It passes because the tests allow for a "
+                "bettor who chooses the stakes and when to stop."
+            )
         return lines
 
     findings = [_meaning_of_failing(test.name, review) for test in failed_tests(review)]
@@ -197,7 +205,7 @@ def verdict_lines(review: Assessment) -> list[str]:
 def _meaning_of_failing(test: str, review: Assessment) -> str:
     if test == "next cards" and review.edge is None:
         # Some cards are not on record, and those may have told a counter what was to come.
-        return "the stakes suited the cards that came, as they do for one who sees them or counts"
+        return "the stakes anticipated the cards that came, as in hole carding, edge sorting or card counting"
     return _MEANING_OF_FAILING[test]
 
 
