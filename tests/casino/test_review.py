@@ -199,10 +199,10 @@ def test_bets_by_the_files_names(review):
         ("winner,player pair bet\nP,5\n", None, "line 2.*cannot be settled"),
         ("winner,p cards,b cards,perfect pair bet\nP,Ks 9s,Kh 2h,5\nP,K 9,K 2,5\n", None, "line 3.*suits"),
         ("winner,p cards,b cards,player pair bet\nB,0 0,4 4,5\n", None, "line 2.*ranks"),
-        ("winner,p cards,b cards,banker bet\nB,K 9,K 2,5\n", None, "line 2.*not that of the cards"),
-        ("winner,player total,banker total,banker bet\nB,9,2,5\n", None, "line 2.*not that of the totals"),
-        ("winner,player total,banker total,banker bet\nB,2,9,5\nB,2,10,5\n", None, "line 3.*not that of the totals"),
-        ("winner,player total,banker total,banker bet\nP,17,2,5\n", None, "line 2.*not that of the totals"),
+        ("winner,p cards,b cards,banker bet\nB,K 9,K 2,5\n", None, "line 2.*does not match the cards"),
+        ("winner,player total,banker total,banker bet\nB,9,2,5\n", None, "line 2.*does not match the totals"),
+        ("winner,player total,banker total,banker bet\nB,2,9,5\nB,2,10,5\n", None, "line 3.*does not match the totals"),
+        ("winner,player total,banker total,banker bet\nP,17,2,5\n", None, "line 2.*does not match the totals"),
         ("winner,banker bet\nB,1.500\n", None, "line 2.*decimal="),
         ('[{"winner": "B", "bet": "?x", "stake": 5}]', None, "record 1.*not a known bet"),
         ("BPPT\n", None, "no wagers.*columns="),
@@ -274,7 +274,7 @@ def test_the_command(command, tmp_path):
     stored = json.loads((DATA / "review_v1.json").read_text("utf-8"))
     same = json.loads(json.dumps(stored), parse_float=lambda text: pytest.approx(float(text)))
     assert {name: printed[name] for name in stored} == same
-    described = "".join((ROOT / "docs" / page).read_text("utf-8") for page in ("formats.md", "casino.md"))
+    described = "".join((ROOT / "docs" / page).read_text("utf-8") for page in ("formats.md", "review.md"))
     assert [name for name in printed if f"`{name}`" not in described] == []
     assert "2,275.00" in (tmp_path / "a.html").read_text("utf-8")
     (tmp_path / "ties.csv").write_text("winner,tie bet\n" + "T,5\n" * 9)

@@ -199,7 +199,7 @@ def test_the_command(command, tmp_path):
     printed = json.loads(command("review", "floor.csv", "--json", "--out", "floor.html", status=1).stdout)
     stored = json.loads((DATA / "reviews_v1.json").read_text(), parse_float=lambda text: pytest.approx(float(text)))
     assert {name: printed[name] for name in stored} == stored
-    described = (ROOT / "docs" / "casino.md").read_text("utf-8")
+    described = (ROOT / "docs" / "review.md").read_text("utf-8")
     fields = (stored.keys() - {"format", "version"}) | stored["reviews"][0]["mispayments"][0].keys()
     assert [name for name in fields if f"`{name}`" not in described] == []
     assert "The ranking" in (tmp_path / "floor.html").read_text("utf-8")
