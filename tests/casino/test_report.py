@@ -247,7 +247,7 @@ def test_the_headlines_of_a_random_cut_are_its_own():
         ({"bet": []}, "at least one bet"),
         ({"bet": ["tie", "dragon"]}, "Did you mean 'dragon7'"),
         ({"limits": (25, None)}, "both a minimum and a maximum"),
-        ({"limits": (100, 25)}, "least, most"),
+        ({"limits": (100, 25)}, "minimum, maximum"),
         ({"coups_per_hour": 0}, "coups_per_hour"),
     ],
 )
