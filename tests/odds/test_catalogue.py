@@ -1,11 +1,13 @@
 """The catalogue's less common bets, and the names by which casinos know its bets."""
 
 import json
+import re
 
 import numpy as np
 import pytest
 
 import puntobanco as pb
+from helpers import ROOT
 
 # In per cent, for eight decks, to as many digits as are known.
 EDGES = {
@@ -92,3 +94,13 @@ def test_a_name_that_is_not_one_bet_is_explained(name, remedy):
 def test_super_6_is_a_variant(command):
     assert pb.Rules(variant="super6") == pb.Rules(variant="Super 6") == pb.Rules(variant="half_on_six")
     assert "1.4581%" in command("odds", "banker", "--variant", "super6").stdout
+
+
+def test_the_manual_gives_every_bets_figures():
+    page = (ROOT / "docs" / "bets.md").read_text("utf-8")
+    rows = re.findall(r"^\| [^|]+ \| `(\w+)` \|[^|]+\|[^|]+\| (.*) \|$", page, re.MULTILINE)
+    assert sorted(name for name, _ in rows) == sorted(pb.bets.names())
+    odds = pb.exact()
+    for name, figures in rows:
+        shares = [odds.probability(name), odds.house_edge(name), odds.return_to_player(name)]
+        assert figures.split(" | ") == [*(f"{float(share):.4%}" for share in shares), f"{odds.std(name):.4f}"], name
