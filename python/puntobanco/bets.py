@@ -1,7 +1,7 @@
-"""The casino catalogue. Each function returns a `Bet`, with its usual paytable or with `pays`.
+"""The catalogue of main bets and side bets. Each function returns a `Bet`.
 
-Odds are to 1, and a bet that does not win or push loses its stake. `Multipliers` makes the bets of a game with
-randomly multiplied cards and a fee.
+A bet has its usual paytable, unless you give other odds in `pays`. Odds are to 1, and a bet that does not win or push
+loses its stake. `Multipliers` makes the bets of a game with random multipliers and a fee.
 
 >>> import puntobanco as pb
 >>> pb.bets.lucky6(pays=(12, 23))
@@ -22,7 +22,7 @@ def __getattr__(name: str) -> _catalogue.Maker:
 
 
 def names() -> list[str]:
-    """The name of every bet in the catalogue, as a list. Wherever a bet is taken, its name will do.
+    """Lists the names of all the bets in the catalogue. Any function that takes a bet also accepts its name.
 
     >>> import puntobanco as pb
     >>> pb.bets.names()[:5]

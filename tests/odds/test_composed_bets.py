@@ -138,7 +138,7 @@ def test_made_bets_pickle_under_public_names():
         ({"a": (eight, 1e13)}, ValueError, r"10\*\*12"),
         ({" ": (eight, 1)}, ValueError, "blank"),
         ({"a": (lambda c: c.player_total, 1)}, TypeError, "event 'a' must be True or False"),
-        ({"a": (lambda c: c.player_ranks == 0, 1)}, ValueError, "event 'a' must be one flag"),
+        ({"a": (lambda c: c.player_ranks == 0, 1)}, ValueError, "event 'a' must be one True or False"),
     ],
 )
 def test_faulty_events(events, error, cause):

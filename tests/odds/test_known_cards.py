@@ -51,7 +51,7 @@ def test_known_cards_with_side_bets_and_sights_that_cannot_be():
         ({"cards": [1, 1]}, "twice"),
         ({"groups": ["6 7", "7 8"]}, "7 in more than one"),
         ({"bets": []}, "at least one"),
-        ({"cards": range(1, 7), "groups": list("A23456789TJQK")}, "4,826,809 sights"),
+        ({"cards": range(1, 7), "groups": list("A23456789TJQK")}, "4,826,809 combinations"),
     ],
 )
 def test_what_known_cards_refuses(arguments, cause):

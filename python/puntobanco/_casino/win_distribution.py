@@ -29,10 +29,11 @@ _TAIL_NOT_DRAWN = 0.0005  # the chance that a plot leaves out at each end
 
 @returned
 class Distribution(Documented):
-    """The chance of each net win from a run of bets. `winnings` makes it, and it prints as a table of quantiles.
+    """The probability distribution of the net win from flat betting. `winnings` returns it.
 
-    Distributions add and subtract as independent, so `sum` gives that of many bettors. A negative is the house's side.
-    Multiplying by a number scales the stake, so `2 * win` is not `win + win`.
+    It prints as a table of quantiles. Adding or subtracting distributions treats them as independent, so `sum` gives
+    the total win of many bettors. `-win` is the house's side. Multiplying by a number scales the stake: `2 * win` is
+    one session at twice the stake, while `win + win` is two sessions.
 
     >>> import puntobanco as pb
     >>> win = pb.winnings("banker", coups=100)
@@ -57,10 +58,11 @@ class Distribution(Documented):
         return self._law.std
 
     def at_least(self, amount: Number) -> float:
-        """The chance of a net win of `amount` or more.
+        """The probability of a net win of `amount` or more.
 
         Raises:
-            ValueError: If that cannot be told within 1% of itself, as at a lump of amounts that share no step.
+            ValueError: If the probability cannot be calculated to within 1% of its value. That can happen if the
+                payouts are not multiples of a common step, and one total near `amount` has a large probability.
 
         >>> import puntobanco as pb
         >>> round(pb.winnings("player", coups=250).at_least(10), 6)
@@ -69,10 +71,11 @@ class Distribution(Documented):
         return self._law.at_least(_as_amount(amount))
 
     def at_most(self, amount: Number) -> float:
-        """The chance of a net win of `amount` or less. A loss is a negative amount.
+        """The probability of a net win of `amount` or less. A loss is a negative amount.
 
         Raises:
-            ValueError: If that cannot be told within 1% of itself, as at a lump of amounts that share no step.
+            ValueError: If the probability cannot be calculated to within 1% of its value. That can happen if the
+                payouts are not multiples of a common step, and one total near `amount` has a large probability.
 
         >>> import puntobanco as pb
         >>> round(pb.winnings("player", coups=250).at_most(-20), 6)
@@ -81,7 +84,9 @@ class Distribution(Documented):
         return self._law.at_most(_as_amount(amount))
 
     def quantile(self, q: Number) -> float:
-        """The least amount with `at_most(amount) >= q`. For 0 it is the least that is possible.
+        """The quantile `q` of the net win: the lowest amount for which `at_most(amount) >= q`.
+
+        `quantile(0)` is the worst possible result.
 
         Raises:
             ValueError: If `q` is not from 0 to 1.
@@ -93,24 +98,25 @@ class Distribution(Documented):
         share = exact_number("q", q)
         if not (share == 0 or Fraction(1, 10**300) <= share <= 1):
             raise BadValueError(
-                f"q must be a chance from 0 to 1, such as 0.01, and 0 if below 1e-300, not {shown(q)}", argument="q"
+                f"q must be a chance from 0 to 1, such as 0.01 (use 0 for any below 1e-300), not {shown(q)}",
+                argument="q",
             )
         if share < 1 and float(share) == 1:
             raise BadValueError(
-                f"q={shown(q)} is too near 1 for a float to tell apart",
+                f"q={shown(q)} is too near 1: a float rounds it to 1",
                 argument="q",
-                remedy="Take -(-win).quantile(1 - q).",
+                remedy="Use -(-win).quantile(1 - q) instead.",
             )
         return self._law.quantile(float(share))
 
     def to_pandas(self) -> Any:
-        """A pandas DataFrame with a row for each `amount`: its `probability`, and the chances `at_most` and `at_least`.
+        """A pandas DataFrame with a row for each `amount`, and the columns `probability`, `at_most` and `at_least`.
 
-        Amounts with a chance below 1e-14 may be left out. Where there are too many to list, a row's `probability` is
-        of all those above the row before it, up to its own.
+        Amounts with a probability below 1e-14 may be left out. If there are too many amounts to list, they are grouped
+        into bins. A row's `probability` then covers the amounts above the previous row's, up to and including its own.
 
         Raises:
-            ImportError: Without the `pandas` extra.
+            ImportError: If the `pandas` extra is not installed.
 
         >>> import puntobanco as pb
         >>> pb.winnings("player_pair", coups=2).to_pandas().round(4).values.tolist()
@@ -121,10 +127,12 @@ class Distribution(Documented):
         return pandas.DataFrame(self._law.rows._asdict())
 
     def plot(self, ax: Any = None) -> Any:
-        """A matplotlib Figure of the chance of winning at least each amount. It is drawn on the Axes `ax`, if given.
+        """Plots the probability of winning at least each amount, and returns the matplotlib Figure.
+
+        Give `ax` to draw on Axes of your own.
 
         Raises:
-            ImportError: Without the `plot` extra.
+            ImportError: If the `plot` extra is not installed.
 
         >>> import puntobanco as pb
         >>> pb.winnings("dragon7", coups=200).plot().savefig("winnings.png")
@@ -136,7 +144,8 @@ class Distribution(Documented):
             return NotImplemented
         if len(self._law.parts) + len(other._law.parts) > _MOST_RUNS:
             raise BadValueError(
-                f"a sum takes up to {_MOST_RUNS:,} runs", remedy="Make one run of the coups at each stake."
+                f"a sum may have a maximum of {_MOST_RUNS:,} runs",
+                remedy="Put all the coups with the same bet and stake in one call of winnings.",
             )
         return Distribution(self._law + other._law)
 
@@ -226,7 +235,7 @@ def _draw_upper_tail(law: distribution.Distribution, axes: Any) -> None:
     axes.locator_params(axis="x", nbins=6)
     axes.xaxis.set_major_formatter(money_tick_label)
     axes.yaxis.set_major_formatter("{x:.0%}")
-    tidy(axes, "The chance of winning at least so much", "Net win", "Chance")
+    tidy(axes, "The chance of winning at least each amount", "Net win", "Chance")
 
 
 def _as_amount(amount: object) -> Fraction | float:

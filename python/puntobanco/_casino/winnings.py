@@ -21,22 +21,22 @@ _MOST_STAKES = 10**18  # in a bankroll or a target
 
 
 def winnings(bet: BetLike, coups: int, stake: Number = 1, rules: RulesLike = None) -> Distribution:
-    """The distribution of the net win from the same stake on each of some coups. Nothing is simulated.
+    """Calculates the probability distribution of the net win from flat betting, with no simulation.
 
-    Each coup is taken as an independent one from a full shoe.
+    The coups (rounds) are treated as independent, each from a full shoe.
 
     Args:
-        bet: Any bet with exact odds, or its name. A sum of bets is made on the same coups.
-        coups: How many, up to 10**9. Pushes are counted.
-        stake: On each coup. The answers are in the same money.
-        rules: A `Rules`, a preset's name, or None for Spain's.
+        bet: Any bet with exact odds, or its name. The parts of a sum of bets are placed on the same coups.
+        coups: The number of coups, including those that push. The maximum is 10**9.
+        stake: The amount that is bet on each coup. The answers are in the same currency.
+        rules: A `Rules`, a preset's name, or None for the default (Spanish) rules.
 
     Returns:
-        A `Distribution`.
+        A `Distribution`, which gives the expected value, the quantiles and the probability of any win or loss.
 
     Raises:
-        ValueError: If the bet has no exact odds, or more than 10,000 different payouts; or if the rules' shuffle
-            procedure could change the answer.
+        ValueError: If the bet has no exact odds or more than 10,000 different payouts, or the rules' shuffle procedure
+            could change the answer.
 
     >>> import puntobanco as pb
     >>> win = pb.winnings("banker", coups=6000, stake=50_000)
@@ -60,23 +60,24 @@ def ruin(
     stake: Number = 1,
     rules: RulesLike = None,
 ) -> float:
-    """The chance that flat stakes come to a bankroll that cannot cover the bet's largest loss. Nothing is simulated.
+    """Calculates the risk of ruin from flat betting, with no simulation.
 
-    Each coup is taken as an independent one from a full shoe. For the house's side, give `-1 * bet`.
+    The bettor is ruined as soon as the bankroll cannot cover the bet's maximum loss on one coup (round). The coups are
+    treated as independent, each from a full shoe. For the house's risk, give `-1 * bet`.
 
     Args:
         bet: Any bet with exact odds, or its name.
-        bankroll: At the start. If it cannot cover the first coup, the answer is 1.
-        coups: The most that are played, up to 10**9; or None for no limit. Ruin by the last of them counts.
-        target: A bankroll at which the bettor leaves; or None.
-        stake: On each coup, in the same money.
-        rules: A `Rules`, a preset's name, or None for Spain's.
+        bankroll: The starting bankroll. If it cannot cover the first coup, the risk is 1.
+        coups: The maximum number of coups, up to 10**9, or None for no time limit. Ruin on the last coup counts.
+        target: A win goal: the bettor leaves when the bankroll reaches this amount. None sets no goal.
+        stake: The amount that is bet on each coup, in the same currency as the bankroll.
+        rules: A `Rules`, a preset's name, or None for the default (Spanish) rules.
 
     Returns:
-        The chance, as a float.
+        The probability of ruin, as a float.
 
     Raises:
-        ValueError: If the target is not above the bankroll, the bet has no exact odds, the question is too large to
+        ValueError: If the target is not above the bankroll, the bet has no exact odds, the problem is too large to
             solve, or the rules' shuffle procedure could change the answer.
 
     >>> import puntobanco as pb
@@ -101,12 +102,12 @@ def ruin(
             f"stake={shown(stake)} is too small: the bankroll and the target may be up to 10**18 stakes",
             argument="stake",
         )
-    one_coup = _payouts_of_one_coup(bet, rules, "A chance of ruin")
+    one_coup = _payouts_of_one_coup(bet, rules, "The risk of ruin")
     try:
         return chance_of_ruin(one_coup, bankroll_in_stakes, most_coups, target_in_stakes)
     except TooLargeError as error:
         raise BadValueError(
-            f"this ruin on {bet.name!r} is too large to solve: {error}",
+            f"this risk of ruin on {bet.name!r} is too large to solve: {error}",
             remedy="Fewer coups, a nearer target or rounder payouts make it smaller, "
             "and backtest estimates it at any size.",
         ) from None
@@ -114,7 +115,7 @@ def ruin(
 
 def _payouts_of_one_coup(bet: Bet, rules: Rules, question: str) -> distribution.Distribution:
     """`question` names what was asked, for the error if the rules' shuffle could change the answer."""
-    require_independent_shoes(rules, question, "backtest plays a flat bet on those shoes.")
+    require_independent_shoes(rules, question, "Use backtest to simulate a flat bet on those shoes.")
     payouts = payoff_of(bet, rules).off_the_top
     if len(payouts.ways) > MOST_PAYOUTS:
         raise BadValueError(

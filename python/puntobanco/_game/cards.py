@@ -21,7 +21,9 @@ SOME_TEN = 65  # This is a ten or a face, of which only the value is known.
 
 @public
 class Rank(IntEnum):
-    """A card's rank, from 0 for the ace to 12 for the king, as the `_ranks` columns have it. It is not its value.
+    """A card's rank, from 0 for the ace to 12 for the king. The `_ranks` columns hold these numbers.
+
+    A rank is not a point value: `Rank.EIGHT` is 7. The `_values` columns hold the point values.
 
     >>> import puntobanco as pb
     >>> pb.coup("K 8 Q 7").player_ranks[0] == pb.Rank.KING
@@ -33,7 +35,7 @@ class Rank(IntEnum):
 
 @public
 class Suit(IntEnum):
-    """A card's suit, as the `_suits` columns have it. A card's code is 4 * rank + suit.
+    """A card's suit. The `_suits` columns hold these numbers, and a card's code is 4 * rank + suit.
 
     >>> import puntobanco as pb
     >>> pb.coup("Kh 8s Qd 7c").player_suits[0] == pb.Suit.HEARTS
@@ -113,7 +115,7 @@ def _parse_card(name: str, card: object) -> int:
     if code is None:
         raise wrong_value(
             name,
-            f"has {shown(card)}, which is no card",
+            f"has {shown(card)}, which is not a card",
             "Write a rank (A, 2-10, T, J, Q, K) with or without a suit (c, d, h, s or its symbol), and put spaces or "
             "commas between cards.",
         )

@@ -30,18 +30,18 @@ COLUMNS = (*OF_THE_SHOE, *BY_CELL, *OPENINGS, *chain.from_iterable(CARD_COLUMNS.
 _MEANINGS = {
     "shoe": "The shoe's number.",
     "coup": "The coup's number in its shoe, from 0.",
-    "position": "Of the coup's first card in its shoe, from 0.",
-    "unseen": "The cards of each rank, ace to king, that a counter has not seen before the coup.",
+    "position": "The position of the coup's first card in its shoe, from 0.",
+    "unseen": "The number of cards of each rank, ace to king, that a card counter has not seen before the coup.",
     "natural": "Whether either hand has 8 or 9 in its first two cards.",
     "winner": "A `Winner`: 0 for the player, 1 for the banker and 2 for a tie.",
     "opening": "The total of the {hand}'s first two cards.",
     "total": "The {hand}'s final total.",
     "drew": "Whether the {hand} took a third card.",
-    "pair": "Whether the {hand}'s first two cards have one rank.",
-    "cards": "The codes of the {hand}'s three cards, each 4 * rank + suit. 255 is no card.",
-    "values": "What the {hand}'s three cards count for, from 0 to 9. -1 is no card.",
-    "ranks": "The `Rank` of each of the {hand}'s three cards. -1 is no card.",
-    "suits": "The `Suit` of each of the {hand}'s three cards. -1 is no card.",
+    "pair": "Whether the {hand}'s first two cards have the same rank.",
+    "cards": "The codes of the {hand}'s three cards, each 4 * rank + suit. A missing third card is 255.",
+    "values": "The point values of the {hand}'s three cards, from 0 to 9. A missing third card is -1.",
+    "ranks": "The `Rank` of each of the {hand}'s three cards. A missing third card is -1.",
+    "suits": "The `Suit` of each of the {hand}'s three cards. A missing third card is -1.",
 }
 
 

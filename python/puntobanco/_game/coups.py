@@ -53,15 +53,17 @@ class _Column:
 
 @returned
 class Coups:
-    """Coups in order, as read-only NumPy columns. `deal`, `play`, `stream` and `read` make them.
+    """A sequence of coups (rounds), as read-only NumPy columns. `deal`, `play`, `stream` and `read` return them.
 
-    A column has an entry a coup. Those of a hand's cards have the shape (n, 3), and `unseen` has (n, 13). One that
-    depends on a suit, a rank or a burn that was never given raises ValueError. An integer index gives a `Coup`; a
-    slice, a mask or an array of indices gives `Coups`. pyarrow, Polars and DuckDB take them as a table.
+    Each column has a row for each coup. The columns of a hand's cards have the shape (n, 3), and `unseen` has the shape
+    (n, 13). Reading a column raises ValueError if it depends on suits, ranks or burn cards that were not recorded.
+
+    An integer index gives one `Coup`. A slice, a mask or an array of indices gives `Coups`. pyarrow, Polars and DuckDB
+    accept `Coups` as a table.
 
     Attributes:
-        rules: Those that they were dealt under.
-        seed: The one that deals them again, or None if the cards were given.
+        rules: The `Rules` that the coups were dealt under.
+        seed: The seed that deals the same coups again, or None if you supplied the cards.
 
     >>> import puntobanco as pb
     >>> coups = pb.deal(2, seed=1)
@@ -157,10 +159,10 @@ class Coups:
         return to_batch(exported(self)).schema.__arrow_c_schema__()
 
     def history(self, depth: int) -> Array:
-        """The `depth` winners before each coup in its shoe, latest first, in the shape (n, depth). Ties are kept.
+        """The winners of the `depth` coups before each coup, most recent first, in an array of shape (n, depth).
 
-        It is -1 where the shoe had not begun, so a row never holds its own coup's result, nor another shoe's. A slice
-        or a filter of coups has the rows that they had before it.
+        Ties are included. Positions before the start of the shoe hold -1, so a row never has a result from another
+        shoe, nor the result of its own coup. Slicing or filtering the coups does not change any coup's history.
 
         Raises:
             ValueError: If the shoe's earlier coups were not kept.
@@ -173,10 +175,10 @@ class Coups:
         return earlier_winners(self._places, self.winner, depth)
 
     def to_pandas(self) -> Any:
-        """A pandas DataFrame with a row a coup: its numbers, totals, flags, winner and cards.
+        """A pandas DataFrame with a row for each coup: its shoe and number, totals, flags, winner and cards.
 
         Raises:
-            ImportError: Without the `pandas` extra.
+            ImportError: If the `pandas` extra is not installed.
 
         >>> import puntobanco as pb
         >>> pb.deal(2, seed=1).to_pandas().shape
@@ -280,10 +282,10 @@ def _three_cards(convert: Callable[[int], int]) -> _Field[tuple[int, ...]]:
 
 @returned
 class Coup:
-    """One coup. `coup` makes it, as does an index into `Coups`.
+    """One coup (round) of baccarat. The function `coup` returns one, and so does indexing `Coups` with an integer.
 
-    Its fields are the columns of `Coups`, as numbers, flags and tuples. One that depends on a suit, a rank or a burn
-    that was never given raises ValueError.
+    Its fields have the names of the columns of `Coups`, and hold numbers, booleans and tuples. Reading a field raises
+    ValueError if it depends on suits, ranks or burn cards that were not recorded.
 
     >>> import puntobanco as pb
     >>> coup = pb.coup("2 3 K 6 4")
@@ -319,7 +321,7 @@ class Coup:
 
     @property
     def rules(self) -> Rules:
-        """Those that it was dealt under."""
+        """The `Rules` that the coup was dealt under."""
         return self._row.rules
 
     def __eq__(self, other: object) -> bool:

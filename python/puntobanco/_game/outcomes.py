@@ -18,7 +18,7 @@ CELLS = 1600
 
 @public
 class Winner(IntEnum):
-    """The result of a coup, as the column `winner` has it.
+    """The result of a coup: player, banker or tie. The `winner` column holds these numbers.
 
     >>> import puntobanco as pb
     >>> pb.coup("K 8 Q 7").winner == pb.Winner.PLAYER

@@ -24,22 +24,24 @@ LONGEST_CHAIN = 10_000  # csrc/kernels/procedure.hpp has the same limit.
 @public_in("puntobanco.shuffles")
 @dataclass(frozen=True, repr=False)
 class Procedure:
-    """How a casino shuffles, for `Rules(shuffle=...)`.
+    """A casino's shuffle procedure. Pass it as `Rules(shuffle=...)`.
 
     Args:
-        steps: What is done to the pack before each shoe, in order. They may be nested 4 deep, and make 1,000 passes
-            in all: each step is one, each of a riffle's `times` is one, and those inside a `Stepladder` count twice.
-        start: What the steps are done to when the cards are changed: "washed" is the seed's perfect shoe of that
-            number, and "new" is deck after deck of clubs, diamonds, hearts and spades, each from ace to king.
-        change_every: The shoes from one change of cards to the next, from 1 to 10,000. They are a chain: each but the
-            first is the steps done to the shoe before.
-        pickup: How a shoe is gathered, from the top: the burn, the coups, and the undealt cards. "dealt" leaves them
-            as they came out; "hands" has each coup's player cards and then its banker cards; "basket" puts the
-            burn and the coups in random order.
+        steps: The steps that shuffle the pack before each shoe, in order. They may be nested 4 deep, and may make a
+            maximum of 1,000 passes through the cards. Each step is one pass, a riffle is one for each of its `times`,
+            and the steps inside a `Stepladder` count twice.
+        start: The order of fresh cards, before the steps. "washed" is perfectly random: it is the shoe that the seed
+            would deal with no procedure. "new" is new-deck order: each deck has clubs, diamonds, hearts and spades,
+            each from ace to king.
+        change_every: The number of shoes that are dealt before the cards are changed, from 1 to 10,000. These shoes
+            form a chain: each one after the first is made by shuffling the cards of the shoe before.
+        pickup: How the cards are gathered after a shoe. From the top, the pack has the burn cards, the coups and the
+            undealt cards. "dealt" keeps the cards in the order in which they came out. "hands" puts each coup's player
+            cards before its banker cards. "basket" puts the burn cards and the coups in random order.
 
     Raises:
         TypeError: If `steps` is not a list of steps.
-        ValueError: If anything is past its limit. `Rules` refuses a step that is too large for its pack.
+        ValueError: If an argument is outside its limits. A step that is too large for the pack is refused by `Rules`.
 
     >>> import puntobanco as pb
     >>> from puntobanco import shuffles as sh

@@ -30,7 +30,9 @@ def as_results(name: str, results: object) -> str:
 
 def _letters_of_one_shoe(name: str, coups: Coups) -> str:
     if len(coups) and (coups.shoe != coups.shoe[0]).any():
-        raise wrong_value(name, "has coups of several shoes, where one is wanted", "Choose it: coups[coups.shoe == n].")
+        raise wrong_value(
+            name, "has coups of several shoes, but must be one shoe", "Select one with coups[coups.shoe == n]."
+        )
     return winner_letters(coups)
 
 
@@ -45,6 +47,6 @@ def _letters_of_a_list(name: str, results: object) -> str:
             raise wrong_type(
                 name,
                 f'must be text such as "BPPT", Coups, or a list of Winner, not {shown(results)}',
-                "Tools disagree on numeric codes: for ours, give the Coups themselves, or map(Winner, codes).",
+                "Numeric codes differ between programs. For this package's, give the Coups, or map(Winner, codes).",
             )
     return "".join(letters)

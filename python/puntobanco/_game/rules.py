@@ -45,26 +45,29 @@ PRESETS: dict[str, dict[str, Any]] = {
 @public
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Rules:
-    """The rules of a game, as a frozen value. The defaults are those of Spanish casinos.
+    """The rules of a baccarat game, as an immutable value. The defaults are those of Spanish casinos.
 
-    Wherever rules are taken, a preset's name or None will do too.
+    Any function that takes rules also accepts the name of a preset, or None for the defaults. A coup is one round.
 
     Args:
-        decks: 1 to 12.
-        cut_card: The cards behind the cut card. A pair (low, high) places it anew in each shoe.
-        last_coup: "finish" ends with the coup in which the cut card comes out, and "stop" does too, but starts no coup
-            with it. "one_more" deals another, unless the cut card started its coup; "always_one_more" always does.
-        burn: "first_card" turns one up and discards as many more as its index. A number burns that many unseen.
-        deal: "pairs" gives the player two cards and then the banker two; "alternate" gives one each in turn.
-        max_coups: Reshuffle after this many coups at most. 1 is a continuous shuffler.
-        variant: "standard", or one with no commission: under "ez" a banker win with a three-card 7 pushes, and under
-            "half_on_six", which may be given as "super6", one with a 6 pays half.
-        commission: The share of the banker's winnings that the house keeps, in the standard variant.
+        decks: The number of decks, from 1 to 12.
+        cut_card: The number of cards behind the cut card, which sets the penetration. A pair (low, high) places the cut
+            card at random in each shoe.
+        last_coup: Which coup ends the shoe. "finish" ends it with the coup in which the cut card comes out. "stop" does
+            the same, but does not deal a coup that the cut card would start. "one_more" deals one more coup, unless the
+            cut card started its coup. "always_one_more" always deals one more.
+        burn: "first_card" turns up the first card and discards that many more, or 10 for a ten or a picture card. A
+            number burns that many cards unseen.
+        deal: "pairs" deals two cards to the player and then two to the banker. "alternate" deals one to each in turn.
+        max_coups: The maximum number of coups before a reshuffle, or None. 1 models a continuous shuffling machine.
+        variant: "standard", or a no-commission game. Under "ez" (EZ Baccarat), a banker win with a three-card 7 pushes.
+            Under "half_on_six" or "super6" (Super 6), a banker win with 6 pays half.
+        commission: The share of a banker bet's winnings that the house keeps, in the standard variant.
         tie_pays: The odds to 1 on the tie bet.
-        shuffle: A casino's own `shuffles.Procedure`, or None for a perfect shuffle of every shoe.
+        shuffle: A casino's own `shuffles.Procedure`, or None for a perfectly random shuffle of every shoe.
 
     Raises:
-        TypeError, ValueError: If a field is not as above, or a shoe could run dry or give no coup.
+        TypeError, ValueError: If an argument is invalid, or a shoe could run out of cards or give no coup.
 
     >>> import puntobanco as pb
     >>> round(float(pb.exact(pb.Rules(decks=6, tie_pays=9)).house_edge("tie")), 4)
@@ -107,10 +110,12 @@ class Rules:
 
     @classmethod
     def preset(cls, name: str, **changes: Any) -> "Rules":
-        """The rules that have this `name`: "spain", "las_vegas", "macau" or "online". `changes` replace their fields.
+        """The preset rules called `name`: "spain", "las_vegas", "macau" or "online".
+
+        Keyword arguments in `changes` replace the preset's fields.
 
         Raises:
-            TypeError, ValueError: If the name is none of those, or `Rules` refuses a change.
+            TypeError, ValueError: If there is no such preset, or `Rules` refuses a change.
 
         >>> import puntobanco as pb
         >>> rules = pb.Rules.preset("las_vegas", decks=6)

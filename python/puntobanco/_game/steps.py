@@ -45,15 +45,15 @@ class Step:
 @public_in("puntobanco.shuffles")
 @dataclass(frozen=True, repr=False)
 class Riffle(Step):
-    """A Gilbert–Shannon–Reeds riffle: a binomial cut, and all interleavings equally likely.
+    """A riffle, in the Gilbert–Shannon–Reeds model: the cut is binomial, and all interleavings are equally likely.
 
     Args:
-        times: How many riffles, from 1 to 1,000.
-        drops: In place of that interleaving, the chances of packets of 1, 2, 3 … cards, up to 32, which fall from
-            alternate hands. They must add up to 1.
+        times: The number of riffles, from 1 to 1,000.
+        drops: Another model of the interleaving, in which packets fall from the two hands in turn. Give the
+            probabilities that a packet has 1, 2, 3 … cards, up to a maximum of 32. They must add up to 1.
 
     Raises:
-        ValueError: If a number is out of range, or the chances do not add up.
+        ValueError: If a number is out of range, or the probabilities do not add up to 1.
 
     >>> from puntobanco import shuffles as sh
     >>> sh.Riffle(2, drops=[0.66, 0.26, 0.05, 0.02, 0.01])
@@ -71,14 +71,14 @@ class Riffle(Step):
 @public_in("puntobanco.shuffles")
 @dataclass(frozen=True, repr=False)
 class Strip(Step):
-    """Takes the whole pack off the top in packets of uneven size, and so reverses their order.
+    """A strip: packets of uneven size are taken off the top until none is left, which reverses the packets' order.
 
     Args:
-        packets: How many, or a pair (low, high) to choose from afresh each time. Each packet ends within half a
-            packet of where an even one would.
+        packets: The number of packets, or a pair (low, high) from which it is chosen at random each time. Each packet
+            ends within half a packet of where it would if all were the same size.
 
     Raises:
-        ValueError: If it is not from 1 to 624, or the pair is the wrong way round.
+        ValueError: If a number is not from 1 to 624, or low is above high.
 
     >>> from puntobanco import shuffles as sh
     >>> sh.Strip(4)
@@ -94,13 +94,13 @@ class Strip(Step):
 @public_in("puntobanco.shuffles")
 @dataclass(frozen=True, repr=False)
 class Cut(Step):
-    """Cuts at a uniform place, and puts the top part underneath.
+    """A cut at a uniformly random position. The top part goes underneath.
 
     Args:
-        margin: The fewest cards between the cut and either end. If a quarter of the pack is less, that is used.
+        margin: The minimum number of cards between the cut and either end. It is capped at a quarter of the pack.
 
     Raises:
-        ValueError: If it is not from 0 to 624.
+        ValueError: If `margin` is not from 0 to 624.
 
     >>> from puntobanco import shuffles as sh
     >>> sh.Cut().margin
@@ -116,7 +116,7 @@ class Cut(Step):
 @public_in("puntobanco.shuffles")
 @dataclass(frozen=True, repr=False)
 class Wash(Step):
-    """A perfect shuffle of whatever cards it is given.
+    """A wash, which is modelled as a perfectly random shuffle of the cards that it is given.
 
     >>> from puntobanco import shuffles as sh
     >>> sh.Procedure([sh.Wash()]).steps
@@ -127,14 +127,16 @@ class Wash(Step):
 @public_in("puntobanco.shuffles")
 @dataclass(frozen=True, repr=False)
 class Shelf(Step):
-    """A shelf machine. Each card, from the bottom, goes to a uniform shelf, on top or underneath with even chances.
-    The shelves are then stacked in random order.
+    """One pass through a shelf shuffling machine.
+
+    The cards are taken from the bottom of the pack. Each goes to a uniformly random shelf, and is equally likely to go
+    above or below the cards there. The shelves are then stacked in random order.
 
     Args:
-        shelves: From 1 to 100.
+        shelves: The number of shelves, from 1 to 100.
 
     Raises:
-        ValueError: If it is out of range.
+        ValueError: If `shelves` is out of range.
 
     >>> from puntobanco import shuffles as sh
     >>> sh.Shelf().shelves
@@ -161,15 +163,18 @@ class _Grabs(Step):
 @public_in("puntobanco.shuffles")
 @dataclass(frozen=True, repr=False)
 class Zones(_Grabs):
-    """Halves the pack, takes a grab from the top of each half, does `steps` to the two together, and puts them on the
-    finished stack, until none is left.
+    """A zone shuffle, which shuffles the pack one pair of grabs at a time.
+
+    The pack is split in half. The dealer takes a grab from the top of each half, shuffles the two together with
+    `steps`, and puts them on the finished stack. This is repeated until no cards are left.
 
     Args:
-        grab: The cards in a grab, give or take a sixth. One that would leave less than half a grab takes that too.
-        steps: By default a riffle, a strip and a riffle.
+        grab: The number of cards in a grab, which varies by up to a sixth. If less than half a grab would be left, the
+            dealer takes those cards too.
+        steps: The steps that shuffle each pair of grabs. The default is a riffle, a strip and a riffle.
 
     Raises:
-        ValueError: If `grab` is not from 1 to 624, or the steps are past the limits of a `Procedure`.
+        ValueError: If `grab` is not from 1 to 624, or the steps exceed the limits of a `Procedure`.
 
     >>> from puntobanco import shuffles as sh
     >>> sh.Zones(grab=39, steps=[sh.Riffle(2)])
@@ -180,15 +185,18 @@ class Zones(_Grabs):
 @public_in("puntobanco.shuffles")
 @dataclass(frozen=True, repr=False)
 class Stepladder(_Grabs):
-    """Starts as `Zones` does. After that, each grab from alternate halves is joined with one from the top of the
-    finished stack.
+    """A stepladder shuffle, which mixes each new grab with cards that have been shuffled already.
+
+    The first two grabs are shuffled as in `Zones`. After that, the dealer takes a grab from each half in turn, and
+    shuffles it with a grab from the top of the finished stack.
 
     Args:
-        grab: The cards in a grab, give or take a sixth. One that would leave less than half a grab takes that too.
-        steps: By default a riffle, a strip and a riffle.
+        grab: The number of cards in a grab, which varies by up to a sixth. If less than half a grab would be left, the
+            dealer takes those cards too.
+        steps: The steps that shuffle each pair of grabs. The default is a riffle, a strip and a riffle.
 
     Raises:
-        ValueError: If `grab` is not from 1 to 624, or the steps are past the limits of a `Procedure`.
+        ValueError: If `grab` is not from 1 to 624, or the steps exceed the limits of a `Procedure`.
 
     >>> from puntobanco import shuffles as sh
     >>> sh.Stepladder(steps=[sh.Riffle()])
@@ -199,14 +207,14 @@ class Stepladder(_Grabs):
 @public_in("puntobanco.shuffles")
 @dataclass(frozen=True, repr=False)
 class Slug(Step):
-    """A false shuffle: the top cards stay on top and in order, while the rest get `steps`.
+    """A false shuffle. A slug of cards stays on top and in order, while the rest of the pack is shuffled.
 
     Args:
-        cards: How many stay.
-        steps: By default a wash.
+        cards: The number of cards in the slug.
+        steps: The steps that shuffle the rest. The default is a wash.
 
     Raises:
-        ValueError: If `cards` is not from 1 to 624, or the steps are past the limits of a `Procedure`.
+        ValueError: If `cards` is not from 1 to 624, or the steps exceed the limits of a `Procedure`.
 
     >>> from puntobanco import shuffles as sh
     >>> sh.Slug(40, steps=[sh.Riffle(7)])

@@ -33,28 +33,31 @@ _FEWEST_SAMPLED = 512  # fewer coups than this are too few to check a bet's puri
 @public
 @dataclass(frozen=True, init=False, repr=False, eq=False)
 class Bet:
-    """A bet of your own. The same object is priced, simulated, counted and paid at a table.
+    """A bet of your own, such as a new side bet. The same object can be priced, simulated, counted and paid at a table.
 
-    Bets add, subtract, and multiply by numbers. The result is all the stakes on one coup, with its edge and SD in
-    units.
+    `Bet.from_events` makes one from a paytable, which is often simpler than writing the payoff function yourself.
+
+    You can add and subtract bets, and multiply them by numbers. The result places all of those stakes on the same coup
+    (round). Its house edge and standard deviation are in units, not shares of the total stake.
 
     Args:
-        name: What tables call it.
-        pays: A vectorised function from the columns of `Coups` to the net win of one unit on each: -1 loses, and 0
-            pushes. It may also read `rules`, and may call another bet's `pays` on the columns that it was given.
-        sees: What the function may read, and so how the bet can be priced:
+        name: The name that results show.
+        pays: The payoff function. It takes the columns of many `Coups` at once, and returns an array with the net win
+            of one unit on each coup: -1 for a loss, and 0 for a push. It may also read their `rules`, and may pass them
+            to another bet's `pays`.
+        sees: Which columns the function may read. The less it sees, the faster the bet is priced.
 
-            - "outcome": totals, draws, pairs, natural and winner.
-            - "ranks": those, the opening totals, and all ranks and values.
-            - "suited": those, and the suits and cards, with suits renamed 0, 1, 2, 3 in order of first appearance
-              among the player's cards and then the banker's. It shows which cards share a suit, and not which suit.
-            - "opening": the first four cards, as columns of shape (n, 2), with their totals, pairs and natural.
-            - "cards": everything. Its exact odds can take minutes, and it has none if it reads where a coup lies in
-              its shoe.
+            - "outcome": each hand's final total, whether it drew and whether it has a pair; natural and winner.
+            - "ranks": all of that, the two-card totals, and every card's rank and value.
+            - "suited": all of that, and which cards share a suit. The suits are renamed 0, 1, 2, 3 in order of first
+              appearance, among the player's cards and then the banker's.
+            - "opening": only the first four cards, in columns of shape (n, 2), with their totals, pairs and natural.
+            - "cards": every column. The exact odds can take minutes, and there are none if the function reads the
+              coup's position in its shoe.
 
     Raises:
-        TypeError, ValueError: If an argument is not as above. A function that reads more than `sees` grants, draws
-            random numbers, or reads another coup raises ValueError when it is first used.
+        TypeError, ValueError: If an argument is invalid. The function is checked when it is first used, and raises
+            ValueError if it reads more than `sees` allows, draws random numbers, or lets one coup affect another.
 
     >>> import numpy as np, puntobanco as pb
     >>> nine = pb.Bet("nine", lambda c: np.where(c.banker_total == 9, 5, -1))
@@ -80,16 +83,18 @@ class Bet:
 
     @staticmethod
     def from_events(name: str, events: Mapping[str, tuple[Condition, Number]], sees: str = "outcome") -> "Bet":
-        """A `Bet` that pays the first event that holds. If none does, the stake is lost.
+        """Makes a `Bet` from a paytable. The first event that holds is paid, and if none holds, the stake is lost.
 
         Args:
-            name: What tables call it.
-            events: From each label to (condition, odds to 1). A condition takes the columns of `Coups`, and returns
-                True or False for each. Odds of 0 push. `Odds.events` and `par_sheet` show the labels.
-            sees: What the conditions may read, as for `Bet`.
+            name: The name that results show.
+            events: A dict from each event's label to (condition, odds to 1). A condition takes the columns of many
+                `Coups` at once, and returns True or False for each coup. Odds of 0 are a push. `Odds.events` and
+                `par_sheet` show the labels.
+            sees: Which columns the conditions may read, as for `Bet`.
 
         Raises:
-            TypeError, ValueError: If there is no event, or one is not a function and a number within 10**12.
+            TypeError, ValueError: If there is no event, a condition is not a function, or some odds are not a number
+                within ±10**12.
 
         >>> import puntobanco as pb
         >>> bet = pb.Bet.from_events("eights", {
@@ -142,11 +147,11 @@ class Bet:
     @overload
     def pays(self, coups: Coup) -> float: ...
     def pays(self, coups: Coups | Coup) -> Floats | float:
-        """The net win of one unit on each of `coups`: -1 if it loses, 0 if it pushes. One `Coup` gives one float.
+        """The net win of one unit on each of `coups`: -1 for a loss, and 0 for a push. One `Coup` gives one float.
 
         Raises:
-            ValueError: If the bet reads a suit or a rank that the coups were given without, or has random
-                multipliers and the coups were not dealt from a seed.
+            ValueError: If the bet reads suits or ranks that were not recorded, or it has random multipliers and the
+                coups were not dealt from a seed.
 
         >>> import puntobanco as pb
         >>> pb.bets.banker().pays(pb.deal(1, seed=1)[:3]).tolist()

@@ -82,7 +82,7 @@ class BetFunction:
         # NumPy has no class for this mistake, so only its words tell it.
         if isinstance(error, ValueError) and "truth value of an array" in str(error):
             error.add_note(
-                "which is asked of many coups at once: write (a == 9) & (b == 9), "
+                "which is called on many coups at once: write (a == 9) & (b == 9), "
                 "with | for or, ~ for not, and np.where for if"
             )
 
@@ -128,8 +128,8 @@ class BetFunction:
         )
         if is_repeatable:
             return BadValueError(
-                f"bet {self.name!r} pays a coup differently among other coups, so it reads other rows or its row's "
-                "number",
+                f"bet {self.name!r} pays a coup differently among other coups, so it reads other rows, "
+                "or the number of the coup's row",
                 remedy="A payoff must treat each row alone. For a bet over several coups, write one of "
                 "puntobanco.systems.",
             )

@@ -34,8 +34,9 @@ class _Entry:
     name: str
     make_events: Callable[..., events.EventsByLabel]  # takes the odds, after the rules if it `goes_by_the_rules`
     usual_odds: _Paytable
-    wins_when: str  # the first line of its help. Semicolons part the lines of its paytable
+    wins_when: str  # the first line of its help
     sees: str = "outcome"
+    odds_are_for: str = ""  # for its help, if it has several odds: the events that they are paid on, in order
 
     @property
     def goes_by_the_rules(self) -> bool:
@@ -49,21 +50,28 @@ def _wins_with(name: str, winner: Winner, total: int, cards: int, odds: float) -
 
 
 def _lucky(name: str, winner: Winner, total: int, odds: _Paytable) -> _Entry:
-    words = f"The {winner.name.lower()} wins with a two-card {total}; a three-card {total}."
-    return _Entry(name, partial(events.lucky, winner, total), odds, words)
+    words = f"The {winner.name.lower()} wins with {total}."
+    odds_are_for = f"a two-card {total} and a three-card {total}"
+    return _Entry(name, partial(events.lucky, winner, total), odds, words, odds_are_for=odds_are_for)
 
 
 def _pair(hand: str) -> _Entry:
-    return _Entry(f"{hand}_pair", partial(events.pair, hand), (11,), f"The {hand}'s first two cards have one rank.")
+    words = f"The {hand}'s first two cards have the same rank."
+    return _Entry(f"{hand}_pair", partial(events.pair, hand), (11,), words)
 
 
 def _bonus(hand: str, other_hand: str) -> _Entry:
-    words = f"The {hand} wins with a natural; or without one by 4, 5, 6, 7, 8, 9. A natural tie pushes."
-    return _Entry(f"{hand}_bonus", partial(events.bonus, hand, other_hand), (1, 1, 2, 4, 6, 10, 30), words)
+    return _Entry(
+        f"{hand}_bonus",
+        partial(events.bonus, hand, other_hand),
+        (1, 1, 2, 4, 6, 10, 30),
+        f"The Dragon Bonus: the {hand} wins with a natural, or by 4 points or more. A tie of two naturals pushes.",
+        odds_are_for="a win with a natural, and wins without one by 4, 5, 6, 7, 8 and 9",
+    )
 
 
 def _tie_on(name: str, total: int, odds: float) -> _Entry:
-    return _Entry(name, partial(events.tie_on, total), (odds,), f"A tie on {total}.")
+    return _Entry(name, partial(events.tie_on, total), (odds,), f"The hands tie on {total}.")
 
 
 def _beats(name: str, high: int, low: int, cards: int | None, odds: float) -> _Entry:
@@ -86,15 +94,22 @@ _ENTRIES = [
     _Entry("tie", events.tie, (None,), "The totals are equal."),
     _pair("player"),
     _pair("banker"),
-    _Entry("either_pair", events.either_pair, (5,), "At least one hand opens with a pair."),
+    _Entry("either_pair", events.either_pair, (5,), "At least one hand starts with a pair."),
     _Entry(
         "perfect_pair",
         events.perfect_pair,
         (25,),
-        "Either hand's first two cards have one rank and one suit.",
+        "Either hand's first two cards have the same rank and suit.",
         sees="opening",
     ),
-    _Entry("tiger_pair", events.tiger_pair, (4, 20, 100), "One pair; two pairs; two pairs of one rank.", sees="ranks"),
+    _Entry(
+        "tiger_pair",
+        events.tiger_pair,
+        (4, 20, 100),
+        "At least one hand starts with a pair.",
+        sees="ranks",
+        odds_are_for="one pair, two pairs, and two pairs of the same rank",
+    ),
     _wins_with("dragon7", Winner.BANKER, total=7, cards=3, odds=40),
     _wins_with("panda8", Winner.PLAYER, total=8, cards=3, odds=25),
     _bonus("player", "banker"),
@@ -111,13 +126,31 @@ _ENTRIES = [
         "super_lucky7",
         events.super_lucky7,
         (30, 40, 100),
-        "The player's 7 beats the banker's 6, with four; five; six cards in all.",
+        "The player's 7 beats the banker's 6.",
+        odds_are_for="a coup of four, five and six cards",
     ),
     _wins_with("ox6", Winner.PLAYER, total=6, cards=3, odds=40),
-    _Entry("heavenly9", events.heavenly9, (75, 10), "Both hands have a three-card 9; one hand has."),
-    _Entry("blazing7s", events.blazing7s, (200, 50), "A tie on 7, with three cards each; with two each."),
+    _Entry(
+        "heavenly9",
+        events.heavenly9,
+        (75, 10),
+        "At least one hand has a three-card 9.",
+        odds_are_for="a three-card 9 in both hands, and in one hand",
+    ),
+    _Entry(
+        "blazing7s",
+        events.blazing7s,
+        (200, 50),
+        "The hands tie on 7 with the same number of cards.",
+        odds_are_for="a tie with three cards each, and with two cards each",
+    ),
     _Entry("cover_all", events.cover_all, (6,), "Any of heavenly9, blazing7s, dragon7 and panda8 wins."),
-    _Entry("kill", events.kill, (30,), "The player's three-card 6 or the banker's three-card 7 does not win."),
+    _Entry(
+        "kill",
+        events.kill,
+        (30,),
+        "The player has a three-card 6, or the banker a three-card 7, and that hand does not win.",
+    ),
     _beats("eight_over_six", 8, 6, cards=None, odds=25),
     _beats("natural_nine_over_seven", 9, 7, cards=2, odds=50),
     _beats("nine_over_one", 9, 1, cards=3, odds=150),
@@ -195,22 +228,24 @@ def _as_paytable(entry: _Entry, pays: object) -> tuple[float, ...]:
 
 def _help_of(entry: _Entry) -> str:
     if entry.goes_by_the_rules:
-        usually = "by the rules"
+        default = "By default, the rules set them."
         example_odds = "0.95" if entry.name == "banker" else "8"  # as the default rules have them
     else:
-        usually = ", ".join(map(str, entry.usual_odds))
-        example_odds = usually
+        example_odds = ", ".join(map(str, entry.usual_odds))
+        default = f"The default is {example_odds}."
     lines = len(entry.usual_odds)
+    meaning = f"A list of the odds to 1 for {entry.odds_are_for}." if lines > 1 else "The odds to 1."
     return f"""{entry.wins_when}
 
     Args:
-        pays: The odds to 1{", as a list in that order" if lines > 1 else ""}. It usually pays {usually}.
+        pays: {meaning}
+            {default}
 
     Returns:
         A `Bet`.
 
     Raises:
-        TypeError, ValueError: Unless `pays` is {counted(lines, "number")} from -1 to 10**12.
+        TypeError, ValueError: If `pays` is not {counted(lines, "number")} from -1 to 10**12.
 
     >>> import puntobanco as pb
     >>> pb.bets.{entry.name}(pays={f"[{example_odds}]" if lines > 1 else example_odds})
@@ -244,7 +279,7 @@ NAME_BY_SPELLING = {
 
 # Casinos use these names too, but none of them is one bet.
 _REMEDY_BY_SPELLING = {
-    "dragonbonus": "The Dragon Bonus is on one hand: give 'player_dragon_bonus' or 'banker_dragon_bonus'.",
+    "dragonbonus": "The Dragon Bonus is a bet on one hand: give 'player_dragon_bonus' or 'banker_dragon_bonus'.",
     "super6": "Super 6 is the banker bet under the variant 'super6'. The side bet on a banker 6 is 'lucky6'.",
 }
 

@@ -99,7 +99,7 @@ class _Cards:
         array = whole_numbers("counts", counts, 0, MOST_CARDS)
         if array.shape not in ((13,), (52,)):
             raise BadValueError(
-                f"counts must be 13 numbers, one a rank, or 52, one a card, not the shape {array.shape}",
+                f"counts must be 13 numbers by rank or 52 by card, not the shape {array.shape}",
                 argument="counts",
             )
         numbers: list[int] = array.astype(int).tolist()

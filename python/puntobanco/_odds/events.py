@@ -56,7 +56,7 @@ def holds(what: str, condition: Condition, coups: Any) -> Flags:
         raise BadTypeError(f"{what} must be True or False for each coup, as a comparison is, not {flags.dtype}")
     if flags.shape not in ((), (len(coups),)):
         raise BadValueError(
-            f"{what} must be one flag a coup, in the shape ({len(coups)},), not the shape {flags.shape}"
+            f"{what} must be one True or False per coup, in the shape ({len(coups)},), not the shape {flags.shape}"
         )
     return np.broadcast_to(flags, len(coups))
 

@@ -31,7 +31,7 @@ from .payoff import payoff_of
 from .paytable import EventRow, event_rows, payout_rows  # stored pickles look for EventRow in this module
 from .removal import effects_of_removal
 
-_SIMULATE_INSTEAD = "simulate measures the odds that it deals."
+_SIMULATE_INSTEAD = "Use simulate to measure the odds under that procedure."
 
 
 @returned
@@ -51,19 +51,21 @@ class PaytableRow(NamedTuple):
 
 @returned
 class Odds(Documented):
-    """The exact odds of the next coup. `exact` makes them, and they print as a table.
+    """The exact odds of the next coup (round), for any bet. `exact` returns them.
 
-    Each method takes a `Bet` or its name. One that sees "suited" or "cards" is summed afresh by each call, which takes
-    from a second to minutes. A bar then shows if someone is watching, and Ctrl-C stops it. `events` has all of a bet's
-    figures from one sum.
+    They print as a table of the three main bets. Each method takes a `Bet` or its name.
+
+    For a bet that sees "suited" or "cards", each call enumerates every possible coup, which takes from a second to
+    minutes. Use `events` to get all of such a bet's figures from one call. In an interactive session a progress bar is
+    shown, and Ctrl-C stops the enumeration.
 
     Attributes:
-        rules: Those that the bets are paid by.
-        ways: The ordered six-card draws that give each outcome, and fit what is given: read-only int64, shaped like
-            a tally.
-        total: Their sum.
-        chance: How likely what is given is, as a Fraction. It is 1 if nothing is.
-        counts: The cards left of each rank, ace to king, with any that are given.
+        rules: The `Rules` that the bets are paid under.
+        ways: The number of ordered six-card draws that give each outcome and meet the condition in `given`. It is a
+            read-only int64 array, with the shape of a simulation's tally.
+        total: The sum of `ways`.
+        chance: The probability of the condition in `given`, as a Fraction. It is 1 if there is no condition.
+        counts: The number of cards of each rank in the shoe, from ace to king, including any cards in `given`.
 
     >>> import puntobanco as pb
     >>> print(pb.exact())
@@ -93,10 +95,10 @@ class Odds(Documented):
         self.chance = Fraction(self.total, math.perm(sum(_ranks), CARDS_FOR_A_COUP))
 
     def probability(self, bet: BetLike) -> Fraction:
-        """The chance that `bet` wins something, as a Fraction.
+        """The hit frequency: the probability that `bet` wins something, as a Fraction.
 
         Raises:
-            ValueError: If it has no exact odds, or reads suits and some card was named without one.
+            ValueError: If the bet has no exact odds, or reads suits and a card was named without its suit.
 
         >>> import puntobanco as pb
         >>> pb.exact().probability("player_pair")
@@ -105,15 +107,16 @@ class Odds(Documented):
         return Fraction(self._distribution(bet).chance)
 
     def house_edge(self, bet: BetLike, per: str = "coup") -> Fraction:
-        """The expected loss per unit staked on `bet`, as a Fraction.
+        """The house edge: the expected loss per unit staked on `bet`, as a Fraction. The expected value is minus this.
 
         Args:
             bet: A `Bet` or its name.
-            per: "coup" counts every coup. "resolved" spreads the same loss over only the coups that do not push.
+            per: "coup" counts every coup, including pushes. "resolved" leaves pushes out: it divides the same loss by
+                the probability that the bet does not push.
 
         Raises:
-            ValueError: If it has no exact odds, or reads suits and some card was named without one; or if `per` is
-                "resolved" and the bet always pushes, or is a sum of different bets that can break even.
+            ValueError: If the bet has no exact odds, or reads suits and a card was named without its suit. Also if
+                `per` is "resolved", and the bet always pushes or is a sum of different bets that can break even.
 
         >>> import puntobanco as pb
         >>> pb.exact().house_edge("player_pair")
@@ -138,15 +141,18 @@ class Odds(Documented):
                 f"bet {payoff.bet.name!r} is a sum, which may break even though none of its bets pushes, so it has "
                 "no edge per resolved bet",
                 argument="per",
-                remedy="Ask for that of each of its bets.",
+                remedy="Ask for the edge of each of its bets separately.",
             )
         return Fraction(-law.mean) / chance_resolved
 
     def return_to_player(self, bet: BetLike) -> Fraction:
-        """What is expected back from `bet`, as a share of all that is put down: every stake, and any fee. A Fraction.
+        """The return to player (RTP) of `bet`, as a Fraction.
+
+        It is the amount expected back, as a share of the amount paid in, which includes every stake of a sum of bets
+        and any fee. For a single bet with no fee, it is 1 minus the house edge.
 
         Raises:
-            ValueError: If it has no exact odds, or reads suits and some card was named without one.
+            ValueError: If the bet has no exact odds, or reads suits and a card was named without its suit.
 
         >>> import puntobanco as pb
         >>> pb.exact().return_to_player("player_pair")
@@ -159,7 +165,7 @@ class Odds(Documented):
         """The standard deviation of the net win of one unit on `bet`, for one coup.
 
         Raises:
-            ValueError: If it has no exact odds, or reads suits and some card was named without one.
+            ValueError: If the bet has no exact odds, or reads suits and a card was named without its suit.
 
         >>> import puntobanco as pb
         >>> round(pb.exact().std("tie"), 4)
@@ -168,10 +174,12 @@ class Odds(Documented):
         return self._distribution(bet).std
 
     def paytable(self, bet: BetLike) -> list[PaytableRow]:
-        """A `PaytableRow` for each payout of `bet` that can occur, highest first. The returns add up to minus the edge.
+        """A list with a `PaytableRow` for each possible payout of `bet`, highest first.
+
+        The rows' expected returns add up to the bet's expected value, which is minus the house edge.
 
         Raises:
-            ValueError: If it has no exact odds, or reads suits and some card was named without one.
+            ValueError: If the bet has no exact odds, or reads suits and a card was named without its suit.
 
         >>> import puntobanco as pb
         >>> [(float(row.payout), round(float(row.probability), 4)) for row in pb.exact().paytable("banker")]
@@ -181,13 +189,14 @@ class Odds(Documented):
         return [PaytableRow(row.payout, row.probability, row.expected_return) for row in rows]
 
     def events(self, bet: BetLike) -> list[EventRow]:
-        """A row for each event of `bet` in its order, even one that cannot occur, and then the losing row.
+        """A list with a row for each event of `bet`, in the bet's own order, and then a row for losing.
 
-        A row has a `label`, a `payout`, the `combinations` (ordered draws of six cards, out of `total`), a
-        `probability` and an `expected_return`. A bet that has no labels gets its payouts as labels, highest first.
+        Each row has a `label`, a `payout`, its `combinations` (ordered draws of six cards, out of `total`), a
+        `probability` and an `expected_return`. An event that cannot occur still has a row. If the bet has no labels,
+        each row is labelled with its payout, highest first.
 
         Raises:
-            ValueError: If it has no exact odds, or reads suits and some card was named without one.
+            ValueError: If the bet has no exact odds, or reads suits and a card was named without its suit.
 
         >>> import puntobanco as pb
         >>> [(row.label, int(row.payout), row.combinations) for row in pb.exact().events("tie")]
@@ -196,10 +205,10 @@ class Odds(Documented):
         return event_rows(payoff_of(as_bet(bet), self.rules), self._draws)
 
     def effects_of_removal(self, bet: BetLike) -> tuple[float, ...]:
-        """The change in the bettor's expectation on `bet` when one card is removed, for each rank from ace to king.
+        """The effects of removal: the change in the expected value of `bet` when one card leaves the shoe.
 
-        It is NaN for a rank with no card left, or none that what is given can spare. For a bet that reads suits it is
-        the mean over the rank's cards.
+        There is one for each rank, from ace to king. It is NaN if the rank has no card left, or if the condition in
+        `given` needs all of its cards. For a bet that reads suits, it is the mean over the rank's cards.
 
         Raises:
             ValueError: If only six cards are left, or the bet has no exact odds.
@@ -270,23 +279,28 @@ def exact(
     counts: Sequence[int] | Array | None = None,
     given: GivenLike = None,
 ) -> Odds:
-    """The exact odds of the next coup: from a full shoe or what is left of one, and given whatever is known of it.
+    """Calculates the exact odds of the next coup (round), from a full or partly dealt shoe.
+
+    The result gives any bet's probability, house edge and return to player (RTP). For a partly dealt shoe, give one of
+    `removed`, `remaining` and `counts`.
 
     Args:
-        rules: A `Rules`, a preset's name, or None for Spain's.
-        removed: The cards that have gone, as text such as "5 5 K" or as codes.
-        remaining: The cards that are left, in the same way.
-        counts: The cards that are left, as 13 numbers by rank or 52 by card.
-        given: The next cards of that shoe, up to six, in the order that the rules deal them: "K 2 5". In a list, each
-            place is one of several cards, or None for any: ["6 7 8 9", None, "K"]. Or a condition, which reads what a
-            bet with sees="ranks" does: lambda c: c.player_opening == 5.
+        rules: A `Rules`, a preset's name, or None for the default (Spanish) rules.
+        removed: The cards that have left the shoe, as text such as "5 5 K" or as card codes.
+        remaining: The cards that are left, in the same form.
+        counts: The cards that are left, as 13 numbers by rank or 52 numbers by card.
+        given: What is known about the next coup, in one of three forms:
+
+            - Up to six cards, in the order of dealing: "K 2 5".
+            - A list with the possible cards at each position, or None for any card: ["6 7 8 9", None, "K"].
+            - A condition on the columns of sees="ranks": lambda c: c.player_opening == 5.
 
     Returns:
-        `Odds`, which price any bet.
+        `Odds`, whose methods price any bet.
 
     Raises:
-        ValueError: If the shoe cannot be, what is given cannot happen in it, or the rules' shuffle procedure
-            could change the odds.
+        ValueError: If the shoe does not fit the rules' decks or has fewer than six cards, `given` cannot happen in it,
+            or the rules' shuffle procedure could change the odds.
 
     >>> import puntobanco as pb
     >>> odds = pb.exact(given="9")
@@ -313,15 +327,15 @@ def off_the_top(rules: Rules) -> Odds:
 def expectation(
     bet: BetLike, counts: object, rules: RulesLike = None, *, threads: int | None = None, engine: str = "auto"
 ) -> Floats:
-    """A bet's exact expectation on many shoes at once.
+    """Calculates a bet's exact expected value for many shoe compositions at once.
 
     Args:
         bet: A `Bet` or its name. It must not read suits.
-        counts: An (n, 13) array, with a row for each shoe: the cards left of each rank, ace to king.
+        counts: An array of shape (n, 13). Each row has the cards left of each rank in one shoe, from ace to king.
         rules, threads, engine: As for `simulate`.
 
     Returns:
-        The bettor's expected win per unit staked, as n floats.
+        An array of n floats: the bettor's expected win per unit staked on the next coup of each shoe.
 
     Raises:
         TypeError, ValueError: If the bet reads suits, a row has fewer than six cards or does not fit the decks, or the
@@ -343,7 +357,8 @@ def _as_rows_of_counts(counts: object, rules: Rules) -> Ints:
     given = whole_numbers("counts", counts, 0, MOST_CARDS)
     if given.ndim != 2 or given.shape[1] != 13:
         raise BadValueError(
-            f"counts must have the shape (n, 13), a row of ranks for each shoe, not {given.shape}", argument="counts"
+            f"counts must have the shape (n, 13), a row of counts by rank for each shoe, not {given.shape}",
+            argument="counts",
         )
     if given.max(initial=0) > 4 * rules.decks:
         row = int(given.max(axis=1).argmax())

@@ -60,7 +60,7 @@ def _given_condition(condition: Condition, rules: Rules) -> Given:
         flags = np.concatenate([chunk > 0 for chunk in pays_all(bet, every_coup().chunks(rules))])
     except NotGrantedError as error:
         raise BadValueError(
-            'given is a condition, which may read only what sees="ranks" grants',
+            'given is a condition, which may read only what sees="ranks" allows',
             argument="given",
             remedy=Message("For suits, list the cards, as in ", Argument("given", ["Kh Kd", None, "5s"]), "."),
         ) from error
@@ -81,9 +81,9 @@ def _given_cards(given: object, shoe: Composition, rules: Rules) -> Given | None
         return None
     if shoe.cards is None and not all(map(is_whole_ranks, dealt)):
         raise BadValueError(
-            "given names a suit, and some of this shoe's are unknown",
+            "given names a suit, but some of this shoe's suits are unknown",
             argument="given",
-            remedy="Leave it out, or name each card of the shoe with its suit, or give 52 counts.",
+            remedy="Leave the suit out, or name each card of the shoe with its suit, or give 52 counts.",
         )
     words = " ".join("any" if cards == ANY_CARD else "/".join(card_names(cards)) for cards in dealt)
     return Given(words, as_places(dealt, rules))

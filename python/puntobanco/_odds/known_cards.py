@@ -40,13 +40,14 @@ _EACH_VALUE = [*"A23456789", "10 J Q K"]
 @returned
 @dataclass(frozen=True, repr=False, eq=False)
 class KnownCards(Documented):
-    """What a glimpse of the next cards is worth, and how it would be bet. `known_cards` makes it.
+    """A bettor's advantage from knowing something about the next cards, and how to bet. `known_cards` returns it.
 
     Attributes:
-        edge: The bettor's win per coup dealt, as a Fraction.
+        edge: The bettor's expected win in units per coup dealt, including the coups that are sat out, as a Fraction.
         frequency: The share of coups that are bet on, as a Fraction.
-        table: `Columns` with a row for each sight that can occur: what is `seen`, with commas between the places;
-            its `chance`; the best `bet`, which is "" to sit out; and that bet's `advantage`, which is then 0.
+        table: `Columns` with a row for each combination that the bettor can see. `seen` has the group of each known
+            card, with commas between them, and `chance` is its probability. `bet` is the best bet, and `advantage` is
+            that bet's expected value. Where the bettor sits out, they are "" and 0.
 
     >>> import puntobanco as pb
     >>> known = pb.known_cards(groups=["6 7 8 9"])
@@ -67,7 +68,8 @@ class KnownCards(Documented):
         cards = "card" if len(self._cards) == 1 else "cards"
         caption = [
             f"Knowing {cards} {', '.join(map(str, self._cards))} of a full shoe. {exact_under(self._rules)}",
-            f"The win is {float(self.edge):.4%} of a unit a coup dealt, from bets on {float(self.frequency):.4%}.",
+            f"The bettor wins {float(self.edge):.4%} of a unit per coup dealt, "
+            f"and bets on {float(self.frequency):.4%} of coups.",
         ]
         # Where the bettor sits out, the bet is "" and the advantage is 0.
         columns = [
@@ -95,24 +97,24 @@ def known_cards(
     bets: Iterable[BetLike] = WINNER_NAMES,
     rules: RulesLike = None,
 ) -> KnownCards:
-    """What it is worth to know something of the next cards of a full shoe, as by edge sorting or a flashed card.
+    """Calculates a bettor's advantage from hole carding or edge sorting: from knowing something about the next cards.
 
-    The bettor puts one unit on the best bet, or sits out if none has a positive expectation.
+    The shoe is full. The bettor stakes one unit on the best bet, or sits out if no bet has a positive expected value.
 
     Args:
-        cards: The places that are known, from 1 to 6, in the order that the rules deal.
-        groups: What is known of each: which of these groups it is in, such as ["6 7 8 9"]. The cards in no group make
-            one more. None tells each value apart.
-        bets: The bets on offer. Of two that are equally good, the first is made.
-        rules: A `Rules`, a preset's name, or None for Spain's.
+        cards: The positions of the known cards in the order of dealing, each from 1 to 6.
+        groups: The groups of cards that the bettor can tell apart, such as ["6 7 8 9"]. The cards that are in no group
+            form one more group. With None, the bettor knows each card's value.
+        bets: The bets on offer. If two are equally good, the bettor makes the first.
+        rules: A `Rules`, a preset's name, or None for the default (Spanish) rules.
 
     Returns:
-        `KnownCards`.
+        A `KnownCards`, with the overall advantage and the best bet for each combination that can be seen.
 
     Raises:
-        TypeError: If a group has plain numbers, and not text or members of `Rank`.
-        ValueError: If a place is repeated, a card is in two groups, there are more than 10**6 sights, or the rules'
-            shuffle procedure could change the odds.
+        TypeError: If a group has plain numbers instead of text or members of `Rank`.
+        ValueError: If a position is repeated, a card is in two groups, there are more than 10**6 combinations of
+            groups, or the rules' shuffle procedure could change the odds.
 
     >>> import puntobanco as pb
     >>> pb.known_cards(cards=[1], groups=["6 7 8 9"])
@@ -122,13 +124,13 @@ def known_cards(
     places = _as_known_places(cards)
     card_sets = _as_groups(groups)
     offered = [payoff_of(bet, rules) for bet in as_bets(bets)]
-    require_uniform_shoes(rules, "The worth of a glimpse", "track measures what it gives away.")
+    require_uniform_shoes(rules, "The value of a known card", "Use track to measure what that shuffle gives away.")
     if not offered:
         raise BadValueError("bets must offer at least one bet", argument="bets")
     size = len(card_sets) ** len(places)
     if size > MOST_SIGHTS:
         raise BadValueError(
-            f"{len(places)} cards in {len(card_sets)} groups make {size:,} sights, and the limit is 10**6"
+            f"{len(places)} cards in {len(card_sets)} groups make {size:,} combinations, and the limit is 10**6"
         )
 
     sights = _every_sight(places, card_sets, rules)
@@ -207,10 +209,14 @@ def _summed_up(decisions: Sequence[_Decision], places: tuple[int, ...], rules: R
 
 
 def _as_known_places(cards: object) -> tuple[int, ...]:
-    given = [cards] if is_number(cards) else items("cards", cards, "a list of places in the dealing order, from 1 to 6")
+    given = (
+        [cards] if is_number(cards) else items("cards", cards, "a list of positions in the dealing order, from 1 to 6")
+    )
     places = tuple(whole_number("each of cards", place, 1, CARDS_FOR_A_COUP) for place in given)
     if not places or len(set(places)) < len(places):
-        raise BadValueError(f"cards must name at least one place, and none twice, not {shown(cards)}", argument="cards")
+        raise BadValueError(
+            f"cards must name at least one position, and none twice, not {shown(cards)}", argument="cards"
+        )
     return places
 
 

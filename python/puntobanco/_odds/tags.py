@@ -24,11 +24,14 @@ MOST_TAG = 127
 @returned
 @dataclass(frozen=True)
 class Tags(Documented):
-    """A balanced count. `best_tags` makes it, it prints as a table, and it will do wherever tags are taken.
+    """A balanced card counting system. `best_tags` returns it.
+
+    It prints as a table, and any function that takes tags accepts it.
 
     Attributes:
-        tags: 10 of them, ace to ten, unless the bet tells tens from faces: then there are 13.
-        correlation: With the bet's effects of removal.
+        tags: The count value of each card. There are 10, from ace to ten, or 13 if the bet treats tens and picture
+            cards differently.
+        correlation: The betting correlation: the correlation between the tags and the bet's effects of removal.
 
     >>> import puntobanco as pb
     >>> round(pb.best_tags("dragon7").correlation, 3)
@@ -62,19 +65,21 @@ def as_tags(tags: object) -> tuple[int, ...]:
 
 
 def best_tags(bet: BetLike, level: int = 2, rules: RulesLike = None) -> Tags:
-    """The balanced whole tags that correlate best with a bet's effects of removal.
+    """Finds the best balanced card counting system for a bet.
+
+    Its tags are the whole numbers that correlate best with the bet's effects of removal.
 
     Args:
         bet: A `Bet` or its name.
-        level: The largest tag, from 1 to 12.
-        rules: A `Rules`, a preset's name, or None for Spain's.
+        level: The level of the count, which is the maximum absolute value of a tag, from 1 to 12.
+        rules: A `Rules`, a preset's name, or None for the default (Spanish) rules.
 
     Returns:
-        `Tags`, for `count` or a `systems.Counter`.
+        `Tags`, which you can pass to `count` or `systems.Counter`.
 
     Raises:
-        ValueError: If every rank has the same effect, as on a pair bet; or if the rules' shuffle procedure could change
-            the effects.
+        ValueError: If every rank has the same effect of removal, as on a pair bet, or the rules' shuffle procedure
+            could change the effects.
 
     >>> import puntobanco as pb
     >>> pb.best_tags("dragon7").tags
@@ -83,15 +88,13 @@ def best_tags(bet: BetLike, level: int = 2, rules: RulesLike = None) -> Tags:
     bet = as_bet(bet)
     level = whole_number("level", level, 1, MOST_LEVEL)
     rules = as_rules(rules)
-    require_uniform_shoes(
-        rules, "The choice of the best tags", "count measures any tags that you give it on those shoes."
-    )
+    require_uniform_shoes(rules, "The choice of the best tags", "Use count to test tags of your own on those shoes.")
     found = tags_for(off_the_top(rules).effects_of_removal(bet), level)
     if found is None:
         raise BadValueError(
-            f"every rank has the same effect of removal on bet {bet.name!r}, so no tags can follow it",
+            f"every rank has the same effect of removal on bet {bet.name!r}, so no count can track it",
             argument="bet",
-            remedy="perfect_play shows what tracking the cards could win.",
+            remedy="Use perfect_play to see what knowing every unseen card could win.",
         )
     return found
 

@@ -82,12 +82,12 @@ class View:
         bet = self._bet
         if name not in COLUMNS:
             raise NoSuchAttributeError(
-                f"bet {bet.name!r} reads {name}, which is none of the columns: {', '.join(COLUMNS)}"
+                f"bet {bet.name!r} reads {name}, which is not one of the columns: {', '.join(COLUMNS)}"
             )
         if name not in GRANTS[bet.sees]:
             choices = " or ".join(f'sees="{sees}"' for sees, granted in GRANTS.items() if name in granted)
             raise NotGrantedError(
-                f'bet {bet.name!r} reads {name}, which sees="{bet.sees}" does not grant',
+                f'bet {bet.name!r} reads {name}, which sees="{bet.sees}" does not allow',
                 argument="sees",
                 remedy=f"Use {choices}.",
             )

@@ -28,9 +28,10 @@ _StoredBet: TypeAlias = tuple[Any, ...]
 
 @returned
 class ParSheet(Documented):
-    """Some bets' events and figures, off the top of a shoe. `par_sheet` makes it.
+    """The par sheet of one or more bets, for the first coup of a full shoe. `par_sheet` returns it.
 
-    It prints, shows in a notebook, and saves as a workbook. `to_pandas()` has a row for each event of each `bet`.
+    You can print it, show it in a notebook, or `save` it as an Excel workbook. `to_pandas()` gives a row for each event
+    of each `bet`.
 
     >>> import puntobanco as pb
     >>> "house edge 14.3596%" in str(pb.par_sheet("tie"))
@@ -42,16 +43,16 @@ class ParSheet(Documented):
         self._bets = [_restored(bet) for bet in _bets]
 
     def save(self, path: PathLike) -> None:
-        """Writes an .xlsx workbook to `path`: a summary with the rules, then a sheet for each bet.
+        """Writes an Excel workbook to `path`, with a summary that includes the rules, and then a sheet for each bet.
 
-        The figures are formulas with their values stored, so they follow a change to any pay. The bands cannot, and
-        then say "pays changed". A count of more than fifteen digits is text, which a spreadsheet does not round. The
-        file appears only when it is whole.
+        The figures are formulas, so they are recalculated if you change a payout in the spreadsheet. The 95% bands
+        cannot be recalculated, and then read "pays changed". A count of more than fifteen digits is stored as text,
+        because a spreadsheet would round it. The file appears only once it is complete.
 
         Raises:
             ValueError: If the name does not end in .xlsx.
             OSError: If the file cannot be written.
-            ImportError: Without the `excel` extra.
+            ImportError: If the `excel` extra is not installed.
 
         >>> import puntobanco as pb
         >>> pb.par_sheet(["dragon7", "lucky6"]).save("par.xlsx")
@@ -80,22 +81,22 @@ def _restored(bet: _StoredBet) -> BetFigures:
 
 
 def par_sheet(bets: BetLike | Iterable[BetLike], rules: RulesLike = None) -> ParSheet:
-    """The par sheet of one bet or several: what a test laboratory asks for.
+    """Makes the par sheet of one or more bets: the table of events and figures that a test laboratory asks for.
 
-    For each bet it has every event with its combinations, probability, odds, pay and return. Then come the hit
-    frequency, the return to the player, the house edge, the SD, the size at which the top prize breaks even, and the
-    exact band that holds the return 95% of the time, for 10**3 to 10**7 coups.
+    It lists each bet's events, with their combinations, probability, odds, payout and return. It then gives the hit
+    frequency, the return to player (RTP), the house edge, the standard deviation, and the top prize at which the bet
+    breaks even. Last come the exact bands that contain the actual RTP 95% of the time, over 10**3 to 10**7 coups.
 
     Args:
         bets: A `Bet` or its name, or a list of them.
-        rules: A `Rules`, a preset's name, or None for Spain's.
+        rules: A `Rules`, a preset's name, or None for the default (Spanish) rules.
 
     Returns:
-        A `ParSheet`, to print or to `save`.
+        A `ParSheet`, which you can print or `save`.
 
     Raises:
-        ValueError: If there is no bet, or one has no exact odds, or has more than 10,000 events; or if the
-            rules' shuffle procedure could change the odds or the bands.
+        ValueError: If there is no bet, a bet has no exact odds or more than 10,000 events, or the rules' shuffle
+            procedure could change the odds or the bands.
 
     >>> import puntobanco as pb
     >>> pb.par_sheet(["dragon7", "lucky6"], "macau")
@@ -103,7 +104,7 @@ def par_sheet(bets: BetLike | Iterable[BetLike], rules: RulesLike = None) -> Par
     """
     rules = as_rules(rules)
     chosen = as_bets(bets)
-    require_independent_shoes(rules, "A par sheet", "simulate measures the odds that it deals.")
+    require_independent_shoes(rules, "A par sheet", "Use simulate to measure the odds under that procedure.")
     if not chosen:
         raise BadValueError("bets must have at least one bet", argument="bets")
     stored = []
@@ -111,7 +112,7 @@ def par_sheet(bets: BetLike | Iterable[BetLike], rules: RulesLike = None) -> Par
         figures = figures_of(bet, rules)
         if len(figures.events) > _MOST_EVENTS:
             raise BadValueError(
-                f"bet {bet.name!r} has {len(figures.events):,} events, and a par sheet takes {_MOST_EVENTS:,}",
+                f"bet {bet.name!r} has {len(figures.events):,} events, and a par sheet's maximum is {_MOST_EVENTS:,}",
                 argument="bets",
             )
         stored.append(_stored(figures))

@@ -121,8 +121,8 @@ class BothTails:
 def _trusted(chance: Chance, amount: Fraction | float) -> float:
     if chance.lump > _MOST_LUMP * chance.value + 1e-300:
         raise BadValueError(
-            f"the chance at {amount_words(float(amount))} cannot be told within 1% of itself: the amounts share no "
-            "usable step, and a lump of the chance lies there",
+            f"the chance at {amount_words(float(amount))} cannot be calculated within 1% of its value: "
+            "the amounts share no usable step, and a lump of the chance lies there",
             remedy="Round the stakes, or ask about another amount.",
         )
     _check_noise(chance, amount)
@@ -132,6 +132,6 @@ def _trusted(chance: Chance, amount: Fraction | float) -> float:
 def _check_noise(chance: Chance, amount: Fraction | float) -> None:
     if chance.noise > _MOST_NOISE * chance.value + 1e-300:
         raise BadValueError(
-            f"the chance at {amount_words(float(amount))} is too small to tell from rounding error",
+            f"the chance at {amount_words(float(amount))} is too small to distinguish from rounding error",
             remedy="Ask about an amount nearer the mean, or add up fewer different runs.",
         )

@@ -20,19 +20,23 @@ _MOST_FEE = 100
 
 @public_in("puntobanco.bets")
 class Multipliers:
-    """A game in which cards are multiplied at random, and each bet pays a fee. Its methods make the bets.
+    """A game with random multipliers and a fee on every bet, such as Lightning Baccarat. Its methods make the bets.
 
-    Before each coup, some different cards are drawn from a separate deck of 52, and each gets a multiplier
-    independently. M is the product of the multipliers of a winning bet's cards, and a card that is dealt twice counts
-    twice. Bets share a draw if their `cards` and `chances` are equal. Otherwise their draws are independent.
+    Before each coup (round), the game draws some different cards from a separate deck of 52, and each gets a multiplier
+    independently. A win is multiplied by M, the product of the multipliers of the bet's cards. A card that is dealt
+    twice counts twice.
+
+    Two games share one draw of multipliers if their `cards` and `chances` are equal. Otherwise their draws are
+    independent.
 
     Args:
-        cards: How many are drawn, from 0 to 52; or a dict from each such number to its chance.
-        chances: A dict from each multiplier to its chance. There may be 16 multipliers, each from 1 to 10**6.
-        fee: What is paid on each unit staked, whether it wins, pushes or loses: 0.2 is 20%.
+        cards: The number of cards that are drawn, from 0 to 52, or a dict from each number to its probability.
+        chances: A dict from each multiplier to its probability. There may be a maximum of 16 multipliers, each from 1
+            to 10**6.
+        fee: The extra charge on each unit staked, whether it wins, pushes or loses. 0.2 is 20%.
 
     Raises:
-        TypeError, ValueError: If an argument is not as above, or some chances do not add up to 1.
+        TypeError, ValueError: If an argument is invalid, or a dict's probabilities do not add up to 1.
 
     >>> import puntobanco as pb
     >>> tree = pb.bets.Multipliers(cards=8, chances={2: 0.938, 3: 0.062}, fee=0.2)
@@ -47,7 +51,9 @@ class Multipliers:
             raise wrong_value("fee", f"must be from 0 to {_MOST_FEE} units (0.2 is 20%), not {shown(fee)}")
 
     def player(self) -> Bet:
-        """A `Bet` that wins M, over the player's cards, if the player wins. A tie pushes.
+        """The player bet. It wins M to 1, where M is the product of the multipliers of the player's cards.
+
+        A tie pushes. The game's fee is taken off every payout.
 
         >>> import puntobanco as pb
         >>> bet = pb.bets.Multipliers(cards=8, chances={2: 0.938, 3: 0.062}, fee=0.2).player()
@@ -57,9 +63,10 @@ class Multipliers:
         return self._bet("player")
 
     def banker(self) -> Bet:
-        """A `Bet` that wins M, over the banker's cards, less the rules' commission on the stake. A tie pushes.
+        """The banker bet. It wins the product of the multipliers of the banker's cards, less commission on the stake.
 
-        Under variant="ez" a three-card 7 pushes too. Under variant="half_on_six" the bet is refused.
+        A tie pushes. The game's fee is taken off every payout. Under variant="ez" there is no commission, and a banker
+        win with a three-card 7 pushes too. Under variant="half_on_six" the bet is refused.
 
         >>> import puntobanco as pb
         >>> bet = pb.bets.Multipliers(cards=8, chances={2: 0.938, 3: 0.062}, fee=0.2).banker()
@@ -69,10 +76,10 @@ class Multipliers:
         return self._bet("banker")
 
     def tie(self, pays: Number = 5) -> Bet:
-        """A `Bet` that wins `pays` × M, over the cards of both hands, if they tie.
+        """The tie bet. It wins `pays` times the product of the multipliers of both hands' cards.
 
         Raises:
-            TypeError, ValueError: Unless `pays` is a number above 0 that keeps the top prize within 10**12.
+            TypeError, ValueError: If `pays` is not a number above 0, or would make the top prize exceed 10**12.
 
         >>> import puntobanco as pb
         >>> pb.bets.Multipliers(cards=8, chances={2: 1}).tie(pays=5)
@@ -81,10 +88,10 @@ class Multipliers:
         return self._bet("tie", _as_odds(pays))
 
     def player_pair(self, pays: Number = 10) -> Bet:
-        """A `Bet` that wins `pays` × M, over the player's first two cards, if they have one rank.
+        """The player pair bet. It wins `pays` times the product of the multipliers of the pair's two cards.
 
         Raises:
-            TypeError, ValueError: Unless `pays` is a number above 0 that keeps the top prize within 10**12.
+            TypeError, ValueError: If `pays` is not a number above 0, or would make the top prize exceed 10**12.
 
         >>> import puntobanco as pb
         >>> pb.bets.Multipliers(cards=8, chances={2: 1}).player_pair(pays=10)
@@ -93,10 +100,10 @@ class Multipliers:
         return self._bet("player_pair", _as_odds(pays))
 
     def banker_pair(self, pays: Number = 10) -> Bet:
-        """A `Bet` that wins `pays` × M, over the banker's first two cards, if they have one rank.
+        """The banker pair bet. It wins `pays` times the product of the multipliers of the pair's two cards.
 
         Raises:
-            TypeError, ValueError: Unless `pays` is a number above 0 that keeps the top prize within 10**12.
+            TypeError, ValueError: If `pays` is not a number above 0, or would make the top prize exceed 10**12.
 
         >>> import puntobanco as pb
         >>> pb.bets.Multipliers(cards=8, chances={2: 1}).banker_pair(pays=10)

@@ -226,7 +226,7 @@ class Payoff(ABC):
             f'bet {self.bet.name!r} has sees="{self.bet.sees}", but this analysis follows only ranks and the suits of '
             "an opening",
             argument="bet",
-            remedy='exact and simulate price it. If it reads less, give it sees="ranks" or sees="opening".',
+            remedy='Use exact or simulate. If it reads less, give it sees="ranks" or sees="opening".',
         )
 
 
@@ -234,6 +234,6 @@ def require_known_suits(bet: Bet, shoes: Sequence[Draws]) -> None:
     """For a bet that has been found to read suits."""
     if any(draws.shoe.cards is None for draws in shoes):
         raise UnknownSuitsError(
-            f"bet {bet.name!r} needs suits, and some of this shoe's are unknown",
+            f"bet {bet.name!r} needs suits, but some of this shoe's suits are unknown",
             remedy='Name each card with its suit, as in "5h 5s Kd", or give 52 counts.',
         )

@@ -92,7 +92,7 @@ class MultipliedPayoff(Payoff):
         raise BadValueError(
             f"bet {self.bet.name!r} has random multipliers, which {what} does not draw",
             argument="bet",
-            remedy="exact, simulate, backtest and par_sheet price it.",
+            remedy="Use exact, simulate, backtest or par_sheet.",
         )
 
     @property

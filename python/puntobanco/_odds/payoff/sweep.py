@@ -140,8 +140,8 @@ class _Piece:
     def _column(self, name: str) -> Array:
         if name in OF_THE_SHOE:
             raise NoExactOddsError(
-                f"bet {self._bet.name!r} reads {name}, so it has no exact odds: those are of one coup, wherever it "
-                "lies in a shoe",
+                f"bet {self._bet.name!r} reads {name}, so it has no exact odds: exact odds cannot depend on "
+                "a coup's place in its shoe",
                 remedy="Simulate it with simulate(bets=[bet]).",
             )
         hand, _, kind = name.partition("_")
