@@ -22,8 +22,8 @@ from puntobanco._support.text import counted
 from .number_words import money_tick_label, one_in_words
 
 _PRINTED_QUANTILES = (0.001, 0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99, 0.999)
-_MOST_RUNS = 10**5  # in a sum
-_MOST_STEPS_DRAWN = 4000
+_MAX_RUNS = 10**5  # in a sum
+_MAX_STEPS_DRAWN = 4000
 _TAIL_NOT_DRAWN = 0.0005  # the chance that a plot leaves out at each end
 
 
@@ -142,9 +142,9 @@ class Distribution(Documented):
     def __add__(self, other: "Distribution") -> "Distribution":
         if not isinstance(other, Distribution):
             return NotImplemented
-        if len(self._law.parts) + len(other._law.parts) > _MOST_RUNS:
+        if len(self._law.parts) + len(other._law.parts) > _MAX_RUNS:
             raise BadValueError(
-                f"a sum may have a maximum of {_MOST_RUNS:,} runs",
+                f"a sum may have a maximum of {_MAX_RUNS:,} runs",
                 remedy="Put all the coups with the same bet and stake in one call of winnings.",
             )
         return Distribution(self._law + other._law)
@@ -221,7 +221,7 @@ def _draw_upper_tail(law: distribution.Distribution, axes: Any) -> None:
     # The chances fall, and `searchsorted` needs them to rise, so both they and the ends are negated.
     ends = np.searchsorted(-chance_above, [_TAIL_NOT_DRAWN - 1, -_TAIL_NOT_DRAWN])
     first, last = ends.clip(max=len(amounts) - 1)
-    drawn = np.unique(np.linspace(first, last, _MOST_STEPS_DRAWN).round().astype(int))
+    drawn = np.unique(np.linspace(first, last, _MAX_STEPS_DRAWN).round().astype(int))
 
     # The curve runs on level for a margin at each end.
     span = amounts[last] - amounts[first]

@@ -17,7 +17,7 @@ from .win_distribution import Distribution
 
 MOST_COUPS = 10**9
 MOST_PAYOUTS = 10_000
-_MOST_STAKES = 10**18  # in a bankroll or a target
+_MAX_STAKES = 10**18  # in a bankroll or a target
 
 
 def winnings(bet: BetLike, coups: int, stake: Number = 1, rules: RulesLike = None) -> Distribution:
@@ -97,7 +97,7 @@ def ruin(
             f"not {shown(target)}",
             argument="target",
         )
-    if (target_in_stakes or bankroll_in_stakes) > _MOST_STAKES:
+    if (target_in_stakes or bankroll_in_stakes) > _MAX_STAKES:
         raise BadValueError(
             f"stake={shown(stake)} is too small: the bankroll and the target may be up to 10**18 stakes",
             argument="stake",

@@ -12,7 +12,7 @@ from .places import Places, numbers_within_shoes
 from .tableau import cells_of_hands
 
 NO_COUP = -1
-_MOST_DEPTH = 1000
+_MAX_DEPTH = 1000
 
 
 def earlier_winners(places: Places | None, own_winners: Array, depth: object) -> Array:
@@ -21,7 +21,7 @@ def earlier_winners(places: Places | None, own_winners: Array, depth: object) ->
     They are read from the whole shoes, so a selection of coups gets the same rows as it had among all of them.
     `own_winners` has those of the coups that are meant, which saves work if they are the whole shoes.
     """
-    columns = whole_number("depth", depth, 1, _MOST_DEPTH)
+    columns = whole_number("depth", depth, 1, _MAX_DEPTH)
     if places is None:
         raise UnknownError("history depends on the shoe's earlier coups, which were not kept")
     places = places.trimmed()

@@ -9,7 +9,7 @@ from puntobanco._support.arguments import items, one_of, set_fields, shown, whol
 from puntobanco._support.errors import BadValueError
 from puntobanco._support.public import public_in
 
-from .steps import MOST_DEPTH, MOST_PASSES, STEPS, Step, checked_steps
+from .steps import MAX_DEPTH, MAX_PASSES, STEPS, Step, checked_steps
 
 # isort: split
 # A stored pickle of rules may name the steps as members of this module, so they must stay importable from it.
@@ -101,7 +101,7 @@ def procedure_from_data(data: object) -> Procedure:
 
 def _step_from_data(data: object, depth: int) -> Step:
     """`depth` is the number of steps that this one is nested in."""
-    if not isinstance(data, dict) or depth > MOST_DEPTH:
+    if not isinstance(data, dict) or depth > MAX_DEPTH:
         raise BadValueError(f"its shuffle has {shown(data)} where there can be no such step")
     kind = STEPS[one_of("step", data.get("step"), STEPS)]
     return kind(**_fields_from_data(kind, data, label="step", depth=depth + 1))
@@ -116,6 +116,6 @@ def _fields_from_data(kind: type[Procedure | Step], data: dict[str, Any], label:
             f"its shuffle's {kind.__name__} has missing or unknown fields: {shown(sorted(missing_or_unknown))}"
         )
     if "steps" in fields:
-        stored_steps = items("steps", fields["steps"], "a list", MOST_PASSES)
+        stored_steps = items("steps", fields["steps"], "a list", MAX_PASSES)
         fields["steps"] = [_step_from_data(step, depth) for step in stored_steps]
     return fields

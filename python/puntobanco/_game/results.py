@@ -7,7 +7,7 @@ from puntobanco._support.arguments import items, shown, wrong_type, wrong_value
 from .coups import Coups, winner_letters
 from .outcomes import WINNER_LETTERS, Winner
 
-MOST_RESULTS = 10**7
+MAX_RESULTS = 10**7
 
 
 def as_results(name: str, results: object) -> str:
@@ -38,7 +38,7 @@ def _letters_of_one_shoe(name: str, coups: Coups) -> str:
 
 def _letters_of_a_list(name: str, results: object) -> str:
     letters = []
-    for member in items(name, results, 'text such as "BPPT", or Coups', MOST_RESULTS):
+    for member in items(name, results, 'text such as "BPPT", or Coups', MAX_RESULTS):
         if isinstance(member, Winner):
             letters.append(WINNER_LETTERS[member])
         elif isinstance(member, str):

@@ -24,11 +24,11 @@ from .procedure import Procedure, procedure_as_data, procedure_from_data
 from .steps import Step, Wash, check_pack
 
 # The fewest cards that each ending needs behind the cut card.
-LEAST_CUT_CARD = {"finish": 6, "stop": 6, "one_more": 11, "always_one_more": 12}
+MIN_CUT_CARD = {"finish": 6, "stop": 6, "one_more": 11, "always_one_more": 12}
 DEALS = ("pairs", "alternate")
 VARIANTS = ("standard", "ez", "half_on_six")
 MOST_COUPS = 156  # twelve decks, four cards a coup
-MOST_PAYOUT = 10**12
+MAX_PAYOUT = 10**12
 _LONGEST_TURNED_BURN = 11  # a ten or a face, and ten more
 
 # Stored rules always have these fields. Any other is stored only when it differs from its default.
@@ -90,7 +90,7 @@ class Rules:
             self,
             decks=whole_number("decks", self.decks, 1, 12),
             cut_card=_checked_cut_card(self.cut_card),
-            last_coup=one_of("last_coup", self.last_coup, LEAST_CUT_CARD),
+            last_coup=one_of("last_coup", self.last_coup, MIN_CUT_CARD),
             burn=_checked_burn(self.burn),
             deal=one_of("deal", self.deal, DEALS),
             max_coups=None if self.max_coups is None else whole_number("max_coups", self.max_coups, 1, 2**63 - 1),
@@ -174,17 +174,17 @@ def _checked_commission(value: object) -> float:
 
 def _checked_tie_pays(value: object) -> float:
     odds = exact_number("tie_pays", value)
-    if not 0 < odds <= MOST_PAYOUT:
+    if not 0 < odds <= MAX_PAYOUT:
         raise wrong_value("tie_pays", f"must be odds above 0 and at most 10**12, such as 8, not {shown(value)}")
     return int(odds) if odds.denominator == 1 else float(odds)
 
 
 def _check_room_for_the_last_coup(rules: Rules) -> None:
     fewest_behind, _ = cut_range(rules)
-    needed = LEAST_CUT_CARD[rules.last_coup]
+    needed = MIN_CUT_CARD[rules.last_coup]
     if fewest_behind >= needed:
         return
-    finish_would_fit = fewest_behind >= LEAST_CUT_CARD["finish"]
+    finish_would_fit = fewest_behind >= MIN_CUT_CARD["finish"]
     raise BadValueError(
         f'cut_card={rules.cut_card} leaves too few cards for last_coup="{rules.last_coup}": the last coup may '
         f"need {needed}",

@@ -21,10 +21,10 @@ from puntobanco._support.public import public_in
 from .limits import MOST_CARDS
 
 # csrc/kernels/procedure.hpp has the same limits.
-MOST_PASSES = 1000
-MOST_DEPTH = 4
-MOST_DROPS = 32
-MOST_SHELVES = 100
+MAX_PASSES = 1000
+MAX_DEPTH = 4
+MAX_DROPS = 32
+MAX_SHELVES = 100
 
 
 @dataclass(frozen=True, repr=False)
@@ -65,7 +65,7 @@ class Riffle(Step):
 
     def __post_init__(self) -> None:
         drops = None if self.drops is None else _checked_drops(self.drops)
-        set_fields(self, times=whole_number("times", self.times, 1, MOST_PASSES), drops=drops)
+        set_fields(self, times=whole_number("times", self.times, 1, MAX_PASSES), drops=drops)
 
 
 @public_in("puntobanco.shuffles")
@@ -146,7 +146,7 @@ class Shelf(Step):
     shelves: int = 10
 
     def __post_init__(self) -> None:
-        set_fields(self, shelves=whole_number("shelves", self.shelves, 1, MOST_SHELVES))
+        set_fields(self, shelves=whole_number("shelves", self.shelves, 1, MAX_SHELVES))
 
 
 @dataclass(frozen=True, repr=False)
@@ -234,7 +234,7 @@ STEPS: dict[str, type[Step]] = {
 
 
 def _checked_drops(given: object) -> tuple[float, ...]:
-    members = items("drops", given, "the chances of packets of 1, 2, 3 ... cards", MOST_DROPS)
+    members = items("drops", given, "the chances of packets of 1, 2, 3 ... cards", MAX_DROPS)
     chances = [exact_number("each of drops", member) for member in members]
     if not all(0 <= chance <= 1 for chance in chances):
         raise wrong_value("each of drops", f"must be a chance from 0 to 1 (0.66 is 66%), not {shown(given)}")
@@ -246,13 +246,13 @@ def _checked_drops(given: object) -> tuple[float, ...]:
 
 def checked_steps(given: object) -> tuple[Step, ...]:
     """The argument `steps` as a tuple, if it is a list of steps within the limits of the core."""
-    members = items("steps", given, "a list of steps, such as [Riffle(), Cut()]", MOST_PASSES)
+    members = items("steps", given, "a list of steps, such as [Riffle(), Cut()]", MAX_PASSES)
     steps = tuple(_checked_step(member) for member in members)
     passes = _passes(steps)
-    if passes > MOST_PASSES:
-        raise wrong_value("steps", f"make {passes:,} passes through the cards, and the limit is {MOST_PASSES:,}")
-    if _depth(steps) > MOST_DEPTH:
-        raise wrong_value("steps", f"are nested more than {MOST_DEPTH} deep, which is the limit")
+    if passes > MAX_PASSES:
+        raise wrong_value("steps", f"make {passes:,} passes through the cards, and the limit is {MAX_PASSES:,}")
+    if _depth(steps) > MAX_DEPTH:
+        raise wrong_value("steps", f"are nested more than {MAX_DEPTH} deep, which is the limit")
     return steps
 
 

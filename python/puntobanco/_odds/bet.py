@@ -11,7 +11,7 @@ from weakref import WeakSet
 import numpy as np
 
 from puntobanco._game.coups import Coup, Coups, as_coups, with_rules
-from puntobanco._game.rules import MOST_PAYOUT, Rules
+from puntobanco._game.rules import MAX_PAYOUT, Rules
 from puntobanco._run.deal import deal
 from puntobanco._run.engines import Workers
 from puntobanco._run.options import local_workers
@@ -27,7 +27,7 @@ from .view import GRANTS, OF_SUITS, View
 # A bet that sees one of these has too many coups to list.
 UNLISTED = ("suited", "cards")
 
-_FEWEST_SAMPLED = 512  # fewer coups than this are too few to check a bet's purity on
+_MIN_SAMPLED = 512  # fewer coups than this are too few to check a bet's purity on
 
 
 @public
@@ -126,7 +126,7 @@ class Bet:
         if not is_number(units):
             return NotImplemented
         times = exact_number("a bet's multiple", units)
-        if abs(times) > MOST_PAYOUT:
+        if abs(times) > MAX_PAYOUT:
             raise BadValueError(f"a bet's multiple must be within 10**12, not {shown(units)}")
         parts = tuple((times * stake, bet) for stake, bet in parts_of(self))
         return _sum_of(parts, (operator.mul, (self, units)))
@@ -235,7 +235,7 @@ def pays_all(bet: Bet, chunks: Iterable[Coups]) -> Iterator[Floats]:
 
 def _check_pure_on_a_sample(bet: Bet, coups: Coups) -> None:
     sample = coups[:PURITY_SAMPLE]
-    if len(sample) < _FEWEST_SAMPLED:
+    if len(sample) < _MIN_SAMPLED:
         sample = with_rules(deal(64, seed=1), coups.rules)
     function = function_of(bet)
     function.check_pure(sample, function.payouts(sample))

@@ -13,7 +13,7 @@ import numpy as np
 
 from puntobanco._game.columns import UnknownError
 from puntobanco._game.coups import Coups
-from puntobanco._game.rules import MOST_PAYOUT
+from puntobanco._game.rules import MAX_PAYOUT
 from puntobanco._run.engines import Workers
 from puntobanco._support.arguments import shown
 from puntobanco._support.arrays import Array, Floats, frozen
@@ -100,8 +100,8 @@ class BetFunction:
             raise BadTypeError(f"{wanted}, as np.where(wins, odds, -1) does, but it returned {payouts.dtype}")
 
         payouts = _as_doubles(payouts)
-        if coups and not (payouts.min() >= -MOST_PAYOUT and payouts.max() <= MOST_PAYOUT):  # which NaN fails too
-            wrong = payouts[~(np.abs(payouts) <= MOST_PAYOUT)][0]
+        if coups and not (payouts.min() >= -MAX_PAYOUT and payouts.max() <= MAX_PAYOUT):  # which NaN fails too
+            wrong = payouts[~(np.abs(payouts) <= MAX_PAYOUT)][0]
             written = "NaN" if np.isnan(wrong) else wrong
             raise BadValueError(f"{wanted}, finite and within 10**12, but it returned {written}")
         return payouts

@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 from typing import Protocol, TypeAlias
 
 from puntobanco._game.outcomes import Winner
-from puntobanco._game.rules import MOST_PAYOUT, Rules
+from puntobanco._game.rules import MAX_PAYOUT, Rules
 from puntobanco._support.arguments import Number, exact_number, is_number, items, one_of, shown, wrong_value
 from puntobanco._support.errors import BadTypeError, BadValueError
 from puntobanco._support.money import amount_words
@@ -221,7 +221,7 @@ def _as_paytable(entry: _Entry, pays: object) -> tuple[float, ...]:
     wanted = f"{lines} odds for {entry.name}" if lines > 1 else f"one number for {entry.name}"
     given = [pays] if is_number(pays) else items("pays", pays, wanted)
     paytable = [exact_number("pays", odds) for odds in given]
-    if len(paytable) != lines or not all(-1 <= odds <= MOST_PAYOUT for odds in paytable):
+    if len(paytable) != lines or not all(-1 <= odds <= MAX_PAYOUT for odds in paytable):
         raise BadValueError(f"pays must be {wanted}, from -1 (a loss) to 10**12, not {shown(pays)}", argument="pays")
     return tuple(map(float, paytable))
 

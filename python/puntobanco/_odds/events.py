@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from puntobanco._game.rules import MOST_PAYOUT, Rules
+from puntobanco._game.rules import MAX_PAYOUT, Rules
 from puntobanco._support.arguments import exact_number, pair, shown, text
 from puntobanco._support.arrays import Flags, Floats
 from puntobanco._support.errors import BadTypeError, BadValueError
@@ -44,7 +44,7 @@ def _as_event(label: str, entry: object) -> Event:
             argument="events",
         )
     exact_odds = exact_number(f"the odds of {name}", odds)
-    if abs(exact_odds) > MOST_PAYOUT:
+    if abs(exact_odds) > MAX_PAYOUT:
         raise BadValueError(f"the odds of {name} must be within 10**12, not {shown(odds)}", argument="events")
     return Event(label, condition, float(exact_odds))
 

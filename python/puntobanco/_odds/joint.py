@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from puntobanco._game.rules import MOST_PAYOUT
+from puntobanco._game.rules import MAX_PAYOUT
 from puntobanco._support.arrays import Array, Floats
 from puntobanco._support.errors import BadValueError
 
@@ -149,7 +149,7 @@ def _by_one_sweep(payoffs: Sequence[Payoff]) -> JointLaw:
     """Prices one bet whose payout encodes all of theirs. It is a number in mixed radix, with a digit for each bet."""
     amounts = [payoff.off_the_top.amounts for payoff in payoffs]
     radices = [len(each) for each in amounts]
-    if math.prod(radices) > MOST_PAYOUT:
+    if math.prod(radices) > MAX_PAYOUT:
         raise BadValueError(
             f"these {len(payoffs)} bets can end in more than 10**12 ways together", remedy="Review fewer at a time"
         )

@@ -31,8 +31,8 @@ from .exact import exact_under
 from .given import Given, as_places
 from .payoff import Payoff, payoff_of
 
-MOST_SIGHTS = 10**6
-_MOST_PRINTED = 256
+MAX_SIGHTS = 10**6
+_MAX_PRINTED = 256
 _SIGHTS_AT_ONCE = 256  # a sweep costs little more for many sights than for one
 _EACH_VALUE = [*"A23456789", "10 J Q K"]
 
@@ -87,7 +87,7 @@ class KnownCards(Documented):
             "edge_fraction": str(self.edge),
             "frequency_fraction": str(self.frequency),
         }
-        table = DataTable(columns, rows, caption, key="table", json_shape="columns", most_printed=_MOST_PRINTED)
+        table = DataTable(columns, rows, caption, key="table", json_shape="columns", most_printed=_MAX_PRINTED)
         return Document([Facts(figures), table])
 
 
@@ -128,7 +128,7 @@ def known_cards(
     if not offered:
         raise BadValueError("bets must offer at least one bet", argument="bets")
     size = len(card_sets) ** len(places)
-    if size > MOST_SIGHTS:
+    if size > MAX_SIGHTS:
         raise BadValueError(
             f"{len(places)} cards in {len(card_sets)} groups make {size:,} combinations, and the limit is 10**6"
         )

@@ -6,7 +6,7 @@ from puntobanco._odds.laws.distribution import Distribution
 from puntobanco._support.errors import BadValueError
 from puntobanco._support.stored_json import field, real
 
-MOST_KURTOSIS = 1e30  # more bets than any run can make
+MAX_KURTOSIS = 1e30  # more bets than any run can make
 
 
 class Spread(NamedTuple):

@@ -18,7 +18,7 @@ from .catalogue import BetLike, as_bet
 from .exact import off_the_top
 
 MOST_LEVEL = 12
-MOST_TAG = 127
+MAX_TAG = 127
 
 
 @returned
@@ -56,7 +56,7 @@ def as_tags(tags: object) -> tuple[int, ...]:
     """A tag for each of the 13 ranks. If ten are given, the last serves the faces too."""
     wanted = "10 whole numbers, ace to ten, or 13, ace to king"
     given = items("tags", tags.tags if isinstance(tags, Tags) else tags, wanted)
-    checked = [whole_number("each of tags", tag, -MOST_TAG, MOST_TAG) for tag in given]
+    checked = [whole_number("each of tags", tag, -MAX_TAG, MAX_TAG) for tag in given]
     if len(checked) not in (10, 13):
         raise BadValueError(f"tags must be {wanted}, not {len(checked)}", argument="tags")
     while len(checked) < 13:

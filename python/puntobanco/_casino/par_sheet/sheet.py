@@ -19,7 +19,7 @@ from .document import par_sheet_document
 from .figures import BetFigures, figures_of
 from .workbook import check_can_write, workbook
 
-_MOST_EVENTS = 10_000
+_MAX_EVENTS = 10_000
 
 # A bet in built-in types, as a pickle holds it: its name, the units staked, and the fields of each event.
 # A pickle holds a bet's name, its units staked and its events, and then a sentence for each game of multipliers.
@@ -110,9 +110,9 @@ def par_sheet(bets: BetLike | Iterable[BetLike], rules: RulesLike = None) -> Par
     stored = []
     for bet in chosen:
         figures = figures_of(bet, rules)
-        if len(figures.events) > _MOST_EVENTS:
+        if len(figures.events) > _MAX_EVENTS:
             raise BadValueError(
-                f"bet {bet.name!r} has {len(figures.events):,} events, and a par sheet's maximum is {_MOST_EVENTS:,}",
+                f"bet {bet.name!r} has {len(figures.events):,} events, and a par sheet's maximum is {_MAX_EVENTS:,}",
                 argument="bets",
             )
         stored.append(_stored(figures))

@@ -22,7 +22,7 @@ _SUMMARY = "Summary"
 _SUMMARY_WIDTHS = (44, 16, 16, 16, 16, 26)
 _BET_WIDTHS = (52, 21, 18, 22, 14, 16)
 _FIGURE_TITLES = ("Hit frequency", "Return to player", "House edge", "SD", "Top prize breaks even at")
-_MOST_EXACT_COUNT = 10**15 - 1  # A spreadsheet keeps fifteen digits of a number.
+_MAX_EXACT_COUNT = 10**15 - 1  # A spreadsheet keeps fifteen digits of a number.
 _NOTES = (
     BAND_NOTE,
     "Change a pay, in blue, and every figure follows but the bands, which need a new par sheet.",
@@ -142,7 +142,7 @@ def _write_paytable(sheet: SheetWriter, bet: BetFigures) -> _PaytableRows:
 
 
 def _count_cell(combinations: int) -> SheetCell:
-    return SheetCell(combinations if combinations <= _MOST_EXACT_COUNT else str(combinations), "count")
+    return SheetCell(combinations if combinations <= _MAX_EXACT_COUNT else str(combinations), "count")
 
 
 def _write_figures(sheet: SheetWriter, bet: BetFigures, rows: _PaytableRows) -> dict[str, SheetCell]:

@@ -11,10 +11,10 @@ from puntobanco._support.arrays import Array, Floats
 
 from .terms import Terms
 
-_MOST_STEPS = 2**51  # the most that a sum may span, so that a float holds each of its places exactly
+_MAX_STEPS = 2**51  # the most that a sum may span, so that a float holds each of its places exactly
 
 # Listing a sum (sums.py) rounds each draw to a whole step. A sum of this many draws or more is never listed.
-_MOST_ROUNDED_DRAWS = 1500
+_MAX_ROUNDED_DRAWS = 1500
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Lattice:
         place = (Fraction(amount) - self.origin) / self.step
         if isinstance(amount, float) and abs(place - round(place)) * self.step <= self._rounding_error(amount):
             place = Fraction(round(place))
-        beyond_any_sum = Fraction(4 * _MOST_STEPS)
+        beyond_any_sum = Fraction(4 * _MAX_STEPS)
         return min(max(place, -beyond_any_sum), beyond_any_sum)
 
     def _rounding_error(self, amount: float) -> float:
@@ -119,7 +119,7 @@ def lattice_of_fractions(exact_terms: Iterable[ExactTerm]) -> Lattice:
         reaches.append(term.times * max(map(abs, differences)))
         turnover += term.times * float(term.chances @ np.abs(np.array(term.amounts, float)))
 
-    finest_step = Fraction(math.fsum(reaches)) / _MOST_STEPS
+    finest_step = Fraction(math.fsum(reaches)) / _MAX_STEPS
     if not finest_step:  # the sum is certain
         return Lattice(sum(origins, Fraction()), Fraction(1), Terms.zero(), np.ones(1, np.int64))
 
@@ -144,7 +144,7 @@ def lattice_of_fractions(exact_terms: Iterable[ExactTerm]) -> Lattice:
 
 def lattice_of_floats(terms: Terms, times: Array) -> Lattice:
     reach = float(times @ np.maximum(terms.most, -terms.least))
-    finest_step = Fraction(reach or 1) / _MOST_STEPS
+    finest_step = Fraction(reach or 1) / _MAX_STEPS
     step = decimal_step(terms.values)
     if step and step >= finest_step:
         return Lattice(Fraction(), step, terms.with_values(np.rint(terms.values / float(step))), times)
@@ -154,6 +154,6 @@ def lattice_of_floats(terms: Terms, times: Array) -> Lattice:
 
 def _slack(draws: int) -> int:
     """A few places for the floats themselves, and one for each draw if the sum may be listed."""
-    if draws < _MOST_ROUNDED_DRAWS:
+    if draws < _MAX_ROUNDED_DRAWS:
         return 4 + draws
     return 4

@@ -17,9 +17,9 @@ from puntobanco._support.arrays import Array
 from .distribution import Distribution
 from .walk import Moves
 
-LEAST_EXPONENT = -745  # exp of anything less is too small for a float
+MIN_EXPONENT = -745  # exp of anything less is too small for a float
 
-_MOST_ROOTS = 400
+_MAX_ROOTS = 400
 
 # The points of the trapezoidal rule, and their spacing. Its unit is 1 over the SD of all the moves together.
 _POINTS = 36
@@ -40,9 +40,9 @@ def ruin_by_contour(moves: Moves, start: int, top: int | None, coups: int) -> fl
     # The path passes through the saddle point: the tilt under which ruin typically takes all the time that there is.
     tilt = law.tilt_to_mean(-start / coups)
     chernoff_exponent = coups * _cumulant(law, tilt).real + tilt * start if tilt < pole else pole * start
-    if chernoff_exponent < LEAST_EXPONENT:
+    if chernoff_exponent < MIN_EXPONENT:
         return 0.0
-    if down + up > _MOST_ROOTS or math.gcd(*moves) != 1:
+    if down + up > _MAX_ROOTS or math.gcd(*moves) != 1:
         return None
 
     # It has to keep clear of both singularities.

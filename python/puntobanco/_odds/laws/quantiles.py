@@ -18,11 +18,11 @@ from .tails import Tail
 from .tilted_view import Chance
 
 # A chance is refused if rounding, or blurring, may have changed it by more than these shares of itself.
-_MOST_NOISE = 1e-3
-_MOST_LUMP = 1e-2
+_MAX_NOISE = 1e-3
+_MAX_LUMP = 1e-2
 
 _BINS = 500
-_LEAST_LISTED = 1e-14  # a smaller chance in a table could be rounding error
+_MIN_LISTED = 1e-14  # a smaller chance in a table could be rounding error
 
 
 class Rows(NamedTuple):
@@ -63,7 +63,7 @@ class BothTails:
 
     def quantile(self, share: float) -> float:
         place, chance = self._quantile_place(share)
-        if chance.noise > _MOST_NOISE * chance.value:
+        if chance.noise > _MAX_NOISE * chance.value:
             place, chance = self._quantile_place(share, far=True)
         amount = self._lattice.amount(place)
         _check_noise(chance, amount)  # a lump does no harm here, since blurring only moves a quantile a little
@@ -91,7 +91,7 @@ class BothTails:
         return self._rows_of_bins() if listed is None else self._rows_of_amounts(listed)
 
     def _rows_of_amounts(self, listed: ListedAmount) -> Rows:
-        kept = listed.chances > _LEAST_LISTED
+        kept = listed.chances > _MIN_LISTED
         chances = listed.chances[kept]
         return Rows(
             amount=self._lattice.amounts(listed.amounts[kept]),
@@ -119,7 +119,7 @@ class BothTails:
 
 
 def _trusted(chance: Chance, amount: Fraction | float) -> float:
-    if chance.lump > _MOST_LUMP * chance.value + 1e-300:
+    if chance.lump > _MAX_LUMP * chance.value + 1e-300:
         raise BadValueError(
             f"the chance at {amount_words(float(amount))} cannot be calculated within 1% of its value: "
             "the amounts share no usable step, and a lump of the chance lies there",
@@ -130,7 +130,7 @@ def _trusted(chance: Chance, amount: Fraction | float) -> float:
 
 
 def _check_noise(chance: Chance, amount: Fraction | float) -> None:
-    if chance.noise > _MOST_NOISE * chance.value + 1e-300:
+    if chance.noise > _MAX_NOISE * chance.value + 1e-300:
         raise BadValueError(
             f"the chance at {amount_words(float(amount))} is too small to distinguish from rounding error",
             remedy="Ask about an amount nearer the mean, or add up fewer different runs.",

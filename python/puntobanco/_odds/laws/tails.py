@@ -25,9 +25,9 @@ from .tilted_view import Chance, TiltedView
 
 FULL_EFFORT = Effort(points=2**21, work=2 * 10**7)
 
-_LEAST_UNTILTED = 1e-4  # a chance above this needs no tilt
+_MIN_UNTILTED = 1e-4  # a chance above this needs no tilt
 _TILTS = 2.0 ** (np.arange(-64 * 16, 10 * 16) / 16)  # near enough to each other that any sum has one to suit it
-_MOST_OUTLIERS = 6  # mixtures within mixtures
+_MAX_OUTLIERS = 6  # mixtures within mixtures
 
 
 class Tail:
@@ -56,7 +56,7 @@ class Tail:
         if bound == 0:
             return Chance(0.0)
 
-        view = self._view(tilt if bound < _LEAST_UNTILTED else 0.0)
+        view = self._view(tilt if bound < _MIN_UNTILTED else 0.0)
         if total < view.surely_reached:
             return Chance(1.0)
         if not view.is_small and self._halves:
@@ -89,7 +89,7 @@ class Tail:
 
     def first_below(self, chance: float, far: bool) -> tuple[int, Chance]:
         """The least whole number that is reached with less than this chance; and the chance of the number before it."""
-        far = far or chance < _LEAST_UNTILTED
+        far = far or chance < _MIN_UNTILTED
 
         def is_below(total: int) -> bool:
             if far:  # the bound may settle it, and saves a transform for each tilt
@@ -124,7 +124,7 @@ class Tail:
     @cached_property
     def _mixture(self) -> "_Mixture | None":
         """Over the value that lies farthest from its term's mean. None if that would not help."""
-        if self.outliers_removed == _MOST_OUTLIERS:
+        if self.outliers_removed == _MAX_OUTLIERS:
             return None
         farthest = int(np.abs(self.terms.deviations).argmax())
         mixture = _Mixture(self, farthest)

@@ -9,14 +9,14 @@ import numpy as np
 from puntobanco._support.arrays import Array, Floats
 
 from .distribution import Distribution
-from .passage import LEAST_EXPONENT, ruin_by_contour
+from .passage import MIN_EXPONENT, ruin_by_contour
 from .walk import MOST_CELLS, Moves, TooLargeError, after_a_move, can_solve, totals_until_exit
 
 # In multiplications, of working back move by move. Beyond the first, other methods are tried before that one.
 _QUICK_WORK = 10**8
-_MOST_WORK = 2 * 10**9
+_MAX_WORK = 2 * 10**9
 
-_MOST_LISTED = 10**7  # places, over all the moves
+_MAX_LISTED = 10**7  # places, over all the moves
 
 # A short cut may change the answer by exp(-23) of itself, which is 1e-10.
 _MARGIN = 23
@@ -43,7 +43,7 @@ def ruin_ever(walk: Walk) -> float:
     # If the walk drifts up, it hardly ever comes back from far above its start. So the top can be put there.
     root = law.lundberg_root()
     if root:
-        if -root * start < LEAST_EXPONENT:
+        if -root * start < MIN_EXPONENT:
             return 0.0
         far_enough = start - min(moves) + math.ceil(_MARGIN / root)
         top = far_enough if top is None else min(top, far_enough)
@@ -85,7 +85,7 @@ def ruin_within(walk: Walk, coups: int) -> float:
             found = _if_time_does_not_matter(Walk(moves, walk.start, safe), staying, coups)
         if found is not None:
             return found
-    if work > _MOST_WORK or 4 * size > MOST_CELLS:
+    if work > _MAX_WORK or 4 * size > MOST_CELLS:
         raise TooLargeError(f"the bankroll could take {size:,} different values in each of {coups:,} coups")
     return float(_by_working_back(moves, int(size), coups)[walk.start])
 
@@ -143,7 +143,7 @@ def ruin_by_listing(walk: Walk, coups: int | None) -> float | None:
     while played != coups and still_playing.sum() > _NEGLIGIBLE * ruined:
         played += 1
         listed += len(moves) * len(places) + 1000  # the last is NumPy's overhead
-        if listed > _MOST_LISTED or walk.start + played * longest >= 2**63:
+        if listed > _MAX_LISTED or walk.start + played * longest >= 2**63:
             return None
         places, destinations = np.unique(np.add.outer(moves, places).ravel(), return_inverse=True)
         reached = np.bincount(destinations, np.outer(chances, still_playing).ravel())

@@ -17,9 +17,9 @@ from puntobanco._support.money import plain
 STREAM_VERSION = 1
 
 CARDS = 52
-MOST_MULTIPLIERS = 16
-MOST_MULTIPLIER = 10**6
-_MOST_DENOMINATOR = 10**9  # of a list of chances, so that one 32-bit word chooses among them without bias
+MAX_MULTIPLIERS = 16
+MAX_MULTIPLIER = 10**6
+_MAX_DENOMINATOR = 10**9  # of a list of chances, so that one 32-bit word chooses among them without bias
 
 _Choice = TypeVar("_Choice", bound=Money)
 _Chances: TypeAlias = tuple[tuple[_Choice, Fraction], ...]  # each choice and its chance, in ascending order of choice
@@ -66,8 +66,8 @@ def as_deck(cards: object, chances: object) -> MultiplierDeck:
         raise wrong_type("chances", f"must be a dict from each multiplier to its chance, not {shown(chances)}")
 
     deck = MultiplierDeck(_as_chances("cards", cards, _as_count), _as_chances("chances", chances, _as_multiplier))
-    if len(deck.multipliers) > MOST_MULTIPLIERS:
-        raise wrong_value("chances", f"has {len(deck.multipliers)} multipliers, and the limit is {MOST_MULTIPLIERS}")
+    if len(deck.multipliers) > MAX_MULTIPLIERS:
+        raise wrong_value("chances", f"has {len(deck.multipliers)} multipliers, and the limit is {MAX_MULTIPLIERS}")
     return deck
 
 
@@ -78,7 +78,7 @@ def _as_count(count: object) -> int:
 def _as_multiplier(multiplier: object) -> Money:
     name = "each multiplier of chances"
     number = as_simple_number(name, multiplier)
-    if not 1 <= number <= MOST_MULTIPLIER:
+    if not 1 <= number <= MAX_MULTIPLIER:
         raise wrong_value(name, f"must be from 1 to 10**6, not {shown(multiplier)}")
     return plain(number)
 
@@ -95,7 +95,7 @@ def _as_chances(argument: str, given: Mapping[object, object], check: Callable[[
         if chance:
             chances[choice] = chances.get(choice, Fraction(0)) + chance
 
-    if math.lcm(*(chance.denominator for chance in chances.values())) > _MOST_DENOMINATOR:
+    if math.lcm(*(chance.denominator for chance in chances.values())) > _MAX_DENOMINATOR:
         raise wrong_value(
             argument,
             "has chances whose common denominator is above 10**9, so they cannot be drawn exactly",

@@ -5,7 +5,7 @@ from fractions import Fraction
 from types import MethodType
 from typing import Any, NamedTuple, cast
 
-from puntobanco._game.rules import MOST_PAYOUT
+from puntobanco._game.rules import MAX_PAYOUT
 from puntobanco._odds.bet import Bet, BetWithRecipe, payoff_function
 from puntobanco._support.arguments import Number, shown, wrong_value
 from puntobanco._support.errors import BadValueError
@@ -15,7 +15,7 @@ from puntobanco._support.public import public_in
 from .deck import as_deck, as_simple_number
 from .win import MultipliedWin, Spot
 
-_MOST_FEE = 100
+_MAX_FEE = 100
 
 
 @public_in("puntobanco.bets")
@@ -47,8 +47,8 @@ class Multipliers:
     def __init__(self, cards: int | Mapping[int, Number], chances: Mapping[Any, Number], fee: Number = 0) -> None:
         self._deck = as_deck(cards, chances)
         self._fee = as_simple_number("fee", fee)
-        if not 0 <= self._fee <= _MOST_FEE:
-            raise wrong_value("fee", f"must be from 0 to {_MOST_FEE} units (0.2 is 20%), not {shown(fee)}")
+        if not 0 <= self._fee <= _MAX_FEE:
+            raise wrong_value("fee", f"must be from 0 to {_MAX_FEE} units (0.2 is 20%), not {shown(fee)}")
 
     def player(self) -> Bet:
         """The player bet. It wins M to 1, where M is the product of the multipliers of the player's cards.
@@ -120,7 +120,7 @@ class Multipliers:
             arguments = (odds,)
         win = MultipliedWin(name, self._deck, spot, odds or Fraction(1), self._fee)
         top_prize = win.odds * self._deck.multipliers[-1] ** win.most_cards_counted
-        if top_prize > MOST_PAYOUT:
+        if top_prize > MAX_PAYOUT:
             raise BadValueError(
                 f"bet {name!r} could win {float(top_prize):.3g} units, and the limit is 10**12",
                 remedy="Use smaller multipliers.",
@@ -179,7 +179,7 @@ def multiplied_call(bet: Bet) -> MultipliedCall | None:
 
 def _as_odds(pays: object) -> Fraction:
     odds = as_simple_number("pays", pays)
-    if not 0 < odds <= MOST_PAYOUT:
+    if not 0 < odds <= MAX_PAYOUT:
         raise wrong_value("pays", f"must be above 0 and at most 10**12, not {shown(pays)}")
     return odds
 

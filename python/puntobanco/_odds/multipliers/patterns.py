@@ -30,7 +30,7 @@ Pattern: TypeAlias = tuple[Group, ...]  # groups that have each place once, in t
 EVERY_PLACE: Group = tuple(range(CARDS_FOR_A_COUP))
 _RANKS = 13
 _SUITS = 4
-_MOST_AXES_AT_ONCE = 4  # A larger array of ways is made a part at a time, to save memory.
+_MAX_AXES_AT_ONCE = 4  # A larger array of ways is made a part at a time, to save memory.
 
 
 @cache
@@ -106,7 +106,7 @@ def _summed_by_ending(endings: Array, factors: list[Ints], impossible: int) -> I
     totals = np.zeros(impossible + 1, np.int64)
     first, *others = factors
     ways_of_the_others = reduce(np.multiply.outer, others, np.ones(1, np.int64)).ravel()
-    if len(factors) <= _MOST_AXES_AT_ONCE:
+    if len(factors) <= _MAX_AXES_AT_ONCE:
         np.add.at(totals, endings.ravel(), np.multiply.outer(first, ways_of_the_others).ravel())
     else:
         for rank in range(_RANKS):

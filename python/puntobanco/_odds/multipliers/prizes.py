@@ -14,7 +14,7 @@ from puntobanco._run.engines import Money
 from .deck import CARDS, MultiplierDeck
 from .patterns import Pattern
 
-MOST_STATES = 500_000
+MAX_STATES = 500_000
 
 # For one card, how many times it counts for each of the winning bets.
 _Powers: TypeAlias = tuple[int, ...]
@@ -28,7 +28,7 @@ class Winner(NamedTuple):
 
 
 class TooManyPrizes(Exception):
-    """The bets can win in more than `MOST_STATES` ways."""
+    """The bets can win in more than `MAX_STATES` ways."""
 
 
 def total_weight(deck: MultiplierDeck, cards: int) -> int:
@@ -92,7 +92,7 @@ def _products_by_hits(
             for (hits, products), weight in states.items():
                 raised = tuple(product * factor for product, factor in zip(products, factors, strict=True))
                 after[hits + 1, raised] += weight * multiplier_weight
-            if len(after) > MOST_STATES:
+            if len(after) > MAX_STATES:
                 raise TooManyPrizes
         states = after
     return states

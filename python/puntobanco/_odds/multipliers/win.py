@@ -25,7 +25,7 @@ Spot: TypeAlias = Literal["player", "banker", "tie", "player_pair", "banker_pair
 # The first kinds of payout. A win at a higher product of multipliers has a higher kind.
 LOSS, PUSH, PLAIN_WIN = range(3)
 
-_MOST_CARDS_COUNTED: dict[Spot, int] = {"player": 3, "banker": 3, "tie": 6, "player_pair": 2, "banker_pair": 2}
+_MAX_CARDS_COUNTED: dict[Spot, int] = {"player": 3, "banker": 3, "tie": 6, "player_pair": 2, "banker_pair": 2}
 
 
 class ByCell(NamedTuple):
@@ -47,7 +47,7 @@ class MultipliedWin(DrawnFunction):
 
     @property
     def most_cards_counted(self) -> int:
-        return _MOST_CARDS_COUNTED[self.spot]
+        return _MAX_CARDS_COUNTED[self.spot]
 
     def commission(self, rules: Rules) -> Fraction:
         """It is charged on the stake, and so is not multiplied."""

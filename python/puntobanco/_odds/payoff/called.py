@@ -13,7 +13,7 @@ from puntobanco._odds.bet import UNLISTED, evaluate, payoff_function, pays_all
 from puntobanco._odds.draws import Draws
 from puntobanco._odds.laws.distribution import Distribution
 from puntobanco._odds.listing import CHUNK, every_coup
-from puntobanco._odds.spread import MOST_KURTOSIS, Spread
+from puntobanco._odds.spread import MAX_KURTOSIS, Spread
 from puntobanco._odds.view import reads_suits_of
 from puntobanco._run.deal import deal
 from puntobanco._support.arrays import Array, Floats
@@ -21,7 +21,7 @@ from puntobanco._support.identity.identify import identify
 
 from .interface import NoExactOddsError, Payoff
 
-_MOST_REMEMBERED = 256
+_MAX_REMEMBERED = 256
 _remembered_spreads: dict[tuple[str, Rules], Spread] = {}  # by the bet's identity and the rules
 
 
@@ -54,7 +54,7 @@ class CalledPayoff(Payoff):
         """This takes a few seconds the first time that a bet's code is met."""
         key = self.identity, self.rules
         spread = _remembered_spreads.get(key) or self._work_out_spread()
-        if len(_remembered_spreads) >= _MOST_REMEMBERED:
+        if len(_remembered_spreads) >= _MAX_REMEMBERED:
             _remembered_spreads.clear()
         _remembered_spreads[key] = spread
         return spread
@@ -76,8 +76,8 @@ class CalledPayoff(Payoff):
         farthest = float(np.abs(payouts - sampled.mean).max())
         for paid in pays_all(self.bet, _varied_coups(sample)):
             farthest = max(farthest, float(paid.max() - sampled.mean), float(sampled.mean - paid.min()))
-        kurtosis = farthest**2 / sampled.variance if sampled.variance else MOST_KURTOSIS
-        return Spread.of(sampled)._replace(kurtosis=min(kurtosis, MOST_KURTOSIS), exact=False)
+        kurtosis = farthest**2 / sampled.variance if sampled.variance else MAX_KURTOSIS
+        return Spread.of(sampled)._replace(kurtosis=min(kurtosis, MAX_KURTOSIS), exact=False)
 
 
 def without_code(identity: str) -> str:

@@ -14,7 +14,7 @@ from puntobanco._odds.draws import Draws
 from puntobanco._odds.events import LOSING
 from puntobanco._odds.laws.distribution import Distribution
 from puntobanco._odds.multipliers.win import LOSS, PUSH, MultipliedWin
-from puntobanco._odds.spread import MOST_KURTOSIS, Spread
+from puntobanco._odds.spread import MAX_KURTOSIS, Spread
 from puntobanco._run.deal import deal
 from puntobanco._run.engines import Workers
 from puntobanco._support.arrays import Floats
@@ -35,7 +35,7 @@ _WIN_LABELS = {
     "banker_pair": "a banker pair",
 }
 
-_MOST_REMEMBERED = 64
+_MAX_REMEMBERED = 64
 _remembered_odds: dict[object, Distribution] = {}  # off the top, by all that they depend on
 
 
@@ -132,7 +132,7 @@ class MultipliedPayoff(Payoff):
         ordinary_digest = None if self._ordinary is None else self._ordinary.digest
         key = tuple(self._stakes), ordinary_digest, self.rules
         if key not in _remembered_odds:
-            if len(_remembered_odds) >= _MOST_REMEMBERED:
+            if len(_remembered_odds) >= _MAX_REMEMBERED:
                 _remembered_odds.clear()
             _remembered_odds[key] = super().distribution(shoe)
         return _remembered_odds[key]
@@ -151,8 +151,8 @@ class MultipliedPayoff(Payoff):
         multiplied = MultipliedOdds(self.bet.name, self._stakes, None, self.rules).off_the_top()
         parts = Spread.of(multiplied), self._ordinary.spread
         fourth_moment = sum(part.variance**0.5 * part.kurtosis**0.25 for part in parts) ** 4
-        kurtosis = fourth_moment / sampled.variance**2 if sampled.variance else MOST_KURTOSIS
-        return sampled._replace(kurtosis=min(max(kurtosis, 1), MOST_KURTOSIS), exact=False)
+        kurtosis = fourth_moment / sampled.variance**2 if sampled.variance else MAX_KURTOSIS
+        return sampled._replace(kurtosis=min(max(kurtosis, 1), MAX_KURTOSIS), exact=False)
 
     @property
     def names_its_events(self) -> bool:
