@@ -186,6 +186,44 @@ def test_results_are_not_compared_with_text(compiled, test):
         pb.backtest(system, 1, bankroll=9, coups=5)
 
 
+@pytest.mark.parametrize(
+    "test",
+    [
+        "table.last in LIST",
+        "table.last == LIST[0]",
+        "any(table.last == letter for letter in DICT)",
+        "table.last not in SET",
+        "table.last in DICT",
+        "DICT.get(table.last)",
+        "DICT[table.last]",
+        "size_after(table.last)",
+        "table.results[-2:] == LIST",
+    ],
+)
+def test_uncompiled_code_does_not_look_for_a_winner_in_a_container_of_text(test):
+    outside = 'LIST = ["B", "P"]\nSET = {"banker"}\nDICT = {"B": 1}\ndef size_after(winner): return DICT.get(winner, 0)'
+    with pytest.raises(TypeError, match="ends_with"):
+        strategy_from(f"if {test}:\n    stake.player = 1", outside, compiled=False).replay("BBP", 9)
+
+
+def test_uncompiled_code_still_reads_and_changes_its_containers_of_text():
+    letters, met, sizes = ["T"], {"T"}, {"B": 2, "P": 3}
+
+    def keeps_notes(table, stake, memory):
+        letter = "PBT"[table.last]
+        stake.player = sizes.get(letter, 1) + 10 * (letter in letters) + 100 * len(met | {"B"})
+        letters.append(letter)
+        met.update([letter])
+        sizes["B"] += 1
+
+    def asks_for_a_type(table, stake, memory):
+        stake.player = isinstance(sizes, dict)
+
+    assert strategy(["player"])(keeps_notes).replay("BPB", 1000).stakes.tolist() == [211, 203, 203]
+    assert (letters, met, sizes) == (["T", "T", "B", "P"], {"T", "B", "P"}, {"B": 5, "P": 3})
+    assert strategy(["player"])(asks_for_a_type).replay("B", 9).stakes.tolist() == [1]
+
+
 @both_ways
 def test_a_wrong_pattern_is_refused(compiled):
     with pytest.raises(ValueError, match="letters B and P"):

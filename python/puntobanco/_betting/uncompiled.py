@@ -1,5 +1,6 @@
 """A strategy's function as plain Python, with its `stake` and `memory`. Compiled code is held to what this does."""
 
+from collections import UserList
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -44,7 +45,7 @@ class PlainArray(np.ndarray[Any, Any]):
 
 
 def _refuse_text(other: object) -> None:
-    first = other[0] if isinstance(other, list | tuple) and other else other
+    first = other[0] if isinstance(other, list | tuple | UserList) and other else other
     if isinstance(first, str):
         raise BadTypeError(TEXT_FOR_A_WINNER)
 
