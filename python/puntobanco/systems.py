@@ -1,10 +1,11 @@
-"""Betting systems for `backtest` and `risk`: your own `strategy`, a `Counter`, and the classic progressions.
+"""Betting systems for `backtest`, `compare` and `risk`.
 
-Systems add, and then play together on one bankroll.
+Use a classic progression such as `Martingale`, write your own with `strategy`, or count cards with `Counter`.
+Systems that you add with `+` play together on one bankroll.
 
-`on` is a bet, or "follow" or "oppose" for the last winner, which bets nothing until there has been one. It may
-also be a dict from patterns to bets, as {"BB": "player"} is, which bets only when the shoe's results end with one.
-A push, such as a tie, leaves a progression where it was.
+A progression's argument `on` says what to bet on. It may be a bet, such as "banker". It may be "follow" or "oppose",
+to bet with or against the last winner once there has been one. Or it may be a dict from patterns to bets:
+{"BB": "player"} bets on the player only after two banker wins. A push, such as a tie, does not move a progression.
 
 >>> import puntobanco as pb
 >>> pb.systems.Martingale(on="player", unit=1).replay("BBPTP", bankroll=63).stakes.tolist()

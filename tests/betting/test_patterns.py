@@ -90,7 +90,7 @@ def test_risk_takes_a_flat_bet_on_patterns():
     assert pb.risk(Flat(AGAINST_TWO), 30, small, seed=1) == pb.risk(
         Flat(AGAINST_TWO), 30, small, seed=1, engine="reference"
     )
-    with pytest.raises(ValueError, match="goes on from one shoe into the next"):
+    with pytest.raises(ValueError, match="carries over from one shoe to the next"):
         pb.risk(Martingale(AGAINST_TWO), 30)
 
 

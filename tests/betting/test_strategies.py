@@ -183,7 +183,7 @@ def test_stakes_are_whole_chips_and_money_is_exact(compiled, asked, chip, staked
         ({"bets": "player"}, "a list of names"),
         ({"bets": []}, "at least one"),
         ({"bets": ["playr"]}, "Did you mean 'player'"),
-        ({"bets": {"my bet": "tie"}}, "can follow a dot"),
+        ({"bets": {"my bet": "tie"}}, "Python identifiers"),
         ({"memory": {"name": "text"}}, "must be a 64-bit int"),
         ({"memory": {"big": np.zeros(2**18)}}, "1 MiB"),
         ({"tags": DRAGON_TAGS}, "tags must be a dict"),

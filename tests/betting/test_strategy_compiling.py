@@ -94,12 +94,12 @@ def test_ordinary_functions_are_compiled_and_agree(body, capfd):
 @pytest.mark.parametrize(
     "body, about",
     [
-        ("(np.sqrt(table.played) > 3) + (np.sqrt(table.coup) > 3)", "NumPy's own numbers"),
-        ("round(np.sqrt(table.played), 2)", "NumPy's own numbers"),
+        ("(np.sqrt(table.played) > 3) + (np.sqrt(table.coup) > 3)", "NumPy scalars"),
+        ("round(np.sqrt(table.played), 2)", "NumPy scalars"),
         ("(SMALL * 2)[table.last] / 1", "uint8"),
         ("float(np.sqrt(SMALL[table.last]))", "uint8"),
         ("int(fibonacci(SMALL[2]))", "uint8"),
-        ("(2 if table.streak > 5 else table.coup > 3) + (np.sqrt(table.coup) > 3)", "NumPy's own numbers"),
+        ("(2 if table.streak > 5 else table.coup > 3) + (np.sqrt(table.coup) > 3)", "NumPy scalars"),
         ("np.arctan(table.streak)", r"arctan\(int\)"),
         ("np.exp(memory.f[::-1])[0]", r"exp\(array of float\)"),
         ("try:\n    stake.player = 2**table.played % 7\nexcept Exception:\n    stake.player = 0", "try"),

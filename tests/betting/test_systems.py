@@ -265,7 +265,7 @@ STUCK = Machine({"once": State("player", 1, "never", "once"), "never": State("pl
         (STUCK, {"target": 20}, "never end"),
         (Flat(pb.Bet("push", lambda c: 0 * c.winner)), {"target": 20}, "never end"),
         (Idle(), {"target": 20}, "never end"),
-        (Proportional(), {"target": 10**6, "seed": 1}, "less and less"),
+        (Proportional(), {"target": 10**6, "seed": 1}, "smaller amounts"),
         (Flat(), {"target": 10}, "above bankroll"),
         (Flat(), {"coups": 5, "limits": (5, 50)}, "below the least"),
         (Flat(), {"coups": 5, "limits": (50, 5)}, "least, most"),

@@ -202,7 +202,7 @@ def test_records_that_were_sorted_are_refused_since_calls_could_be_in_either_ord
 
 @pytest.mark.parametrize("rules", [EZ, HALF_ON_SIX])
 def test_winners_alone_do_not_settle_a_banker_without_commission(rules):
-    with pytest.raises(ValueError, match=r"depends on the hand, and that of results\[2\] is not recorded"):
+    with pytest.raises(ValueError, match=r"depends on the hand, and the hand in results\[2\] is not recorded"):
         pb.skill("-BB", "BPB", rules)
 
 
@@ -211,13 +211,13 @@ def test_recorded_totals_or_cards_settle_it(tmp_path):
     assert pb.skill("BB-", totals, HALF_ON_SIX).edge.value == 0.75
     with pytest.raises(ValueError, match="coup 2 of shoe 1 is not recorded"):
         pb.skill("BB-", totals, EZ)
-    with pytest.raises(ValueError, match="winner of coup 3 of shoe 1 is not that of its cards or totals"):
+    with pytest.raises(ValueError, match="winner of coup 3 of shoe 1 does not agree with its cards or totals"):
         pb.skill("BBB", totals)
 
     cards = read(tmp_path, "Winner,Player cards,Banker cards\nBanker,K 6,2 3 2\nBanker,K 6,K 7\nBanker,K 9,K 7\n")
     score = pb.skill("BB-", cards, EZ)
     assert (score.edge.value, score.accuracy.value) == (0.5, 1)
-    with pytest.raises(ValueError, match="winner of coup 3 of shoe 1 is not that"):
+    with pytest.raises(ValueError, match="winner of coup 3 of shoe 1 does not agree"):
         pb.skill("BBB", cards)
 
 
@@ -272,7 +272,7 @@ def test_every_form_of_the_same_calls_scores_the_same(predictions):
         (np.array([True, False, True]), TypeError, r"predictions\[0\] is True"),
         (pl.Series([None, False, True]), TypeError, r"predictions\[1\] is False"),
         (pd.Series([None, False, True], dtype="boolean"), TypeError, r"predictions\[1\] is False"),
-        (np.array([1, 0.73, 0]), ValueError, r"predictions\[1\] is 0.73.*If it is a chance"),
+        (np.array([1, 0.73, 0]), ValueError, r"predictions\[1\] is 0.73.*If it is a probability"),
         (np.array([1, 0, 257]), ValueError, r"predictions\[2\] is 257"),
         (np.array([1, 255, 0], np.uint8), ValueError, r"predictions\[1\] is 255"),
         (np.array([1, 0, np.inf]), ValueError, r"predictions\[2\] is inf"),

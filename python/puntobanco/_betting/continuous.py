@@ -24,10 +24,10 @@ from .shoe import Shoe
 from .system import System, name_of, parts_of
 from .terms import LEFT
 
-_USE_BACKTEST = "Use backtest, which plays on from shoe to shoe with a real bankroll."
+_USE_BACKTEST = "Use backtest, which carries one bankroll from shoe to shoe."
 
-_MOST_SHOES_APART = 32  # that may end with different memories, since some entries are written only now and then
-SHOES_TO_SHOW_CARRYING_OVER = 4 * _MOST_SHOES_APART
+_MAX_SHOES_APART = 32  # that may end with different memories, since some entries are written only now and then
+SHOES_TO_SHOW_CARRYING_OVER = 4 * _MAX_SHOES_APART
 
 _COUPS_AT_ONE_BANKROLL = 4
 _BANKROLLS = (1.01, 1000, 10, 10**9, 100, 10**6, 3)  # times the shoe's largest stakes
@@ -35,10 +35,10 @@ _BANKROLLS = (1.01, 1000, 10, 10**9, 100, 10**6, 3)  # times the shoe's largest 
 
 def carries_over(name: str) -> BadValueError:
     return BadValueError(
-        f"risk cannot give the long run of {name}: its stakes or its memory depend on the shoe before, on its "
+        f"risk cannot give the long run of {name}: its stakes or its memory depend on the previous shoe, on its "
         "bankroll, or on random numbers",
         argument="system",
-        remedy=f"{_USE_BACKTEST} Or reset all its memory on each shoe's first coup.",
+        remedy=f"{_USE_BACKTEST} Or reset all the system's memory on the first coup of each shoe.",
     )
 
 
@@ -58,13 +58,13 @@ def check_before_playing(system: System, lineup: Lineup) -> None:
 
 def _reason_to_refuse(design: Design) -> str | None:
     if isinstance(design, ProgressionDesign) and not design.has_no_memory:
-        return "goes on from one shoe into the next"
+        return "carries over from one shoe to the next"
     if isinstance(design, StrategyDesign):
         names = design.function.names
         if "bankroll" in names:
-            return "goes by its bankroll"
+            return "reads its bankroll"
         if "played" in names:
-            return "goes by table.played, the coups of all its shoes, rather than table.coup"
+            return "reads table.played (the coups of the whole trial) rather than table.coup (those of this shoe)"
     return None
 
 
@@ -97,7 +97,9 @@ class BothWays:
             if self._shadow is not None:
                 self._compare(self._shadow, afresh, shoe, played)
         if not afresh.purse.playing:
-            raise TooBigError("a shoe's money outgrew exact counting: give limits=, or use smaller stakes")
+            raise TooBigError(
+                "the amounts in one shoe are too large to count exactly: give limits=, or use smaller stakes"
+            )
         return played
 
     def _plays_with_a_finite_bankroll(self, shoe: Shoe) -> bool:
@@ -124,7 +126,7 @@ class BothWays:
         else:
             self._shoes_apart += 1
         has_left = not shadow.purse.playing
-        if has_left or _stakes_of(played_on) != _stakes_of(played) or self._shoes_apart > _MOST_SHOES_APART:
+        if has_left or _stakes_of(played_on) != _stakes_of(played) or self._shoes_apart > _MAX_SHOES_APART:
             raise carries_over(self._name)
 
 

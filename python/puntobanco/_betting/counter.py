@@ -20,15 +20,19 @@ MOST_STEPS = 200
 @public_system
 @dataclass(frozen=True)
 class Counter(NativeSystem):
-    """Bets by the true count: the running count over the decks that are unseen. It runs natively, with no Numba.
+    """A card counter, who sizes each bet by the true count: the running count divided by the unseen decks.
+
+    It runs at the engine's full speed without Numba.
 
     Args:
-        on: A `Bet` or its name.
-        tags: Whole numbers: 10 of them, ace to ten, or 13, ace to king; or what `best_tags` returns.
-        ramp: From each true count up, the stake. Below the lowest it bets nothing; `-math.inf` makes it always bet.
+        on: The bet to make: a `Bet` or its name.
+        tags: The count value of each rank, as whole numbers: 10 for ace to ten, or 13 for ace to king. The result of
+            `best_tags` is accepted too.
+        ramp: The bet spread, as a dict from a true count to the stake at that count and above. There is no bet below
+            the lowest count. To bet on every coup, include the count `-math.inf`.
 
     Raises:
-        TypeError, ValueError: If the tags or the ramp are not as above.
+        TypeError, ValueError: If the bet, the tags or the ramp is invalid.
 
     >>> import puntobanco as pb
     >>> counter = pb.systems.Counter("dragon7", [0, 0, 0, -1, -1, -1, -1, 2, 2, 0], ramp={4: 25, 7: 100})
@@ -44,13 +48,13 @@ class Counter(NativeSystem):
         as_bet(self.on, "on")
         if not isinstance(self.ramp, Mapping):
             raise BadTypeError(
-                f"ramp must be a dict from true counts to stakes, as {{4: 25}} is, not {shown(self.ramp)}",
+                f"ramp must be a dict from true counts to stakes, such as {{4: 25}}, not {shown(self.ramp)}",
                 argument="ramp",
             )
         if not 1 <= len(self.ramp) <= MOST_STEPS:
             raise BadValueError(f"ramp must have from 1 to {MOST_STEPS} steps, not {len(self.ramp)}", argument="ramp")
         object.__setattr__(self, "tags", as_tags(self.tags))
-        object.__setattr__(self, "ramp", dict(self.ramp))  # a copy, which its giver cannot change
+        object.__setattr__(self, "ramp", dict(self.ramp))  # a copy, which the caller cannot change
         self._design()
 
     def __hash__(self) -> int:
@@ -67,7 +71,7 @@ def _as_true_count(count: Number) -> float:
     exact = exact_number("each true count of ramp", count)
     if abs(exact) > 10**9:
         raise BadValueError(
-            f"each true count of ramp must be within 10**9, or -math.inf, not {shown(count)}", argument="ramp"
+            f"each true count of ramp must be from -10**9 to 10**9, or -math.inf, not {shown(count)}", argument="ramp"
         )
     return float(exact)
 

@@ -46,7 +46,7 @@ def as_on(on: object) -> Bet | str:
 def as_patterns(on: Mapping[Any, object]) -> Patterns:
     """From a dict. A pattern that is to be followed or opposed has the last winner in its last letter."""
     if not on:
-        raise BadValueError('on must have at least one pattern, as {"BB": "player"} has', argument="on")
+        raise BadValueError('on must have at least one pattern, as in {"BB": "player"}', argument="on")
     bets = {}
     for pattern, given in on.items():
         pattern_mask(pattern, argument="on")

@@ -6,9 +6,10 @@ from typing import NamedTuple
 from puntobanco._support.arrays import Array
 
 NO_RETURN = "a strategy returns nothing: it bets by setting stakes, as in stake.player = 1"
-FLOAT_IN_INTS = "an array of ints is given a float: start it with floats"
+FLOAT_IN_INTS = "an array of ints is given a float: create the array with floats"
 TEXT_FOR_A_WINNER = (
-    'a number is never equal to text: ask table.ends_with("BBP"), or compare with pb.Winner.BANKER and the like'
+    "winners are numbers, and a number is never equal to text: use pb.Winner.BANKER, PLAYER or TIE in place of the "
+    'text, or call table.ends_with("BBP")'
 )
 ROADS = ("big_eye", "small", "cockroach")
 

@@ -12,7 +12,7 @@ from puntobanco._support.money import money, plain
 from .design import ProgressionDesign, Step, as_on
 from .system import ProgressionSystem, public_system
 
-_MOST_STATES = 10_000
+_MAX_STATES = 10_000
 
 
 @public_system
@@ -21,12 +21,12 @@ class State:
     """A state of a `Machine`.
 
     Args:
-        on: A `Bet` or its name; or "follow" or "oppose", for the last winner.
-        stake: 0 bets nothing, and moves on as the bet would have gone.
-        win, lose: The names of the states that follow. A push stays in this one.
+        on: What to bet on: a `Bet` or its name, or "follow" or "oppose" to bet with or against the last winner.
+        stake: The amount to bet. A stake of 0 is a virtual bet, whose result only picks the next state.
+        win, lose: The name of the next state after a win, and after a loss. A push stays in this state.
 
     Raises:
-        TypeError, ValueError: If `on` is no bet, or the stake is negative.
+        TypeError, ValueError: If `on` is not a bet, or the stake is negative.
 
     >>> import puntobanco as pb
     >>> pb.systems.State("banker", 1, win="two", lose="one").win
@@ -50,13 +50,13 @@ def _stake_of(state: State) -> Money:
 @public_system
 @dataclass(frozen=True, eq=False)
 class Machine(ProgressionSystem):
-    """A system as a table of named states, which runs natively.
+    """A betting system written as a state machine. It runs at the engine's full speed without Numba.
 
     Args:
-        states: A dict from each name to its `State`, with up to 10,000 entries. It starts in the first.
+        states: A dict from the name of each state to its `State`, with up to 10,000 entries. Play starts in the first.
 
     Raises:
-        TypeError, ValueError: If it is not such a dict, or a state leads to a name that it lacks.
+        TypeError, ValueError: If `states` is not such a dict, or a state leads to a name that is not in it.
 
     >>> from puntobanco.systems import Machine, State
     >>> machine = Machine({"one": State("banker", 1, "two", "one"), "two": State("banker", 3, "one", "one")})
@@ -73,11 +73,11 @@ class Machine(ProgressionSystem):
             raise BadTypeError(
                 f"states must be a dict from names to State, not {shown(self.states)}", argument="states"
             )
-        if not 1 <= len(self.states) <= _MOST_STATES:
+        if not 1 <= len(self.states) <= _MAX_STATES:
             raise BadValueError(
-                f"states must have from 1 to {_MOST_STATES} entries, not {len(self.states)}", argument="states"
+                f"states must have from 1 to {_MAX_STATES} entries, not {len(self.states)}", argument="states"
             )
-        object.__setattr__(self, "states", dict(self.states))  # a copy, which its giver cannot change
+        object.__setattr__(self, "states", dict(self.states))  # a copy, which the caller cannot change
         self._design()
 
     def __eq__(self, other: object) -> bool:

@@ -75,12 +75,12 @@ def explain_failure(
     seed, trial, played, signal = failure.args
     chain = shoes._replace(seed=seed).part(trial, 1)
     place = place_in_words(chain, played).removesuffix(".")
-    cause = f"the compiled strategy raised an exception or made an impossible stake {place}"
+    cause = f"the compiled strategy raised an exception or set an invalid stake {place}"
     if played > _MOST_REPEATED:
         raise RunError(cause, remedy=Message("Add ", Argument("engine", "reference"), " to see the cause."))
     in_python(chain, local_workers(threads=1))
     advice = [strategy.function.fault_advice(signal) for strategy in lineup.strategies[:1]]
-    raise RunError(cause, remedy=" ".join(["Uncompiled it does not.", *advice]))
+    raise RunError(cause, remedy=" ".join(["The same trial has no error in plain Python.", *advice]))
 
 
 def check_the_start(lineup: Lineup, name: str, native: Portable, shoes: Shoes) -> None:
@@ -166,7 +166,9 @@ class _BothLoops:
             f"{self._name} does not bet the same compiled as it does in Python. It has staked {compiled['staked']:g} "
             f"and won {compiled['gain']:g} compiled, but staked {uncompiled['staked']:g} and won "
             f"{uncompiled['gain']:g} in Python, {place_in_words(chain, agreeing).removesuffix('.')}",
-            remedy=Message("Give the strategy ", Argument("compiled", False), " to run it slowly as it is."),
+            remedy=Message(
+                "Give the strategy ", Argument("compiled", False), " to run it as plain Python, which is slower."
+            ),
         )
 
 
@@ -200,7 +202,7 @@ def _open_and_call(pickled: bytes, *arguments: object) -> Any:
 
 def _refuse(*_: object) -> Any:
     raise TooBigError(
-        "a trial's money outgrew what the engine counts exactly, and its system cannot be sent to a worker to be "
-        "finished in Python",
-        remedy="Use smaller or rounder amounts, or no executor.",
+        "a trial's amounts are too large for the engine to count exactly, and its system cannot be sent to a worker "
+        "to finish the trial in Python",
+        remedy="Use smaller or rounder amounts, or run without an executor.",
     )

@@ -12,6 +12,8 @@ from puntobanco._support.errors import Argument, BadTypeError, BadValueError, Me
 
 Parameter: TypeAlias = bool | int | float
 
+_HOW_TO_DECLARE = "Declare a parameter as a keyword-only number, as in def chase(table, stake, memory, *, run=3)."
+
 
 def parameter_names(function: FunctionType) -> list[str]:
     """The keyword-only arguments that have a number for a default, or no default, in their order."""
@@ -29,7 +31,7 @@ def checked_parameters(function: FunctionType, given: Mapping[str, object]) -> d
             raise BadTypeError(
                 f"{function.__name__} has no parameter {name!r}",
                 argument=name,
-                remedy=f"It has {', '.join(names)}." if names else "Parameters are the numbers after a * in its def.",
+                remedy=f"It has {', '.join(names)}." if names else _HOW_TO_DECLARE,
             )
     return {name: _plain_number(name, given[name]) for name in names if name in given}
 

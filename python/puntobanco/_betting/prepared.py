@@ -149,7 +149,7 @@ def _check_it_ends(lineup: Lineup) -> None:
     if progression is not None and lineup.has_engine_forms and progression.can_get_stuck(lineup.payoffs):
         raise BadValueError(
             "the system can reach a state from which it never wins or loses again, so a trial might never end",
-            remedy="Give coups= to bound it.",
+            remedy="Give coups= to limit its length.",
         )
 
 

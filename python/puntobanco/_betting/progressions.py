@@ -18,8 +18,8 @@ from .system import ProgressionSystem, public_system
 OnLike: TypeAlias = BetLike | Mapping[str, BetLike]
 
 _LONGEST_LIST = 1000  # of a Labouchère's line, or a sequence's stakes
-_LEAST_FACTOR = Fraction(101, 100)
-_MOST_FACTOR = 1000
+_MIN_FACTOR = Fraction(101, 100)
+_MAX_FACTOR = 1000
 
 
 class _Progression(ProgressionSystem):
@@ -31,7 +31,7 @@ class _Progression(ProgressionSystem):
 
     def __post_init__(self) -> None:
         if isinstance(self.on, Mapping):
-            object.__setattr__(self, "on", dict(self.on))  # a copy, which its giver cannot change
+            object.__setattr__(self, "on", dict(self.on))  # a copy, which the caller cannot change
         self._design()
 
     def __eq__(self, other: object) -> bool:
@@ -69,15 +69,15 @@ class _Classic(_Progression):
 
 @public_system
 class Flat(_Classic):
-    """One unit every time.
+    """Flat betting: stakes one unit on every bet.
 
     Args:
-        on: A `Bet` or its name; "follow" or "oppose", for the last winner; or a dict from patterns such as "BBP" to
-            bets. A push leaves the stake as it was.
-        unit: What one unit is in money.
+        on: What to bet on: a `Bet` or its name; "follow" or "oppose", to bet with or against the last winner; or a
+            dict from trigger patterns to bets, such as {"BB": "player"}. A push does not change the stake.
+        unit: The base betting unit, in money.
 
     Raises:
-        TypeError, ValueError: For a wrong argument.
+        TypeError, ValueError: If an argument is invalid.
 
     >>> import puntobanco as pb
     >>> pb.systems.Flat("banker", unit=5).replay("BPB", bankroll=100).bankroll.tolist()
@@ -90,17 +90,17 @@ class Flat(_Classic):
 @public_system
 @dataclass(frozen=True, eq=False, repr=False)
 class Martingale(_Classic):
-    """Doubles after a loss, and goes back to one unit after a win.
+    """The Martingale: doubles the stake after a loss, and goes back to one unit after a win.
 
     Args:
-        on: A `Bet` or its name; "follow" or "oppose", for the last winner; or a dict from patterns such as "BBP" to
-            bets. A push leaves the stake as it was.
-        unit: What one unit is in money.
-        factor: What a loss multiplies the stake by, from 1.01 to 1000. The stake is exact, and is never rounded.
-        steps: After so many losses running, it goes back to one unit. By default it never does.
+        on: What to bet on: a `Bet` or its name; "follow" or "oppose", to bet with or against the last winner; or a
+            dict from trigger patterns to bets, such as {"BB": "player"}. A push does not change the stake.
+        unit: The base betting unit, in money.
+        factor: The multiplier of the stake after a loss, from 1.01 to 1000. The stake is never rounded.
+        steps: The number of losses in a row after which the stake goes back to one unit. By default there is no limit.
 
     Raises:
-        TypeError, ValueError: For a wrong argument.
+        TypeError, ValueError: If an argument is invalid.
 
     >>> import puntobanco as pb
     >>> pb.systems.Martingale().replay("BBBPP", bankroll=100).stakes.tolist()
@@ -124,7 +124,7 @@ class Martingale(_Classic):
 
     def _design(self) -> ProgressionDesign:
         factor = money("factor", self.factor)
-        if not _LEAST_FACTOR <= factor <= _MOST_FACTOR:
+        if not _MIN_FACTOR <= factor <= _MAX_FACTOR:
             raise BadValueError(f"factor must be from 1.01 to 1000, not {shown(self.factor)}", argument="factor")
         steps = None if self.steps is None else whole_number("steps", self.steps, 1, 10**9)
         return ProgressionDesign(self._KIND, self._states([1]), factor=plain(factor), steps=steps)
@@ -133,15 +133,16 @@ class Martingale(_Classic):
 @public_system
 @dataclass(frozen=True, eq=False)
 class Paroli(_Classic):
-    """Doubles after a win. Goes back to one unit after a loss, or after `wins` of them in a row: from 1 to 30.
+    """The Paroli, or reverse Martingale: doubles the stake after a win, and goes back to one unit after a loss.
 
     Args:
-        on: A `Bet` or its name; "follow" or "oppose", for the last winner; or a dict from patterns such as "BBP" to
-            bets. A push leaves the stake as it was.
-        unit: What one unit is in money.
+        on: What to bet on: a `Bet` or its name; "follow" or "oppose", to bet with or against the last winner; or a
+            dict from trigger patterns to bets, such as {"BB": "player"}. A push does not change the stake.
+        unit: The base betting unit, in money.
+        wins: The number of wins in a row after which the stake goes back to one unit, from 1 to 30.
 
     Raises:
-        TypeError, ValueError: For a wrong argument.
+        TypeError, ValueError: If an argument is invalid.
 
     >>> import puntobanco as pb
     >>> pb.systems.Paroli(wins=3).replay("PPPP", bankroll=100).stakes.tolist()
@@ -158,15 +159,15 @@ class Paroli(_Classic):
 
 @public_system
 class OneThreeTwoSix(_Classic):
-    """Stakes 1, 3, 2 and 6 units for as long as it wins. Starts again after a loss or the fourth win.
+    """The 1-3-2-6 system: stakes those units in turn while it wins, and restarts after a loss or the fourth win.
 
     Args:
-        on: A `Bet` or its name; "follow" or "oppose", for the last winner; or a dict from patterns such as "BBP" to
-            bets. A push leaves the stake as it was.
-        unit: What one unit is in money.
+        on: What to bet on: a `Bet` or its name; "follow" or "oppose", to bet with or against the last winner; or a
+            dict from trigger patterns to bets, such as {"BB": "player"}. A push does not change the stake.
+        unit: The base betting unit, in money.
 
     Raises:
-        TypeError, ValueError: For a wrong argument.
+        TypeError, ValueError: If an argument is invalid.
 
     >>> import puntobanco as pb
     >>> pb.systems.OneThreeTwoSix().replay("PPPPP", bankroll=100).stakes.tolist()
@@ -182,17 +183,20 @@ class OneThreeTwoSix(_Classic):
 @public_system
 @dataclass(frozen=True, eq=False)
 class Sequence(_Progression):
-    """Goes through a list of stakes: one step on after each win, and back to the start after a loss or the last.
+    """A progression through your own list of stakes, such as the 1-3-2-4 system.
+
+    It moves to the next stake after a win. It goes back to the first after a loss, or at the end of the list.
 
     Args:
-        stakes: In units, with up to 1,000 entries.
-        on: A `Bet` or its name; "follow" or "oppose", for the last winner; or a dict from patterns such as "BBP" to
-            bets. A push leaves the stake as it was.
-        unit: What one unit is in money.
-        advance: "win"; or "loss", to step on after each loss and go back to the start after a win.
+        stakes: Up to 1,000 stakes, in units.
+        on: What to bet on: a `Bet` or its name; "follow" or "oppose", to bet with or against the last winner; or a
+            dict from trigger patterns to bets, such as {"BB": "player"}. A push does not change the stake.
+        unit: The base betting unit, in money.
+        advance: "win" for a positive progression, as above. "loss" gives a negative progression, which moves to the
+            next stake after a loss and goes back to the first after a win.
 
     Raises:
-        TypeError, ValueError: For a wrong argument.
+        TypeError, ValueError: If an argument is invalid.
 
     >>> import puntobanco as pb
     >>> pb.systems.Sequence([1, 3, 2, 4], on="banker").replay("BBBPBB", bankroll=100).stakes.tolist()
@@ -208,7 +212,7 @@ class Sequence(_Progression):
     def __post_init__(self) -> None:
         given = items("stakes", self.stakes, "a list of numbers of units", _LONGEST_LIST)
         if not given:
-            raise BadValueError("stakes must have at least one number, as [1, 3, 2, 4] has", argument="stakes")
+            raise BadValueError("stakes must have at least one number, as in [1, 3, 2, 4]", argument="stakes")
         object.__setattr__(self, "stakes", tuple(given))
         super().__post_init__()
 
@@ -220,15 +224,15 @@ class Sequence(_Progression):
 
 @public_system
 class DAlembert(_Classic):
-    """One unit more after a loss and one less after a win, but never less than one.
+    """The d'Alembert: adds a unit after a loss, and subtracts a unit after a win, down to a minimum of one.
 
     Args:
-        on: A `Bet` or its name; "follow" or "oppose", for the last winner; or a dict from patterns such as "BBP" to
-            bets. A push leaves the stake as it was.
-        unit: What one unit is in money.
+        on: What to bet on: a `Bet` or its name; "follow" or "oppose", to bet with or against the last winner; or a
+            dict from trigger patterns to bets, such as {"BB": "player"}. A push does not change the stake.
+        unit: The base betting unit, in money.
 
     Raises:
-        TypeError, ValueError: For a wrong argument.
+        TypeError, ValueError: If an argument is invalid.
 
     >>> import puntobanco as pb
     >>> pb.systems.DAlembert().replay("BBPP", bankroll=100).stakes.tolist()
@@ -240,15 +244,15 @@ class DAlembert(_Classic):
 
 @public_system
 class Fibonacci(_Classic):
-    """Along 1, 1, 2, 3, 5, 8 …: one step on after a loss, and two back after a win.
+    """The Fibonacci: stakes 1, 1, 2, 3, 5, 8 … units, moving one step forward after a loss and two back after a win.
 
     Args:
-        on: A `Bet` or its name; "follow" or "oppose", for the last winner; or a dict from patterns such as "BBP" to
-            bets. A push leaves the stake as it was.
-        unit: What one unit is in money.
+        on: What to bet on: a `Bet` or its name; "follow" or "oppose", to bet with or against the last winner; or a
+            dict from trigger patterns to bets, such as {"BB": "player"}. A push does not change the stake.
+        unit: The base betting unit, in money.
 
     Raises:
-        TypeError, ValueError: For a wrong argument.
+        TypeError, ValueError: If an argument is invalid.
 
     >>> import puntobanco as pb
     >>> pb.systems.Fibonacci().replay("BBBBPP", bankroll=100).stakes.tolist()
@@ -261,17 +265,19 @@ class Fibonacci(_Classic):
 @public_system
 @dataclass(frozen=True, eq=False)
 class Labouchere(_Classic):
-    """Stakes the two ends of `line`, which is whole numbers of units. A win crosses them off; a loss appends the stake.
+    """The Labouchère, or cancellation system: stakes the sum of the first and last numbers of a line.
 
-    When the line is used up it starts again. It may hold a million stakes, besides any number at the table's most.
+    A win crosses off those two numbers, and a loss adds the stake to the end of the line. When the line is empty, the
+    system starts again. The line can grow to a million entries, not counting those at the table maximum.
 
     Args:
-        on: A `Bet` or its name; "follow" or "oppose", for the last winner; or a dict from patterns such as "BBP" to
-            bets. A push leaves the stake as it was.
-        unit: What one unit is in money.
+        on: What to bet on: a `Bet` or its name; "follow" or "oppose", to bet with or against the last winner; or a
+            dict from trigger patterns to bets, such as {"BB": "player"}. A push does not change the stake.
+        unit: The base betting unit, in money.
+        line: The starting line: up to 1,000 whole numbers of units.
 
     Raises:
-        TypeError, ValueError: For a wrong argument.
+        TypeError, ValueError: If an argument is invalid.
 
     >>> import puntobanco as pb
     >>> pb.systems.Labouchere(line=(1, 2, 3)).replay("BPPP", bankroll=100).stakes.tolist()
@@ -284,7 +290,7 @@ class Labouchere(_Classic):
     def __post_init__(self) -> None:
         given = items("line", self.line, "a list of whole numbers of units", _LONGEST_LIST)
         if not given:
-            raise BadValueError("line must have at least one number, as (1, 2, 3, 4) has", argument="line")
+            raise BadValueError("line must have at least one number, as in (1, 2, 3, 4)", argument="line")
         object.__setattr__(self, "line", tuple(whole_number("each of line", units, 1, 10**9) for units in given))
         super().__post_init__()
 
@@ -295,15 +301,18 @@ class Labouchere(_Classic):
 
 @public_system
 class OscarsGrind(_Classic):
-    """Plays series for a unit of profit. One unit more after a win, but no more than would end the series at evens.
+    """Oscar's Grind: plays a series of bets until it is one unit ahead, and then starts a new series.
+
+    The stake stays the same after a loss, and rises by a unit after a win. It is capped at the whole units that would
+    complete the series at even money.
 
     Args:
-        on: A `Bet` or its name; "follow" or "oppose", for the last winner; or a dict from patterns such as "BBP" to
-            bets. A push leaves the stake as it was.
-        unit: What one unit is in money.
+        on: What to bet on: a `Bet` or its name; "follow" or "oppose", to bet with or against the last winner; or a
+            dict from trigger patterns to bets, such as {"BB": "player"}. A push does not change the stake.
+        unit: The base betting unit, in money.
 
     Raises:
-        TypeError, ValueError: For a wrong argument.
+        TypeError, ValueError: If an argument is invalid.
 
     >>> import puntobanco as pb
     >>> pb.systems.OscarsGrind().replay("BBBPPP", bankroll=100).stakes.tolist()

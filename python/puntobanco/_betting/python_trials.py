@@ -82,11 +82,13 @@ class PythonTrials:
         )
 
     def _check_it_can_end(self, purse: Purse, start: Money, idle: int) -> None:
-        """Only a user's class can stake less and less, since every other system has a least stake."""
+        """Only a user's class can stake less and less, since every other system has a minimum stake."""
         if idle > python_loop.MOST_IDLE_COUPS:
             cause = f"has won and lost nothing for {python_loop.MOST_IDLE_COUPS:,} coups"
         elif self._lineup.has_a_class and purse.bankroll < _DUST * min(start, 1) * PARTS:
-            cause = "is staking less and less, and so is never ruined"
+            cause = "keeps staking smaller amounts, and so is never ruined"
         else:
             return
-        raise BadValueError(f"{self._name} {cause}", remedy="This trial might never end: give coups= to bound it.")
+        raise BadValueError(
+            f"{self._name} {cause}", remedy="This trial might never end: give coups= to limit its length."
+        )

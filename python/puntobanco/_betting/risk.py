@@ -1,4 +1,4 @@
-"""`risk`: plays a system on many shoes, with no end to its money."""
+"""`risk`: plays a system on many shoes, with an unlimited bankroll."""
 
 from collections.abc import Iterable
 from concurrent.futures import Executor
@@ -44,24 +44,27 @@ def risk(
     executor: Executor | None = None,
     checkpoint: PathLike | None = None,
 ) -> Risk:
-    """A system's win, standard deviation, N0, SCORE and risk of ruin, in the long run of continuous play.
+    """Simulates a system's long-run win rate, standard deviation, N0, SCORE and risk of ruin.
 
-    It takes counters, flat bets, and any strategy that starts afresh on each shoe. For a progression, or a system
-    that goes by its bankroll, use `backtest`. Wherever that is unbiased, each bet's exact expectation on the unseen
-    cards is added up instead of its result, which takes far fewer shoes.
+    It accepts card counters, flat bets, and any strategy that starts afresh on each shoe. For a progression, or a
+    system whose stakes depend on its bankroll, use `backtest`.
+
+    The win rate adds up each bet's exact expected value, given the unseen cards, in place of the bet's result. That
+    needs far fewer shoes for the same precision. Where it would be biased, the results are added up instead.
 
     Args:
-        system: One of `systems`, your own, or a sum of them.
-        coups_per_hour: The table's pace.
-        limits: The table's (least, most). A stake above the most is cut to it.
+        system: A system from `systems`, one of your own, or a sum of systems.
+        coups_per_hour: The speed of the game, for the hourly win.
+        limits: The table's (minimum, maximum). A larger stake is reduced to the maximum.
         shoes, rules, seed, first_shoe, threads, engine, progress, executor, checkpoint: As for `simulate`.
 
     Returns:
         A `Risk`.
 
     Raises:
-        TypeError, ValueError: For a wrong argument; or for a system whose stakes depend on the shoe before, go by its
-            bankroll, or have no bound. Whatever the system raises is passed on, with its shoe and coup.
+        TypeError, ValueError: If an argument is invalid, or if the system's stakes depend on the previous shoe, depend
+            on its bankroll, or can grow without limit. An exception from the system itself is passed on, with a note of
+            the shoe and the coup.
 
     >>> import puntobanco as pb
     >>> counter = pb.systems.Counter("dragon7", [0, 0, 0, -1, -1, -1, -1, 2, 2, 0], ramp={4: 1})
@@ -85,9 +88,9 @@ def risk(
     if terms.most_stake is None and lineup.has_users_code and stakes_seem_unbounded(found):
         raise BadValueError(
             f"risk cannot give the long run of {question.name}: a few huge stakes outweigh all the others, so its "
-            "stakes seem to have no bound",
-            remedy="Give the table's limits=, or use backtest, where the bankroll bounds them. "
-            "If they have a bound, run more shoes.",
+            "stakes seem to have no maximum",
+            remedy="Give the table's limits=, or use backtest, where the bankroll limits the stakes. "
+            "If they do have a maximum, run more shoes.",
         )
     return found
 

@@ -137,7 +137,7 @@ class Shoe:
         if self._coups is None:
             trouble = "are unknown: only winners were given"
         else:
-            trouble = "contradict a recorded winner: see audit"
+            trouble = "contradict a recorded winner: run audit on the records"
         return BadValueError(f"bet {bet.name!r}{under} depends on the cards, which {trouble}")
 
     # What follows from the winners
@@ -193,7 +193,7 @@ class Shoe:
         if unseen.min(initial=0) < 0 or unseen.sum(axis=1).min(initial=6) < 6:
             raise BadValueError(
                 f"the system watches the cards, but these cannot be one shoe of {self.payoffs.rules.decks} decks: "
-                "see audit"
+                "run audit on the records"
             )
         return frozen(unseen)
 

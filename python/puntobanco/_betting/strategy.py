@@ -26,10 +26,10 @@ from .layout import Layout
 from .parameters import Parameter, checked_parameters, with_defaults
 from .system import NativeSystem, System
 
-_MOST_BYTES_OF_MEMORY = 2**20
-_MOST_NAMES_IN_MEMORY = 1000
-_MOST_COUNTS = 32
-_MOST_PEEKED = 6
+_MAX_BYTES_OF_MEMORY = 2**20
+_MAX_NAMES_IN_MEMORY = 1000
+_MAX_COUNTS = 32
+_MAX_PEEKED = 6
 
 # What memory holds each of NumPy's kinds of number as.
 _MEMORY_TYPES: dict[str, type] = {"b": bool, "i": np.int64, "u": np.int64, "f": np.float64}
@@ -45,37 +45,48 @@ def strategy(
     chip: Number = 0.01,
     compiled: bool = True,
 ) -> Callable[[Callable[..., object]], "Strategy"]:
-    """A decorator that makes a `System` of a function `(table, stake, memory)`, which is called before every coup.
+    """A decorator that turns a function `(table, stake, memory)` into a betting `System`.
 
-    The function bets by setting `stake.<name>`, which starts at 0. `stake.leave()` ends the trial before this coup.
-    Its keyword-only numbers are parameters: call the system, as in `chase(run=4)`, for one with other values and the
-    same machine code. It reads these of `table`:
+    The function is called before every coup. It bets by setting `stake.<name>`, which starts each coup at 0.
+    `stake.leave()` ends the trial before the coup is dealt.
 
-    - `bankroll`, and `won`, the net win on the coup before;
-    - `played` and `coup`, the coups so far in this trial and in this shoe;
-    - `results`, this shoe's winners; `last` and `streak`, its last winner and that run's length, ties skipped;
-    - `ends_with("BBP")`, whether this shoe's results end so, ties skipped;
-    - `previous`, the last coup's `player_total`, `banker_total`, `natural`, `player_pair`, `banker_pair`,
-      `player_drew` and `banker_drew`;
-    - `big_eye`, `small` and `cockroach`, the winner that would make that road's next mark red, or `Winner.TIE`;
-    - `unseen[rank]` and `cards`, the unseen cards of each rank and in all;
-    - `running_count.<name>`, `true_count.<name>`, `advantage.<name>` and `next[i]`, as granted below.
+    The function's keyword-only numbers are the strategy's parameters. A call such as `chase(run=4)` returns the same
+    strategy with other values, and does not compile it again.
+
+    `table` has these attributes:
+
+    - `bankroll`: the current bankroll.
+    - `won`: the strategy's net win on the previous coup.
+    - `played`, `coup`: the number of coups so far in this trial, and in this shoe.
+    - `results`: the winners of this shoe so far. They are numbers, so compare them with `Winner`, and not with "B".
+    - `last`, `streak`: the last winner in this shoe, and the length of its streak. Ties are skipped.
+    - `ends_with("BBP")`: whether the results of this shoe end with that pattern. Ties are skipped.
+    - `previous`: the previous coup's `player_total`, `banker_total`, `natural`, `player_pair`, `banker_pair`,
+      `player_drew` and `banker_drew`.
+    - `big_eye`, `small`, `cockroach`: the winner that would make the next mark on that derived road red, or
+      `Winner.TIE` if there would be no mark.
+    - `unseen[rank]`, `cards`: the number of unseen cards of one rank, and of all ranks.
+    - `running_count.<name>`, `true_count.<name>`: a card count. These need `tags`.
+    - `advantage.<name>`: a bet's exact expected value per unit, given the unseen cards. This needs `advantage`.
+    - `next[i]`: the rank of a card that is about to be dealt. This needs `peek`.
 
     Args:
-        bets: Names from the catalogue, or a dict from a name to any bet.
-        memory: What the function keeps from coup to coup, as each trial starts: ints, floats, bools and arrays of them.
-        tags: A dict from a name to the tags of a count.
-        advantage: Whether to show each bet's exact expectation on the unseen cards.
-        peek: How many of the next cards, up to 6, to show the ranks of.
-        chip: Stakes are rounded down to whole chips.
-        compiled: Whether to compile it with Numba, the extra `jit`. Uncompiled, it gives the same trials, slowly.
+        bets: The bets that the strategy may make: names from the catalogue, or a dict from a name to any bet.
+        memory: A dict of the variables that last from coup to coup, with their values at the start of each trial.
+            They may be ints, floats, bools and arrays of those.
+        tags: A dict from the name of a card count to its tags (the count value of each rank).
+        advantage: Whether to provide `table.advantage`.
+        peek: How many of the next cards `table.next` shows, up to 6.
+        chip: The smallest chip. Stakes are rounded down to a multiple of it.
+        compiled: Whether to compile the function with Numba, which the extra `jit` installs. An uncompiled strategy
+            gives the same results, hundreds of times more slowly.
 
     Returns:
         The decorator.
 
     Raises:
-        TypeError, ValueError: For arguments that are not as above. A function that cannot be compiled raises
-            TypeError, with its line, when it is first run.
+        TypeError, ValueError: If an argument is invalid. A function that cannot be compiled raises TypeError when it
+            is first run, and the message quotes the line at fault.
 
     >>> import puntobanco as pb
     >>> @pb.systems.strategy(bets=["player"])
@@ -90,10 +101,10 @@ def strategy(
     named_bets = _checked_bets(bets)
     layout = Layout(
         bets=tuple(named_bets),
-        counts={name: as_tags(given) for name, given in _by_name("tags", tags, _MOST_COUNTS).items()},
+        counts={name: as_tags(given) for name, given in _by_name("tags", tags, _MAX_COUNTS).items()},
         memory=_checked_memory(memory),
         advantage=flag("advantage", advantage),
-        peek=whole_number("peek", peek, 0, _MOST_PEEKED),
+        peek=whole_number("peek", peek, 0, _MAX_PEEKED),
     )
     exact_chip = plain(money("chip", chip))
     compiled = flag("compiled", compiled)
@@ -117,29 +128,29 @@ def _checked_bets(bets: Any) -> dict[str, Bet]:
     return {name: as_bet(bet) for name, bet in _by_name("bets", bets, MOST_STAKES).items()}
 
 
-def _by_name(argument: str, given: object, most: int) -> Mapping[str, Any]:
+def _by_name(argument: str, given: object, maximum: int) -> Mapping[str, Any]:
     """Checks a dict whose keys will be attributes. None stands for an empty one."""
     if given is None:
         return {}
     if not isinstance(given, Mapping):
         raise BadTypeError(f"{argument} must be a dict from names to values, not {shown(given)}", argument=argument)
-    if len(given) > most:
-        raise BadValueError(f"{argument} has {len(given)} entries, and the limit is {most}", argument=argument)
+    if len(given) > maximum:
+        raise BadValueError(f"{argument} has {len(given)} entries, and the maximum is {maximum}", argument=argument)
     for name in given:
         if not (isinstance(name, str) and name.isidentifier()) or keyword.iskeyword(name) or name.startswith("_"):
             raise BadValueError(
                 f"{argument} has the name {shown(name)}",
                 argument=argument,
-                remedy="Give a dict whose keys can follow a dot, as 'side' can.",
+                remedy="Give a dict whose keys are Python identifiers, such as 'side', with no leading underscore.",
             )
     return given
 
 
 def _checked_memory(memory: object) -> dict[str, Array]:
-    given = _by_name("memory", memory, _MOST_NAMES_IN_MEMORY)
+    given = _by_name("memory", memory, _MAX_NAMES_IN_MEMORY)
     arrays = {name: _as_remembered(name, value) for name, value in given.items()}
-    if sum(array.nbytes for array in arrays.values()) > _MOST_BYTES_OF_MEMORY:
-        raise BadValueError("memory is larger than the limit of 1 MiB", argument="memory")
+    if sum(array.nbytes for array in arrays.values()) > _MAX_BYTES_OF_MEMORY:
+        raise BadValueError("memory is larger than the maximum of 1 MiB", argument="memory")
     return arrays
 
 
@@ -171,7 +182,7 @@ def _can_decide(function: FunctionType) -> bool:
 
 
 class Strategy(NativeSystem):
-    """What `strategy` makes of a function."""
+    """A betting system that the decorator `strategy` made from a function."""
 
     def __init__(
         self,
@@ -193,11 +204,11 @@ class Strategy(NativeSystem):
         self._given = dict(given or {})
 
     def __call__(self, /, *unnamed: object, **parameters: Parameter) -> "Strategy":
-        """The same strategy, with these values for some of its parameters."""
+        """Returns the same strategy, with new values for some of its parameters."""
         if unnamed:
             raise BadTypeError(
                 f"{printable(self.__name__)} is a strategy, and a call only sets its parameters, by name",
-                remedy="To play it, use backtest or its replay.",
+                remedy="To play it, pass it to backtest or call its replay method.",
             )
         given = checked_parameters(self.__wrapped__, self._given | parameters)
         return Strategy(self.__wrapped__, self._layout, self._bets, self._chip, self._compiled, given)

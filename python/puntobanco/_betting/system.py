@@ -34,10 +34,10 @@ public_system = public_in("puntobanco.systems")
 
 @public_system
 class System(ABC):
-    """A betting system, for `backtest` and `risk`. Systems add with `+`, and then play together on one bankroll.
+    """The base class of betting systems. Systems that you add with `+` play together on one bankroll.
 
-    A subclass with a method `bet` is a system in Python. Each trial gets a fresh deep copy, so it may keep any state.
-    A `strategy` is far faster, and sees more.
+    To write a system as a Python class, subclass this one and define `bet`. Each trial plays a fresh deep copy of your
+    object, so it may keep any state. A `strategy` runs far faster, and is given more information about the table.
 
     >>> import puntobanco as pb
     >>> class AfterTie(pb.systems.System):
@@ -49,11 +49,12 @@ class System(ABC):
 
     @abstractmethod
     def bet(self, history: str, bankroll: float) -> tuple[BetLike, Number] | None:
-        """Write this in a subclass. It returns what to bet on and how much, or None to sit the coup out.
+        """Define this in a subclass. It is called before every coup, and returns (bet, stake), or None for no bet.
 
         Args:
-            history: This shoe's results so far, such as "BPT". It never shows a shoe's last one: `after_coup` does.
-            bankroll: What is left.
+            history: The results of this shoe so far, such as "BPT". No call follows a shoe's last coup, so use
+                `after_coup` to see that result.
+            bankroll: The current bankroll.
 
         >>> import puntobanco as pb
         >>> class Tenth(pb.systems.System):
@@ -64,12 +65,12 @@ class System(ABC):
         """
 
     def after_coup(self, result: str, stake: float, won: float) -> None:  # noqa: B027
-        """Write this in a subclass, to be told of every coup.
+        """Define this in a subclass to be told the outcome of every coup, whether or not the system bet on it.
 
         Args:
-            result: "P", "B" or "T".
-            stake: What the table took, or 0.
-            won: The net win.
+            result: The winner: "P", "B" or "T".
+            stake: The stake that was placed, after the table limits were applied. It is 0 if there was no bet.
+            won: The net win, which is negative for a loss.
 
         >>> import puntobanco as pb
         >>> class Loud(pb.systems.Flat):
@@ -89,17 +90,18 @@ class System(ABC):
         limits: tuple[Number, Number] | None = None,
         rules: RulesLike = None,
     ) -> Replay:
-        """Plays one shoe, and returns a `Replay`: each coup's stake, and the bankroll after it.
+        """Plays the system on one shoe, and returns a `Replay` with each coup's stake and the bankroll after it.
 
         Args:
-            results: Text such as "BPT", or one shoe's `Coups`, which a side bet or a count needs.
-            bankroll: At the start.
-            target: It stops when the bankroll reaches this.
-            limits: The table's (least, most). A stake above the most is cut to it.
-            rules: Those that pay the bets. By default the coups' own, or else Spain's.
+            results: The winners, as text such as "BPT", or the `Coups` of one shoe. A side bet or a card count needs
+                `Coups`.
+            bankroll: The starting bankroll.
+            target: Play stops when the bankroll reaches this amount.
+            limits: The table's (minimum, maximum). A larger stake is reduced to the maximum.
+            rules: The rules by which bets are paid. The default is the rules of the coups, or else Spain's.
 
         Raises:
-            TypeError, ValueError: For a wrong argument, or letters where the system needs cards.
+            TypeError, ValueError: If an argument is invalid, or if the system needs cards and is given only winners.
 
         >>> import puntobanco as pb
         >>> pb.systems.Martingale().replay("BBP", bankroll=10).bankroll.tolist()
@@ -139,7 +141,7 @@ class NativeSystem(System):
         """What it is now. Use `design_of`, which also knows when a subclass has made it something else."""
 
     def bet(self, history: str, bankroll: float) -> tuple[BetLike, Number] | None:
-        """Raises TypeError, since this system goes by more than a `history` and a `bankroll`. Use `replay`.
+        """Raises TypeError, since a `history` and a `bankroll` are not enough for this system. Use `replay`.
 
         >>> import puntobanco as pb
         >>> pb.systems.Counter("dragon7", [0, 0, 0, -1, -1, -1, -1, 2, 2, 0], {4: 25}).bet("BP", 100)
@@ -156,13 +158,17 @@ class ProgressionSystem(NativeSystem):
     def _design(self) -> ProgressionDesign: ...
 
     def bet(self, history: str, bankroll: float) -> tuple[BetLike, Number] | None:
-        """The next (bet, stake), or None, had it made each of its own so far. It does not go by the `bankroll`.
+        """Returns the progression's next (bet, stake) after `history`, or None for no bet. It ignores `bankroll`.
 
-        Given the `history` of a trial by a system that is or holds it, it follows that trial from shoe to shoe,
-        under its rules and the table's most. Otherwise it begins with `history`, under Spain's rules and no limits.
+        It assumes that every earlier bet of the progression was placed. By default the progression starts at the
+        beginning of `history`, under Spain's rules and with no table limits.
+
+        Your own class may call this during a trial, as `super().bet` or on a progression that it has as an attribute.
+        If it passes on the `history` that it was given, the progression follows that trial from shoe to shoe, under
+        the trial's rules and table maximum.
 
         Raises:
-            ValueError: If the history has a letter but B, P and T.
+            ValueError: If the history has a letter other than B, P and T.
 
         >>> import puntobanco as pb
         >>> pb.systems.Martingale().bet("BB", 100)
@@ -177,7 +183,7 @@ class ProgressionSystem(NativeSystem):
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class Together(System):
-    """Systems on one bankroll. Each goes by its own wins and losses, and the table's limits hold for each stake."""
+    """Systems on one bankroll. Each follows its own wins and losses, and the table limits apply to each stake."""
 
     systems: tuple[System, ...]
 

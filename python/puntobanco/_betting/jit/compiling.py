@@ -101,7 +101,7 @@ def _refusal(function: FunctionType, mistake: Mistake) -> BadTypeError:
     return BadTypeError(
         f"Numba cannot compile the strategy {function.__name__}: {mistake.what[:_LONGEST_CAUSE].rstrip('.')}.\n"
         f"{_quoted_line(function, mistake)}\nThat line is the cause",
-        remedy="Rewrite it with numbers, arrays and plain functions, or give compiled=False to run it slowly as it is.",
+        remedy="Rewrite it with numbers, arrays and plain functions, or give compiled=False to run it as plain Python.",
     )
 
 

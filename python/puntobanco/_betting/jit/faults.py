@@ -23,7 +23,7 @@ RETRY = 11  # not a fault: the lane is to be decided again, without the shortcut
 DEEPEST_RECURSION = 400
 
 _ADVICE = {
-    INT_OVERFLOW: "Compiled code cannot pass 64 bits with an int. Use a float, as in 2.0**n, or keep the int smaller",
+    INT_OVERFLOW: "Compiled code cannot hold an int of more than 64 bits. Use a float, as in 2.0**n, or a smaller int",
     NEGATIVE_POWER: (
         "Compiled code cannot raise an int to a negative power, since its ints are of 64 bits and stay ints. "
         "Write 2.0**n for 2**n"
@@ -33,21 +33,24 @@ _ADVICE = {
     ),
     NOT_A_NUMBER: (
         "Compiled code cannot divide by zero, or take a power that has no finite real value, as NumPy's numbers can. "
-        "Test for that first"
+        "Check for that case first"
     ),
     TOO_DEEP: f"Compiled code cannot recurse more than {DEEPEST_RECURSION} calls deep. Use a loop",
     SMALL_INT_OVERFLOW: (
-        "Compiled code cannot wrap round, as an int does that comes from an array of int8 or another small type. "
-        "Make that array of int64"
+        "An entry of an array of int8 or another small type has overflowed, and compiled code cannot wrap round as "
+        "NumPy does. Give that array the type int64"
     ),
-    UNEQUAL_SHAPES: "Compiled code cannot change an array in place by one of another shape. Give them one shape",
+    UNEQUAL_SHAPES: (
+        "Compiled code cannot update an array in place from an array of a different shape. Give both the same shape"
+    ),
 }
 _GENERAL_ADVICE = (
-    "Compiled code cannot divide by zero, pass 64 bits with an int, or take the mean of nothing. Test for that first"
+    "Compiled code cannot divide by zero, hold an int of more than 64 bits, or take the mean of an empty array. "
+    "Check for that case first"
 )
 
 
 def advice_on(signal: int) -> str:
     """What compiled code could not do when it gave this signal, and the way out."""
     advice = _ADVICE.get(signal >> CAUSE_SHIFT, _GENERAL_ADVICE)
-    return f"{advice}, or give compiled=False to run it slowly as it is."
+    return f"{advice}, or give compiled=False to run it as plain Python, which is slower."

@@ -30,7 +30,8 @@ def refuse_unset_variables(state: Any) -> None:
             if name in uses.usemap[label]:
                 users_name = name.partition(".")[0]
                 raise Mistake(
-                    f"{users_name} may have no value: give it one at the top", _first_use(blocks[label], name)
+                    f"{users_name} may have no value: give it one at the top of the function",
+                    _first_use(blocks[label], name),
                 )
             if name not in uses.defmap[label]:
                 waiting += set(blocks[label].terminator.get_targets()) - seen
@@ -86,7 +87,7 @@ def _mistake_in_operation(operation: Operation) -> str | None:
     function = operation.function
     operands = operation.plain_kinds
     if function is operator.invert and operands == [kinds.BOOL]:
-        return "~ on True or False is not its opposite in Python: write `not`"
+        return "~ on True or False does not negate it in Python: write `not`"
     if function in (operator.eq, operator.ne, operator.contains) and _are_text_and_numbers(operands):
         return TEXT_FOR_A_WINNER
     if function in (operator.is_, operator.is_not) and _is_of_a_plain_int(operation):

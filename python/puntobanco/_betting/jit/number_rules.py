@@ -34,7 +34,7 @@ def require_pythons_own(operation: Operation, *operands: Any) -> None:
     if origin is Origin.PYTHON:
         return
     doubt = operation.doubt()
-    doubt.what += " on NumPy's own numbers, which int(), float() or bool() would make Python's"
+    doubt.what += " on NumPy scalars (convert them with int(), float() or bool())"
     if origin is Origin.NUMPY:
         raise doubt
     operation.state.findings.doubt_if_numpy = doubt

@@ -38,9 +38,10 @@ class _Variance:
 
 @returned
 class Risk(Study):
-    """A system's win and risk, with no end to its money. `risk` makes it. Amounts are in the unit of its stakes.
+    """A system's long-run win rate and risk of ruin, as `risk` returns them.
 
-    Its figures are `Estimate`s. It prints, adds, compares and saves as a `Result` does.
+    Amounts are in the same money as the system's stakes. Each figure is an `Estimate`, with a standard error. You can
+    print, add, compare and save a `Risk` as you can a `Result`.
 
     >>> import puntobanco as pb
     >>> counter = pb.systems.Counter("dragon7", [0, 0, 0, -1, -1, -1, -1, 2, 2, 0], ramp={4: 100})
@@ -96,27 +97,27 @@ class Risk(Study):
 
     @property
     def win_per_shoe(self) -> Estimate:
-        """The expected win on one shoe."""
+        """The expected win per shoe."""
         return self._win_per(self._sums.shoes)
 
     @property
     def win_per_100(self) -> Estimate:
-        """Per 100 coups dealt, whether or not they are bet on."""
+        """The expected win per 100 coups dealt, including those that the system does not bet on."""
         return self._win_per(self._sums.coups, 100)
 
     @property
     def win_per_hour(self) -> Estimate:
-        """At the run's `coups_per_hour`."""
+        """The expected win per hour, at the `coups_per_hour` that `risk` was given."""
         return self._win_per(self._sums.coups, self._question.coups_per_hour)
 
     @property
     def advantage(self) -> Estimate:
-        """The win per unit staked. NaN if no bet was made."""
+        """The expected win per unit staked: the bettor's edge. It is NaN if the system made no bet."""
         return self._win_per(self._sums.staked)
 
     @property
     def frequency(self) -> Estimate:
-        """The share of coups that are bet on."""
+        """The fraction of coups on which the system bets."""
         found = share(Batches.of(self._sums.bet_on, self._sums.coups), independent=self._provenance.chains)
         if self._totals.prizes.usual_odds and found.value == 1:  # It is blind to the cards, so it would always bet.
             return Estimate(1.0, 0.0)
@@ -179,15 +180,18 @@ class Risk(Study):
 
     @property
     def sd_per_100(self) -> Estimate:
-        """The standard deviation of the actual win over a long run, for each 100 coups dealt.
+        """The standard deviation of the actual win per 100 coups dealt, in the long run.
 
-        It allows for bets that bunch within a shoe, and for a procedure that repeats one shoe's results in the next.
+        It allows for bets that cluster within a shoe, and for a shuffle that repeats one shoe's results in the next.
         """
         return self._by_delta_method(10 * math.sqrt(self._variance.value), win_power=0, variance_power=0.5)
 
     @property
     def n0(self) -> Estimate:
-        """The coups dealt before the expected win reaches one standard deviation. Infinite without a clear win."""
+        """N0: the number of coups dealt at which the expected win equals one standard deviation.
+
+        It is infinite unless the win is clearly above 0.
+        """
         if not self._clearly_wins:
             return self._without_a_win(math.inf)
         coups = (self.sd_per_100.value * 10 / self.win_per_100.value) ** 2
@@ -195,7 +199,10 @@ class Risk(Study):
 
     @property
     def score(self) -> Estimate:
-        """10**6 / n0: the win per 100 coups from a bankroll of 10,000 at full Kelly. 0 without a clear win."""
+        """SCORE, or 10**6 / N0: the win per 100 coups from a bankroll of 10,000, with full Kelly betting.
+
+        It is 0 unless the win is clearly above 0.
+        """
         if not self._clearly_wins:
             return self._without_a_win(0.0)
         n0 = self.n0.value
@@ -206,26 +213,26 @@ class Risk(Study):
     @cached_property
     def _survival(self) -> Survival:
         """It is only for a system that clearly wins. Raises ValueError if the run cannot tell its chance of ruin."""
-        require_independent_shoes(self.rules, "risk's chance of ruin", "Use backtest, with a bankroll and a target.")
+        require_independent_shoes(self.rules, "The risk of ruin", "Use backtest, with a bankroll and a target.")
         if self._totals.shoe_results is None:
             raise BadValueError(
-                "this study was saved without its shoes' results, which a chance of ruin needs", remedy="Run it again."
+                "this study was saved without its shoes' results, which the risk of ruin needs", remedy="Run it again."
             )
         if self._variance.errors is None:
             raise BadValueError(
-                "this run met too few of the system's large wins and losses to tell its chance of ruin",
+                "this run had too few of the system's large wins and losses to estimate its risk of ruin",
                 remedy="Run more shoes.",
             )
         return Survival(self._totals.shoe_results, self.win_per_shoe.value)
 
     def ruin(self, bankroll: Number) -> float:
-        """The chance of ever being unable to cover the next stakes, starting from `bankroll`.
+        """Returns the risk of ruin: the probability that `bankroll` will ever be too small for the next stakes.
 
-        It is 1 if the system loses, or if the run cannot tell its win from 0.
+        It is 1 if the system loses, or if its win is not clearly above 0.
 
         Raises:
-            TypeError, ValueError: If the bankroll is not an amount above 0, if a shuffle procedure links the shoes,
-                or if the run met too few large wins and losses to tell.
+            TypeError, ValueError: If the bankroll is not an amount above 0, if a shuffle procedure makes each shoe
+                depend on the one before, or if the simulation had too few of the system's large wins and losses.
 
         >>> import puntobanco as pb
         >>> counter = pb.systems.Counter("dragon7", [0, 0, 0, -1, -1, -1, -1, 2, 2, 0], ramp={4: 100})
@@ -238,10 +245,11 @@ class Risk(Study):
         return self._survival.ruin(float(amount))
 
     def bankroll(self, ruin: float = 0.05) -> float:
-        """The bankroll whose chance of ever being lost is `ruin`. Infinite without a clear win.
+        """Returns the bankroll whose risk of ruin is `ruin`. It is infinite unless the win is clearly above 0.
 
         Raises:
-            TypeError, ValueError: If that is not a number between 0 and 1, or where the method `ruin` refuses.
+            TypeError, ValueError: If `ruin` is not a number between 0 and 1, or if the risk of ruin cannot be
+                estimated: see the method `ruin`.
 
         >>> import puntobanco as pb
         >>> counter = pb.systems.Counter("dragon7", [0, 0, 0, -1, -1, -1, -1, 2, 2, 0], ramp={4: 100})
@@ -251,7 +259,7 @@ class Risk(Study):
         chance = exact_number("ruin", ruin)
         if not 0 < chance < 1:
             raise BadValueError(
-                f"ruin must be a chance between 0 and 1, as 0.05 is, not {shown(ruin)}", argument="ruin"
+                f"ruin must be a probability between 0 and 1, such as 0.05, not {shown(ruin)}", argument="ruin"
             )
         if not self._clearly_wins:
             return math.inf if self._made_a_bet else 0.0

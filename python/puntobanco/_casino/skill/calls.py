@@ -18,11 +18,11 @@ NO_BET = 3
 _UNREADABLE = 4
 _SEPARATOR = 5
 
-_MOST_FROM_AN_ITERATOR = 10**7
+_MAX_FROM_AN_ITERATOR = 10**7
 _SEPARATORS = " ,\t\r\n"
 _WHAT_IS_WANTED = 'a list or an array with an entry for each coup, or text such as "BPPT"'
 _HOW_TO_WRITE = 'Write 0 or "P" for the player, 1 or "B" for the banker, and 2 or "T" for a tie.'
-_HOW_TO_SIT_OUT = 'None, NaN, -1 or "-" is no bet.'
+_HOW_TO_SIT_OUT = 'None, NaN, -1 or "-" means no bet.'
 
 
 def read_calls(predictions: object) -> Bytes:
@@ -49,7 +49,7 @@ class _Reader:
             return self._checked(_codes_of_objects(given), given)
         if hasattr(given, "__array__"):  # NumPy, pandas, Polars and Arrow all have it.
             return self._read_array(given)
-        return self.read(items(self._argument, given, _WHAT_IS_WANTED, _MOST_FROM_AN_ITERATOR))
+        return self.read(items(self._argument, given, _WHAT_IS_WANTED, _MAX_FROM_AN_ITERATOR))
 
     def _read_text(self, text: str) -> Bytes:
         code_of_byte = _codes_by_byte()
@@ -66,7 +66,7 @@ class _Reader:
             raise BadValueError(
                 f"{self._argument} must have one entry for each coup, and has the shape {array.shape}",
                 argument=self._argument,
-                remedy="Give one column, of winners and not of their chances.",
+                remedy="Give one column of winners, not a table of probabilities.",
             )
         if array.dtype.kind in "iuf":
             codes = _codes_of_numbers(array)
@@ -92,9 +92,9 @@ class _Reader:
         cause = f"{self._argument}[{place}] is {shown(entry)}, which is not a winner"
         remedy = f"{_HOW_TO_WRITE} {_HOW_TO_SIT_OUT}" if self._highest_code == NO_BET else _HOW_TO_WRITE
         if isinstance(entry, bool):
-            remedy = 'True and False do not say which side is meant. Use numpy.where(flags, "B", "P"), or the like.'
+            remedy = 'True and False do not say which side is meant. Convert them, as in numpy.where(flags, "B", "P").'
         elif isinstance(entry, float) and 0 < entry < 1:
-            remedy = f"If it is a chance, turn it into a call first. {remedy}"
+            remedy = f"If it is a probability, turn it into a call first. {remedy}"
         kind = BadValueError if _may_be_a_call(type(entry)) else BadTypeError
         return kind(cause, argument=self._argument, remedy=remedy)
 

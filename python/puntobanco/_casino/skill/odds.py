@@ -22,7 +22,7 @@ from .results import SettledCalls
 SIGNIFICANCE = 0.05
 # These go finer than a review's tilts, since millions of calls can show a very small advantage.
 _TILTS: Floats = 0.5 ** np.arange(12, dtype=np.float64)
-_MOST_COUPS_NEEDED = 10**12
+_MAX_COUPS_NEEDED = 10**12
 _SEARCH_PRECISION = 1.002
 
 
@@ -49,7 +49,7 @@ class CallOdds:
         return _p_value(won, judged.sum(axis=0), _as_terms(self.laws))
 
     def break_even(self, calls: Array) -> float:
-        """Returns the accuracy of so many calls of each winner, if those of each just pay for themselves.
+        """Returns the mean accuracy of `calls`, a count for each winner, if each winner's calls just break even.
 
         One accuracy for all three would mislead: a tie that is called right half the time pays for many wrong calls.
         """
@@ -74,7 +74,7 @@ class CallOdds:
             return _p_value(won, coups * judged_a_coup, terms) < SIGNIFICANCE
 
         too_few = 1.0
-        enough = float(_MOST_COUPS_NEEDED)
+        enough = float(_MAX_COUPS_NEEDED)
         if not is_enough(enough):
             return math.inf
         while enough > too_few * _SEARCH_PRECISION:

@@ -93,7 +93,7 @@ def _require_the_decks_dealt(coups: Coups, rules: Rules) -> None:
         raise BadValueError(
             f"rules has {counted(rules.decks, 'deck')}, and the coups were dealt from {coups.rules.decks}",
             argument="rules",
-            remedy=f"Give rules with decks={coups.rules.decks}, or none.",
+            remedy=f"Give rules with decks={coups.rules.decks}, or leave rules out.",
         )
 
 
@@ -105,7 +105,7 @@ def _require_each_coup_once(coups: Coups) -> None:
     _, first_places = np.unique(places.rows, return_index=True)
     is_repeat[first_places] = False
     raise BadValueError(
-        f"results[{is_repeat.argmax()}] repeats an earlier coup, whose luck would be counted twice",
+        f"results[{is_repeat.argmax()}] repeats an earlier coup, whose result would be counted twice",
         argument="results",
         remedy="Give each coup once.",
     )
@@ -143,7 +143,7 @@ def ties_are_left_out(calls: Bytes, results: Results) -> bool:
         raise BadValueError(
             f"predictions[{cannot_win.argmax()}] calls a tie, and the results there leave out the ties",
             argument="results",
-            remedy="Give results with their ties, or make no bet in place of each call of a tie.",
+            remedy="Give results with their ties, or replace each call of a tie with None.",
         )
     return True
 
@@ -168,7 +168,7 @@ def settle(calls: Bytes, results: Results, payoffs: Sequence[Payoff]) -> Settled
     is_contradictory = _contradictions(results, examples)
     if is_contradictory.any():
         raise BadValueError(
-            f"the winner of {first_coup(is_contradictory)} is not that of its cards or totals",
+            f"the winner of {first_coup(is_contradictory)} does not agree with its cards or totals",
             argument="results",
             remedy="Correct the coup, or make no bet on it.",
         )
@@ -176,7 +176,7 @@ def settle(calls: Bytes, results: Results, payoffs: Sequence[Payoff]) -> Settled
     is_unsettled = np.asarray(np.isnan(payouts).any(axis=1))
     if is_unsettled.any():
         raise BadValueError(
-            f'under variant="{results.rules.variant}" what the banker pays depends on the hand, and that of '
+            f'under variant="{results.rules.variant}" what the banker pays depends on the hand, and the hand in '
             f"{first_coup(is_unsettled)} is not recorded",
             argument="results",
             remedy='Give Coups, or Records with the cards. Winners alone can be scored under variant="standard".',

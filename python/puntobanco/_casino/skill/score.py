@@ -13,23 +13,24 @@ from puntobanco._support.text import counted
 
 from .odds import SIGNIFICANCE
 
-_LEAST_LUCK_PRINTED = 1e-12
+_MIN_LUCK_PRINTED = 1e-12
 
 
 @returned
 @dataclass(frozen=True, repr=False)
 class Skill(Documented):
-    """How good a predictor's calls were, at one unit on each. `skill` makes it, and it prints its verdict first.
+    """The score of a predictor's calls, as `skill` returns it. Print it for a verdict and a table of the figures.
 
     Attributes:
-        accuracy: The share of the calls that won, as an `Estimate`. Pushes are left out.
-        baseline: The accuracy of the constant call that did best on the coups that were bet on.
-        break_even: The accuracy that these calls need, for those of each winner to pay for themselves.
-        edge: The win per unit staked, as an `Estimate`. Pushes count as staked.
-        luck: A bound on the chance of doing so well with no skill: a p-value. It holds however the calls, the coups
-            sat out and the moment of stopping depend on earlier results. With no skill it is mostly 1, or near.
-        coups_needed: How many coups give a `luck` under 0.05 four times in five, for a predictor that just breaks even
-            and makes each call as often as this one. It is infinite if that takes next to no skill under the rules.
+        accuracy: The fraction of the calls that won, as an `Estimate`. Pushes are left out.
+        baseline: The accuracy of the best constant call, such as always banker, on the coups that were bet on.
+        break_even: The accuracy at which the calls would neither win nor lose money, averaged over the calls.
+        edge: The win per unit staked, as an `Estimate`. A push counts as a unit staked.
+        luck: A p-value: an upper bound on the probability of doing this well with no skill. It stays valid even if
+            earlier results decide what to call, which coups to sit out, and when to stop. With no skill it is usually
+            1 or close to 1.
+        coups_needed: The sample size at which a predictor that just breaks even gets a `luck` under 0.05 with 80%
+            power, if it makes each call as often as this one. It is infinite if the rules leave almost no house edge.
 
     >>> import puntobanco as pb
     >>> score = pb.skill("BBP-BP", "BPPBTP")
@@ -63,19 +64,31 @@ class Skill(Documented):
             Figure("baseline", "Baseline", self.baseline, percent, f"always calling {self._best_constant_call}"),
             Figure("break_even", "Break-even", self.break_even, percent, "the accuracy that these calls need"),
             Figure("edge", "Edge", self.edge, formatted("+.2%"), "won per unit staked"),
-            Figure("luck", "Luck", self.luck, _luck_words, "at most this chance of so much, with no skill"),
-            Figure("coups_needed", "Coups needed", self.coups_needed, _coups_words, "to show calls that break even"),
+            Figure(
+                "luck",
+                "Luck",
+                self.luck,
+                _luck_words,
+                "p-value: a bound on the chance of doing this well with no skill",
+            ),
+            Figure(
+                "coups_needed",
+                "Coups needed",
+                self.coups_needed,
+                _coups_words,
+                "to detect a predictor that breaks even",
+            ),
         ]
         caption = [f"{counted(self._calls, 'call')} in {counted(self._coups, 'coup')}.", exact_under(self._rules)]
         if self._ties_are_left_out:
-            caption.append("The results leave out ties, so the edge leaves out the stakes that those would return.")
+            caption.append("The results leave out ties, so the edge does not count the stakes that would have pushed.")
         return Document([Paragraph(self._verdict()), Figures(figures, caption)])
 
     def _verdict(self) -> list[str]:
         if self.luck >= SIGNIFICANCE:
             lines = ["No sign of skill: luck alone could do as well as these calls."]
             if self._coups < self.coups_needed < math.inf:
-                lines.append("But the coups are too few to be sure of showing a predictor that only breaks even.")
+                lines.append("But there are too few coups to reliably detect a predictor that only just breaks even.")
             return lines
 
         if clearly_positive(self.edge):
@@ -86,12 +99,12 @@ class Skill(Documented):
             money = "but it is not clear whether they beat the house edge"
         return [
             f"These calls did better than luck explains, {money}.",
-            "That holds only if each was made without its result, by a predictor not fitted or chosen on these coups.",
+            "That holds only if no call knew its result, and the predictor was not trained or chosen on these coups.",
         ]
 
 
 def _luck_words(luck: float) -> str:
-    return f"under {_LEAST_LUCK_PRINTED:g}" if luck < _LEAST_LUCK_PRINTED else f"{luck:.2g}"
+    return f"under {_MIN_LUCK_PRINTED:g}" if luck < _MIN_LUCK_PRINTED else f"{luck:.2g}"
 
 
 def _coups_words(coups: float) -> str:

@@ -20,24 +20,25 @@ from .score import Skill
 
 
 def skill(predictions: object, results: object, rules: RulesLike = None) -> Skill:
-    """Scores a predictor's calls, at one unit on each, against the best constant call, break-even and luck.
+    """Tests whether a predictor's calls beat the best constant call, beat the house edge, and are better than luck.
 
-    Each call must have been made without its coup's result, by a predictor that was not fitted or chosen on these
-    coups. Nothing here can check that.
+    A call is a prediction of one coup's winner, and one unit is staked on each. The test must be out of sample: each
+    call must have been made without knowing its result, by a predictor that was not trained or selected on these
+    coups. `skill` cannot check that.
 
     Args:
-        predictions: A call for each coup, in order: a `Winner`, its number or its letter. None, NaN, -1 or "-" is no
-            bet. They may be a list, an array, a column of a data frame, or text such as "BP-B".
-        results: `Coups`; `Records`, whose shoes are taken one after another; or winners, written as the calls are.
-        rules: A `Rules` or a preset's name. By default those of the results, or else Spain's.
+        predictions: One call for each coup, in order. A call is a `Winner`, its number or its letter. None, NaN, -1 or
+            "-" means no bet. Give a list, an array, a column of a data frame, or text such as "BP-B".
+        results: What happened: `Coups`, `Records` (whose shoes are taken in order), or winners written like the calls.
+        rules: A `Rules` or the name of a preset. The default is the rules of the results, or else Spain's.
 
     Returns:
-        A `Skill`, with `accuracy`, `baseline`, `break_even`, `edge`, `luck` and `coups_needed`.
+        A `Skill`, with `accuracy`, `baseline`, `break_even`, `edge`, `luck` (a p-value) and `coups_needed`.
 
     Raises:
-        TypeError, ValueError: At the first entry that is no winner, or that the other argument lacks; if there is no
-            bet at all; if the results say too little to settle the bets; if they are records whose rows `read` had
-            to sort; or if the rules' shuffle procedure could change the odds.
+        TypeError, ValueError: If an entry is not a winner, the two lengths differ, or there is no bet at all; if the
+            results lack what is needed to pay the bets; if they are records whose rows `read` had to sort; or if the
+            rules have a shuffle procedure that could change the odds.
 
     >>> import puntobanco as pb
     >>> coups = pb.deal(100, seed=1)
@@ -105,7 +106,7 @@ def _edge(settled: SettledCalls, payoffs: Sequence[Payoff]) -> Estimate:
 
 
 def _a_batch_a_call(values: Array, times: Array) -> Batches:
-    """Takes each value so many times. A call's surprise is uncorrelated with earlier ones, even if it follows them."""
+    """`times` counts each value. A call's surprise is uncorrelated with earlier ones, even if it follows them."""
     calls = int(times.sum())
     total = math.fsum(values * times)
     if not calls or np.ptp(values[times > 0].astype(float)) == 0:
