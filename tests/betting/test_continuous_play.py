@@ -29,7 +29,7 @@ BOTH_ROUTES = pytest.mark.parametrize("engine", ["auto", "reference"])
 )
 @pytest.mark.parametrize("rules", [None, pb.Rules(max_coups=1)])
 def test_a_progression_is_refused(system, rules):
-    with pytest.raises(ValueError, match="goes on from one shoe into the next. Use backtest"):
+    with pytest.raises(ValueError, match="carries over from one shoe to the next. Use backtest"):
         pb.risk(system, 10**9, rules, limits=(1, 100))
 
 
@@ -63,7 +63,7 @@ def remembers_the_third_coup(table, stake, memory):
 @pytest.mark.parametrize("function", [doubles, presses_a_win, stops_at_a_distant_loss, remembers_the_third_coup])
 def test_a_strategy_that_carries_over_is_refused(function, engine):
     system = strategy(["player"], memory={"losses": 0})(function)
-    with pytest.raises(ValueError, match="depend on the shoe before.*Use backtest"):
+    with pytest.raises(ValueError, match="depend on the previous shoe.*Use backtest"):
         pb.risk(Flat("tie") + system, 40, SMALL, limits=(1, 500), seed=1, engine=engine, threads=1)
 
 
@@ -74,8 +74,8 @@ def test_the_refusal_comes_back_from_a_worker():
 
 @strategy(["player"], memory={"losses": 0, "last_streak": 0})
 def doubles_within_a_shoe(table, stake, memory):
-    if table.streak >= 4:
-        memory.last_streak = table.streak  # which some shoes leave as it was, and which it never goes by
+    if table.streak >= 3:
+        memory.last_streak = table.streak  # which some shoes leave as it was, and which no stake depends on
     if table.coup == 0:
         memory.losses = 0
     elif table.won:
@@ -95,7 +95,7 @@ def test_a_strategy_that_starts_afresh_has_the_win_of_a_long_backtest():
 
 @pytest.mark.parametrize("seed", range(5))
 def test_stakes_with_no_bound_are_refused(seed):
-    with pytest.raises(ValueError, match="no bound. Give the table's limits=, or use backtest"):
+    with pytest.raises(ValueError, match="no maximum. Give the table's limits=, or use backtest"):
         pb.risk(doubles_within_a_shoe, 3000, seed=seed)
     out_of_reach = pb.risk(doubles_within_a_shoe, 3000, limits=(1, 10**9), seed=seed)
     assert "cannot tell the error" in str(out_of_reach.win_per_shoe)
@@ -111,7 +111,7 @@ def test_a_strategy_that_reads_its_bankroll_is_refused(engine):
     def share(table, stake, memory):
         stake.banker = min(500, hundredth(table))
 
-    with pytest.raises(ValueError, match="share, which goes by its bankroll. Use backtest"):
+    with pytest.raises(ValueError, match="share, which reads its bankroll. Use backtest"):
         pb.risk(share, 9, engine=engine)
 
 
@@ -120,7 +120,7 @@ def test_a_strategy_that_counts_the_coups_of_all_its_shoes_is_refused():
     def warms_up(table, stake, memory):
         stake.banker = 1 if table.played < 10**9 else 5
 
-    with pytest.raises(ValueError, match="goes by table.played"):
+    with pytest.raises(ValueError, match="reads table.played"):
         pb.risk(warms_up, 9)
 
 
@@ -180,5 +180,5 @@ def test_a_class_that_carries_over_is_refused():
         def bet(self, history, bankroll):
             return super().bet(history, bankroll)
 
-    with pytest.raises(ValueError, match="depend on the shoe before"):
+    with pytest.raises(ValueError, match="depend on the previous shoe"):
         pb.risk(Cautious(), 20, SMALL, seed=1)
