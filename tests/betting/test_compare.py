@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import puntobanco as pb
-from puntobanco.systems import Counter, Flat, Labouchere, Martingale, Paroli, System, strategy
+from puntobanco.systems import Counter, Flat, Labouchere, Martingale, Paroli, Sequence, System, strategy
 
 FIGURES = ["profit", "theoretical", "ruin", "reached_target"]
 COUNTER = Counter("dragon7", [0, 0, 0, -1, -1, -1, -1, 2, 2, 0], {4: 5})
@@ -116,6 +116,98 @@ def test_a_difference_that_lies_in_unmet_disasters_has_no_error_bar():
     found = pb.compare(systems, 200, bankroll=10**8, coups=80, seed=1)
     assert found.difference(0, 1) == pb.Estimate(0, math.inf)
     assert found.difference(0, 2).standard_error == math.inf
+
+
+def test_a_progression_hidden_under_a_shared_bet_does_not_narrow_the_difference():
+    systems = [Flat(unit=100), Flat(unit=100) + Martingale({"BBB": "player"}, unit=0.1)]
+    found = pb.compare(systems, 300, bankroll=10**6, coups=80, seed=1)
+    frame = found.to_pandas()
+    low, high = found.difference(0, 1).confidence_interval()
+    assert math.isfinite(high)
+    assert low < frame["theoretical"][0] - frame["theoretical"][1] < high
+
+
+def test_of_profits_that_differ_only_by_rounding_the_first_is_the_best():
+    systems = [Flat({"PP": "banker"}, unit=0.3), Flat({"BB": "player"}, unit=0.1)]
+    found = pb.compare(systems, records=["PPP", "BBB", "BBBB", "BBP", "BBB"], bankroll=9)
+    assert found.to_pandas()["profit"].tolist() == pytest.approx([-0.06, -0.06])
+    assert found.best is systems[0]
+    assert pb.compare(systems[::-1], records=["PPP", "BBB", "BBB", "BBB"], bankroll=9).best is systems[1]
+
+
+def test_names_have_words_and_plain_numbers():
+    systems = [Sequence(np.array([1.0, 3.0])), Sequence([1, 2], advance="loss")]
+    assert pb.compare(systems, 1, bankroll=9, coups=9).to_pandas()["name"].tolist() == [
+        "Sequence on player (stakes=(1.0, 3.0))",
+        "Sequence on player (stakes=(1, 2), advance='loss')",
+    ]
+
+
+@pytest.mark.parametrize("later", ["luck", "fresh"])
+def test_a_system_that_has_changed_is_not_tested_on_more_shoes(later):
+    class Side(System):
+        side = "player"
+
+        def bet(self, history, bankroll):
+            return self.side, 1
+
+    system = Side()
+    found = pb.compare([system], 3, bankroll=99, coups=9, seed=1)
+    system.side = "tie"
+    with pytest.raises(ValueError, match="Side bets differently"):
+        getattr(found, later)
+
+
+GENERATOR = np.random.default_rng(1)
+
+
+def test_a_system_that_bets_at_random_is_tested_on_more_shoes():
+    class Random(System):
+        def bet(self, history, bankroll):
+            return "player", int(GENERATOR.integers(1, 9))
+
+    assert len(pb.compare([Random()], 3, bankroll=99, coups=9, seed=1).fresh) == 3
+
+
+@pytest.mark.parametrize(("later", "words"), [("luck", "simulated to work out luck"), ("fresh", "fresh simulated")])
+def test_a_failure_on_other_shoes_says_so(later, words):
+    class OnlyBankers(System):
+        def bet(self, history, bankroll):
+            assert "P" not in history
+
+    found = pb.compare([OnlyBankers()], records=["BBBB"], bankroll=9)
+    with pytest.raises(AssertionError) as raised:
+        getattr(found, later)
+    assert "in the system OnlyBankers" in raised.value.__notes__
+    assert words in raised.value.__notes__[-1]
+
+
+PROMOTION = pb.Bet("promotion", lambda coups: np.where(coups.winner == pb.Winner.TIE, 12, -1))
+
+
+@pytest.mark.parametrize(
+    ("system", "words"),
+    [
+        (Flat(unit=10**6), "no bet on the shoes that were compared, since it could not cover its first stake"),
+        (Flat(PROMOTION), "needs no luck to win"),
+        (Martingale(), "The expected value of the bets that it made there was -"),
+    ],
+    ids=["no bet", "a positive edge", "no disaster yet"],
+)
+def test_the_verdict_says_what_the_profit_hides(system, words):
+    assert words in str(pb.compare([system], 200, bankroll=10**5, coups=80, seed=1))
+
+
+def test_a_long_name_leaves_room_for_the_title_and_the_legend():
+    agg = pytest.importorskip("matplotlib.backends.backend_agg")
+    figure = pb.compare({"long name " * 9: Martingale(), "b": Flat()}, 200, bankroll=10**5, coups=80, seed=1).plot()
+    agg.FigureCanvasAgg(figure).draw()
+    assert figure.get_tightbbox().x1 <= figure.get_figwidth()
+
+
+def test_a_pickle_keeps_the_verdict_of_the_reference_engine():
+    found = pb.compare([Flat()], records=["BPPT" * 400], bankroll=9, target=10, engine="reference")
+    assert pickle.loads(pickle.dumps(found)).fresh == found.fresh
 
 
 def test_names_and_parameters():

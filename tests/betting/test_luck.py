@@ -109,3 +109,15 @@ def test_it_is_refused_where_fair_shoes_give_other_odds(watcher):
     with pytest.raises(ValueError, match=r"watcher watches the cards.*fresh"):
         _ = found.luck
     assert str(found).startswith("Judge the best of these 2 systems by fresh shoes.")
+
+
+def test_the_built_in_next_is_not_a_look_at_the_cards():
+    @strategy(bets=["player"], compiled=False)
+    def first_of(table, stake, memory):
+        stake.player = next(iter([1, 2]))
+
+    records = fair_records(3, seed=1, length=9)
+    assert (
+        pb.compare([first_of], records=records, bankroll=99).luck
+        == pb.compare([Flat()], records=records, bankroll=99).luck
+    )

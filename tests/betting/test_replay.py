@@ -309,6 +309,11 @@ def test_the_command_prints_one_trial(command, tmp_path):
     assert all(printed[name] == value for name, value in stored.items() if name not in ("engine", "puntobanco"))
 
 
+def test_the_command_plays_no_trial_after_the_one_that_it_prints(command):
+    many = REPLAY_LINE.replace("--trials 9", "--trials 1e15")
+    assert command(*many.split()).stdout == command(*REPLAY_LINE.split()).stdout
+
+
 def test_the_command_carries_a_bankroll(command, tmp_path):
     (tmp_path / "shoes.txt").write_text("PBB\nBP\n")
     line = ["backtest", "martingale", "--bankroll", 20, "--records", tmp_path / "shoes.txt", "--carry", "--json"]

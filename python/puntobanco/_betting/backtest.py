@@ -19,6 +19,7 @@ from .system import System, as_system, lineup_of
 from .terms import checked_terms
 from .trials import Trials
 
+DEFAULT_TRIALS = 10**5
 BYTES_A_TRIAL = sum(np.dtype(dtype).itemsize for dtype in COLUMNS.values())
 
 
@@ -107,9 +108,8 @@ def plan_trials(
         trials = 1 if carry else len(records)
         rules = records.rules if rules is None else rules
         seed = 0
-    run = plan_run(
-        10**5 if trials is None else trials, rules, seed, first_shoe, threads, engine, progress, executor, unit="trials"
-    )
+    size = DEFAULT_TRIALS if trials is None else trials
+    run = plan_run(size, rules, seed, first_shoe, threads, engine, progress, executor, unit="trials")
     if records is None:
         return run
     return run._replace(shoes=run.shoes._replace(recorded=recorded_shoes(records, run.shoes.rules, carry)))

@@ -1,7 +1,6 @@
 """What a backtest found."""
 
-import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
 from typing import Any, Self
 
@@ -10,16 +9,17 @@ import numpy as np
 from puntobanco._betting.results.endings import ending_counts, ending_names
 from puntobanco._betting.results.histograms import PlottedRun, histograms
 from puntobanco._betting.results.paths import draw_paths
-from puntobanco._betting.results.prizes import Prizes, StakeSums
+from puntobanco._betting.results.prizes import Prizes
 from puntobanco._betting.results.quantiles import quantile_table, quantiles_of
 from puntobanco._betting.results.replay import Replay, path_of
+from puntobanco._betting.results.trial_estimates import TrialEstimates
 from puntobanco._betting.results.trial_totals import COLUMNS, TrialColumns, TrialsQuestion, TrialsTotals, TrialTable
 from puntobanco._game.rules import describe, each_shoe_is_uniform
 from puntobanco._records.conversion import RecordsLike
 from puntobanco._render.document import Document, Facts
 from puntobanco._render.figures import for_pyplot, plot_panel
 from puntobanco._run.engines import Shoes, Workers
-from puntobanco._run.provenance import Provenance, known_under
+from puntobanco._run.provenance import Provenance
 from puntobanco._run.study import Study
 from puntobanco._support.arguments import shown, whole_number
 from puntobanco._support.arrays import Array, Floats, Ints, frozen
@@ -27,16 +27,13 @@ from puntobanco._support.errors import BadTypeError, BadValueError
 from puntobanco._support.money import amount_words
 from puntobanco._support.public import returned
 from puntobanco._support.statistics.estimate import Estimate, percent
-from puntobanco._support.statistics.estimator import Batches, Known, effective_size, ratio, share
 from puntobanco._support.text import counted, printable
 
 from .replaying import Origin, Replayer
 from .system import System
 from .terms import LEFT, RUIN, STOP_LOSS, TARGET
 
-_CHUNK = 2**16  # trials at a time, so that no long array is made
 _MOST_PATHS = 10**4
-_ENOUGH_ALIKE = 100  # trials that all have one theoretical, for it to be taken as fixed
 
 
 @returned
@@ -67,6 +64,10 @@ class Trials(Study):
     @property
     def _columns(self) -> TrialColumns:
         return self._totals.trials.columns
+
+    @property
+    def _estimates(self) -> TrialEstimates:
+        return TrialEstimates(self._provenance, self._columns, self._totals.prizes)
 
     @property
     def final(self) -> Floats:
@@ -121,7 +122,7 @@ class Trials(Study):
     @property
     def ruin(self) -> Estimate:
         """The share of trials that could not cover their next stake, or lost everything. Some may be in profit."""
-        return self._share_ended_by(RUIN)
+        return self._estimates.share_ended_by(RUIN)
 
     @property
     def endings(self) -> dict[str, int]:
@@ -135,17 +136,12 @@ class Trials(Study):
     @property
     def reached_target(self) -> Estimate:
         """The share of trials that did. It is 0 if there was no target."""
-        return Estimate(0.0, 0.0) if self.target is None else self._share_ended_by(TARGET)
+        return Estimate(0.0, 0.0) if self.target is None else self._estimates.share_ended_by(TARGET)
 
     @property
     def profit(self) -> Estimate:
         """The mean gain of a trial."""
-        if not self._could_bet:
-            return Estimate(0.0, 0.0)
-        gains = self._columns.gain
-        gained = self._sum(lambda rows: gains[rows])
-        scatter = self._scatter(lambda rows: gains[rows] - gained / len(self))
-        return self._ratio_of_gains(gained, len(self), scatter)
+        return self._estimates.profit()
 
     @property
     def theoretical(self) -> Estimate:
@@ -158,23 +154,10 @@ class Trials(Study):
             ValueError: If a bet has no exact expectation, a procedure can change it, or the trials were saved
                 without it.
         """
-        amounts = self._columns.theoretical
-        if amounts is None:
+        theoretical = self._estimates.theoretical()
+        if theoretical is None:
             raise self._no_theoretical()
-        return self._mean_of_stakes(amounts)
-
-    def _mean_of_stakes(self, amounts: Floats) -> Estimate:
-        """The mean of a column that follows from the stakes alone."""
-        if not self._could_bet:
-            return Estimate(0.0, 0.0)
-        if np.ptp(amounts) == 0:  # so any scatter is only rounding
-            is_fixed = amounts[0] != 0 and self._batches >= _ENOUGH_ALIKE
-            return Estimate(float(amounts[0]), 0.0 if is_fixed else math.inf)
-        total = self._sum(lambda rows: amounts[rows])
-        scatter = self._scatter(lambda rows: amounts[rows] - total / len(self))
-        # No prize has a part in it, but a progression's rare large stakes do.
-        stakes_are_met = StakeSums.of(self._columns.risk, self.staked).large_stakes_are_met(self._totals.prizes)
-        return ratio(Batches(total, len(self), self._batches, scatter), None if stakes_are_met else Known(None, 0))
+        return theoretical
 
     def _no_theoretical(self) -> BadValueError:
         if not each_shoe_is_uniform(self.rules):
@@ -188,55 +171,7 @@ class Trials(Study):
     @property
     def loss_per_unit_staked(self) -> Estimate:
         """All losses over all stakes. No progression moves its expectation from the house edge."""
-        gains = self._columns.gain
-        gained = self._sum(lambda rows: gains[rows])
-        staked = self._sum(lambda rows: self.staked[rows])
-        gain_per_unit = gained / staked if staked else gained
-        scatter = self._scatter(lambda rows: gains[rows] - gain_per_unit * self.staked[rows])
-        lost = 0 - gained  # unlike -gained, this is never the -0.0 that prints with a sign
-        return self._ratio_of_gains(lost, staked, scatter)
-
-    @property
-    def _could_bet(self) -> bool:
-        """False if every trial was short of its very first stake."""
-        return bool(self.length.any() or (self._columns.ending != RUIN).any())
-
-    # Error bars, by batch means. A batch is a trial; or, under a procedure, the trials that start in one chain.
-
-    def _ratio_of_gains(self, top: float, bottom: float, scatter: float) -> Estimate:
-        """A progression's rare disaster may not have happened yet, but its large stakes tell of it."""
-        if np.ptp(self._columns.gain) == 0:  # Every trial ended alike, so any scatter is only rounding.
-            scatter = 0
-        return ratio(Batches(top, bottom, self._batches, scatter), self._known)
-
-    @property
-    def _known(self) -> Known:
-        """What the odds of the bets tell of the variance of the gains."""
-        return known_under(self.rules, StakeSums.of(self._columns.risk, self.staked).known(self._totals.prizes))
-
-    def _share_ended_by(self, ending: int) -> Estimate:
-        ended = self._columns.ending == ending
-        count = int(np.count_nonzero(ended))
-        scatter = self._scatter(lambda rows: ended[rows] - count / len(self))
-        return share(Batches(count, len(self), self._batches, scatter), independent=self._provenance.chains)
-
-    @property
-    def _batches(self) -> float:
-        if not self.rules.shuffle:
-            return len(self)
-        return effective_size(np.diff(self._provenance.chain_starts(), append=len(self)))
-
-    def _scatter(self, departures: Callable[[slice], Array]) -> float:
-        """The sum of the squares of the batches' departures from a figure, given those of any rows of trials."""
-        if not self.rules.shuffle:
-            return self._sum(lambda rows: np.square(departures(rows)))
-        by_chain = np.add.reduceat(departures(slice(None)), self._provenance.chain_starts())
-        return float(np.square(by_chain).sum())
-
-    def _sum(self, values: Callable[[slice], Array]) -> float:
-        """A sum over all the trials, given the values of any rows of them."""
-        chunks = (slice(start, start + _CHUNK) for start in range(0, len(self), _CHUNK))
-        return math.fsum(values(rows).sum() for rows in chunks)
+        return self._estimates.loss_per_unit_staked()
 
     def __add__(self, other: Self) -> Self:
         if isinstance(other, Trials) and (self._question.recorded or other._question.recorded):
@@ -303,7 +238,7 @@ class Trials(Study):
             "ruin": self.ruin,
             "reached_target": None if self.target is None else self.reached_target,
             "profit": self.profit,
-            "theoretical": None if self._columns.theoretical is None else self.theoretical,
+            "theoretical": self._estimates.theoretical(),
             "loss_per_unit_staked": self.loss_per_unit_staked,
         }
         quantiles = quantiles_of(self._columns)
@@ -326,10 +261,10 @@ class Trials(Study):
             endings += f" Reached the target {percent(estimates['reached_target'])}."
         stop_loss = self._question.terms.stop_loss
         if stop_loss:
-            stopped = self._share_ended_by(STOP_LOSS)
+            stopped = self._estimates.share_ended_by(STOP_LOSS)
             endings += f" Stopped after losing {amount_words(stop_loss, '')}: {percent(stopped)}."
         if (self._columns.ending == LEFT).any():
-            endings += f" Left the table {percent(self._share_ended_by(LEFT))}."
+            endings += f" Left the table {percent(self._estimates.share_ended_by(LEFT))}."
         profit = f"Profit {estimates['profit']} a trial"
         if estimates["theoretical"] is not None:
             profit += f", against a theoretical {estimates['theoretical']}"
@@ -383,29 +318,13 @@ def gains_of(trials: Trials) -> Floats:
     return trials._columns.gain
 
 
-def theoretical_if_known(trials: Trials) -> Estimate | None:
-    return None if trials._columns.theoretical is None else trials.theoretical
+def estimates_of(trials: Trials) -> TrialEstimates:
+    return trials._estimates
 
 
-def mean_staked(trials: Trials) -> Estimate:
-    return trials._mean_of_stakes(trials.staked)
-
-
-def difference_in_profit(one: Trials, other: Trials) -> Estimate:
-    """Of two systems on the same shoes. Its error is from the scatter of the differences between their trials.
-
-    That scatter is trusted only if each profit's own is. Otherwise the error is the sum of theirs, which is the most
-    that it can be.
-    """
-    differences = gains_of(one) - gains_of(other)
-    total = one._sum(lambda rows: differences[rows])
-    scatter = one._scatter(lambda rows: differences[rows] - total / len(one)) if np.ptp(differences) else 0
-    batches = Batches(total, len(one), one._batches, scatter, active=int(np.count_nonzero(differences)))
-    rarer = min(one._known, other._known, key=lambda known: known.due)
-    if rarer.is_well_met:
-        return ratio(batches)
-    deviation = (one.profit.standard_error + other.profit.standard_error) * len(one)
-    return ratio(batches, Known(deviation**2 if math.isfinite(deviation) else None, rarer.due))
+def saved_identity(trials: Trials) -> str | None:
+    """The identity that the system had when it played these trials."""
+    return trials._question.system
 
 
 def trials_figure(*runs: Trials) -> Any:

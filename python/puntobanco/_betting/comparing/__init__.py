@@ -6,6 +6,7 @@ side_by_side.py   playing them all on one deal of the shoes
 fair_shoes.py     shoes like those of a search, on which every bet has its usual odds
 luck.py           the test, which repeats the search on those
 fresh.py          the best system's backtest on shoes that had no part in the choice
+unchanged.py      the check that the systems still bet as they did, before luck and fresh play them again
 comparison.py     the result
 tables.py         its tables
 wording.py        its verdict in words

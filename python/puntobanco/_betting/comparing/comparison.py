@@ -8,7 +8,7 @@ import numpy as np
 
 from puntobanco._betting.system import System
 from puntobanco._betting.terms import Terms
-from puntobanco._betting.trials import Trials, difference_in_profit, gains_of, run_facts
+from puntobanco._betting.trials import Trials, estimates_of, gains_of, run_facts
 from puntobanco._render.document import Document, Facts, Paragraph
 from puntobanco._render.documented import Documented
 from puntobanco._render.figures import new_panel, plot_panel
@@ -23,8 +23,9 @@ from puntobanco._support.text import counted, printable
 
 from . import picture, tables
 from .fresh import fresh_trials
-from .luck import Luck, luck_of, watches_the_cards
+from .luck import ROUNDING, Luck, luck_of, watches_the_cards
 from .search import Search, prepare_search
+from .unchanged import require_unchanged
 from .wording import Findings, verdict
 
 _MOST_PRINTED = 20
@@ -46,8 +47,7 @@ class Comparison(Documented):
     def __init__(self, search: Search, trials: list[Trials]) -> None:
         self._search = search
         self._trials = trials
-        totals = np.array([gains_of(each).sum() for each in trials])
-        self._ranking: list[int] = np.argsort(-totals, kind="stable").tolist()  # the places, best first
+        self._ranking = _ranked(trials)
 
     @property
     def best(self) -> System:
@@ -61,6 +61,7 @@ class Comparison(Documented):
         After records, they are perfect shuffles unless the rules have a procedure, and a trial has as many coups as a
         recorded one has on average.
         """
+        require_unchanged(self._search, self._trials, self._ranking[:1])
         return fresh_trials(self._search, self._ranking[0])
 
     @property
@@ -82,7 +83,10 @@ class Comparison(Documented):
 
     @cached_property
     def _luck(self) -> Luck | None:
-        return luck_of(self._search, self._trials) if self._card_watcher is None else None
+        if self._card_watcher is not None:
+            return None
+        require_unchanged(self._search, self._trials, range(len(self._trials)))
+        return luck_of(self._search, self._trials)
 
     @cached_property
     def _card_watcher(self) -> str | None:
@@ -113,7 +117,7 @@ class Comparison(Documented):
         other = self._place_of("second", second)
         if self._are_the_same(one, other):
             return Estimate(0.0, 0.0)
-        return difference_in_profit(self._trials[one], self._trials[other])
+        return estimates_of(self._trials[one]).difference_in_profit(estimates_of(self._trials[other]))
 
     def _are_the_same(self, one: int, other: int) -> bool:
         """Equal trials alone do not show it, since two systems may differ only in what is rare."""
@@ -182,7 +186,7 @@ class Comparison(Documented):
         seed = Facts({"seed": str(self._search.seed)})  # Records have none, but their fair shoes do.
         return Document([Paragraph(verdict(findings)), table, run_facts(self._trials[0]), seed, Facts(facts)])
 
-    # A pickle holds only public objects and plain values. It leaves out the engine, the threads and the executor.
+    # A pickle holds only public objects and plain values. It leaves out what depends on the machine.
 
     def __getstate__(self) -> dict[str, Any]:
         search = self._search
@@ -194,15 +198,28 @@ class Comparison(Documented):
             "shoes": (shoes.size, shoes.rules, shoes.seed, shoes.first),
             "recorded": None if shoes.recorded is None else shoes.recorded._asdict(),
             "seed": search.seed,
+            # The reference engine is slow, so it plays fewer fair and fresh shoes.
+            "engine": "reference" if search.run.engine == "reference" else "auto",
         }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         size, rules, seed, first = state["shoes"]
-        run = plan_run(size, rules, seed, first, progress=None)
+        run = plan_run(size, rules, seed, first, engine=state["engine"], progress=None)
         if state["recorded"] is not None:
             run = run._replace(shoes=run.shoes._replace(recorded=Recorded(**state["recorded"])))
         search = prepare_search(state["systems"], Terms(**state["terms"]), run, state["seed"])
         Comparison.__init__(self, search, state["trials"])
+
+
+def _ranked(trials: list[Trials]) -> list[int]:
+    """The systems' places, best first. Of those that equal the best apart from rounding, the first leads."""
+    totals = np.array([gains_of(each).sum() for each in trials])
+    roundings = ROUNDING * np.array([np.abs(gains_of(each)).sum() for each in trials])
+    ranking: list[int] = np.argsort(-totals, kind="stable").tolist()
+    highest = ranking[0]
+    best = int(np.argmax(totals + roundings >= totals[highest] - roundings[highest]))
+    ranking.remove(best)
+    return [best, *ranking]
 
 
 def with_every_system(comparison: Comparison) -> Document:

@@ -10,7 +10,7 @@ from puntobanco._betting.trials import Trials
 from puntobanco._run.engines import Shoes
 
 from .fair_shoes import chance_of_a_tie, ties_are_left_out, ties_in
-from .search import Search
+from .search import Search, naming_the_system, noting
 
 # Records may be few, so fresh trials like them go on for at least about so many coups in all.
 _NATIVE_COUPS = 10**7
@@ -35,7 +35,8 @@ def fresh_trials(search: Search, place: int) -> Trials:
     run = search.later_run(Shoes(rules, search.seed_for("fresh shoes"), 0, trials), unit="fresh trials")
     # The designs are those of the search, so a compiled strategy keeps the values that its globals had then.
     lineup = Lineup(chosen.lineup.designs, terms, rules)
-    return PreparedBacktest(chosen.system, lineup, run).play(run)
+    with noting("on the fresh simulated shoes"), naming_the_system(search.names[place]):
+        return PreparedBacktest(chosen.system, lineup, run).play(run)
 
 
 def _mean_length(shoes: Shoes) -> int:

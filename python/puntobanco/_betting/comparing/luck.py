@@ -15,7 +15,7 @@ from functools import partial
 
 import numpy as np
 
-from puntobanco._betting.design import CounterDesign
+from puntobanco._betting.design import CounterDesign, StrategyDesign
 from puntobanco._betting.native_lineup import watched_by
 from puntobanco._betting.prepared import PreparedBacktest
 from puntobanco._betting.trials import Trials, gains_of
@@ -25,13 +25,13 @@ from puntobanco._support.arrays import Floats
 
 from .batch_results import results_by_batch
 from .fair_shoes import FairShoes
-from .search import Search
+from .search import Search, noting
 from .side_by_side import SideBySide, explaining_any_failure
 
 FAIR_SEARCHES = 999
 _MOST_BLOCKS = 64
 _SYSTEMS_AT_A_TIME = 256  # so that their totals stay in the cache
-_ROUNDING = 1e-12  # of the money won and lost. Totals that are so close count as equal
+ROUNDING = 1e-12  # of the money won and lost. Totals that are so close count as equal
 
 # How many sets of fair shoes are played. A win that lies all in one block has a luck of at least 1 / (sets + 1).
 _MOST_SETS = 99
@@ -45,8 +45,6 @@ _SECONDS_A_SYSTEM = 5e-5
 _SECONDS_A_NATIVE_COUP = 5e-9
 _SECONDS_A_PYTHON_COUP = 1e-5
 _COUPS_IN_A_USUAL_TRIAL = 400
-
-_NAMES_THAT_SHOW_CARDS = {"cards", "unseen", "next", "running_count", "true_count", "advantage"}
 
 
 @dataclass(frozen=True)
@@ -64,7 +62,20 @@ def watches_the_cards(backtest: PreparedBacktest) -> bool:
     if backtest.is_compiled:
         return watched_by(lineup).needs_cards
     has_a_counter = any(isinstance(design, CounterDesign) for design in lineup.designs)
-    return has_a_counter or any(strategy.function.names & _NAMES_THAT_SHOW_CARDS for strategy in lineup.strategies)
+    return has_a_counter or any(_mentions_the_cards(strategy) for strategy in lineup.strategies)
+
+
+def _mentions_the_cards(strategy: StrategyDesign) -> bool:
+    """Uncompiled code is judged by the names in it. A name counts only if its table has it, since `next` is common."""
+    layout = strategy.layout
+    shown = {"cards", "unseen"}
+    if layout.peek:
+        shown.add("next")
+    if layout.counts:
+        shown |= {"running_count", "true_count"}
+    if layout.advantage:
+        shown.add("advantage")
+    return bool(strategy.function.names & shown)
 
 
 def shoes_are_known_to_be_fair(shoes: Shoes) -> bool:
@@ -77,13 +88,14 @@ def luck_of(search: Search, trials: list[Trials]) -> Luck:
     job = partial(_play_sets, SideBySide(search), FairShoes.of(search))
     # The run loop counts sets as if they were shoes.
     run = search.later_run(Shoes(search.shoes.rules, seed=0, first=0, size=sets), unit="fair searches")
-    with explaining_any_failure(search):
+    note = "on a shoe that was simulated to work out luck, and is not one of the shoes that were compared"
+    with noting(note), explaining_any_failure(search):
         fair = results_by_batch(job, run)
 
     real = np.column_stack([_by_block(gains_of(each)) for each in trials])
     versions = np.concatenate([real[np.newaxis], *fair])
     bests = _bests(versions, search.seed_for("choices of blocks"))
-    tolerance = _ROUNDING * np.abs(real).sum(axis=0).max()
+    tolerance = ROUNDING * np.abs(real).sum(axis=0).max()
     as_good = np.count_nonzero(bests >= bests[0] - tolerance)  # The real search counts itself.
     return Luck(int(as_good) / len(bests), bests[1:] / search.shoes.size, sets)
 

@@ -6,11 +6,15 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from puntobanco._betting.strategy import parameters_of
-from puntobanco._betting.system import System, as_system, name_of, parts_of
+from puntobanco._betting.system import NativeSystem, System, as_system, name_of, parts_of
 from puntobanco._support.arguments import is_number, shown
 from puntobanco._support.errors import BadTypeError, BadValueError, Error, in_context
 
 _MOST_SYSTEMS = 10**6
+
+# Longer settings are left out of a name.
+_LONGEST_WORD = 20  # letters
+_LONGEST_LIST = 8  # numbers
 
 
 def named_systems(given: object) -> dict[str, System]:
@@ -59,20 +63,27 @@ def _with_names(systems: list[System]) -> dict[str, System]:
 
 
 def _full_name(part: System) -> str:
-    """Its usual name, with those of its numbers that are not the defaults."""
+    """Its usual name, with those of its short settings that are not the defaults."""
     settings = []
     for field in _fields_of(part):
-        value = getattr(part, field.name, None)
-        if _is_numbers(value) and value != field.default:
-            settings.append(f"{field.name}={value}")
+        if field.name == "on" and isinstance(part, NativeSystem):
+            continue  # The usual name has it.
+        text = _as_setting(getattr(part, field.name, None))
+        if text is not None and getattr(part, field.name) != field.default:
+            settings.append(f"{field.name}={text}")
     return f"{name_of(part)} ({', '.join(settings)})" if settings else name_of(part)
 
 
-def _is_numbers(value: object) -> bool:
-    """Whether it is a number, or a short list of them, such as a sequence's stakes."""
-    if isinstance(value, list | tuple):
-        return 0 < len(value) <= 8 and all(is_number(item) for item in value)
-    return is_number(value)
+def _as_setting(value: object) -> str | None:
+    """A number, a flag, a word or a short list of numbers, as it is written in a name. None for anything else."""
+    if is_number(value) or isinstance(value, bool):
+        return str(value)
+    if isinstance(value, str) and len(value) <= _LONGEST_WORD:
+        return repr(str(value))
+    if isinstance(value, list | tuple) and 0 < len(value) <= _LONGEST_LIST and all(map(is_number, value)):
+        numbers = ", ".join(map(str, value))
+        return f"[{numbers}]" if isinstance(value, list) else f"({numbers})"
+    return None
 
 
 def _fields_of(system: System) -> tuple[dataclasses.Field[Any], ...]:

@@ -11,12 +11,12 @@ from puntobanco._support.text import counted, printable
 
 from .wording import Findings, chance_in_words
 
-_LONGEST_LABEL = 48  # letters
+_LONGEST_LABEL = 44  # letters
 
 
 def size_for(findings: Findings) -> tuple[float, float]:
     """The figure's width and height, in inches."""
-    return 9, 2.4 + 0.26 * len(findings.leaders)
+    return 9, 2.6 + 0.26 * len(findings.leaders)
 
 
 def draw(axes: Any, findings: Findings) -> None:
@@ -26,13 +26,14 @@ def draw(axes: Any, findings: Findings) -> None:
     title = counted(len(findings.search.names), "system")
     if findings.luck is not None:
         low, high = np.quantile(findings.luck.fair_bests, [0.05, 0.95])
-        axes.axvspan(low, high, color="#e9e2cf", label="The best of 90% of fair searches")
-        title += f": luck alone gives so good a best {chance_in_words(findings.luck.chance)} of the time"
+        axes.axvspan(low, high, color="#e9e2cf", label="The best on fair shoes, 90% of the time")
+        title += f": luck alone does as well {chance_in_words(findings.luck.chance)} of the time"
     axes.axvline(0, color="#777777", linewidth=0.8)
 
-    _draw_estimate(axes, 0, findings.fresh.profit, "C1", None)
+    _draw_estimate(axes, 0, findings.fresh.profit, "C1")
     for line, row in zip(lines, leaders, strict=True):
-        _draw_estimate(axes, line, row.profit, "C0", "Profit, with its 95% interval" if line == 1 else None)
+        _draw_estimate(axes, line, row.profit, "C0")
+    _label_the_points(axes, [findings.fresh.profit, *(row.profit for row in leaders)])
     theoreticals = [math.nan if row.theoretical is None else row.theoretical.value for row in leaders]
     if not np.isnan(theoreticals).all():
         axes.plot(theoreticals, lines, "|", color="black", markersize=11, markeredgewidth=1.5, label="Theoretical")
@@ -40,17 +41,29 @@ def draw(axes: Any, findings: Findings) -> None:
     labels = ["The best, on fresh shoes", *(_label(row.name) for row in leaders)]
     axes.set_yticks([0, *lines], labels, parse_math=False)
     axes.set_ylim(len(leaders) + 0.7, -0.7)
-    tidy(axes, title, "Profit a trial", "")
-    axes.legend(loc="upper center", bbox_to_anchor=(0.5, 0), borderaxespad=4, ncols=3, frameon=False, fontsize="small")
+    tidy(axes, title, "Profit per trial", "")
+    axes.legend(loc="upper center", bbox_to_anchor=(0.5, 0), borderaxespad=4, ncols=2, frameon=False, fontsize="small")
 
 
-def _draw_estimate(axes: Any, line: int, estimate: Estimate, colour: str, label: str | None) -> None:
-    """One whose error cannot be told is a hollow point with no bar."""
-    low, high = estimate.confidence_interval()
-    has_a_bar = math.isfinite(low) and math.isfinite(high)
+def _draw_estimate(axes: Any, line: int, estimate: Estimate, colour: str) -> None:
+    """An estimate with an unknown error is a hollow point with no bar."""
+    has_a_bar = _has_a_bar(estimate)
     if has_a_bar:
-        axes.plot([low, high], [line, line], color=colour)
-    axes.plot(estimate.value, line, "o", color=colour, markerfacecolor=colour if has_a_bar else "white", label=label)
+        axes.plot(estimate.confidence_interval(), [line, line], color=colour)
+    axes.plot(estimate.value, line, "o", color=colour, markerfacecolor=colour if has_a_bar else "white")
+
+
+def _has_a_bar(estimate: Estimate) -> bool:
+    return all(math.isfinite(end) for end in estimate.confidence_interval())
+
+
+def _label_the_points(axes: Any, profits: list[Estimate]) -> None:
+    """Gives the legend an entry for each kind of point that was drawn."""
+    have_bars = [_has_a_bar(profit) for profit in profits]
+    if any(have_bars):
+        axes.plot([], [], "o-", color="C0", label="Profit, with its 95% confidence interval")
+    if not all(have_bars):
+        axes.plot([], [], "o", color="C0", markerfacecolor="white", label="Profit, with an unknown error")
 
 
 def _label(name: str) -> str:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 
 from puntobanco._betting.prepared import PreparedBacktest, without_recorded_cards
@@ -57,13 +57,17 @@ def prepare_search(systems: Mapping[str, System], terms: Terms, run: Run, seed: 
     return Search(list(systems), backtests, terms, run, seed)
 
 
-@contextmanager
-def naming_the_system(name: str) -> Iterator[None]:
+def naming_the_system(name: str) -> AbstractContextManager[None]:
     """Adds a note to any error, to say which of the systems it came from."""
+    return noting(f"in the system {printable(name)}")
+
+
+@contextmanager
+def noting(note: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        error.add_note(f"in the system {printable(name)}")
+        error.add_note(note)
         raise
 
 

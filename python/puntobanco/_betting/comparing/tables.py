@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from puntobanco._betting.trials import Trials, mean_staked, theoretical_if_known
+from puntobanco._betting.trials import Trials, estimates_of
 from puntobanco._game.rules import describe
 from puntobanco._render.document import Column, DataTable, formatted
 from puntobanco._support.money import amount_words
@@ -37,10 +37,10 @@ def row_of(search: Search, trials: Sequence[Trials], place: int) -> Row:
         place=place,
         name=search.names[place],
         profit=own.profit,
-        theoretical=theoretical_if_known(own),
+        theoretical=estimates_of(own).theoretical(),
         ruin=own.ruin,
         reached_target=own.reached_target,
-        staked=mean_staked(own),
+        staked=estimates_of(own).staked(),
     )
 
 

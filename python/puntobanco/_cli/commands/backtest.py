@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from typer import Option
 
 import puntobanco as pb
+from puntobanco._betting.backtest import DEFAULT_TRIALS
 from puntobanco._betting.results.replay import replay_figure, whole_document
 from puntobanco._betting.trials import run_facts, trials_figure
 from puntobanco._cli.numbers import numeric
@@ -16,6 +17,7 @@ from puntobanco._cli.systems import OnOption, SystemArgument, UnitOption, chosen
 from puntobanco._render.document import Facts
 from puntobanco._render.documented import document_of
 from puntobanco._render.figures import picture_kind, save_figure
+from puntobanco._run.options import MOST_SHOES
 from puntobanco._support.arguments import whole_number
 from puntobanco._support.files import check_writable
 
@@ -53,6 +55,9 @@ def backtest(
     rules = game.rules(recorded.rules if recorded else None)
     terms = {"bankroll": bankroll, "target": target, "coups": coups, "limits": limits}
     terms |= {"stop_loss": stop_loss, "when_short": when_short, "carry": carry}
+    if replay is not None and recorded is None:
+        size = DEFAULT_TRIALS if trials is None else whole_number("trials", trials, 1, MOST_SHOES)
+        trials = whole_number("replay", replay, 0, size - 1) + 1  # The later trials would not be shown.
     found = run.call(pb.backtest, chosen, trials, rules=rules, records=recorded, **terms)
     if replay is None:
         if out:
