@@ -146,7 +146,7 @@ def test_a_replay_of_one_shoe_is_a_table_too():
 def test_a_replay_with_only_its_fields_prints_them():
     replay = pb.Replay(np.array([1.0]), np.array([9.0]), False, False)
     assert replay.to_pandas().to_dict("list") == {"stake": [1], "bankroll": [9]}
-    with pytest.raises(pb.Error, match="Play it again"):
+    with pytest.raises(pb.Error, match="Call replay again"):
         replay.plot()
 
 

@@ -43,30 +43,33 @@ def backtest(
     when_short: str = "stop",
     carry: bool = False,
 ) -> Trials:
-    """Plays a system many times over, each trial from a fresh shoe and a fresh start.
+    """Backtests a betting system: plays it many times, by Monte Carlo simulation or on recorded shoes.
+
+    Each trial is one session, which starts with a new shoe, the full bankroll and the system's first stake.
 
     Args:
-        system: One of `systems`, your own, or a sum of them.
-        trials: How many; 100,000 by default.
-        bankroll: What a trial starts with. It is ruined when it cannot cover the next coup's stakes.
-        target: A trial ends when its bankroll reaches this.
-        stop_loss: A trial ends when it has lost this much of what it started with.
+        system: A system from `systems`, one of your own, or a sum of systems.
+        trials: The number of trials. The default is 100,000.
+        bankroll: The money that each trial starts with. A trial is ruined when it cannot cover the next coup's stakes.
+        target: A trial ends when its bankroll reaches this amount.
+        stop_loss: A trial ends when its bankroll is this far below where it started.
         coups: A trial ends after this many coups.
-        when_short: "stop" if the stakes cannot be covered, or "all_in" to stake what is left.
-        limits: The table's (least, most). A stake above the most is cut to it. One below the least, from your own
-            strategy or class, is raised to it.
-        records: Recorded shoes in place of simulated ones, a trial a shoe: what `read` returns, a data frame, or a
-            list of shoes such as ["BPPT", "PBB"]. A list of single results is one shoe.
-        carry: Plays all the `records` in their order as one trial, on one bankroll.
-        first_shoe: The number of the first trial, for splitting a seed's trials between runs.
+        when_short: What happens when the bankroll cannot cover the stakes: "stop" ends the trial, and "all_in" stakes
+            what is left.
+        limits: The table's (minimum, maximum). A stake above the maximum is reduced to it. A stake below the minimum
+            is raised to it if it comes from your own strategy or class. A built-in system with such a stake is refused.
+        records: Recorded shoes to play instead of simulated ones. Each shoe is one trial. Give the result of `read`,
+            a data frame, or a list of shoes such as ["BPPT", "PBB"]. A list of single results is one shoe.
+        carry: If true, all the `records` are played in order as one trial, on one bankroll.
+        first_shoe: The number of the first trial. Use it to split the trials of one seed between several runs.
         rules, seed, threads, engine, progress, executor: As for `simulate`.
 
     Returns:
-        `Trials`.
+        `Trials`, with the risk of ruin, the mean profit and the outcome of each trial.
 
     Raises:
-        TypeError, ValueError: For a wrong argument, or if a trial might never end: give `coups` or `target`.
-            Whatever the system raises is passed on, with its trial and coup.
+        TypeError, ValueError: If an argument is wrong, or if a trial might never end, which `coups` prevents. An error
+            that the system raises is passed on, with a note of its trial and coup.
 
     >>> import puntobanco as pb
     >>> trials = pb.backtest(pb.systems.Martingale(), 10**4, bankroll=63, target=64, seed=1)
@@ -78,7 +81,9 @@ def backtest(
     run = plan_trials(trials, rules, records, carry, seed, first_shoe, threads, engine, progress, executor)
     if records is not None and seed is not None:
         warnings.warn("the seed is ignored, since the records give the shoes", stacklevel=2)
-    check_fits(run.shoes.size * BYTES_A_TRIAL, f"trials={run.shoes.size}", "Run fewer, moving first_shoe on.")
+    check_fits(
+        run.shoes.size * BYTES_A_TRIAL, f"trials={run.shoes.size}", "Split them into smaller runs with first_shoe."
+    )
     return PreparedBacktest(system, lineup_of(system, terms, run.shoes.rules), run).play(run)
 
 
@@ -97,13 +102,18 @@ def plan_trials(
     """Checks those arguments of `backtest` that say which shoes to play, and how. Records need no seed."""
     if flag("carry", carry) and records is None:
         raise BadValueError(
-            Message(Argument("carry", True), " is for recorded shoes, since a simulated trial always carries on"),
+            Message(
+                Argument("carry", True),
+                " is for recorded shoes, since a simulated trial already goes on from shoe to shoe",
+            ),
             argument="carry",
             remedy="Leave it out, or give some records.",
         )
     if records is not None:
         if trials is not None or first_shoe != 0:
-            raise BadValueError("records give a trial a shoe, so leave out trials and first_shoe")
+            raise BadValueError(
+                "the records decide which trials are played", remedy="Leave out trials and first_shoe, or the records."
+            )
         records = as_records(records)
         trials = 1 if carry else len(records)
         rules = records.rules if rules is None else rules

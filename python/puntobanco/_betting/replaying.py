@@ -74,7 +74,7 @@ class Replayer:
                 raise _not_saved("records")
             return None if origin is None else origin.recorded
         if not self._question.recorded:
-            raise BadValueError("these trials are of simulated shoes", argument="records", remedy="Give no records.")
+            raise BadValueError("these trials are of simulated shoes", argument="records", remedy="Leave out records.")
         recorded = recorded_shoes(as_records(records), self._provenance.rules, bool(self._question.carried))
         shoes = len(recorded.bounds) - 1
         if shoes != self._provenance.shoes:
@@ -90,7 +90,7 @@ class Replayer:
         trials = self._provenance.shoes
         row = whole_number("trial", place, -trials, trials - 1) % trials
         chain = self._chain_of(row)
-        trial = Trial(replace(self._terms, coups=self._most_coups(row)), self._lineup.bettors())
+        trial = Trial(replace(self._terms, coups=self._maximum_coups(row)), self._lineup.bettors())
         log = CoupLog()
         shoes = shoes_of(chain, self._lineup.payoffs, local_workers(threads=1))
         with located(chain, trial):
@@ -109,7 +109,7 @@ class Replayer:
             row -= part.shoes
         raise AssertionError("the ranges cover every row")
 
-    def _most_coups(self, row: int) -> int | None:
+    def _maximum_coups(self, row: int) -> int | None:
         """Just enough for the trial to end as it did, so that no wrong system can play on for ever."""
         length = int(self._columns.length[row])
         if self._columns.ending[row] != LENGTH:
@@ -128,11 +128,11 @@ class Replayer:
         columns = self._columns.by_name()
         for name, replayed in totals.items():
             if name in columns and replayed != columns[name][row]:
-                given = "system and the records" if self._question.recorded else "system"
+                given = "system and records" if self._question.recorded else "system"
                 raise BadValueError(
                     f"{self._name} does not give trial {row} again: its {name} is {replayed}, and was "
                     f"{columns[name][row]} in the backtest",
-                    remedy=f"The {given} must be just as then, with no random numbers drawn.",
+                    remedy=f"A replay needs the same {given} as the backtest, and a system with no randomness.",
                 )
 
     def _in_words(self, chain: Shoes) -> str:

@@ -38,9 +38,12 @@ _MOST_PATHS = 10**4
 
 @returned
 class Trials(Study):
-    """The trials of a `backtest`. The arrays have an entry a trial, in the order of `ranges`, which count trials.
+    """The result of a `backtest`: the risk of ruin, the mean profit, and the outcome of each trial.
 
-    It prints, adds, compares and saves as a `Result` does. Its data frame is the table of quantiles that it prints.
+    Each array has one entry for each trial, in the order of `ranges`. Here `ranges` and `shoes` count trials.
+
+    You can print, add, compare and save it as you would a `Result`. Its data frame is the table of quantiles that it
+    prints.
 
     >>> import puntobanco as pb
     >>> trials = pb.backtest(pb.systems.Martingale(), 1000, bankroll=63, target=100, seed=1)
@@ -71,27 +74,31 @@ class Trials(Study):
 
     @property
     def final(self) -> Floats:
-        """The bankroll at the end."""
+        """Each trial's bankroll at its end."""
         return self._columns.final
 
     @property
     def staked(self) -> Floats:
-        """The sum of the stakes, pushes included."""
+        """Each trial's turnover: the sum of its stakes, including those that pushed."""
         return self._columns.staked
 
     @property
     def drawdown(self) -> Floats:
-        """The largest fall from a peak of the bankroll."""
+        """Each trial's maximum drawdown: the largest fall of its bankroll from an earlier peak."""
         return self._columns.drawdown
 
     @property
     def length(self) -> Ints:
-        """The coups dealt, those sat out included."""
+        """The number of coups in each trial, including those on which it did not bet."""
         return self._columns.length
 
     @property
     def peak(self) -> Floats:
-        """The highest bankroll, the first included. It raises ValueError for trials that were saved without it."""
+        """Each trial's highest bankroll, which may be the one that it started with.
+
+        Raises:
+            ValueError: If the trials were saved by an earlier release, which did not keep the peaks.
+        """
         if self._columns.peak is None:
             raise _saved_without("peak")
         return self._columns.peak
@@ -103,17 +110,17 @@ class Trials(Study):
 
     @property
     def bankroll(self) -> float:
-        """At the start."""
+        """The bankroll that each trial started with."""
         return self._question.terms.bankroll
 
     @property
     def target(self) -> float | None:
-        """The bankroll that ended a trial, or None."""
+        """The bankroll at which a trial stopped as a winner, or None if there was no target."""
         return self._question.terms.target
 
     @property
     def seed(self) -> int | None:
-        """The integer that repeats the run. It is None for records, or if seeds are mixed."""
+        """The seed that repeats the run. It is None for recorded shoes, and for a sum of runs with different seeds."""
         return None if self._question.recorded else super().seed
 
     def __len__(self) -> int:
@@ -121,38 +128,41 @@ class Trials(Study):
 
     @property
     def ruin(self) -> Estimate:
-        """The share of trials that could not cover their next stake, or lost everything. Some may be in profit."""
+        """The risk of ruin: the share of trials that could not cover their next stake, or lost everything.
+
+        A progression can be ruined in this sense while it is still in profit.
+        """
         return self._estimates.share_ended_by(RUIN)
 
     @property
     def endings(self) -> dict[str, int]:
         """How many trials ended by "coups" (or with their recorded shoe), "target", "stop_loss", "short" and "broke".
 
-        The last two make up `ruin`: a short trial has money, but not enough for its next stakes. If a strategy
-        ended any with `stake.leave()`, there is "left" too.
+        The last two make up `ruin`: a short trial has some money, but not enough for its next stakes, and a broke
+        trial has none. There is also a key "left" if a strategy ended any trial with `stake.leave()`.
         """
         return ending_counts(self._columns.ending, self.final)
 
     @property
     def reached_target(self) -> Estimate:
-        """The share of trials that did. It is 0 if there was no target."""
+        """The share of trials that reached the target. It is 0 if there was no target."""
         return Estimate(0.0, 0.0) if self.target is None else self._estimates.share_ended_by(TARGET)
 
     @property
     def profit(self) -> Estimate:
-        """The mean gain of a trial."""
+        """The mean profit per trial. A loss is negative."""
         return self._estimates.profit()
 
     @property
     def theoretical(self) -> Estimate:
-        """The mean over trials of each stake times its bet's exact expectation, off the top of a perfect shuffle.
+        """The theoretical win per trial: the sum of each stake times its bet's exact expected value, averaged.
 
-        It is the profit to expect of a system that knows nothing of the cards. What `profit` has beyond it is luck,
-        or else a counter's skill.
+        The expected values are those of the first coup of a perfectly shuffled shoe. So this is the profit to expect
+        from a system that knows nothing about the cards. The gap between it and `profit` is luck, or a counter's skill.
 
         Raises:
-            ValueError: If a bet has no exact expectation, a procedure can change it, or the trials were saved
-                without it.
+            ValueError: If a bet has no exact expected value, if a shuffle procedure can change that value, or if the
+                trials were saved by an earlier release.
         """
         theoretical = self._estimates.theoretical()
         if theoretical is None:
@@ -161,22 +171,23 @@ class Trials(Study):
 
     def _no_theoretical(self) -> BadValueError:
         if not each_shoe_is_uniform(self.rules):
-            cause = "their shuffle procedure can change what a bet is expected to win"
+            cause = "their shuffle procedure can change a bet's expected value"
         elif self._columns.peak is None:  # The two columns came in together.
             return _saved_without("theoretical")
         else:
-            cause = "the system staked on a bet whose exact odds are unknown, or would take minutes"
-        return BadValueError(f"these trials have no theoretical, since {cause}", remedy="Go by their profit.")
+            cause = "the system made a bet whose exact odds are unknown, or would take minutes to work out"
+        return BadValueError(f"these trials have no theoretical, since {cause}", remedy="Use their profit instead.")
 
     @property
     def loss_per_unit_staked(self) -> Estimate:
-        """All losses over all stakes. No progression moves its expectation from the house edge."""
+        """The net loss divided by the total staked. In the long run it is the house edge, whatever the progression."""
         return self._estimates.loss_per_unit_staked()
 
     def __add__(self, other: Self) -> Self:
         if isinstance(other, Trials) and (self._question.recorded or other._question.recorded):
             raise BadValueError(
-                "cannot add trials on recorded shoes, which may be the same ones", remedy="Backtest them together."
+                "cannot add trials on recorded shoes, since the same shoes might be counted twice",
+                remedy="Backtest all the records in one call.",
             )
         total = super().__add__(other)
         if total is not NotImplemented:
@@ -186,14 +197,16 @@ class Trials(Study):
     # Looking inside
 
     def replay(self, trial: int, *, system: System | None = None, records: RecordsLike | None = None) -> Replay:
-        """Plays one trial again, and returns a `Replay` of it, coup by coup, over all its shoes.
+        """Plays one trial again, and returns a `Replay`: its hand history, coup by coup, through all its shoes.
 
         Args:
-            trial: Its place in the arrays, such as `final.argmin()`.
-            system, records: Those of the backtest. Only trials that were loaded or unpickled need them.
+            trial: The trial's index in the arrays. For example, `final.argmin()` is the worst trial.
+            system, records: The same ones that were backtested. They are needed only if these trials were loaded from
+                JSON, unpickled or copied.
 
         Raises:
-            ValueError: If there is no such trial, it is another system, or the trial does not come out as it did.
+            ValueError: If there is no such trial, if the system is a different one, or if the trial's totals differ
+                from the backtest's, as they do when a system draws random numbers.
 
         >>> import puntobanco as pb
         >>> trials = pb.backtest(pb.systems.Martingale(), 1000, bankroll=63, target=100, seed=1)
@@ -206,10 +219,13 @@ class Trials(Study):
     def plot_paths(
         self, trials: int = 20, *, ax: Any = None, system: System | None = None, records: RecordsLike | None = None
     ) -> Any:
-        """The bankrolls of the first `trials`, coup by coup, as a matplotlib Figure. Colours tell how they ended.
+        """Plots the bankrolls of the first few trials, coup by coup, and returns the matplotlib Figure.
+
+        The colour of each line shows how its trial ended.
 
         Args:
-            ax: The Axes to draw on, if not a new figure.
+            trials: How many trials to draw.
+            ax: The Axes to draw on. By default it makes a new figure.
             system, records: As for `replay`.
 
         Raises:
@@ -278,13 +294,13 @@ class Trials(Study):
         return [f"Ruin is being unable to cover the next stake: {in_profit:.1%} of ruined trials ended in profit."]
 
     def plot(self, *others: "Trials") -> Any:
-        """Histograms of the final bankroll and the drawdown, as a matplotlib Figure.
+        """Plots histograms of the final bankroll and the drawdown, and returns the matplotlib Figure.
 
         Args:
             others: More `Trials` to compare in the same picture, each named after its system.
 
         Raises:
-            TypeError: If one is not `Trials`.
+            TypeError: If any of `others` is not `Trials`.
             ImportError: Without the `plot` extra.
 
         >>> import puntobanco as pb

@@ -38,15 +38,15 @@ def compare(
     when_short: str = "stop",
     carry: bool = False,
 ) -> Comparison:
-    """Plays each of some systems on the same shoes, and says whether the best of them was only lucky.
+    """Backtests many betting systems on the same shoes, and tests whether the best of them was only lucky.
 
     Each system has its own bankroll, and gets exactly the trials that `backtest` would give it.
 
     Args:
-        systems: A list of systems, or a dict from names to systems. Give all that you have tried, or `luck` will be
-            too low.
-        seed: With records, it deals only the shoes of `luck` and `fresh`. By default the records then decide it, so
-            that they always get the same verdict.
+        systems: A list of systems, or a dict from names to systems. Include every system that you have tried on these
+            shoes. If you leave some out, `luck` is too low, and the best looks more convincing than it is.
+        seed: As for `backtest`. With records, it is used only for the simulated shoes of `luck` and `fresh`. Its
+            default is then a digest of the records, so that the same records always get the same verdict.
         trials, bankroll, target, coups, limits, stop_loss, when_short, records, carry, first_shoe: As for `backtest`.
         rules, threads, engine, progress, executor: As for `simulate`.
 
@@ -54,7 +54,7 @@ def compare(
         A `Comparison`.
 
     Raises:
-        TypeError, ValueError: As `backtest` does. An error that comes from one system has a note that names it.
+        TypeError, ValueError: As for `backtest`. An error that comes from one system has a note that names the system.
 
     >>> import puntobanco as pb
     >>> found = pb.compare([pb.systems.Flat("player"), pb.systems.Flat("tie")], 10**4, bankroll=100, coups=80, seed=1)
@@ -68,7 +68,9 @@ def compare(
     run = plan_trials(trials, rules, records, carry, seed, first_shoe, threads, engine, progress, executor)
     size = run.shoes.size
     check_fits(
-        len(named) * size * BYTES_A_TRIAL, f"{len(named):,} systems with trials={size}", "Compare fewer, or run fewer."
+        len(named) * size * BYTES_A_TRIAL,
+        f"{len(named):,} systems with trials={size}",
+        "Compare fewer systems, or run fewer trials.",
     )
     search = prepare_search(named, terms, run, _seed_of_the_search(run, seed))
     return Comparison(search, trials_of_each(search))

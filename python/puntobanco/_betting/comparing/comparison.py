@@ -33,9 +33,9 @@ _MOST_PRINTED = 20
 
 @returned
 class Comparison(Documented):
-    """Many systems on the same shoes, from `compare`. It prints its verdict, and then the best twenty.
+    """The result of `compare`: many systems on the same shoes. It prints a verdict, and then the best twenty systems.
 
-    `luck` and `fresh` play more shoes when they are first wanted, as they are to print or to plot.
+    `luck` and `fresh` play more shoes the first time that they are needed. Printing and plotting need both.
 
     >>> import puntobanco as pb
     >>> systems = {side: pb.systems.Martingale(side) for side in ("player", "banker", "follow")}
@@ -51,33 +51,39 @@ class Comparison(Documented):
 
     @property
     def best(self) -> System:
-        """The system with the highest profit. Of several that are equal, it is the first."""
+        """The system with the highest mean profit. If several are equal, it is the first of them."""
         return self._search.backtests[self._ranking[0]].system
 
     @cached_property
     def fresh(self) -> Trials:
-        """The `Trials` of the `best` on simulated shoes that had no part in the choice, and so do not flatter it.
+        """An out-of-sample test: the `Trials` of the `best` system on new simulated shoes.
 
-        After records, they are perfect shuffles unless the rules have a procedure, and a trial has as many coups as a
-        recorded one has on average.
+        These shoes had no part in choosing the best, so its profit on them has no selection bias. If the comparison
+        was on records, each fresh trial has as many coups as the average recorded trial. The shoes are perfectly
+        shuffled unless the rules have a shuffle procedure.
+
+        Raises:
+            ValueError: If the system has changed since it was compared.
         """
         require_unchanged(self._search, self._trials, self._ranking[:1])
         return fresh_trials(self._search, self._ranking[0])
 
     @property
     def luck(self) -> float:
-        """The chance that the best of these systems does at least so well, if every bet has its usual odds.
+        """The p-value of the best profit: how often the best of these systems does at least as well on fair shoes.
 
-        It is a p-value, from repeating the whole search on fair shoes, and is never below 0.001.
+        Fair shoes are those on which every bet has its usual odds. The whole search is repeated on them, so the
+        p-value allows for the number of systems that were tried. It is never below 0.001.
 
         Raises:
-            ValueError: If a system watches the cards, since its bets then have other odds even on fair shoes.
+            ValueError: If a system watches the cards, since its bets then have different odds even on fair shoes. Also
+                if a system has changed since it was compared.
         """
         if self._luck is None:
             raise BadValueError(
-                f"luck cannot be told, since {printable(str(self._card_watcher))} watches the cards, and so its bets "
-                "do not have their usual odds even on fair shoes",
-                remedy="Judge the best by fresh, which the choice does not flatter.",
+                f"there is no test of luck, since {printable(str(self._card_watcher))} watches the cards, and so its "
+                "bets do not have their usual odds even on fair shoes",
+                remedy="Judge the best system by fresh, which is its backtest on new shoes.",
             )
         return self._luck.chance
 
@@ -97,15 +103,15 @@ class Comparison(Documented):
         return None
 
     def difference(self, first: int | str, second: int | str) -> Estimate:
-        """The profit of one system less that of another, with an error bar from pairing their trials shoe for shoe.
+        """The first system's mean profit minus the second's, as an `Estimate` that pairs their trials shoe for shoe.
 
-        It does not allow for choosing the two after seeing how they did.
+        The error bar does not allow for choosing the two systems after seeing how they did.
 
         Args:
-            first, second: Each is a system's index in the order given, or its name.
+            first, second: Each is a system's name, or its index in the order given to `compare`.
 
         Raises:
-            TypeError, ValueError: If one is neither.
+            TypeError, ValueError: If no system has that name or index.
 
         >>> import puntobanco as pb
         >>> systems = {"flat": pb.systems.Flat(), "paroli": pb.systems.Paroli()}
@@ -136,7 +142,7 @@ class Comparison(Documented):
         """A data frame with a row for each system, in the order given. It does not work out `luck`.
 
         The columns are `name`, each of the systems' parameters, and `profit`, `theoretical`, `ruin`, `reached_target`
-        and `staked`, each with its error in a second column, `…_se`.
+        and `staked`, each with its standard error in a second column, such as `profit_se`.
 
         Raises:
             ImportError: Without the `pandas` extra.
@@ -151,10 +157,12 @@ class Comparison(Documented):
         return as_frame(Document([tables.every_system(self._search, self._trials)]))
 
     def plot(self, ax: Any = None) -> Any:
-        """The best twenty profits, beside the range in which luck alone puts the best, as a matplotlib Figure.
+        """Plots the best twenty profits, and returns the matplotlib Figure.
+
+        A band shows where the best profit falls on fair shoes 90% of the time.
 
         Args:
-            ax: The Axes to draw on. By default it makes a figure.
+            ax: The Axes to draw on. By default it makes a new figure.
 
         Raises:
             ImportError: Without the `plot` extra.

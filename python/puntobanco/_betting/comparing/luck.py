@@ -1,4 +1,4 @@
-"""How often luck alone gives so good a best: an exact randomisation test.
+"""How often the best system does as well by luck alone: an exact randomisation test.
 
 The whole search is repeated on some sets of fair shoes. The trials are cut into blocks, so each block has several
 versions: the real one, and one from each set. If the real shoes were fair too, then nothing tells a block's real

@@ -40,7 +40,7 @@ def _as_list(given: Iterable[object]) -> list[System]:
     systems = []
     for place, system in enumerate(given):
         if place == _MOST_SYSTEMS:
-            raise BadValueError(f"systems has more than the limit of {_MOST_SYSTEMS:,}", argument="systems")
+            raise BadValueError(f"at most {_MOST_SYSTEMS:,} systems can be compared", argument="systems")
         systems.append(_checked(place, system))
     return systems
 

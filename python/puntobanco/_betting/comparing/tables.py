@@ -93,5 +93,6 @@ def _caption(search: Search, shown: int) -> list[str]:
     bankroll = amount_words(float(search.terms.bankroll), "")
     caption = [f"{size} from a bankroll of {bankroll}, {source}. Rules: {describe(shoes.rules)}."]
     if shown < len(search.names):
-        caption.append(f"These are the best {shown} of {len(search.names):,}. Their error bars ignore that choice.")
+        which = f"These are the best {shown} of {len(search.names):,}."
+        caption.append(f"{which} Their error bars do not allow for that selection.")
     return caption

@@ -43,16 +43,17 @@ class Details(TypedDict):
 @returned
 @dataclass(frozen=True, eq=False)
 class Replay(Documented):
-    """One trial, played coup by coup. The `replay` of a system or of `Trials` makes it.
+    """The hand history of one trial, coup by coup. `Trials.replay` and `System.replay` return it.
 
-    The arrays have an entry for each coup until the trial ended. It prints as a table, and its data frame has `shoe`,
-    `coup`, `winner`, a column such as `stake_player` for each bet that was made, `won` and `bankroll`.
+    The arrays have one entry for each coup that the trial played. It prints as a table. Its data frame has the columns
+    `shoe`, `coup`, `winner`, one such as `stake_player` for each bet that was made, `won` and `bankroll`. Shoes and
+    coups are numbered from 0.
 
     Attributes:
-        stakes: All of the coup's together; 0 where it was sat out.
-        bankroll: After the coup.
-        ruined: Whether it ended unable to cover the next stakes.
-        reached_target: Whether it ended at its target.
+        stakes: The total staked on each coup, or 0 if there was no bet.
+        bankroll: The bankroll after each coup.
+        ruined: Whether the trial ended because it could not cover the next stakes.
+        reached_target: Whether the trial ended by reaching its target.
 
     >>> import puntobanco as pb
     >>> replay = pb.systems.Martingale().replay("BBBP", bankroll=5)
@@ -69,10 +70,10 @@ class Replay(Documented):
         return _document_of(self, _MOST_PRINTED)
 
     def plot(self, ax: Any = None) -> Any:
-        """The bankroll and the stakes, coup by coup, as a matplotlib Figure.
+        """Plots the bankroll and the stakes, coup by coup, and returns the matplotlib Figure.
 
         Args:
-            ax: The Axes to draw on, if not a new figure.
+            ax: The Axes to draw on. By default it makes a new figure.
 
         Raises:
             ImportError: Without the `plot` extra.
@@ -97,7 +98,10 @@ def _details_of(replay: Replay) -> Details | None:
 def _required_details(replay: Replay) -> Details:
     details = _details_of(replay)
     if details is None:
-        raise BadValueError("this replay was saved without the bankroll that it began with", remedy="Play it again.")
+        raise BadValueError(
+            "this replay cannot be plotted, since an earlier release saved it without its starting bankroll",
+            remedy="Call replay again.",
+        )
     return details
 
 

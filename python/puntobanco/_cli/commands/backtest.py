@@ -27,20 +27,22 @@ def backtest(
     run: RunOptions,
     reading: ReadOptions,
     system: SystemArgument,
-    bankroll: Annotated[Any, numeric("What a trial starts with.")],
+    bankroll: Annotated[Any, numeric("The money that each trial starts with.")],
     on: OnOption = None,
     unit: UnitOption = None,
     target: Annotated[Any, numeric("A trial ends when its bankroll reaches this.")] = None,
     coups: Annotated[Any, numeric("A trial ends after this many coups.")] = None,
     stop_loss: Annotated[Any, numeric("A trial ends when it has lost this much.")] = None,
-    when_short: Annotated[str, Option(help="stop; or all_in, to stake what is left.")] = "stop",
+    when_short: Annotated[
+        str, Option(help="If a stake cannot be covered: stop, or all_in to stake what is left.")
+    ] = "stop",
     limits: Limits = None,
-    trials: Annotated[Any, numeric("How many trials; 1e5 by default.")] = None,
-    records: Annotated[Path | None, Option(help="Recorded shoes to play instead, a trial a shoe.")] = None,
+    trials: Annotated[Any, numeric("The number of trials; 1e5 by default.")] = None,
+    records: Annotated[Path | None, Option(help="A file of recorded shoes to play. Each shoe is one trial.")] = None,
     carry: Annotated[
         bool, Option("--carry", help="Play all the recorded shoes as one trial, on one bankroll.")
     ] = False,
-    replay: Annotated[Any, numeric("Show this trial instead, coup by coup. The first is 0.")] = None,
+    replay: Annotated[Any, numeric("Show only this trial, coup by coup. The first trial is 0.")] = None,
     out: Annotated[Path | None, Option(help="Also plot the outcome, in this picture file.")] = None,
     as_json: AsJson = False,
 ) -> None:
