@@ -158,6 +158,20 @@ def test_a_system_that_has_changed_is_not_tested_on_more_shoes(later):
         getattr(found, later)
 
 
+UNIT = 1
+
+
+def test_a_compiled_strategy_whose_global_has_changed_is_refused_for_that(monkeypatch):
+    @strategy(bets=["player"])
+    def by_global(table, stake, memory):
+        stake.player = UNIT
+
+    found = pb.compare([by_global], 3, bankroll=99, coups=9, seed=1)
+    monkeypatch.setitem(globals(), "UNIT", 2)
+    with pytest.raises(ValueError, match="a variable that it reads, has changed"):
+        _ = found.fresh
+
+
 GENERATOR = np.random.default_rng(1)
 
 

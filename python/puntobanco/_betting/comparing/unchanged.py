@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from puntobanco._betting.system import lineup_of
 from puntobanco._betting.trials import Trials, gains_of, saved_identity
 from puntobanco._run.options import local_workers
 from puntobanco._support.errors import BadValueError
@@ -16,15 +17,17 @@ _CHECKED_TRIALS = 8
 
 
 def require_unchanged(search: Search, trials: Sequence[Trials], places: Iterable[int]) -> None:
-    """Plays the first trials of the systems at these places again, and refuses any that has a different result."""
+    """Refuses any system at these places whose identity has changed, and whose first trials now end differently."""
     shoes = search.shoes.part(search.shoes.first, min(search.shoes.size, _CHECKED_TRIALS))
     for place in places:
         backtest = search.backtests[place]
         before = trials[place]
         if not backtest.lineup.has_users_code or denial(backtest.identity):  # It may draw random numbers.
             continue
-        if backtest.natively is not None and backtest.identity == saved_identity(before):
-            continue  # Compiled code keeps the values that its globals had.
+        identity_now = lineup_of(backtest.system, search.terms, shoes.rules).identity()
+        if identity_now == saved_identity(before):
+            continue
+        # The change may be harmless, as when the system fills a cache or a log.
         name = search.names[place]
         with naming_the_system(name):
             again = backtest.in_python(shoes, local_workers(threads=1))
