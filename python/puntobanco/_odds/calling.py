@@ -129,7 +129,7 @@ class BetFunction:
         if is_repeatable:
             return BadValueError(
                 f"bet {self.name!r} pays a coup differently among other coups, so it reads other rows, "
-                "or the number of the coup's row",
+                "or its own row's number",
                 remedy="A payoff must treat each row alone. For a bet over several coups, write one of "
                 "puntobanco.systems.",
             )
