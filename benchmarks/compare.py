@@ -17,8 +17,9 @@ from typing import Any
 import numpy as np
 
 import puntobanco as pb
+from puntobanco._support.timing import three_digits
 from puntobanco.systems import Flat, Martingale, System
-from timing import duration, figure, show
+from timing import duration, show
 
 VARIANTS = 200
 TRIALS = 10**4
@@ -84,7 +85,7 @@ def variants_of(strategy: Any, words: str) -> list[str]:
     seconds_a_shoe = (before + after) / 2 / 10**6
     return [
         f"{VARIANTS} variants of {words}, {TRIALS:,} trials of {COUPS} coups, apart from `luck`",
-        f"{figure(seconds / shoes / seconds_a_shoe)} S for each variant and shoe",
+        f"{three_digits(seconds / shoes / seconds_a_shoe)} S for each variant and shoe",
         duration(seconds),
         peak_memory(),
     ]

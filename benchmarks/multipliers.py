@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 import puntobanco as pb
-from timing import Work, against, duration, figure, show
+from puntobanco._support.timing import Work, three_digits
+from timing import against, duration, show
 
 TREE = pb.bets.Multipliers(cards=8, chances={2: 0.938, 3: 0.062}, fee=0.2)
 COUPS_A_SHOE = 80
@@ -41,7 +42,7 @@ def multipliers(bench: Any) -> None:
     }
     timings = against(bench.textbook, {name: work for name, (work, _) in works_with_targets.items()}, bench.turns)
     rows = [
-        [name, duration(timings[name].seconds), figure(timings[name].ratio), target]
+        [name, duration(timings[name].seconds), three_digits(timings[name].ratio), target]
         for name, (_, target) in works_with_targets.items()
     ]
     show("Multipliers", ["Work", "Time", "T", "Target"], rows)

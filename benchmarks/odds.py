@@ -11,7 +11,8 @@ import numpy as np
 
 import puntobanco as pb
 from puntobanco._odds.catalogue import CATALOGUE
-from timing import Work, against, duration, figure, seconds_each, show
+from puntobanco._support.timing import Work, seconds_each, three_digits
+from timing import against, duration, show
 
 
 def one_suit(suits: np.ndarray) -> np.ndarray:
@@ -94,11 +95,13 @@ def odds(bench: Any) -> None:
         "`rebate` of 90%, after 1,000 coups": often(lambda: pb.rebate("banker", 0.9, least_coups=1000), 1),
     }
     timings = against(bench.textbook, works, bench.turns)
-    rows = [[name, duration(seconds), figure(ratio), ""] for name, (seconds, ratio) in timings.items()]
+    rows = [[name, duration(seconds), three_digits(ratio), ""] for name, (seconds, ratio) in timings.items()]
     for name in SUMS:  # once each, from cold, in a process of its own
         before = seconds_each(bench.textbook)
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
             seconds, memory = process.submit(summed, name).result()
-        rows.append([name, duration(seconds), figure(2 * seconds / (before + seconds_each(bench.textbook))), memory])
+        rows.append(
+            [name, duration(seconds), three_digits(2 * seconds / (before + seconds_each(bench.textbook))), memory]
+        )
     show("Exact odds", ["Work", "Time", "T", "Peak memory"], rows)
     over_the_catalogue()

@@ -23,7 +23,9 @@ import strategies as own
 from multipliers import multipliers
 from odds import odds
 from puntobanco._odds.bet import payoff_function
-from timing import Work, against, duration, figure, show
+from puntobanco._studies.simulation.speed import Contestant, measure_speeds
+from puntobanco._support.timing import Work, three_digits
+from timing import against, duration, show
 
 RULES = pb.Rules(cut_card=14, deal="alternate")
 DRAGON_TAGS = [0, 0, 0, -1, -1, -1, -1, 2, 2, 0]
@@ -51,31 +53,27 @@ def engines(bench: Bench) -> None:
         wins = rival(20_000)
         assert abs(wins[1] / sum(wins) - 0.4586) < 0.002
         assert abs(sum(wins) / 20_000 - 80.48) < 0.06
-    works = {
-        "Pure-Python reference": Work(bench.simulating(engine="reference"), 100),
-        "NumPy": Work(rivals.with_numpy, 5000),
-        "Textbook C++": bench.textbook,
-        **{
-            name: Work(bench.simulating(engine=name), 20_000 if name == "scalar" else 400_000)
-            for name in pb.engines()[::-1]
-        },
-    }
-    timings = against(bench.textbook, works, bench.turns)
-    ratios = {name: timing.ratio for name, timing in timings.items()} | {"Textbook C++": 1}
+    # These rows come from the same code as `puntobanco bench`, with two rivals timed in the same turns.
+    others = {"NumPy": rivals.with_numpy, "Textbook C++": bench.textbook.call}
+    measured = measure_speeds([Contestant(name) for name in pb.engines()[::-1]], RULES, 1, bench.turns, others)
+    assert not measured.disagreeing
+    speeds = {contestant.engine: speed for contestant, speed in measured.shoes_a_second.items()}
+    speeds = {"Pure-Python reference": speeds.pop("reference"), **speeds}
+    baselines = ["Pure-Python reference", *others]
     rows = [
-        [name, duration(timing.seconds), *(figure(ratios[rival] / ratios[name]) for rival in list(works)[:3])]
-        for name, timing in timings.items()
+        [name, duration(1 / speed), *(three_digits(speed / speeds[baseline]) for baseline in baselines)]
+        for name, speed in speeds.items()
     ]
     show("Engines", ["Program", "A shoe", "× reference", "× NumPy", "× textbook"], rows)
     if bench.chart:
-        draw({name: 1 / ratio for name, ratio in ratios.items()}, bench.chart)
+        draw({name: speed / speeds["Textbook C++"] for name, speed in speeds.items()}, bench.chart)
 
 
 def draw(speeds: dict[str, float], path: Path) -> None:
     from matplotlib.figure import Figure
 
-    figure_ = Figure(figsize=(7, 2.6), dpi=110, layout="constrained")
-    axes, ordered = figure_.subplots(), dict(sorted(speeds.items(), key=lambda item: item[1]))
+    figure = Figure(figsize=(7, 2.6), dpi=110, layout="constrained")
+    axes, ordered = figure.subplots(), dict(sorted(speeds.items(), key=lambda item: item[1]))
     names = [f"puntobanco, {name}" if name in pb.engines() else name for name in ordered]
     bars = axes.barh(
         names, ordered.values(), color=["#1d3f72" if name in pb.engines() else "#9aa3b2" for name in ordered]
@@ -83,7 +81,7 @@ def draw(speeds: dict[str, float], path: Path) -> None:
     axes.bar_label(bars, [f"{speed:.2g}×" for speed in ordered.values()], padding=3)
     axes.set_xlabel("Speed on one thread, against textbook C++")
     axes.spines[["top", "right"]].set_visible(False)
-    figure_.savefig(path)
+    figure.savefig(path)
 
 
 def rules(bench: Bench) -> None:
@@ -107,7 +105,13 @@ def rules(bench: Bench) -> None:
         ).values()
         label = "".join(f"`{name}={value}`" for name, value in change.items()) or "None"
         rows.append(
-            [label, f"{cards:.0f}", duration(timing.seconds), figure(timing.ratio), figure(1000 * timing.ratio / cards)]
+            [
+                label,
+                f"{cards:.0f}",
+                duration(timing.seconds),
+                three_digits(timing.ratio),
+                three_digits(1000 * timing.ratio / cards),
+            ]
         )
     show("Rules", ["Change", "Cards used", "A shoe", "T", "T for 1,000 cards"], rows)
 
@@ -134,7 +138,7 @@ def shuffles(bench: Bench) -> None:
         for name, procedure in procedures.items()
     }
     timings = against(bench.textbook, works, bench.turns)
-    rows = [[name, duration(seconds), figure(ratio)] for name, (seconds, ratio) in timings.items()]
+    rows = [[name, duration(seconds), three_digits(ratio)] for name, (seconds, ratio) in timings.items()]
     show(f"Real shuffles: `simulate`, on {bench.engine}", ["Procedure", "A shoe", "T"], rows)
 
     tracked = dict(list(procedures.items())[:2]) | {"`Shelf()`": procedures["`Shelf()`"]}
@@ -145,7 +149,7 @@ def shuffles(bench: Bench) -> None:
         for name, procedure in tracked.items()
     }
     timings = against(bench.textbook, works, bench.turns)
-    rows = [[name, duration(seconds), figure(ratio)] for name, (seconds, ratio) in timings.items()]
+    rows = [[name, duration(seconds), three_digits(ratio)] for name, (seconds, ratio) in timings.items()]
     show("Real shuffles: `track`", ["Procedure", "A shoe", "T"], rows)
 
 
@@ -168,7 +172,7 @@ def questions(bench: Bench) -> None:
         **{f"`backtest`, 80 coups of {name}": backtest(getattr(pb.systems, name)("banker")) for name in systems},
     }
     timings = against(Work(partial(pb.simulate, **quiet), 10**6), works, bench.turns)
-    rows = [[name, duration(seconds), figure(ratio)] for name, (seconds, ratio) in timings.items()]
+    rows = [[name, duration(seconds), three_digits(ratio)] for name, (seconds, ratio) in timings.items()]
     show(f"Questions, on {bench.engine}", ["Work", "A shoe", "S"], rows)
 
 
@@ -193,7 +197,7 @@ def strategies(bench: Bench) -> None:
     works["The first of these with `compiled=False`"] = backtest(own.opposing(3, compiled=False), 100)
     works["The same as a `System` class"] = backtest(own.Opposing(), 300)
     timings = against(Work(partial(pb.simulate, **quiet), 10**6), works, bench.turns)
-    rows = [[name, duration(seconds), figure(ratio)] for name, (seconds, ratio) in timings.items()]
+    rows = [[name, duration(seconds), three_digits(ratio)] for name, (seconds, ratio) in timings.items()]
     show(f"Strategies, on {bench.engine}", ["Work", "80 coups", "S"], rows)
 
     def first_trial(system: pb.systems.System) -> object:
@@ -210,7 +214,7 @@ def strategies(bench: Bench) -> None:
         ),
     }
     timings = against(bench.textbook, works, bench.turns)
-    rows = [[name, duration(seconds), figure(ratio)] for name, (seconds, ratio) in timings.items()]
+    rows = [[name, duration(seconds), three_digits(ratio)] for name, (seconds, ratio) in timings.items()]
     show("Whole runs of a system", ["Work", "Time", "T"], rows)
 
 
@@ -239,7 +243,7 @@ def analyses(bench: Bench) -> None:
     show(
         "Analyses",
         ["Work", "Time", "T"],
-        [[name, duration(seconds), figure(ratio)] for name, (seconds, ratio) in timings.items()],
+        [[name, duration(seconds), three_digits(ratio)] for name, (seconds, ratio) in timings.items()],
     )
 
 
@@ -254,7 +258,9 @@ def cython(bench: Bench) -> None:
     work = Work(lambda size: __import__("strategy").after_three(size, 1, RULES), 50_000)
     (timing,) = against(bench.textbook, {"": work}, bench.turns).values()
     show(
-        "Cython", ["Work", "Time", "T"], [["`examples/cython`, a shoe", duration(timing.seconds), figure(timing.ratio)]]
+        "Cython",
+        ["Work", "Time", "T"],
+        [["`examples/cython`, a shoe", duration(timing.seconds), three_digits(timing.ratio)]],
     )
 
 
@@ -319,8 +325,8 @@ def scaling(bench: Bench) -> None:
     spent = pstats.Stats(profile).get_stats_profile()
     in_core = sum(entry.tottime for name, entry in spent.func_profiles.items() if "_core.tally" in name)
     rows = [
-        ["Two threads' speed against one", figure(one.ratio)],
-        ["Two Dask workers' time against two threads, on 10⁸ shoes", figure(dask.ratio)],
+        ["Two threads' speed against one", three_digits(one.ratio)],
+        ["Two Dask workers' time against two threads, on 10⁸ shoes", three_digits(dask.ratio)],
         ["A checkpointed run's time outside the engine, on 10⁸ shoes", f"{1 - in_core / spent.total_tt:.1%}"],
     ]
     show("Scaling", ["`simulate`", "Ratio"], rows)

@@ -1,27 +1,15 @@
 """Timing on a noisy machine: programs take turns, and each figure is a median of ratios from the same turn."""
 
 import statistics
-import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
-
-class Work(NamedTuple):
-    """`call(size)` does `size` shoes, rows or calls."""
-
-    call: Callable[[int], object]
-    size: int
+from puntobanco._support.timing import Work, seconds_each, three_digits
 
 
 class Timing(NamedTuple):
     seconds: float  # for one shoe, row or call
     ratio: float  # to the baseline's
-
-
-def seconds_each(work: Work) -> float:
-    start = time.perf_counter()
-    work.call(work.size)
-    return (time.perf_counter() - start) / work.size
 
 
 def against(baseline: Work, works: Mapping[str, Work], turns: int) -> dict[str, Timing]:
@@ -40,12 +28,7 @@ def against(baseline: Work, works: Mapping[str, Work], turns: int) -> dict[str, 
 
 def duration(seconds: float) -> str:
     scale, unit = next((pair for pair in [(1, "s"), (1e3, "ms"), (1e6, "µs")] if seconds * pair[0] >= 1), (1e9, "ns"))
-    return f"{figure(seconds * scale)} {unit}"
-
-
-def figure(number: float) -> str:
-    """To three significant digits."""
-    return f"{float(f'{number:.3g}'):,.10g}"
+    return f"{three_digits(seconds * scale)} {unit}"
 
 
 def show(title: str, header: list[str], rows: list[list[str]]) -> None:

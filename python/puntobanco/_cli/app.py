@@ -10,6 +10,7 @@ from puntobanco._version import __version__
 from .commands import (
     audit,
     backtest,
+    bench,
     compare,
     count,
     deal,
@@ -74,6 +75,9 @@ _QUESTIONS: dict[str, dict[Callable[..., Any], list[str]]] = {
         table.table: ["--language en --chips 500", "--watch 3 --seed 5"],
         roads.roads: ["BBPTPPB", "shoes.csv --shoe 1 --out board.png"],
         deal.deal: ["--shoes 1e4 --seed 1 --out coups.parquet"],
+    },
+    "How fast is it on this machine?": {
+        bench.bench: ["--turns 3", "--rules macau --engine scalar --json"],
     },
 }
 
