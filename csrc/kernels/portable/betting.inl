@@ -30,6 +30,11 @@ PB_INLINE F64 cut_to_what_is_left(const Terms& terms, Stake* stakes, int count, 
   return sum;
 }
 
+// Whether a trial that has just played a coup may play another.
+PB_INLINE auto is_within_terms(const Terms& terms, F64 bankroll, F64 length) {
+  return (bankroll > terms.floor) & (bankroll < terms.target) & (length < terms.coups);
+}
+
 // The usual cases get code of their own. `kCount` is the number of stakes, or 0 for any number.
 template <int kCount, bool kByWinner, bool kAllIn = false>
 [[gnu::noinline]] void settle_stakes(const Window& window, const Terms& given, const Stakes& given_stakes,
@@ -80,7 +85,7 @@ template <int kCount, bool kByWinner, bool kAllIn = false>
 
     const F64 peak = greater(at(purses.peak, lane), after);
     const F64 length = at(purses.length, lane) + choose(played, going, F64{});
-    const auto goes_on = played & (after > terms.floor) & (after < terms.target) & (length < terms.coups);
+    const auto goes_on = played & is_within_terms(terms, after, length);
     at(purses.bankroll, lane) = after;
     at(purses.peak, lane) = peak;
     at(purses.drawdown, lane) = greater(at(purses.drawdown, lane), peak - after);
@@ -91,7 +96,31 @@ template <int kCount, bool kByWinner, bool kAllIn = false>
   }
 }
 
+PB_INLINE bool any_lane_bets(const Window& window, const Stakes& stakes) {
+  for (int i = 0; i < stakes.count; ++i)
+    for (int lane = 0, end = lanes_of(window); lane < end; lane += kReals)
+      if (nonzero_bits(at(stakes.each[i].asked, lane))) return true;
+  return false;
+}
+
+// Settles a coup on which no lane bets, which only makes each trial longer. A system that waits for a long pattern or
+// a high count sits out most coups.
+void sit_out(const Window& window, const Terms& given, const Stakes& stakes, Purses& __restrict purses) {
+  const Terms terms = given;
+  const int end = lanes_of(window);
+  for (int lane = 0; lane < end; lane += kReals) {
+    const F64 going = at(purses.going, lane), due = due_at(window, purses, lane);
+    const F64 length = at(purses.length, lane) + due;
+    at(purses.length, lane) = length;
+    at(purses.going, lane) = choose(is_within_terms(terms, at(purses.bankroll, lane), length), going, going - due);
+  }
+  for (int i = 0; i < stakes.count; ++i)
+    for (int lane = 0; lane < end; lane += kReals)
+      at(stakes.each[i].taken, lane) = at(stakes.each[i].won, lane) = F64{};
+}
+
 void settle(const Window& window, const Terms& terms, const Stakes& stakes, Purses& purses) {
+  if (!any_lane_bets(window, stakes)) return sit_out(window, terms, stakes, purses);
   if (terms.all_in) return settle_stakes<0, false, true>(window, terms, stakes, purses);
   if (stakes.count > 2) return settle_stakes<0, false>(window, terms, stakes, purses);
   const bool by_winner = !stakes.each[0].payouts && !stakes.each[stakes.count - 1].payouts;
