@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 import puntobanco as pb
+from helpers import DATA, as_json, fields
 from puntobanco.systems import Counter, Flat, Labouchere, Martingale, Paroli, Sequence, System, strategy
 
 FIGURES = ["profit", "theoretical", "ruin", "reached_target"]
@@ -335,3 +336,10 @@ def test_the_command(command, tmp_path):
     assert printed["fresh"]["profit"]["value"] == found.fresh.profit.value
     assert [row["profit"]["value"] for row in printed["systems"]] == found.to_pandas()["profit"].tolist()
     assert json.loads(command("compare", "mine.py:named", *terms, "--json").stdout)["best"] == "a"
+
+
+def test_json_stored_by_format_version_1(command):
+    """Fields may be added."""
+    for line, stored in json.loads((DATA / "compare_command_v1.json").read_text("utf-8")).items():
+        printed = fields(as_json(command(*line.split(), "--json")))
+        assert {path: printed[path] for path in fields(stored)} == pytest.approx(fields(stored))

@@ -150,7 +150,15 @@ def test_a_martingale_that_has_not_met_its_ruin_cannot_tell_its_error(terms):
     """Nearly every run shows a profit, which is luck."""
     runs = [pb.backtest(Martingale(), 300, seed=seed, **terms) for seed in range(100)]
     assert sum(run.profit.standard_error == math.inf for run in runs) >= 98
-    assert str(runs[0]).count("(cannot tell the error)") == 2
+    assert str(runs[0]).count("(cannot tell the error)") == 3  # the profit, the theoretical and the loss per unit
+
+
+def test_a_martingale_that_is_cut_to_500_loses_what_its_markov_chain_says():
+    """Played for ever on the player, it loses 7.1537 in 100 coups."""
+    trials = pb.backtest(Martingale(), 400, bankroll=10**8, coups=10**5, limits=(1, 500), seed=1)
+    assert_near(trials.theoretical / 1000, -7.1537)
+    assert (trials.theoretical / 1000).standard_error < 0.03
+    assert_near(trials.profit / 1000, -7.1537)
 
 
 def test_a_rare_ruin_has_the_interval_of_a_share():
@@ -267,8 +275,8 @@ STUCK = Machine({"once": State("player", 1, "never", "once"), "never": State("pl
         (Idle(), {"target": 20}, "never end"),
         (Proportional(), {"target": 10**6, "seed": 1}, "smaller amounts"),
         (Flat(), {"target": 10}, "above bankroll"),
-        (Flat(), {"coups": 5, "limits": (5, 50)}, "below the least"),
-        (Flat(), {"coups": 5, "limits": (50, 5)}, "least, most"),
+        (Flat(), {"coups": 5, "limits": (5, 50)}, "below the table minimum of 5"),
+        (Flat(), {"coups": 5, "limits": (50, 5)}, "minimum, maximum"),
         (Flat(unit=math.pi), {"coups": 5, "bankroll": 10**9}, "count exactly"),
         (Flat(), {"coups": 5, "bankroll": math.nan}, "bankroll"),
         (Flat(), {"coups": 5, "trials": 10**13}, "memory"),

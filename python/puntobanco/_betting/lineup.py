@@ -64,7 +64,7 @@ class Lineup:
             smallest = min((stake for stake in design.stakes if stake), default=None)
             if smallest is not None and smallest < self.terms.least_stake:
                 raise BadValueError(
-                    f"the system can stake as little as {float(smallest):g}, which is below the least of limits, "
+                    f"the system can stake as little as {float(smallest):g}, which is below the table minimum of "
                     f"{float(self.terms.least_stake):g}",
                     argument="limits",
                     remedy="Raise its unit or its stakes.",

@@ -278,9 +278,9 @@ class Risk(Study):
         figures = [
             Figure("frequency", "Coups bet on", self.frequency, percent),
             Figure("advantage", "Win per unit staked", self.advantage, percent),
-            Figure("win_per_shoe", "Win a shoe", self.win_per_shoe),
+            Figure("win_per_shoe", "Win per shoe", self.win_per_shoe),
             Figure("win_per_100", "Win per 100 coups", self.win_per_100),
-            Figure("win_per_hour", f"Win an hour, at {pace} coups", self.win_per_hour),
+            Figure("win_per_hour", f"Win per hour, at {pace} coups", self.win_per_hour),
             Figure("sd_per_100", "SD per 100 coups", self.sd_per_100),
             *self._figures_that_need_a_win(),
         ]

@@ -17,11 +17,11 @@ _SHARES = {"min": 0, "5%": 0.05, "median": 0.5, "95%": 0.95, "max": 1}
 _TABLE_COLUMNS = (
     Column("figure", None),
     Column(None, "", is_label=True),
-    Column("min", "Least", amount_words),
+    Column("min", "Minimum", amount_words),
     Column("p5", "5%", amount_words),
     Column("median", "Median", amount_words),
     Column("p95", "95%", amount_words),
-    Column("max", "Most", amount_words),
+    Column("max", "Maximum", amount_words),
 )
 
 

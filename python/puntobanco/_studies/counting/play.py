@@ -20,7 +20,7 @@ from .odds import at_advantage
 PLAY_COLUMNS = (
     Column("frequency", "Frequency", percent),
     Column("advantage", "Advantage", percent),
-    Column("win_per_shoe", "Win a shoe"),
+    Column("win_per_shoe", "Win per shoe"),
     Column("win_per_100", "Win per 100 coups"),
 )
 # A data frame has these as well.

@@ -16,7 +16,7 @@ _COLUMNS = (
     Column("neighbours", "Neighbours kept", percent),
     Column("guessed", "Cards guessed", percent),
     Column("frequency", "Frequency", percent),
-    Column("win_per_shoe", "Win a shoe"),
+    Column("win_per_shoe", "Win per shoe"),
 )
 
 
