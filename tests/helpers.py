@@ -13,7 +13,7 @@ import puntobanco as pb
 ROOT = Path(__file__).parent.parent
 DATA = Path(__file__).parent / "data"
 ENGINES = pb.engines()
-LEAST_CUT = {"finish": 6, "stop": 6, "one_more": 11, "always_one_more": 12}
+MIN_CUT = {"finish": 6, "stop": 6, "one_more": 11, "always_one_more": 12}
 DRAGON_TAGS = [0, 0, 0, -1, -1, -1, -1, 2, 2, 0]
 
 seeds = st.integers(0, 2**64 - 1)
@@ -22,8 +22,8 @@ first_shoes = st.sampled_from([0, 2**32 - 3, 2**63 - 2, 2**64 - 200]) | st.integ
 
 @st.composite
 def any_rules(draw, most_decks=12):
-    decks, ending = draw(st.integers(1, most_decks)), draw(st.sampled_from(list(LEAST_CUT)))
-    least, room = LEAST_CUT[ending], 52 * decks - (ending == "stop")
+    decks, ending = draw(st.integers(1, most_decks)), draw(st.sampled_from(list(MIN_CUT)))
+    least, room = MIN_CUT[ending], 52 * decks - (ending == "stop")
     burn = draw(st.just("first_card") | st.integers(0, 12) | st.integers(0, room - least))
     most = room - (11 if burn == "first_card" else burn)
     low = draw(st.sampled_from([least, most]) | st.integers(least, min(most, 30)) | st.integers(least, most))

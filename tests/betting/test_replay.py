@@ -211,7 +211,7 @@ def test_a_lucky_profit_is_printed_beside_its_theoretical():
     assert trials.profit.value > 0 > trials.theoretical.value
     assert trials.theoretical.standard_error == math.inf
     assert str(trials).startswith("Martingale on player.\n")
-    assert f"Profit {trials.profit} a trial, against a theoretical {trials.theoretical}." in str(trials)
+    assert f"Profit {trials.profit} per trial, against a theoretical {trials.theoretical}." in str(trials)
 
 
 def test_there_is_no_theoretical_where_the_odds_are_not_known():

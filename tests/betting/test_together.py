@@ -58,7 +58,7 @@ def test_systems_are_named_in_one_picture():
 
 
 def test_refused_counters(monkeypatch):
-    monkeypatch.setattr("puntobanco._betting.python_loop.MOST_IDLE_COUPS", 500)  # to say why sooner
+    monkeypatch.setattr("puntobanco._betting.python_loop.MAX_IDLE_COUPS", 500)  # to say why sooner
     with pytest.raises(ValueError, match="won and lost nothing for 500 coups"):
         pb.backtest(Counter("tie", DRAGON_TAGS, {999: 1}), 1, bankroll=9, target=10)
     with pytest.raises(ValueError, match="as little as 5"):

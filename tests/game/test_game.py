@@ -12,7 +12,7 @@ from hypothesis import given, strategies as st
 from scipy import stats
 
 import puntobanco as pb
-from helpers import DRAGON_TAGS, ENGINES, LEAST_CUT, any_rules, first_shoes, seeds, stacked
+from helpers import DRAGON_TAGS, ENGINES, MIN_CUT, any_rules, first_shoes, seeds, stacked
 from puntobanco import _core, reference
 
 # By the banker's total, then the value of the player's third card; the last column is for a player who stood.
@@ -112,10 +112,10 @@ def test_every_engine_gives_the_references_integers(rules, seed, first, shoes):
                 assert np.array_equal(getattr(dealt, column), getattr(coups, column))
 
 
-@pytest.mark.parametrize("ending", LEAST_CUT)
+@pytest.mark.parametrize("ending", MIN_CUT)
 @pytest.mark.parametrize("burn", [0, 1, 2, 3, 4, "first_card"])
 def test_cut_cards_at_both_extremes(ending, burn):
-    least, most = LEAST_CUT[ending], 52 - (11 if burn == "first_card" else burn) - (ending == "stop")
+    least, most = MIN_CUT[ending], 52 - (11 if burn == "first_card" else burn) - (ending == "stop")
     for cut in least, least + 1, most - 1, most, (least, most), (most - 1, most):
         rules = pb.Rules(decks=1, cut_card=cut, last_coup=ending, burn=burn)
         for job in pb.simulate, lambda *run, **how: pb.count("tie", DRAGON_TAGS, *run, **how):
@@ -213,7 +213,7 @@ def test_python_and_the_core_refuse_the_same_rules():
             return False
         return True
 
-    for ending, cut, burn in itertools.product(LEAST_CUT, range(54), ["first_card", 0, 1, 20, 40, 46]):
+    for ending, cut, burn in itertools.product(MIN_CUT, range(54), ["first_card", 0, 1, 20, 40, 46]):
         fields = {"decks": 1, "cut_card": cut, "last_coup": ending, "burn": burn}
         unchecked = SimpleNamespace(shuffle=None, deal="pairs", max_coups=None, **fields)
         assert accepts(partial(pb.Rules, **fields)) == accepts(partial(_core.rule_fields, unchecked))

@@ -14,7 +14,7 @@ from puntobanco._support.money import money, plain
 from .design import CounterDesign
 from .system import NativeSystem, public_system
 
-MOST_STEPS = 200
+MAX_STEPS = 200
 
 
 @public_system
@@ -51,8 +51,8 @@ class Counter(NativeSystem):
                 f"ramp must be a dict from true counts to stakes, such as {{4: 25}}, not {shown(self.ramp)}",
                 argument="ramp",
             )
-        if not 1 <= len(self.ramp) <= MOST_STEPS:
-            raise BadValueError(f"ramp must have from 1 to {MOST_STEPS} steps, not {len(self.ramp)}", argument="ramp")
+        if not 1 <= len(self.ramp) <= MAX_STEPS:
+            raise BadValueError(f"ramp must have from 1 to {MAX_STEPS} steps, not {len(self.ramp)}", argument="ramp")
         object.__setattr__(self, "tags", as_tags(self.tags))
         object.__setattr__(self, "ramp", dict(self.ramp))  # a copy, which the caller cannot change
         self._design()

@@ -19,7 +19,7 @@ from .patterns import pattern_mask
 if TYPE_CHECKING:
     from .function import Function
 
-MOST_STAKES = 32  # on one bankroll
+MAX_STAKES = 32  # on one bankroll
 CENT = Fraction(1, 100)  # a system that has no chip of its own goes all in with whole ones of these
 
 PLAYER = CATALOGUE["player"]

@@ -14,7 +14,7 @@ from .class_bettor import ClassBettor
 from .design import (
     BANKER,
     FOLLOW,
-    MOST_STAKES,
+    MAX_STAKES,
     OPPOSE,
     PLAYER,
     ClassDesign,
@@ -56,8 +56,8 @@ class Lineup:
             self._check(design)
             self.first_counts.append(len(self.counts))
             self.counts += _counts_of(design)
-        if self.stake_count > MOST_STAKES:
-            raise BadValueError(f"these systems have more than the limit of {MOST_STAKES} stakes between them")
+        if self.stake_count > MAX_STAKES:
+            raise BadValueError(f"these systems have more than the limit of {MAX_STAKES} stakes between them")
 
     def _check(self, design: Design) -> None:
         if isinstance(design, ProgressionDesign | CounterDesign):

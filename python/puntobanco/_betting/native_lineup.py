@@ -32,14 +32,14 @@ from .variance import covariance_of
 
 OUTGROWN = 255  # an ending
 
-_MOST_EXACT = 2**52  # parts, up to which a lane can add and round
-_MOST_PARTS = 2**61  # past which amounts are refused, since the Python loop would have to play every trial
+_MAX_EXACT = 2**52  # parts, up to which a lane can add and round
+_MAX_PARTS = 2**61  # past which amounts are refused, since the Python loop would have to play every trial
 
 # Under a factor that is not whole, a Martingale's chips are made smaller for each loss. That stops at a stake of so
 # many bankrolls, or where a lane would no longer have room for so many times the money that is at stake.
 _LARGEST_LIKELY_STAKE = 8
 _ROOM_TO_GROW = 2**10
-_MOST_UNITS_AT_STAKE = 2**16  # The rest of a bankroll is seldom needed, and can stay in reserve.
+_MAX_UNITS_AT_STAKE = 2**16  # The rest of a bankroll is seldom needed, and can stay in reserve.
 
 
 class NativeState(NamedTuple):
@@ -123,7 +123,7 @@ class NativeTerms(NamedTuple):
     least_stake: int
     most_stake: int
     most_bankroll: int
-    most_staked: int = _MOST_EXACT
+    most_staked: int = _MAX_EXACT
     parts: int = 1  # in a chip
     parts_a_unit: int = 1
     all_in: bool = False
@@ -255,7 +255,7 @@ class _Scale:
 
     def _check_fits(self, largest: Money) -> None:
         parts_a_unit = self.chips * self.parts
-        if largest * self._leverage * self._lineup.stake_count * parts_a_unit > _MOST_PARTS:
+        if largest * self._leverage * self._lineup.stake_count * parts_a_unit > _MAX_PARTS:
             raise BadValueError(
                 f"the bankroll and stakes are too large to count exactly in steps of 1/{parts_a_unit}, which their "
                 "fractions and the bet's payouts need",
@@ -266,12 +266,12 @@ class _Scale:
         """Makes the chips so small that the Martingale's stakes are whole, for as many losses as there is room for."""
         most_stake = self._lineup.terms.most_stake or math.inf
         stake = martingale.states[0].stake
-        at_stake = min(self._start, stake * _MOST_UNITS_AT_STAKE)
+        at_stake = min(self._start, stake * _MAX_UNITS_AT_STAKE)
         losses = 1
         while losses != martingale.steps and stake * martingale.factor < most_stake:
             chips = math.lcm(self.chips, (stake * martingale.factor).denominator)
-            fits_a_lane = max(at_stake, stake) * _ROOM_TO_GROW * chips * self.parts <= _MOST_EXACT
-            fits_the_reserve = self._start * chips * self.parts <= _MOST_PARTS
+            fits_a_lane = max(at_stake, stake) * _ROOM_TO_GROW * chips * self.parts <= _MAX_EXACT
+            fits_the_reserve = self._start * chips * self.parts <= _MAX_PARTS
             if not fits_a_lane or not fits_the_reserve or stake > _LARGEST_LIKELY_STAKE * self._start:
                 self.most_exact_stakes[martingale] = stake
                 return
@@ -288,8 +288,8 @@ class _Scale:
     def terms(self) -> NativeTerms | None:
         """None if lanes are of no use."""
         terms = self._lineup.terms
-        most_bankroll = _MOST_EXACT // self._leverage
-        if self._in_parts(1) > _MOST_EXACT or self.parts > most_bankroll // 2:
+        most_bankroll = _MAX_EXACT // self._leverage
+        if self._in_parts(1) > _MAX_EXACT or self.parts > most_bankroll // 2:
             return None
         for martingale, stake in self.most_exact_stakes.items():
             if stake * (martingale.factor - 1) * self.chips < 1:
@@ -320,7 +320,7 @@ class _Scale:
             parts=self.parts,
             parts_a_unit=self.chips * self.parts,
             all_in=terms.all_in and not reserve,  # A lane that has a reserve is not short when its own money is.
-            most_idle=0 if may_idle else python_loop.MOST_IDLE_COUPS,
+            most_idle=0 if may_idle else python_loop.MAX_IDLE_COUPS,
         )
 
 

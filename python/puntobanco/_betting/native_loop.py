@@ -20,21 +20,21 @@ from .python_trials import PythonTrials
 
 _T = TypeVar("_T")
 
-_MOST_REPEATED = 10**6  # coups, in Python, to find the cause of a failure
+_MAX_REPEATED = 10**6  # coups, in Python, to find the cause of a failure
 
 # The start of a run that both loops play: so many coups, of up to so many trials. Machine code that has been checked
 # so before gets a shorter check, since a search may run it under thousands of parameters.
 _CHECKED_COUPS = 320
 _CHECKED_TRIALS = 8
-_FEWEST_COUPS_TO_PASS = 40  # A run with fewer does not count as that check.
+_MIN_COUPS_TO_PASS = 40  # A run with fewer does not count as that check.
 _RECHECKED_COUPS = 20
 _RECHECKED_TRIALS = 2
 # The shorter check of a function that is slow in Python is cut to fit in so many seconds, but not below so many coups.
-_MOST_SECONDS_RECHECKING = 0.0005
-_FEWEST_RECHECKED_COUPS = 8
+_MAX_SECONDS_RECHECKING = 0.0005
+_MIN_RECHECKED_COUPS = 8
 # A function may be far slower in Python. So its first coups are timed, and fewer are checked if they would take long.
 _TIMED_COUPS = 2
-_MOST_SECONDS_CHECKING = 1.0
+_MAX_SECONDS_CHECKING = 1.0
 _COMPARED_COLUMNS = ("gain", "staked", "drawdown", "length", "ending")
 
 # The length of the shorter check, by the address of machine code that has passed the full one.
@@ -76,7 +76,7 @@ def explain_failure(
     chain = shoes._replace(seed=seed).part(trial, 1)
     place = place_in_words(chain, played).removesuffix(".")
     cause = f"the compiled strategy raised an exception or set an invalid stake {place}"
-    if played > _MOST_REPEATED:
+    if played > _MAX_REPEATED:
         raise RunError(cause, remedy=Message("Add ", Argument("engine", "reference"), " to see the cause."))
     in_python(chain, local_workers(threads=1))
     advice = [strategy.function.fault_advice(signal) for strategy in lineup.strategies[:1]]
@@ -101,15 +101,15 @@ def check_the_start(lineup: Lineup, name: str, native: Portable, shoes: Shoes) -
     start = time.thread_time()
     checked = both.check(shoes, _CHECKED_TRIALS, affordable)
     seconds = time.thread_time() - start
-    if checked >= min(affordable, _FEWEST_COUPS_TO_PASS):
+    if checked >= min(affordable, _MIN_COUPS_TO_PASS):
         for address in addresses:
             _coups_to_recheck.setdefault(address, _length_of_recheck(seconds / checked))
 
 
 def _length_of_recheck(seconds_a_coup: float) -> int:
-    if seconds_a_coup * _RECHECKED_COUPS <= _MOST_SECONDS_RECHECKING:
+    if seconds_a_coup * _RECHECKED_COUPS <= _MAX_SECONDS_RECHECKING:
         return _RECHECKED_COUPS
-    return max(int(_MOST_SECONDS_RECHECKING / seconds_a_coup), _FEWEST_RECHECKED_COUPS)
+    return max(int(_MAX_SECONDS_RECHECKING / seconds_a_coup), _MIN_RECHECKED_COUPS)
 
 
 class _BothLoops:
@@ -124,9 +124,9 @@ class _BothLoops:
         start = time.process_time()
         self._in_python(chain, min(_TIMED_COUPS, self._terms.coups or _TIMED_COUPS))
         seconds_a_coup = (time.process_time() - start) / _TIMED_COUPS
-        if seconds_a_coup * _CHECKED_COUPS <= _MOST_SECONDS_CHECKING:
+        if seconds_a_coup * _CHECKED_COUPS <= _MAX_SECONDS_CHECKING:
             return _CHECKED_COUPS
-        return max(int(_MOST_SECONDS_CHECKING / seconds_a_coup), 1)
+        return max(int(_MAX_SECONDS_CHECKING / seconds_a_coup), 1)
 
     def check(self, shoes: Shoes, most_trials: int, most_coups: int) -> int:
         """Compares the first trials, as far as so many coups in all. It returns how many coups they had."""

@@ -10,7 +10,7 @@ import numpy as np
 from puntobanco import _core
 from puntobanco._betting.results.prizes import Prizes
 from puntobanco._betting.results.trial_totals import COLUMNS, TrialsQuestion, TrialTerms
-from puntobanco._game.rules import MOST_COUPS, most_coups
+from puntobanco._game.rules import MAX_COUPS, most_coups
 from puntobanco._run.engines import Recorded, Shoes, Workers
 from puntobanco._run.loop import run_job
 from puntobanco._run.options import Run
@@ -168,7 +168,7 @@ def _cells_are_enough(recorded: Recorded, lineup: Lineup) -> bool:
     payoffs = [lineup.payoffs[bet] for bet in lineup.staked_bets]
     if watched.needs_cards or not all(payoff.is_priced_by_tally for payoff in payoffs):
         return False
-    if watched.results and np.diff(recorded.bounds).max() > MOST_COUPS:
+    if watched.results and np.diff(recorded.bounds).max() > MAX_COUPS:
         return False
     if recorded.only_winners:
         return not watched.previous and all(payoff.by_winner is not None for payoff in payoffs)

@@ -20,7 +20,7 @@ from .shoe import Shoe
 from .terms import ENDLESS, Terms
 
 # A trial with no limit on its coups is given up once its bankroll has stayed the same for so many.
-MOST_IDLE_COUPS = 200_000
+MAX_IDLE_COUPS = 200_000
 
 _NO_SHOE = Shoe("", Payoffs(as_rules(None)), Workers("scalar", 1))
 

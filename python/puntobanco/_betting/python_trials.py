@@ -83,8 +83,8 @@ class PythonTrials:
 
     def _check_it_can_end(self, purse: Purse, start: Money, idle: int) -> None:
         """Only a user's class can stake less and less, since every other system has a minimum stake."""
-        if idle > python_loop.MOST_IDLE_COUPS:
-            cause = f"has won and lost nothing for {python_loop.MOST_IDLE_COUPS:,} coups"
+        if idle > python_loop.MAX_IDLE_COUPS:
+            cause = f"has won and lost nothing for {python_loop.MAX_IDLE_COUPS:,} coups"
         elif self._lineup.has_a_class and purse.bankroll < _DUST * min(start, 1) * PARTS:
             cause = "keeps staking smaller amounts, and so is never ruined"
         else:

@@ -20,7 +20,7 @@ from puntobanco._support.identity.parcel import ByValue
 from puntobanco._support.money import money, plain
 from puntobanco._support.text import printable
 
-from .design import MOST_STAKES, StrategyDesign
+from .design import MAX_STAKES, StrategyDesign
 from .function import Function
 from .layout import Layout
 from .parameters import Parameter, checked_parameters, with_defaults
@@ -125,7 +125,7 @@ def _checked_bets(bets: Any) -> dict[str, Bet]:
         bets = {bet.name if isinstance(bet, Bet) else bet: as_bet(bet) for bet in listed}
     if not bets:
         raise BadValueError("bets must name at least one bet", argument="bets")
-    return {name: as_bet(bet) for name, bet in _by_name("bets", bets, MOST_STAKES).items()}
+    return {name: as_bet(bet) for name, bet in _by_name("bets", bets, MAX_STAKES).items()}
 
 
 def _by_name(argument: str, given: object, maximum: int) -> Mapping[str, Any]:

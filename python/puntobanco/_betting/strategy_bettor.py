@@ -7,7 +7,7 @@ from typing import Any
 
 from puntobanco._run.engines import Money
 from puntobanco._support.errors import BadValueError
-from puntobanco._support.money import MOST_MONEY, plain
+from puntobanco._support.money import MAX_MONEY, plain
 
 from .bettor import Bettor, Situation
 from .design import StrategyDesign
@@ -39,7 +39,7 @@ class StrategyBettor(Bettor):
         for number, stake in enumerate(stakes):
             if stake == 0:
                 continue
-            if not 0 < stake <= MOST_MONEY:
+            if not 0 < stake <= MAX_MONEY:
                 raise _out_of_range(self._design.layout.bets[number], stake, now)
             wagers.append(Wager(self._design.bets[number], self._in_whole_chips(stake), self._design.chip))
         return wagers

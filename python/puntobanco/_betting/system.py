@@ -20,13 +20,13 @@ from puntobanco._support.text import printable
 
 from .advice import next_wager
 from .coup_log import CoupLog
-from .design import MOST_STAKES, ClassDesign, Design, ProgressionDesign
+from .design import MAX_STAKES, ClassDesign, Design, ProgressionDesign
 from .lineup import Lineup
 from .python_loop import Trial
 from .shoe import Shoe
 from .terms import Terms, checked_terms
 
-_MOST_PATTERNS_NAMED = 4
+_MAX_PATTERNS_NAMED = 4
 
 # The decorator for a class that `puntobanco.systems` exports.
 public_system = public_in("puntobanco.systems")
@@ -188,8 +188,8 @@ class Together(System):
     systems: tuple[System, ...]
 
     def __post_init__(self) -> None:
-        if len(self.systems) > MOST_STAKES:
-            raise BadValueError(f"at most {MOST_STAKES} systems can play together, not {len(self.systems)}")
+        if len(self.systems) > MAX_STAKES:
+            raise BadValueError(f"at most {MAX_STAKES} systems can play together, not {len(self.systems)}")
 
     def __repr__(self) -> str:
         return " + ".join(map(repr, self.systems))
@@ -266,6 +266,6 @@ def _in_words(on: object) -> str:
         return on.name
     if not isinstance(on, Mapping):
         return str(on)
-    if len(on) > _MOST_PATTERNS_NAMED:
+    if len(on) > _MAX_PATTERNS_NAMED:
         return f"{len(on):,} patterns"
     return ", ".join(f"{_in_words(bet)} after {pattern}" for pattern, bet in on.items())

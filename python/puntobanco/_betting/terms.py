@@ -16,7 +16,7 @@ LEFT = 4
 
 ENDLESS = 10**400  # a bankroll that no stakes can use up, and that systems are shown as infinite
 
-_MOST_COUPS = 10**9
+_MAX_COUPS = 10**9
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def checked_terms(
             f"target={target} must be above bankroll={bankroll}: it is the bankroll to reach, not the profit",
             argument="target",
         )
-    length = None if coups is None else whole_number("coups", coups, 1, _MOST_COUPS)
+    length = None if coups is None else whole_number("coups", coups, 1, _MAX_COUPS)
     least, most = as_limits(limits)
     return Terms(
         bankroll=start,

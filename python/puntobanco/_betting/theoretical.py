@@ -15,7 +15,7 @@ from puntobanco._run.engines import Money
 from .purse import Wager
 from .python_loop import Played
 
-_MOST_REMEMBERED = 256
+_MAX_REMEMBERED = 256
 # A bet that is known by its code may take seconds to price, and gets a new payoff in every run.
 _remembered_means: dict[tuple[str, Rules], float] = {}
 
@@ -30,7 +30,7 @@ def mean_of(payoff: Payoff) -> float:
     mean = _remembered_means.get(key)
     if mean is None:
         mean = float(payoff.off_the_top.mean)
-        if len(_remembered_means) >= _MOST_REMEMBERED:
+        if len(_remembered_means) >= _MAX_REMEMBERED:
             _remembered_means.clear()
         _remembered_means[key] = mean
     return mean

@@ -33,7 +33,7 @@ from .replaying import Origin, Replayer
 from .system import System
 from .terms import LEFT, RUIN, STOP_LOSS, TARGET
 
-_MOST_PATHS = 10**4
+_MAX_PATHS = 10**4
 
 
 @returned
@@ -234,7 +234,7 @@ class Trials(Study):
         >>> import puntobanco as pb
         >>> figure = pb.backtest(pb.systems.Paroli(), 1000, bankroll=20, coups=80).plot_paths(5)
         """
-        count = min(whole_number("trials", trials, 1, _MOST_PATHS), len(self))
+        count = min(whole_number("trials", trials, 1, _MAX_PATHS), len(self))
         replayer = self._replayer(system, records)
         paths = [path_of(replayer.replay(trial)) for trial in range(count)]
         title = f"{self._question.name or 'Unnamed'}: {count:,} of {counted(len(self), 'trial')}"
@@ -281,7 +281,7 @@ class Trials(Study):
             endings += f" Stopped after losing {amount_words(stop_loss, '')}: {percent(stopped)}."
         if (self._columns.ending == LEFT).any():
             endings += f" Left the table {percent(self._estimates.share_ended_by(LEFT))}."
-        profit = f"Profit {estimates['profit']} a trial"
+        profit = f"Profit {estimates['profit']} per trial"
         if estimates["theoretical"] is not None:
             profit += f", against a theoretical {estimates['theoretical']}"
         return [endings, f"{profit}. Loss per unit staked {percent(estimates['loss_per_unit_staked'])}."]

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from puntobanco._odds.laws.distribution import Distribution
-from puntobanco._odds.laws.walk import MOST_WORK, TooLargeError, after_a_move, can_solve, totals_until_exit
+from puntobanco._odds.laws.walk import MAX_WORK, TooLargeError, after_a_move, can_solve, totals_until_exit
 from puntobanco._support.arrays import Floats
 
 _MIN_GAIN = 1e-11  # of a step. A smaller gain is rounding error.
@@ -142,7 +142,7 @@ def _prospects_with_required_coups(game: RebateGame, required: int, region: _Con
     lowest_win = min(-required * largest_loss, region.wins.start)
     width = region.wins.stop - lowest_win
     mean_width = width - required * largest_loss // 2
-    if 2 * len(game.chances) * required * mean_width > MOST_WORK:
+    if 2 * len(game.chances) * required * mean_width > MAX_WORK:
         raise TooLargeError(f"least_coups is too high: even {required:,} coups would take too long")
 
     # Once the coups have been played, the bettor plays on within the region, and takes the refund below it.

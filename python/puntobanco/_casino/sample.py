@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from puntobanco._game.places import starts_of
-from puntobanco._game.rules import MOST_COUPS, Rules
+from puntobanco._game.rules import MAX_COUPS, Rules
 from puntobanco._records.history import Records, coup_numbers
 from puntobanco._support.arrays import Array, Flags, Floats
 
@@ -75,13 +75,13 @@ def counters_leeway(records: Records, rules: Rules) -> Floats | None:
     variance_by_place = _variance_of_the_mean_tag(pack)
 
     numbers = coup_numbers(records)
-    if numbers is not None and numbers.max() <= MOST_COUPS:  # Higher numbers cannot be places in a shoe.
+    if numbers is not None and numbers.max() <= MAX_COUPS:  # Higher numbers cannot be places in a shoe.
         first_number = min(int(numbers.min()), 1)
         places = numbers.astype(np.int64) - first_number
         selection = _selection_by_places(places, lengths)
         variances = variance_by_place[places]
     else:
-        coups_in_a_whole_shoe = min(int(pack / _CARDS_A_COUP), rules.max_coups or MOST_COUPS)
+        coups_in_a_whole_shoe = min(int(pack / _CARDS_A_COUP), rules.max_coups or MAX_COUPS)
         selection = _selection_by_lengths(lengths, coups_in_a_whole_shoe)
         variances = np.full(lengths.sum(), variance_by_place[:coups_in_a_whole_shoe].mean())
 
@@ -92,7 +92,7 @@ def counters_leeway(records: Records, rules: Rules) -> Floats | None:
 
 def _variance_of_the_mean_tag(pack: int) -> Floats:
     """Returns the variance of the unseen cards' mean tag before each coup of a shoe, for tags of variance 1."""
-    dealt = (_CARDS_A_COUP * np.arange(MOST_COUPS + 1)).clip(max=pack - _MIN_CARDS_LEFT)
+    dealt = (_CARDS_A_COUP * np.arange(MAX_COUPS + 1)).clip(max=pack - _MIN_CARDS_LEFT)
     return np.asarray(dealt / (pack - dealt) / (pack - 1))
 
 

@@ -11,7 +11,7 @@ from itertools import groupby
 import numpy as np
 
 from puntobanco._game.cards import NO_CARD
-from puntobanco._game.rules import MOST_COUPS, Rules
+from puntobanco._game.rules import MAX_COUPS, Rules
 from puntobanco._records.history import Records, has_several_tables, shoe_bounds
 from puntobanco._support.arrays import Array, Floats
 
@@ -62,7 +62,7 @@ class Rival:
 def assumed_source(records: Records, rules: Rules) -> Source:
     """Returns the source that the rules describe."""
     longest = int(shoe_lengths(records).max())
-    is_one_long_list = len(records) == 1 and longest > MOST_COUPS
+    is_one_long_list = len(records) == 1 and longest > MAX_COUPS
     is_shuffled_within_a_shoe = rules.max_coups is not None and longest > rules.max_coups
     return Source(rules, is_divided=not is_one_long_list and not is_shuffled_within_a_shoe)
 

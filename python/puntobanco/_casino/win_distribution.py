@@ -15,7 +15,7 @@ from puntobanco._render.figures import plot_panel, tidy
 from puntobanco._support.arguments import Number, exact_number, is_number, shown
 from puntobanco._support.errors import BadValueError
 from puntobanco._support.extras import require
-from puntobanco._support.money import MOST_MONEY, amount_words, money
+from puntobanco._support.money import MAX_MONEY, amount_words, money
 from puntobanco._support.public import returned
 from puntobanco._support.text import counted
 
@@ -163,7 +163,7 @@ class Distribution(Documented):
         if not is_number(factor):
             return NotImplemented
         name = "a distribution's multiple"
-        if abs(exact_number(name, factor)) > MOST_MONEY:
+        if abs(exact_number(name, factor)) > MAX_MONEY:
             raise BadValueError(f"{name} must be within 10**15, not {shown(factor)}")
         if factor < 0:
             return Distribution(self._law.scaled(-money(name, -factor)))

@@ -15,8 +15,8 @@ from puntobanco._support.text import counted
 
 from .win_distribution import Distribution
 
-MOST_COUPS = 10**9
-MOST_PAYOUTS = 10_000
+MAX_COUPS = 10**9
+MAX_PAYOUTS = 10_000
 _MAX_STAKES = 10**18  # in a bankroll or a target
 
 
@@ -45,7 +45,7 @@ def winnings(bet: BetLike, coups: int, stake: Number = 1, rules: RulesLike = Non
     """
     bet = as_bet(bet)
     rules = as_rules(rules)
-    coups = whole_number("coups", coups, 0, MOST_COUPS)
+    coups = whole_number("coups", coups, 0, MAX_COUPS)
     exact_stake = money("stake", stake)
     one_coup = _payouts_of_one_coup(bet, rules, "The distribution of winnings")
     terms = f"{counted(coups, 'coup')} at {amount_words(float(exact_stake))} on {bet.name}"
@@ -88,7 +88,7 @@ def ruin(
     rules = as_rules(rules)
     exact_bankroll = money("bankroll", bankroll, allow_zero=True)
     exact_stake = money("stake", stake)
-    most_coups = None if coups is None else whole_number("coups", coups, 0, MOST_COUPS)
+    most_coups = None if coups is None else whole_number("coups", coups, 0, MAX_COUPS)
     bankroll_in_stakes = exact_bankroll / exact_stake
     target_in_stakes = None if target is None else money("target", target) / exact_stake
     if target_in_stakes is not None and target_in_stakes <= bankroll_in_stakes:
@@ -117,9 +117,9 @@ def _payouts_of_one_coup(bet: Bet, rules: Rules, question: str) -> distribution.
     """`question` names what was asked, for the error if the rules' shuffle could change the answer."""
     require_independent_shoes(rules, question, "Use backtest to simulate a flat bet on those shoes.")
     payouts = payoff_of(bet, rules).off_the_top
-    if len(payouts.ways) > MOST_PAYOUTS:
+    if len(payouts.ways) > MAX_PAYOUTS:
         raise BadValueError(
-            f"bet {bet.name!r} has {len(payouts.ways):,} different payouts, and the limit is {MOST_PAYOUTS:,}",
+            f"bet {bet.name!r} has {len(payouts.ways):,} different payouts, and the limit is {MAX_PAYOUTS:,}",
             argument="bet",
             remedy="Round them.",
         )

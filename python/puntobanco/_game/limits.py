@@ -1,3 +1,3 @@
 """The largest shoe. It is apart from cards.py, so that the rules and the reference need no NumPy."""
 
-MOST_CARDS = 12 * 52  # twelve decks
+MAX_CARDS = 12 * 52  # twelve decks

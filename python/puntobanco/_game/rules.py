@@ -19,7 +19,7 @@ from puntobanco._support.arguments import (
 from puntobanco._support.errors import BadValueError, Message
 from puntobanco._support.public import public
 
-from .limits import MOST_CARDS
+from .limits import MAX_CARDS
 from .procedure import Procedure, procedure_as_data, procedure_from_data
 from .steps import Step, Wash, check_pack
 
@@ -27,7 +27,7 @@ from .steps import Step, Wash, check_pack
 MIN_CUT_CARD = {"finish": 6, "stop": 6, "one_more": 11, "always_one_more": 12}
 DEALS = ("pairs", "alternate")
 VARIANTS = ("standard", "ez", "half_on_six")
-MOST_COUPS = 156  # twelve decks, four cards a coup
+MAX_COUPS = 156  # twelve decks, four cards a coup
 MAX_PAYOUT = 10**12
 _LONGEST_TURNED_BURN = 11  # a ten or a face, and ten more
 
@@ -147,12 +147,12 @@ def _warn_at_the_users_line(message: str) -> None:
 
 
 def _checked_cut_card(value: object) -> int | tuple[int, int]:
-    return number_or_range("cut_card", value, "a number of cards", 0, MOST_CARDS)
+    return number_or_range("cut_card", value, "a number of cards", 0, MAX_CARDS)
 
 
 def _checked_burn(value: object) -> int | str:
     if not isinstance(value, str):
-        return whole_number("burn", value, 0, MOST_CARDS)
+        return whole_number("burn", value, 0, MAX_CARDS)
     if value != "first_card":
         raise wrong_value("burn", f"must be 'first_card' or a number of cards, not {shown(value)}")
     return "first_card"
@@ -240,7 +240,7 @@ def most_coups(rules: Rules) -> int:
     fewest_behind, _ = cut_range(rules)
     in_front = 52 * rules.decks - fewest_behind
     # A coup takes at least four cards. The cut card comes out in one more coup, and another may follow that.
-    return min(rules.max_coups or MOST_COUPS, in_front // 4 + 2)
+    return min(rules.max_coups or MAX_COUPS, in_front // 4 + 2)
 
 
 def hand_places(rules: Rules, player_drew: bool, banker_drew: bool) -> tuple[list[int], list[int]]:

@@ -18,7 +18,7 @@ from puntobanco._support.arguments import (
 from puntobanco._support.errors import BadValueError
 from puntobanco._support.public import public_in
 
-from .limits import MOST_CARDS
+from .limits import MAX_CARDS
 
 # csrc/kernels/procedure.hpp has the same limits.
 MAX_PASSES = 1000
@@ -88,7 +88,7 @@ class Strip(Step):
     packets: int | tuple[int, int] = (3, 6)
 
     def __post_init__(self) -> None:
-        set_fields(self, packets=number_or_range("packets", self.packets, "a number", 1, MOST_CARDS))
+        set_fields(self, packets=number_or_range("packets", self.packets, "a number", 1, MAX_CARDS))
 
 
 @public_in("puntobanco.shuffles")
@@ -110,7 +110,7 @@ class Cut(Step):
     margin: int = 52
 
     def __post_init__(self) -> None:
-        set_fields(self, margin=whole_number("margin", self.margin, 0, MOST_CARDS))
+        set_fields(self, margin=whole_number("margin", self.margin, 0, MAX_CARDS))
 
 
 @public_in("puntobanco.shuffles")
@@ -157,7 +157,7 @@ class _Grabs(Step):
     steps: Sequence[Step] = (Riffle(), Strip(), Riffle())
 
     def __post_init__(self) -> None:
-        set_fields(self, grab=whole_number("grab", self.grab, 1, MOST_CARDS), steps=checked_steps(self.steps))
+        set_fields(self, grab=whole_number("grab", self.grab, 1, MAX_CARDS), steps=checked_steps(self.steps))
 
 
 @public_in("puntobanco.shuffles")
@@ -225,7 +225,7 @@ class Slug(Step):
     steps: Sequence[Step] = (Wash(),)
 
     def __post_init__(self) -> None:
-        set_fields(self, cards=whole_number("cards", self.cards, 1, MOST_CARDS), steps=checked_steps(self.steps))
+        set_fields(self, cards=whole_number("cards", self.cards, 1, MAX_CARDS), steps=checked_steps(self.steps))
 
 
 STEPS: dict[str, type[Step]] = {

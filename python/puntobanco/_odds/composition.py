@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from puntobanco._game.cards import RANK_NAMES, SUITLESS, card_name, parse_cards
-from puntobanco._game.limits import MOST_CARDS
+from puntobanco._game.limits import MAX_CARDS
 from puntobanco._game.rules import Rules
 from puntobanco._support.arrays import whole_numbers
 from puntobanco._support.errors import BadValueError
@@ -96,7 +96,7 @@ class _Cards:
 
     @classmethod
     def of_counts(cls, counts: object) -> "_Cards":
-        array = whole_numbers("counts", counts, 0, MOST_CARDS)
+        array = whole_numbers("counts", counts, 0, MAX_CARDS)
         if array.shape not in ((13,), (52,)):
             raise BadValueError(
                 f"counts must be 13 numbers by rank or 52 by card, not the shape {array.shape}",

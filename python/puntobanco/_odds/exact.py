@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from puntobanco._game.cards import CardsLike
-from puntobanco._game.limits import MOST_CARDS
+from puntobanco._game.limits import MAX_CARDS
 from puntobanco._game.outcomes import SHAPE, WINNER_NAMES
 from puntobanco._game.rules import Rules, RulesLike, as_rules, describe, each_shoe_is_uniform, require_uniform_shoes
 from puntobanco._render.document import Column, DataTable, Document, formatted
@@ -354,7 +354,7 @@ def expectation(
 
 
 def _as_rows_of_counts(counts: object, rules: Rules) -> Ints:
-    given = whole_numbers("counts", counts, 0, MOST_CARDS)
+    given = whole_numbers("counts", counts, 0, MAX_CARDS)
     if given.ndim != 2 or given.shape[1] != 13:
         raise BadValueError(
             f"counts must have the shape (n, 13), a row of counts by rank for each shoe, not {given.shape}",

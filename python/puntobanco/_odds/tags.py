@@ -17,7 +17,7 @@ from puntobanco._support.public import returned
 from .catalogue import BetLike, as_bet
 from .exact import off_the_top
 
-MOST_LEVEL = 12
+MAX_LEVEL = 12
 MAX_TAG = 127
 
 
@@ -86,7 +86,7 @@ def best_tags(bet: BetLike, level: int = 2, rules: RulesLike = None) -> Tags:
     (0, 0, 0, -1, -1, -1, -1, 2, 2, 0)
     """
     bet = as_bet(bet)
-    level = whole_number("level", level, 1, MOST_LEVEL)
+    level = whole_number("level", level, 1, MAX_LEVEL)
     rules = as_rules(rules)
     require_uniform_shoes(rules, "The choice of the best tags", "Use count to test tags of your own on those shoes.")
     found = tags_for(off_the_top(rules).effects_of_removal(bet), level)

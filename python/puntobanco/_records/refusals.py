@@ -13,7 +13,7 @@ from puntobanco._support.errors import Argument, BadValueError, Error, Message, 
 
 # The way to read anything that has no reader of its own. It completes a sentence such as "Instead, …".
 LOAD_AS_A_FRAME = "load it as a data frame with a row for each coup or wager, and give that to puntobanco.read"
-_MOST_NAMES_LISTED = 100
+_MAX_NAMES_LISTED = 100
 _LONGEST_NAME_IN_A_HINT = 200
 
 
@@ -78,7 +78,7 @@ def columns_hint(**roles: str | list[str] | None) -> Argument:
         elif isinstance(named, str):
             value[role] = _tidied(named)
         else:
-            value[role] = [_tidied(name) for name in named[:_MOST_NAMES_LISTED]]
+            value[role] = [_tidied(name) for name in named[:_MAX_NAMES_LISTED]]
     return Argument("columns", value)
 
 
@@ -88,7 +88,7 @@ def _tidied(name: str) -> str:
 
 def listed(names: Sequence[str], conjunction: str = "and") -> str:
     """The names as a phrase, such as "'a', 'b' and 'c'"."""
-    return text.listed([shown(name.strip()) for name in names], conjunction, _MOST_NAMES_LISTED)
+    return text.listed([shown(name.strip()) for name in names], conjunction, _MAX_NAMES_LISTED)
 
 
 def both_or_each_of(names: Sequence[str]) -> str:

@@ -15,14 +15,14 @@ from .read import read
 from .refusals import Unreadable
 
 _WHAT_RECORDS_MAY_BE = 'what read returns, a data frame, Coups, or a list of results such as ["BPPT", "PBB"]'
-_MOST_MEMBERS = 10**7
+_MAX_MEMBERS = 10**7
 
 
 def from_frame_or_list(given: Any) -> Records:
     if is_frame(given) and not is_column(given):
         return read(given)
     iterable = given.to_pylist() if hasattr(given, "to_pylist") else given
-    members = items("records", iterable, _WHAT_RECORDS_MAY_BE, _MOST_MEMBERS)
+    members = items("records", iterable, _WHAT_RECORDS_MAY_BE, _MAX_MEMBERS)
     winners = WinnerReader(None)
     not_blank = [member for member in members if not isinstance(member, str) or member.strip()]
     single_results = sum(_is_one_result(member, winners) for member in not_blank)

@@ -12,8 +12,8 @@ from .study import S
 Job: TypeAlias = Callable[[Shoes, Workers], S]
 
 _FIRST_SIZE = 64  # shoes; small, since nothing is known yet of how long one takes
-_MOST_GROWTH = 64  # the next batch is at most so many times one that has been timed
-_MOST_SHRINKING = 16  # the last batches of a run are at least this fraction of a full one
+_MAX_GROWTH = 64  # the next batch is at most so many times one that has been timed
+_MAX_SHRINKING = 16  # the last batches of a run are at least this fraction of a full one
 
 
 class Splitter:
@@ -35,7 +35,7 @@ class Splitter:
     def next_batch(self, shares: int = 1) -> Shoes:
         """Near the end, a batch is one of so many `shares` of what is left, so that the workers finish together."""
         first, end = self._gaps[0]
-        smallest = max(self._full_size // _MOST_SHRINKING, 1)
+        smallest = max(self._full_size // _MAX_SHRINKING, 1)
         share = max(self.shoes_left // shares, smallest)
         size = min(self._full_size, share, end - first)
         if self._stride is not None:
@@ -55,7 +55,7 @@ class Splitter:
         was_too_slow = seconds > self._seconds
         # A short batch is mostly overhead, so its time is no reason to make batches smaller.
         if was_too_slow or ideal_size > self._full_size:
-            largest = max(self._full_size, _MOST_GROWTH * size)
+            largest = max(self._full_size, _MAX_GROWTH * size)
             self._full_size = max(1, min(ideal_size, largest))
 
 

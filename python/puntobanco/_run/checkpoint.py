@@ -11,7 +11,7 @@ from typing import Generic
 
 from puntobanco._support.errors import BadValueError, Error, in_context, with_more_remedy
 from puntobanco._support.files import write_whole
-from puntobanco._support.stored_json import MOST_CHARACTERS, check_format, field, parse
+from puntobanco._support.stored_json import MAX_CHARACTERS, check_format, field, parse
 
 from .engines import Shoes
 from .study import S, from_saved_form, together
@@ -122,7 +122,7 @@ class Checkpoint(Generic[S]):
         return study
 
     def _read_study(self) -> S:
-        if not self._path.is_file() or self._path.stat().st_size > MOST_CHARACTERS:
+        if not self._path.is_file() or self._path.stat().st_size > MAX_CHARACTERS:
             raise BadValueError("it is not an ordinary file of up to 2 GiB")
         stored = parse(self._path.read_bytes())
         check_format(stored, _FORMAT, _VERSION)

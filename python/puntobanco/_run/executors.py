@@ -23,9 +23,9 @@ if TYPE_CHECKING:
 # A task is one batch on an executor. Its result is the batch's study, and the seconds that it took.
 _Task: TypeAlias = Future[tuple[S, float]]
 
-_FEWEST_IN_FLIGHT = 4
-_MOST_IN_FLIGHT = 8192
-_MOST_BACKLOG = 8  # times the tasks in flight; it bounds the studies that are held while an earlier one is awaited
+_MIN_IN_FLIGHT = 4
+_MAX_IN_FLIGHT = 8192
+_MAX_BACKLOG = 8  # times the tasks in flight; it bounds the studies that are held while an earlier one is awaited
 
 
 def perform(stream_version: int, job: Job[S], shoes: Shoes, engine: str, threads: int) -> tuple[S, float]:
@@ -82,7 +82,7 @@ class _Tasks(Generic[S]):
     def submit_more(self) -> None:
         """Submits batches until as many tasks are in flight as the window allows."""
         window = self._window.size
-        while self._splitter.shoes_left and len(self._running) < window and len(self._awaited) < _MOST_BACKLOG * window:
+        while self._splitter.shoes_left and len(self._running) < window and len(self._awaited) < _MAX_BACKLOG * window:
             batch = self._splitter.next_batch(shares=2 * window)
             task = self._executor.submit(
                 perform, _core.STREAM_VERSION, self._parcel, batch, self._engine, self._threads
@@ -149,7 +149,7 @@ class _Window:
     """
 
     def __init__(self) -> None:
-        self.size = _FEWEST_IN_FLIGHT
+        self.size = _MIN_IN_FLIGHT
         self._start_measuring()
 
     def _start_measuring(self) -> None:
@@ -164,6 +164,6 @@ class _Window:
         if self._tasks_timed < self.size:
             return
         busy_workers = self._busy_seconds / max(time.perf_counter() - self._start, 1e-6)
-        wanted = max(math.ceil(2.5 * busy_workers), _FEWEST_IN_FLIGHT)
-        self.size = min(wanted, 3 * self.size, _MOST_IN_FLIGHT)
+        wanted = max(math.ceil(2.5 * busy_workers), _MIN_IN_FLIGHT)
+        self.size = min(wanted, 3 * self.size, _MAX_IN_FLIGHT)
         self._start_measuring()

@@ -29,8 +29,8 @@ else:
     ]
 PathLike: TypeAlias = str | os.PathLike[str]
 
-MOST_SHOES = 10**16  # so that a tally fits 63 bits
-MOST_THREADS = 1024
+MAX_SHOES = 10**16  # so that a tally fits 63 bits
+MAX_THREADS = 1024
 _NATIVE_ENGINES = ("avx512", "avx2", "sse4", "neon", "scalar")
 _USE_AUTO = Message("Use ", Argument("engine", "auto"), ".")
 
@@ -72,7 +72,7 @@ def plan_run(
     *,
     unit: str = "shoes",
     least: int = 1,
-    most: int = MOST_SHOES,
+    most: int = MAX_SHOES,
     gpu: bool = False,
 ) -> Run:
     """Checks the arguments that `simulate` documents, and which every other long job shares.
@@ -88,7 +88,7 @@ def plan_run(
         raise BadValueError(f"first_shoe={first} and {unit}={size} go past the last shoe, which is number 2**64 - 1")
     _check_progress(progress)
     _check_executor(executor)
-    threads = None if threads is None else whole_number("threads", threads, 1, MOST_THREADS)
+    threads = None if threads is None else whole_number("threads", threads, 1, MAX_THREADS)
     engine = _checked_engine(engine, gpu, on_other_machines=executor is not None)
     if engine == "auto" and _core.BUILD_ADVICE:
         _warn_once(_core.BUILD_ADVICE)
@@ -109,7 +109,7 @@ def plan_run(
 def local_workers(engine: str = "auto", threads: int | None = None) -> Workers:
     """Settles "auto" and the number of threads for the machine that will do the work."""
     engine = engines()[0] if engine == "auto" else _checked_engine(engine, gpu=True, on_other_machines=False)
-    return Workers(engine, threads or min(usable_cpus(), MOST_THREADS))
+    return Workers(engine, threads or min(usable_cpus(), MAX_THREADS))
 
 
 def as_seed(seed: object) -> int:

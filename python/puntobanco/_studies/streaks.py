@@ -6,7 +6,7 @@ from typing import Annotated, TypeAlias
 
 import numpy as np
 
-from puntobanco._game.rules import MOST_COUPS, RulesLike
+from puntobanco._game.rules import MAX_COUPS, RulesLike
 from puntobanco._render.document import Column, DataTable, Document, Facts, formatted, whole
 from puntobanco._run.engines import Shoes, Workers
 from puntobanco._run.forms import Counts, Saved
@@ -19,7 +19,7 @@ from puntobanco._support.arrays import Ints, frozen
 from puntobanco._support.errors import BadValueError
 from puntobanco._support.public import returned
 
-_ByLength: TypeAlias = Annotated[Ints, Counts(MOST_COUPS + 1)]
+_ByLength: TypeAlias = Annotated[Ints, Counts(MAX_COUPS + 1)]
 
 _COLUMNS = (
     Column("length", "Length", is_label=True),

@@ -7,7 +7,7 @@ from fractions import Fraction
 from .arguments import exact_number, pair, shown, wrong_value
 from .errors import BadValueError
 
-MOST_MONEY = 10**15
+MAX_MONEY = 10**15
 _LARGEST_SIMPLE_DENOMINATOR = 10**6
 
 
@@ -21,7 +21,7 @@ def money(name: str, value: object, allow_zero: bool = False, decimal: bool = Fa
     """
     amount = _as_written(name, value, accept_text=decimal)
     is_large_enough = amount >= 0 if allow_zero else amount > 0
-    if not is_large_enough or amount > MOST_MONEY:
+    if not is_large_enough or amount > MAX_MONEY:
         lower_bound = "at least 0" if allow_zero else "above 0"
         raise wrong_value(name, f"must be {lower_bound} and at most 10**15, not {shown(value)}")
     if decimal:

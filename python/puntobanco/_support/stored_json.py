@@ -18,7 +18,7 @@ from .arrays import Array, Ints, frozen
 from .errors import BadValueError
 from .machine import check_fits
 
-MOST_CHARACTERS = 2**31
+MAX_CHARACTERS = 2**31
 # A stored number of this size is damage: no run comes near it. The square of anything below it still fits a float.
 _TOO_LARGE = 10**100
 _TOO_SMALL = Fraction(1, _TOO_LARGE)
@@ -48,7 +48,7 @@ def _packed_column(values: Array) -> dict[str, object]:
 
 
 def parse(text: str | bytes) -> object:
-    if len(text) > MOST_CHARACTERS:
+    if len(text) > MAX_CHARACTERS:
         raise BadValueError("it is longer than the maximum of 2 GiB")
     if isinstance(text, str):
         text = text.removeprefix("\ufeff")  # the byte order mark that some editors add

@@ -13,7 +13,7 @@ from puntobanco._support.extras import require
 
 from .road_cells import ROWS, TITLES, Cell, columns_used
 
-_MOST_COUPS = 500
+_MAX_COUPS = 500
 _DERIVED_ROADS = ("big_eye", "small", "cockroach")
 
 _RED = "#d3202a"
@@ -81,9 +81,9 @@ def _bead_plate_width(roads: Scoreboards) -> int:
 
 def _width(roads: Scoreboards) -> int:
     """Enough for every road, with a column to spare. It leaves out the margins."""
-    if len(roads.results) > _MOST_COUPS:
+    if len(roads.results) > _MAX_COUPS:
         raise BadValueError(
-            f"a picture shows at most {_MOST_COUPS} coups, not {len(roads.results):,}",
+            f"a picture shows at most {_MAX_COUPS} coups, not {len(roads.results):,}",
             remedy="Plot one shoe at a time.",
         )
     derived_columns = max(columns_used(_cells(roads, road)) for road in _DERIVED_ROADS)

@@ -16,7 +16,7 @@ from puntobanco._support.public import returned
 from .board import board_figure, draw_board
 from .road_cells import ROWS, TITLES, Cell, bead_plate, big_road, columns_used, derived_road, run_lengths
 
-_MOST_RESULTS = 100_000
+_MAX_RESULTS = 100_000
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _EMPTY_CELL = "·"
 _CELL_COLUMNS = [Column(key, None) for key in ("road", *Cell._fields)]
@@ -65,7 +65,7 @@ class Roads(Documented):
         """
         cells: list[Cell] = getattr(self, one_of("road", road, TITLES))
         end = max(columns_used(cells), 1)
-        shown = end if columns is None else whole_number("columns", columns, 1, _MOST_RESULTS)
+        shown = end if columns is None else whole_number("columns", columns, 1, _MAX_RESULTS)
         start = max(end - shown, 0)
         return _as_text(cells, range(start, start + shown))
 
@@ -109,9 +109,9 @@ def roads(results: str | Coups | Iterable[str]) -> Roads:
     'BBPPPPPPTP'
     """
     letters = as_results("results", results)
-    if len(letters) > _MOST_RESULTS:
+    if len(letters) > _MAX_RESULTS:
         raise BadValueError(
-            f"results has {len(letters):,} coups, and a scoreboard's maximum is {_MOST_RESULTS:,}", argument="results"
+            f"results has {len(letters):,} coups, and a scoreboard's maximum is {_MAX_RESULTS:,}", argument="results"
         )
     lengths = run_lengths(letters)
     return Roads(

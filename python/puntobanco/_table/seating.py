@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from puntobanco._support.arguments import whole_number
 from puntobanco._support.errors import BadValueError
 
-MOST_SEATS = 12
+MAX_SEATS = 12
 _UNCLAIMED = 0  # A fresh shoe waits at no seat, so it goes to the lowest that is occupied when the coup is dealt.
 
 

@@ -19,7 +19,7 @@ from puntobanco._support.public import public
 from .croupier import LANGUAGES
 from .offer import as_offer
 from .round import Round, play_round
-from .seating import MOST_SEATS, Seating
+from .seating import MAX_SEATS, Seating
 from .settlement import Purse
 from .shoes import ShoeSupply
 from .state import TableState, as_stored, from_stored
@@ -77,7 +77,7 @@ class Table:
     ) -> None:
         rules = as_rules(rules)
         seed = as_seed(seed)
-        seating = Seating(whole_number("seats", seats, 1, MOST_SEATS))
+        seating = Seating(whole_number("seats", seats, 1, MAX_SEATS))
         standing = flag("standing", standing)
         offer = as_offer(bets, limits, rules)
         step = None if commission_step is None else money("commission_step", commission_step, decimal=True)

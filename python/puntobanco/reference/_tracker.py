@@ -22,9 +22,9 @@ WEAKEST_CLAIM_ON_A_COUP = 0.004
 WEAKEST_FOLLOWER = 0.001
 
 # These keep the tracker from being sure of what it has only estimated.
-LEAST_UNCLAIMED = 0.05
-LEAST_UNDEALT = 0.001
-MOST_DUE = 0.999
+MIN_UNCLAIMED = 0.05
+MIN_UNDEALT = 0.001
+MAX_DUE = 0.999
 SLACK = 1.5  # A place that is two thirds as likely to be undealt as a lead's own place still counts in full.
 
 CLEARLY_BETTER = 1e-9  # so that rounding never decides between two bets
@@ -98,7 +98,7 @@ class Tracker:
             chance = in_65536ths / 2**16
             self.links[mode, age].append(Target(chance, ahead, offset, next_mode))
             if ahead == 0:
-                self.due[mode, age] = min(self.due[mode, age] + chance, MOST_DUE)
+                self.due[mode, age] = min(self.due[mode, age] + chance, MAX_DUE)
                 self.greatest_age[mode] = max(self.greatest_age[mode], age)
 
         self.ties_matter = any(pays_on_a_tie(payouts) for payouts, _ in bets)
@@ -134,7 +134,7 @@ class Tracker:
         for claim in self.claims:
             self.claimed[self.old[claim.place]] += claim.chance
             total += claim.chance
-        self.unclaimed = max(1 - total, LEAST_UNCLAIMED)
+        self.unclaimed = max(1 - total, MIN_UNCLAIMED)
 
     def guess(self) -> int:
         """The card that is most likely to come next."""
@@ -153,7 +153,7 @@ class Tracker:
         for place, origin in origins.items():
             if origin.chance >= weakest_kept:
                 self.leads.append(Lead(origin.chance, origin.scale, place, origin.mode, age=0))
-            self.undealt[place] = max(self.undealt[place] - origin.chance, LEAST_UNDEALT)
+            self.undealt[place] = max(self.undealt[place] - origin.chance, MIN_UNDEALT)
         self.discard(card)
         self.predict_next_card()
 
@@ -195,9 +195,9 @@ class Tracker:
             due_by_age[lead.age] += lead.belief * self.due[lead.mode, lead.age]
         kept = []
         for lead in self.leads:
-            rescaling = unexplained[lead.age] / (1 - min(due_by_age[lead.age], MOST_DUE))
+            rescaling = unexplained[lead.age] / (1 - min(due_by_age[lead.age], MAX_DUE))
             belief = min(lead.belief * (1 - self.due[lead.mode, lead.age]) * rescaling, 1)
-            self.undealt[lead.place] = min(max(self.undealt[lead.place] + (lead.belief - belief), LEAST_UNDEALT), 1)
+            self.undealt[lead.place] = min(max(self.undealt[lead.place] + (lead.belief - belief), MIN_UNDEALT), 1)
             if belief >= weakest_kept and lead.age < self.greatest_age[lead.mode]:
                 kept.append(lead._replace(belief=belief, age=lead.age + 1))
         self.leads = kept
@@ -280,7 +280,7 @@ class Tracker:
         for claim in claims[early]:
             rank = self.old[claim.place] // 4
             comes_late = sum(later.chance for later in claims[late] if later.place == claim.place)
-            moved[rank][rank] -= claim.chance * min(comes_late / max(1 - claim.chance, 1 - MOST_DUE), 1)
+            moved[rank][rank] -= claim.chance * min(comes_late / max(1 - claim.chance, 1 - MAX_DUE), 1)
             for target in self.links[claim.mode, 0]:
                 follower = self.old.get(claim.place + target.offset)
                 chance = claim.chance * target.chance

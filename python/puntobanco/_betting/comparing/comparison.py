@@ -28,7 +28,7 @@ from .search import Search, prepare_search
 from .unchanged import require_unchanged
 from .wording import Findings, verdict
 
-_MOST_PRINTED = 20
+_MAX_PRINTED = 20
 
 
 @returned
@@ -179,7 +179,7 @@ class Comparison(Documented):
         return f"<Comparison: {counted(len(self._trials), 'system')}, {size} each; the best is {best}>"
 
     def _findings(self) -> Findings:
-        leaders = [tables.row_of(self._search, self._trials, place) for place in self._ranking[:_MOST_PRINTED]]
+        leaders = [tables.row_of(self._search, self._trials, place) for place in self._ranking[:_MAX_PRINTED]]
         return Findings(self._search, leaders, self._luck, self._card_watcher, self.fresh)
 
     def _document(self) -> Document:

@@ -15,8 +15,8 @@ from .search import Search, naming_the_system, noting
 # Records may be few, so fresh trials like them go on for at least about so many coups in all.
 _NATIVE_COUPS = 10**7
 _PYTHON_COUPS = 10**5
-_FEWEST_TRIALS = 10
-_MOST_ADDED_TRIALS = 10**5
+_MIN_TRIALS = 10
+_MAX_ADDED_TRIALS = 10**5
 
 
 def fresh_trials(search: Search, place: int) -> Trials:
@@ -29,7 +29,7 @@ def fresh_trials(search: Search, place: int) -> Trials:
         terms = replace(terms, coups=min(length, terms.coups or length))
         is_native = search.run.engine != "reference" and chosen.lineup.compiles(length)
         coups = _NATIVE_COUPS if is_native else _PYTHON_COUPS
-        trials = max(trials, min(coups // length, _MOST_ADDED_TRIALS), _FEWEST_TRIALS)
+        trials = max(trials, min(coups // length, _MAX_ADDED_TRIALS), _MIN_TRIALS)
 
     rules = search.shoes.rules
     run = search.later_run(Shoes(rules, search.seed_for("fresh shoes"), 0, trials), unit="fresh trials")

@@ -29,15 +29,15 @@ from .search import Search, noting
 from .side_by_side import SideBySide, explaining_any_failure
 
 FAIR_SEARCHES = 999
-_MOST_BLOCKS = 64
+_MAX_BLOCKS = 64
 _SYSTEMS_AT_A_TIME = 256  # so that their totals stay in the cache
 ROUNDING = 1e-12  # of the money won and lost. Totals that are so close count as equal
 
 # How many sets of fair shoes are played. A win that lies all in one block has a luck of at least 1 / (sets + 1).
-_MOST_SETS = 99
-_FEWEST_SETS = 19
-_FEWEST_SETS_FOR_ONE_TRIAL = 39
-_FEWEST_SETS_FOR_FAIR_SHOES = 4  # where there is no edge to be found
+_MAX_SETS = 99
+_MIN_SETS = 19
+_MIN_SETS_FOR_ONE_TRIAL = 39
+_MIN_SETS_FOR_FAIR_SHOES = 4  # where there is no edge to be found
 
 # Between those bounds, the sets take about so long. These rough costs are constants, so that a seed repeats a verdict.
 _SECONDS_FOR_THE_SETS = 1.0
@@ -113,23 +113,23 @@ def _number_of_sets(search: Search) -> int:
         seconds_a_set += _SECONDS_A_SYSTEM + coups * seconds_a_coup
 
     if shoes.size == 1:
-        fewest = _FEWEST_SETS_FOR_ONE_TRIAL
+        fewest = _MIN_SETS_FOR_ONE_TRIAL
     elif shoes_are_known_to_be_fair(shoes):
-        fewest = _FEWEST_SETS_FOR_FAIR_SHOES
+        fewest = _MIN_SETS_FOR_FAIR_SHOES
     else:
-        fewest = _FEWEST_SETS
-    return min(max(int(_SECONDS_FOR_THE_SETS / seconds_a_set), fewest), _MOST_SETS)
+        fewest = _MIN_SETS
+    return min(max(int(_SECONDS_FOR_THE_SETS / seconds_a_set), fewest), _MAX_SETS)
 
 
 def _by_block(gains: Floats) -> Floats:
     """The sums of blocks of consecutive trials."""
-    blocks = min(len(gains), _MOST_BLOCKS)
+    blocks = min(len(gains), _MAX_BLOCKS)
     return np.add.reduceat(gains, np.arange(blocks) * len(gains) // blocks)
 
 
 def _play_sets(systems: SideBySide, fair: FairShoes, numbers: Shoes, workers: Workers) -> Floats:
     """The gains in some of the sets: by set, block and system."""
-    gains = np.empty((numbers.size, min(fair.like.size, _MOST_BLOCKS), len(systems)))
+    gains = np.empty((numbers.size, min(fair.like.size, _MAX_BLOCKS), len(systems)))
     silent = workers._replace(progress=None)
     for done in range(numbers.size):
         shoes = fair.set_number(numbers.first + done, silent)

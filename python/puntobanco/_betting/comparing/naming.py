@@ -10,7 +10,7 @@ from puntobanco._betting.system import NativeSystem, System, as_system, name_of,
 from puntobanco._support.arguments import is_number, shown
 from puntobanco._support.errors import BadTypeError, BadValueError, Error, in_context
 
-_MOST_SYSTEMS = 10**6
+_MAX_SYSTEMS = 10**6
 
 # Longer settings are left out of a name.
 _LONGEST_WORD = 20  # letters
@@ -39,8 +39,8 @@ def named_systems(given: object) -> dict[str, System]:
 def _as_list(given: Iterable[object]) -> list[System]:
     systems = []
     for place, system in enumerate(given):
-        if place == _MOST_SYSTEMS:
-            raise BadValueError(f"at most {_MOST_SYSTEMS:,} systems can be compared", argument="systems")
+        if place == _MAX_SYSTEMS:
+            raise BadValueError(f"at most {_MAX_SYSTEMS:,} systems can be compared", argument="systems")
         systems.append(_checked(place, system))
     return systems
 

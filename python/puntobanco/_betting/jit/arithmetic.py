@@ -18,12 +18,12 @@ from .llvm import (
     wrapping_multiply,
 )
 
-_LEAST_INT = -(2**63)
+_MIN_INT = -(2**63)
 _END_OF_INTS = 2.0**63
 # A product that is worked out in floats may be off by a few roundings. One that is below this surely fits in an int.
 _SAFE_PRODUCT = _END_OF_INTS * (1 - 2.0**-44)
 # Every whole number up to this is a float too.
-_MOST_EXACT = 2**53
+_MAX_EXACT = 2**53
 
 # These are all the powers of ten that are exact as floats, and as ints.
 _FLOAT_POWERS_OF_TEN = np.array([float(10**power) for power in range(23)])
@@ -32,26 +32,26 @@ _INT_POWERS_OF_TEN = np.array([10**power for power in range(19)], np.int64)
 
 @inlined
 def negate(number: int) -> int:
-    require(number != _LEAST_INT, INT_OVERFLOW)
+    require(number != _MIN_INT, INT_OVERFLOW)
     return -number
 
 
 @inlined
 def absolute(number: int) -> int:
-    require(number != _LEAST_INT, INT_OVERFLOW)
+    require(number != _MIN_INT, INT_OVERFLOW)
     return abs(number)
 
 
 @inlined
 def divide_ints(left: int, right: int) -> float:
     """Python rounds the exact quotient. Floats do the same as long as they hold both ints exactly."""
-    require((-_MOST_EXACT <= left <= _MOST_EXACT) & (-_MOST_EXACT <= right <= _MOST_EXACT), INEXACT_INT)
+    require((-_MAX_EXACT <= left <= _MAX_EXACT) & (-_MAX_EXACT <= right <= _MAX_EXACT), INEXACT_INT)
     return left / right
 
 
 @inlined
 def divmod_ints(left: int, right: int) -> tuple[int, int]:
-    require((left != _LEAST_INT) | (right != -1), INT_OVERFLOW)
+    require((left != _MIN_INT) | (right != -1), INT_OVERFLOW)
     return divmod(left, right)
 
 
@@ -104,7 +104,7 @@ def power_of_floats(base: float, exponent: float) -> float:
 def _truncated_remainder(left: float, right: float) -> float:
     """C's `fmod`, of a number that is not negative by one that is positive."""
     quotient = round_down(left / right)
-    require((left < _MOST_EXACT) & (quotient < _MOST_EXACT), INEXACT_INT)
+    require((left < _MAX_EXACT) & (quotient < _MAX_EXACT), INEXACT_INT)
     # The division may have rounded up to a whole number. With the true quotient, the remainder is exact.
     if fused_multiply_add(-quotient, right, left) < 0:
         quotient -= 1
@@ -143,7 +143,7 @@ def remainder_of_floats(left: float, right: float) -> float:
 @inlined
 def check_exact(number: float) -> None:
     """For a float that may stand for an int."""
-    require((abs(number) < _MOST_EXACT) | (not math.isfinite(number)), INEXACT_INT)
+    require((abs(number) < _MAX_EXACT) | (not math.isfinite(number)), INEXACT_INT)
 
 
 @inlined
@@ -155,7 +155,7 @@ def check_fits(number: int, least: int, most: int) -> None:
 @inlined
 def check_comparable(whole: int, real: float) -> None:
     """Python compares an int with a float exactly. Numba rounds the int, which matters only if they then look equal."""
-    require((-_MOST_EXACT <= whole <= _MOST_EXACT) | (float(whole) != real), INEXACT_INT)
+    require((-_MAX_EXACT <= whole <= _MAX_EXACT) | (float(whole) != real), INEXACT_INT)
 
 
 @inlined
@@ -198,9 +198,9 @@ def round_float(number: float, digits: int) -> float:
     else:
         scaled = number / scale
         lost = fused_multiply_add(-scaled, scale, number)
-    if abs(scaled) >= _MOST_EXACT * 2:  # the digits asked for are finer than the float's own
+    if abs(scaled) >= _MAX_EXACT * 2:  # the digits asked for are finer than the float's own
         return number
-    require(abs(scaled) < _MOST_EXACT / 2, INEXACT_INT)
+    require(abs(scaled) < _MAX_EXACT / 2, INEXACT_INT)
     whole = round_half_to_even(scaled)
     if abs(scaled - whole) == 0.5 and lost != 0:  # it looks like a tie only because the scaling was rounded
         whole = math.copysign(scaled + math.copysign(0.5, lost), number)

@@ -17,7 +17,7 @@ SUM_IS_COMPENSATED = sys.version_info >= (3, 12)
 _LONGEST_BLOCK = 128
 _RUNNING_TOTALS = 8
 
-_MOST_ITEMS = 2**48  # No memory holds a longer list or text.
+_MAX_ITEMS = 2**48  # No memory holds a longer list or text.
 
 
 @inlined
@@ -29,7 +29,7 @@ def check_list_index(items: Any, index: int) -> None:
 @inlined
 def check_repeatable(items: Any, times: int) -> None:
     """For `items * times`. Numba would let the length wrap round, and write past the end."""
-    require(float(len(items)) * float(times) <= _MOST_ITEMS, PYTHON_RAISES)
+    require(float(len(items)) * float(times) <= _MAX_ITEMS, PYTHON_RAISES)
 
 
 @inlined

@@ -26,7 +26,7 @@ from .words import EXPONENTS
 
 _BITS_IN_SMALL = 50
 _SMALL = 2**_BITS_IN_SMALL
-_LEAST_EXPONENT = EXPONENTS.start
+_MIN_EXPONENT = EXPONENTS.start
 _END_OF_EXPONENTS = EXPONENTS.stop
 
 # Floats from 2**52 to 2**53 are one apart. So adding a small whole number to this one adds the same to its bits.
@@ -75,7 +75,7 @@ def tabulated_power(_: Any, table: Any, exponent: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         table, exponent = arguments
-        column = builder.urem(builder.sub(exponent, INT64(_LEAST_EXPONENT)), INT64(len(EXPONENTS)))
+        column = builder.urem(builder.sub(exponent, INT64(_MIN_EXPONENT)), INT64(len(EXPONENTS)))
         place = builder.add(builder.mul(table, INT64(len(EXPONENTS))), column)
         return builder.load(builder.gep(builder.load(shared_record.field(builder, "powers")), [place], inbounds=True))
 
@@ -128,7 +128,7 @@ def remainder_of_ints(is_in_vectors: bool, left: int, right: int) -> int:
 @inlined
 def power_of_float(is_in_vectors: bool, base: float, exponent: int, tabulated: float) -> float:
     """A table has an infinity where Python gives no finite float."""
-    if (exponent >= _LEAST_EXPONENT) & (exponent < _END_OF_EXPONENTS) & (abs(tabulated) < 1e308):
+    if (exponent >= _MIN_EXPONENT) & (exponent < _END_OF_EXPONENTS) & (abs(tabulated) < 1e308):
         return tabulated
     require(not is_in_vectors, RETRY)
     return arithmetic.power_of_floats(base, float(exponent))

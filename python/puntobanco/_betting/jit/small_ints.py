@@ -19,7 +19,7 @@ from .operations import Operation, ir, is_expression, kind_of, operation_of, sta
 from .origins import Origin, origin_of
 
 # Numba copies a constant array of up to a million bytes into the machine code.
-_MOST_ENTRIES = 10**5
+_MAX_ENTRIES = 10**5
 
 # On a small int and another int, these give a small int.
 _KEEPING_THE_TYPE = (operator.add, operator.sub, operator.mul, operator.floordiv, operator.mod, operator.neg, abs)
@@ -39,7 +39,7 @@ class WidenedArray(ir.Global):  # type: ignore[misc]
 def can_be_widened(value: object) -> bool:
     if type(value) is not np.ndarray:
         return False
-    return value.dtype.kind in "iu" and value.itemsize < 8 and value.ndim > 0 and value.size <= _MOST_ENTRIES
+    return value.dtype.kind in "iu" and value.itemsize < 8 and value.ndim > 0 and value.size <= _MAX_ENTRIES
 
 
 def small_types(state: Any) -> dict[str, Any]:

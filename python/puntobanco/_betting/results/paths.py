@@ -20,7 +20,7 @@ _COLOUR_BY_ENDING = {
     "short": "#d9541a",
     "broke": "#8f1020",
 }
-_MOST_SHOES_MARKED = 40
+_MAX_SHOES_MARKED = 40
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def draw_replay(
         edges = np.arange(len(stakes) + 1)
         axes.stairs(before, edges, baseline=before - stakes, fill=True, color="#b9c7dc", label="At stake")
         axes.use_sticky_edges = False  # or the largest stake would touch the axis
-    if len(shoe_starts) <= _MOST_SHOES_MARKED:
+    if len(shoe_starts) <= _MAX_SHOES_MARKED:
         lines = [axes.axvline(start, color="#999999", linewidth=0.7, linestyle=":") for start in shoe_starts]
         if lines:
             lines[0].set_label("New shoe")

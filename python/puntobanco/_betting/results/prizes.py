@@ -23,9 +23,9 @@ _CHUNK = 2**16  # batches at a time, so that no long array is made
 
 # How many large stakes must share the variance before it is trusted.
 # Stakes that double without end have so many near the top in under 1% of runs.
-_FEWEST_LARGE_STAKES = 25
+_MIN_LARGE_STAKES = 25
 # The stakes of a user's code may grow without end more slowly, so they need more.
-_FEWEST_LARGE_STAKES_OF_USERS_CODE = 100
+_MIN_LARGE_STAKES_OF_USERS_CODE = 100
 
 
 @dataclass(frozen=True)
@@ -107,13 +107,13 @@ class StakeSums:
     @property
     def rest_on_a_few(self) -> bool:
         """Whether a few large stakes make up nearly all the variance. Then still larger ones may have been missed."""
-        return self.variance**2 < _FEWEST_LARGE_STAKES * self.unevenness
+        return self.variance**2 < _MIN_LARGE_STAKES * self.unevenness
 
     def large_stakes_are_met(self, prizes: Prizes) -> bool:
         """Whether the run has made enough of the system's largest stakes to tell what they add."""
         if prizes.top_stake is None:
-            return self.variance**2 >= _FEWEST_LARGE_STAKES_OF_USERS_CODE * self.unevenness
-        return not self.rest_on_a_few and self.variance >= _FEWEST_LARGE_STAKES * prizes.top_stake
+            return self.variance**2 >= _MIN_LARGE_STAKES_OF_USERS_CODE * self.unevenness
+        return not self.rest_on_a_few and self.variance >= _MIN_LARGE_STAKES * prizes.top_stake
 
     def known(self, prizes: Prizes) -> Known:
         """The variance of the whole win, and how well its parts are met: both rare prizes and rare large stakes."""

@@ -20,7 +20,7 @@ from puntobanco._support.text import counted, printable
 from .endings import ENDING_IN_WORDS
 from .paths import BankrollPath, draw_replay
 
-_MOST_PRINTED = 1000  # coups
+_MAX_PRINTED = 1000  # coups
 _FIGURE_SIZE = (9, 4.5)
 
 
@@ -67,7 +67,7 @@ class Replay(Documented):
     reached_target: bool
 
     def _document(self) -> Document:
-        return _document_of(self, _MOST_PRINTED)
+        return _document_of(self, _MAX_PRINTED)
 
     def plot(self, ax: Any = None) -> Any:
         """Plots the bankroll and the stakes, coup by coup, and returns the matplotlib Figure.

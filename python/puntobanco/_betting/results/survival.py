@@ -17,7 +17,7 @@ from puntobanco._odds.laws.distribution import Distribution
 from puntobanco._support.arrays import Floats
 
 _GRID_POINTS = 400  # they are closest together near 0
-_MOST_STEPS = 100  # Ruin drops at each bankroll that a shoe needed. So many of the smallest get a point on either side.
+_MAX_STEPS = 100  # Ruin drops at each bankroll that a shoe needed. So many of the smallest get a point on either side.
 _GRID_REACH = 3  # times the largest bankroll that a shoe needed
 _STEEPEST_FALL = 50  # of the logarithm of ruin across the grid. A steeper one leaves nothing at the top anyway
 _BISECTIONS = 50
@@ -40,7 +40,7 @@ class Survival:
         self._root = law.lundberg_root()
 
         self._top = _GRID_REACH * self._needed.max()
-        steps = np.unique(self._needed)[:_MOST_STEPS]
+        steps = np.unique(self._needed)[:_MAX_STEPS]
         just_below_steps = steps * (1 - 1e-9)
         self._grid = np.union1d(self._top * np.linspace(0, 1, _GRID_POINTS) ** 2, [just_below_steps, steps])
         self._decay = min(self._root, _STEEPEST_FALL / self._top)

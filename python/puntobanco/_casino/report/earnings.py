@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from puntobanco._casino.winnings import MOST_COUPS, MOST_PAYOUTS
+from puntobanco._casino.winnings import MAX_COUPS, MAX_PAYOUTS
 from puntobanco._game.rules import Rules
 from puntobanco._odds.bet import Bet
 from puntobanco._odds.joint import joint_law
@@ -40,7 +40,7 @@ def win_on_one_coup(bets: Sequence[Bet], question: Question) -> Distribution | N
 
     # The joint law has floats. They are turned back into exact payouts, so that the amounts keep their common step.
     together = joint_law(payoffs)
-    if len(together.chances) > MOST_PAYOUTS:
+    if len(together.chances) > MAX_PAYOUTS:
         return None
     wins = [Fraction(0)] * len(together.chances)
     for payoff, stake, payouts in zip(payoffs, stakes, together.payouts.T.tolist(), strict=True):
@@ -67,7 +67,7 @@ def _houses_side(payoff: Payoff, stake: Fraction) -> Distribution:
 
 def month_band(one_coup: Distribution | None, question: Question) -> MonthBand | None:
     """These are the quantiles that `winnings` gives, from the house's side, and they have the same limits."""
-    if one_coup is None or len(one_coup.ways) > MOST_PAYOUTS or question.coups_in_a_month > MOST_COUPS:
+    if one_coup is None or len(one_coup.ways) > MAX_PAYOUTS or question.coups_in_a_month > MAX_COUPS:
         return None
     month = one_coup.repeated(question.coups_in_a_month)
     try:

@@ -9,7 +9,7 @@ from typing import Any
 from puntobanco._game.rules import RulesLike, require_uniform_shoes
 from puntobanco._odds.bet import Bet
 from puntobanco._odds.catalogue import BetLike, as_bet, as_bets
-from puntobanco._odds.tags import MOST_LEVEL
+from puntobanco._odds.tags import MAX_LEVEL
 from puntobanco._render.frame import frame_columns, frame_of
 from puntobanco._render.html import as_page, page_in_notebook
 from puntobanco._run.options import ProgressLike, SeedLike, plan_run
@@ -139,7 +139,7 @@ def report(
     True
     """
     bets = _distinct_bets(bet)
-    level = whole_number("level", level, 1, MOST_LEVEL)
+    level = whole_number("level", level, 1, MAX_LEVEL)
     limits_by_bet = as_limits_by_bet(limits, bets)
     title = None if title is None else text("title", title)
     currency = None if currency is None else text("currency", currency)

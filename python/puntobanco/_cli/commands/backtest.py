@@ -17,7 +17,7 @@ from puntobanco._cli.systems import OnOption, SystemArgument, UnitOption, chosen
 from puntobanco._render.document import Facts
 from puntobanco._render.documented import document_of
 from puntobanco._render.figures import picture_kind, save_figure
-from puntobanco._run.options import MOST_SHOES
+from puntobanco._run.options import MAX_SHOES
 from puntobanco._support.arguments import whole_number
 from puntobanco._support.files import check_writable
 
@@ -58,7 +58,7 @@ def backtest(
     terms = {"bankroll": bankroll, "target": target, "coups": coups, "limits": limits}
     terms |= {"stop_loss": stop_loss, "when_short": when_short, "carry": carry}
     if replay is not None and recorded is None:
-        size = DEFAULT_TRIALS if trials is None else whole_number("trials", trials, 1, MOST_SHOES)
+        size = DEFAULT_TRIALS if trials is None else whole_number("trials", trials, 1, MAX_SHOES)
         trials = whole_number("replay", replay, 0, size - 1) + 1  # The later trials would not be shown.
     found = run.call(pb.backtest, chosen, trials, rules=rules, records=recorded, **terms)
     if replay is None:

@@ -12,7 +12,7 @@ from puntobanco._run.options import as_seed, local_workers
 from puntobanco._studies.simulation.speed import REFERENCE, Contestant, measure_speeds, speeds_document
 from puntobanco._support.arguments import whole_number
 
-_MAXIMUM_TURNS = 1000
+_MAX_TURNS = 1000
 
 
 def bench(
@@ -27,7 +27,7 @@ def bench(
 ) -> int:
     """Time each engine against the pure-Python reference. Exits 1 if their results differ."""
     game.warn_ignored("it does not change which cards are dealt", *PAYOUT_OPTIONS)
-    turns = whole_number("turns", turns, 1, _MAXIMUM_TURNS)
+    turns = whole_number("turns", turns, 1, _MAX_TURNS)
     speeds = measure_speeds(_contestants(engine or pb.engines()[::-1]), game.rules(), as_seed(seed), turns)
     show(speeds_document(speeds), "bench", as_json)
     return 1 if speeds.disagreeing else 0

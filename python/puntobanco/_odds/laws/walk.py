@@ -14,8 +14,8 @@ from puntobanco._support.errors import BadValueError
 
 Moves: TypeAlias = Mapping[int, float]  # the chance of each move
 
-MOST_CELLS = 3 * 10**7  # floats held at once
-MOST_WORK = 10**9  # multiplications
+MAX_CELLS = 3 * 10**7  # floats held at once
+MAX_WORK = 10**9  # multiplications
 
 
 class TooLargeError(BadValueError):
@@ -25,7 +25,7 @@ class TooLargeError(BadValueError):
 def can_solve(moves: Moves, size: int) -> bool:
     """Whether `totals_until_exit` has the memory and the time for so many places."""
     down, up = _bandwidths(moves, size)
-    return size * (down + up + 8) <= MOST_CELLS and size * down * up <= MOST_WORK
+    return size * (down + up + 8) <= MAX_CELLS and size * down * up <= MAX_WORK
 
 
 def totals_until_exit(moves: Moves, gains: Floats) -> Floats:

@@ -10,7 +10,7 @@ from puntobanco._support.arrays import Array, Floats
 
 from .distribution import Distribution
 from .passage import MIN_EXPONENT, ruin_by_contour
-from .walk import MOST_CELLS, Moves, TooLargeError, after_a_move, can_solve, totals_until_exit
+from .walk import MAX_CELLS, Moves, TooLargeError, after_a_move, can_solve, totals_until_exit
 
 # In multiplications, of working back move by move. Beyond the first, other methods are tried before that one.
 _QUICK_WORK = 10**8
@@ -85,7 +85,7 @@ def ruin_within(walk: Walk, coups: int) -> float:
             found = _if_time_does_not_matter(Walk(moves, walk.start, safe), staying, coups)
         if found is not None:
             return found
-    if work > _MAX_WORK or 4 * size > MOST_CELLS:
+    if work > _MAX_WORK or 4 * size > MAX_CELLS:
         raise TooLargeError(f"the bankroll could take {size:,} different values in each of {coups:,} coups")
     return float(_by_working_back(moves, int(size), coups)[walk.start])
 

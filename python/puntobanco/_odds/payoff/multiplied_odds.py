@@ -29,7 +29,7 @@ from puntobanco._support.arrays import Array, Floats
 from puntobanco._support.money import plain
 
 from .interface import NoExactOddsError, Payoff
-from .sweep import MOST_PAYOUTS, sweep
+from .sweep import MAX_PAYOUTS, sweep
 
 _PAIRS_OF_PLACES = list(combinations(EVERY_PLACE, 2))
 
@@ -73,7 +73,7 @@ class MultipliedOdds:
             return [self._spread_over_prizes(cases) for cases in cases_by_shoe]
         except TooManyPrizes:
             raise NoExactOddsError(
-                f"bet {self._name!r} can win in more than {MOST_PAYOUTS:,} ways",
+                f"bet {self._name!r} can win in more than {MAX_PAYOUTS:,} ways",
                 remedy="Price its parts one by one, or use fewer multipliers.",
             ) from None
 
@@ -143,7 +143,7 @@ class MultipliedOdds:
         totals: _Weights = Counter()
         for key, weights in weights_by_key.items():
             totals.update(_sum_of_independent([ways_by_key[key], *weights]))
-            if len(totals) > MOST_PAYOUTS:
+            if len(totals) > MAX_PAYOUTS:
                 raise TooManyPrizes
         return Distribution(map(Fraction, totals), totals.values())
 
@@ -172,7 +172,7 @@ def _sum_of_independent(amounts: Sequence[Counter[Any]]) -> _Weights:
         for earlier, earlier_weight in before.items():
             for amount, weight in weights.items():
                 total[earlier + amount] += earlier_weight * weight
-            if len(total) > MOST_PAYOUTS:
+            if len(total) > MAX_PAYOUTS:
                 raise TooManyPrizes
     return total
 

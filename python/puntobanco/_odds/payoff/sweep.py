@@ -31,7 +31,7 @@ from puntobanco._support.arrays import Array, frozen
 from .engine_form import as_fraction
 from .interface import NoExactOddsError, require_known_suits
 
-MOST_PAYOUTS = 500_000
+MAX_PAYOUTS = 500_000
 
 # One piece in so many is checked for purity. So is any piece with a new payout, which a random prize would be.
 _PIECES_PER_CHECK = 16
@@ -177,9 +177,9 @@ def _ways_by_payout(bet: Bet, rules: Rules, shoes: Sequence[Draws], detail: _Det
             payouts_met = sum(map(len, ways_by_shoe))
             if not function.in_catalogue and (number % _PIECES_PER_CHECK == 0 or payouts_met > payouts_met_before):
                 function.check_pure(piece, payouts)
-            if payouts_met > MOST_PAYOUTS:
+            if payouts_met > MAX_PAYOUTS:
                 raise NoExactOddsError(
-                    f"bet {bet.name!r} has more than {MOST_PAYOUTS // len(shoes):,} different payouts",
+                    f"bet {bet.name!r} has more than {MAX_PAYOUTS // len(shoes):,} different payouts",
                     remedy="Round them.",
                 )
             coups_done += len(piece)

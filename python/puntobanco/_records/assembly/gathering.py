@@ -21,8 +21,8 @@ from puntobanco._support.errors import Argument, Message
 from .coded_rows import CodedRows
 from .hands import LongHands, winners_by_totals
 
-_FEWEST_ROWS_OF_TALLIES = 4  # With so many rows, real totals pass for tallies in under 1 file in 10,000.
-_MOST_COUPS_WITHOUT_DOUBT = 6  # In one shoe that is no longer, it is not odd that the only tie is the last coup.
+_MIN_ROWS_OF_TALLIES = 4  # With so many rows, real totals pass for tallies in under 1 file in 10,000.
+_MAX_COUPS_WITHOUT_DOUBT = 6  # In one shoe that is no longer, it is not odd that the only tie is the last coup.
 _E_IS_A_TIE = Argument("winners", {"E": "T"})
 _KEPT_AS_WRITTEN = ["coup", "player_total", "banker_total"]
 
@@ -136,7 +136,7 @@ def _check_totals_give_winners(player: Array, banker: Array, lines: Array) -> No
             "the row has no winner, and lacks two totals from 0 to 9 that would give it",
             Message("Correct them, or name a column, as in ", columns_hint(winner="…")),
         )
-    if len(lines) < _FEWEST_ROWS_OF_TALLIES:
+    if len(lines) < _MIN_ROWS_OF_TALLIES:
         return
     steps = np.diff([player, banker])
     never_fall = steps.min() >= 0
@@ -188,7 +188,7 @@ def _an_e_ends_each_shoe(shoes: Sequence[str]) -> bool:
 def _check_the_final_e_is_a_tie(shoes: Sequence[str], first_line: int) -> None:
     if "E" in shoes[-1][:-1]:  # The last shoe has an E that ends nothing, so E is a tie.
         return
-    if sum(map(_ends_with_its_only_e, shoes)) > 1 or len(shoes[0]) > _MOST_COUPS_WITHOUT_DOUBT:
+    if sum(map(_ends_with_its_only_e, shoes)) > 1 or len(shoes[0]) > _MAX_COUPS_WITHOUT_DOUBT:
         raise RecordError(
             first_line,
             "an E ends the shoe and appears nowhere else, so it could be a tie or an end mark",

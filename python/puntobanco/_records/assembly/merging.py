@@ -18,7 +18,7 @@ from puntobanco._support.errors import Message
 
 _NUMBER_THE_COUPS = Message("Name the column that numbers the coups, as in ", columns_hint(coup="…"), ", or add one")
 _FALSE_REFUSAL_RATE = 0.001  # At most this share of the files whose rows are all different coups is refused.
-_MOST_BETS_TESTED = 10
+_MAX_BETS_TESTED = 10
 
 # These are upper bounds on the chance that the next coup repeats something. They also hold if ties are not recorded.
 _CHANCE_OF_SAME_WINNER = {"B": 0.51, "P": 0.5, "T": 0.1}
@@ -137,7 +137,7 @@ def _groups_to_test(in_same_shoe: Flags, chances: Floats, bet_columns: Sequence[
         changes = in_same_shoe & ~_repeats(column)
         later_bets = column[1:]
         bets, counts = np.unique(later_bets[changes], return_counts=True)
-        for bet in bets[np.argsort(-counts)[:_MOST_BETS_TESTED]]:
+        for bet in bets[np.argsort(-counts)[:_MAX_BETS_TESTED]]:
             groups.append(changes & (later_bets == bet))
         groups.append(changes)
     return groups

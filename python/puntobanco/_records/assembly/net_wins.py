@@ -12,10 +12,10 @@ from puntobanco._support.arguments import shown
 from puntobanco._support.arrays import Array
 from puntobanco._support.errors import Message
 
-_FEWEST_ODD_PAYMENTS = 3  # Fewer than this show nothing about the column.
+_MIN_ODD_PAYMENTS = 3  # Fewer than this show nothing about the column.
 # Under any usual rules, a unit on the hand that wins is paid between these.
-_LEAST_PAID = 0.4
-_MOST_PAID = 1.25
+_MIN_PAID = 0.4
+_MAX_PAID = 1.25
 
 
 def check_paid_is_a_net_win(wagers: RecordedWagers, winners: Array, firsts: Array, column_name: str) -> None:
@@ -31,8 +31,8 @@ def check_paid_is_a_net_win(wagers: RecordedWagers, winners: Array, firsts: Arra
     lost_on_the_tie = (wagers.bet == "tie") & (winners != "T")
 
     # Any other wager may have lost its stake, or won any amount.
-    least_for_a_unit = np.select([won, pushed], [_LEAST_PAID, 0], default=-1)
-    most_for_a_unit = np.select([won, pushed, lost | lost_on_the_tie], [_MOST_PAID, 0, -1], default=np.inf)
+    least_for_a_unit = np.select([won, pushed], [_MIN_PAID, 0], default=-1)
+    most_for_a_unit = np.select([won, pushed, lost | lost_on_the_tie], [_MAX_PAID, 0, -1], default=np.inf)
 
     # From here on, each array has one entry for each row.
     least = np.add.reduceat(wagers.stake * least_for_a_unit, firsts)
@@ -44,7 +44,7 @@ def check_paid_is_a_net_win(wagers: RecordedWagers, winners: Array, firsts: Arra
         is_judged = np.logical_or.reduceat(is_of_kind, firsts) & ~np.isnan(paid)
         judged = int(is_judged.sum())
         odd = int((is_judged & (is_too_little | is_too_much)).sum())
-        if odd >= _FEWEST_ODD_PAYMENTS and 2 * odd > judged:
+        if odd >= _MIN_ODD_PAYMENTS and 2 * odd > judged:
             raise RecordError(
                 None,
                 f"{shown(column_name)} is not the bettor's net win on {odd:,} of {judged:,} {kind} on the player or "

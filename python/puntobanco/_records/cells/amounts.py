@@ -8,7 +8,7 @@ from typing import NamedTuple
 from puntobanco._records.refusals import Unreadable
 from puntobanco._support.arguments import shown
 from puntobanco._support.errors import Argument, Message
-from puntobanco._support.money import MOST_MONEY
+from puntobanco._support.money import MAX_MONEY
 
 from .text import is_missing, plain
 
@@ -148,7 +148,7 @@ class AmountReader:
                     " the second",
                 ),
             )
-        if size > MOST_MONEY:
+        if size > MAX_MONEY:
             raise Unreadable(f"{shown(cell)} is past the limit of 10**15")
         return size
 

@@ -15,10 +15,10 @@ from puntobanco._records.refusals import RecordError
 
 from .arrow_source import ArrowSource
 from .dealt import CODED_COLUMNS, codes_as_cells, has_dealt_columns, read_dealt, take_rules_and_seed
-from .limits import MOST_CELLS
+from .limits import MAX_CELLS
 
 _LONGEST_UNNAMED_CELL = 2000  # characters that could be results, in a column whose name gives it no role
-_MOST_SAMPLED_COLUMNS = 20
+_MAX_SAMPLED_COLUMNS = 20
 # These stand for cells that are not loaded. Like a spreadsheet's errors, they pass neither for values nor for blanks.
 _UNREAD = "#UNREAD!"
 _TOO_LONG = "#LONG!"
@@ -58,7 +58,7 @@ class _RowMaker:
         # Arrow selects columns by name, so those that share a name cannot be loaded.
         uniquely_named = [name for name, times in Counter(header).items() if times == 1]
         self._loaded = self._columns_to_load(uniquely_named)
-        self._sampled = [name for name in uniquely_named if name not in self._loaded][:_MOST_SAMPLED_COLUMNS]
+        self._sampled = [name for name in uniquely_named if name not in self._loaded][:_MAX_SAMPLED_COLUMNS]
         self._unread = [name for name in header if name not in self._loaded and name not in self._sampled]
 
     def _columns_to_load(self, names: list[str]) -> list[str]:
@@ -71,14 +71,14 @@ class _RowMaker:
         """The header, and then each row."""
         source = self._source
         cells = source.rows * len(self._loaded)
-        if cells > MOST_CELLS:
+        if cells > MAX_CELLS:
             raise RecordError(
-                None, f"its {cells:,} cells exceed the limit of {MOST_CELLS:,}", "Split it into smaller parts"
+                None, f"its {cells:,} cells exceed the limit of {MAX_CELLS:,}", "Split it into smaller parts"
             )
         yield [*self._loaded, *self._sampled, *self._unread]
 
         # A few unread columns get an empty sample, and so are filled with stand-ins. Then no row passes for blank.
-        samples = self._samples() + [[] for _ in self._unread[:_MOST_SAMPLED_COLUMNS]]
+        samples = self._samples() + [[] for _ in self._unread[:_MAX_SAMPLED_COLUMNS]]
         is_a_lone_column = len(source.schema.names) == 1 and not source.is_a_file
         rows_done = 0
         for batch in source.batches(self._loaded):

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from puntobanco._records.refusals import RecordError
 
-from .limits import MOST_ROWS
+from .limits import MAX_ROWS
 
 
 class ArrowSource(NamedTuple):
@@ -19,5 +19,5 @@ class ArrowSource(NamedTuple):
     def check_size(self) -> None:
         if not self.rows:
             raise RecordError(None, "it has no coups")
-        if self.rows > MOST_ROWS:
-            raise RecordError(None, f"its {self.rows:,} rows exceed the limit of {MOST_ROWS:,}")
+        if self.rows > MAX_ROWS:
+            raise RecordError(None, f"its {self.rows:,} rows exceed the limit of {MAX_ROWS:,}")

@@ -9,7 +9,7 @@ from puntobanco._records.refusals import LOAD_AS_A_FRAME, FolderError, RecordErr
 from puntobanco._support.errors import Argument, Message
 from puntobanco._support.text import printable
 
-from .limits import MOST_BYTES
+from .limits import MAX_BYTES
 
 _ZIP_SIGNATURE = b"PK\x03\x04"  # It opens .xlsx, .xlsb and .ods.
 _XLS_SIGNATURE = b"\xd0\xcf\x11\xe0"
@@ -65,14 +65,14 @@ def _contents(file: Path) -> bytes:
     with file.open("rb") as opened:
         size = os.fstat(opened.fileno()).st_size
         _check_size(size)
-        most_expected = size or MOST_BYTES  # A pipe gives its size as 0.
+        most_expected = size or MAX_BYTES  # A pipe gives its size as 0.
         data = opened.read(most_expected + 1)
     _check_size(len(data))
     return data
 
 
 def _check_size(size: int) -> None:
-    if size > MOST_BYTES:
+    if size > MAX_BYTES:
         raise RecordError(None, "it is larger than the limit of 1 GB", "Split it into several files")
 
 

@@ -12,7 +12,7 @@ from puntobanco._records.history import Records
 from puntobanco._records.refusals import RecordError
 from puntobanco._support.extras import require
 
-from .limits import MOST_ROWS
+from .limits import MAX_ROWS
 
 _ROWS_IN_A_BATCH = 8192
 
@@ -67,8 +67,8 @@ def _from_stream(frame: Any, arrow: Any) -> Any:
     rows = 0
     for batch in stream:
         rows += len(batch)
-        if rows > MOST_ROWS:
-            raise RecordError(None, f"its rows exceed the limit of {MOST_ROWS:,}")
+        if rows > MAX_ROWS:
+            raise RecordError(None, f"its rows exceed the limit of {MAX_ROWS:,}")
         batches.append(batch)
     return arrow.Table.from_batches(batches, stream.schema)
 

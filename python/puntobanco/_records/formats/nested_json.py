@@ -22,9 +22,9 @@ from puntobanco._support.errors import BadValueError, Message
 
 _Fields: TypeAlias = dict[str, Any]  # values by their paths
 
-_MOST_DEPTH = 32
-_MOST_FIELDS = 1000
-_TOO_DEEP = f"its JSON is nested past the limit of {_MOST_DEPTH} levels"
+_MAX_DEPTH = 32
+_MAX_FIELDS = 1000
+_TOO_DEEP = f"its JSON is nested past the limit of {_MAX_DEPTH} levels"
 _CONTAINERS = frozenset((dict, list))
 _SOURCE_LIST = "\0"  # We add a field of this name to each record, to tell which list it came from.
 _BARE_VALUE = "results"  # This is the path of a list's member that is no object, such as "BPPT".
@@ -42,8 +42,8 @@ def json_rows(text: str, context: ReadContext) -> Iterator[Row]:
     _check_depth(documents)
     records = list(_records_in(documents, "", {}, context))
     paths = [path for path in dict.fromkeys(chain.from_iterable(records)) if path != _SOURCE_LIST]
-    if len(paths) > _MOST_FIELDS:
-        raise RecordError(None, f"its records have more than the limit of {_MOST_FIELDS:,} different fields")
+    if len(paths) > _MAX_FIELDS:
+        raise RecordError(None, f"its records have more than the limit of {_MAX_FIELDS:,} different fields")
     columns = [as_cells(list(map(dict.get, records, repeat(path)))) for path in paths]
 
     # One more column follows. It also keeps a record that has only nulls from passing for a blank line.
@@ -92,7 +92,7 @@ def _object_or_numbered_list(pairs: list[tuple[str, Any]]) -> dict[str, Any] | l
 def _check_depth(documents: list[Any]) -> None:
     """Refuses deep nesting, on which the recursive functions here would overflow. It goes down a level at a time."""
     containers: list[Any] = [documents]
-    for _ in range(_MOST_DEPTH + 1):
+    for _ in range(_MAX_DEPTH + 1):
         contents = (container.values() if type(container) is dict else container for container in containers)
         containers = [member for member in chain.from_iterable(contents) if type(member) in _CONTAINERS]
     if containers:

@@ -19,7 +19,7 @@ from puntobanco._records.rows import Row
 from puntobanco._support.errors import Argument, Message
 from puntobanco._support.extras import require
 
-from .limits import MOST_BYTES
+from .limits import MAX_BYTES
 
 _FULL_WIDTH_SEPARATORS = ("，", "；")
 _SEPARATORS = (",", ";", "\t", "|", *_FULL_WIDTH_SEPARATORS)
@@ -80,7 +80,7 @@ def _standard_name(encoding: str) -> str:
 def _guess_encoding(data: bytes, context: ReadContext) -> str:
     """The likeliest encoding. A guess that could be wrong is left in the context, for notes and refusals."""
     chardet = require("chardet", "records", "Reading a text file")
-    found = chardet.detect(data, max_bytes=MOST_BYTES, include_encodings=_ENCODINGS, no_match_encoding="gb18030")
+    found = chardet.detect(data, max_bytes=MAX_BYTES, include_encodings=_ENCODINGS, no_match_encoding="gb18030")
     encoding = _standard_name(found["encoding"] or "utf-8")
     if not encoding.startswith("utf") and data.isascii():
         encoding = "utf-8"  # A control character such as ESC puts chardet off, but ASCII is the same in all of these.
@@ -123,7 +123,7 @@ def _own_csv_module() -> Any:
     assert spec.loader is not None
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
-    module.field_size_limit(MOST_BYTES)
+    module.field_size_limit(MAX_BYTES)
     return module
 
 

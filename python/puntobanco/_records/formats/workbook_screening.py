@@ -14,10 +14,10 @@ from typing import NamedTuple
 
 from puntobanco._records.refusals import RecordError
 
-from .limits import MOST_BYTES
+from .limits import MAX_BYTES
 
 ERROR_CELL = "#ERROR!"
-_MOST_BLANKS = 4 * 10**6
+_MAX_BLANKS = 4 * 10**6
 _MORE_BLANKS_FOR_EACH_CELL = 20
 
 # In .xlsx, a cell is <c r="B7" s="style" t="type"><f>formula</f><v>value</v></c>, and any tag may have a prefix.
@@ -84,16 +84,16 @@ def screen_workbook(data: bytes) -> ScreenedWorkbook:
     file = io.BytesIO()
     refusals = []
     with zipfile.ZipFile(io.BytesIO(data)) as original, zipfile.ZipFile(file, "w") as copy:
-        if sum(part.file_size for part in original.infolist()) > MOST_BYTES:
+        if sum(part.file_size for part in original.infolist()) > MAX_BYTES:
             raise RecordError(None, "it unpacks to more than the limit of 1 GB", "Split it into several files")
         for name in dict.fromkeys(original.namelist()):
             content, extent = _screen_part(name, original.read(name))
-            if extent.rows * extent.columns <= _MOST_BLANKS + _MORE_BLANKS_FOR_EACH_CELL * extent.cells:
+            if extent.rows * extent.columns <= _MAX_BLANKS + _MORE_BLANKS_FOR_EACH_CELL * extent.cells:
                 copy.writestr(name, content)
                 continue
             cause = (
                 f"a sheet reaches row {extent.rows:,} and column {extent.columns:,}, "
-                f"past the limit of {_MOST_BLANKS:,} blank cells"
+                f"past the limit of {_MAX_BLANKS:,} blank cells"
             )
             refusals.append(RecordError(None, cause, "Delete the stray cell"))
     file.seek(0)

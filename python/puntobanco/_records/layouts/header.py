@@ -16,7 +16,7 @@ from puntobanco._records.rows import Row, filled, is_comment, split_at_spaces
 from puntobanco._support.arguments import shown
 
 _ROWS_TO_CONFIRM_A_HEADER = 5  # for a header that has no name which we know
-_MOST_COLUMNS_OF_WINNERS = 3  # A table may have a few, such as a bet, a prediction and a result.
+_MAX_COLUMNS_OF_WINNERS = 3  # A table may have a few, such as a bet, a prediction and a result.
 
 
 class Preamble(NamedTuple):
@@ -130,7 +130,7 @@ def _fits_under(names: list[str], roles: set[str], cells: list[str], winners: Wi
     if "winner" in roles and len(names) > 1:
         is_only_a_heading = heading is not None and not heading.rest
         cells_with_winners = sum(count > 0 for count in counts)
-        has_more_winners_than_a_table = cells_with_winners > max(_MOST_COLUMNS_OF_WINNERS, len(names))
+        has_more_winners_than_a_table = cells_with_winners > max(_MAX_COLUMNS_OF_WINNERS, len(names))
         return not is_only_a_heading and not has_more_winners_than_a_table
 
     # "Shoe 1" in a cell of its own, beside a winner, is no heading: it is the shoe of that coup.
@@ -157,7 +157,7 @@ def _is_a_whole_shoe(counts: list[int], names: list[str], roles: set[str]) -> bo
     # A shoe has more cells of winners than a table has, or the names above it number them.
     has_a_winner_in_each_cell = set(counts) == {1}
     last_name_is_numbered = names[-1][-1].isdigit()
-    is_too_wide_for_a_table = len(counts) > _MOST_COLUMNS_OF_WINNERS
+    is_too_wide_for_a_table = len(counts) > _MAX_COLUMNS_OF_WINNERS
     return has_a_winner_in_each_cell and (not roles or is_too_wide_for_a_table or last_name_is_numbered)
 
 

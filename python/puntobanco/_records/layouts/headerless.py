@@ -33,7 +33,7 @@ _BLOCK_FIELDS = [
 _OPENING_NUMBER = re.compile(r"\s*[\"']?#?(?P<number>\d{1,20})(?:\.0)?[\"']?(?:[\s.:)：、,;|，；]+|-|$|(?=[^\W\d]))")
 _LIST_OF_SHOES = re.compile(r"\]\W+\[|\b[bpt]{2,}\b\W+[bpt]+\b")  # as in "[B, P], [P]" or "[BPP, PB]"
 _SHORT_LINE = 60  # characters. Only a shorter line could be a legend or a name.
-_MOST_RESULTS_IN_A_NAME = 6
+_MAX_RESULTS_IN_A_NAME = 6
 _LONGEST_UNFINISHED_SHOE = 30  # coups
 
 
@@ -190,7 +190,7 @@ def _run_rows(
 
 
 def _spells_a_few_results(text: str, winners: WinnerReader) -> bool:
-    return len(text) < _SHORT_LINE and 1 < winners.count_in(text) <= _MOST_RESULTS_IN_A_NAME
+    return len(text) < _SHORT_LINE and 1 < winners.count_in(text) <= _MAX_RESULTS_IN_A_NAME
 
 
 def _could_end_a_shoe(text: str) -> bool:

@@ -18,7 +18,7 @@ from .samples import CELLS_JUDGED, SampledColumn, sample_columns
 
 # The files that `deal` writes have these columns, which the cards imply. That they are not read deserves no note.
 _IMPLIED_BY_THE_CARDS = {"natural", *(f"{hand}_drew" for hand in HANDS), *(f"{hand}_pair" for hand in HANDS)}
-_MOST_UNREAD_LISTED = 30
+_MAX_UNREAD_LISTED = 30
 
 
 def schema_under_header(header: Row, sample: Sequence[Row], context: ReadContext) -> RowSchema:
@@ -128,7 +128,7 @@ def _note_unread(unread: list[SampledColumn], context: ReadContext) -> None:
             names.append(shown(column.name.strip()))
     if not names:
         return
-    note = f"these columns are not read: [{', '.join(names[:_MOST_UNREAD_LISTED])}]"
-    if len(names) > _MOST_UNREAD_LISTED:
-        note += f" and {len(names) - _MOST_UNREAD_LISTED:,} more"
+    note = f"these columns are not read: [{', '.join(names[:_MAX_UNREAD_LISTED])}]"
+    if len(names) > _MAX_UNREAD_LISTED:
+        note += f" and {len(names) - _MAX_UNREAD_LISTED:,} more"
     context.notes.append(note)

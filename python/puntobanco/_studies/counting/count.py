@@ -19,10 +19,10 @@ from puntobanco._support.errors import BadValueError
 from .odds import BetOdds, remember
 from .study import CountStudy, with_odds
 from .tables import CountTables
-from .totals import MOST_SCALED_PAYOUT, CountQuestion, CountTotals, Moments
+from .totals import MAX_SCALED_PAYOUT, CountQuestion, CountTotals, Moments
 
-_MOST_PAYOUTS = 65_535
-_MOST_RUNNING_COUNTS = 2048  # Each one that occurs takes about half a megabyte.
+_MAX_PAYOUTS = 65_535
+_MAX_RUNNING_COUNTS = 2048  # Each one that occurs takes about half a megabyte.
 _SECONDS_A_BATCH = 8  # longer than usual, since a batch's tables take a while to send
 
 
@@ -79,12 +79,12 @@ def count(
 
 
 def _question_of(name: str, payoff: EngineForm, tags: tuple[int, ...]) -> CountQuestion:
-    if len(payoff.floats) > _MOST_PAYOUTS:
+    if len(payoff.floats) > _MAX_PAYOUTS:
         raise BadValueError(
-            f"bet {name!r} has {len(payoff.floats):,} payouts, and the maximum for count is {_MOST_PAYOUTS:,}",
+            f"bet {name!r} has {len(payoff.floats):,} payouts, and the maximum for count is {_MAX_PAYOUTS:,}",
             argument="bet",
         )
-    scale = payoff.whole_scale(MOST_SCALED_PAYOUT)
+    scale = payoff.whole_scale(MAX_SCALED_PAYOUT)
     return CountQuestion(
         bet=name,
         payoff=payoff.fingerprint,
@@ -109,10 +109,10 @@ def _check_tags_fit(tags: Sequence[int], rules: Rules) -> None:
     drift = 4 * rules.decks * sum(tags)
     deviation = math.sqrt(rules.decks * (sum(tag**2 for tag in tags) - sum(tags) ** 2 / 13))
     running_counts = round(abs(drift) + 12 * deviation)
-    if running_counts > _MOST_RUNNING_COUNTS:
+    if running_counts > _MAX_RUNNING_COUNTS:
         raise BadValueError(
             f"these tags are too large: with decks={rules.decks} the running count would take about "
-            f"{running_counts} values, and the maximum is {_MOST_RUNNING_COUNTS}",
+            f"{running_counts} values, and the maximum is {_MAX_RUNNING_COUNTS}",
             argument="tags",
-            remedy=f"Divide the tags by {math.ceil(running_counts / _MOST_RUNNING_COUNTS)} and round them.",
+            remedy=f"Divide the tags by {math.ceil(running_counts / _MAX_RUNNING_COUNTS)} and round them.",
         )

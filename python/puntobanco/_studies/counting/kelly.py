@@ -7,7 +7,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from puntobanco._betting.counter import MOST_STEPS
+from puntobanco._betting.counter import MAX_STEPS
 from puntobanco._odds.laws.distribution import Distribution
 from puntobanco._support.arguments import Number, exact_number, shown
 from puntobanco._support.arrays import Array
@@ -60,7 +60,7 @@ def kelly_ramp(
             argument="bankroll",
         )
     # Large tags can give more steps than a counter takes. Then only every second one is kept, or every third.
-    keep_every = math.ceil(len(steps) / MOST_STEPS)
+    keep_every = math.ceil(len(steps) / MAX_STEPS)
     return dict(steps[::keep_every])
 
 

@@ -16,7 +16,7 @@ from .trigger import choose_trigger
 
 # No tilt can move the mean all the way to the least or the greatest payout, so it stops at this share of the way.
 _NEARLY_ALL = 1 - 1e-9
-_MOST_REMEMBERED = 256
+_MAX_REMEMBERED = 256
 
 # The bets that this process counted last, by fingerprint and oldest first. `ramp` needs a bet to make its Counter.
 _counted: dict[str, Bet] = {}
@@ -39,7 +39,7 @@ class BetOdds:
 def remember(fingerprint: str, bet: Bet) -> None:
     _counted.pop(fingerprint, None)  # so that it moves to the end
     _counted[fingerprint] = bet
-    for oldest in list(_counted)[:-_MOST_REMEMBERED]:
+    for oldest in list(_counted)[:-_MAX_REMEMBERED]:
         _counted.pop(oldest, None)  # Another thread may have removed it already.
 
 

@@ -30,7 +30,7 @@ from .slots import SparseTable, recut, slots_of
 # Expectations are added in fixed point, with so many parts to the largest payout, so that sums are exact.
 _PARTS = 2**34
 # A cell of the table gets at most one expectation from each shoe of its group. So this many shoes cannot overflow it.
-_MOST_SHOES = 10**10
+_MAX_SHOES = 10**10
 _SUMS = ("coups", "bets", "won")
 _WAY_OUT = "Use count or risk, which settle bets on the cards dealt, or track, which measures shuffle tracking."
 
@@ -40,7 +40,7 @@ class PerfectPlayQuestion(BetQuestion):
     part: Ratio  # of a unit. Winnings are whole numbers of it
 
     def check_size(self, rules: Rules, shoes: int) -> None:
-        if shoes > _MOST_SHOES:
+        if shoes > _MAX_SHOES:
             raise BadValueError("together they have more than the maximum of 10**10 shoes")
 
 
@@ -174,7 +174,7 @@ def perfect_play(
     0.711 ± 0.038
     """
     bet = as_bet(bet)
-    run = plan_run(shoes, rules, seed, first_shoe, threads, engine, progress, executor, most=_MOST_SHOES)
+    run = plan_run(shoes, rules, seed, first_shoe, threads, engine, progress, executor, most=_MAX_SHOES)
     require_uniform_shoes(run.shoes.rules, "perfect_play", _WAY_OUT)
     payoff = payoff_of(bet, run.shoes.rules)
     payoff.require_only_ranks()

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from puntobanco._game.limits import MOST_CARDS
+from puntobanco._game.limits import MAX_CARDS
 from puntobanco._game.rules import Rules, cut_range
 from puntobanco._run.engines import GROUPS, LEAD
 from puntobanco._support import stored_json
@@ -19,7 +19,7 @@ from puntobanco._support.arguments import whole_number
 from puntobanco._support.arrays import Array, Ints
 from puntobanco._support.errors import Argument, BadValueError, Message
 
-_MOST_BURNT = 10  # face down, where the first card says how many
+_MAX_BURNT = 10  # face down, where the first card says how many
 
 
 def slots_of(rules: Rules) -> int:
@@ -40,7 +40,7 @@ def recut(rules: Rules, cut_card: object) -> Rules:
             argument="cut_card",
             remedy="Run again with a fixed cut_card.",
         )
-    behind = whole_number("cut_card", cut_card, 0, MOST_CARDS)
+    behind = whole_number("cut_card", cut_card, 0, MAX_CARDS)
     if behind < rules.cut_card:
         raise BadValueError(
             f"cut_card={behind} is deeper than this run's {rules.cut_card}, so those coups were not dealt",
@@ -63,7 +63,7 @@ def unseen_cards(rules: Rules) -> Ints:
         least_gap = most_gap = rules.burn
     else:
         least_gap = 1
-        most_gap = _MOST_BURNT
+        most_gap = _MAX_BURNT
     if rules.last_coup.endswith("one_more"):  # The position is then that of the coup before, 4 to 6 cards earlier.
         least_gap -= 6
         most_gap -= 4

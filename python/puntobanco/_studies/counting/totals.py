@@ -21,7 +21,7 @@ from .odds import BetOdds
 from .slots import SparseTable
 from .tables import CountTables, Planes
 
-MOST_SCALED_PAYOUT = 2**31
+MAX_SCALED_PAYOUT = 2**31
 _SUMS = ("coups", "won")
 _ANY_NUMBER = RealNumber(least=-1e299)  # in effect, of either sign and with no lower limit
 
@@ -58,7 +58,7 @@ class CountQuestion(BetQuestion):
     tags: Annotated[tuple[int, ...], _TagsForm()]  # ace to king
     scale: Ratio  # Payouts are multiplied by this, and added as whole numbers.
     # The size of the largest win or loss, times the scale.
-    largest: Annotated[int, WholeNumber(0, MOST_SCALED_PAYOUT)] = field(compare=False)
+    largest: Annotated[int, WholeNumber(0, MAX_SCALED_PAYOUT)] = field(compare=False)
     moments: Moments = field(compare=False)
 
     def check_size(self, rules: Rules, shoes: int) -> None:

@@ -20,8 +20,8 @@ SHOES_FOR_A_UNIT = 1000  # a count that does not clearly gain one unit in so man
 _SEED = 0
 _FIRST_SHOE = 2**62  # far from the shoes that a run is likely to cover
 _SHOES_AT_ONCE = 2**11
-_LEAST_SHOES = 2**12
-_MOST_SHOES = 2**14
+_MIN_SHOES = 2**12
+_MAX_SHOES = 2**14
 
 
 @lru_cache(maxsize=64)
@@ -38,7 +38,7 @@ def choose_trigger(payoff: EngineForm, tags: tuple[int, ...]) -> int | None:
     true_counts = np.zeros(0, np.int64)
     groups = np.zeros(0, np.int64)
     expectations = np.zeros(0)
-    chunks = stream(_MOST_SHOES, rules, seed=_SEED, first_shoe=_FIRST_SHOE, chunk_shoes=_SHOES_AT_ONCE)
+    chunks = stream(_MAX_SHOES, rules, seed=_SEED, first_shoe=_FIRST_SHOE, chunk_shoes=_SHOES_AT_ONCE)
     for number, coups in enumerate(chunks, start=1):
         unseen = np.ascontiguousarray(coups.unseen, np.int64)
         running_counts = (4 * rules.decks - unseen) @ tags
@@ -47,7 +47,7 @@ def choose_trigger(payoff: EngineForm, tags: tuple[int, ...]) -> int | None:
         expectations = np.append(expectations, by_rank.expectations(unseen, workers))
 
         shoes = number * _SHOES_AT_ONCE
-        if shoes >= _LEAST_SHOES:
+        if shoes >= _MIN_SHOES:
             trigger = _most_winning(true_counts, expectations)
             bet_on = true_counts >= trigger
             if _wins_clearly(expectations[bet_on], groups[bet_on], shoes):

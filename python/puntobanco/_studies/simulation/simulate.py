@@ -25,7 +25,7 @@ from .priced_bet import PayoutSums, PricedBet
 from .result import Result
 from .totals import ResultTotals
 
-_FEWEST_COUPS_IN_A_STRIDE = 2048  # So many are enough for their standard error to be trusted.
+_MIN_COUPS_IN_A_STRIDE = 2048  # So many are enough for their standard error to be trusted.
 
 
 def simulate(
@@ -119,7 +119,7 @@ def _stride_for(goal: Fraction, rules: Rules) -> int:
     The precision is tested only after whole strides, so where a run stops depends on nothing but its shoes.
     """
     coups_needed = int(1 / goal**2)  # A payout's variance is about 1.
-    coups = max(coups_needed // 64, _FEWEST_COUPS_IN_A_STRIDE)  # The roundings below make a 64th smaller.
+    coups = max(coups_needed // 64, _MIN_COUPS_IN_A_STRIDE)  # The roundings below make a 64th smaller.
     shoes = coups // most_coups(rules)
     stride: int = 2 ** (shoes.bit_length() - 1)  # the shoes, rounded down to a power of two
     if rules.shuffle:  # The standard error then needs a chain in every group.

@@ -37,7 +37,7 @@ _SHAPE = (_MODES, _AGES, _AHEAD, _OFFSETS)
 _REACHES = (1, 2, 4, 8, 16, 32, 64)
 _REHEARSED_CARDS = 2**19
 _PRIOR_CARDS = 200  # A rare mode's chances are shrunk towards those of all the modes, as if by so many more cards.
-_LEAST_GAIN = 1.5  # A link is kept only if it beats a perfect shuffle's chance by this factor.
+_MIN_GAIN = 1.5  # A link is kept only if it beats a perfect shuffle's chance by this factor.
 
 
 @lru_cache(maxsize=16)
@@ -60,7 +60,7 @@ def links_of(rules: Rules) -> Array:
     chances = (arrivals + _PRIOR_CARDS * chances_of_any_mode) / (waiting + _PRIOR_CARDS)
 
     significant = _is_significant(arrivals, waiting, cards)
-    kept = (significant | significant[_STRAY]) & (chances > _LEAST_GAIN * _perfect_shuffle_chance(cards))
+    kept = (significant | significant[_STRAY]) & (chances > _MIN_GAIN * _perfect_shuffle_chance(cards))
     return _link_rows(kept, chances)
 
 
@@ -180,4 +180,4 @@ def _perfect_shuffle_chance(cards: int) -> Array:
 def _is_significant(arrivals: Array, waiting: Array, cards: int) -> Array:
     """Whether a count is more than luck would give, by five standard deviations and a few more for small counts."""
     expected = waiting * _perfect_shuffle_chance(cards)
-    return np.asarray(arrivals > np.maximum(_LEAST_GAIN * expected, expected + 5 * np.sqrt(expected) + 6))
+    return np.asarray(arrivals > np.maximum(_MIN_GAIN * expected, expected + 5 * np.sqrt(expected) + 6))

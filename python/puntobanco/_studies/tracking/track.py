@@ -24,8 +24,8 @@ from .study import Tracking
 from .totals import PARTS, TrackingQuestion, TrackingSums, TrackingTotals, following_shoes
 
 _TRACKER_VERSION = 1  # Raise it with any change to how the tracker bets.
-_MOST_SHOES = 10**12
-_MOST_BETS = 64
+_MAX_SHOES = 10**12
+_MAX_BETS = 64
 
 
 @dataclass(frozen=True)
@@ -77,13 +77,13 @@ def track(
     >>> round(leak.neighbours.value, 1), leak.win_per_shoe.value > 5
     (0.5, True)
     """
-    run = plan_run(shoes, rules, seed, first_shoe, threads, engine, progress, executor, most=_MOST_SHOES)
+    run = plan_run(shoes, rules, seed, first_shoe, threads, engine, progress, executor, most=_MAX_SHOES)
     rules = run.shoes.rules
     offered = as_bets(bets)
     _check_shoes_follow_each_other(rules)
-    if not 1 <= len(offered) <= _MOST_BETS:
+    if not 1 <= len(offered) <= _MAX_BETS:
         raise BadValueError(
-            f"bets must have from 1 to {_MOST_BETS} bets to choose from, not {len(offered)}", argument="bets"
+            f"bets must have from 1 to {_MAX_BETS} bets to choose from, not {len(offered)}", argument="bets"
         )
     payoffs = [payoff_of(bet, rules) for bet in offered]
     fingerprints = [payoff.engine_form.fingerprint for payoff in payoffs]
