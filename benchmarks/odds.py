@@ -75,7 +75,7 @@ def over_the_catalogue() -> None:
         seconds, megabytes = zip(*found.values(), strict=True)
         times = duration(float(np.median(seconds))), f"{duration(max(seconds))}, {slowest}"
         rows.append([f"`{question}`", *times, f"{max(megabytes):.0f} MB"])
-    show("10⁶ coups of each catalogue bet", ["Work", "Median CPU time", "Most", "Peak memory"], rows)
+    show("10⁶ coups of each catalogue bet", ["Work", "Median CPU time", "Maximum", "Peak memory"], rows)
 
 
 def odds(bench: Any) -> None:

@@ -207,8 +207,8 @@ def strategies(bench: Bench) -> None:
     errors = [pb.risk(counter, 10**4, seed=seed, **quiet).win_per_shoe.standard_error for seed in range(40)]
     shoes = round(10**4 * statistics.fmean(np.square(errors)) / 0.0017**2)
     works = {
-        "Compiling a strategy": repeated(lambda: first_trial(own.opposing(next(fresh))), 1),
-        "Starting a run with new parameters": repeated(lambda: first_trial(own.chase(most=next(fresh))), 20),
+        "Compiling the strategy with two sides": repeated(lambda: first_trial(own.chasing(next(fresh))), 1),
+        "Starting it with new parameters": repeated(lambda: first_trial(own.chase(most=next(fresh))), 20),
         f"`risk` of the Dragon 7 counter to ±0.0017, from {shoes:,} shoes": repeated(
             partial(pb.risk, counter, shoes, **quiet), 1
         ),

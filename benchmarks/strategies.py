@@ -46,14 +46,22 @@ def ramp(table: Any, stake: Any, memory: Any) -> None:
         stake.dragon7 = 25 * min(int(table.true_count.dragon) - 3, 4)
 
 
-@systems.strategy(bets=["player", "banker"], memory={"size": 0})
-def chase(table: Any, stake: Any, memory: Any, *, run: int = 2, most: int = 500) -> None:
-    if table.won:
-        memory.size = min(2 * memory.size + 1, most) if table.won < 0 else 0
-    if table.last == pb.Winner.BANKER and table.streak >= run:
-        stake.player = memory.size + 1
-    elif table.last == pb.Winner.PLAYER and table.bankroll > 50:
-        stake.banker = 2.5
+def chasing(banker_stake: float) -> systems.System:
+    """Each `banker_stake` is compiled anew, since it is not one of the strategy's parameters."""
+
+    @systems.strategy(bets=["player", "banker"], memory={"size": 0})
+    def chase(table: Any, stake: Any, memory: Any, *, run: int = 2, most: int = 500) -> None:
+        if table.won:
+            memory.size = min(2 * memory.size + 1, most) if table.won < 0 else 0
+        if table.last == pb.Winner.BANKER and table.streak >= run:
+            stake.player = memory.size + 1
+        elif table.last == pb.Winner.PLAYER and table.bankroll > 50:
+            stake.banker = banker_stake
+
+    return chase
+
+
+chase = chasing(2.5)
 
 
 @systems.strategy(bets=["player", "banker"])

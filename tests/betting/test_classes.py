@@ -48,6 +48,7 @@ def test_after_coup_is_called_however_it_is_attached():
     assert told == ["B", -2, "P", 2]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("copied", [str.upper, lambda history: "".join(list(history)), list, str.lower])
 def test_a_progression_follows_the_trial_from_any_equal_history(copied):
     class Copying(Martingale):

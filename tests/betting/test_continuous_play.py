@@ -59,6 +59,7 @@ def remembers_the_third_coup(table, stake, memory):
         memory.losses = table.streak
 
 
+@pytest.mark.slow
 @BOTH_ROUTES
 @pytest.mark.parametrize("function", [doubles, presses_a_win, stops_at_a_distant_loss, remembers_the_third_coup])
 def test_a_strategy_that_carries_over_is_refused(function, engine):
@@ -93,6 +94,7 @@ def test_a_strategy_that_starts_afresh_has_the_win_of_a_long_backtest():
     assert few[0] == few[1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(5))
 def test_stakes_with_no_bound_are_refused(seed):
     with pytest.raises(ValueError, match="no maximum. Give the table's limits=, or use backtest"):
@@ -124,6 +126,7 @@ def test_a_strategy_that_counts_the_coups_of_all_its_shoes_is_refused():
         pb.risk(warms_up, 9)
 
 
+@pytest.mark.slow
 def test_stakes_that_grow_slowly_without_end_leave_the_error_untold():
     @strategy(["player"], memory={"stake": 1.0})
     def half_as_much_again(table, stake, memory):

@@ -38,6 +38,7 @@ def both_ways(function, **options):
     return [strategy(["player", "banker"], compiled=compiled, **options)(function) for compiled in (True, False)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", [pb.Rules(decks=2), pb.Rules(decks=1, burn=5, deal="pairs", cut_card=(8, 20))])
 @pytest.mark.parametrize(
     "function, options",
@@ -144,6 +145,7 @@ def test_a_strategy_is_shown_a_bankroll_that_a_lane_cannot_hold():
     assert pb.backtest(compiled, 9, **terms) == pb.backtest(uncompiled, 9, **terms)
 
 
+@pytest.mark.slow
 def test_risk_adds_the_shoes_that_outgrow_a_lane():
     system = S.Counter("banker", DRAGON_TAGS, {-math.inf: 0.01, 5: 10**12})
     small = pb.Rules(decks=1)

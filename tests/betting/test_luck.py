@@ -22,6 +22,7 @@ def fair_records(shoes, seed, length=60):
     return ["".join(shoe) for shoe in winners]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", [Flat, Martingale])
 def test_on_fair_shoes_it_is_uniform(kind):
     systems = [kind(on) for on in every_pattern(1)]
@@ -30,6 +31,7 @@ def test_on_fair_shoes_it_is_uniform(kind):
     assert stats.kstest(lucks, "uniform").pvalue > 0.01
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ties", ["T", ""], ids=["with ties", "without"])
 def test_it_is_the_exact_chance_where_that_is_known(ties):
     records = [shoe.replace("T", ties) for shoe in fair_records(64, seed=7)]
@@ -52,6 +54,7 @@ def test_records_without_ties_do_not_flatter_a_bet_that_loses_on_them():
     assert "leave out ties" in str(found)
 
 
+@pytest.mark.slow
 def test_a_planted_pattern_is_found():
     generator = np.random.default_rng(1)
     records = []

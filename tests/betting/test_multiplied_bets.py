@@ -31,7 +31,7 @@ def columns_of(trials):
         (systems.Flat(on=MANY.player()), "stop"),
         (systems.Martingale(on=TREE.banker()), "all_in"),
         (systems.Flat(on=MANY.tie()) + systems.Flat(on="banker", unit=2) + systems.Flat(on=MANY.banker()), "all_in"),
-        (systems.Flat(on=TREE.player_pair()) + systems.Flat(on=-1 * MANY.player()), "stop"),
+        (systems.Flat(on=TREE.player_pair()) + systems.Flat(on=-1 * MANY.player(), unit=0.125), "stop"),
     ],
 )
 def test_every_engine_plays_as_the_reference_does(system, when_short, rules):

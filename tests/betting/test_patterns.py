@@ -85,6 +85,7 @@ def test_a_sequence_can_be_a_classic():
     assert pb.backtest(doubling, 500, **terms) == pb.backtest(Martingale(steps=4), 500, **terms)
 
 
+@pytest.mark.slow
 def test_risk_takes_a_flat_bet_on_patterns():
     small = pb.Rules(decks=1)
     assert pb.risk(Flat(AGAINST_TWO), 30, small, seed=1) == pb.risk(

@@ -67,6 +67,7 @@ def test_under_a_procedure_results_are_added_up_by_chain():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shuffle", [None, pb.shuffles.Procedure([pb.shuffles.Cut()], change_every=2)])
 def test_every_engine_gives_the_references_totals(shuffle):
     team = Counter("dragon7", DRAGON_TAGS, {1: 0.5, 5: 3}) + Flat("banker", 10**6 + 0.1) + Flat("perfect_pair")
@@ -78,6 +79,7 @@ def test_every_engine_gives_the_references_totals(shuffle):
         assert all(table == saved[0] for table in saved)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "system, figures",
     [
@@ -135,6 +137,7 @@ def peeking_martingale(table, stake, memory):
         stake.banker = 2**memory.losses
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ruin", [0.05, 0.3])
 def test_the_bankroll_of_a_winner_with_rare_large_losses(ruin):
     bankroll = round(pb.risk(peeking_martingale, 2 * 10**5, seed=1).bankroll(ruin))
@@ -218,6 +221,7 @@ def study():
     return pb.count("dragon7", DRAGON_TAGS, 10**6, "las_vegas", seed=1)
 
 
+@pytest.mark.slow
 def test_the_ramp_is_kellys(study):
     counter = study.ramp(bankroll=10**6, limits=(1, 10**4), chip=5)
     assert (counter.on, list(counter.ramp.values())) == (pb.bets.dragon7(), sorted(set(counter.ramp.values())))
@@ -239,11 +243,13 @@ def test_a_ramp_does_not_overbet_where_the_advantage_dips():
     assert 0.5 < max(stake for count, stake in ramp.items() if count <= 0) / kelly_off_the_top < 1.3
 
 
+@pytest.mark.slow
 def test_a_ramp_of_large_tags_has_no_more_steps_than_a_counter_takes():
     study = pb.count("dragon7", 10 * np.array(DRAGON_TAGS), 10**5, "las_vegas", seed=1)
     assert 100 <= len(study.ramp(50_000, (5, 5000)).ramp) <= 200
 
 
+@pytest.mark.slow
 def test_no_ramp_is_made_from_noise_or_past_the_limits(study):
     for seed in range(5):
         with pytest.raises(ValueError, match="no true count has a clear advantage"):

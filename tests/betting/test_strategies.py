@@ -141,6 +141,7 @@ def test_recorded_shoes(tmp_path):
         pb.backtest(counter + Flat(), records=["BPT"], bankroll=9)
 
 
+@pytest.mark.slow
 def test_a_bet_that_reads_every_card():
     hearts = pb.Bet("hearts", lambda c: np.where((c.player_suits == pb.Suit.HEARTS).all(axis=1), 100, -1), "cards")
 

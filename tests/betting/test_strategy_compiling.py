@@ -82,6 +82,7 @@ TAGS = np.arange(-6, 7, dtype=np.int32)
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("body", ORDINARY)
 @pytest.mark.filterwarnings("ignore:divide by zero")
 def test_ordinary_functions_are_compiled_and_agree(body, capfd):
@@ -216,6 +217,7 @@ class Generator:
         return "\n".join([*lines, "stake.player += memory.x % 1 + memory.flag", "stake.banker += memory.n"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6))
 def test_generated_functions_agree(seed, capfd):
     body = Generator(seed).body()

@@ -230,6 +230,7 @@ def test_a_wrong_pattern_is_refused(compiled):
         pb.backtest(strategy_from('table.ends_with("BT")', compiled=compiled), 1, bankroll=9, coups=5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("items", ["[1, 2, 3, 4]", '"BPBP"'])
 def test_a_repetition_whose_length_would_wrap_round_is_an_error(items):
     system = strategy_from(f"len({items} * (2**62 if table.played == 400 else 1))")

@@ -156,6 +156,7 @@ def run(trials=500, **how): return pb.backtest(oppose(less=1), trials, bankroll=
 """
 
 
+@pytest.mark.slow
 def test_a_strategy_from_a_notebook_runs_on_processes_and_on_dask(script):
     """As in a notebook, it has no file that a worker could import."""
     source = """

@@ -63,6 +63,7 @@ for way, number, threads in (1, signal.SIGINT, 1), (1, signal.SIGTERM, 2), (2, s
 """
 
 
+@pytest.mark.slow
 @needs_signals
 def test_signals_end_a_strategy_that_never_returns(script):
     assert script(ENDLESS).split() == ["KeyboardInterrupt", "SystemExit", "KeyboardInterrupt", "KeyboardInterrupt"]

@@ -128,6 +128,7 @@ def test_no_progression_changes_the_loss_per_unit_staked(kind):
     assert trials.loss_per_unit_staked.standard_error < 0.001
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "system, terms",
     [
@@ -392,6 +393,7 @@ def test_a_seed_for_records_is_ignored_with_a_warning():
         assert pb.backtest(Flat(), records=["PP"], bankroll=9, seed=4).final.tolist() == [11]
 
 
+@pytest.mark.slow
 def test_a_task_carries_only_its_own_shoes():
     sizes = []
 

@@ -62,6 +62,7 @@ def as_results(winners):
     return ["".join(shoe) for shoe in np.array(list("PBT"))[winners]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "shoes, kept",
     [
@@ -172,7 +173,16 @@ def test_a_shoe_longer_than_its_decks_allow():
 
 def test_pickles_from_version_1_0_load_and_print():
     stored = pickle.loads((DATA / "records_1_0.pickle").read_bytes())
-    assert [str(thing) for thing, _ in stored] == [text for _, text in stored]
+    reworded = {
+        "Of              ": "What it measures",
+        "This is too few": "There are too few",
+        "is no proof of fairness": "does not prove fairness",
+        "whole edge": "house edge",
+    }
+    for thing, text in stored:
+        for then, now in reworded.items():
+            text = text.replace(then, now)
+        assert str(thing) == text
     records, found = stored[0][0], stored[1][0]
     assert (records.layout, found.untested, pb.audit(records).violations) == (None, {}, found.violations)
 
@@ -186,6 +196,7 @@ def test_records_from_misaligned_read_only_buffers():
     assert str(pb.audit(loaded)) == expected
 
 
+@pytest.mark.slow
 def test_the_stated_bias_is_caught_four_times_in_five():
     random = np.random.default_rng(5)
     bias = pb.audit(as_results(random.choice(3, (30, 80), p=CHANCES))).detectable_bias

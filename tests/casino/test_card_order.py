@@ -127,6 +127,7 @@ def test_the_counts_are_those_of_a_plain_search(monkeypatch, seed):
     assert found["neighbours"] in together
 
 
+@pytest.mark.slow
 @every_detail
 def test_honest_shoes_do_not_stand_out(detail):
     sets = [recorded(pb.deal(3, pb.Rules(decks=6, deal="alternate"), seed=seed), detail) for seed in range(120)]

@@ -101,6 +101,7 @@ def test_it_prints_and_pickles():
     assert str(pickle.loads(stored)) == str(sheet)
 
 
+@pytest.mark.slow
 def test_the_bands_of_long_odds_are_exact(tmp_path):
     def suited_8(total, suits):
         return (total == 8) & (suits == suits[:, :1]).all(axis=1)

@@ -88,6 +88,7 @@ def test_the_frame(table):
     )
 
 
+@pytest.mark.slow
 def test_what_does_not_apply_is_nan_in_the_same_columns(table):
     frame = pb.report("perfect_pair", pb.Rules(decks=2), shoes=10, seed=1).to_pandas()
     assert frame.dtypes.to_dict() == table.to_pandas().dtypes.to_dict()
@@ -116,6 +117,7 @@ def test_the_detail(table):
     assert [source[:5] for source in re.findall(r'(?:src|href)="([^"]*)', table.html)] == ["data:"] * 3
 
 
+@pytest.mark.slow
 def test_where_no_count_wins_the_page_says_so():
     page = pb.report("banker", "macau", shoes=10**6, seed=1)
     assert answers(page)["Perfect play takes"][1].startswith("No count wins.")
@@ -124,6 +126,7 @@ def test_where_no_count_wins_the_page_says_so():
     assert_readable(page)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shoes", [1, 30])
 def test_a_short_run_prints_no_figure_that_it_cannot_tell(shoes):
     page = pb.report(["tie", "lucky6"], pb.Rules(decks=4), shoes=shoes, seed=1)
@@ -132,6 +135,7 @@ def test_a_short_run_prints_no_figure_that_it_cannot_tell(shoes):
     assert_readable(page)
 
 
+@pytest.mark.slow
 def test_under_a_procedure_the_page_says_what_a_tracker_takes():
     rules = pb.Rules(shuffle=pb.shuffles.Procedure([pb.shuffles.Riffle(2), pb.shuffles.Cut()]))
     page = pb.report(["player", "banker"], rules, shoes=1000, seed=1)
@@ -148,12 +152,14 @@ def test_a_procedure_that_can_change_the_odds_is_refused():
         pb.report("tie", pb.Rules(shuffle=procedure))
 
 
+@pytest.mark.slow
 def test_a_wash_is_a_perfect_shuffle():
     washed = pb.Rules(decks=2, shuffle=pb.shuffles.Procedure([pb.shuffles.Wash()]))
     pages = [pb.report("dragon7", rules, shoes=1000, seed=1) for rules in (washed, pb.Rules(decks=2))]
     assert answers(pages[0]) == answers(pages[1])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "wins, chance",
     [(lambda c: c.player_ranks[:, 0] == pb.Rank.KING, 1 / 13), (lambda c: c.player_cards[:, 0] % 4 == 0, 1 / 4)],
@@ -164,6 +170,7 @@ def test_a_glimpse_shows_the_cards_rank_and_suit(wins, chance):
     assert number(figure) == pytest.approx(chance * 2 * 100 * 72, rel=0.001)
 
 
+@pytest.mark.slow
 def test_a_glimpse_is_bet_on_every_bet_that_the_card_favours():
     bets, rules = ["player", "small"], pb.Rules(decks=2)
     every = sum(pb.known_cards(bets=[bet], rules=rules).edge for bet in bets)
@@ -187,6 +194,7 @@ def test_the_trigger_is_on_its_chart(table):
     assert 0 < float(across) - float(left) < float(width)
 
 
+@pytest.mark.slow
 def test_the_code_runs_as_printed_and_names_stay_text(tmp_path):
     labelled = pb.Bet.from_events(
         NAME, {NAME: (lambda c: c.player_pair & c.natural, 30), "never": (lambda c: False, 1)}
@@ -211,6 +219,7 @@ def test_a_bet_that_cannot_be_written_out_is_asked_for():
     assert repeated(report, bet=bet) == report
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "bet, rules, says",
     [
@@ -232,6 +241,7 @@ def test_a_bet_with_no_exact_odds_is_simulated():
     assert "It is simulated, and its 95% confidence interval" in page
 
 
+@pytest.mark.slow
 def test_the_headlines_of_a_random_cut_are_its_own():
     rules = pb.Rules(cut_card=(14, 104))
     page = pb.report("dragon7", rules, shoes=10**4, seed=1).html
@@ -256,6 +266,7 @@ def test_what_is_refused(arguments, cause):
         pb.report(**{"bet": "tie"} | arguments)
 
 
+@pytest.mark.slow
 def test_the_command(command, tmp_path):
     command("report", "player_pair", "ox6:45", "--limits", "5-50", "--coups-per-hour", 40, "--shoes", 200, "--seed", 1)
     report = pb.report(["player_pair", pb.bets.ox6(45)], limits=(5, 50), coups_per_hour=40, shoes=200, seed=1)

@@ -31,6 +31,7 @@ def salon():
     return pb.report(list(LIMITS), "macau", limits=LIMITS, title="Salon 3", currency="HKD", shoes=10**4, seed=1)
 
 
+@pytest.mark.slow
 def test_each_bet_has_the_figures_that_it_has_alone(salon):
     together = salon.to_pandas().set_index("bet")
     for name, limits in LIMITS.items():
@@ -58,6 +59,7 @@ def test_the_month_of_all_the_bets_is_on_shared_coups(salon):
     assert rows(salon, "Together")[1][:3] == expected
 
 
+@pytest.mark.slow
 def test_a_month_that_cannot_be_lost_or_is_likely_to_be():
     page = pb.report(["player", "banker", pb.bets.tie(10)], pb.Rules(commission=0), shoes=10, seed=1)
     chances = page.to_pandas().month_loss_chance
@@ -66,12 +68,14 @@ def test_a_month_that_cannot_be_lost_or_is_likely_to_be():
     assert rows(page, "Tie (pays 10)")[1][-1] == "over 99.9%"
 
 
+@pytest.mark.slow
 def test_the_houses_verb_follows_its_win_at_each_stake():
     limits = {"player": (100, 100), "tie": (1, 1000)}
     page = pb.report(["player", pb.bets.tie(10)], limits=limits, shoes=10, seed=1)
     assert "At the maximums, the house loses" in answers(page)["The house earns"][1]
 
 
+@pytest.mark.slow
 def test_a_tracker_stakes_each_bets_own_maximum():
     page = pb.report(["player", "banker"], RIFFLED, limits={"punto": (1, 50), "banca": (1, 200)}, shoes=1000, seed=1)
     win = pb.track(RIFFLED, 1000, bets=[50 * pb.bets.player(), 200 * pb.bets.banker()], seed=1).win_per_shoe.value
@@ -84,6 +88,7 @@ def test_a_tracker_stakes_each_bets_own_maximum():
     assert rows(page, "Together")[1][1:] == ["-"] * 3
 
 
+@pytest.mark.slow
 def test_a_key_is_a_bet_or_any_name_of_it():
     own = pb.Bet("big6", lambda c: np.where(c.natural, 1, -1))
     bets = [pb.bets.lucky6((12, 23)), pb.bets.lucky6((12, 21)), "small_tiger", own]
@@ -121,6 +126,7 @@ def test_bets_and_rules_are_named_in_words(salon):
     assert "Macau rules, with 2 decks and Super 6 payouts." in page.html
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("currency, minimum", [("Rs.", "Rs. 25"), ("HK$", "HK$25"), ("€", "€25"), ("रु", "रु 25")])
 def test_only_a_sign_stands_against_its_digits(currency, minimum):
     page = pb.report("tie", pb.Rules(decks=1), currency=currency, shoes=10, seed=1)
@@ -136,10 +142,12 @@ def test_the_title_and_the_currency_stay_text():
     assert repeated(page) == page
 
 
+@pytest.mark.slow
 def test_the_script_repeats_it(salon):
     assert repeated(salon) == salon
 
 
+@pytest.mark.slow
 def test_the_command(command, salon, tmp_path):
     options = ["--limits", "Lucky 6=50-5000", "--limits", "500-5e5", "--title", "Salon 3", "--currency", "HKD"]
     command("report", *LIMITS, "--rules", "macau", *options, "--shoes", "1e4", "--seed", 1, "--out", "salon.html")
@@ -160,6 +168,7 @@ def test_the_command_refuses(command, limits, cause):
     assert cause in command("report", "banker", "tie:9", *options, status=2).stderr
 
 
+@pytest.mark.slow
 def test_a_bet_with_multipliers_and_a_fee():
     pair = pb.bets.Multipliers(cards=8, chances={2: 0.938, 3: 0.062}, fee=0.2).player_pair(pays=10)
     page = pb.report([pair, "small"], limits={pair: (5, 50), "small": (1, 10)}, shoes=10, seed=1)

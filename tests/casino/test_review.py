@@ -54,6 +54,7 @@ def test_the_money_of_a_few_wagers_by_hand(review):
     assert review(wide) == found == pickle.loads(pickle.dumps(found))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "stakes",
     [
@@ -115,6 +116,7 @@ def test_luck_of_stakes_that_all_differ(review, coups):
     assert found.luck == pytest.approx(weights.mean(), abs=4 * stats.sem(weights))
 
 
+@pytest.mark.slow
 def test_honest_bettors_pass(review):
     """At the level 0.2, each test's p is at most that often below it."""
     runs, low = 20, Counter()
@@ -156,6 +158,7 @@ def test_rare_glimpses_under_cover_are_found(review):
     assert p_values(review(sheet(coups, player=10 * high, banker=10 * ~high)))["next cards"] < 1e-4
 
 
+@pytest.mark.slow
 def test_the_edge_that_the_winnings_can_show(review):
     coups, random = 2000, np.random.default_rng(5)
 
@@ -244,6 +247,7 @@ def test_the_bands_of_stakes_that_vary_are_their_quantiles(review):
     assert ends == pytest.approx([win.quantile(0.025), win.quantile(0.975)], abs=win.std / 100)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("with_the_banker", [False, True])
 def test_the_bands_of_a_long_shot_at_many_stakes_hold_honest_bettors(review, with_the_banker):
     coups = pb.deal(4, RULES, seed=2)

@@ -162,6 +162,7 @@ def test_tens_that_are_all_written_alike_settle_no_pair():
         review(content)
 
 
+@pytest.mark.slow
 def test_luck_holds_for_a_d_alembert_that_quits_ahead():
     runs, low = 150, 0
     for seed in range(runs):

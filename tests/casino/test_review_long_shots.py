@@ -10,6 +10,7 @@ from puntobanco._casino.review.running_win import CoupOdds
 from puntobanco._odds.laws.terms import Terms
 
 
+@pytest.mark.slow
 def test_luck_is_the_simulated_chance_of_winning_so_much():
     coups, pays, chance, runs = 330, 200, 0.004, 200_000
     stakes = np.arange(100.0, 100 + coups)

@@ -107,6 +107,7 @@ def test_luck_is_one_over_the_mean_likelihood_ratio_of_the_calls():
     assert 1 / ratios.mean() < 0.05
 
 
+@pytest.mark.slow
 def test_luck_holds_for_a_predictor_that_adapts_and_stops_at_its_best():
     """It backs whichever side has followed the last two results more often, and sits out when they are level."""
     coups = pb.deal(2000, seed=3)
@@ -129,6 +130,7 @@ def test_luck_holds_for_a_predictor_that_adapts_and_stops_at_its_best():
     assert by_the_normal_curve > 0.15 * runs
 
 
+@pytest.mark.slow
 def test_calls_that_break_even_are_shown_four_times_in_five_in_the_coups_needed():
     generator = np.random.default_rng(4)
     tie = float(pb.exact().probability("tie"))

@@ -54,6 +54,7 @@ def test_the_known_answers():
     assert month.quantile(0.99) == 103.6
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "runs",
     [
@@ -107,6 +108,7 @@ def test_a_jackpot_leaves_the_small_prizes_exact(coups, jackpots):
     assert pb.winnings(JACKPOT, coups).at_least(amount) == pytest.approx(expected, rel=1e-7, abs=0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("coups, sds", [(3000, 0), (3000, 8), (10**6, -2), (10**6, 20)])
 def test_amounts_with_no_step_are_right_for_an_amount_nearby(coups, sds):
     win = pb.winnings(UNEVEN, coups)
@@ -147,6 +149,7 @@ def test_the_farthest_quantiles():
         win.quantile(1 - Fraction(1, 10**20))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bet, coups", [("banker", 10**5), (UNEVEN, 10**4), (JACKPOT, 3000)], ids=str)
 def test_the_tables_tails_count_the_amounts_that_have_no_row(bet, coups):
     win = pb.winnings(bet, coups)
@@ -177,6 +180,7 @@ def test_the_houses_month_against_sampling():
         assert month.at_most(month.quantile(q)) == pytest.approx(q, rel=1e-6)
 
 
+@pytest.mark.slow
 def test_thousands_of_runs_agree_with_the_one_that_they_make_up():
     """The smallest of so many go by their cumulants."""
     many, one = sum(pb.winnings("lucky6", 1, 1 + n * 1e-9) for n in range(4000)), pb.winnings("lucky6", 4000)
@@ -202,6 +206,7 @@ def test_arithmetic():
             wrong()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "bet, coups", [("banker", 100), (UNEVEN, 10**4), (JACKPOT, 1000)], ids=["step", "none", "rare"]
 )

@@ -49,6 +49,7 @@ def test_odds(command):
     assert f"{float(odds.probability('dragon7')):.8f}" in command(*line).stdout
 
 
+@pytest.mark.slow
 def test_count_and_report(command, tmp_path):
     line, study = ["count", "dragon7", "--shoes", 5000, "--seed", 1], pb.count("dragon7", DRAGON_TAGS, 5000, seed=1)
     assert command(*line).stdout == f"{study}\n"
@@ -150,6 +151,7 @@ def test_a_bad_argument_gives_one_line(command, line, cause):
     assert cause in done.stderr
 
 
+@pytest.mark.slow
 def test_a_closed_pipe_is_not_taken_for_findings():
     reader, writer = os.pipe()
     os.close(reader)

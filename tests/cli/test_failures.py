@@ -105,6 +105,7 @@ def started(folder, line, until):
             run.kill()
 
 
+@pytest.mark.slow
 @posix
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
 def test_a_signal_leaves_no_partial_file(tmp_path, name):
@@ -185,6 +186,7 @@ with distributed.LocalCluster(n_workers=1, scheduler_kwargs={"allowed_failures":
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cause", ["lost the Dask scheduler", "KilledWorker"])
 def test_a_failing_cluster_gives_one_line_and_the_checkpoint(tmp_path, cause):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
@@ -205,6 +207,7 @@ def test_an_address_that_dask_refuses_gives_one_line(command):
     assert (said.count("\n"), "scheme 'tpc'" in said, "bug" in said) == (1, True, False)
 
 
+@pytest.mark.slow
 @posix
 @pytest.mark.parametrize(
     "line, status, lines",

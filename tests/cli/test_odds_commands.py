@@ -40,6 +40,7 @@ def test_a_files_bet_and_rules(command):
     assert "993" in played.stdout
 
 
+@pytest.mark.slow
 def test_a_files_system_goes_to_a_cluster(command):
     line = ["backtest", "own.py:Nines", "--bankroll", 500, "--coups", 50, "--trials", 40, "--seed", 1, "--json"]
     trials = pb.backtest(pb.systems.Flat("tie_on_9", 2), 40, bankroll=500, coups=50, seed=1)

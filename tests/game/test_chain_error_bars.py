@@ -40,6 +40,7 @@ def test_intervals_cover_under_a_very_poor_shuffle():
     assert coverage(runs, truth) == pytest.approx(0.95, abs=3 * math.sqrt(0.95 * 0.05 / 200))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("chains", [2, 4, 10])
 def test_intervals_cover_with_few_chains(chains):
     rules = pb.Rules(shuffle=sh.Procedure([sh.Cut()]))

@@ -131,6 +131,7 @@ def test_any_split_and_any_threads_give_the_same(rules, seed, some, more, thread
     assert parts == pb.simulate(some + more, rules, seed=seed, threads=3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("decks, max_coups, shoes", [(8, 65, 10**6), (1, 1, 3 * 10**7), (12, 95, 10**6)])
 def test_the_whole_tally_against_exact_odds(decks, max_coups, shoes):
     ways = np.zeros((10, 10, 2, 2, 2, 2))
@@ -142,6 +143,7 @@ def test_the_whole_tally_against_exact_odds(decks, max_coups, shoes):
     assert stats.chisquare(tally[ways > 0], ways[ways > 0] / ways.sum() * tally.sum()).pvalue > 1e-4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "behind, ending, eight, six",
     [

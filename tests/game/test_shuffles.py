@@ -102,6 +102,7 @@ ANALYSES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ANALYSES)
 def test_every_analysis_takes_a_procedure(name):
     rules = CUT_ONLY if name == "perfect_play" else SLOPPY

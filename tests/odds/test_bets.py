@@ -99,6 +99,7 @@ def flush(odds=60, name="flush"):
     return pb.Bet(name, lambda c: np.where((c.player_suits == c.player_suits[:, :1]).all(axis=1), odds, -1), "cards")
 
 
+@pytest.mark.slow
 def test_simulation_confirms_exact_odds_at_each_level(coups):
     rules, bet = pb.Rules(max_coups=60), flush()
     result = pb.simulate(50_000, rules, seed=3, bets=["tiger_pair", "perfect_pair", bet])
@@ -113,6 +114,7 @@ def test_simulation_confirms_exact_odds_at_each_level(coups):
     assert edge.standard_error == pytest.approx(spread / len(coups) ** 0.5, rel=0.05)
 
 
+@pytest.mark.slow
 def test_results_know_bets_by_payoff_and_not_by_name():
     first = pb.simulate(50, seed=1, bets=[flush(), "tiger_pair"])
     renamed = pb.simulate(50, seed=1, first_shoe=50, bets=["tiger_pair", flush(name="other")])

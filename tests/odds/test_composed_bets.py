@@ -47,6 +47,7 @@ def opening(column, value):
     return pb.Bet(column, lambda c: np.where(getattr(c, column)[:, :2].sum(axis=1) == value, 5, -1), "opening")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "other, sees",
     [

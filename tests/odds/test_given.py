@@ -99,6 +99,7 @@ def check(odds, met):
         assert priced(bet)([odds._draws])[0].ways == expected, bet
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shoe", SHOES)
 def test_every_kind_of_bet_against_every_order(shoe):
     check(pb.exact(remaining=shoe), [(coup, times) for _, coup, times in orders(shoe)])
@@ -141,6 +142,7 @@ def suited_eight(hand):
     return holds
 
 
+@pytest.mark.slow
 def test_lucky_8():
     """The first count is the Wizard of Odds'."""
     player, banker = suited_eight("player"), suited_eight("banker")
@@ -194,6 +196,7 @@ def test_suits_are_renamed_for_a_suited_bet():
         pb.Bet("hearts", lambda c: 1 * (c.player_suits[:, 0] == pb.Suit.HEARTS), "suited").pays(coup)
 
 
+@pytest.mark.slow
 def test_simulate_calls_a_suited_bet():
     bet = pb.Bet.from_events("eight", {"suited": (suited_eight("banker"), 300)}, "suited")
     result = pb.simulate(300, seed=1, bets=[bet])

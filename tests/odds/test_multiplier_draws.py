@@ -99,6 +99,7 @@ def test_the_bets_pay_by_one_draw(rules):
     assert MANY.player().pays(coups[9]) == MANY.player().pays(coups)[9]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", RULES)
 def test_every_engine_and_route_gives_the_same_result(rules):
     bets = [MANY.banker(), -0.5 * MANY.tie(), TREE.player_pair(), MANY.player() + pb.bets.tie()]

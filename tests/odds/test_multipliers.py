@@ -127,6 +127,7 @@ def exact_law(bet, **keywords):
     return {row.payout: row.probability for row in pb.exact(remaining=SHOE, **keywords).paytable(bet)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name, bet",
     [("player", SMALL.player()), ("banker", SMALL.banker()), ("tie", SMALL.tie()), ("pair", SMALL.banker_pair())],
@@ -175,6 +176,7 @@ def test_equal_games_share_a_draw_and_others_do_not():
     assert {row.payout: row.probability for row in ties} == chances
 
 
+@pytest.mark.slow
 def test_an_effect_of_removal_is_the_mean_over_a_ranks_cards():
     counts = [2] * 52
     effect = pb.exact(counts=counts).effects_of_removal(TREE.player_pair())[0]
@@ -197,10 +199,11 @@ def test_winnings_and_ruin_have_the_prizes_and_the_fee():
     assert pb.ruin(bet, bankroll=1.2, coups=1) == pytest.approx(float(1 - pb.exact().probability("player")))
 
 
+@pytest.mark.slow
 def test_a_report_has_the_exact_figures_and_says_what_it_leaves_out(tmp_path):
     pb.report(TREE.player(), shoes=100, seed=1).save(tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text("utf-8")
-    for words in "1.3353%", "1.2870", "the player wins, multiplied by 27", "counting and perfect play do not draw":
+    for words in "1.3353%", "1.2870", "the player wins, multiplied by 27", "they do not simulate this bet":
         assert words in page
 
 

@@ -144,6 +144,7 @@ def test_small_shoes_against_every_order(cards):
     assert odds.probability("perfect_pair") == Fraction(perfect, len(coups))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("counts", [[48] * 13, [0, 1, 2, 48, 0, 7, 1, 30, 5, 0, 1, 44, 3], [0] * 12 + [6]])
 def test_any_shoe_against_the_references_enumerator(counts):
     assert cells_of(pb.exact(pb.Rules(decks=12), counts=counts).ways) == reference.exact_ways(counts)
@@ -183,6 +184,7 @@ def test_shoes_that_cannot_be(arguments, cause):
         pb.exact(**arguments)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bet", ["banker", "dragon7", "either_pair", "tiger_pair"])
 def test_expectation_is_the_exact_one(bet):
     rows = np.random.default_rng(1).integers(0, 49, (1003, 13))

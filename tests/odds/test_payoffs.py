@@ -116,6 +116,7 @@ ON_CARDS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bet", ON_CARDS, ids=lambda bet: bet.name)
 def test_the_engines_pay_a_bet_on_cards_as_its_function_does(bet):
     rules = pb.Rules(decks=2, deal="alternate", burn=5)
@@ -156,6 +157,7 @@ def test_recorded_shoes_have_unseen_cards_but_no_position(tmp_path):
         _ = coups.position
 
 
+@pytest.mark.slow
 def test_a_bet_that_reads_the_shoe_takes_it_as_the_unit_of_error():
     """Whole shoes are rich or poor in eights, so these coups are far from independent."""
     bet = pb.Bet("rich", lambda c: (c.unseen[:, 7] * 13 > c.unseen.sum(axis=1)) * 1.0, "cards")

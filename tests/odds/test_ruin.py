@@ -93,6 +93,7 @@ def test_payouts_with_no_usable_step():
     assert pb.ruin(-1 * BANKER, 150.02, rules=nearly) == pytest.approx(pb.ruin(-1 * BANKER, 150.02), rel=2e-3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "commission, bankroll, target",
     [(1e-6, 5, None), (1e-6, 1, None), (1e-6, 12, 13), (0.333334, 3, None), (0.043719, 9, 9.956281), (0.00025, 6, 7)],
@@ -103,6 +104,7 @@ def test_a_bankroll_that_comes_within_a_hair_of_an_end(commission, bankroll, tar
     assert pb.ruin("banker", bankroll, 60, target, rules=rules) == pytest.approx(expected, rel=2e-3)
 
 
+@pytest.mark.slow
 def test_a_hair_is_told_or_refused_however_long_the_run():
     """The commission matters only to a bankroll that is a whole number of stakes."""
     hair, none = pb.Rules(commission=1e-6), pb.Rules(commission=0)

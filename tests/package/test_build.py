@@ -38,6 +38,7 @@ def configured(folder, compiler, flags=""):
 X86 = "--target=x86_64-pc-windows-msvc"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "compiler, flags, engines, advice",
     [

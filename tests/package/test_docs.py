@@ -38,7 +38,12 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.MULTILINE | re.DOTALL)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def marked_if_slow(page):
+    slow_pages = ["counting.md", "designing-a-bet.md", "report.md", "testing-a-system.md"]
+    return pytest.param(page, id=page.name, marks=[pytest.mark.slow] if page.name in slow_pages else [])
+
+
+@pytest.mark.parametrize("page", list(map(marked_if_slow, PAGES)))
 def test_a_page(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for line, shown in re.findall(

@@ -40,6 +40,7 @@ def cython_example(tmp_path_factory):
     return lambda source: run(sys.executable, "-c", f"{imports}; print({source})", cwd=folder).strip()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "rules", ["None", "pb.Rules(decks=12, cut_card=(14, 99), last_coup='one_more', deal='alternate')"]
 )
@@ -99,5 +100,6 @@ def test_duckdb(tmp_path):
     assert printed == "".join(f"{name} {wins}\n" for name, wins in pb.simulate(10_000, seed=1).wins.items())
 
 
+@pytest.mark.slow
 def test_dask(tmp_path):
     assert run(sys.executable, EXAMPLES / "dask_cluster.py", cwd=tmp_path) == f"{pb.simulate(10**7, seed=1).wins}\n"

@@ -11,6 +11,7 @@ SELDOM_NEEDED = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("content", "needed"),
     [

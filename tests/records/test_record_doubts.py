@@ -221,6 +221,7 @@ def test_reading_neither_needs_nor_changes_the_csv_modules_limit(path, monkeypat
     assert limit() == before
 
 
+@pytest.mark.slow
 def test_a_flipped_bit_in_a_parquet_footer_is_harmless_or_refused(tmp_path, script):
     table = pyarrow.table({"shoe": [1, 1, 2], "winner": [*"BPT"], "note": ["a", None, "c"]})
     pyarrow.parquet.write_table(table, tmp_path / "whole", store_schema=False)

@@ -320,6 +320,7 @@ def test_parquet_cells_are_what_they_hold(path):
     assert pb.read(path).results == ["BPT"]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads the peak of memory from /proc")
 def test_cost_follows_the_cells_that_hold_something(tmp_path, script):
     rows = [["winner"], *"BPTBBPPB"]

@@ -59,6 +59,7 @@ def test_a_stream_holds_only_a_chunk():
     assert pyarrow.table(pb.stream(0)).num_rows == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["csv", "parquet"])
 def test_written_coups_read_back(command, tmp_path, kind):
     command("deal", "--shoes", "2e3", "--seed", 4, "--first-shoe", 9, "--decks", 12, "--out", f"coups.{kind}")

@@ -78,6 +78,7 @@ def test_it_opens_without_a_checksum(study):
     assert type(study).from_json(json.dumps(document)) == study
 
 
+@pytest.mark.slow
 def test_an_absurd_number_is_a_value_error_even_without_a_checksum(study):
     document = json.loads(study.to_json())
     del document["checksum"]

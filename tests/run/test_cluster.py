@@ -56,6 +56,7 @@ def client():
         yield client
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fate", ["die", "shut_down"])
 def test_the_command_gives_one_line_when_the_scheduler_goes_during_a_fetch(command, tmp_path, fate):
     with doomed_cluster(fate, tmp_path / "run.json") as address:

@@ -52,11 +52,13 @@ def alone(job):
     return JOBS[job](seed=1, threads=1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("job", JOBS)
 def test_an_executor_gives_the_single_process_answer(executor, job):
     assert JOBS[job](seed=1, executor=executor) == alone(job)
 
 
+@pytest.mark.slow
 def test_killing_a_worker_loses_nothing(client):
     victims = [min(client.run(os.getpid).values())]
     shoes = 8 * 10**6

@@ -23,6 +23,7 @@ from puntobanco._betting.native_lineup import (
     NativeTerms,
     Watched,
 )
+from puntobanco._run.drawn import DrawnTable, DrawOdds
 from puntobanco._run.engines import Choice, PayTable, Recorded, Shoes, Workers
 from puntobanco._run.progress import Meter
 from puntobanco._support import machine
@@ -131,6 +132,13 @@ TABLE = PayTable(True, 2, *np.zeros((2, 52**2), np.uint32), np.eye(2, dtype=np.u
 TERMS = NativeTerms(100, 0, 200, 0, 50, 0, 50, 1000)
 RIFFLED = pb.Rules(decks=1, shuffle=pb.shuffles.Procedure([pb.shuffles.Riffle()]))
 HANDS = np.array([[0, 1, 255, 2, 3, 255]], np.uint8)
+DRAWN = DrawnTable(
+    DrawOdds(7, (8,), (1,), (1,)),
+    2,
+    np.zeros(1600, np.uint8),
+    np.full(1600, 3, np.uint8),
+    np.array([[0, 1], [1, 1]], np.uint8),
+)
 POLYNOMIAL = _core.polynomial(10, HANDS, np.ones(1))
 
 
@@ -152,7 +160,9 @@ TEAM = lineup_of("machine")._replace(
 
 SOUND_CALLS = [
     ("rule_fields", RULES),
+    ("is_natural", 8),
     ("cards_behind", RULES, 0, 0),
+    ("drawn_kinds", DRAWN, 1, 0, np.zeros(1, np.uint64), np.zeros(1, np.uint32), np.zeros(1, np.uint16), HANDS),
     ("first_false_shoe", 1, np.zeros((2, 52), np.uint8)),
     ("one_coup", [0] * 6, False),
     ("exact_ways", [4] * 13),
@@ -164,6 +174,7 @@ SOUND_CALLS = [
     ("shuffle", SHUFFLED, WORKERS),
     ("deal", GIVEN, WORKERS),
     ("tally", SHUFFLED, [TABLE], WORKERS),
+    ("tally", SHUFFLED, [DRAWN], WORKERS),
     ("count", SHUFFLED, [1, -1] * 6 + [0], np.ones(1600, np.int64), None, WORKERS),
     ("count", GIVEN, [1, -1] * 6 + [0], np.ones(2, np.int64), TABLE, WORKERS),
     ("polynomial", 10, HANDS, np.ones(1)),
@@ -183,6 +194,7 @@ SOUND_CALLS = [
     ("trials", SHUFFLED, lineup_of("labouchere"), WORKERS),
     ("trials", RECORDED, lineup_of("oscars_grind", -3), WORKERS),
     ("trials", SHUFFLED, TEAM, WORKERS),
+    ("trials_of_each", SHUFFLED, [TEAM, lineup_of("martingale")], WORKERS),
     ("risk", GIVEN, TEAM, True, WORKERS),
 ]
 NONSENSE = [

@@ -62,6 +62,7 @@ def leaves(document):
             yield from leaves(value)
 
 
+@pytest.mark.slow
 @every_study
 def test_damaged_json_is_refused_or_harmless(study):
     """Without a checksum, only a field that no total depends on, such as a name, may be spoilt without an error."""

@@ -27,6 +27,7 @@ def moments(rules, seed, shoes):
             seen += coup.player + coup.banker
 
 
+@pytest.mark.slow
 @settings(max_examples=20)
 @given(any_rules(), seeds, st.sampled_from([-3, 0, 4, Fraction(13, 3), 2.5]))
 def test_a_trigger_bets_on_just_the_right_coups(rules, seed, trigger):
@@ -81,6 +82,7 @@ def test_a_shallower_cut_equals_a_direct_run(ending):
 
 
 # Eliot Jacobson's published studies. The slack is half of each figure's last digit.
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "bet, tags, trigger, frequency, advantage, slack, win",
     [
@@ -133,6 +135,7 @@ def test_refusals(call, cause):
         call()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bet", ["dragon7", "either_pair"])
 def test_perfect_play_bets_on_the_exact_expectation(bet):
     rules = pb.Rules.preset("las_vegas", decks=2)
@@ -152,6 +155,7 @@ def test_too_few_bets_cannot_tell_the_error():
     assert study.at(4).win_per_shoe.standard_error < math.inf
 
 
+@pytest.mark.slow
 def test_a_study_says_when_its_tags_are_unbalanced():
     assert "add up to +4" in str(pb.count("dragon7", [*DRAGON_TAGS[:9], 1], 1000, seed=1))
     assert "add up" not in str(pb.count("dragon7", DRAGON_TAGS, 1000, seed=1))
@@ -174,6 +178,7 @@ def test_best_tags_are_the_best(bet):
     assert found.correlation == pytest.approx(best) == np.corrcoef(by_rank, effects)[0, 1]
 
 
+@pytest.mark.slow
 def test_perfect_play_of_a_bet_that_is_seldom_positive_covers_or_cannot_tell():
     rules = pb.Rules(decks=1)
     truth = pb.perfect_play("tie", 2 * 10**5, rules, seed=1000).at()
@@ -197,6 +202,7 @@ def test_perfect_play_is_refused_where_the_procedure_can_change_the_odds():
     assert_near(uniform.win_per_shoe, pb.perfect_play("dragon7", 10**5, pb.Rules(decks=2), seed=2).win_per_shoe.value)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("chains", [2, 4, 10])
 def test_a_counts_intervals_cover_with_few_chains(chains):
     tags, seeds = [1, 1, 1, 1, -1, -1, -1, -1, 0, 0], 200

@@ -28,6 +28,7 @@ def test_its_fields(result):
     assert pb.engines()[-1] == "scalar"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "fields, bet, edge",
     [
@@ -50,6 +51,7 @@ def test_a_push_is_not_a_win():
     assert result.probability("banker").value == pytest.approx(expected, rel=1e-12)
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_truth_from_100_shoes():
     runs, odds = [pb.simulate(100, seed=seed) for seed in range(3000)], pb.exact()
     for bet in ("player", "banker", "tie", "dragon7"):
@@ -66,6 +68,7 @@ def test_a_top_prize_that_a_short_run_has_not_met_is_in_its_error_bar():
     assert result.house_edge(prize).standard_error == pytest.approx(pb.exact().std(prize) / result.coups**0.5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "sees, jackpot",
     [

@@ -12,6 +12,7 @@ from puntobanco import shuffles
 ONE_DECK = pb.Rules(decks=1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bet", ["banker", "dragon7"])
 def test_the_win_at_the_best_trigger_is_unbiased(bet):
     """With one deck, counting beats the banker too, by far less than these runs can see."""
@@ -30,6 +31,7 @@ def test_the_best_trigger_is_the_published_one_however_short_the_run(bet, level,
     assert pb.count(bet, pb.best_tags(bet, level), 1, "las_vegas").best_trigger == published
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bet, tags", [("banker", pb.best_tags("banker")), ("dragon7", -np.array(DRAGON_TAGS))])
 def test_where_no_count_wins_none_is_named(bet, tags):
     for seed in range(4):
@@ -78,6 +80,7 @@ def stakes_and_advantages(bet, counts):
     return [ramp[count] / 10**6 for count in counts], advantages
 
 
+@pytest.mark.slow
 def test_at_long_odds_kellys_stake_is_the_advantage_over_the_odds():
     stakes, advantages = stakes_and_advantages("tie_on_2", [13, 26])
     assert advantages[-1] > 1  # where the advantage over the variance is less than half of it

@@ -19,6 +19,7 @@ def pays_eights(c):
     return np.select([*events, c.player_total == 8], [10_000, 25, 15, 4], -1)
 
 
+@pytest.mark.slow
 def test_a_jackpot_on_suits_that_was_not_met_is_in_every_error_bar():
     eights, edge = pb.Bet("eights", pays_eights, sees="suited"), 0.0876
     result = pb.simulate(1000, bets=[eights], seed=0)
@@ -46,6 +47,7 @@ def test_a_jackpot_with_no_exact_odds_leaves_the_error_untold():
     assert pb.simulate(100, bets=[late_hearts(3)], seed=1).house_edge("late hearts").standard_error < 0.03
 
 
+@pytest.mark.slow
 def test_a_bet_on_what_every_shoe_holds_has_the_shoe_as_its_unit():
     def any_ace(c):
         return np.where((c.player_ranks == 0).any(axis=1) | (c.banker_ranks == 0).any(axis=1), 2, -1)

@@ -206,6 +206,7 @@ def test_a_system_resumes_and_adds_until_it_is_edited(source, tmp_path):
         backtest(1, 0) + backtest(2, 2)
 
 
+@pytest.mark.slow
 def test_a_class_from_a_notebook_resumes_after_a_restart_on_a_process_pool(script, tmp_path):
     source = f"""
 import concurrent.futures, multiprocessing, puntobanco as pb
