@@ -9,6 +9,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from puntobanco import _core
@@ -146,6 +147,8 @@ class Portable:
     polynomials_of: dict[int, EngineForm]  # by the number of the bet
 
     def here(self) -> NativeLineup:
+        if not self.polynomials_of:
+            return self.lineup
         bets = list(self.lineup.bets)
         for number, form in self.polynomials_of.items():
             bets[number] = bets[number]._replace(polynomial=form.polynomial(_core), scale=float(form.scale))
@@ -203,7 +206,7 @@ def native_lineup(lineup: Lineup, by_expectation: Callable[[Bet], bool] = lambda
         fee = int(fee_to_cover(payoffs[bet]) * scale.parts)
         by_winner = None if fee else payoffs[bet].by_winner  # The settlement by winner alone covers no fee.
         in_parts = None if by_winner is None else [int(payout * scale.parts) for payout in by_winner]
-        payouts = form.scaled(scale.parts).astype(float)
+        payouts = _payouts_in_parts(form, scale.parts)
         mean = mean_of(payoffs[bet])
         bets.append(NativeBet(payouts, form.table, in_parts, by_expectation=bet in expected, fee=fee, mean=mean))
         covariances += [covariance_of(bet, other, payoffs) / scale.chips**2 for other in lineup.bet_numbers]
@@ -211,6 +214,14 @@ def native_lineup(lineup: Lineup, by_expectation: Callable[[Bet], bool] = lambda
     with_polynomials = expected | _bets_with_advantages(lineup)
     forms = {lineup.bet_numbers[bet]: payoffs[bet].engine_form for bet in with_polynomials}
     return Portable(NativeLineup(members, terms, bets, covariances, watched), forms)
+
+
+@lru_cache(maxsize=8)
+def _payouts_in_parts(form: EngineForm | DrawnForm, parts: int) -> Floats:
+    """The thousands of systems in a search share a few of these arrays, so they are read-only."""
+    payouts = form.scaled(parts).astype(float)
+    payouts.flags.writeable = False
+    return payouts
 
 
 def _settling_form(payoff: Payoff) -> EngineForm | DrawnForm:

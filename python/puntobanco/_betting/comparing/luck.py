@@ -11,7 +11,7 @@ can stand for 999 searches.
 """
 
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from puntobanco._betting.prepared import PreparedBacktest
 from puntobanco._betting.trials import Trials, gains_of
 from puntobanco._game.rules import shoes_are_independent
 from puntobanco._run.engines import Shoes, Workers
-from puntobanco._support.arrays import Floats
+from puntobanco._support.arrays import Floats, Ints
 
 from .batch_results import results_by_batch
 from .fair_shoes import FairShoes
@@ -123,8 +123,13 @@ def _number_of_sets(search: Search) -> int:
 
 def _by_block(gains: Floats) -> Floats:
     """The sums of blocks of consecutive trials."""
-    blocks = min(len(gains), _MAX_BLOCKS)
-    return np.add.reduceat(gains, np.arange(blocks) * len(gains) // blocks)
+    return np.add.reduceat(gains, _block_starts(len(gains)))
+
+
+@lru_cache(maxsize=1)
+def _block_starts(trials: int) -> Ints:
+    blocks = min(trials, _MAX_BLOCKS)
+    return np.arange(blocks) * trials // blocks
 
 
 def _play_sets(systems: SideBySide, fair: FairShoes, numbers: Shoes, workers: Workers) -> Floats:

@@ -56,12 +56,13 @@ class SideBySide:
 
     def _native_columns(self, shoes: Shoes, workers: Workers) -> Iterator[tuple[int, dict[str, Array]]]:
         places = list(self._native)
+        silent = workers._replace(progress=None)
         for start in range(0, len(places), _LARGEST_GROUP):
             group = places[start : start + _LARGEST_GROUP]
             reporting = self._reporting(workers, shoes, systems_done=start, systems_in_hand=len(group))
             for place, columns in zip(group, self._play_group(group, shoes, reporting), strict=True):
                 with naming_the_system(self._names[place]):
-                    self._native[place].finish_the_outgrown(columns, shoes, workers._replace(progress=None))
+                    self._native[place].finish_the_outgrown(columns, shoes, silent)
                 yield place, columns
 
     def _play_group(self, group: Sequence[int], shoes: Shoes, workers: Workers) -> list[dict[str, Array]]:

@@ -246,7 +246,7 @@ class EngineForm:
             digest.update(rounded.take(kinds[start : start + 2**16]).data)
         return f"{self.domain.removeprefix('suited ')}:{digest.hexdigest()[:32]}"
 
-    @property
+    @cached_property
     def digest(self) -> str:
         """It is quicker than `fingerprint`, but tells an opening that is listed by rank from the same one by card."""
         little_endian = self.kinds.astype(self.kinds.dtype.newbyteorder("<"), copy=False)
