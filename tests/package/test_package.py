@@ -57,6 +57,7 @@ def test_no_submodule_hides_a_function():
 def test_simulating_imports_no_extra(script):
     loaded = script("import sys, puntobanco as pb; str(pb.simulate(9)); print(*sys.modules)").split()
     assert not {"rich", "typer", "scipy", "matplotlib", "pyarrow", "cuda.core"} & set(loaded)
+    assert "puntobanco._game.steps" not in loaded  # whose many classes are slow to make
 
 
 def test_the_reference_uses_nothing_native(script):

@@ -121,7 +121,7 @@ def test_a_containers_cpu_quota(tmp_path, groups, files, cpus):
     }.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text + "\n")
-    assert machine.cpu_quota(tmp_path) == cpus
+    assert machine.cpu_quota(str(tmp_path)) == cpus
 
 
 RULES, WORKERS = pb.Rules(decks=1), Workers(pb.engines()[0], 2)

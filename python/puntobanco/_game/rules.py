@@ -1,11 +1,15 @@
-"""The rules of a game: how a shoe is dealt and what the three main bets pay, and what follows from them."""
+"""The rules of a game: how a shoe is dealt and what the three main bets pay, and what follows from them.
+
+Shuffle procedures are imported only where some rules have one, since their classes are a tenth of the time to start.
+"""
 
 import dataclasses
 import inspect
 import warnings
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, ForwardRef, Optional, TypeAlias
 
+import puntobanco
 from puntobanco._support.arguments import (
     exact_number,
     number_or_range,
@@ -20,8 +24,12 @@ from puntobanco._support.errors import BadValueError, Message
 from puntobanco._support.public import public
 
 from .limits import MAX_CARDS
-from .procedure import Procedure, procedure_as_data, procedure_from_data
-from .steps import Step, Wash, check_pack
+
+if TYPE_CHECKING:
+    _ProcedureOrNone: TypeAlias = puntobanco.shuffles.Procedure | None
+else:
+    # This is the same type, but it imports nothing until `typing.get_type_hints` asks for it.
+    _ProcedureOrNone = Optional[ForwardRef("puntobanco.shuffles.Procedure", module=__name__)]  # noqa: UP045
 
 # The fewest cards that each ending needs behind the cut card.
 MIN_CUT_CARD = {"finish": 6, "stop": 6, "one_more": 11, "always_one_more": 12}
@@ -83,7 +91,7 @@ class Rules:
     variant: str = "standard"
     commission: float = 0.05
     tie_pays: float = 8
-    shuffle: Procedure | None = None
+    shuffle: _ProcedureOrNone = None
 
     def __post_init__(self) -> None:
         set_fields(
@@ -210,6 +218,9 @@ def _check_room_for_the_first_coup(rules: Rules) -> None:
 def _check_shuffle(value: object, decks: int) -> None:
     if value is None:
         return
+    from .procedure import Procedure
+    from .steps import Step, check_pack
+
     if isinstance(value, Procedure):
         check_pack(value.steps, 52 * decks)
         return
@@ -261,9 +272,11 @@ def chain_length(rules: Rules) -> int:
 def shoes_are_independent(rules: Rules) -> bool:
     """Whether every shoe is in uniform order and owes nothing to the last, just as with no procedure."""
     procedure = rules.shuffle
-    if procedure is None or Wash() in procedure.steps:
+    if procedure is None:
         return True
-    return procedure.start == "washed" and procedure.change_every == 1
+    from .steps import Wash
+
+    return Wash() in procedure.steps or (procedure.start == "washed" and procedure.change_every == 1)
 
 
 def each_shoe_is_uniform(rules: Rules) -> bool:
@@ -310,6 +323,8 @@ def as_fields(rules: Rules) -> dict[str, Any]:
         if field.name in _FIRST_FIELDS or value != field.default:
             stored[field.name] = value
     if rules.shuffle:
+        from .procedure import procedure_as_data
+
         stored["shuffle"] = procedure_as_data(rules.shuffle)
     return stored
 
@@ -322,6 +337,8 @@ def from_fields(stored: dict[str, Any]) -> Rules:
         raise BadValueError(f"its rules have missing or unknown fields: {shown(sorted(missing | unknown))}")
     try:
         if stored.get("shuffle") is not None:
+            from .procedure import procedure_from_data
+
             stored = stored | {"shuffle": procedure_from_data(stored["shuffle"])}
         return Rules(**stored)
     except TypeError as error:

@@ -3,9 +3,8 @@
 import importlib
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import lru_cache, partial
-from typing import Protocol, TypeAlias
+from typing import NamedTuple, Protocol, TypeAlias
 
 from puntobanco._game.outcomes import Winner
 from puntobanco._game.rules import MAX_PAYOUT, Rules
@@ -29,8 +28,7 @@ class Maker(Protocol):
     def __call__(self, pays: Pays = None) -> Bet: ...
 
 
-@dataclass(frozen=True)
-class _Entry:
+class _Entry(NamedTuple):
     name: str
     make_events: Callable[..., events.EventsByLabel]  # takes the odds, after the rules if it `goes_by_the_rules`
     usual_odds: _Paytable

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from puntobanco._game.cards import RANK_NAMES, SUITLESS, card_name, parse_cards
 from puntobanco._game.limits import MAX_CARDS
@@ -75,8 +76,7 @@ def shoe_without(codes: list[int], rules: Rules, what: str, argument: str | None
     return Composition(ranks, tuple(rules.decks - count for count in gone.cards))
 
 
-@dataclass(frozen=True)
-class _Cards:
+class _Cards(NamedTuple):
     """Some cards as a user named them, before they are checked."""
 
     by_rank: list[int]

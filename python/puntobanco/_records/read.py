@@ -4,8 +4,9 @@ import os
 import warnings
 from collections.abc import Mapping, Sequence
 
-from puntobanco._support.arguments import file_path, flag, one_of, shown, text, whole_number
+from puntobanco._support.arguments import flag, one_of, shown, text, whole_number
 from puntobanco._support.errors import BadTypeError, BadValueError
+from puntobanco._support.files import file_path
 
 from .cells.column_names import ColumnNames
 from .cells.winners import WinnerReader

@@ -7,8 +7,6 @@ import time
 from collections.abc import Callable, Generator
 from contextlib import closing
 
-from puntobanco._support.arguments import file_path
-
 from .batches import Job, Splitter
 from .engines import Shoes, Workers
 from .options import PathLike, Run, local_workers
@@ -41,6 +39,8 @@ def run_job(
         total = job(shoes.part(shoes.first, 0), local_workers(threads=1))
         saver = None
         if checkpoint is not None:
+            from puntobanco._support.files import file_path
+
             from .checkpoint import Checkpoint
 
             saver = Checkpoint(file_path("checkpoint", checkpoint), total, shoes)

@@ -6,12 +6,10 @@ own. For a part of an argument, it is a phrase that ends in the argument's name,
 
 import math
 import numbers
-import os
 from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
 from itertools import islice
-from pathlib import Path
 from typing import TypeAlias
 
 from .errors import BadTypeError, BadValueError
@@ -159,11 +157,3 @@ def number_or_range(name: str, value: object, what: str, least: int, most: int) 
     if low > high:
         raise BadValueError(f"{name}={shown(value)} must be (low, high): did you mean ({high}, {low})?", argument=name)
     return low if low == high else (low, high)
-
-
-def file_path(name: str, value: object) -> Path:
-    if not isinstance(value, str | os.PathLike):
-        raise wrong_type(name, f"must be a file's path, not {shown(value)}")
-    if not Path(value).name:
-        raise wrong_value(name, f"must name a file, not {shown(value)}")
-    return Path(value)

@@ -1,4 +1,4 @@
-"""Writing a file so that it appears only when whole."""
+"""Checking a file's path, and writing a file so that it appears only when whole."""
 
 import errno
 import os
@@ -9,9 +9,19 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from .arguments import shown, wrong_type, wrong_value
 from .errors import FileError, file_error
 
 _RENAME_RETRIES = 8
+
+
+def file_path(name: str, value: object) -> Path:
+    """Checks the argument `name`, which should be the path of a file."""
+    if not isinstance(value, str | os.PathLike):
+        raise wrong_type(name, f"must be a file's path, not {shown(value)}")
+    if not Path(value).name:
+        raise wrong_value(name, f"must name a file, not {shown(value)}")
+    return Path(value)
 
 
 @contextmanager

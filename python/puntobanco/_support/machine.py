@@ -1,6 +1,7 @@
 """The CPUs and the memory that this process may use.
 
 A container's limits show neither in the CPU affinity nor in the size of the RAM, so Linux control groups are read too.
+Paths are plain text here, because every run asks for its CPUs, and pathlib is slow to import.
 """
 
 import functools
@@ -8,7 +9,6 @@ import math
 import os
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 
 from .errors import BadValueError
 
@@ -22,12 +22,12 @@ def usable_cpus() -> int:
 
 
 @functools.cache
-def cpu_quota(root: Path = Path("/")) -> int | None:
+def cpu_quota(root: str = "") -> int | None:
     """The CPUs' worth of time that Linux control groups allow, rounded up. None if they set no limit."""
     quotas = []
     for group in _control_groups(root, "cpu"):
         # Version 2 of control groups has both numbers in one file, and version 1 has a file for each.
-        limit = _numbers_in(group / "cpu.max") or _numbers_in(group / "cpu.cfs_quota_us", group / "cpu.cfs_period_us")
+        limit = _numbers_in(group, "cpu.max") or _numbers_in(group, "cpu.cfs_quota_us", "cpu.cfs_period_us")
         if len(limit) == 2 and min(limit) > 0:
             time_allowed, period = limit
             quotas.append(math.ceil(time_allowed / period))
@@ -35,7 +35,7 @@ def cpu_quota(root: Path = Path("/")) -> int | None:
 
 
 @functools.cache
-def usable_memory(root: Path = Path("/")) -> int | None:
+def usable_memory(root: str = "") -> int | None:
     """The memory in bytes, or None where the system does not say."""
     if sys.platform == "win32":
         import psutil
@@ -45,7 +45,7 @@ def usable_memory(root: Path = Path("/")) -> int | None:
     if hasattr(os, "sysconf"):
         limits.append(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"))
     for group in _control_groups(root, "memory"):
-        limits += _numbers_in(group / "memory.max") or _numbers_in(group / "memory.limit_in_bytes")
+        limits += _numbers_in(group, "memory.max") or _numbers_in(group, "memory.limit_in_bytes")
     return min((limit for limit in limits if limit > 0), default=None)
 
 
@@ -60,33 +60,34 @@ def check_fits(size: int, request: str, remedy: str, argument: str | None = None
         )
 
 
-def _control_groups(root: Path, controller: str) -> Iterator[Path]:
+def _control_groups(root: str, controller: str) -> Iterator[str]:
     """The folders of this process's control group and of its ancestors, since a limit on any of them applies."""
-    for line in _text_of(root / "proc/self/cgroup").splitlines():
+    for line in _text_of(f"{root}/proc/self/cgroup").splitlines():
         _, controllers, group = line.split(":", 2)
         if not controllers:  # Version 2 has one hierarchy for all controllers.
-            mount = root / "sys/fs/cgroup"
+            mount = f"{root}/sys/fs/cgroup"
         elif controller in controllers.split(","):
-            mount = root / "sys/fs/cgroup" / controller
+            mount = f"{root}/sys/fs/cgroup/{controller}"
         else:
             continue
-        relative = Path(group.lstrip("/"))
-        for folder in (relative, *relative.parents):
-            yield mount / folder
+        folders = [name for name in group.split("/") if name]
+        for depth in range(len(folders) + 1):
+            yield "/".join([mount, *folders[:depth]])
 
 
-def _numbers_in(*files: Path) -> list[int]:
+def _numbers_in(folder: str, *files: str) -> list[int]:
     """The numbers in those of the files that exist. There are none if a file says "max", which means no limit."""
     words = []
     for file in files:
-        words += _text_of(file).split()
+        words += _text_of(f"{folder}/{file}").split()
     if not all(word.lstrip("-").isdigit() for word in words):
         return []
     return [int(word) for word in words]
 
 
-def _text_of(file: Path) -> str:
+def _text_of(path: str) -> str:
     try:
-        return os.fsdecode(file.read_bytes())
+        with open(path, "rb") as file:
+            return os.fsdecode(file.read())
     except OSError:
         return ""

@@ -9,9 +9,8 @@ from puntobanco._odds.paytable import EventRow
 from puntobanco._render.document import Document
 from puntobanco._render.documented import Documented
 from puntobanco._run.options import PathLike
-from puntobanco._support.arguments import file_path
 from puntobanco._support.errors import BadValueError
-from puntobanco._support.files import write_whole
+from puntobanco._support.files import file_path, write_whole
 from puntobanco._support.public import returned
 from puntobanco._support.text import counted
 

@@ -13,10 +13,10 @@ from puntobanco._odds.tags import MAX_LEVEL
 from puntobanco._render.frame import frame_columns, frame_of
 from puntobanco._render.html import as_page, page_in_notebook
 from puntobanco._run.options import ProgressLike, SeedLike, plan_run
-from puntobanco._support.arguments import Number, file_path, text, whole_number
+from puntobanco._support.arguments import Number, text, whole_number
 from puntobanco._support.errors import BadValueError
 from puntobanco._support.extras import require
-from puntobanco._support.files import write_whole
+from puntobanco._support.files import file_path, write_whole
 from puntobanco._support.money import money
 from puntobanco._support.public import returned
 

@@ -9,8 +9,7 @@ from functools import partial
 
 from puntobanco._casino.verdict import note_lines
 from puntobanco._render.document import Block, Document, Figure, Figures, Paragraph, Picture, Section
-from puntobanco._support.arguments import file_path
-from puntobanco._support.files import replacing
+from puntobanco._support.files import file_path, replacing
 from puntobanco._version import __version__
 
 from .assessment import Assessment, details_of
