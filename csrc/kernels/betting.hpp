@@ -111,6 +111,7 @@ struct Stakes {
   int count;
   const Covariance* covariances;
   int covariance_count;
+  bool often_none;  // whether it is worth looking for coups on which no lane bets
 };
 
 enum class Progression { sequence, paroli, martingale, dalembert, fibonacci, oscars_grind, labouchere, machine };

@@ -8,10 +8,17 @@ namespace {
 std::vector<int> bets_of(const CounterPlan& plan) { return {plan.on}; }
 std::vector<int> bets_of(const StrategyPlan& plan) { return plan.on; }
 
+// Whether it bets only on a count or after a pattern, and so often in no lane at all.
+bool waits_for_a_trigger(const Member& member) {
+  if (const auto* plan = std::get_if<ProgressionPlan>(&member.plan)) return plan->states[0].on == kByPattern;
+  return std::holds_alternative<CounterPlan>(member.plan);
+}
+
 }  // namespace
 
 BettingLoop::BettingLoop(const Lineup& lineup, const Shoes& shoes, const Engine& engine, bool one_shoe)
     : lineup_(lineup), engine_(engine), watcher_(lineup, shoes, engine), one_shoe_(one_shoe) {
+  often_idle_ = std::ranges::all_of(lineup.members, waits_for_a_trigger);
   std::vector<std::size_t> bounds{0};
   for (const Member& member : lineup.members) {
     add_stakes(member);
@@ -86,7 +93,7 @@ void BettingLoop::restart(Lanes lanes) {
 }
 
 void BettingLoop::play(int window) {
-  const Stakes stakes{stakes_.data(), int(stakes_.size()), covariances_.data(), int(covariances_.size())};
+  const Stakes stakes{stakes_.data(), int(stakes_.size()), covariances_.data(), int(covariances_.size()), often_idle_};
   watcher_.open(window);
   for (const auto& bettor : bettors_) bettor->decide();
   engine_.betting.settle(watcher_.window(), lineup_.terms, stakes, purses_);

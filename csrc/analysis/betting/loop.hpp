@@ -42,6 +42,7 @@ class BettingLoop : public Accumulator {
   const Batch* batch_ = nullptr;
   std::vector<Covariance> covariances_;
   std::vector<std::unique_ptr<Bettor>> bettors_;
+  bool often_idle_ = false;
   Lanes in_play_ = 0;  // those whose trials have begun, and have not been given to `finished`
 
   // For each lane: its bankroll after the last shoe that changed it, and the coups that it had played by then.

@@ -120,7 +120,7 @@ void sit_out(const Window& window, const Terms& given, const Stakes& stakes, Pur
 }
 
 void settle(const Window& window, const Terms& terms, const Stakes& stakes, Purses& purses) {
-  if (!any_lane_bets(window, stakes)) return sit_out(window, terms, stakes, purses);
+  if (stakes.often_none && !any_lane_bets(window, stakes)) return sit_out(window, terms, stakes, purses);
   if (terms.all_in) return settle_stakes<0, false, true>(window, terms, stakes, purses);
   if (stakes.count > 2) return settle_stakes<0, false>(window, terms, stakes, purses);
   const bool by_winner = !stakes.each[0].payouts && !stakes.each[stakes.count - 1].payouts;

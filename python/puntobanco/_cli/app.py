@@ -1,6 +1,5 @@
 """The list of commands, each under the question that it answers, and the Typer application that is made from it."""
 
-from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
@@ -35,7 +34,7 @@ from .groups import with_groups
 from .help import Command, Commands
 
 # Each question's commands, and each command's examples.
-_QUESTIONS: dict[str, dict[Callable[..., Any], list[str]]] = {
+_QUESTIONS: dict[str, dict[Any, list[str]]] = {
     "What does a bet cost?": {
         odds.odds: ["dragon7 --decks 6", 'lucky6:12,23 --removed "5 5 K"'],
         simulate.simulate: ["--shoes 1e7 --seed 1", "--rules macau --bet dragon7 --json"],
