@@ -290,9 +290,9 @@ def floor_row(name: str, has_own_shoes: bool) -> list[str]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "floor.csv")
         log_of(coups, bettors).to_csv(path, index=False)
-        start = time.process_time()
+        start = time.perf_counter()
         found = pb.review_all(pb.read(path), RULES)
-        seconds = time.process_time() - start
+        seconds = time.perf_counter() - start
     return [name, str(len(found)), f"{sum(review.wagers for review in found.values()):,}", f"{seconds:.1f} s"]
 
 
@@ -305,7 +305,7 @@ def main() -> None:
         floor_row("Each in 25 shoes", has_own_shoes=True),
         floor_row("Each all over the floor", has_own_shoes=False),
     ]
-    show("`read` and `review_all`, on 1,250 shoes", ["Patrons", "Number", "Wagers", "CPU time"], rows)
+    show("`read` and `review_all`, on 1,250 shoes", ["Patrons", "Number", "Wagers", "Time"], rows)
     rows = [advantaged_row(case, max(runs // 3, 1)) for case in ADVANTAGED]
     show("Bettors with an advantage", ["Bettor", "Shoes", "Runs", "Found"], rows)
     rows = [honest_row(case, runs) for case in HONEST]

@@ -199,7 +199,7 @@ class _Transform:
     def _by_values(self, values: Floats, chances: Floats) -> Array:
         """One draw's transform, less 1."""
         if self._is_whole and self._roots_of_unity_less_one is None and len(self._frequencies) > self._size // 8:
-            self._roots_of_unity_less_one = np.expm1(-2j * np.pi * np.fft.fftfreq(self._size))
+            self._roots_of_unity_less_one = _rotation_less_one(np.fft.fftfreq(self._size))
         total = np.zeros(len(self._frequencies), complex)
         for value, chance in zip(values.tolist(), chances.tolist(), strict=True):
             total += chance * self._of_a_constant(value)
@@ -209,7 +209,7 @@ class _Transform:
         """The transform of a certain value, less 1."""
         if self._roots_of_unity_less_one is None:
             turns = value / self._size * self._frequencies
-            return np.asarray(np.expm1(-2j * np.pi * (turns - np.rint(turns))))
+            return _rotation_less_one(turns - np.rint(turns))
         points = (int(value) % self._size) * self._frequencies
         return np.asarray(self._roots_of_unity_less_one[points & (self._size - 1)])  # the size is a power of 2
 
@@ -237,6 +237,15 @@ class _Transform:
         relative_errors = np.minimum(abs(fifth) * angles**5 / 120 + sixth_moment * angles**6 / 24, 1)
         errors = np.abs(self._amplitudes * factors) * relative_errors
         return factors, float(errors @ (1 / self._frequencies.clip(min=1)))
+
+
+def _rotation_less_one(turns: Array) -> Array:
+    """exp(−2πi × turns) − 1, by the half-angle formulas. They are as accurate as NumPy's expm1, and twice as quick."""
+    sine = np.sin(np.pi * turns)
+    less_one = np.empty(len(turns), complex)
+    less_one.real = -2 * sine * sine
+    less_one.imag = -2 * sine * np.cos(np.pi * turns)
+    return less_one
 
 
 def _complex_log1p(numbers: Array) -> Array:
