@@ -50,6 +50,12 @@ def test_the_printed_form(command):
     assert lines[-1] == "Every engine gave exactly the reference's counts for 200 shoes of seed 7."
 
 
+def test_an_option_that_is_ignored_is_not_in_the_rules(command):
+    done = command("bench", "--decks", 1, "--engine", "scalar", "--tie-pays", 9)
+    assert "--tie-pays is ignored" in done.stderr
+    assert "tie_pays" not in done.stdout
+
+
 def test_an_engine_that_deals_other_cards_is_named_and_fails_the_command(command, monkeypatch):
     honest = speed.simulate
 
@@ -79,7 +85,13 @@ def test_a_slow_spell_falls_on_every_program_and_is_outvoted(clock):
 
 
 @pytest.mark.parametrize(
-    "arguments, cause", [("--turns 0", "turns"), ("--engine avx9", "'avx9'"), ("--seed -1", "seed")]
+    "arguments, cause",
+    [
+        ("--turns 0", "turns"),
+        ("--engine avx9", "'avx9'"),
+        ("--seed -1", "seed"),
+        ("--engine reference", "no other engine"),
+    ],
 )
 def test_bad_options_are_refused(command, arguments, cause):
     assert cause in command("bench", *arguments.split(), status=2).stderr

@@ -210,6 +210,8 @@ def as_system(system: object) -> System:
         raise BadTypeError(cause, argument="system", remedy=f"Call it: {system.__name__}().")
     if callable(system):
         raise BadTypeError(cause, argument="system", remedy="Put @systems.strategy(bets=[…]) above the function.")
+    if isinstance(system, str):
+        raise BadTypeError(cause, argument="system", remedy="Make one, as in pb.systems.Martingale().")
     raise BadTypeError(f"{cause}.", argument="system")
 
 

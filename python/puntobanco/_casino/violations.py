@@ -140,7 +140,7 @@ def _faults_of_coups(records: Records) -> list[_Fault]:
 def _wrong_hand_sizes(records: Records, coups: Coups) -> Iterator[_Fault]:
     for (row, hand), cards in long_hands(records).items():
         names = " ".join(map(card_name, cards))
-        yield _Fault(row, "hand_size", f"the {hand} has {len(cards)} cards ({names}), and three is the most")
+        yield _Fault(row, "hand_size", f"the {hand} has {len(cards)} cards ({names}), and the maximum is three")
     for hand in HANDS:
         for row in _indices_where(hand_codes(coups, hand)[:, 1] == NO_CARD):
             yield _Fault(row, "hand_size", f"the {hand} has one card, and each hand gets two")
@@ -200,7 +200,7 @@ def _faults_of_totals_without_cards(records: Records) -> Iterator[_Fault]:
 
     for row in _indices_where(is_impossible | has_wrong_winner):
         if is_impossible[row]:
-            yield _Fault(row, "total", f"a total is recorded as {max(player[row], banker[row])}, and 9 is the most")
+            yield _Fault(row, "total", f"a total is recorded as {max(player[row], banker[row])}, and the maximum is 9")
         else:
             totals = f"player {player[row]}, banker {banker[row]}"
             message = f"the winner is recorded as {WINNER_NAMES[winners[row]]}, but the totals are {totals}"

@@ -26,7 +26,10 @@ def compare(
     bankroll: Annotated[Any, numeric("The money that each trial starts with.")],
     on: Annotated[
         list[str] | None,
-        Option(help="A bet, follow or oppose; player by default. Repeat it to try each system on several bets."),
+        Option(
+            metavar="BET",
+            help="A bet, follow or oppose; player by default. Repeat it to try each system on several bets.",
+        ),
     ] = None,
     unit: UnitOption = None,
     target: Annotated[Any, numeric("A trial ends when its bankroll reaches this.")] = None,

@@ -29,13 +29,16 @@ def known_cards(
         list[str] | None,
         Option(
             "--group",
+            metavar="CARDS",
             help='Cards that the bettor can tell from the rest but not from each other, such as "6 7 8 9". '
             "May be repeated. By default, every value can be told apart.",
         ),
     ] = None,
     bet: Annotated[
         list[str] | None,
-        Option(help="A bet that the bettor may choose. May be repeated. By default, player, banker and tie."),
+        Option(
+            metavar="BET", help="A bet that the bettor may choose. May be repeated. By default, player, banker and tie."
+        ),
     ] = None,
     as_json: AsJson = False,
 ) -> None:

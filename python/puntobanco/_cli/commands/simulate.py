@@ -27,7 +27,8 @@ def simulate(
     run: RunOptions,
     shoes: Shoes = 10**7,
     bet: Annotated[
-        list[str] | None, Option(help="Also estimate this bet, and show its exact house edge. May be repeated.")
+        list[str] | None,
+        Option(metavar="BET", help="Also estimate this bet, and show its exact house edge. May be repeated."),
     ] = None,
     checkpoint: Checkpoint = None,
     precision: Annotated[

@@ -51,7 +51,9 @@ def table(
     chips: Annotated[Any, numeric("The buy-in: the chips that each person starts with.")] = 1000,
     bet: Annotated[
         list[str] | None,
-        Option(help="A side bet to offer, such as dragon7, lucky6:12,23 or file.py:name. May be repeated."),
+        Option(
+            metavar="BET", help="A side bet to offer, such as dragon7, lucky6:12,23 or file.py:name. May be repeated."
+        ),
     ] = None,
     limits: Limits = None,
     commission_step: Annotated[Any, numeric("Round the commission up to a multiple of this.")] = None,

@@ -22,7 +22,10 @@ def track(
     ] = None,
     bet: Annotated[
         list[str] | None,
-        Option(help=f"A bet that the tracker may make, in place of player and banker: {BET_FORMS}. May be repeated."),
+        Option(
+            metavar="BET",
+            help=f"A bet that the tracker may make, in place of player and banker: {BET_FORMS}. May be repeated.",
+        ),
     ] = None,
     shoes: Shoes = 10**4,
     checkpoint: Checkpoint = None,

@@ -45,7 +45,10 @@ def watch(
     game: RuleOptions,
     bet: Annotated[
         list[str] | None,
-        Option(help="A bet to show beside player, banker and tie. May be repeated. By default, all bets are shown."),
+        Option(
+            metavar="BET",
+            help="A bet to show beside player, banker and tie. May be repeated. By default, all bets are shown.",
+        ),
     ] = None,
 ) -> None:
     """Follow a live shoe, with exact house edges and the roads.
