@@ -1,6 +1,6 @@
 """How fast `compare` is, how often its `luck` takes luck for an edge, and how often it finds a real one.
 
-All three parts take about ten minutes. Name some, as in `python benchmarks/compare.py speed`.
+All three parts take about twenty minutes. Name some, as in `python benchmarks/compare.py speed`.
 """
 
 import argparse

@@ -144,12 +144,20 @@ Lineup draw_lineup(u64 seed, i64 coups) {
 
 void append_trials(Numbers& numbers, const Shoes& shoes, const Lineup& lineup, Team& team) {
   const u64 rows = shoes.chains.count;
-  std::vector<double> money(4 * rows);
+  std::vector<double> money(6 * rows);
   std::vector<i64> lengths(rows);
   std::vector<Ending> endings(rows);
   std::vector<float> risks(rows);
   trials(shoes, lineup, team,
-         {&money[0], &money[rows], &money[2 * rows], &money[3 * rows], lengths.data(), endings.data(), risks.data()});
+         {.final = &money[0],
+          .gain = &money[rows],
+          .staked = &money[2 * rows],
+          .drawdown = &money[3 * rows],
+          .peak = &money[4 * rows],
+          .theoretical = &money[5 * rows],
+          .length = lengths.data(),
+          .ending = endings.data(),
+          .risk = risks.data()});
   append(numbers, money.data(), money.size());
   append(numbers, lengths.data(), rows);
   append(numbers, endings.data(), rows);
